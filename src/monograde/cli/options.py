@@ -1,0 +1,68 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from monograde.errors import SpecError
+
+if TYPE_CHECKING:
+    from monograde.project import Project
+    from monograde.tables import Spec
+
+ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project file.")]
+TableFile = Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file.")]
+OutFile = Annotated[
+    Path, Argument(metavar="OUT", help="The file to write: .csv, .tsv, .xlsx or .parquet.")
+]
+CaseId = Annotated[str, Argument(metavar="ID", help="The case's id, or its row number.")]
+
+SpecFile = Annotated[
+    Path | None, Option("--spec", metavar="FILE", help="The spec: grades and column orders (TOML).")
+]
+Up = Annotated[
+    list[str] | None,
+    Option("--up", metavar="A,B", help="Columns in which more never lowers the grade."),
+]
+Down = Annotated[
+    list[str] | None,
+    Option("--down", metavar="C,D", help="Columns in which more never raises the grade."),
+]
+Grades = Annotated[
+    str | None, Option("--grades", metavar="X,Y,Z", help="The grades, lowest first.")
+]
+Known = Annotated[
+    str, Option("--known", metavar="COLUMN", help="The column that holds the known grades.")
+]
+By = Annotated[str | None, Option("--by", metavar="NAME", help="The grader's name.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+
+
+def load_spec(
+    file: Path | None, up: list[str] | None, down: list[str] | None, grades: str | None
+) -> "Spec":
+    """The spec that `--spec`, or else `--up`, `--down` and `--grades`, give."""
+    from monograde.tables import Spec
+
+    if file is not None:
+        if up or down or grades:
+            raise SpecError("Give either --spec or --up, --down and --grades, not both.")
+        return Spec.load(file)
+    if not grades or not (up or down):
+        raise SpecError(
+            "The grades and the columns' orders are needed. Give --spec FILE, or for example "
+            "--up income --down debt --grades reject,review,accept."
+        )
+    return Spec.from_flags(_names(up or []), _names(down or []), _names([grades]))
+
+
+def _names(lists: list[str]) -> list[str]:
+    return [name.strip() for text in lists for name in text.split(",") if name.strip()]
+
+
+def open_project(path: Path) -> "Project":
+    """Open a project. Its libraries load only now, so that `--help` does not wait for them."""
+    from monograde.project import Project
+
+    return Project(path)

@@ -1,0 +1,109 @@
+"""Finding a case again in another edition of its table.
+
+With an id column, a case is the row with the same id, provided that its ordered columns are
+unchanged. Without one, a row's number means nothing, and a case is the row that is equal in every
+column that both tables have. In any doubt a case is not found: its answer is then flagged, which
+costs one question, whereas an answer on the wrong row would spoil others silently.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from monograde.project.edition import Edition
+from monograde.project.log import Place
+
+
+def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
+    """Where these rows of `old` are in `new`."""
+    if old.table is new.table or old.table.equals(new.table):
+        return [Place(row) for row in rows]
+    old_names, new_names = _names(old.table), _names(new.table)
+    shared = [name for name in new_names if name in old_names]
+    ordered = {_fold(name) for name in new.spec.columns}
+    if not ordered & set(shared):
+        return [Place(None, "left") for _ in rows]
+    id_name = next((name for name in shared if name == _fold(new.spec.id or "")), None)
+    compared = [name for name in shared if id_name is None or name in ordered or name == id_name]
+    # A newly ordered column can tell apart rows that look like copies in the shared ones.
+    added = sorted(ordered - set(shared))
+
+    found: dict[int, int] = {}
+    # As parsed, so that "1,5" in a CSV file is 1.5 in its workbook; then as written, so that a
+    # spec which reads a cell in a new way does not make it another cell.
+    for before, after in ((_parsed(old, new), _parsed(new, old)), (old.table, new.table)):
+        keys = [_keys(frame, compared, id_name) for frame in (before, after)]
+        taken = set(found.values())
+        pairs = _pairs(rows, keys[0], keys[1], _keys(new.shown, added, None))
+        found |= {was: now for was, now in pairs if was not in found and now not in taken}
+        if len(found) == len(set(rows)):
+            break
+
+    if id_name is None:
+        return [Place(found[r]) if r in found else Place(None, "changed or left") for r in rows]
+    old_ids = _keys(old.table, [id_name], id_name).to_series().gather(rows)
+    stayed = old_ids.is_in(_keys(new.table, [id_name], id_name).to_series().implode())
+    return [
+        Place(found[row]) if row in found else Place(None, "changed" if there else "left")
+        for row, there in zip(rows, stayed, strict=True)
+    ]
+
+
+def _pairs(
+    rows: Sequence[int], before: pl.DataFrame, after: pl.DataFrame, added: pl.DataFrame
+) -> list[tuple[int, int]]:
+    """Join equal rows. Exact copies are interchangeable, so the n-th goes with the n-th."""
+    key = before.columns
+    copy = pl.int_range(pl.len()).over(key)
+    before = before.with_columns(copy=copy).with_row_index("was")[sorted(set(rows))]
+    after = after.with_row_index("now")
+    if added.width:
+        after = after.with_columns(added.to_struct("added"))
+        after = after.filter(pl.col("added").n_unique().over(key) == 1)
+    after = after.join(before, on=key, how="semi", nulls_equal=True, maintain_order="left")
+    joined = before.join(after.with_columns(copy=copy), on=[*key, "copy"], nulls_equal=True)
+    return joined.select("was", "now").rows()
+
+
+def _parsed(edition: Edition, other: Edition) -> pl.DataFrame:
+    """The table, with the columns that both specs order parsed."""
+    both = {_fold(name) for name in other.spec.columns}
+    names = _names(edition.table)
+    return edition.table.with_columns(
+        column.alias(names[_fold(column.name)])
+        for column in edition.plain
+        if _fold(column.name) in both
+    )
+
+
+def _keys(frame: pl.DataFrame, columns: list[str], id_name: str | None) -> pl.DataFrame:
+    """These columns as text that is equal wherever a file's form is all that differs."""
+    names = _names(frame)
+    return pl.DataFrame(
+        [
+            _key(frame[names[name]], is_id=name == id_name).alias(f"key {number}")
+            for number, name in enumerate(columns)
+        ]
+    )
+
+
+def _key(column: pl.Series, *, is_id: bool) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        return column.hash().cast(pl.String)
+    text = column.cast(pl.String).str.strip_chars().replace("", None)
+    if is_id:  # "1.10" and "1.1", or "a" and "A", are different ids
+        return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+    return (
+        text.str.to_lowercase()
+        .str.replace(r"^(-?\d+),(\d+)$", "${1}.${2}")
+        .str.replace(r"^(-?\d+)(?:\.0*|(\.\d*[1-9])0+)$", "${1}${2}")
+        .str.replace(r"[ t]00:00:00(\.0+)?$", "")
+    )
+
+
+def _names(frame: pl.DataFrame) -> dict[str, str]:
+    return {_fold(name): name for name in frame.columns}
+
+
+def _fold(name: str) -> str:
+    return name.strip().casefold()

@@ -1,0 +1,151 @@
+"""What Project's methods return: plain dictionaries, exactly as `--json` prints them.
+
+Cases go by their ids and grades by their names. A range of grades reads "low..high".
+"""
+
+from typing import Any, TypedDict
+
+Values = dict[str, Any]  # column name -> number, text, ISO date, or None for a blank
+
+
+class Progress(TypedDict):
+    revision: int  # the number of the log's last entry
+    rows: int  # = answered + implied + estimated
+    answered: int
+    implied: int
+    estimated: int
+    clashes: int  # pairs of answers
+
+
+class Question(TypedDict):
+    id: str
+    values: Values
+    review: bool  # it was answered before. Nothing marks a spot check
+
+
+class Questions(TypedDict):
+    done: bool
+    questions: list[Question]
+    revision: int
+
+
+class Logged(TypedDict):
+    """One entry of the log."""
+
+    entry: int
+    time: str
+    kind: str  # start, answer, skip, failure, undo or update
+    id: str | None  # the case's id now; if it is flagged or undone, its id at the time
+    values: Values | None  # the case's ordered columns at the time
+    grade: str | None
+    by: str | None
+    note: str | None
+    peeked: bool
+    target: int | None  # the entry that this one undoes, or takes the place of
+    state: str  # standing, revised, undone or flagged
+    flag: str | None  # "changed", "left", "changed or left" (no id column), or "grade" (it is gone)
+
+
+class Recorded(TypedDict):
+    """The acknowledgement of an answer or a skip, which is on disk by now."""
+
+    entry: int
+    id: str
+    grade: str | None  # None for a skip
+    earlier: str | None  # the grade that it revises or confirms
+    settled: int  # rows that it settled, its own among them
+    clash: bool
+    repeated: bool  # its key was in the log already, so nothing was added
+    progress: Progress
+
+
+class Imported(TypedDict):
+    recorded: int
+    blank: int  # lines without a grade
+    repeated: int  # lines that an earlier import of this sheet recorded
+    progress: Progress
+
+
+class Undone(TypedDict):
+    entry: int
+    undone: Logged
+    progress: Progress
+
+
+class Updated(TypedDict):
+    entry: int
+    kept: int  # answers that stay with their cases
+    flagged: list[Logged]
+    blank_rows: int
+    progress: Progress
+
+
+class Difference(TypedDict):
+    """One ordered column of two cases, of which `lower` cannot deserve the higher grade."""
+
+    column: str
+    lower: Any
+    higher: Any
+
+
+class Clash(TypedDict):
+    lower: Logged  # the answer on the lower (or equal) case, which has the higher grade
+    higher: Logged
+    columns: list[Difference]
+
+
+class Bound(TypedDict):
+    """The answered case that sets one of a case's bounds."""
+
+    id: str
+    grade: str  # the bound
+    answers: list[Logged]
+    columns: list[Difference]
+
+
+class Explanation(TypedDict):
+    id: str | None  # None for a case outside the table
+    values: Values
+    grade: str
+    source: str
+    predicted: str
+    lowest: str
+    highest: str
+    confidence: float
+    clash: bool
+    answers: list[Logged]  # its own
+    floor: Bound | None
+    ceiling: Bound | None
+
+
+class SpotChecks(TypedDict):
+    asked: int
+    held: int
+
+
+class Advice(TypedDict):
+    right_now: float  # the expected share of rows whose grade is right
+    after_ten: float  # the same after ten more answers
+    message: str
+
+
+class Status(Progress):
+    grades: list[str]
+    answers: int  # standing ones
+    blank_rows: int  # rows compared with no other, for a blank in an ordered column
+    spot_checks: SpotChecks
+    trusted: bool  # implication is relied on
+    advice: Advice
+    worst_clashes: list[Clash]
+    reconsider: list[Logged]  # the fewest answers that mend all clashes, likeliest slip first
+    to_review: int  # unconfirmed answers that no others imply
+    suspect_columns: list[dict[str, Any]]
+    skipped: list[str]
+    failures: list[Logged]  # an oracle's last failed reply, for each case still unanswered
+    flagged: list[Logged]  # answers set aside by an update
+
+
+class Written(TypedDict):
+    out: str
+    rows: int
+    renamed: dict[str, str]  # added columns whose usual name the table had taken

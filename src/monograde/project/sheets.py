@@ -1,0 +1,243 @@
+"""Sheets of questions, for grading offline or in a team.
+
+Each line carries a *ticket*: the log's revision when the sheet was written, the row's position
+then, and a digest of its values. A ticket finds its case however the sheet was sorted and the
+table updated, or shows that the case has changed.
+"""
+
+import json
+import math
+import re
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from monograde.errors import MonogradeError, ProjectError
+from monograde.project.edition import Edition
+from monograde.project.export import free_names
+from monograde.project.log import Entry
+from monograde.project.matching import follow
+from monograde.project.recording import case_entries, with_grade
+from monograde.project.replica import Replica, load_edition
+from monograde.project.store import Store
+from monograde.tables import find_column, read_table, write_table
+
+FIELDS = ("id", "grade", "by", "note", "ticket")
+FAULTS_SHOWN = 10
+
+
+class Line(NamedTuple):
+    """A filled-in line of a sheet."""
+
+    number: int
+    id: str
+    grade: str
+    by: str
+    note: str
+    ticket: str
+    cells: dict[str, Any]  # by folded column name
+
+
+class Found(NamedTuple):
+    """A line's case, as it was when the sheet was written."""
+
+    revision: int
+    edition: Edition
+    row: int
+
+
+def write_sheet(replica: Replica, rows: Sequence[int], path: Path, by: str | None) -> None:
+    if path.exists():
+        raise ProjectError(
+            f"{path} exists already, and may hold grades that are not recorded yet. "
+            "Name another file, or delete it."
+        )
+    edition = replica.edition
+    sheet = edition.shown[list(rows)]
+    names = free_names(FIELDS, sheet.columns)
+    tickets = [_ticket(Found(replica.log.revision, edition, row)) for row in rows]
+    if edition.spec.id is None:
+        sheet = sheet.insert_column(0, edition.ids.gather(rows).alias(names["id"]))
+    sheet = sheet.with_columns(
+        pl.lit(None, pl.String).alias(names["grade"]),
+        pl.lit(by, pl.String).alias(names["by"]),
+        pl.lit(None, pl.String).alias(names["note"]),
+        pl.Series(names["ticket"], tickets, pl.String),
+    )
+    write_table(sheet, path)
+
+
+def _ticket(case: Found) -> str:
+    content = [case.edition.ids[case.row], *case.edition.ordered_values([case.row])]
+    return f"q{case.revision}-{case.row}-{zlib.crc32(json.dumps(content).encode()):08x}"
+
+
+def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int, int]:
+    """Record every filled line, or none. Returns how many were recorded, blank and repeated."""
+    sheet = read_table(path)
+    lines = _filled_lines(sheet, replica.edition, path)
+    faults: dict[int, str] = {}
+    with replica.writing() as store:
+        editions = {replica.log.editions[-1]: replica.edition}
+        found, drafts = {}, {}
+        for line in lines:
+            try:
+                found[line.number] = _find(line, replica, store, editions)
+                grader = replica.log.grader(line.by or by)
+                draft = Entry(grader=grader, note=line.note or None)
+                drafts[line.number] = with_grade(draft, replica.edition, line.grade)
+            except MonogradeError as error:
+                faults[line.number] = str(error)
+        rows = _rows_now(found, replica.edition, faults)
+        faults |= _contradictions(drafts, rows)
+        if faults:
+            raise ProjectError(_refusal(path, lines, faults))
+        new = [n for n in drafts if not _recorded(replica, drafts[n], rows[n], found[n].revision)]
+        entries = case_entries(replica.edition, [rows[n] for n in new], [drafts[n] for n in new])
+        replica.append(store, _one_spelling_each(entries))
+    return len(new), len(sheet) - len(lines), len(lines) - len(new)
+
+
+def _filled_lines(sheet: pl.DataFrame, edition: Edition, path: Path) -> list[Line]:
+    columns = [name.strip().casefold() for name in sheet.columns]
+    own = {name.strip().casefold() for name in edition.table.columns}
+    ours = free_names([*FIELDS, "source", "predicted"], own)
+    if ours["source"] in columns and ours["predicted"] in columns:
+        raise ProjectError(
+            f"{path} is an export, so its estimates would be taken for answers. Fill in a sheet "
+            "from `monograde next --out`, or give a file with only the columns id and grade."
+        )
+    names = {field: ours[field] for field in FIELDS}
+    if names["ticket"] not in columns:  # made by hand, so the plain names will do
+        names |= {field: field for field in FIELDS[:-1] if names[field] not in columns}
+    if edition.spec.id is not None and edition.spec.id.strip().casefold() in columns:
+        names["id"] = edition.spec.id.strip().casefold()
+    for field in ("id", "grade"):
+        if names[field] not in columns:
+            raise ProjectError(
+                f"{path} has no column {names[field]!r}, so nothing was recorded. A sheet needs "
+                "the columns id and grade; `monograde next --out` writes one."
+            )
+    lines = []
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = dict(zip(columns, row, strict=True))
+        id, grade, by, note, ticket = (_text(cells.get(names[field])) for field in FIELDS)
+        if grade:
+            lines.append(Line(number, id, grade, by, note, ticket, cells))
+    return lines
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    return "" if cell is None else str(cell).strip()
+
+
+def _find(line: Line, replica: Replica, store: Store, editions: dict[Entry, Edition]) -> Found:
+    log = replica.log
+    if not line.ticket:
+        case = Found(log.revision, replica.edition, replica.edition.row(line.id))
+    else:
+        foreign = ProjectError("Its ticket is not from this project, or was edited.")
+        parts = re.fullmatch(r"q(\d{1,12})-(\d{1,12})-\w+", line.ticket)
+        if parts is None or not 1 <= int(parts[1]) <= log.revision:
+            raise foreign
+        then = log.edition_at(int(parts[1]))
+        if then not in editions:
+            editions[then] = load_edition(store, then)
+        case = Found(int(parts[1]), editions[then], int(parts[2]))
+        if case.row >= len(case.edition.table) or _ticket(case) != line.ticket:
+            raise foreign
+        if not _same(line.id, case.edition.ids[case.row], precision=0):
+            raise ProjectError(f"Its ticket is for the id {case.edition.ids[case.row]!r}.")
+    _check_values(line, case)
+    return case
+
+
+def _check_values(line: Line, case: Found) -> None:
+    """Refuse a line that shows other values than its case has: its grade is for those."""
+    table, plain = case.edition.table, case.edition.plain
+    for name, value in case.edition.ordered_values([case.row])[0].items():
+        folded = name.strip().casefold()
+        # A spreadsheet program respells dates, which the ticket covers in any case.
+        if folded not in line.cells or (line.ticket and plain[name].dtype.is_temporal()):
+            continue
+        cell, written = line.cells[folded], table[case.row, find_column(table, name)]
+        if not any(_same(cell, form) for form in (value, written, plain[case.row, name])):
+            raise ProjectError(
+                f"Its {name} is {_text(cell)!r}, but the case has {_text(value)!r}. "
+                "To change a case, use `monograde update`."
+            )
+
+
+def _same(cell: object, value: object, precision: float = 1e-6) -> bool:
+    """Equal but for what a spreadsheet program does to a cell that it opens and saves."""
+    one, other = (_text(item).removeprefix("'").casefold() for item in (cell, value))
+    try:
+        numbers = float(one.replace(",", ".")), float(other)
+    except ValueError:
+        return one == other
+    return one == other or math.isclose(*numbers, rel_tol=precision)
+
+
+def _rows_now(found: dict[int, Found], now: Edition, faults: dict[int, str]) -> dict[int, int]:
+    rows = {}
+    for edition in {case.edition for case in found.values()}:
+        numbers = [number for number, case in found.items() if case.edition is edition]
+        places = follow([found[number].row for number in numbers], edition, now)
+        for number, (row, flag) in zip(numbers, places, strict=True):
+            if row is None:
+                faults[number] = f"Its case has {flag} since the sheet was written."
+            else:
+                rows[number] = row
+    return rows
+
+
+def _contradictions(drafts: dict[int, Entry], rows: dict[int, int]) -> dict[int, str]:
+    """Two grades for one case under one name: the second would silently replace the first."""
+    first: dict[tuple[int, str], int] = {}
+    faults = {}
+    for number in sorted(drafts.keys() & rows.keys()):
+        earlier = first.setdefault((rows[number], (drafts[number].grader or "").casefold()), number)
+        if drafts[earlier].grade != drafts[number].grade:
+            faults[number] = (
+                f"Row {earlier} gives the same case another grade. Keep one, or name each line's "
+                "grader in the column `by`."
+            )
+    return faults
+
+
+def _recorded(replica: Replica, draft: Entry, row: int, revision: int) -> bool:
+    """Has this grader given this grade since the sheet was written, as in an earlier import?
+
+    It counts even if they have revised it since: importing again must not bring it back.
+    """
+    log = replica.log
+    standing = log.answers_on(row).get(draft.grader)
+    if standing is None or standing.number <= revision:
+        return False
+    return standing.grade == draft.grade or any(
+        (log.row(entry), entry.grader, entry.grade) == (row, draft.grader, draft.grade)
+        for entry in log.counted
+        if entry.number > revision
+    )
+
+
+def _one_spelling_each(entries: list[Entry]) -> list[Entry]:
+    spellings: dict[str, str | None] = {}
+    return [
+        entry._replace(grader=spellings.setdefault((entry.grader or "").casefold(), entry.grader))
+        for entry in entries
+    ]
+
+
+def _refusal(path: Path, lines: list[Line], faults: dict[int, str]) -> str:
+    ids = {line.number: line.id for line in lines}
+    listed = [f"  row {n} (id {ids[n]}): {faults[n]}" for n in sorted(faults)[:FAULTS_SHOWN]]
+    if len(faults) > FAULTS_SHOWN:
+        listed.append(f"  and {len(faults) - FAULTS_SHOWN:,} more")
+    head = f"Nothing in {path} was recorded. Mend these rows, or clear their grades, and try again:"
+    return "\n".join([head, *listed])
