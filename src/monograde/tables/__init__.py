@@ -1,0 +1,39 @@
+"""The spec, reading and writing files, and turning values into ranks."""
+
+from monograde.tables.atomic import atomic_write
+from monograde.tables.coding import Cases, Coding, encode
+from monograde.tables.column import Column
+from monograde.tables.frames import find_column, is_frame, to_polars
+from monograde.tables.grid import make_grid
+from monograde.tables.names import match_key
+from monograde.tables.profiling import Profile, profile
+from monograde.tables.reading import read_batches, read_table
+from monograde.tables.rows import known_grades, row_ids
+from monograde.tables.scales import Feature
+from monograde.tables.spec import FileSettings, Spec
+from monograde.tables.values import plain_values
+from monograde.tables.writing import write_table
+
+__all__ = [
+    "Cases",
+    "Coding",
+    "Column",
+    "Feature",
+    "FileSettings",
+    "Profile",
+    "Spec",
+    "atomic_write",
+    "encode",
+    "find_column",
+    "is_frame",
+    "known_grades",
+    "make_grid",
+    "match_key",
+    "plain_values",
+    "profile",
+    "read_batches",
+    "read_table",
+    "row_ids",
+    "to_polars",
+    "write_table",
+]

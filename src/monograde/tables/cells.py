@@ -1,0 +1,76 @@
+"""What the readers of single cells share: blanks, rival readings, and errors with a place."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from monograde.errors import AmbiguousFileError, TableError
+from monograde.tables.names import quoted
+
+BLANK_WORDS = frozenset(
+    ["", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", *"-–—."]
+)
+
+
+class CellError(TableError):
+    """A fault in one cell. `row` counts the frame's rows from 0."""
+
+    row: int
+    column: str
+    problem: str
+
+    @classmethod
+    def at(cls, cells: pl.Series, row: int, problem: str) -> "CellError":
+        """The error for `cells[row]`. `problem` goes on from the cell's value: "is no number"."""
+        error = cls("")
+        error.row, error.column, error.problem = row, cells.name, f"{quoted(cells[row])} {problem}"
+        if cells[row] is None:
+            error.problem = f"the cell {problem}"
+        return error.placed(f"Data row {row + 1}")
+
+    def placed(self, place: str) -> "CellError":
+        """Say where the row is, now that more is known: "loans.csv, line 7"."""
+        self.args = (f"{place}, column {quoted(self.column)}: {self.problem}",)
+        return self
+
+
+class AmbiguousCellError(CellError, AmbiguousFileError):
+    """A cell with two readings, and nothing to decide between them."""
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A column read under two rival conventions: "." and ",", or "day" and "month" first.
+
+    A cell that only one convention can read has that reading in both series, and the convention
+    is then in `shown`. So the series differ exactly at the ambiguous cells, and are null exactly
+    at the blank and the unreadable ones.
+    """
+
+    first: pl.Series
+    second: pl.Series
+    shown: frozenset[str] = field(default_factory=frozenset)
+
+    @classmethod
+    def of_rivals(cls, rivals: dict[str, pl.Series]) -> "Readings":
+        """Join the readings under two conventions, each null where it fails."""
+        (one, first), (other, second) = rivals.items()
+        first_filled, second_filled = first.fill_null(second), second.fill_null(first)
+        needed = {one: second.null_count(), other: first.null_count()}
+        shown = (name for name, nulls in needed.items() if nulls > first_filled.null_count())
+        return cls(first_filled, second_filled, frozenset(shown))
+
+    def first_ambiguous(self) -> int | None:
+        """The first row whose two readings differ."""
+        return None if self.first is self.second else first_true(self.first != self.second)
+
+
+def first_true(mask: pl.Series) -> int | None:
+    """The first row at which `mask` holds."""
+    return mask.arg_true()[0] if mask.any() else None
+
+
+def without_blanks(text: pl.Series, codes: frozenset[str] = frozenset()) -> pl.Series:
+    """Trimmed text, null where it is one of the usual words for a blank or one of `codes`."""
+    text = text.str.strip_chars()
+    return text.set(text.str.to_lowercase().is_in(list(BLANK_WORDS | codes)).fill_null(False), None)

@@ -1,0 +1,199 @@
+"""A table as two matrices: integer ranks for dominance, and values for models."""
+
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from monograde.errors import TableError
+from monograde.tables.column import Column
+from monograde.tables.frames import is_frame, to_polars, to_series
+from monograde.tables.scales import Feature, Scale, make_scale
+from monograde.tables.spec import FileSettings, Spec
+from monograde.tables.values import Habits, ValueReader
+
+_ROWS_WORTH_THREADS = 50_000
+
+# The plain values of each column, or a float matrix that needs no reading.
+_Plain = pl.DataFrame | np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """The rows of a table, ready for `order` and for models. Both matrices are column-major.
+
+    ranks: int32 (n, r). One row is at most another exactly when its ranks are, in every column.
+        A new row compares exactly with the original ones; two new values that fall between the
+        same two known ones share a rank.
+    values: float64 (n, f). Larger is higher, and NaN is unknown.
+    blank: bool (n,). The rows that a blank makes incomparable to every other row.
+    """
+
+    ranks: np.ndarray
+    values: np.ndarray
+    blank: np.ndarray
+    coding: "Coding"
+
+    def __len__(self) -> int:
+        return len(self.ranks)
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """How one table was encoded, so that new rows can be compared with its rows."""
+
+    reader: ValueReader
+    scales: Mapping[str, Scale]
+    named: bool  # whether the columns have names, and not only places
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        """What each column of `Cases.values` stands for."""
+        return tuple(feature for scale in self.scales.values() for feature in scale.features)
+
+    @property
+    def unordered(self) -> np.ndarray:
+        """bool (f,): which features are codes of "same" levels."""
+        return np.array([feature.unordered for feature in self.features])
+
+    @property
+    def rank_columns(self) -> dict[str, slice]:
+        """Where in `Cases.ranks` each column lies. Only rows without a blank have ranks there."""
+        return dict(zip(self.scales, _slices([s.width for s in self.scales.values()]), strict=True))
+
+    def encode(self, X: Any) -> Cases:
+        """Encode new rows: a frame with the same columns, or an array with them in order."""
+        if isinstance(X, Cases):
+            return X
+        plain, _ = _read(_table(X), self.reader, self.named)
+        return self._cases(plain, new=True)
+
+    def plain(self, frame: Any) -> pl.DataFrame:
+        """Like `plain_values`, for new rows: what is ambiguous is read as in the original."""
+        return self.reader.read(to_polars(frame))[0].cast({pl.Enum: pl.String})
+
+    def _cases(self, plain: _Plain, new: bool) -> Cases:
+        scales = list(self.scales.values())
+        rank_places = _slices([scale.width for scale in scales])
+        value_places = _slices([len(scale.features) for scale in scales])
+        rows, width = len(plain), rank_places[-1].stop
+        ranks = np.empty((rows, max(width, 2)), dtype=np.int32, order="F")
+        values = np.empty((rows, value_places[-1].stop), order="F")
+
+        def fill(j: int) -> None:
+            cells: Any = plain[:, j]
+            method = scales[j].fill if new else scales[j].fit
+            method(cells, ranks[:, rank_places[j]], values[:, value_places[j]])
+
+        _for_each(fill, len(scales), threads=rows >= _ROWS_WORTH_THREADS)
+        if width == 1:  # Two columns are needed to set a row apart.
+            ranks[:, 1] = ranks[:, 0]
+        blank = self._blank_rows(plain)
+        _set_apart(ranks, blank, new)
+        return Cases(ranks, values, blank, self)
+
+    def _blank_rows(self, plain: _Plain) -> np.ndarray:
+        if isinstance(plain, np.ndarray):
+            return np.isnan(plain).any(axis=1)
+        blank = np.zeros(len(plain), dtype=bool)
+        for name, column in self.reader.columns.items():
+            if not column.blank and plain[name].has_nulls():
+                blank |= plain[name].is_null().to_numpy()
+        return blank
+
+
+def encode(X: Any, spec: Spec | None = None) -> Cases:
+    """Encode a frame or a 2-D array. With no spec, every column is "up" and NaN is a blank.
+
+    An array's columns are the spec's, in order.
+
+    >>> encode([[1.5, 10], [0.5, 30]]).ranks.tolist()
+    [[4, 2], [2, 4]]
+    """
+    if isinstance(X, Cases):
+        return X
+    table = _table(X)
+    named = spec is not None or isinstance(table, pl.DataFrame)
+    if spec is not None:
+        reader = ValueReader(spec.columns, spec.file)
+    else:
+        names = getattr(table, "columns", None) or [f"x{j}" for j in range(table.shape[1])]
+        reader = ValueReader(dict.fromkeys(names, Column("up")), FileSettings())
+    if not reader.columns:
+        raise TableError("The table has no columns.")
+    plain, habits = _read(table, reader, named)
+    scales = {
+        name: make_scale(
+            name, column, "percent" if name in habits.percent else habits.measures.get(name, "")
+        )
+        for name, column in reader.columns.items()
+    }
+    return Coding(replace(reader, original=habits), scales, named)._cases(plain, new=False)
+
+
+def _table(X: Any) -> pl.DataFrame | np.ndarray:
+    if is_frame(X):
+        return to_polars(X)
+    try:
+        array = np.asarray(X)
+    except ValueError:
+        raise TableError("The rows differ in length. Give each a value for every column.") from None
+    if array.ndim != 2:
+        raise TableError(
+            f"Expected a frame or a 2-D array with a row for each case, not shape {array.shape}. "
+            "Write one row as [[1, 2]], and one column as [[1], [2]]."
+        )
+    if isinstance(X, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(X), None, array.astype(object))
+    return array
+
+
+def _read(
+    table: pl.DataFrame | np.ndarray, reader: ValueReader, named: bool
+) -> tuple[_Plain, Habits]:
+    names = list(reader.columns)
+    if isinstance(table, pl.DataFrame) and named:
+        return reader.read(table)
+    if table.shape[1] != len(names):
+        raise TableError(f"Expected {len(names)} columns, but the rows have {table.shape[1]}.")
+    if isinstance(table, np.ndarray) and _needs_no_reading(table, reader):
+        return table, Habits({}, dict.fromkeys(names, "number"))
+    return reader.read(pl.DataFrame([to_series(name, table[:, j]) for j, name in enumerate(names)]))
+
+
+def _needs_no_reading(array: np.ndarray, reader: ValueReader) -> bool:
+    """Whether the array is plain numbers already, which a float holds exactly."""
+    if any(column not in (Column("up"), Column("down")) for column in set(reader.columns.values())):
+        return False
+    if reader.original and set(reader.original.measures.values()) != {"number"}:
+        return False
+    if array.dtype.kind in "iu":
+        return array.size == 0 or (array.min() > -(2**53) and array.max() < 2**53)
+    return array.dtype.kind in "bf" and not np.isinf(array).any()
+
+
+def _set_apart(ranks: np.ndarray, blank: np.ndarray, new: bool) -> None:
+    """Make each blank row incomparable: above all others in one column, below all in the next.
+
+    The further up, the further down, so these rows do not compare with one another either.
+    Original rows take the even steps and new rows the odd ones.
+    """
+    rows = np.flatnonzero(blank)
+    if len(rows):
+        steps = 2**29 + 2 * np.arange(len(rows)) + new
+        ranks[rows] = 0
+        ranks[rows, 0], ranks[rows, 1] = steps, -steps
+
+
+def _slices(widths: list[int]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
+
+
+def _for_each(work: Callable[[int], None], count: int, threads: bool) -> None:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        list((pool.map if threads else map)(work, range(count)))

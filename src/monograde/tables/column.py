@@ -1,0 +1,179 @@
+"""How one column of the spec is ordered."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Any, Literal
+
+from monograde.errors import SpecError
+from monograde.tables.limits import MAX_LEVELS, MAX_SPEC_COLUMNS, check_limit
+from monograde.tables.names import listed, match_key, quoted, spelling, suggestion
+
+Kind = Literal["up", "down", "same", "levels", "chains"]
+
+_ORDERS: dict[str, Kind] = {"up": "up", "down": "down", "same": "same"}
+_FORMS = 'Use "up", "down", "same", a list of levels, or { chains = [[...], [...]] }.'
+
+
+@dataclass(frozen=True)
+class Column:
+    """The order of one column.
+
+    `levels` holds every declared level: lowest first for the kind "levels", as first named for
+    "chains", and in no order for "same". `chains` holds the order among them; plain levels are one
+    chain. `blank` puts blanks at the end that gives the lowest or the highest grade, and
+    `missing` lists the codes that stand for a blank.
+    """
+
+    kind: Kind = "up"
+    levels: tuple[str, ...] = ()
+    chains: tuple[tuple[str, ...], ...] = ()
+    blank: Literal["lowest", "highest"] | None = None
+    missing: tuple[str | int | float, ...] = ()
+
+    @classmethod
+    def from_entry(cls, name: str, entry: Any) -> "Column":
+        """Read what the spec's `[columns]` says about the column `name`."""
+        place = f"column {quoted(name)}"
+        options = dict(entry) if isinstance(entry, Mapping) else {"order": entry}
+        check_keys(options, ("order", "levels", "chains", "blank", "missing"), place)
+        if isinstance(options.get("order"), list | tuple) and "levels" not in options:
+            options["levels"] = options.pop("order")
+        column = replace(
+            _read_order(options, place),
+            blank=_read_blank(options.get("blank"), place),
+            missing=_read_codes(options.get("missing", []), place),
+        )
+        if column.kind == "same" and column.blank:
+            raise SpecError(
+                f"The {place} is unordered, so it has no {column.blank} end for blanks."
+            )
+        levels = set(map(match_key, column.levels))
+        if both := [code for code in column.missing if match_key(code) in levels]:
+            raise SpecError(f"In {place}, {listed(both)} is both a level and `missing`. Keep one.")
+        return column
+
+    def to_entry(self) -> Any:
+        """The shortest entry for `[columns]` that says the same."""
+        entry: dict[str, Any] = {}
+        if self.kind in _ORDERS:
+            entry["order"] = self.kind
+        if self.kind == "chains":
+            entry["chains"] = [list(chain) for chain in self.chains]
+        elif self.levels:
+            entry["levels"] = list(self.levels)
+        if self.blank:
+            entry["blank"] = self.blank
+        if self.missing:
+            entry["missing"] = list(self.missing)
+        return next(iter(entry.values())) if len(entry) == 1 and "chains" not in entry else entry
+
+    @cached_property
+    def heights(self) -> dict[str, tuple[int, ...]]:
+        """For each level and chain, the place of the chain's last level at or below it, or -1.
+
+        The chains cover the levels, so one level is at most another exactly when each of its
+        heights is. Raises `graphlib.CycleError` if the chains contradict one another.
+        """
+        below: dict[str, list[str]] = {level: [] for level in self.levels}
+        own = {level: [-1] * len(self.chains) for level in self.levels}
+        for number, chain in enumerate(self.chains):
+            for height, level in enumerate(chain):
+                own[level][number] = height
+            for lower, higher in pairwise(chain):
+                below[higher].append(lower)
+        heights: dict[str, tuple[int, ...]] = {}
+        for level in TopologicalSorter(below).static_order():
+            lower_heights = (heights[lower] for lower in below[level])
+            heights[level] = tuple(map(max, zip(own[level], *lower_heights, strict=True)))
+        return {level: heights[level] for level in self.levels}
+
+
+def check_keys(given: Iterable[object], known: tuple[str, ...], place: str) -> None:
+    """Refuse a misspelt setting, which would otherwise be ignored."""
+    for key in given:
+        if key not in known:
+            raise SpecError(
+                f"Unknown setting {quoted(key)} in {place}.{suggestion(key, known)} "
+                f"The settings there are {listed(known)}."
+            )
+
+
+def read_words(entry: Any, what: str) -> tuple[str, ...]:
+    """A list of distinct grades or levels, as text. `what` reads like "the grades"."""
+    if not isinstance(entry, list | tuple) or not entry:
+        raise SpecError(f'Give {what} as a list, lowest first, such as ["low", "high"].')
+    words: dict[str, str] = {}
+    for value in entry:
+        key = match_key(value)
+        if not key or not isinstance(value, str | int | float | date):
+            raise SpecError(f"Each of {what} must be a word or a number, not {quoted(value)}.")
+        if key in words:
+            raise SpecError(
+                f"Among {what}, {quoted(value)} repeats {quoted(words[key])}. Name each once."
+            )
+        words[key] = spelling(value)
+    return tuple(words.values())
+
+
+def _read_order(options: dict[str, Any], place: str) -> Column:
+    if "chains" in options:
+        if "order" in options or "levels" in options:
+            raise SpecError(f"The {place} has `chains`, so it takes no `order` or `levels`.")
+        return _read_chains(options["chains"], place)
+    if "order" not in options and "levels" not in options:
+        raise SpecError(f"The {place} has no order. {_FORMS}")
+    order = options.get("order", "up")
+    kind = _ORDERS.get(match_key(order))
+    if kind is None:
+        raise SpecError(f"The {place} has the unknown order {quoted(order)}. {_FORMS}")
+    if "levels" not in options:
+        return Column(kind)
+    levels = read_words(options["levels"], f"the levels of {place}")
+    check_limit(len(levels), MAX_LEVELS, f"levels in {place}", "Group them, or use numbers.")
+    if kind == "same":
+        return Column("same", levels)
+    levels = levels[::-1] if kind == "down" else levels
+    return Column("levels", levels, (levels,))
+
+
+def _read_chains(entry: Any, place: str) -> Column:
+    if not isinstance(entry, list | tuple) or not entry:
+        raise SpecError(f"The chains of {place} must be lists of levels, each lowest first.")
+    check_limit(len(entry), MAX_SPEC_COLUMNS, f"chains in {place}", "Join them into longer ones.")
+    spelt: dict[str, str] = {}
+    chains = tuple(
+        tuple(
+            spelt.setdefault(match_key(level), level)
+            for level in read_words(chain, f"the levels of a chain in {place}")
+        )
+        for chain in entry
+    )
+    check_limit(len(spelt), MAX_LEVELS, f"levels in {place}", "Group them.")
+    column = Column("chains", tuple(spelt.values()), chains)
+    try:
+        _ = column.heights
+    except CycleError as error:
+        cycle = " < ".join(map(quoted, error.args[1]))
+        raise SpecError(
+            f"The chains of {place} form a cycle: {cycle}. Remove one of these steps."
+        ) from None
+    return column
+
+
+def _read_blank(entry: Any, place: str) -> Literal["lowest", "highest"] | None:
+    if entry is None:
+        return None
+    if match_key(entry) not in ("lowest", "highest"):
+        raise SpecError(f'In {place}, `blank` must be "lowest" or "highest", not {quoted(entry)}.')
+    return "lowest" if match_key(entry) == "lowest" else "highest"
+
+
+def _read_codes(entry: Any, place: str) -> tuple[str | int | float, ...]:
+    codes = entry if isinstance(entry, list | tuple) else [entry]
+    if not all(isinstance(code, str | int | float | date) for code in codes):
+        raise SpecError(f'In {place}, `missing` must list codes, such as [-1, "unknown"].')
+    return tuple(spelling(code) if isinstance(code, date | bool) else code for code in codes)

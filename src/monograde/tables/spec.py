@@ -1,0 +1,220 @@
+"""The spec: the grades, and how each column is ordered."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from monograde.errors import MonogradeError, SpecError
+from monograde.tables.column import Column, check_keys, read_words
+from monograde.tables.limits import MAX_GRADES, MAX_SPEC_BYTES, MAX_SPEC_COLUMNS, check_limit
+from monograde.tables.names import listed, match_key, quoted, spelling, suggestion
+
+
+@dataclass(frozen=True)
+class FileSettings:
+    """The spec's `[file]`: what decides between the readings of an ambiguous file."""
+
+    sheet: str | None = None
+    header_row: int | None = None  # from 1, as an editor or a spreadsheet counts; 0 for none
+    names: tuple[str, ...] | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    date_format: str | None = None
+
+    @classmethod
+    def from_dict(cls, entries: Any) -> "FileSettings":
+        """Check the entries of `[file]`."""
+        if not isinstance(entries, Mapping):
+            raise SpecError("`file` must be a section: a line [file], with its settings below.")
+        check_keys(entries, tuple(setting.name for setting in fields(cls)), "[file]")
+        given = {key: value for key, value in entries.items() if value is not None}
+        for key, value in given.items():
+            if key in _FILE_RULES and not _FILE_RULES[key][0](value):
+                raise SpecError(
+                    f"In [file], `{key}` must be {_FILE_RULES[key][1]}, not {quoted(value)}."
+                )
+        if "sheet" in given:
+            given["sheet"] = spelling(given["sheet"])
+        if "names" in given:
+            given["names"] = read_words(given["names"], "the names in [file]")
+        return cls(**given)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings that are given."""
+        return {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in asdict(self).items()
+            if value is not None
+        }
+
+
+def _is_encoding(name: Any) -> bool:
+    try:
+        "a".encode(name)
+    except (LookupError, TypeError, ValueError):
+        return False
+    return True
+
+
+_FILE_RULES = {
+    "header_row": (lambda row: type(row) is int and row >= 0, "a row number, or 0 for no header"),
+    "names": (lambda names: isinstance(names, list | tuple), "a list with a name for each column"),
+    "decimal": (lambda mark: mark in (".", ","), '"." or ","'),
+    "encoding": (_is_encoding, 'an encoding such as "utf-8" or "cp1252"'),
+    "date_format": (lambda text: isinstance(text, str) and "%" in text, 'like "%d/%m/%Y"'),
+}
+
+
+@dataclass(frozen=True)
+class Spec:
+    """The grades (lowest first), the order of each column, and the column of ids, if any.
+
+    >>> spec = Spec.from_dict({"grades": ["low", "high"], "columns": {"debt": "down"}})
+    >>> spec.grade_index(" High ")
+    1
+    """
+
+    grades: tuple[str, ...]
+    columns: dict[str, Column]
+    id: str | None = None
+    file: FileSettings = field(default_factory=FileSettings)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Spec":
+        """Read a TOML file."""
+        try:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_SPEC_BYTES + 1)
+            check_limit(len(data), MAX_SPEC_BYTES, "bytes for a spec", "Is this the table?")
+            return cls.from_toml(data.decode("utf-8-sig"))
+        except OSError as error:
+            raise SpecError(f"Cannot read the spec {path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise SpecError(f"The spec {path} is not UTF-8 text. Save it as UTF-8.") from None
+        except MonogradeError as error:
+            raise type(error)(f"{path}: {error}") from None
+
+    @classmethod
+    def from_toml(cls, text: str) -> "Spec":
+        """Read the text of a TOML file."""
+        try:
+            return cls.from_dict(tomllib.loads(text))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise SpecError(
+                f"The spec is not valid TOML: {error}. Put straight quotes around words, "
+                'and around names with spaces or accents: "net income" = "up".'
+            ) from None
+
+    @classmethod
+    def from_dict(cls, entries: Mapping[str, Any]) -> "Spec":
+        """Check a dictionary shaped like the TOML file."""
+        if not isinstance(entries, Mapping):
+            raise SpecError("A spec must be a dictionary with `grades` and `columns`.")
+        check_keys(entries, ("grades", "id", "columns", "file"), "the spec")
+        if "grades" not in entries:
+            raise SpecError('The spec has no grades. Begin it with: grades = ["low", "high"]')
+        grades = read_words(entries["grades"], "the grades")
+        if len(grades) < 2:
+            raise SpecError(f"There is only one grade, {listed(grades)}. Give at least two.")
+        check_limit(len(grades), MAX_GRADES, "grades", "Group them into bands.")
+        id_column = entries.get("id")
+        if id_column is not None and not (isinstance(id_column, str) and id_column.strip()):
+            raise SpecError(f"`id` must be the name of one column, not {quoted(id_column)}.")
+        settings = FileSettings.from_dict(entries.get("file") or {})
+        return cls(grades, _read_columns(entries.get("columns")), id_column, settings)
+
+    @classmethod
+    def from_flags(
+        cls,
+        up: str | Iterable[str] | None = None,
+        down: str | Iterable[str] | None = None,
+        grades: str | Iterable[str] | None = None,
+    ) -> "Spec":
+        """The spec that `--up a,b --down c --grades x,y,z` stands for."""
+        rising, falling = _split(up), _split(down)
+        if not rising + falling or not _split(grades):
+            raise SpecError(
+                "Give --spec, or --grades (lowest first) with --up or --down: "
+                "--up income --down debt --grades low,high"
+            )
+        read_words(rising + falling, "the columns of --up and --down")
+        columns = dict.fromkeys(rising, "up") | dict.fromkeys(falling, "down")
+        return cls.from_dict({"grades": _split(grades), "columns": columns})
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `from_dict` reads, in plain JSON types."""
+        entries: dict[str, Any] = {"grades": list(self.grades)}
+        if self.id is not None:
+            entries["id"] = self.id
+        entries["columns"] = {name: column.to_entry() for name, column in self.columns.items()}
+        if settings := self.file.to_dict():
+            entries["file"] = settings
+        return entries
+
+    def to_toml(self) -> str:
+        """What `from_toml` reads: a line for each column, so that their order is kept."""
+        entries = self.to_dict()
+        text = "".join(
+            f"{_pair(key, entries[key])}\n" for key in ("grades", "id") if key in entries
+        )
+        for section in ("columns", "file"):
+            if section in entries:
+                text += f"\n[{section}]\n"
+                text += "".join(f"{_pair(*entry)}\n" for entry in entries[section].items())
+        return text
+
+    def grade_index(self, value: object) -> int:
+        """The place of the grade named `value`, from 0. A number is a name too, never a place."""
+        keys = [match_key(grade) for grade in self.grades]
+        if match_key(value) not in keys:
+            raise SpecError(
+                f"{quoted(value)} is not a grade.{suggestion(value, self.grades)} "
+                f"The grades are {listed(self.grades)}."
+            )
+        return keys.index(match_key(value))
+
+    def grade_range(self, value: object) -> tuple[int, int]:
+        """The lowest and the highest place that one grade, or "low..high", allows."""
+        low, dots, high = spelling(value).partition("..")
+        if not dots or match_key(value) in map(match_key, self.grades):
+            return self.grade_index(value), self.grade_index(value)
+        bounds = self.grade_index(low), self.grade_index(high)
+        if bounds[0] > bounds[1]:
+            raise SpecError(f"The range {quoted(value)} runs backwards. Put the lower grade first.")
+        return bounds
+
+
+def _read_columns(entries: Any) -> dict[str, Column]:
+    if not isinstance(entries, Mapping) or not entries:
+        raise SpecError('The spec orders no column. Add [columns], then lines like: income = "up"')
+    names = read_words(list(entries), "the names in [columns]")
+    columns = {
+        name: Column.from_entry(name, entry)
+        for name, entry in zip(names, entries.values(), strict=True)
+    }
+    width = sum(len(column.chains) or 1 for column in columns.values())
+    remedy = "Name only those that bear on the grade; a partial order counts once for each chain."
+    check_limit(width, MAX_SPEC_COLUMNS, "columns in the spec", remedy)
+    return columns
+
+
+def _split(flag: str | Iterable[str] | None) -> list[str]:
+    parts = [flag] if isinstance(flag, str) else flag or []
+    return [word.strip() for part in parts for word in str(part).split(",") if word.strip()]
+
+
+def _pair(key: str, value: Any) -> str:
+    return tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value)
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(_pair(*entry) for entry in value.items()) + " }"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_inline, value)) + "]"
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")

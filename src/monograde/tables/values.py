@@ -1,0 +1,271 @@
+"""From cells as they came to plain values: numbers, dates, declared levels and nulls."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import polars as pl
+
+from monograde.tables.cells import (
+    BLANK_WORDS,
+    AmbiguousCellError,
+    CellError,
+    Readings,
+    first_true,
+    without_blanks,
+)
+from monograde.tables.column import Column
+from monograde.tables.dates import formats_like, read_dates, read_durations
+from monograde.tables.frames import find_column, to_polars
+from monograde.tables.names import listed, match_key, spelling, suggestion
+from monograde.tables.numbers import read_numbers, read_plain_numbers
+from monograde.tables.spec import FileSettings, Spec
+
+Measure = Literal["number", "date", "duration"]
+
+# For each column, the conventions that some cell of it can only be read under.
+Evidence = Mapping[str, frozenset[str]]
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a table writes its "up" and "down" columns. New rows are read in its light."""
+
+    shown: Evidence
+    measures: Mapping[str, Measure]
+    percent: frozenset[str] = frozenset()  # the columns written with %
+    above_one: frozenset[str] = frozenset()  # those without, whose numbers are no shares
+
+
+@dataclass(frozen=True)
+class ValueReader:
+    """Reads the spec's columns of a frame.
+
+    A cell such as 1,234 or 01/02/2024 has two readings. The first of these that speaks decides:
+    `[file]`; the column's other cells; the other columns; the `original` table. `[file]` was
+    written for the original, so in new rows it comes after their own cells.
+    """
+
+    columns: Mapping[str, Column]
+    settings: FileSettings = field(default_factory=FileSettings)
+    original: Habits | None = None
+    whole_file: Evidence | None = None  # stands in for the frame's own, if that is one batch
+    point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
+
+    def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, Habits]:
+        """The plain values, with declared levels as an Enum, and the habits that they show."""
+        cells = {name: frame[find_column(frame, name)] for name in self.columns}
+        readings = self._read_measured(cells)
+        shown = self.whole_file or {name: found.shown for name, found in readings.items()}
+        plain, percent, above_one = {}, set(), set()
+        for name, column in self.columns.items():
+            if name not in readings:
+                plain[name] = read_levels(cells[name], column)
+                continue
+            values = self._decide(name, cells[name], readings[name], shown)
+            plain[name] = values = _tidy(values, cells[name], column)
+            if (
+                cells[name].dtype == pl.String
+                and cells[name].str.contains(r"%", literal=True).any()
+            ):
+                percent.add(name)
+            elif values.dtype.is_numeric() and (values.cast(pl.Float64).abs() > 1).any():
+                above_one.add(name)
+            self._check_like_original(name, cells[name], values, name in percent)
+        measures = {name: measure_of(plain[name].dtype) or "number" for name in readings}
+        return pl.DataFrame(plain), Habits(
+            shown, measures, frozenset(percent), frozenset(above_one)
+        )
+
+    def evidence(self, frame: pl.DataFrame) -> Evidence:
+        """The conventions that the frame's cells show."""
+        cells = {name: frame[find_column(frame, name)] for name in self.columns}
+        return {name: found.shown for name, found in self._read_measured(cells).items()}
+
+    def with_evidence(self, parts: Iterable[Evidence]) -> "ValueReader":
+        """A reader for each batch of a file, given the evidence of them all."""
+        shown: dict[str, frozenset[str]] = {}
+        for part in parts:
+            shown = {name: found | shown.get(name, frozenset()) for name, found in part.items()}
+        return replace(self, whole_file=shown)
+
+    def _read_measured(self, cells: Mapping[str, pl.Series]) -> dict[str, Readings]:
+        measures = self.original.measures if self.original else {}
+        return {
+            name: read_measured(cells[name], column, self.settings.date_format, measures.get(name))
+            for name, column in self.columns.items()
+            if column.kind in ("up", "down")
+        }
+
+    def _decide(self, name: str, cells: pl.Series, found: Readings, shown: Evidence) -> pl.Series:
+        row = found.first_ambiguous()
+        if row is None:
+            return found.first
+        dates = found.first.dtype.is_temporal()
+        rivals = ("day", "month") if dates else (".", ",")
+        declared = {self.settings.decimal, _declared_first(self.settings.date_format)}
+        own = [shown[name], frozenset().union(*shown.values())]
+        voices: list[Any] = [declared, *own]
+        if self.original:
+            earlier = self.original.shown
+            voices = [*own, declared, earlier.get(name, ()), frozenset().union(*earlier.values())]
+        for voice in voices:
+            said = [rival for rival in rivals if rival in voice]
+            if len(said) == 2:
+                said = [rival for rival in rivals if rival in declared]
+                if not said:
+                    raise _ambiguous(cells, row, found)
+            if said:
+                return found.first if said[0] == rivals[0] else found.second
+        # Programs write 1.234 for a fraction, and those who write 01.02.2024 put the day first.
+        doubtful = cells.cast(pl.String).str.contains(r"[0-9][-/][0-9]+[-/]" if dates else ",")
+        doubt = first_true(doubtful & (found.first != found.second))
+        if doubt is None and (dates or self.point_by_default):
+            return found.first
+        raise _ambiguous(cells, row if doubt is None else doubt, found)
+
+    def _check_like_original(
+        self, name: str, cells: pl.Series, values: pl.Series, percent: bool
+    ) -> None:
+        """Refuse 15 for a column that has 15%, and the reverse: they are a hundredfold apart."""
+        if self.original is None:
+            return
+        row = None
+        if percent and name in self.original.above_one:
+            row = first_true(cells.str.contains("%", literal=True))
+        elif not percent and name in self.original.percent:
+            row = first_true(values.cast(pl.Float64).abs() > 1)
+        if row is not None:
+            way = "without" if percent else "with"
+            raise CellError.at(cells, row, f"must be written {way} %, as in the first table.")
+
+
+def plain_values(frame: Any, spec: Spec) -> pl.DataFrame:
+    """The spec's columns, in its order and spelling: numbers, dates, level names, null blanks."""
+    plain, _ = ValueReader(spec.columns, spec.file).read(to_polars(frame))
+    return plain.cast({pl.Enum: pl.String})
+
+
+def measure_of(dtype: pl.DataType) -> Measure | None:
+    """What a column of this type holds, if it has an order of its own."""
+    if dtype.is_numeric() or dtype == pl.Boolean:
+        return "number"
+    if dtype.is_temporal():
+        return "date" if dtype in (pl.Date, pl.Datetime) else "duration"
+    return None
+
+
+def read_measured(
+    cells: pl.Series, column: Column, date_format: str | None, measure: Measure | None = None
+) -> Readings:
+    """Read an "up" or "down" column. Unless `measure` is known, its first cells tell."""
+    own = measure_of(cells.dtype)
+    if own and measure in (own, None):
+        return Readings(cells, cells)
+    text = _as_text(cells)
+    if measure in ("number", None) and not date_format and (plain := read_plain_numbers(text)):
+        return plain
+    text = without_blanks(text, frozenset(spelling(code).lower() for code in column.missing))
+    readers = {
+        "number": read_numbers,
+        "date": lambda text: read_dates(text, date_format),
+        "duration": read_durations,
+    }
+    if measure is None:
+        head = text.head(int(text.is_not_null().arg_max() or 0) + 200)
+        measure = "number"
+        if (failures := read_numbers(head).first.null_count()) > head.null_count():
+            for other in ("date", "duration"):
+                if (fewer := readers[other](head).first.null_count()) < failures:
+                    measure, failures = other, fewer
+    found = readers[measure](text)
+    row = first_true(found.first.is_null() & text.is_not_null())
+    if row is not None:
+        remedy = "Mend the cell, or list it under `missing` in the spec if it stands for a blank."
+        if measure == "date":
+            remedy += " `date_format` in [file] reads other spellings."
+        if found.first.null_count() == len(text) and measure == "number":
+            remedy = "Words have no order of their own: list the column's levels in the spec."
+        raise CellError.at(text, row, f"is not a {measure}. {remedy}")
+    return found
+
+
+def read_levels(cells: pl.Series, column: Column) -> pl.Series:
+    """Each cell as its declared level. With none declared, all spellings of a value become one."""
+    text = _as_text(cells)
+    levels = {match_key(level): level for level in column.levels}
+    blanks = (BLANK_WORDS | set(map(match_key, column.missing))) - set(levels)
+    spelt: dict[str, str | None] = {}
+    for cell in text.drop_nulls().unique(maintain_order=True):
+        key = match_key(cell)
+        if column.levels and key not in levels and key not in blanks:
+            raise CellError.at(
+                text,
+                text.index_of(cell) or 0,
+                f"is not one of the levels {listed(column.levels)}.{suggestion(cell, column.levels)}"
+                " Mend the cell, or add it to the spec's levels or to `missing`.",
+            )
+        spelt[cell] = None if key in blanks else levels.setdefault(key, cell.strip())
+    dtype = pl.Enum(column.levels) if column.levels else pl.String()
+    return text.replace_strict(spelt, default=None, return_dtype=pl.String).cast(dtype)
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+        raise CellError.at(cells, 0, "is not a single value. Give numbers, dates or words.")
+    if cells.dtype == pl.Datetime:
+        return cells.dt.to_string().str.replace(r" 00:00:00\.0+$", "")
+    return cells.dt.to_string() if cells.dtype == pl.Duration else cells.cast(pl.String)
+
+
+def _tidy(values: pl.Series, cells: pl.Series, column: Column) -> pl.Series:
+    """Bring a column to one type for its measure, with null for NaN and the `missing` codes."""
+    dtype = values.dtype
+    codes = pl.Series([spelling(code) for code in column.missing], dtype=pl.String)
+    if dtype == pl.Time:
+        return values.cast(pl.Duration("ns"))
+    if isinstance(dtype, pl.Datetime):
+        if dtype.time_zone:
+            values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        if (values.dt.truncate("1d") == values).all():
+            values = values.dt.date()
+    elif dtype == pl.Float32:  # by its digits, so that 0.1 equals the 0.1 of a text file
+        values = values.cast(pl.String).cast(pl.Float64)
+    elif dtype.is_float() or (isinstance(dtype, pl.Decimal) and dtype.scale):
+        values = values.cast(pl.Float64)
+    elif not dtype.is_temporal():
+        small = values.cast(pl.Int64, strict=False)
+        values = small if small.null_count() == values.null_count() else values.cast(pl.Int128)
+    if len(codes) and values.dtype.is_numeric():
+        numbers = codes.cast(pl.Float64, strict=False).drop_nulls().to_list()
+        values = values.set(values.cast(pl.Float64).is_in(numbers).fill_null(False), None)
+    elif len(codes):
+        coded = _as_text(values).is_in(codes.to_list())
+        values = pl.select(pl.when(~coded).then(values)).to_series()
+    if values.dtype.is_float():
+        values = values.fill_nan(None)
+        if (row := first_true(values.is_infinite())) is not None:
+            raise CellError.at(cells, row, "is infinite. Give a finite number, or leave it blank.")
+    return values
+
+
+def _declared_first(date_format: str | None) -> str | None:
+    return {"%d": "day", "%m": "month"}.get((date_format or "")[:2])
+
+
+def _ambiguous(cells: pl.Series, row: int, found: Readings) -> CellError:
+    if found.first.dtype.is_temporal():
+        setting, choices = "date_format", formats_like(cells[row].strip())
+        one, other = (f"{values[row]:%d %B %Y}" for values in (found.first, found.second))
+    else:
+        setting, choices = "decimal", [".", ","]
+        one, other = spelling(found.first[row]), spelling(found.second[row])
+    error = AmbiguousCellError.at(
+        cells,
+        row,
+        f"can be {one} or {other}. Under [file] in the spec, set "
+        f'{setting} = "{choices[0]}" for the first or {setting} = "{choices[1]}" for the second.',
+    )
+    assert isinstance(error, AmbiguousCellError)
+    error.setting, error.choices = setting, list(choices)
+    return error
