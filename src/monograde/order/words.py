@@ -1,0 +1,75 @@
+"""A bit set of 1,024 members that Numba kernels hold in vector registers.
+
+Written as loops over an array of words, the same work compiles to scalar code several times slower.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+WORDS = 16  # the tables of eight columns then fit a second-level cache
+WORD = ir.IntType(64)
+VECTOR = ir.VectorType(WORD, WORDS)
+
+
+class BitSetType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="BitSet")
+
+
+@register_model(BitSetType)
+class BitSetModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, VECTOR)
+
+
+BIT_SET = BitSetType()
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+@intrinsic
+def read_set(typing: Any, sets: Any, table: Any, line: Any) -> Any:
+    """The set in `sets[table, line]`, for a C-ordered uint64 array (tables, lines, WORDS)."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(sets)(context, builder, arguments[0])
+        place = [*arguments[1:], context.get_constant(types.intp, 0)]
+        start = cgutils.get_item_pointer(context, builder, sets, array, place)
+        return builder.load(builder.bitcast(start, VECTOR.as_pointer()), align=8)
+
+    return BIT_SET(sets, types.intp, types.intp), generate
+
+
+@intrinsic
+def both(typing: Any, one: Any, other: Any) -> Any:
+    """The intersection."""
+    return BIT_SET(one, other), lambda context, builder, signature, sets: builder.and_(*sets)
+
+
+@intrinsic
+def count_bits(typing: Any, members: Any) -> Any:
+    """The number of members."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        counts = _call(builder, f"llvm.ctpop.v{WORDS}i64", VECTOR, arguments[0])
+        return _call(builder, f"llvm.vector.reduce.add.v{WORDS}i64", WORD, counts)
+
+    return types.int64(members), generate
+
+
+@intrinsic
+def lowest_bit(typing: Any, members: Any) -> Any:
+    """The least member of a set that is not empty."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        number = builder.bitcast(arguments[0], ir.IntType(64 * WORDS))
+        return builder.trunc(builder.cttz(number, ir.Constant(ir.IntType(1), 0)), WORD)
+
+    return types.int64(members), generate
