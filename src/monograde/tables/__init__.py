@@ -1,18 +1,18 @@
 """The spec, reading and writing files, and turning values into ranks."""
 
-from monograde.tables.atomic import atomic_write
 from monograde.tables.coding import Cases, Coding, encode
 from monograde.tables.column import Column
+from monograde.tables.files.atomic import atomic_write
+from monograde.tables.files.reading import coding_for_file, read_batches, read_cases, read_table
+from monograde.tables.files.writing import write_table
 from monograde.tables.frames import find_column, is_frame, to_polars
 from monograde.tables.grid import make_grid
 from monograde.tables.names import match_key
 from monograde.tables.profiling import Profile, profile
-from monograde.tables.reading import read_batches, read_table
 from monograde.tables.rows import known_grades, row_ids
 from monograde.tables.scales import Feature
 from monograde.tables.spec import FileSettings, Spec
 from monograde.tables.values import plain_values
-from monograde.tables.writing import write_table
 
 __all__ = [
     "Cases",
@@ -23,6 +23,7 @@ __all__ = [
     "Profile",
     "Spec",
     "atomic_write",
+    "coding_for_file",
     "encode",
     "find_column",
     "is_frame",
@@ -32,6 +33,7 @@ __all__ = [
     "plain_values",
     "profile",
     "read_batches",
+    "read_cases",
     "read_table",
     "row_ids",
     "to_polars",

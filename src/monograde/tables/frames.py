@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,25 @@ def to_series(name: str, cells: Any) -> pl.Series:
 def find_column(frame: pl.DataFrame, name: str) -> str:
     """The frame's own spelling of `name`. If it has none, the error offers the nearest."""
     return find_name(frame.columns, name)
+
+
+def flattened(cells: pl.Series) -> pl.Series:
+    """A column as a text file or a sheet can hold it: categories, lists and the like as text."""
+    dtype = cells.dtype
+    if dtype == pl.Duration:  # as hours:minutes:seconds
+        return pl.Series(cells.name, map(_clock, cells), dtype=pl.String)
+    if dtype == pl.Binary:
+        return cells.bin.encode("hex")
+    if dtype.is_nested() or dtype == pl.Object:
+        return pl.Series(cells.name, map(_text, cells.to_list()), dtype=pl.String)
+    return cells.cast(pl.String) if dtype in (pl.Categorical, pl.Enum, pl.Null) else cells
+
+
+def _clock(span: timedelta | None) -> str | None:
+    if span is None:
+        return None
+    hours, rest = divmod(abs(span), timedelta(hours=1))
+    return f"{'-' if span < timedelta() else ''}{hours}{str(rest)[1:]}"
 
 
 def _text(value: object) -> str | None:

@@ -11,8 +11,11 @@ MAX_LEVELS = 1_000  # declared for one column
 MAX_GRID_ROWS = 2_000_000
 MAX_TABLE_BYTES = 1_000_000_000  # of a table held whole, unpacked
 MAX_WORKBOOK_BYTES = 600_000_000  # unpacked
+MAX_SHEET_CELLS = 20_000_000
 MAX_ROW_BYTES = 4_000_000  # of one row of a text file
 MAX_SPEC_BYTES = 4_000_000
+
+_SAMPLE = "Start from a sample of the rows, and grade the rest with `apply`."
 
 
 def check_limit(count: int, limit: int, what: str, remedy: str) -> None:
@@ -23,7 +26,11 @@ def check_limit(count: int, limit: int, what: str, remedy: str) -> None:
 
 def check_size(rows: int, columns: int, place: str) -> None:
     """Refuse a table that is too large to hold whole."""
-    remedy = "Start from a sample of the rows, and grade the rest with `apply`."
     check_limit(columns, MAX_COLUMNS, f"columns in {place}", "Remove those that are not needed.")
-    check_limit(rows, MAX_ROWS, f"rows in {place}", remedy)
-    check_limit(rows * columns, MAX_CELLS, f"cells in {place}", remedy)
+    check_limit(rows, MAX_ROWS, f"rows in {place}", _SAMPLE)
+    check_limit(rows * columns, MAX_CELLS, f"cells in {place}", _SAMPLE)
+
+
+def check_bytes(size: int, place: str) -> None:
+    """Refuse a table that takes too much memory to hold whole."""
+    check_limit(size, MAX_TABLE_BYTES, f"bytes in {place}", _SAMPLE)

@@ -7,12 +7,13 @@ import polars as pl
 from monograde.errors import AmbiguousFileError, TableError
 from monograde.tables.cells import without_blanks
 from monograde.tables.column import Column
-from monograde.tables.frames import to_polars
+from monograde.tables.frames import flattened, to_polars
+from monograde.tables.limits import MAX_LEVELS
 from monograde.tables.names import spelling
 from monograde.tables.spec import FileSettings
 from monograde.tables.values import ValueReader, read_levels
 
-FEW_VALUES = 30
+FEW_NUMBERS = 30
 
 
 class Profile(TypedDict):
@@ -25,6 +26,7 @@ class Profile(TypedDict):
     min: str | None
     max: str | None
     blanks: int
+    unique: bool  # whether it could serve as the id
 
 
 def profile(frame: Any, settings: FileSettings | None = None) -> list[Profile]:
@@ -41,14 +43,16 @@ def _describe(cells: pl.Series, settings: FileSettings) -> Profile:
     else:
         kind = "date" if values.dtype.is_temporal() else "number"
         distinct = values.drop_nulls().unique().sort()
+    few = MAX_LEVELS if kind == "words" else FEW_NUMBERS
     return Profile(
         name=cells.name,
         kind=kind,
         distinct=len(distinct),
-        values=[spelling(value) for value in distinct] if len(distinct) <= FEW_VALUES else None,
+        values=[spelling(value) for value in distinct] if len(distinct) <= few else None,
         min=None if kind == "words" else spelling(distinct[0]),
         max=None if kind == "words" else spelling(distinct[-1]),
         blanks=values.null_count(),
+        unique=len(distinct) == len(cells),
     )
 
 
@@ -63,7 +67,5 @@ def _measured(cells: pl.Series, settings: FileSettings) -> pl.Series | None:
 
 
 def _words(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
-        return pl.Series([None], dtype=pl.String).clear(len(cells))
-    text = without_blanks(cells.cast(pl.String))
-    return read_levels(text, Column("same")) if text.n_unique() <= 10 * FEW_VALUES else text
+    text = without_blanks(flattened(cells).cast(pl.String))
+    return read_levels(text, Column("same")) if text.n_unique() <= 10 * MAX_LEVELS else text

@@ -61,7 +61,7 @@ def make_scale(name: str, column: Column, measure: str = "number") -> Scale:
 
 
 class MeasuredScale:
-    """Numbers or dates. Of m known values, the i-th has rank 2i + 2; 0 and 2m + 2 are for blanks."""
+    """Numbers or dates. The m known values have ranks 2 to 2m; 0 and 2m + 2 are for blanks."""
 
     width = 1
 

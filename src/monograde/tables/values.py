@@ -1,7 +1,7 @@
 """From cells as they came to plain values: numbers, dates, declared levels and nulls."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import polars as pl
@@ -82,12 +82,10 @@ class ValueReader:
         cells = {name: frame[find_column(frame, name)] for name in self.columns}
         return {name: found.shown for name, found in self._read_measured(cells).items()}
 
-    def with_evidence(self, parts: Iterable[Evidence]) -> "ValueReader":
-        """A reader for each batch of a file, given the evidence of them all."""
-        shown: dict[str, frozenset[str]] = {}
-        for part in parts:
-            shown = {name: found | shown.get(name, frozenset()) for name, found in part.items()}
-        return replace(self, whole_file=shown)
+    def has_measures_as_text(self, frame: pl.DataFrame) -> bool:
+        """Whether any "up" or "down" column is text, so that conventions can matter."""
+        measured = (name for name, column in self.columns.items() if column.kind in ("up", "down"))
+        return any(measure_of(frame[find_column(frame, name)].dtype) is None for name in measured)
 
     def _read_measured(self, cells: Mapping[str, pl.Series]) -> dict[str, Readings]:
         measures = self.original.measures if self.original else {}
@@ -106,6 +104,11 @@ class ValueReader:
         declared = {self.settings.decimal, _declared_first(self.settings.date_format)}
         own = [shown[name], frozenset().union(*shown.values())]
         voices: list[Any] = [declared, *own]
+        if not self.original and declared & set(rivals) and own[0] and not declared & own[0]:
+            problem = (
+                "has two readings, and other cells of the column go against [file] in the spec."
+            )
+            raise CellError.at(cells, row, f"{problem} Mend those cells, or the setting.")
         if self.original:
             earlier = self.original.shown
             voices = [*own, declared, earlier.get(name, ()), frozenset().union(*earlier.values())]
@@ -202,7 +205,8 @@ def read_levels(cells: pl.Series, column: Column) -> pl.Series:
             raise CellError.at(
                 text,
                 text.index_of(cell) or 0,
-                f"is not one of the levels {listed(column.levels)}.{suggestion(cell, column.levels)}"
+                f"is not one of the levels {listed(column.levels)}."
+                f"{suggestion(cell, column.levels)}"
                 " Mend the cell, or add it to the spec's levels or to `missing`.",
             )
         spelt[cell] = None if key in blanks else levels.setdefault(key, cell.strip())

@@ -1,0 +1,1 @@
+"""Tables in files: text with separators, workbooks and Parquet."""

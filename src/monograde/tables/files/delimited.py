@@ -1,0 +1,181 @@
+"""Read text with separators: CSV, TSV and their kin. Every cell stays text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from monograde.errors import TableError
+from monograde.tables.cells import first_true
+from monograde.tables.files import records as text_file
+from monograde.tables.files.formulas import unguard
+from monograde.tables.files.header import HEAD_ROWS, Layout, count_names, find_layout
+from monograde.tables.files.records import find_encoding, read_records, stray_quote
+from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
+from monograde.tables.limits import check_size
+
+_USUAL = ",;\t|"
+_RARE = " :^~"  # taken for a separator only where that brings out the spec's names
+_NONE = "\x1f"  # for a file of one column
+_QUOTED = r'"(?:[^"]|"")*"'
+_HEAD_BYTES = 100_000
+
+
+def open_delimited(path: Path, guide: Guide) -> Source:
+    """Work out the encoding, the separator and the header from the start of the file."""
+    encoding = find_encoding(path, guide.settings.encoding)
+    first = _first_records(path, encoding, HEAD_ROWS + (guide.settings.header_row or 0))
+    separator = _find_separator(first["record"].to_list(), guide.wanted)
+    first = _without_empty(first, separator)
+    counts = _count_cells(first["record"], separator)
+    check_size(0, widest := max(counts, default=1), path.name)
+    cells = _split(_well_quoted(first, separator, path), separator, widest).fill_null("")
+    head = {
+        line: list(row[:count])
+        for line, row, count in zip(first["line"], cells.rows(), counts, strict=True)
+        if any(cell.strip() for cell in row)
+    }
+    layout = find_layout(head, guide, path.name)
+    usual = Counter(len(row) for line, row in head.items() if line >= layout.start)
+    most = max(len(head[layout.header or layout.start]), *(n for n, _ in usual.most_common(1)), 1)
+    table = _TextTable(path, encoding, separator, layout, most)
+    return Source(
+        batches=table.batches,
+        most_rows=table.count_lines,
+        width=len(layout.names),
+        place=f"{path.name}, line",
+        point_by_default=separator in (",", _NONE),
+        headless=layout.header is None and not guide.settings.names,
+    )
+
+
+@dataclass(frozen=True)
+class _TextTable:
+    path: Path
+    encoding: str
+    separator: str
+    layout: Layout
+    most_cells: int  # in a row; more than the names where rows end in a separator
+
+    def batches(self) -> Iterator[Batch]:
+        for block in read_records(self.path, self.encoding, text_file.BLOCK_BYTES):
+            block = block.filter(pl.col("line") >= self.layout.start)
+            block = _without_empty(block, self.separator)
+            for records in block.iter_slices(rows_per_batch(self.most_cells)):
+                yield Batch(self._cells(records), records["line"])
+
+    def count_lines(self) -> int:
+        with self.path.open("rb") as file:
+            blocks = iter(lambda: file.read(text_file.BLOCK_BYTES), b"")
+            return 1 + sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
+
+    def _cells(self, records: pl.DataFrame) -> pl.DataFrame:
+        names, text = self.layout.names, _well_quoted(records, self.separator, self.path)
+        self._refuse_merged_rows(records)
+        counts = _count_cells(text, self.separator)
+        if (row := first_true(~counts.is_between(max(names) + 1, self.most_cells))) is not None:
+            raise self._ragged(records["line"][row], counts[row])
+        cells = _split(text, self.separator, self.most_cells)
+        for j in set(range(self.most_cells)) - set(names):
+            if (row := first_true(cells[:, j].str.contains(r"\S"))) is not None:
+                raise TableError(
+                    f"{self.path.name}, line {records['line'][row]}: cell {j + 1} lies under no "
+                    "name. Name that column in the header, or remove the cell."
+                )
+        return pl.DataFrame({name: cells[:, j] for j, name in names.items()})
+
+    def _ragged(self, line: int, count: int) -> TableError:
+        width = max(self.layout.names) + 1
+        remedy = f"Put quotes around a cell that holds {self.separator!r}."
+        if count < width:
+            remedy = "Write a separator for each blank cell too; if this is a note, remove it."
+        return TableError(
+            f"{self.path.name}, line {line}: expected {width} cells, but found {count}. {remedy}"
+        )
+
+    def _refuse_merged_rows(self, records: pl.DataFrame) -> None:
+        """Two stray quotes make one well-formed cell of all between them. Its lines betray it."""
+        width, text = max(self.layout.names) + 1, pl.col("record")
+        suspects = records.filter(text.str.contains(r"[\r\n]")).filter(
+            text.str.count_matches(self.separator, literal=True) >= 2 * (width - 1)
+        )
+        for line, record in suspects.iter_rows():
+            rows = [part.split(self.separator) for part in re.split(r"[\r\n]+", record)]
+            if width > 1 and all(len(row) == width for row in rows):
+                # A narrow row is easily mimicked, so its numbers must line up too.
+                shapes = {tuple(cell.strip('" -')[:1].isdigit() for cell in row) for row in rows}
+                if width > 3 or (len(shapes) == 1 and (width == 3 or any(shapes.pop()))):
+                    raise stray_quote(self.path, line)
+
+
+def _first_records(path: Path, encoding: str, count: int) -> pl.DataFrame:
+    blocks, found = [], 0
+    for block in read_records(path, encoding, _HEAD_BYTES):
+        blocks.append(block.filter(pl.col("record").str.contains(r"[^\s,;]")))
+        if (found := found + len(blocks[-1])) >= count:
+            break
+    return pl.concat(blocks).head(count)
+
+
+def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
+    """The separator that brings out most of the wanted names, or else CleverCSV's choice."""
+    starts = [record[:_HEAD_BYTES].replace('"', "") for record in records[:30] if wanted]
+    found = {
+        mark: max((count_names(s.split(mark), wanted) for s in starts if mark in s), default=0)
+        for mark in _USUAL + _RARE
+    }
+    alone = count_names(starts, wanted) > 0
+    if max(found.values()) > 0 and (len(wanted) > 1 or not alone or any(map(found.get, _USUAL))):
+        return max(found, key=found.__getitem__)
+    if alone and len(wanted) == 1:
+        return _NONE
+    import clevercsv
+
+    sample = "\n".join(records)[:20_000]
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_USUAL)) if sample else None
+    return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
+def _without_empty(records: pl.DataFrame, separator: str) -> pl.DataFrame:
+    mark = _escaped(separator)
+    return records.filter(~pl.col("record").str.contains(rf'^(?:\s*(?:""\s*)?(?:{mark}|$))+$'))
+
+
+def _well_quoted(records: pl.DataFrame, separator: str, path: Path) -> pl.Series:
+    """The records, without spaces around their quoted cells. A stray quote is refused."""
+    text, mark = records["record"], _escaped(separator)
+    if not text.str.contains('"', literal=True).any():
+        return text
+    plain = rf'[^"{mark}\n]'
+    # Quotes in the middle of a cell are its own, if they come in pairs: say "when".
+    bare = rf'{plain}*| *[^" {mark}\n]{plain}*(?:"{plain}*"{plain}*)+'
+
+    def made_of(cell: str) -> pl.Series:
+        return text.str.contains(rf"^(?:{cell})(?:{mark}(?:{cell}))*$")
+
+    if made_of(f"{_QUOTED}|{bare}").all():
+        return text
+    if (row := first_true(~made_of(f" *{_QUOTED} *|{bare}"))) is not None:
+        raise stray_quote(path, records["line"][row])
+    cell = f" *({_QUOTED}) *{mark}|([^{mark}]*){mark}"
+    return (text + separator).str.replace_all(cell, "${1}${2}" + separator).str.head(-1)
+
+
+def _count_cells(text: pl.Series, separator: str) -> pl.Series:
+    return text.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True) + 1
+
+
+def _split(text: pl.Series, separator: str, width: int) -> pl.DataFrame:
+    schema = {str(j): pl.String for j in range(width)}
+    data = f"{separator.join(schema)}\n{text.str.join(chr(10)).item()}\n".encode()
+    cells = pl.read_csv(data, separator=separator, schema=schema).head(len(text))
+    if b'""' in data:
+        cells = cells.with_columns(pl.all().replace("", None))
+    return pl.DataFrame([unguard(column) for column in cells]) if b"'" in data else cells
+
+
+def _escaped(separator: str) -> str:
+    return rf"\x{ord(separator):02x}"

@@ -1,0 +1,44 @@
+"""What every form of file offers to `reading`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from monograde.tables.spec import FileSettings
+
+BATCH_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What is known about a file before it is opened."""
+
+    wanted: tuple[str, ...] = ()  # the names of the columns that it should have
+    settings: FileSettings = field(default_factory=FileSettings)
+    new_rows: bool = False  # whether the settings were written for some other file
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of a table, and for each the line or row of the file where it stands."""
+
+    frame: pl.DataFrame
+    lines: pl.Series
+
+
+@dataclass(frozen=True)
+class Source:
+    """An open table. `batches` can be called more than once."""
+
+    batches: Callable[[], Iterator[Batch]]
+    most_rows: Callable[[], int]  # a quick upper bound
+    width: int
+    place: str  # what comes before a number to name a row: "loans.csv, line"
+    point_by_default: bool = True  # whether the form itself suggests that 1.234 is a fraction
+    headless: bool = False  # whether the columns' names were made up
+
+
+def rows_per_batch(width: int) -> int:
+    """As many rows as keep a batch small in memory."""
+    return min(200_000, BATCH_CELLS // max(width, 1))

@@ -1,0 +1,57 @@
+"""Write a table to a file."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from monograde.errors import TableError
+from monograde.tables.files.atomic import atomic_write
+from monograde.tables.files.formulas import guard
+from monograde.tables.files.parquet import write_parquet
+from monograde.tables.files.sheet_writer import write_sheet
+from monograde.tables.frames import flattened
+
+
+def write_table(table: pl.DataFrame | Iterable[pl.DataFrame], path: str | os.PathLike[str]) -> None:
+    """Write a frame, or its batches in turn, in the form that the suffix names.
+
+    The file appears only when it is complete. Text never becomes a spreadsheet's formula.
+    """
+    write = _WRITERS.get(Path(path).suffix.lower())
+    if write is None:
+        raise TableError(f"Cannot write {path}: end its name in one of {', '.join(_WRITERS)}.")
+    frames = iter([table] if isinstance(table, pl.DataFrame) else table)
+    with atomic_write(path) as draft:
+        first = next(frames, None)
+        if first is None:
+            raise TableError(f"Cannot write {path}: there are no rows.")
+        try:
+            write(chain([first], frames), draft)
+        except pl.exceptions.ComputeError as error:
+            if "os error" not in str(error):
+                raise
+            raise OSError(str(error).rpartition(": ")[2]) from error  # how Polars meets a full disk
+
+
+def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, separator: str) -> None:
+    with path.open("wb") as file:
+        for number, frame in enumerate(frames):
+            if number == 0:
+                names = guard(pl.Series(frame.columns, dtype=pl.String))
+                header = pl.DataFrame([names.to_list()], orient="row")
+                file.write(header.write_csv(separator=separator, include_header=False).encode())
+            columns = (flattened(cells) for cells in frame)
+            safe = pl.DataFrame([guard(c) if c.dtype == pl.String else c for c in columns])
+            safe.write_csv(file, separator=separator, include_header=False)
+
+
+_WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path], None]] = {
+    ".csv": partial(_write_delimited, separator=","),
+    ".tsv": partial(_write_delimited, separator="\t"),
+    ".xlsx": write_sheet,
+    ".parquet": write_parquet,
+}
