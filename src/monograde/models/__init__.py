@@ -4,7 +4,14 @@ from importlib import import_module
 from typing import Any
 
 # Loaded on first use, so that the plain array modules here can be imported without scikit-learn.
-_HOMES: dict[str, str] = {}
+_HOMES = {
+    "ConeClassifier": "cone",
+    "ConeRegressor": "cone",
+    "IntervalNeighborsClassifier": "neighbors",
+    "MonotoneClassifier": "monotone",
+    "concord": "concordance",
+    "weighted_copies": "copies",
+}
 
 __all__ = list(_HOMES)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from monograde.errors import MonogradeError
+from monograde.tables.names import listed, match_key
 
 
 @dataclass(frozen=True)
@@ -18,28 +19,27 @@ class Scale:
     @classmethod
     def of(cls, y: np.ndarray, grades: Iterable[Any] | None = None) -> "Scale":
         """The declared `grades`, or else the numbers that occur in `y`."""
-        seen = list(dict.fromkeys(y.tolist()))
-        declared = _in_numeric_order(seen) if grades is None else list(grades)
-        keys = [_key(grade) for grade in declared]
+        seen = {match_key(label): label for label in dict.fromkeys(y.tolist())}
+        declared = _in_numeric_order(list(seen.values())) if grades is None else list(grades)
+        keys = [match_key(grade) for grade in declared]
         if len(set(keys)) < len(keys):
-            raise MonogradeError(f"grades={declared} names a grade twice. List each one once.")
+            raise MonogradeError(f"grades=[{listed(declared)}] names a grade twice. List it once.")
         if len(keys) < 2:
             raise MonogradeError(
-                f"There is only one grade (one class): {declared}. Give rows of two or more "
-                "grades, or declare them all, lowest first, with grades=[...]."
+                f"There is only one grade (one class): {listed(declared)}. Give rows of two or "
+                "more grades, or declare them all, lowest first, with grades=[...]."
             )
-        if strays := [label for label in seen if _key(label) not in keys]:
+        if strays := [label for key, label in seen.items() if key not in keys]:
             raise MonogradeError(_stray_message(y, strays[0], declared))
 
         # Predictions must compare equal to y, so y's own spelling and type win.
-        if all(isinstance(label, str) for label in seen):
-            spelt = {_key(label): label for label in seen}
-            words = [spelt.get(_key(grade), str(grade)) for grade in declared]
-            return cls(np.array(words, dtype=object))
-        numbers = np.array(keys)
-        if numbers.dtype.kind != "f":
-            raise MonogradeError(f"grades={declared} holds words, so give y as text too.")
-        typed = numbers.astype(np.array(seen).dtype)
+        labels = [seen.get(key, grade) for key, grade in zip(keys, declared, strict=True)]
+        if any(isinstance(label, str) for label in seen.values()):
+            return cls(np.array([str(label) for label in labels], dtype=object))
+        numbers = np.array([_number(label) for label in labels])
+        if np.isnan(numbers).any():
+            raise MonogradeError(f"The grades {listed(declared)} hold words, so give y as text.")
+        typed = numbers.astype(np.array(list(seen.values())).dtype)
         return cls(typed if (typed == numbers).all() else numbers)
 
     def __len__(self) -> int:
@@ -47,35 +47,32 @@ class Scale:
 
     def grades(self, y: np.ndarray) -> np.ndarray:
         """Each label's grade, 0 to k-1."""
-        position = {_key(label): grade for grade, label in enumerate(self.labels.tolist())}
+        position = {match_key(label): grade for grade, label in enumerate(self.labels.tolist())}
         distinct, inverse = np.unique(
             y.astype(str) if y.dtype == object else y, return_inverse=True
         )
-        return np.array([position[_key(label)] for label in distinct.tolist()])[inverse]
+        return np.array([position[match_key(label)] for label in distinct.tolist()])[inverse]
 
 
-def _key(label: Any) -> float | str:
-    """What two spellings of one grade share: 3, 3.0 and "3"; "High " and "high"."""
+def _number(label: Any) -> float:
+    """The number that a label spells, or NaN for a word."""
     try:
-        number = float(label)
+        return float(label)
     except (TypeError, ValueError):
-        number = np.nan
-    return number if np.isfinite(number) else str(label).strip().casefold()
+        return np.nan
 
 
-def _in_numeric_order(labels: list[Any]) -> list[float]:
-    keys = {_key(label) for label in labels}
-    numbers = sorted(key for key in keys if isinstance(key, float))
-    if len(numbers) < len(keys):
+def _in_numeric_order(labels: list[Any]) -> list[Any]:
+    if np.isnan([_number(label) for label in labels]).any():
         raise MonogradeError(
-            f"y holds words ({', '.join(map(repr, labels[:5]))}), and their spelling does not say "
-            "which is higher. List them, lowest first, with grades=[...]."
+            f"y holds words ({listed(labels)}), and their spelling does not say which is higher. "
+            "List them, lowest first, with grades=[...]."
         )
-    return numbers
+    return sorted(labels, key=_number)
 
 
 def _stray_message(y: np.ndarray, stray: Any, declared: list[Any]) -> str:
-    message = f"y holds {stray!r}, which is not one of the grades {declared}."
+    message = f"y holds {stray!r}, which is not one of the grades {listed(declared)}."
     if y.dtype.kind in "iu" and y.min() >= 0 and y.max() < len(declared):
         return (
             f"{message} cross_val_predict(method='predict_proba') causes this: it recodes labels "

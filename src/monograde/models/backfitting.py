@@ -1,0 +1,165 @@
+"""Additive isotonic regression: the least-squares sum of one rising step function per term.
+
+Backfitting refits one term at a time to what the others leave over, which converges to the
+projection on the sum of the terms' cones. Two things make it quick. Between sweeps over all the
+levels, it sweeps over the few blocks of levels that share an effect. And those sweeps take
+the terms in shuffled order, with momentum, since a fixed order crawls on correlated columns.
+"""
+
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from sklearn.exceptions import ConvergenceWarning
+
+TOLERANCE = 1e-9  # the change over one sweep, as a share of the target's standard deviation
+MAX_ROUNDS = 200
+MAX_BLOCK_SWEEPS = 200
+
+
+class Term(NamedTuple):
+    """Each row's level, with none unused. The first `rising` levels rise; the rest are free."""
+
+    codes: np.ndarray
+    rising: int
+
+
+class _Layout(NamedTuple):
+    """The levels of all terms, end to end: term j has those from starts[j] to starts[j + 1]."""
+
+    codes: np.ndarray  # (terms, rows), counted within each term
+    starts: np.ndarray
+    rising: np.ndarray
+    mass: np.ndarray  # the weight of each level's rows
+
+
+def backfit(terms: Sequence[Term], y: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+    """Each term's effect at each of its levels. Their sum fits `y` less its weighted mean."""
+    shares = weights / weights.sum()
+    masses = [np.bincount(term.codes, shares) for term in terms]
+    layout = _Layout(
+        np.array([term.codes for term in terms], dtype=np.uint32),
+        np.cumsum([0, *map(len, masses)]),
+        np.array([term.rising for term in terms], dtype=np.int64),
+        np.concatenate(masses),
+    )
+    residual = y - np.average(y, weights=shares)
+    spread = np.sqrt(np.average(residual**2, weights=shares)) or 1.0
+    residual /= spread
+    effects = np.zeros(len(layout.mass))
+    in_turn = np.arange(len(terms))
+    shuffled = np.random.default_rng(0).permuted(np.tile(in_turn, (MAX_BLOCK_SWEEPS, 1)), axis=1)
+
+    change = _sweep(*layout, in_turn, shares, effects, residual)
+    for _ in range(MAX_ROUNDS):
+        if change < TOLERANCE:
+            break
+        blocks, block_effects, lengths = _pool(layout, effects)
+        _descend(*blocks, shuffled, shares, block_effects, residual, change / 50)
+        effects = np.repeat(block_effects, lengths)
+        change = _sweep(*layout, in_turn, shares, effects, residual)
+    else:
+        message = f"The fit stopped while still moving by {change:.0e} of the target's spread."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return np.split(effects * spread, layout.starts[1:-1])
+
+
+def _pool(layout: _Layout, effects: np.ndarray) -> tuple[_Layout, np.ndarray, np.ndarray]:
+    """Join neighbouring levels of equal effect: the blocks' layout, effects and lengths."""
+    free = layout.starts[:-1] + layout.rising
+    opens = np.concatenate([[True], effects[1:] != effects[:-1], [True]])
+    opens[layout.starts] = opens[free] = True
+    edges = np.flatnonzero(opens)
+    starts, lengths = np.searchsorted(edges, layout.starts), np.diff(edges)
+    codes = np.empty_like(layout.codes)
+    for term, own in enumerate(np.split(lengths, starts[1:-1])):
+        codes[term] = np.repeat(np.arange(len(own), dtype=np.uint32), own).take(layout.codes[term])
+    rising = np.searchsorted(edges, free) - starts[:-1]
+    mass = np.add.reduceat(layout.mass, edges[:-1])
+    return _Layout(codes, starts, rising, mass), effects[edges[:-1]], lengths
+
+
+@njit(cache=True, nogil=True)
+def _descend(
+    codes: np.ndarray,
+    starts: np.ndarray,
+    rising: np.ndarray,
+    mass: np.ndarray,
+    orders: np.ndarray,
+    shares: np.ndarray,
+    effects: np.ndarray,
+    residual: np.ndarray,
+    tolerance: float,
+) -> None:
+    """Sweep in each of `orders`, with Nesterov's momentum, dropped whenever the loss rises."""
+    last_effects, last_residual = effects.copy(), residual.copy()
+    streak = 0
+    for order in orders:
+        _overshoot(effects, last_effects, streak / (streak + 3))
+        _overshoot(residual, last_residual, streak / (streak + 3))
+        if _sweep(codes, starts, rising, mass, order, shares, effects, residual) < tolerance:
+            return
+        gain = 0.0
+        for row, now in enumerate(residual):
+            gain += shares[row] * (last_residual[row] - now) * (last_residual[row] + now)
+        streak = streak + 1 if gain > 0 else 0
+
+
+@njit(cache=True, nogil=True)
+def _overshoot(now: np.ndarray, last: np.ndarray, momentum: float) -> None:
+    for i in range(len(now)):
+        last[i], now[i] = now[i], now[i] + momentum * (now[i] - last[i])
+
+
+@njit(cache=True, nogil=True)
+def _sweep(
+    codes: np.ndarray,
+    starts: np.ndarray,
+    rising: np.ndarray,
+    mass: np.ndarray,
+    order: np.ndarray,
+    shares: np.ndarray,
+    effects: np.ndarray,
+    residual: np.ndarray,
+) -> float:
+    """Refit each term once, in place. Returns the size of the change."""
+    change = 0.0
+    for term in order:
+        level_of = codes[term]
+        own = effects[starts[term] : starts[term + 1]]
+        own_mass = mass[starts[term] : starts[term + 1]]
+        step = np.zeros(len(own))
+        for row in range(len(residual)):
+            step[level_of[row]] += shares[row] * residual[row]
+        for level in range(len(own)):
+            step[level] = own[level] + step[level] / own_mass[level]
+        _pool_adjacent_violators(step[: rising[term]], own_mass)
+        for level in range(len(own)):
+            own[level], step[level] = step[level], step[level] - own[level]
+            change += own_mass[level] * step[level] ** 2
+        for row in range(len(residual)):
+            residual[row] -= step[level_of[row]]
+    return np.sqrt(change)
+
+
+@njit(cache=True, nogil=True)
+def _pool_adjacent_violators(means: np.ndarray, mass: np.ndarray) -> None:
+    """Replace `means` by the nearest sequence that never falls."""
+    n = len(means)
+    totals, weights, edges = np.empty(n), np.empty(n), np.zeros(n + 1, np.int64)
+    blocks = 0
+    for level in range(n):
+        total, weight = means[level] * mass[level], mass[level]
+        while blocks and totals[blocks - 1] * weight >= total * weights[blocks - 1]:
+            blocks -= 1
+            total += totals[blocks]
+            weight += weights[blocks]
+        totals[blocks], weights[blocks], edges[blocks + 1] = total, weight, level + 1
+        blocks += 1
+    mean = -np.inf
+    for block in range(blocks):
+        mean = max(mean, totals[block] / weights[block])  # rounding must not make it fall
+        for level in range(edges[block], edges[block + 1]):
+            means[level] = mean
