@@ -115,12 +115,17 @@ def _relative_ranks(points: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray
     """Renumber each value as the count of the points' distinct values that it reaches."""
     renumbered = np.empty(points.shape, np.int32), np.empty(queries.shape, np.int32)
     for column in range(points.shape[1]):
-        start, stop = int(points[:, column].min()) - 1, int(points[:, column].max())
-        reached = np.zeros(stop - start + 1, np.int32)
-        reached[points[:, column] - start] = 1
-        np.cumsum(reached, out=reached)
-        for ranks, out in zip((points, queries), renumbered, strict=True):
-            out[:, column] = reached.take(ranks[:, column] - start, mode="clip")
+        known = np.unique(points[:, column])
+        before, last = int(known[0]) - 1, int(known[-1])
+        if last - before < 4 * (len(points) + len(queries)):  # a look-up then beats a search
+            reached = np.zeros(last - before + 1, np.int32)
+            reached[known - before] = 1
+            np.cumsum(reached, out=reached)
+            for ranks, out in zip((points, queries), renumbered, strict=True):
+                out[:, column] = reached.take(ranks[:, column] - before, mode="clip")
+        else:
+            for ranks, out in zip((points, queries), renumbered, strict=True):
+                out[:, column] = np.searchsorted(known, ranks[:, column], "right")
     return renumbered
 
 

@@ -1,0 +1,79 @@
+"""From a strategy's choices to questions, one at a time or in a batch."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from monograde.errors import MonogradeError
+from monograde.learning.state import State
+from monograde.learning.strategies import Strategy
+from monograde.order.dominance import count_below, related
+
+WIDE_SAMPLE = 2000
+
+
+class Question(NamedTuple):
+    """A row to ask about. `kind` is "new" or "spot check", which the grader must not be told."""
+
+    row: int
+    kind: str
+
+
+def choose_questions(
+    state: State, strategy: Strategy, n: int, rng: np.random.Generator
+) -> list[Question]:
+    """Up to `n` questions, none of which can settle another."""
+    chosen = _batch(state, strategy, n, rng)
+    if 0 < len(chosen) < n and len(state.open) > len(chosen):
+        # The best questions compare with many rows, and so leave few for the rest of a batch.
+        wide = _incomparable_rows(state, n, rng)
+        chosen = max(chosen, wide, key=len)
+
+    questions: list[Question] = []
+    for choice in chosen:
+        row = state.table.first[choice]
+        if not state.unasked[choice]:  # a noisy grader is asked about an equal row too
+            row = np.setdiff1d(np.flatnonzero(state.table.inverse == choice), state.used)[0]
+        settled = state.lower[choice] == state.upper[choice]
+        questions.append(Question(int(row), "spot check" if settled else "new"))
+    return questions
+
+
+def _batch(state: State, strategy: Strategy, n: int, rng: np.random.Generator) -> list[int]:
+    chosen: list[int] = []
+    while (choice := strategy.choose(state, rng)) is not None:
+        _check(choice, state, strategy)
+        chosen.append(int(choice))
+        if len(chosen) == n:
+            break
+        barred = np.zeros(len(state.ranks), bool)
+        if state.ledger.trusted and state.lower[choice] < state.upper[choice]:
+            barred = np.logical_or(*related(state.ranks, state.ranks[choice]))
+        barred[choice] = True
+        state = state.without(barred, chosen)
+    return chosen
+
+
+def _check(choice: object, state: State, strategy: Strategy) -> None:
+    if isinstance(choice, int | np.integer) and 0 <= choice < len(state.ranks):
+        used = np.count_nonzero(state.table.inverse[state.used] == choice)
+        if used < state.counts[choice] and choice not in state.pending:
+            return
+    raise MonogradeError(
+        f"{type(strategy).__name__}.choose returned {choice!r}, which is not a row that can be "
+        "asked. Return one of state.open, or None."
+    )
+
+
+def _incomparable_rows(state: State, n: int, rng: np.random.Generator) -> list[int]:
+    """Up to `n` open rows, no two comparable: each time, the one that rules out the fewest."""
+    rows = rng.choice(state.open, min(len(state.open), WIDE_SAMPLE + n), replace=False)
+    ranks = np.asfortranarray(state.ranks[rows])
+    degree = count_below(ranks, ranks) + count_below(-ranks, -ranks)
+    free = np.ones(len(rows), bool)
+    chosen: list[int] = []
+    for index in np.argsort(degree, kind="stable"):
+        if free[index] and len(chosen) < n:
+            chosen.append(int(rows[index]))
+            free &= ~np.logical_or(*related(ranks, ranks[index]))
+    return chosen

@@ -1,0 +1,40 @@
+"""Ways to choose the next question, one to a module."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from monograde.errors import MonogradeError
+from monograde.learning.state import State
+from monograde.learning.strategies.auto import Auto
+from monograde.learning.strategies.gbs import GeneralizedBinarySearch
+from monograde.learning.strategies.greedy import Greedy
+from monograde.learning.strategies.random import Random, RandomNoInference
+
+
+class Strategy(Protocol):
+    def choose(self, state: State, rng: np.random.Generator) -> int | None:
+        """The index of a distinct row, as a rule one of `state.open`; None if nothing is left."""
+
+
+STRATEGIES: dict[str, Callable[[], Strategy]] = {
+    "auto": Auto,
+    "greedy": Greedy,
+    "gbs": GeneralizedBinarySearch,
+    "random": Random,
+    "random-no-inference": RandomNoInference,
+}
+
+
+def make_strategy(strategy: str | Strategy) -> Strategy:
+    """A strategy by name, or the user's own as it is."""
+    if isinstance(strategy, str):
+        if make := STRATEGIES.get(strategy.strip().casefold()):
+            return make()
+    elif callable(getattr(strategy, "choose", None)):
+        return strategy
+    raise MonogradeError(
+        f"{strategy!r} is no strategy. Choose from {', '.join(STRATEGIES)}, "
+        "or give an object with a method choose(state, rng)."
+    )

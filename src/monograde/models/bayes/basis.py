@@ -1,0 +1,104 @@
+"""Rising features between 0 and 1, cut from the columns of the unlabelled pool."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numba import njit
+
+RAMPS = 6  # for each column, at most
+LEVELS = 30  # of an unordered column, the commonest that get a feature
+H = dict(blend=0.5, rare=0.5)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Features that never fall when an ordered column rises.
+
+    A *ramp* climbs from 0 at `start` to 1 at `stop` of its column. Where the two are equal, it
+    marks one level of an unordered column. A *join* is the soft AND or OR of two earlier features.
+    """
+
+    column: np.ndarray  # (ramps,)
+    start: np.ndarray
+    stop: np.ndarray
+    unknown: np.ndarray  # a ramp's value for a blank: its mean over the pool
+    weight: np.ndarray  # the weight that a ramp has before any answer
+    joins: np.ndarray  # (joins, 3): two features, and 1 for AND or 0 for OR
+
+    @classmethod
+    def of_pool(cls, pool: np.ndarray, unordered: np.ndarray) -> "Basis":
+        parts = []
+        for column, values in enumerate(pool.T):
+            known = np.sort(values[~np.isnan(values)])
+            if len(known) and known[0] < known[-1]:
+                part = _levels(known) if unordered[column] else _ramps(known)
+                parts.append(np.vstack([np.full(part.shape[1], column), part]))
+        # A pool of equal rows gets one feature that is always 0.
+        table = np.hstack(parts) if parts else np.array([[0, np.inf, np.inf, 0, 1]]).T
+        return cls(table[0].astype(np.int64), *table[1:], joins=np.empty((0, 3), np.int64))
+
+    def joined(self, joins: np.ndarray) -> "Basis":
+        return replace(self, joins=np.vstack([self.joins, joins]))
+
+    def features(self, values: np.ndarray) -> np.ndarray:
+        """(features, rows), for `values` of shape (rows, columns)."""
+        columns = np.ascontiguousarray(values.T, np.float64)
+        return _features(columns, self.column, self.start, self.stop, self.unknown, self.joins)
+
+
+def _ramps(known: np.ndarray) -> np.ndarray:
+    """Ramps between quantiles, weighted so that they add up to a curve of unit spread.
+
+    That curve lies halfway between the values themselves and their ranks.
+    """
+    knots = np.unique(known)
+    if len(knots) > RAMPS + 1:
+        # Quantiles of the rows and of the distinct values, mixed: a heap of zeros wastes no ramp.
+        by_row = np.searchsorted(known, knots) / np.searchsorted(known, knots[-1])
+        place = (by_row + np.linspace(0, 1, len(knots))) / 2
+        knots = np.unique(knots[np.searchsorted(place, np.linspace(0, 1, RAMPS + 1))])
+    widths = np.diff(knots)
+    ramps = np.clip((known - knots[:-1, None]) / widths[:, None], 0, 1)
+    rank = np.searchsorted(known, knots) + np.searchsorted(known, knots, "right")
+    by_value, by_rank = widths / widths.max(), np.diff(rank)
+    weight = H["blend"] * by_value / (by_value @ ramps).std() + (1-H["blend"]) * by_rank / (by_rank @ ramps).std()
+    spread = (weight @ ramps).std()
+    weight /= spread ** (1-H["rare"]) * (weight.sum() / 3.5) ** H["rare"]
+    return np.array([knots[:-1], knots[1:], ramps.mean(axis=1), weight])
+
+
+def _levels(known: np.ndarray) -> np.ndarray:
+    """One mark for each common level. Only the differences between their weights matter."""
+    levels, counts = np.unique(known, return_counts=True)
+    common = np.argsort(-counts, kind="stable")[:LEVELS]
+    share = counts[common] / len(known)
+    return np.array([levels[common], levels[common], share, np.ones(len(common))])
+
+
+@njit(cache=True, nogil=True)
+def _features(
+    columns: np.ndarray,
+    column: np.ndarray,
+    start: np.ndarray,
+    stop: np.ndarray,
+    unknown: np.ndarray,
+    joins: np.ndarray,
+) -> np.ndarray:
+    rows = columns.shape[1]
+    features = np.empty((len(column) + len(joins), rows))
+    for ramp in range(len(column)):
+        values, out = columns[column[ramp]], features[ramp]
+        left, right = start[ramp], stop[ramp]
+        for row in range(rows):
+            if np.isnan(values[row]):
+                out[row] = unknown[ramp]
+            elif left == right:
+                out[row] = values[row] == left
+            else:
+                out[row] = min(max((values[row] - left) / (right - left), 0.0), 1.0)
+    for join in range(len(joins)):
+        one, other, both = features[joins[join, 0]], features[joins[join, 1]], joins[join, 2]
+        out = features[len(column) + join]
+        for row in range(rows):
+            out[row] = one[row] * other[row] if both else 1 - (1 - one[row]) * (1 - other[row])
+    return features

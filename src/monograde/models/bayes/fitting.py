@@ -1,0 +1,98 @@
+"""From answers to draws of the model: find the mode, grow interactions, sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from monograde.models.bayes.basis import Basis
+from monograde.models.bayes.likelihood import Problem, curvature, log_density, unpack
+from monograde.models.bayes.prior import prior
+from monograde.models.bayes.sampling import draw
+
+H = dict(per_join=15, evidence=9.0, rounds=6, each=6, ridge=0.05)
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Models drawn from the posterior. In each, the score is `weights @ basis.features(values)`."""
+
+    basis: Basis
+    weights: np.ndarray  # (features, draws), positive
+    cuts: np.ndarray  # (grades - 1, draws), rising
+
+
+def fit(
+    basis: Basis,
+    pool: np.ndarray,
+    values: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    weight: np.ndarray,
+    n_grades: int,
+    rng: np.random.Generator,
+) -> Draws:
+    """Draw models, given range answers to the rows `values`, and a sample of the `pool`."""
+    mode = None
+    for rounds_left in range(H["rounds"], -1, -1):
+        in_pool, answered = basis.features(pool), basis.features(values)
+        mean = in_pool.mean(axis=1)
+        in_pool -= mean[:, None]
+        covariance = in_pool @ in_pool.T / len(pool)
+        problem = Problem(
+            answered - mean[:, None], covariance, low, high, weight, *prior(basis, n_grades)
+        )
+        start = problem.prior_mean.copy()
+        if mode is not None:
+            start[: len(mode) - n_grades], start[-n_grades:] = mode[:-n_grades], mode[-n_grades:]
+        mode = _climb(problem, start)
+        room = min(H["each"], int(len(low) // H["per_join"]) - len(basis.joins))
+        joins = _best_joins(problem, mode, basis, room) if room > 0 and rounds_left else []
+        if not joins:
+            break
+        basis = basis.joined(np.array(joins))
+
+    models = [unpack(parameters, covariance) for parameters in draw(problem, mode, rng)]
+    weights, cuts = (np.array([model[part] for model in models]).T.copy() for part in (0, 1))
+    return Draws(basis, weights, cuts + mean @ weights)
+
+
+def _climb(problem: Problem, parameters: np.ndarray) -> np.ndarray:
+    """Near enough to the posterior's mode, by damped Gauss-Newton steps."""
+    value, gradient, _ = log_density(problem, parameters, True)
+    for _ in range(25):
+        step = np.linalg.solve(curvature(problem, parameters)[0], gradient)
+        if step @ gradient < 0.2:
+            break
+        step /= max(1, np.abs(step).max())
+        for _ in range(10):
+            new_value, new_gradient, _ = log_density(problem, parameters + step, True)
+            if new_value > value:
+                break
+            step /= 2
+        else:
+            break
+        parameters, value, gradient = parameters + step, new_value, new_gradient
+    return parameters
+
+
+def _best_joins(
+    problem: Problem, mode: np.ndarray, basis: Basis, most: int
+) -> list[tuple[int, int, int]]:
+    """The pairs of features whose product best explains the residuals, by a score test.
+
+    A product that should rise becomes their AND, and one that should fall their OR.
+    """
+    slope, bend = log_density(problem, mode, False)[2], curvature(problem, mode)[1] + 1e-12
+    centred = problem.features - (problem.features @ bend / bend.sum())[:, None]
+    pull = (centred * slope) @ centred.T
+    evidence = pull**2 / ((centred**2 * bend) @ (centred**2).T + H["ridge"])
+    ramps = len(basis.column)
+    evidence[:ramps, :ramps][basis.column[:, None] == basis.column] = 0
+    evidence = np.triu(evidence, 1)
+    evidence[basis.joins[:, 0], basis.joins[:, 1]] = 0
+    joins: list[tuple[int, int, int]] = []
+    while len(joins) < most and evidence.max() > H["evidence"]:
+        one, other = divmod(int(evidence.argmax()), len(evidence))
+        joins.append((one, other, int(pull[one, other] > 0)))
+        evidence[[one, other]] = evidence[:, [one, other]] = 0
+    return joins

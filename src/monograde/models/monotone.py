@@ -1,0 +1,77 @@
+"""The recommended estimator."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from monograde.models.base import GradeClassifier
+from monograde.models.bayes.predictor import Evidence, Pool
+from monograde.order import clash_counts
+from monograde.tables import Spec, encode
+
+
+class MonotoneClassifier(GradeClassifier):
+    """A Bayesian ordinal model that never grades a better case lower.
+
+    A score adds one rising curve for each column, and interactions once the grades call for them.
+    The model learns how noisy the grades are and, where they prove consistent, holds its
+    predictions within the bounds that they imply. It needs no tuning, and one graded row is enough.
+
+    Parameters
+    ----------
+    grades : the grades, lowest first. Needed for words, and for grades that y may lack.
+    spec : how the columns of a frame are ordered. Without it every column is "up".
+    random_state : seeds the draws from the posterior.
+
+    Examples
+    --------
+    >>> model = MonotoneClassifier(grades=["low", "high"])
+    >>> model.fit([[1, 1], [4, 5]], ["low", "high"]).predict([[0, 1], [6, 6]]).tolist()
+    ['low', 'high']
+    """
+
+    def __init__(
+        self,
+        grades: Sequence[Any] | None = None,
+        spec: Spec | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.grades = grades
+        self.spec = spec
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        y_high: ArrayLike | None = None,
+        unlabelled: Any = None,
+    ) -> Self:
+        """Learn from the rows `X`, graded `y`, or from `y` to `y_high`.
+
+        `unlabelled` takes further rows of the same table. With few grades they help much, since
+        they tell where each graded row stands among the rest.
+        """
+        values = self._training_values(X)
+        low, high = self._training_grades(values, y, y_high)
+        if unlabelled is not None:
+            values = np.vstack([values, self._new_values(unlabelled)])
+        cases = encode(self._comparable(values))
+        self.order_ = cases.coding
+        rows = np.arange(len(low))
+        in_clash = np.add(*clash_counts(cases.ranks[rows], low, high)) > 0
+        seed = check_random_state(self.random_state).randint(2**31)
+        pool = Pool(values, cases.ranks, self.unordered_, len(self.scale_), seed)
+        self.predictor_ = pool.fit(Evidence(rows, low, high, in_clash))
+        return self
+
+    def _comparable(self, values: np.ndarray) -> np.ndarray:
+        """Columns that are all "up": an unordered one is joined by its reverse."""
+        return np.hstack([values, -values[:, self.unordered_]])
+
+    def _at_least(self, values: np.ndarray) -> np.ndarray:
+        bounds = self.predictor_.bounds(self.order_.encode(self._comparable(values)).ranks)
+        return self.predictor_.reach(values, bounds.lower, bounds.upper)
