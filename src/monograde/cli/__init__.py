@@ -5,7 +5,13 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from monograde.cli.answering import answer, next_questions, undo
+from monograde.cli.ask import ask
+from monograde.cli.demo import demo
+from monograde.cli.exporting import apply, export, report, rules
+from monograde.cli.looking import explain, history, status
 from monograde.cli.show import say
+from monograde.cli.starting import init, update
 from monograde.errors import MonogradeError
 
 
@@ -37,6 +43,20 @@ app = typer.Typer(
 )
 
 # In the order of `--help`.
+app.command()(demo)
+app.command()(init)
+app.command()(ask)
+app.command("next")(next_questions)
+app.command(context_settings={"ignore_unknown_options": True})(answer)  # a grade may be -1
+app.command()(undo)
+app.command()(history)
+app.command()(status)
+app.command()(explain)
+app.command()(export)
+app.command()(update)
+app.command()(apply)
+app.command()(rules)
+app.command()(report)
 
 
 def main() -> None:

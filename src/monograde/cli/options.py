@@ -49,16 +49,7 @@ def load_spec(
         if up or down or grades:
             raise SpecError("Give either --spec or --up, --down and --grades, not both.")
         return Spec.load(file)
-    if not grades or not (up or down):
-        raise SpecError(
-            "The grades and the columns' orders are needed. Give --spec FILE, or for example "
-            "--up income --down debt --grades reject,review,accept."
-        )
-    return Spec.from_flags(_names(up or []), _names(down or []), _names([grades]))
-
-
-def _names(lists: list[str]) -> list[str]:
-    return [name.strip() for text in lists for name in text.split(",") if name.strip()]
+    return Spec.from_flags(up, down, grades)
 
 
 def open_project(path: Path) -> "Project":

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -35,6 +36,14 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def print_json(result: object) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def print_code(code: str) -> None:
+    """Print text for a program to read: exactly as it is, unless a terminal would obey it."""
+    if sys.stdout.isatty():
+        say(code)
+    else:
+        print(code)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

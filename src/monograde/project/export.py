@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from monograde.learning import SOURCES
-from monograde.tables import Spec
+from monograde.tables import Spec, match_key
 
 if TYPE_CHECKING:
     from monograde.learning import Grading
@@ -21,7 +21,7 @@ def free_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
     >>> free_names(["grade", "source"], ["Grade", "income"])
     {'grade': 'monograde_grade', 'source': 'source'}
     """
-    used = {name.strip().casefold() for name in taken}
+    used = {match_key(name) for name in taken}
     names = {}
     for name in wanted:
         free = name

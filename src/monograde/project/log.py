@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-
 ABOUT_A_CASE = ("answer", "skip", "failure")
 
 
@@ -94,7 +93,7 @@ class Log:
                     self.standing[row][entry.grader] = entry
 
     def _not_taken_back(self) -> list[Entry]:
-        """Leave out undone entries, and a grader's answers on a row where another overruled them."""
+        """Leave out undone entries, and a grader's answers on a row that another overruled."""
         live = [entry for entry in self.entries if entry.number not in self.undone]
         overruled = {
             (self.row(entry), self[entry.target].grader): entry.number

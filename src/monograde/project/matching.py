@@ -12,6 +12,7 @@ import polars as pl
 
 from monograde.project.edition import Edition
 from monograde.project.log import Place
+from monograde.tables import match_key
 
 
 def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
@@ -20,10 +21,10 @@ def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
         return [Place(row) for row in rows]
     old_names, new_names = _names(old.table), _names(new.table)
     shared = [name for name in new_names if name in old_names]
-    ordered = {_fold(name) for name in new.spec.columns}
+    ordered = {match_key(name) for name in new.spec.columns}
     if not ordered & set(shared):
         return [Place(None, "left") for _ in rows]
-    id_name = next((name for name in shared if name == _fold(new.spec.id or "")), None)
+    id_name = next((name for name in shared if name == match_key(new.spec.id or "")), None)
     compared = [name for name in shared if id_name is None or name in ordered or name == id_name]
     # A newly ordered column can tell apart rows that look like copies in the shared ones.
     added = sorted(ordered - set(shared))
@@ -31,18 +32,26 @@ def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
     found: dict[int, int] = {}
     # As parsed, so that "1,5" in a CSV file is 1.5 in its workbook; then as written, so that a
     # spec which reads a cell in a new way does not make it another cell.
-    for before, after in ((_parsed(old, new), _parsed(new, old)), (old.table, new.table)):
-        keys = [_keys(frame, compared, id_name) for frame in (before, after)]
+    readings = [
+        (_parsed(old, new), _parsed(new, old), {id_name}),
+        (old.table, new.table, {id_name, *ordered}),
+    ]
+    for before, after, exact in readings:
         taken = set(found.values())
-        pairs = _pairs(rows, keys[0], keys[1], _keys(new.shown, added, None))
+        pairs = _pairs(
+            rows,
+            _keys(before, compared, exact),
+            _keys(after, compared, exact),
+            _keys(new.shown, added, set()),
+        )
         found |= {was: now for was, now in pairs if was not in found and now not in taken}
         if len(found) == len(set(rows)):
             break
 
     if id_name is None:
         return [Place(found[r]) if r in found else Place(None, "changed or left") for r in rows]
-    old_ids = _keys(old.table, [id_name], id_name).to_series().gather(rows)
-    stayed = old_ids.is_in(_keys(new.table, [id_name], id_name).to_series().implode())
+    old_ids = _keys(old.table, [id_name], {id_name}).to_series().gather(rows)
+    stayed = old_ids.is_in(_keys(new.table, [id_name], {id_name}).to_series().implode())
     return [
         Place(found[row]) if row in found else Place(None, "changed" if there else "left")
         for row, there in zip(rows, stayed, strict=True)
@@ -67,43 +76,39 @@ def _pairs(
 
 def _parsed(edition: Edition, other: Edition) -> pl.DataFrame:
     """The table, with the columns that both specs order parsed."""
-    both = {_fold(name) for name in other.spec.columns}
+    both = {match_key(name) for name in other.spec.columns}
     names = _names(edition.table)
     return edition.table.with_columns(
-        column.alias(names[_fold(column.name)])
+        column.alias(names[match_key(column.name)])
         for column in edition.plain
-        if _fold(column.name) in both
+        if match_key(column.name) in both
     )
 
 
-def _keys(frame: pl.DataFrame, columns: list[str], id_name: str | None) -> pl.DataFrame:
-    """These columns as text that is equal wherever a file's form is all that differs."""
+def _keys(frame: pl.DataFrame, columns: list[str], exact: set[str | None]) -> pl.DataFrame:
+    """These columns as text. Unless `exact`, it is equal where only a file's form differs."""
     names = _names(frame)
     return pl.DataFrame(
         [
-            _key(frame[names[name]], is_id=name == id_name).alias(f"key {number}")
+            _key(frame[names[name]], exact=name in exact).alias(f"key {number}")
             for number, name in enumerate(columns)
         ]
     )
 
 
-def _key(column: pl.Series, *, is_id: bool) -> pl.Series:
+def _key(column: pl.Series, *, exact: bool) -> pl.Series:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
         return column.hash().cast(pl.String)
     text = column.cast(pl.String).str.strip_chars().replace("", None)
-    if is_id:  # "1.10" and "1.1", or "a" and "A", are different ids
+    if exact:  # "1.10" and "1.1", or "a" and "A", are different ids
         return text.str.strip_suffix(".0") if column.dtype.is_float() else text
     return (
         text.str.to_lowercase()
-        .str.replace(r"^(-?\d+),(\d+)$", "${1}.${2}")
+        .str.replace(r"^(-?\d+),(\d\d?|\d{4,})$", "${1}.${2}")
         .str.replace(r"^(-?\d+)(?:\.0*|(\.\d*[1-9])0+)$", "${1}${2}")
         .str.replace(r"[ t]00:00:00(\.0+)?$", "")
     )
 
 
 def _names(frame: pl.DataFrame) -> dict[str, str]:
-    return {_fold(name): name for name in frame.columns}
-
-
-def _fold(name: str) -> str:
-    return name.strip().casefold()
+    return {match_key(name): name for name in frame.columns}

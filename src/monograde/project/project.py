@@ -1,9 +1,9 @@
 """Project: one method for each command."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import polars as pl
 
@@ -294,7 +294,7 @@ class Project:
     ) -> Updated:
         """Bring in a new table, a new spec or both. Answers stay with their cases.
 
-        An answer whose case changed or left is kept in the log and flagged. A grid follows its spec.
+        An answer whose case changed or left is kept and flagged. A grid follows its spec.
         """
         if table is None and spec is None:
             raise ProjectError("There is nothing to update. Give a new table, a new spec or both.")

@@ -98,7 +98,7 @@ def with_grade(draft: Entry, edition: Edition, grade: object) -> Entry:
     spec = edition.spec
     if isinstance(grade, tuple | list):
         grade = "..".join(map(str, grade))
-    low, high = spec.grade_range(str(grade))
+    low, high = spec.grade_range(grade)
     return draft._replace(low=spec.grades[low], high=spec.grades[high])
 
 

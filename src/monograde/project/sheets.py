@@ -23,7 +23,8 @@ from monograde.project.matching import follow
 from monograde.project.recording import case_entries, with_grade
 from monograde.project.replica import Replica, load_edition
 from monograde.project.store import Store
-from monograde.tables import find_column, read_table, write_table
+from monograde.tables import find_column, match_key, read_table, write_table
+from monograde.tables.names import spelling
 
 FIELDS = ("id", "grade", "by", "note", "ticket")
 FAULTS_SHOWN = 10
@@ -38,7 +39,7 @@ class Line(NamedTuple):
     by: str
     note: str
     ticket: str
-    cells: dict[str, Any]  # by folded column name
+    cells: dict[str, Any]  # by the `match_key` of the column's name
 
 
 class Found(NamedTuple):
@@ -102,8 +103,8 @@ def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int
 
 
 def _filled_lines(sheet: pl.DataFrame, edition: Edition, path: Path) -> list[Line]:
-    columns = [name.strip().casefold() for name in sheet.columns]
-    own = {name.strip().casefold() for name in edition.table.columns}
+    columns = [match_key(name) for name in sheet.columns]
+    own = {match_key(name) for name in edition.table.columns}
     ours = free_names([*FIELDS, "source", "predicted"], own)
     if ours["source"] in columns and ours["predicted"] in columns:
         raise ProjectError(
@@ -113,8 +114,8 @@ def _filled_lines(sheet: pl.DataFrame, edition: Edition, path: Path) -> list[Lin
     names = {field: ours[field] for field in FIELDS}
     if names["ticket"] not in columns:  # made by hand, so the plain names will do
         names |= {field: field for field in FIELDS[:-1] if names[field] not in columns}
-    if edition.spec.id is not None and edition.spec.id.strip().casefold() in columns:
-        names["id"] = edition.spec.id.strip().casefold()
+    if edition.spec.id is not None and match_key(edition.spec.id) in columns:
+        names["id"] = match_key(edition.spec.id)
     for field in ("id", "grade"):
         if names[field] not in columns:
             raise ProjectError(
@@ -131,9 +132,7 @@ def _filled_lines(sheet: pl.DataFrame, edition: Edition, path: Path) -> list[Lin
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else spelling(cell)
 
 
 def _find(line: Line, replica: Replica, store: Store, editions: dict[Entry, Edition]) -> Found:
@@ -161,7 +160,7 @@ def _check_values(line: Line, case: Found) -> None:
     """Refuse a line that shows other values than its case has: its grade is for those."""
     table, plain = case.edition.table, case.edition.plain
     for name, value in case.edition.ordered_values([case.row])[0].items():
-        folded = name.strip().casefold()
+        folded = match_key(name)
         # A spreadsheet program respells dates, which the ticket covers in any case.
         if folded not in line.cells or (line.ticket and plain[name].dtype.is_temporal()):
             continue
@@ -175,7 +174,7 @@ def _check_values(line: Line, case: Found) -> None:
 
 def _same(cell: object, value: object, precision: float = 1e-6) -> bool:
     """Equal but for what a spreadsheet program does to a cell that it opens and saves."""
-    one, other = (_text(item).removeprefix("'").casefold() for item in (cell, value))
+    one, other = (match_key(_text(item).removeprefix("'")) for item in (cell, value))
     try:
         numbers = float(one.replace(",", ".")), float(other)
     except ValueError:

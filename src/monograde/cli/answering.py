@@ -1,0 +1,140 @@
+"""The commands that ask and record one step at a time: next, answer and undo."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from monograde.cli import wording
+from monograde.cli.options import By, Json, ProjectFile, open_project
+from monograde.cli.show import count, print_json, say
+from monograde.errors import MonogradeError
+
+
+def next_questions(
+    path: ProjectFile,
+    n: Annotated[int, Option("-n", metavar="N", min=1, help="How many questions.")] = 1,
+    review: Annotated[
+        bool, Option("--review", help="Ask again what nothing else implies, likeliest slip first.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", metavar="SHEET", help="Write a sheet to fill in (.xlsx or .csv)."),
+    ] = None,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Print the next questions as JSON, or write them as a sheet.
+
+    \b
+      monograde next loans.monograde
+      monograde next loans.monograde -n 20 --out questions.xlsx
+    """
+    project = open_project(path)
+    asked = project.next(n, review=review, out=out, by=by)
+    if out is None or as_json:
+        print_json(asked)
+    elif asked["done"]:
+        say("Done: nothing is left to ask, so no sheet was written.")
+    else:
+        say(f"Wrote {count(len(asked['questions']), 'question')} to {out}.")
+        say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
+        say(f"  {shlex.join(['monograde', 'answer', str(path), '--from', str(out)])}")
+
+
+def answer(
+    path: ProjectFile,
+    id: Annotated[str | None, Argument(metavar="[ID]", help="The case's id.")] = None,
+    grade: Annotated[str | None, Argument(metavar="[GRADE]", help="A grade, or LOW..HIGH.")] = None,
+    skip: Annotated[
+        bool, Option("--skip", help="In place of GRADE: ask no more about it.")
+    ] = False,
+    note: Annotated[str | None, Option(metavar="TEXT", help="A note to keep with it.")] = None,
+    by: By = None,
+    sheet: Annotated[
+        Path | None,
+        Option("--from", metavar="SHEET", help="Record a filled-in sheet, all or nothing."),
+    ] = None,
+    replaces: Annotated[
+        int | None,
+        Option(metavar="ENTRY", help="Take the place of another grader's answer on this case."),
+    ] = None,
+    seen: Annotated[
+        int | None,
+        Option(metavar="REVISION", help="As `next` gave it: refuse if the case has moved since."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Record an answer. Answering a case again revises your answer.
+
+    \b
+      monograde answer loans.monograde 17 accept --by Ada
+      monograde answer loans.monograde 18 reject..review --note "papers missing"
+      monograde answer loans.monograde 19 --skip
+      monograde answer loans.monograde --from questions.xlsx
+    """
+    if sheet is not None:
+        if id or skip or note or replaces or seen:
+            raise MonogradeError("--from takes its cases, grades and notes from the sheet alone.")
+        _answer_from(path, sheet, by, as_json)
+        return
+    if id is None or skip == (grade is not None) or (skip and replaces):
+        raise MonogradeError("Give an id with a grade, an id with --skip, or --from SHEET.")
+    project = open_project(path)
+    if skip:
+        recorded = project.skip(id, note=note, by=by, seen=seen)
+    else:
+        recorded = project.answer(id, grade, note=note, by=by, replaces=replaces, seen=seen)
+    if as_json:
+        print_json(recorded)
+    else:
+        wording.show_recorded(recorded)
+
+
+def _answer_from(path: Path, sheet: Path, by: str | None, as_json: bool) -> None:
+    imported = open_project(path).answer_from(sheet, by=by)
+    if as_json:
+        print_json(imported)
+        return
+    say(f"Recorded {count(imported['recorded'], 'answer')} from {sheet}.", "green")
+    if imported["repeated"]:
+        say(f"{count(imported['repeated'], 'line was', 'lines were')} recorded already.")
+    if imported["blank"]:
+        say(f"{count(imported['blank'], 'line has', 'lines have')} no grade.")
+    say(wording.progress_line(imported["progress"]))
+
+
+def undo(
+    path: ProjectFile,
+    entry: Annotated[
+        int | None, Option(metavar="N", help="Undo this entry of `history`, not the last.")
+    ] = None,
+    skips: Annotated[
+        bool, Option("--skips", help="Undo every skip and failed reply, so they are asked again.")
+    ] = False,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Take back the last answer, skip or update.
+
+    \b
+      monograde undo loans.monograde
+      monograde undo loans.monograde --entry 12
+    """
+    if skips and entry is not None:
+        raise MonogradeError("Give either --entry or --skips, not both.")
+    project = open_project(path)
+    if skips:
+        number = project.undo_skips()
+        if as_json:
+            print_json({"skips_undone": number, "progress": project.progress()})
+        else:
+            say(f"Undone: {count(number, 'skip or failure', 'skips and failures')}.")
+        return
+    undone = project.undo(entry, by=by)
+    if as_json:
+        print_json(undone)
+    else:
+        wording.show_undone(undone["undone"])
+        say(wording.progress_line(undone["progress"]))

@@ -1,0 +1,144 @@
+"""The command ask: question and answer in the terminal."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from monograde.cli import wording
+from monograde.cli.keys import Keys
+from monograde.cli.options import By, ProjectFile, open_project
+from monograde.cli.show import count, progress_bar, safe, say
+from monograde.errors import SpecError
+
+if TYPE_CHECKING:
+    from monograde.project import Project
+    from monograde.project.results import Question
+
+ADVISE_EVERY = 10  # answers
+
+
+def ask(
+    path: ProjectFile,
+    by: By = None,
+    review: Annotated[
+        bool, Option("--review", help="Ask again what nothing else implies, likeliest slip first.")
+    ] = False,
+) -> None:
+    """Answer questions in the terminal, one key each. Every answer is saved at once.
+
+    \b
+      monograde ask loans.monograde --by Ada
+    """
+    with progress_bar("Opening the project"):
+        project = open_project(path)
+        progress = project.progress()
+    say(wording.progress_line(progress))
+    Interview(project, by, review).run()
+    name = shlex.quote(str(path))
+    say(f"Everything is saved. For the graded table: monograde export {name} graded.xlsx")
+
+
+class Interview:
+    """One sitting of one grader."""
+
+    def __init__(self, project: "Project", by: str | None, review: bool) -> None:
+        self.project = project
+        self.by = by
+        self.review = review
+        self.entries: list[int] = []  # this sitting's, so that undo never takes another's
+        self.peeked: set[str] = set()  # ids whose bounds were shown
+        self.reviewing = False
+
+    def run(self) -> None:
+        from monograde.project import StaleError
+
+        while True:
+            with progress_bar("Choosing a question"):
+                asked = self.project.next(review=self.review)
+            if asked["done"]:
+                say("\nDone: nothing is left to ask.", "bold")
+                if not self._takes_up_review():
+                    return
+                continue
+            try:
+                if not self._put(asked["questions"][0], asked["revision"]):
+                    say(f"\n{self.project.learner.advice().message}")
+                    return
+            except StaleError as error:
+                say(str(error), "yellow")
+
+    def _takes_up_review(self) -> bool:
+        unconfirmed = 0 if self.review else len(self.project.review())
+        if not unconfirmed:
+            return False
+        say(
+            f"{count(unconfirmed, 'answer rests', 'answers rest')} on one reply alone, and a slip "
+            "there causes no clash. `ask --review` asks them again, likeliest slip first."
+        )
+        keys = Keys(self.project.spec.grades)
+        reply = keys.line("Review them now? [y/N] ", allow_empty=True) if keys.interactive else ""
+        self.review = (reply or "").casefold() in ("y", "yes")
+        return self.review
+
+    def _put(self, question: "Question", seen: int) -> bool:
+        """Show a question and act on the reply. False if the grader leaves."""
+        project, id, note = self.project, question["id"], None
+        keys = Keys(project.spec.grades)
+        self._show(question)
+        keys.show()
+        while True:
+            action, grade = keys.read()
+            if action == "range":
+                grade = keys.named(keys.line("Lowest..highest, such as 1..2: ") or "")
+            try:
+                match action:
+                    case "quit":
+                        return False
+                    case "undo":
+                        self._undo()
+                        return True
+                    case "note":
+                        note = keys.line("Note: ", allow_empty=True)
+                        say("The note will be kept with your answer.")
+                        continue
+                    case "bounds":
+                        self.peeked.add(id)
+                        say(wording.bounds_line(project.explain(id)))
+                        continue
+                    case "skip":
+                        recorded = project.skip(id, note=note, by=self.by, seen=seen)
+                    case _:
+                        peeked = id in self.peeked
+                        recorded = project.answer(
+                            id, grade, note=note, by=self.by, peeked=peeked, seen=seen
+                        )
+            except SpecError as error:
+                if not keys.interactive:  # the lines that follow would meet the wrong questions
+                    raise
+                say(str(error), "red")
+                continue
+            self.entries.append(recorded["entry"])
+            wording.show_recorded(recorded)
+            if len(self.entries) % ADVISE_EVERY == 0:
+                say(project.learner.advice().message, "cyan")
+            return True
+
+    def _show(self, question: "Question") -> None:
+        if question["review"] and not self.reviewing:
+            say(
+                "\nA review: these cases were answered before, likeliest slip first. Grade each "
+                "afresh, and stop when you like.",
+                "cyan",
+            )
+        self.reviewing = question["review"]
+        say(f"\nCase {safe(question['id'])}", "bold")
+        wording.show_values(question["values"], list(self.project.spec.columns))
+
+    def _undo(self) -> None:
+        if not self.entries:
+            say("Nothing to undo in this sitting. `monograde undo` reaches further back.", "yellow")
+            return
+        undone = self.project.undo(self.entries.pop(), by=self.by)
+        wording.show_undone(undone["undone"])
+        say(wording.progress_line(undone["progress"]))

@@ -1,0 +1,69 @@
+"""How `ask` reads a reply: one key on a terminal, and otherwise one line."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from monograde.cli.show import safe, say
+from monograde.errors import MonogradeError
+
+ACTIONS = {"r": "range", "s": "skip", "n": "note", "b": "bounds", "u": "undo", "q": "quit"}
+
+
+class Keys:
+    """The keys for a spec's grades.
+
+    Grades are numbered from 1, unless some are numbers themselves: 2 must never mean another grade
+    than "2". Then each goes by its own name.
+    """
+
+    def __init__(self, grades: Sequence[str]) -> None:
+        by_name = any(grade.lstrip("+-")[:1].isdigit() for grade in grades)
+        self.grades = {grade if by_name else str(n): grade for n, grade in enumerate(grades, 1)}
+        self.interactive = sys.stdin.isatty()
+        self.single = self.interactive and all(k.isdigit() and len(k) == 1 for k in self.grades)
+
+    def show(self) -> None:
+        grades = (f"[{key}]" if key == g else f"[{key}] {g}" for key, g in self.grades.items())
+        say(f"\n  {safe('   '.join(grades))}", "bold")
+        actions = "   ".join(f"[{key}] {action}" for key, action in ACTIONS.items())
+        say(f"  {actions}{'' if self.single else '   then Enter'}", "dim")
+
+    def read(self) -> tuple[str, str]:
+        """The next reply: ("grade", a grade or range as typed), or (an action, "")."""
+        reply = self._key() if self.single else self.line("> ")
+        if reply is None:
+            return "quit", ""
+        word = reply.casefold()
+        if word not in (grade.casefold() for grade in self.grades.values()):
+            action = ACTIONS.get(word, word)
+            if action in ACTIONS.values():
+                return action, ""
+        return "grade", self.named(reply)
+
+    def named(self, reply: str) -> str:
+        """A grade or range with its keys replaced by names: "1..2" is "low..medium"."""
+        return "..".join(self.grades.get(end.strip(), end) for end in reply.split(".."))
+
+    def _key(self) -> str | None:
+        # Keys pressed before the question was on screen are dropped, so a double press is harmless.
+        while True:
+            try:
+                key = typer.getchar().rstrip("\r\n").lower()
+            except (EOFError, KeyboardInterrupt):
+                return None
+            if key in self.grades or key in ACTIONS:
+                return key
+
+    def line(self, prompt: str, *, allow_empty: bool = False) -> str | None:
+        """A typed line, or None at the end of the input."""
+        while True:
+            try:
+                text = input(prompt if self.interactive else "").strip()
+            except (EOFError, KeyboardInterrupt):
+                return None
+            except UnicodeDecodeError as error:
+                raise MonogradeError(f"The input is not {error.encoding} text.") from None
+            if text or allow_empty:
+                return text

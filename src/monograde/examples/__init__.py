@@ -1,0 +1,33 @@
+"""Two tables to try things on, each as a Polars frame with its spec."""
+
+from importlib.resources import files
+
+import polars as pl
+
+from monograde.tables import Spec, make_grid
+
+CARS_CREDIT = "Auto MPG: StatLib, R. Quinlan, UCI Machine Learning Repository (CC BY 4.0)"
+
+
+def cars() -> tuple[pl.DataFrame, Spec]:
+    """392 cars of 1970 to 1982, to be graded by fuel economy. See `CARS_CREDIT`.
+
+    The columns `mpg` and `economy` hold the recorded figure and its band, so they can answer.
+
+    >>> table, spec = cars()
+    >>> len(table), spec.grades
+    (392, ('low', 'medium', 'high'))
+    """
+    table = pl.read_csv(read_file("cars.csv"), infer_schema_length=None)
+    return table, Spec.from_toml(read_file("cars.toml").decode())
+
+
+def incidents() -> tuple[pl.DataFrame, Spec]:
+    """A grid of 96 kinds of fault in an online service, to be graded by urgency."""
+    spec = Spec.from_toml(read_file("incidents.toml").decode())
+    return make_grid(spec), spec
+
+
+def read_file(name: str) -> bytes:
+    """The content of cars.csv, cars.toml or incidents.toml."""
+    return files(__name__).joinpath(name).read_bytes()
