@@ -39,6 +39,8 @@ def next_questions(
         say("Done: nothing is left to ask, so no sheet was written.")
     else:
         say(f"Wrote {count(len(asked['questions']), 'question')} to {out}.")
+        if len(asked["questions"]) < n and not review:
+            say("Any more could be settled by these answers, so they wait for the next sheet.")
         say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
         say(f"  {shlex.join(['monograde', 'answer', str(path), '--from', str(out)])}")
 

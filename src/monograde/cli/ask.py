@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from monograde.project.results import Question
 
 ADVISE_EVERY = 10  # answers
+REVIEW = (
+    "\nA review: these cases were answered before, likeliest slip first. Grade each afresh, and "
+    "stop when you like."
+)
 
 
 def ask(
@@ -48,17 +52,18 @@ class Interview:
         self.review = review
         self.entries: list[int] = []  # this sitting's, so that undo never takes another's
         self.peeked: set[str] = set()  # ids whose bounds were shown
-        self.reviewing = False
 
     def run(self) -> None:
         from monograde.project import StaleError
 
+        if self.review:
+            say(REVIEW, "cyan")
         while True:
             with progress_bar("Choosing a question"):
                 asked = self.project.next(review=self.review)
             if asked["done"]:
                 say("\nDone: nothing is left to ask.", "bold")
-                if not self._takes_up_review():
+                if not self._takes_up_review(asked["to_review"] or 0):
                     return
                 continue
             try:
@@ -68,8 +73,7 @@ class Interview:
             except StaleError as error:
                 say(str(error), "yellow")
 
-    def _takes_up_review(self) -> bool:
-        unconfirmed = 0 if self.review else len(self.project.review())
+    def _takes_up_review(self, unconfirmed: int) -> bool:
         if not unconfirmed:
             return False
         say(
@@ -79,13 +83,16 @@ class Interview:
         keys = Keys(self.project.spec.grades)
         reply = keys.line("Review them now? [y/N] ", allow_empty=True) if keys.interactive else ""
         self.review = (reply or "").casefold() in ("y", "yes")
+        if self.review:
+            say(REVIEW, "cyan")
         return self.review
 
     def _put(self, question: "Question", seen: int) -> bool:
         """Show a question and act on the reply. False if the grader leaves."""
         project, id, note = self.project, question["id"], None
         keys = Keys(project.spec.grades)
-        self._show(question)
+        say(f"\nCase {safe(id)}", "bold")
+        wording.show_values(question["values"], list(project.spec.columns))
         keys.show()
         while True:
             action, grade = keys.read()
@@ -123,17 +130,6 @@ class Interview:
             if len(self.entries) % ADVISE_EVERY == 0:
                 say(project.learner.advice().message, "cyan")
             return True
-
-    def _show(self, question: "Question") -> None:
-        if question["review"] and not self.reviewing:
-            say(
-                "\nA review: these cases were answered before, likeliest slip first. Grade each "
-                "afresh, and stop when you like.",
-                "cyan",
-            )
-        self.reviewing = question["review"]
-        say(f"\nCase {safe(question['id'])}", "bold")
-        wording.show_values(question["values"], list(self.project.spec.columns))
 
     def _undo(self) -> None:
         if not self.entries:

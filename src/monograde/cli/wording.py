@@ -66,8 +66,8 @@ def show_blank_rows(rows: int) -> None:
     if rows:
         say(
             f"{count(rows, 'row has', 'rows have')} a blank in an ordered column. Such a row is "
-            "compared with no other, so it is asked or estimated. To compare it, fill the blank in, "
-            'or give its column blank = "lowest" or "highest" in the spec.',
+            "compared with no other, so it is asked or estimated. To compare it, fill the blank "
+            'in, or give its column blank = "lowest" or "highest" in the spec.',
             "yellow",
         )
 

@@ -17,6 +17,8 @@ from monograde.project.results import (
     Explanation,
     Logged,
     Progress,
+    Question,
+    Questions,
     Recorded,
     Status,
     Values,
@@ -57,6 +59,18 @@ def progress(replica: Replica) -> Progress:
         implied=int(counts.implied),
         estimated=int(counts.estimated),
         clashes=int(counts.clashes),
+    )
+
+
+def questions(replica: Replica, n: int, review: bool) -> Questions:
+    learner, edition = replica.learner(), replica.edition
+    chosen = learner.review() if review else learner.questions(n)
+    rows = list(dict.fromkeys(item.row for item in chosen))[:n]
+    return Questions(
+        done=not rows,
+        questions=[Question(id=edition.ids[row], values=edition.values(row)) for row in rows],
+        revision=replica.log.revision,
+        to_review=None if rows else len(learner.review()),
     )
 
 

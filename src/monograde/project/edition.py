@@ -51,6 +51,12 @@ class Edition:
             raise ProjectError(self.unknown_id(wanted))
         return row
 
+    def rows(self, ids: Sequence[str]) -> list[int | None]:
+        """The positions of many ids, in one pass over the table; None for an unknown id."""
+        rows = self.ids.is_in(list(ids)).arg_true()
+        found = dict(zip(self.ids.gather(rows), rows, strict=True))
+        return [found.get(id) for id in ids]
+
     def unknown_id(self, id: str) -> str:
         if self.spec.id is None:
             return f"No case has the id {id!r}. The ids are the row numbers, 1 to {len(self.ids)}."

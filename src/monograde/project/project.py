@@ -20,7 +20,6 @@ from monograde.project.results import (
     Imported,
     Logged,
     Progress,
-    Question,
     Questions,
     Recorded,
     Status,
@@ -153,19 +152,10 @@ class Project:
         if n < 1:
             raise ProjectError(f"Cannot ask {n} questions. Ask for one or more.")
         now = self._now
-        learner, edition = now.learner(), now.edition
-        if review:
-            asked = {answer.row: True for answer in learner.review()}
-        else:
-            asked = {question.row: question.kind == "review" for question in learner.questions(n)}
-        rows = [int(row) for row in asked][:n]
-        if out is not None and rows:
-            sheets.write_sheet(now, rows, Path(out), by)
-        questions = [
-            Question(id=edition.ids[row], values=edition.values(row), review=asked[row])
-            for row in rows
-        ]
-        return Questions(done=not questions, questions=questions, revision=now.log.revision)
+        asked = describing.questions(now, n, review)
+        if out is not None and not asked["done"]:
+            sheets.write_sheet(now, [q["id"] for q in asked["questions"]], Path(out), by)
+        return asked
 
     def answer(
         self,

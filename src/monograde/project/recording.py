@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from monograde.errors import ProjectError
-from monograde.learning import Learner
+from monograde.learning import STRATEGIES
 from monograde.project import store as files
 from monograde.project.edition import Edition
 from monograde.project.log import ABOUT_A_CASE, Entry, Log
@@ -43,17 +43,16 @@ def start(
     edition.validate()
     if not 0 <= seed < 2**32:
         raise ProjectError(f"The seed {seed} is out of range. Give one from 0 to {2**32 - 1}.")
-    Learner(edition.cases, spec=edition.spec, strategy=strategy)  # refuses an unknown strategy
+    if strategy not in STRATEGIES:
+        raise ProjectError(f"There is no strategy {strategy!r}. Use {', '.join(STRATEGIES)}.")
     answers = []
     if known is not None:
         grades, grader = edition.spec.grades, Log().grader(by)
         low, high = known_grades(edition.table, known, edition.spec)
         rows = np.flatnonzero(low >= 0).tolist()
-        note = f"from column {known}"
-        drafts = [
-            Entry(low=grades[low[row]], high=grades[high[row]], grader=grader, note=note)
-            for row in rows
-        ]
+        # Marked as peeked: nobody knows that these were given blind, so none is a spot check.
+        draft = Entry(grader=grader, note=f"from column {known}", peeked=True)
+        drafts = [draft._replace(low=grades[low[row]], high=grades[high[row]]) for row in rows]
         answers = case_entries(edition, rows, drafts)
     with files.create(path, strategy, seed) as store:
         table_id, spec_id = store.add_table(edition.table, grid), store.add_spec(edition.spec)

@@ -18,15 +18,17 @@ class Progress(TypedDict):
 
 
 class Question(TypedDict):
+    """Nothing marks a spot check."""
+
     id: str
     values: Values
-    review: bool  # it was answered before. Nothing marks a spot check
 
 
 class Questions(TypedDict):
     done: bool
     questions: list[Question]
     revision: int
+    to_review: int | None  # once done: the answers that a review would ask again
 
 
 class Logged(TypedDict):

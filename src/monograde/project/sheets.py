@@ -18,7 +18,7 @@ import polars as pl
 from monograde.errors import MonogradeError, ProjectError
 from monograde.project.edition import Edition
 from monograde.project.export import free_names
-from monograde.project.log import Entry
+from monograde.project.log import Entry, Log
 from monograde.project.matching import follow
 from monograde.project.recording import case_entries, with_grade
 from monograde.project.replica import Replica, load_edition
@@ -50,14 +50,15 @@ class Found(NamedTuple):
     row: int
 
 
-def write_sheet(replica: Replica, rows: Sequence[int], path: Path, by: str | None) -> None:
+def write_sheet(replica: Replica, ids: Sequence[str], path: Path, by: str | None) -> None:
     if path.exists():
         raise ProjectError(
             f"{path} exists already, and may hold grades that are not recorded yet. "
             "Name another file, or delete it."
         )
     edition = replica.edition
-    sheet = edition.shown[list(rows)]
+    rows = [row for row in edition.rows(ids) if row is not None]
+    sheet = edition.shown[rows]
     names = free_names(FIELDS, sheet.columns)
     tickets = [_ticket(Found(replica.log.revision, edition, row)) for row in rows]
     if edition.spec.id is None:
@@ -84,9 +85,15 @@ def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int
     with replica.writing() as store:
         editions = {replica.log.editions[-1]: replica.edition}
         found, drafts = {}, {}
-        for line in lines:
+        for line, row in zip(lines, replica.edition.rows([line.id for line in lines]), strict=True):
             try:
-                found[line.number] = _find(line, replica, store, editions)
+                if line.ticket:
+                    found[line.number] = _by_ticket(line, replica.log, store, editions)
+                elif row is None:
+                    raise ProjectError(replica.edition.unknown_id(line.id))
+                else:
+                    found[line.number] = Found(replica.log.revision, replica.edition, row)
+                _check_values(line, found[line.number])
                 grader = replica.log.grader(line.by or by)
                 draft = Entry(grader=grader, note=line.note or None)
                 drafts[line.number] = with_grade(draft, replica.edition, line.grade)
@@ -135,24 +142,19 @@ def _text(cell: object) -> str:
     return "" if cell is None else spelling(cell)
 
 
-def _find(line: Line, replica: Replica, store: Store, editions: dict[Entry, Edition]) -> Found:
-    log = replica.log
-    if not line.ticket:
-        case = Found(log.revision, replica.edition, replica.edition.row(line.id))
-    else:
-        foreign = ProjectError("Its ticket is not from this project, or was edited.")
-        parts = re.fullmatch(r"q(\d{1,12})-(\d{1,12})-\w+", line.ticket)
-        if parts is None or not 1 <= int(parts[1]) <= log.revision:
-            raise foreign
-        then = log.edition_at(int(parts[1]))
-        if then not in editions:
-            editions[then] = load_edition(store, then)
-        case = Found(int(parts[1]), editions[then], int(parts[2]))
-        if case.row >= len(case.edition.table) or _ticket(case) != line.ticket:
-            raise foreign
-        if not _same(line.id, case.edition.ids[case.row], precision=0):
-            raise ProjectError(f"Its ticket is for the id {case.edition.ids[case.row]!r}.")
-    _check_values(line, case)
+def _by_ticket(line: Line, log: Log, store: Store, editions: dict[Entry, Edition]) -> Found:
+    foreign = ProjectError("Its ticket is not from this project, or was edited.")
+    parts = re.fullmatch(r"q(\d{1,12})-(\d{1,12})-\w+", line.ticket)
+    if parts is None or not 1 <= int(parts[1]) <= log.revision:
+        raise foreign
+    then = log.edition_at(int(parts[1]))
+    if then not in editions:
+        editions[then] = load_edition(store, then)
+    case = Found(int(parts[1]), editions[then], int(parts[2]))
+    if case.row >= len(case.edition.table) or _ticket(case) != line.ticket:
+        raise foreign
+    if not _same(line.id, case.edition.ids[case.row], precision=0):
+        raise ProjectError(f"Its ticket is for the id {case.edition.ids[case.row]!r}.")
     return case
 
 

@@ -100,7 +100,10 @@ class Store:
     def table(self, table_id: int) -> pl.DataFrame:
         query = "SELECT parquet FROM parts WHERE table_id = ? ORDER BY part"
         parts = self._sql.execute(query, [table_id])
-        return pl.concat([pl.read_parquet(io.BytesIO(part)) for (part,) in parts], rechunk=True)
+        try:
+            return pl.concat([pl.read_parquet(io.BytesIO(part)) for (part,) in parts], rechunk=True)
+        except pl.exceptions.PolarsError as error:
+            raise sqlite3.DatabaseError("its table cannot be read") from error
 
     def is_grid(self, table_id: int) -> bool:
         query = "SELECT grid FROM tables WHERE table_id = ?"
