@@ -10,6 +10,7 @@ from monograde.cli.ask import ask
 from monograde.cli.demo import demo
 from monograde.cli.exporting import apply, export, report, rules
 from monograde.cli.looking import explain, history, status
+from monograde.cli.serve import serve
 from monograde.cli.show import say
 from monograde.cli.starting import init, update
 from monograde.errors import MonogradeError
@@ -44,6 +45,7 @@ app = typer.Typer(
 
 # In the order of `--help`.
 app.command()(demo)
+app.command()(serve)
 app.command()(init)
 app.command()(ask)
 app.command("next")(next_questions)

@@ -1,0 +1,1 @@
+"""The page: a local server over `Project`, and the static files that it serves."""

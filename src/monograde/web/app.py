@@ -1,0 +1,69 @@
+"""The app: its routes, its static files, and how a mistake reaches the page."""
+
+import mimetypes
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from monograde.errors import AmbiguousFileError, MonogradeError
+from monograde.project import StaleError
+from monograde.web.guard import Guard
+from monograde.web.routes import NewEdition, finish, grade, resolve, see, start
+from monograde.web.workspace import Workspace
+
+STATIC = Path(__file__).with_name("static")
+
+
+def create_app(workspace: Workspace, token: str) -> ASGIApp:
+    """The whole server, behind its guard."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows may have another type on record
+    app = FastAPI(
+        openapi_url=None,
+        # Nothing leaves the machine, whatever the environment asks of OpenTelemetry.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.workspace = workspace
+    app.include_router(start.router, prefix="/api")
+    for screen in (grade, see, resolve, finish):
+        app.include_router(screen.router, prefix="/api/projects/{name}")
+    for mistake in (MonogradeError, OSError, RequestValidationError):
+        app.add_exception_handler(mistake, _explain)
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    return Guard(app, token)
+
+
+def _explain(request: Request, error: Exception) -> JSONResponse:
+    status = 400
+    body: dict[str, Any] = {"message": str(error)}
+    match error:
+        case StaleError():
+            status, body["new_edition"] = 409, isinstance(error, NewEdition)
+        case AmbiguousFileError(setting=setting, choices=choices):
+            labelled = [{"value": choice, "label": _label(setting, choice)} for choice in choices]
+            body |= {"setting": setting, "choices": labelled}
+        case RequestValidationError():
+            faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+            body["message"] = f"The request is malformed ({'; '.join(faults)})."
+        case OSError():
+            status, body["message"] = 500, f"The computer reports: {error.strerror or error}."
+    return JSONResponse(body, status)
+
+
+def _label(setting: str, choice: object) -> str:
+    """A value of a `[file]` setting, for someone who has never seen one."""
+    match setting:
+        case "decimal":
+            return (
+                "Decimal point, as in 1,234.5" if choice == "." else "Decimal comma, as in 1.234,5"
+            )
+        case "date_format":
+            return f"Dates like {date(2024, 12, 31):{choice}}"
+        case "header_row":
+            return f"Column names are in row {choice}" if choice else "There are no column names"
+    return str(choice)

@@ -1,0 +1,115 @@
+"""The spec's columns as the page draws them: each on one line, in the user's own spelling."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from monograde.project import Project
+from monograde.tables import Column, find_column
+from monograde.tables.names import spelling
+
+LONGEST_TEXT = 2_000  # characters of one cell that are sent to the page
+
+
+def text(cell: object) -> str | None:
+    """A cell as the page shows it."""
+    if cell is None:
+        return None
+    rounded = isinstance(cell, float) and not cell.is_integer()
+    whole = f"{cell:.12g}" if rounded else spelling(cell)
+    return whole if len(whole) <= LONGEST_TEXT else whole[:LONGEST_TEXT] + "…"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One column of the spec, with its cells as they came and parsed."""
+
+    name: str
+    column: Column
+    cells: pl.Series
+    plain: pl.Series
+
+    @property
+    def measured(self) -> bool:
+        return self.column.kind in ("up", "down")
+
+    def text(self, row: int) -> str | None:
+        """A number as it was written (15%, $1,200), or a level as it was declared."""
+        if self.plain[row] is None:
+            return None
+        return text(self.cells[row] if self.measured else self.plain[row])
+
+    def places(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """float64: rising with the value itself, or with the level; NaN for a blank."""
+        plain = self.plain if rows is None else self.plain.gather(rows)
+        if self.column.levels:
+            plain = plain.cast(pl.Enum(self._levels()))
+        elif not self.measured:
+            plain = plain.rank("dense")
+        return plain.to_physical().cast(pl.Float64).to_numpy()
+
+    def _levels(self) -> list[str]:
+        """The levels in a line that keeps their order, even if that order is partial."""
+        if not self.column.chains:
+            return list(self.column.levels)
+        return sorted(self.column.levels, key=lambda level: sum(self.column.heights[level]))
+
+    def ends(self) -> list[int]:
+        """The rows whose values give the lowest and the highest grade; none if all are blank."""
+        rows = [row for row in (self.plain.arg_min(), self.plain.arg_max()) if row is not None]
+        return rows[::-1] if self.column.kind == "down" else rows
+
+    def position(self, row: int) -> float | None:
+        """Where a row's value lies, from 0 at the lowest grade's end to 1 at the highest's."""
+        if self.column.kind == "same":
+            return None
+        if self.plain[row] is None:
+            return {"lowest": 0.0, "highest": 1.0, None: None}[self.column.blank]
+        if self.measured:
+            here, low, high = self.places(np.array([row, *self.ends()]))
+        else:
+            here, low, high = self.places(np.array([row]))[0], 0, len(self.column.levels) - 1
+        return 0.5 if low == high else float((here - low) / (high - low))
+
+    def describe(self) -> dict[str, Any]:
+        """What the page needs to draw this column's scale, and to ask for a value of it."""
+        if self.measured:
+            lowest, highest = [self.text(row) for row in self.ends()] or [None, None]
+        else:
+            lowest, highest = (self._levels() or [None])[0], (self._levels() or [None])[-1]
+        filled = self.plain.is_not_null().arg_true()
+        sample = filled.gather_every(len(filled) // 1000 + 1).to_numpy()
+        middle = sample[np.argsort(self.places(sample))][len(sample) // 2 :][:1]
+        typical = self.text(int(middle[0])) if len(middle) else None
+        if len(middle) and isinstance(value := self.plain[int(middle[0])], date):
+            typical = spelling(value)
+        return {
+            "name": self.name,
+            "kind": self.column.kind,
+            "levels": self._levels(),
+            "chains": self.column.chains,
+            "lowest": lowest,
+            "highest": highest,
+            "typical": typical,
+        }
+
+
+def axes(project: Project) -> dict[str, Axis]:
+    table, plain = project.table, project.plain
+    return {
+        name: Axis(name, column, table[find_column(table, name)], plain[name])
+        for name, column in project.spec.columns.items()
+    }
+
+
+def is_grid(project: Project) -> bool:
+    """Whether the table is every combination of its columns' values, each once."""
+    plain, combinations = project.plain, 1
+    for values in plain:
+        combinations *= values.n_unique()
+        if combinations > len(plain):
+            return False
+    return combinations == len(plain) == plain.n_unique()

@@ -1,0 +1,55 @@
+"""Finish: downloads, and the grade of a new case."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+import polars as pl
+from fastapi import APIRouter, Body, Response
+
+from monograde.project import Project
+from monograde.web import cases
+from monograde.web.cases import Json
+from monograde.web.routes import Named
+
+router = APIRouter()
+
+File = Literal[
+    "graded.xlsx", "graded.csv", "rules.txt", "rules.sql", "rules.json", "report.html", "spec.toml"
+]
+
+
+@router.get("/files/{file}")
+def download(access: Named, file: File) -> Response:
+    with access.viewing() as project:
+        content = _content(project, file)
+    headers = {"Content-Disposition": f'attachment; filename="{file}"'}
+    return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _content(project: Project, file: File) -> str | bytes:
+    match file:
+        case "spec.toml":
+            return project.spec.to_toml()
+        case "rules.txt":
+            return project.rules().text()
+        case "rules.sql":
+            return project.rules().sql()
+        case "rules.json":
+            return project.rules().json()
+    with TemporaryDirectory(prefix="monograde-") as folder:
+        path = Path(folder, file)
+        if file == "report.html":
+            project.report(path)
+        else:
+            project.export(path)
+        return path.read_bytes()
+
+
+@router.post("/trials")
+def trial(access: Named, values: Annotated[dict[str, str | None], Body(embed=True)]) -> Json:
+    with access.viewing() as project:
+        why = project.grade_case(values)
+        chances = project.learner.predict_proba(pl.DataFrame([values]))[0]
+        own = {name: values.get(name) for name in project.spec.columns}
+        return cases.explanation(project, why, own) | {"chances": chances.tolist()}

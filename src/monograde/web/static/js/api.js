@@ -1,0 +1,74 @@
+// Requests to the server, the token that they carry, and the banner shown when it is out of reach.
+
+import { fill, h } from "./dom.js";
+
+export class ApiError extends Error {
+  constructor(status, { message, ...details }) {
+    super(message);
+    this.status = status;
+    this.details = details;
+  }
+}
+
+const banner = document.getElementById("connection");
+
+/**
+ * Keep the token of a freshly opened address. Storage is shared by the tabs of one host and port,
+ * so after a restart the new address also revives the tabs that were already open.
+ */
+export function keepToken(token) {
+  localStorage.setItem("token", token);
+  reconnect();
+}
+
+addEventListener("storage", (event) => event.key === "token" && reconnect());
+
+function reconnect() {
+  fill(banner);
+  dispatchEvent(new Event("reconnected"));
+}
+
+function outOfReach(status, headline, ...remedy) {
+  const calm = " Your saved answers are safe, and this tab keeps what you have typed.";
+  fill(banner, h("p", h("strong", headline), " ", remedy, calm));
+  return new ApiError(status, { message: headline });
+}
+
+async function request(path, options = {}) {
+  const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("token")}` };
+  let response;
+  try {
+    response = await fetch(`api/${path}`, { ...options, headers });
+  } catch {
+    const remedy = ["Run ", h("code", "monograde serve"), " again and open the address it prints."];
+    throw outOfReach(0, "monograde is not running.", remedy);
+  }
+  if (response.status === 401) {
+    const remedy = "Each start of monograde prints a new one in the terminal: open that, in full.";
+    throw outOfReach(401, "This tab needs the current address.", remedy);
+  }
+  fill(banner);
+  if (response.ok) return response;
+  const unexplained = { message: "monograde met an unexpected fault. Its terminal has the details." };
+  throw new ApiError(response.status, await response.json().catch(() => unexplained));
+}
+
+function withQuery(path, query) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  return `${path}?${new URLSearchParams(given)}`;
+}
+
+export const get = async (path, query = {}) => (await request(withQuery(path, query))).json();
+
+export const getFile = async (path) => (await request(path)).blob();
+
+export async function post(path, body) {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/** Send one line of JSON and then a file's bytes. The server keeps nothing between uploads. */
+export async function upload(path, settings, file) {
+  const body = new Blob([JSON.stringify(settings), "\n", file]);
+  return (await request(path, { method: "POST", body })).json();
+}

@@ -1,0 +1,71 @@
+// Chooses the screen from the address: #/, #/table, #/grid or #/project/NAME/STEP[/VIEW].
+
+import { get, keepToken } from "./api.js";
+import { fill, h } from "./dom.js";
+import { panel } from "./notices.js";
+import { openProject } from "./project.js";
+import { finishScreen } from "./screens/finish.js";
+import { gradeScreen } from "./screens/grade.js";
+import { gridScreen } from "./screens/grid.js";
+import { resolveScreen } from "./screens/resolve.js";
+import { seeScreen } from "./screens/see.js";
+import { setupScreen } from "./screens/setup.js";
+import { startScreen } from "./screens/start.js";
+
+const STEPS = {
+  grade: ["Grade", gradeScreen],
+  see: ["See", seeScreen],
+  resolve: ["Resolve", resolveScreen],
+  finish: ["Finish", finishScreen],
+};
+
+const main = document.getElementById("screen");
+let shown = null; // the address of the screen on show
+let leaving = new AbortController(); // takes a screen's global listeners away with it
+
+function route() {
+  if (location.hash.startsWith("#token=")) return arrive();
+  shown = location.hash || "#/";
+  leaving.abort();
+  leaving = new AbortController();
+  const { signal } = leaving;
+  const [place, name, step = "grade", view] = shown.split("/").slice(1);
+  const inProject = place === "project" && Object.hasOwn(STEPS, step);
+
+  showSteps(inProject && name, step);
+  const draw = async () => {
+    if (inProject) {
+      const project = await openProject(decodeURIComponent(name));
+      return STEPS[step][1](project, { view, signal });
+    }
+    if (place === "table") return setupScreen();
+    if (place === "grid") return gridScreen();
+    return startScreen(await get("start"), signal);
+  };
+  fill(main, panel("div", draw, "Opening…"));
+  main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+/** The printed address was opened: keep its token, and take it out of the address bar. */
+async function arrive() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const project = given.get("project");
+  const first = project ? `#/project/${encodeURIComponent(project)}/grade` : "#/";
+  history.replaceState(null, "", shown ?? first);
+  keepToken(given.get("token"));
+  if (shown === null) route();
+}
+
+function showSteps(name, current) {
+  const links = Object.entries(name ? STEPS : {}).map(([step, [label]]) =>
+    h("a", { href: `#/project/${name}/${step}`, "aria-current": step === current && "page" }, label),
+  );
+  fill(document.getElementById("steps"), links);
+  const title = name && decodeURIComponent(name).replace(/\.[^.]*$/, "");
+  fill(document.getElementById("project-name"), title);
+  document.title = name ? `${STEPS[current][0]} · ${title} · monograde` : "monograde";
+}
+
+addEventListener("hashchange", route);
+route();

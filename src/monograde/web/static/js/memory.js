@@ -1,0 +1,35 @@
+// What the browser remembers: the grader's name, an unsent note, and which cases were peeked at.
+
+const PEEKS_KEPT = 200;
+
+export const grader = {
+  get: () => localStorage.getItem("grader")?.trim() || null,
+  set: (name) => localStorage.setItem("grader", name),
+};
+
+/** The note being typed for a case. It outlives a reload, and belongs to this tab. */
+export const draft = {
+  get: (project, id) => sessionStorage.getItem(`note/${project.path}/${id}`) ?? "",
+  set: (project, id, note) => sessionStorage.setItem(`note/${project.path}/${id}`, note),
+  forget: (project, id) => sessionStorage.removeItem(`note/${project.path}/${id}`),
+};
+
+const asked = (project) => localStorage.getItem(`asking/${project.path}`);
+const peekedAt = (project) => JSON.parse(localStorage.getItem(`peeks/${project.path}`)) ?? [];
+
+/** Cases whose grade was shown, in any tab. An answer to one is no fair spot check. */
+export const peeks = {
+  has: (project, id) => peekedAt(project).includes(id),
+  add(project, id) {
+    const ids = [...peekedAt(project).filter((other) => other !== id), id].slice(-PEEKS_KEPT);
+    localStorage.setItem(`peeks/${project.path}`, JSON.stringify(ids));
+  },
+  /** Remember the question on show, so that coming across its row elsewhere counts as a peek. */
+  asking: (project, id) => localStorage.setItem(`asking/${project.path}`, id),
+  glimpse(project, ids) {
+    if (ids.includes(asked(project))) peeks.glimpseAll(project);
+  },
+  glimpseAll(project) {
+    if (asked(project) !== null) peeks.add(project, asked(project));
+  },
+};

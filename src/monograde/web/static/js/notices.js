@@ -1,0 +1,74 @@
+// Waiting for the server, and saying so when it fails.
+
+import { button, fill, h } from "./dom.js";
+
+export function notice(kind, headline, text, ...actions) {
+  return h(
+    `div.notice.${kind}`,
+    { role: kind === "bad" && "alert" },
+    h("p", h("strong", headline), " ", text),
+    actions.some(Boolean) && h("div.line", actions),
+  );
+}
+
+export function failure(headline, error, retry) {
+  return notice("bad", headline, error.message, retry && button("", "Try again", retry));
+}
+
+export const emptyState = (headline, text, ...actions) =>
+  h("div.empty", h("h2", headline), h("p", text), actions);
+
+/**
+ * An element that shows whatever `draw` resolves to; its `refresh()` draws again.
+ * One drawing is under way at a time, so slow work never piles up on the server, and one that
+ * was overtaken by a later `refresh()` is not shown.
+ */
+export function panel(selector, draw, waiting = "Working…") {
+  const element = h(selector, h("p.waiting", waiting));
+  let drawing = false;
+  let wanted = false;
+
+  element.refresh = async () => {
+    wanted = true;
+    if (drawing) return;
+    drawing = true;
+    element.ariaBusy = "true";
+    let content;
+    while (wanted) {
+      wanted = false;
+      content = await draw().catch(failed);
+    }
+    fill(element, content);
+    element.ariaBusy = "false";
+    drawing = false;
+  };
+
+  function failed(error) {
+    addEventListener("reconnected", () => element.isConnected && element.refresh(), { once: true });
+    return failure("This could not be shown.", error, element.refresh);
+  }
+
+  element.refresh();
+  return element;
+}
+
+/** Run a button's work once at a time; a failure appears in `slot`. */
+export function action(slot, headline, work) {
+  let running = false;
+  return async (event) => {
+    event.preventDefault();
+    if (running) return;
+    const control = event.submitter ?? event.currentTarget;
+    running = true;
+    control.ariaBusy = "true";
+    fill(slot);
+    try {
+      await work();
+    } catch (error) {
+      fill(slot, failure(headline, error));
+      slot.scrollIntoView({ block: "nearest" });
+    }
+    control.ariaBusy = "false";
+    running = false;
+  };
+}

@@ -1,0 +1,88 @@
+// The table on two columns: a heat map of the commonest grade, with one facet per slice of a grid.
+
+import { field, h, select } from "../dom.js";
+import { peeks } from "../memory.js";
+import { panel } from "../notices.js";
+import { count, number } from "../words.js";
+
+export function mapView(project) {
+  const names = project.columns.map((column) => column.name);
+  const axes = { x: names[0], y: names[1] ?? names[0] };
+  const drawing = panel("div.facets", async () => {
+    const map = await project.get("map", axes);
+    if (project.grid) peeks.glimpseAll(project);
+    return map.facets.map((facet) => facetView(project.grades, map, facet));
+  });
+  const menus = {};
+  for (const [axis, other] of ["xy", "yx"]) {
+    menus[axis] = select(names.map((name) => [name, name]), axes[axis], (name) => {
+      if (axes[other] === name) axes[other] = axes[axis];
+      axes[axis] = name;
+      menus[other].selectedIndex = names.indexOf(axes[other]);
+      drawing.refresh();
+    });
+  }
+  return [
+    names.length > 1 && h("div.line", field("Across", menus.x), field("Up", menus.y)),
+    drawing,
+    key(project.grades),
+  ];
+}
+
+function facetView(grades, { x, y }, { title, cells }) {
+  const byPlace = new Map(cells.map((cell) => [`${cell.x},${cell.y}`, cell]));
+  const row = (label, up) =>
+    h(
+      "tr",
+      h("th", { scope: "row", title: label }, label),
+      x.labels.map((_, across) => h("td", cellView(grades, byPlace.get(`${across},${up}`)))),
+    );
+  const table = h(
+    "table.map",
+    h("colgroup", h("col"), h("col", { span: x.labels.length })),
+    y.name && h("thead", h("tr", h("th.axis", { colspan: x.labels.length + 1 }, `↑ ${y.name}`))),
+    h("tbody", y.labels.map(row).reverse()),
+    h(
+      "tfoot",
+      h("tr", h("td"), x.labels.map((label) => h("th", { scope: "col", title: label }, label))),
+      h("tr", h("td"), h("th.axis", { colspan: x.labels.length }, `${x.name} →`)),
+    ),
+  );
+  return h("figure", { "--across": x.labels.length }, title && h("figcaption", title), h("div.scroll", table));
+}
+
+function cellView(grades, cell) {
+  if (!cell) return null;
+  const { grade, rows, answered, settled } = cell;
+  const source = answered ? "answered" : settled ? "implied" : "estimated";
+  const words =
+    rows === 1
+      ? `${grades.names[grade]}, ${source}`
+      : `${count(rows, "row")}, most often ${grades.names[grade]}; ${number(settled)} settled, ${number(answered)} answered`;
+  const attributes = { role: "img", title: words, "aria-label": words };
+  return grades.tint(square(settled / rows, answered > 0, attributes, grades.mark(grade)), grade);
+}
+
+function square(settled, answered, attributes = {}, mark = "") {
+  const element = h("div.cell", { ...attributes, "--settled": settled }, mark);
+  element.classList.toggle("full", settled === 1);
+  element.classList.toggle("mostly", settled > 0.6);
+  element.classList.toggle("answered", answered);
+  return element;
+}
+
+function key(grades) {
+  const swatch = (name, grade) => h("li", grades.tint(square(1, false, {}, grades.mark(grade)), grade), name);
+  const sample = (label, settled, answered) => h("li.neutral", square(settled, answered), label);
+  return h(
+    "div.line.spread.divided",
+    h("ul.line.key", { "aria-label": "Grades" }, grades.names.map(swatch)),
+    h(
+      "ul.line.key.soft",
+      sample("estimated", 0, false),
+      sample("partly settled", 0.5, false),
+      sample("settled", 1, false),
+      sample("holds an answer", 1, true),
+    ),
+  );
+}

@@ -1,0 +1,62 @@
+// How far the grading has come, and what the last answer did.
+
+import { fill, h } from "../dom.js";
+import { count, number, range } from "../words.js";
+
+const SOURCES = ["answered", "implied", "estimated"];
+
+export function progressBar(progress) {
+  const share = (source) => h(`span.source-${source}`, { "--share": (1000 * progress[source]) / progress.rows });
+  const figure = (source) =>
+    h("li", h("b", number(progress[source])), " ", h("span", h(`i.source-${source}`), source));
+  return [
+    h("div.bar", { "aria-hidden": "true" }, SOURCES.filter((source) => progress[source]).map(share)),
+    h("ul.tally", { "aria-label": "Rows" }, SOURCES.map(figure)),
+  ];
+}
+
+/**
+ * A tile for each row, or for an even sample of them, from the lowest cases to the highest.
+ * The tiles name no case, so they give no spot check away. `show(tiles)` updates them.
+ */
+export function mosaic(grades) {
+  const grid = h("div.mosaic", { "aria-hidden": "true" });
+  const caption = h("figcaption.small.soft.plain");
+  let before = [];
+  const element = h("figure.stack.tight", grid, caption);
+  element.show = (tiles, rows) => {
+    const across = Math.max(8, Math.ceil(Math.sqrt(tiles.length * 1.5)));
+    grid.style.setProperty("--across", across);
+    const tile = (now, index) => {
+      if (!now) return h("i");
+      const fresh = before.length > 0 && before[index]?.grade !== now.grade;
+      return grades.tint(h(`i.${now.answered ? "answered" : ""}.${fresh ? "fresh" : ""}`), now.grade);
+    };
+    fill(grid, tiles.map(tile));
+    const unit = tiles.length < rows ? `A sample of ${tiles.length} rows` : "Every row";
+    fill(caption, `${unit}, from low to high. Settled ones fill in; a dot marks an answer.`);
+    before = tiles;
+  };
+  return element;
+}
+
+/** What an acknowledged answer or skip did, as a headline and a detail. */
+export function outcome(project, saved) {
+  if (saved.low === undefined) return ["Skipped.", `Case ${saved.id} stays in the history.`];
+  const grade = project.grades.words(saved);
+  const said = `Case ${saved.id}: ${grade}`;
+  if (saved.clash) {
+    const resolve = h("a", { href: project.link("resolve") }, "Compare them");
+    return ["Saved, but it clashes with another answer.", [`${said}. `, resolve, " now or later."]];
+  }
+  if (saved.earlier === saved.grade) return ["Confirmed.", `${said}, as before.`];
+  if (saved.earlier) return ["Revised.", `${said}, in place of ${range(saved.earlier)}.`];
+  return [saved.settled > 0 ? `That settled ${count(saved.settled, "row")}.` : "Saved.", `${said}.`];
+}
+
+export const outcomeView = ([headline, detail]) => [h("p", h("strong", headline)), h("p.soft", detail)];
+
+export function undoOutcome({ undone }) {
+  const what = undone.kind === "answer" ? `The answer “${range(undone.grade)}”` : "The skip";
+  return ["Undone.", `${what} for case ${undone.id} is taken back.`];
+}

@@ -1,0 +1,34 @@
+// What the two set-up screens share: numbered steps, the grades, and the closing buttons.
+
+import { post } from "../api.js";
+import { button, h, saveAs } from "../dom.js";
+import { action } from "../notices.js";
+import { linkTo } from "../project.js";
+import { levelsEditor } from "./levels.js";
+
+export function step(number, title, text, ...content) {
+  return h("section.card.stack", h("div.stack.tight", h("h2.step", h("span", String(number)), title), h("p.soft", text)), content);
+}
+
+export function gradesEditor(grades) {
+  const adding = "Grades, lowest first, with commas between";
+  return levelsEditor(grades, { label: "Grades", adding, placeholder: "for example: reject, review, accept" });
+}
+
+/** `readSpec()` gives the spec or throws what it lacks; `create(spec)` makes the project. */
+export function specForm(readSpec, create, ...content) {
+  const problem = h("div.slot");
+  const start = action(problem, "The project was not started.", async () => {
+    location.hash = linkTo((await create(readSpec())).name);
+  });
+  const save = action(problem, "The spec was not saved.", async () => {
+    const { toml } = await post("new/spec", { spec: readSpec() });
+    saveAs(new Blob([toml], { type: "application/toml" }), "spec.toml");
+  });
+  const buttons = h("div.line", button(".primary", "Start grading", start), button("", "Save the spec", save), h("a.button.quiet", { href: "#/" }, "Cancel"));
+  return h("div.stack", content, problem, buttons);
+}
+
+export function checkGrades(grades) {
+  if (grades.length < 2) throw new Error("Name at least two grades, with commas between them.");
+}

@@ -1,0 +1,29 @@
+// An open project: what the server says about it, and requests and links that concern it.
+
+import { get, getFile, post } from "./api.js";
+import { Grades } from "./grades.js";
+
+export const linkTo = (name, step = "grade") => `#/project/${encodeURIComponent(name)}/${step}`;
+
+/** Draw the screen afresh, as is needed once the table or its columns have changed. */
+export const redraw = () => dispatchEvent(new Event("hashchange"));
+
+export async function openProject(name) {
+  const base = `projects/${encodeURIComponent(name)}`;
+  const about = await get(base);
+  // The server refuses a request from a screen that was drawn for an earlier table or spec.
+  const { edition } = about;
+  const outdated = (error) => {
+    if (error.details?.new_edition) redraw();
+    throw error;
+  };
+  return {
+    ...about,
+    name,
+    grades: new Grades(about.grades),
+    link: (step) => linkTo(name, step),
+    get: (path, query) => get(`${base}/${path}`, { ...query, edition }).catch(outdated),
+    getFile: (path) => getFile(`${base}/${path}`),
+    post: (path, body) => post(`${base}/${path}?edition=${edition}`, body),
+  };
+}

@@ -1,0 +1,18 @@
+// Numbers and times in words.
+
+export const number = (value) => value.toLocaleString("en");
+
+export const count = (value, one, many = `${one}s`) =>
+  `${number(value)} ${value === 1 ? one : many}`;
+
+/** A share as a percentage that says 0% or 100% only when it is exactly so. */
+export function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  return `${share < 1 ? Math.min(99, Math.round(100 * share)) : 100}%`;
+}
+
+export const when = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** A grade as the log has it, where a range reads "low..high". */
+export const range = (grade) => grade.replace("..", " to ");
