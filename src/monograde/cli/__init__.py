@@ -7,11 +7,14 @@ from typer.core import TyperGroup
 
 from monograde.cli.answering import answer, next_questions, undo
 from monograde.cli.ask import ask
+from monograde.cli.check import check
 from monograde.cli.demo import demo
 from monograde.cli.exporting import apply, export, report, rules
 from monograde.cli.looking import explain, history, status
+from monograde.cli.run import run
 from monograde.cli.serve import serve
 from monograde.cli.show import say
+from monograde.cli.simulate import simulate
 from monograde.cli.starting import init, update
 from monograde.errors import MonogradeError
 
@@ -56,9 +59,12 @@ app.command()(status)
 app.command()(explain)
 app.command()(export)
 app.command()(update)
+app.command()(run)
 app.command()(apply)
 app.command()(rules)
 app.command()(report)
+app.command()(simulate)
+app.command()(check)
 
 
 def main() -> None:

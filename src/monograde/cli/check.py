@@ -1,0 +1,117 @@
+"""The command that audits a graded table."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from monograde.cli import wording
+from monograde.cli.options import Down, Grades, Json, Known, SpecFile, TableFile, Up, load_spec
+from monograde.cli.show import count, print_json, print_table, progress_bar, safe, say
+from monograde.errors import TableError
+
+if TYPE_CHECKING:
+    from monograde.project.audit import Audit, Clash
+
+
+def check(
+    table: TableFile,
+    known: Known,
+    spec: SpecFile = None,
+    up: Up = None,
+    down: Down = None,
+    grades: Grades = None,
+    repair: Annotated[
+        Path | None,
+        Option(metavar="OUT", help="Write the table with repaired grades in an added column."),
+    ] = None,
+    limit: Annotated[
+        int, Option(metavar="N", min=0, help="How many clashes, and changes, to list.")
+    ] = 10,
+    as_json: Json = False,
+) -> None:
+    """Audit a graded table. Exits with status 1 if grades clash.
+
+    Lists the worst clashes, the fewest changes that mend all of them, and the columns whose
+    direction looks reversed or unfounded.
+
+    \b
+      monograde check loans.csv --spec loans.toml --known decision
+      monograde check loans.csv --spec loans.toml --known decision --repair repaired.csv
+    """
+    with progress_bar("Checking"):
+        from monograde.project import audit
+        from monograde.project.store import refuse_project_file
+        from monograde.tables import read_table, write_table
+
+        order = load_spec(spec, up, down, grades)
+        frame = read_table(table, order)
+        if repair is not None:
+            refuse_project_file(repair)
+            if repair.exists() and repair.samefile(table):
+                raise TableError(f"{repair} is the table under audit. Give --repair another name.")
+        found = audit.check(frame, order, known, limit=limit)
+        if repair is not None:
+            write_table(found.repaired, repair)
+
+    if as_json:
+        print_json(found.to_dict())
+    else:
+        _show(found)
+        if repair is not None:
+            added = ", ".join(found.repaired.columns[frame.width :])
+            say(f"\nWrote {safe(repair)}, with the added columns {added}.")
+        elif found.clashes:
+            say("\n--repair OUT writes the table with these changes.")
+    raise Exit(1 if found.clashes else 0)
+
+
+def _show(found: "Audit") -> None:
+    checked = count(found.graded - found.blank_rows, "graded row")
+    if found.clashes:
+        clashes = count(found.clashes, "clash", "clashes")
+        say(f"{clashes}, involving {found.rows_in_clashes:,} of {checked}.", "bold")
+    else:
+        say(f"No clashes in {checked}.", "bold green")
+    if ungraded := found.rows - found.graded:
+        say(f"Left out: {count(ungraded, 'row')} with no grade.")
+    if found.blank_rows:
+        say(
+            f"Left out: {count(found.blank_rows, 'graded row')} with a blank in an ordered column. "
+            'Fill it in, or give its column blank = "lowest" or "highest" in the spec.',
+            "yellow",
+        )
+    wording.show_list("Columns to check:", [s["message"] for s in found.column_evidence])
+    if not found.clashes:
+        return
+
+    say("\nClashes, worst first:", "bold")
+    for clash in found.worst_clashes:
+        say(f"  {safe(_sentence(clash))}")
+    _show_rest(found.clashes - len(found.worst_clashes))
+
+    say(f"\nChanging {count(found.min_changes, 'grade')} mends them all; no fewer will do:", "bold")
+    if found.changes:
+        print_table(
+            ["case", "grade", "repaired", "clashes"],
+            [(row["id"], row["grade"], row["repaired"], row["clashes"]) for row in found.changes],
+        )
+    _show_rest(found.min_changes - len(found.changes))
+
+
+def _sentence(clash: "Clash") -> str:
+    lower, higher = clash["lower"], clash["higher"]
+    differing = ", ".join(
+        f"{column['column']} {wording.blank_or(column['higher'])} against "
+        f"{wording.blank_or(column['lower'])}"
+        for column in clash["columns"]
+    )
+    return (
+        f"case {lower['id']} is {lower['grade']}, yet case {higher['id']} is {higher['grade']}, "
+        + (f"and ranks higher: {differing}" if differing else "and has the same values")
+    )
+
+
+def _show_rest(unlisted: int) -> None:
+    if unlisted:
+        say(f"  and {unlisted:,} more (see --limit)")

@@ -1,0 +1,181 @@
+"""Columns whose declared direction the answers speak against, or give no ground for.
+
+The measure is the *clash rate*: of the comparable pairs of answers with different grades, the share
+that clash. Counting clashes alone would favour any reversal that makes rows incomparable. Pairs
+that share an answer are not independent, so standard errors are summed over answers, not over
+pairs: one slip is one piece of evidence, however many clashes it causes.
+"""
+
+from typing import Literal, NamedTuple, TypedDict
+
+import numpy as np
+
+from monograde.order import clash_counts
+from monograde.tables import Cases, Spec
+
+FEWEST_ANSWERS = 12
+FEWEST_FOR_UNFOUNDED = 200  # a weak column can hide in fewer answers,
+FEWEST_IF_ALL_GRADED = 50  # though less easily where no row is still to come
+SAMPLE_RANKS = 80_000  # of more answers, a sample with about this many ranks is judged,
+SMALLEST_SAMPLE = 1_000  # but never a smaller one than this
+
+# In standard errors:
+CLEAR = 2.0
+CLEAR_IF_NONE_LEFT = 1.75  # for a reversal that mends every clash
+BEYOND_DOUBT = 3.0
+
+
+class Suspect(TypedDict):
+    column: str
+    verdict: Literal["reversed", "unfounded"]
+    reversible: bool  # whether reversing it is the remedy
+    clash_rate: float
+    clash_rate_if_reversed: float
+    message: str
+
+
+class Pairs(NamedTuple):
+    """For each answer, its comparable pairs with another grade, and those of them that clash."""
+
+    compared: np.ndarray
+    clashing: np.ndarray
+
+    @property
+    def total(self) -> float:
+        return float(self.compared.sum()) / 2
+
+    @property
+    def rate(self) -> float:
+        return float(self.clashing.sum() / self.compared.sum())
+
+    @property
+    def influence(self) -> np.ndarray:
+        """How far each answer moves the rate."""
+        return (self.clashing - self.rate * self.compared) / self.total
+
+
+class Trial(NamedTuple):
+    """What reversing one column does to the clash rate."""
+
+    column: str
+    before: float
+    after: float
+    error: float  # the standard error of the difference
+    answers: int  # how many take part in pairs, before or after, whichever is fewer
+
+    @property
+    def evidence(self) -> float:
+        """The fall in the rate, in standard errors."""
+        return (self.before - self.after) / self.error if self.error else 0.0
+
+
+def suspect_columns(
+    cases: Cases, spec: Spec, rows: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> list[Suspect]:
+    """Judge the columns by the answers `low[i]` to `high[i]` on the rows `rows[i]` of `cases`.
+
+    Reversed columns come first, the clearest at the head. Each is put right before the next is
+    sought, since one wrong direction casts doubt on innocent columns too.
+    """
+    used = np.flatnonzero(~cases.blank[rows])
+    answered = len(np.unique(rows[used]))
+    if answered < FEWEST_ANSWERS:
+        return []
+    all_graded = answered == np.count_nonzero(~cases.blank)
+    size = max(SMALLEST_SAMPLE, SAMPLE_RANKS // cases.ranks.shape[1])
+    used = np.random.default_rng(0).permutation(used)[:size]
+    ranks, low, high = cases.ranks[rows[used]], low[used], high[used]
+    columns = {name: ranks[:, place] for name, place in cases.coding.rank_columns.items()}
+    untried = [
+        name
+        for name, column in spec.columns.items()
+        if column.kind != "same" and np.ptp(columns[name], axis=0).any()
+    ]
+
+    found = []
+    while True:
+        trials = _try_reversing(untried, columns, low, high)
+        against = [trial for trial in trials if _looks_reversed(trial)]
+        if not against:
+            break
+        worst = max(against, key=lambda trial: trial.evidence)
+        found.append(_suspect(worst, "reversed"))
+        columns[worst.column] = -columns[worst.column]
+        untried.remove(worst.column)
+    if answered >= (FEWEST_IF_ALL_GRADED if all_graded else FEWEST_FOR_UNFOUNDED):
+        found += [_suspect(trial, "unfounded") for trial in _unfounded(trials)]
+    return found
+
+
+def _try_reversing(
+    names: list[str], columns: dict[str, np.ndarray], low: np.ndarray, high: np.ndarray
+) -> list[Trial]:
+    """A trial for each named column, unless one of its two directions leaves nothing to compare."""
+    before = _pairs(columns, low, high)
+    if not before.total:
+        return []
+    trials = []
+    for name in names:
+        after = _pairs(columns | {name: -columns[name]}, low, high)
+        if after.total:
+            answers = min(np.count_nonzero(pairs.compared) for pairs in (before, after))
+            error = _standard_error(before, after)
+            trials.append(Trial(name, before.rate, after.rate, error, int(answers)))
+    return trials
+
+
+def _pairs(columns: dict[str, np.ndarray], low: np.ndarray, high: np.ndarray) -> Pairs:
+    ranks = np.hstack(list(columns.values()))
+    clashing = np.add(*clash_counts(ranks, low, high))
+    agreeing = np.add(*clash_counts(ranks, -high, -low))  # they clash with the grades upside down
+    return Pairs(clashing + agreeing, clashing)
+
+
+def _standard_error(before: Pairs, after: Pairs) -> float:
+    """Never less than for independent pairs, which guards against a few pairs that all agree."""
+    by_answers = np.square(before.influence - after.influence).sum()
+    pooled = Pairs(before.compared + after.compared, before.clashing + after.clashing).rate
+    by_pairs = pooled * (1 - pooled) * (1 / before.total + 1 / after.total)
+    return float(np.sqrt(max(by_answers, by_pairs)))
+
+
+def _looks_reversed(trial: Trial) -> bool:
+    return trial.evidence >= (CLEAR if trial.after else CLEAR_IF_NONE_LEFT)
+
+
+def _unfounded(trials: list[Trial]) -> list[Trial]:
+    """The columns whose reversal does no harm, where the answers are enough to have shown some.
+
+    Harm that matters is a quarter of the rate itself, or of what reversing the strongest column
+    adds.
+    """
+    harms = [trial.after - trial.before for trial in trials if trial.evidence <= -BEYOND_DOUBT]
+    unfounded = []
+    for trial in trials:
+        # An effect that none of n answers shows can still touch about 3 in n.
+        most_harm = trial.after - trial.before + max(CLEAR * trial.error, 3 / trial.answers)
+        if trial.evidence > -1 and most_harm < max([trial.before, *harms]) / 4:
+            unfounded.append(trial)
+    return unfounded
+
+
+def _suspect(trial: Trial, verdict: Literal["reversed", "unfounded"]) -> Suspect:
+    rates = (
+        f"{trial.before:.1%} of the comparable pairs with different grades clash, "
+        f"and {trial.after:.1%} would with it reversed"
+    )
+    if verdict == "reversed":
+        message = f"{trial.column} looks reversed: {rates}. Check its direction in the spec."
+    else:
+        message = (
+            f"The direction of {trial.column} looks unfounded: {rates}. If it does not bear on the "
+            'grade, leave it out of the spec; if it has no one direction, make it "same".'
+        )
+    return Suspect(
+        column=trial.column,
+        verdict=verdict,
+        reversible=verdict == "reversed",
+        clash_rate=round(trial.before, 4),
+        clash_rate_if_reversed=round(trial.after, 4),
+        message=message,
+    )

@@ -1,0 +1,81 @@
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+from typer.testing import CliRunner
+
+from monograde.cli import app
+
+ORDER = ["--up", "income", "--down", "debt", "--grades", "reject,accept"]
+LOANS = """code,income,debt,decision
+007,10,5,accept
+008,20,5,reject
+009,30,1,reject
+010,90,0,accept
+011,40,,reject
+012,50,1,
+"""
+
+
+@pytest.fixture(autouse=True)
+def loans(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("loans.csv").write_text(LOANS)
+
+
+def check(*options, table="loans.csv", known="decision"):
+    return CliRunner().invoke(app, ["check", table, *ORDER, "--known", known, *options])
+
+
+def test_clashes_are_shown_and_give_status_1():
+    result = check()
+    assert result.exit_code == 1
+    for line in (
+        "2 clashes, involving 3 of 4 graded rows.",
+        "Left out: 1 row with no grade.",
+        "Left out: 1 graded row with a blank",
+        "case 1 is accept, yet case 2 is reject, and ranks higher: income 20 against 10\n",
+        "Changing 1 grade mends them all",
+    ):
+        assert line in result.stdout
+
+
+def test_json_counts_all_clashes_whatever_the_limit():
+    result = check("--json", "--limit", "1")
+    found = json.loads(result.stdout)
+    assert result.exit_code == 1
+    assert (found["clashes"], found["min_changes"], found["suspect_columns"]) == (2, 1, [])
+    assert len(found["worst_clashes"]) == 1
+
+
+@pytest.mark.parametrize("out", ["mended.csv", "mended.xlsx", "mended.parquet"])
+def test_the_repaired_table_passes(out):
+    assert check("--repair", out).exit_code == 1
+    result = check(table=out, known="repaired")
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (0, "No clashes in 4 graded rows.")
+
+
+def test_the_repair_keeps_the_table_as_it_came():
+    check("--repair", "mended.csv")
+    given, mended = (pl.read_csv(name, infer_schema=False) for name in ("loans.csv", "mended.csv"))
+    assert mended.drop("repaired", "changed", "clashes").equals(given)
+    assert mended["repaired"][0] == "reject"
+
+
+def test_the_repair_replaces_neither_the_table_nor_a_project():
+    assert CliRunner().invoke(app, ["init", "project.csv", "loans.csv", *ORDER]).exit_code == 0
+    for name, cause in ("loans.csv", "under audit"), ("project.csv", "project file"):
+        before = Path(name).read_bytes()
+        result = check("--repair", name)
+        assert result.exit_code == 2
+        assert cause in result.stderr
+        assert Path(name).read_bytes() == before
+
+
+def test_an_unknown_grade_gives_status_2_and_its_place():
+    Path("loans.csv").write_text(LOANS.replace("30,1,reject", "30,1,rejcet"))
+    result = check("--repair", "mended.csv")
+    assert result.exit_code == 2
+    assert all(part in result.stderr for part in ("rejcet", "row 3", "decision"))
+    assert not Path("mended.csv").exists()

@@ -1,0 +1,184 @@
+import json
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from benchmarks.datasets import load
+from monograde import MonogradeError, Spec
+from monograde.project.audit import check
+from monograde.project.suspects import suspect_columns
+from monograde.tables import encode
+from tests.order.test_relabel import PUBLIC_TABLES
+
+GRADES = ["low", "medium", "high"]
+SPEC = Spec.from_flags(up="a,b", grades=GRADES)
+
+
+def table(*rows):
+    return pl.DataFrame(rows, schema=["a", "b", "given"], orient="row")
+
+
+def reverse(spec, name):
+    column = spec.columns[name]
+    if column.chains:
+        chains = tuple(chain[::-1] for chain in column.chains)
+        column = replace(column, levels=column.levels[::-1], chains=chains)
+    else:
+        column = replace(column, kind="down" if column.kind == "up" else "up")
+    return replace(spec, columns=spec.columns | {name: column})
+
+
+def noisy_table(rows, seed=0, noise=0.4):
+    """Grades that follow a, b and c, but not `idle`."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 4))
+    grades = np.digitize(X[:, :3].sum(axis=1) + noise * rng.normal(size=rows), [-0.8, 0.8])
+    frame = pl.DataFrame(X, schema=["a", "b", "c", "idle"])
+    return frame.with_columns(given=pl.Series(GRADES).gather(grades)), grades
+
+
+def test_the_worst_clash_comes_first_with_the_columns_that_order_it():
+    frame = table((1, 1, "high"), (2, 1, "medium"), (3, 1, "low"), (3, 2, "medium"), (9, 9, "high"))
+    audit = check(frame, SPEC, "given", limit=1)
+    assert (audit.clashes, audit.rows_in_clashes, audit.min_changes) == (4, 4, 2)
+    assert audit.worst_clashes == [
+        {
+            "lower": {"id": "1", "grade": "high"},
+            "higher": {"id": "3", "grade": "low"},
+            "gap": 2,
+            "columns": [{"column": "a", "lower": 1, "higher": 3}],
+        }
+    ]
+    assert [(change["id"], change["clashes"]) for change in audit.changes] == [("1", 3)]
+
+
+def test_blanks_are_left_out_and_ranges_are_kept():
+    frame = table(
+        (1, 1, "medium..high"),
+        (2, 2, "Medium "),
+        (3, 3, "low"),
+        (4, 4, None),
+        (5, 5, "?"),
+        (9, None, "low"),
+    )
+    audit = check(frame, SPEC, "given")
+    assert (audit.rows, audit.graded, audit.blank_rows, audit.clashes) == (6, 4, 1, 2)
+    repaired = audit.repaired["repaired"].to_list()
+    assert repaired == ["medium..high", "medium", "medium", None, None, "low"]
+    assert audit.repaired["changed"].arg_true().to_list() == [2]
+
+
+def test_a_table_whose_graded_rows_all_have_blanks():
+    audit = check(table((1, None, "high"), (2, 2, None)), SPEC, "given")
+    assert (audit.clashes, audit.blank_rows, audit.changes) == (0, 1, [])
+
+
+def test_the_repair_has_no_clash_and_overwrites_no_column():
+    frame = noisy_table(2_000)[0].with_columns(Repaired=pl.lit("mine"))
+    audit = check(frame, SPEC, "given")
+    repaired = audit.repaired
+    assert repaired.select(frame.columns).equals(frame)
+    assert (repaired["monograde_repaired"] != frame["given"]).sum() == audit.min_changes > 0
+    assert check(repaired, SPEC, "monograde_repaired").clashes == 0
+
+
+def test_every_kind_of_column():
+    columns = {
+        "day": "down",
+        "history": ["poor", "good"],
+        "region": "same",
+        "security": {"chains": [["none", "car"], ["none", "guarantor"]]},
+        "savings": {"order": "up", "blank": "lowest"},
+    }
+    spec = Spec.from_dict({"grades": GRADES, "columns": columns})
+    days = [date(2024, 1, 1) + timedelta(step) for step in range(2)]
+    levels = days, ["poor", "good"], ["north", "south"], ["none", "car", "guarantor"], [None, 5]
+    rows = list(product(*levels))
+    grades = np.random.default_rng(0).integers(3, size=len(rows))
+    frame = pd.DataFrame(rows, columns=list(columns)).assign(given=np.take(GRADES, grades))
+
+    def below(p, q):
+        ordered = p[0] >= q[0] and p[1] in ("poor", q[1]) and p[3] in ("none", q[3])
+        return ordered and p[2] == q[2] and p[4] in (None, q[4])
+
+    pairs = product(enumerate(rows, 1), repeat=2)
+    expected = {(i, j) for (i, p), (j, q) in pairs if below(p, q) and grades[i - 1] > grades[j - 1]}
+    found = json.loads(json.dumps(check(frame, spec, "given", limit=1_000).to_dict()))
+    listed = {(int(c["lower"]["id"]), int(c["higher"]["id"])) for c in found["worst_clashes"]}
+    assert listed == expected
+    assert found["clashes"] == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("known", "given", "cause"),
+    [
+        ("gvien", "low", "given"),
+        ("given", "excellent", "excellent"),
+        ("given", "", "is empty"),
+        ("A", "low", "cannot order the rows too"),
+    ],
+)
+def test_a_bad_known_column(known, given, cause):
+    with pytest.raises(MonogradeError, match=cause):
+        check(table((1, 1, given)), SPEC, known)
+
+
+@pytest.mark.parametrize("rows", [600, 30_000])
+@pytest.mark.parametrize("wrong", [[], ["b"], ["a", "c"], ["a", "b", "c"]])
+def test_reversed_and_unfounded_columns_are_told_apart(rows, wrong):
+    frame, grades = noisy_table(rows)
+    spec = Spec.from_flags(sorted({"a", "b", "c", "idle"} - set(wrong)), wrong, GRADES)
+    found = suspect_columns(encode(frame, spec), spec, np.arange(rows), grades, grades)
+    verdicts = {suspect["column"]: suspect["verdict"] for suspect in found}
+    assert verdicts == dict.fromkeys(wrong, "reversed") | {"idle": "unfounded"}
+
+
+def test_a_single_column_and_a_partial_order_can_be_reversed():
+    frame = pl.DataFrame({"a": ["none", "car", "pledge"] * 9, "given": ["high", "low", "low"] * 9})
+    for order in ["none", "car", "pledge"], {"chains": [["none", "car"], ["none", "pledge"]]}:
+        spec = Spec.from_dict({"grades": GRADES, "columns": {"a": order}})
+        assert check(frame, spec, "given").suspect_columns == ["a"]
+
+
+def test_a_few_answers_with_a_gross_slip_raise_no_alarm():
+    spec = Spec.from_flags(up="a,b,c", grades=GRADES)
+    frame, grades = noisy_table(1_000)
+    cases, rng = encode(frame, spec), np.random.default_rng(0)
+    for size in [0, 1, *range(2, 60, 2)] * 3:
+        rows = rng.choice(1_000, size, replace=False)
+        given = grades[rows]
+        given[:1] = 2 - given[:1]
+        assert suspect_columns(cases, spec, rows, given, given) == []
+
+
+@pytest.mark.parametrize("name", PUBLIC_TABLES)
+def test_public_tables(data_dir, name):
+    data = load(data_dir, name)
+    audit = check(data.frame, data.spec, "truth")
+    assert (audit.clashes, audit.min_changes) == PUBLIC_TABLES[name][::2]
+
+
+@pytest.mark.parametrize("name", ["cisa", "coordinator_triage", "deployer", "supplier"])
+def test_nothing_is_found_in_the_ssvc_tables(data_dir, name):
+    data = load(data_dir, f"ssvc_{name}")
+    audit = check(data.frame, data.spec, "truth")
+    assert (audit.clashes, audit.min_changes, audit.column_evidence) == (0, 0, [])
+
+
+@pytest.mark.parametrize("place", range(4))
+@pytest.mark.parametrize("name", ["windsor_housing", "ssvc_deployer"])
+def test_a_reversed_column_is_named(data_dir, name, place):
+    data = load(data_dir, name)
+    column = list(data.spec.columns)[place]
+    assert check(data.frame, reverse(data.spec, column), "truth").suspect_columns == [column]
+
+
+@pytest.mark.parametrize("name", ["auto_mpg", "cpu", "swd", "breast_wisconsin"])
+def test_no_right_column_is_called_reversed(data_dir, name):
+    data = load(data_dir, name)
+    assert check(data.frame, data.spec, "truth").suspect_columns == []
