@@ -1,0 +1,1 @@
+"""The experiments of Soons and Feelders, and of Strijov and Kuznetsov. See docs/papers.md."""
