@@ -1,0 +1,96 @@
+"""The command `run`: a program answers the questions."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from monograde.cli import wording
+from monograde.cli.options import By, Json, ProjectFile, open_project
+from monograde.cli.show import count, print_json, safe, say
+
+if TYPE_CHECKING:
+    from monograde.project.oracle import Reply, Run
+
+_ENDINGS = {
+    "budget": "The budget is used up. Run the command again to go on.",
+    "done": "Done: nothing is left to ask.",
+    "failing": "Stopped, because the oracle keeps failing.",
+}
+
+
+def run(
+    path: ProjectFile,
+    oracle: Annotated[
+        str, Option(metavar="CMD", help="The program: it reads a row as JSON and prints a grade.")
+    ],
+    budget: Annotated[int, Option(metavar="N", help="The most calls to make in this run.")],
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="Kill a call that takes longer.")
+    ] = None,
+    jobs: Annotated[int, Option(metavar="N", help="How many calls to make at once.")] = 1,
+    retry: Annotated[bool, Option("--retry", help="Let rows that failed be asked again.")] = False,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Let a program answer. Every reply is saved at once, so running again resumes.
+
+    The command is not run by a shell. The exit status is 1 if the oracle keeps failing.
+
+    \b
+      monograde run loans.monograde --oracle "python grade.py" --budget 50
+      monograde run rigs.monograde --oracle ./simulate --budget 200 --jobs 4 --timeout 600
+    """
+    from monograde.project.oracle import run_oracle
+
+    project = open_project(path)
+    on_reply = None if as_json else _show_reply
+    try:
+        with _interrupted_by_signals():
+            result = run_oracle(
+                project, oracle, budget, timeout, jobs, by=by, retry=retry, on_reply=on_reply
+            )
+    except KeyboardInterrupt:
+        say(
+            "Interrupted. The replies so far are saved; run the command again to go on.", error=True
+        )
+        raise Exit(130) from None
+    if as_json:
+        print_json(result)
+    else:
+        _show_run(result)
+    if result["stopped"] == "failing":
+        raise Exit(1)
+
+
+@contextmanager
+def _interrupted_by_signals() -> Iterator[None]:
+    """Treat a request to stop like Ctrl-C, so that the oracle's processes are killed too."""
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
+    stops = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]  # not under nohup
+    for stop in stops:
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
+
+
+def _show_reply(reply: "Reply") -> None:
+    if reply["failure"]:
+        say(safe(f"Case {reply['id']}: no grade. {reply['failure']}"), "yellow")
+        return
+    effect = "clashes" if reply["clash"] else f"settled {count(reply['settled'], 'row')}"
+    say(safe(f"Case {reply['id']}: {reply['grade']} ({effect})"))
+
+
+def _show_run(result: "Run") -> None:
+    failed = len(result["failures"])
+    say(f"\n{count(result['asked'], 'call')}: {result['answered']:,} answered, {failed:,} failed.")
+    say(wording.progress_line(result["progress"]))
+    say(_ENDINGS[result["stopped"]])
+    if failed:
+        say("Rows that failed are passed over. Once the oracle is mended, add --retry.", "yellow")

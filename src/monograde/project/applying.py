@@ -1,0 +1,83 @@
+"""Grade a file of new rows, a batch at a time, here or on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import polars as pl
+
+from monograde.errors import SpecError, TableError
+from monograde.learning import Grader, Learner
+from monograde.learning.cluster import map_on_cluster
+from monograde.project.export import COLUMNS, with_grades
+from monograde.project.results import Written
+from monograde.tables import Spec, coding_for_file, read_batches, read_cases, write_table
+
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All that is needed to grade a batch."""
+
+    grader: Grader
+    spec: Spec
+    ids: pl.Series
+
+    def graded(self, batch: pl.DataFrame, cases: Any = None) -> pl.DataFrame:
+        grading = self.grader.grading(batch if cases is None else cases)
+        return with_grades(batch, self.spec, grading, self.ids)
+
+
+def apply_grades(
+    learner: Learner,
+    spec: Spec,
+    source: FilePath,
+    out: FilePath,
+    scheduler: str | None = None,
+    progress: Callable[[int], None] | None = None,
+    *,
+    ids: pl.Series | None = None,
+) -> Written:
+    """Write the rows of `source` to `out`, followed by the columns that `export` adds.
+
+    Only a few batches are held at once, and `out` appears only when it is complete. Given a Dask
+    `scheduler`, its workers grade the batches. `progress` is told the rows written so far. `ids`
+    are those of the learner's own rows, which `because` cites; by default their numbers.
+    """
+    if ids is None:
+        ids = pl.int_range(1, len(learner.cases) + 1, eager=True).cast(pl.String)
+    job = _Job(learner.grader(), spec, ids)
+    written = Written(out=str(out), rows=0, renamed={})
+
+    def counted() -> Generator[pl.DataFrame, None, None]:
+        for batch in _on_cluster(job, source, scheduler) if scheduler else _here(job, source):
+            yield batch
+            names = zip(COLUMNS, batch.columns[-len(COLUMNS) :], strict=True)
+            written["renamed"] = {usual: name for usual, name in names if name != usual}
+            written["rows"] += len(batch)
+            if progress:
+                progress(written["rows"])
+
+    with closing(counted()) as batches:
+        write_table(batches, out)
+    return written
+
+
+def _here(job: _Job, source: FilePath) -> Iterator[pl.DataFrame]:
+    for batch, cases in read_cases(source, job.grader.coding, job.spec):
+        yield job.graded(batch, cases)
+
+
+def _on_cluster(job: _Job, source: FilePath, scheduler: str) -> Iterator[pl.DataFrame]:
+    coding = coding_for_file(source, job.grader.coding, job.spec)
+    shared = replace(job, grader=replace(job.grader, coding=coding))
+    try:
+        yield from map_on_cluster(_Job.graded, shared, read_batches(source, job.spec), scheduler)
+    except (SpecError, TableError):
+        # A worker knows only its batch. Meeting the fault again here names the file's line.
+        deque(read_cases(source, job.grader.coding, job.spec), maxlen=0)
+        raise

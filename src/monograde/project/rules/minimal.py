@@ -1,0 +1,139 @@
+"""The fewest rules that give the same bounds as the answers.
+
+An answer says that every row at or above its own has at least its grade, and every row at or
+below has at most its grade. It needs a rule only if no other answer says as much for its row.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from monograde.learning import Learner
+from monograde.order.dominance import count_below, first_below, minimal_rows
+from monograde.project.rules.rule import Rule, condition_for
+from monograde.project.rules.sql import as_sql
+from monograde.project.rules.words import Phrasing, counted
+from monograde.tables import Spec, plain_values, row_ids, to_polars
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A row's bounds are the highest "at least" and the lowest "at most" that apply to it.
+
+    No rule applies to a row with a blank, unless the spec puts that column's blanks at an end.
+    """
+
+    rules: tuple[Rule, ...]
+    clashing: int  # answers left out because they are in a clash
+    on_blank_rows: int  # answers left out because their row compares with no other
+    trusted: bool
+    spec: Spec = field(repr=False)
+    phrasing: Phrasing = field(repr=False)
+    table: pl.DataFrame = field(repr=False, compare=False)  # for its spellings of the levels
+
+    def notes(self) -> list[str]:
+        """What a reader must know before relying on the rules. They hold no text of the user's."""
+        notes = []
+        if not self.trusted:
+            notes.append(
+                "Do not rely on these rules: spot checks or clashes show that this table's "
+                "answers often break the order. The estimated grades are the better guide."
+            )
+        if self.clashing:
+            notes.append(f"The rules leave out {counted(self.clashing, 'clashing answer')}.")
+        if self.on_blank_rows:
+            notes.append(
+                f"The rules leave out {counted(self.on_blank_rows, 'answer')} on rows with a "
+                "blank, which compare with no other row."
+            )
+        return notes
+
+    def groups(self) -> dict[str, list[Rule]]:
+        """The rules under headings such as "At least medium"."""
+        groups: dict[str, list[Rule]] = {}
+        for rule in self.rules:
+            groups.setdefault(self.phrasing.heading(rule), []).append(rule)
+        return groups
+
+    def text(self) -> str:
+        """The rules in the user's own words, the widest of each group first."""
+        say = self.phrasing
+        blocks = []
+        for heading, rules in self.groups().items():
+            lines = (f"  if {say.conditions(rule)}  ({say.origin(rule)})" for rule in rules)
+            blocks.append("\n".join([heading, *lines]))
+        return "\n\n".join([*self.notes(), *(blocks or ["There are no rules yet."])])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The rules as plain data."""
+        return {
+            "grades": list(self.spec.grades),
+            "columns": {name: column.to_entry() for name, column in self.spec.columns.items()},
+            "trusted": self.trusted,
+            "left_out": {"clashing": self.clashing, "on_blank_rows": self.on_blank_rows},
+            "notes": self.notes(),
+            "rules": [rule.to_dict() for rule in self.rules],
+        }
+
+    def json(self) -> str:
+        """`to_dict`, as JSON text."""
+        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False)
+
+    def sql(self) -> str:
+        """One expression for SQLite and DuckDB: the implied grade, or NULL where none is."""
+        comments = "".join(f"/* {note} */\n" for note in self.notes())
+        return comments + as_sql(self.rules, self.table, self.spec)
+
+
+def make_rules(learner: Learner, table: Any, spec: Spec) -> Rules:
+    """The rules of a learner over `table`. Without any one of them, some row's bounds widen."""
+    table = to_polars(table)
+    answers = np.array([answer[:3] for answer in learner.answers], np.int64).reshape(-1, 3)
+    clashing = learner.in_clash
+    blank = learner.cases.blank[answers[:, 0]] & ~clashing
+    rows, low, high = answers[~clashing & ~blank].T
+    plain, ids = plain_values(table, spec), row_ids(table, spec)
+
+    def rule_from(row: int, grade: int, reach: int, above: bool) -> Rule:
+        cells = zip(spec.columns.items(), plain.row(row), strict=True)
+        tests = (condition_for(name, column, value, above) for (name, column), value in cells)
+        conditions = tuple(test for test in tests if test)
+        return Rule(
+            "at least" if above else "at most", spec.grades[grade], conditions, ids[row], reach
+        )
+
+    rules = []
+    # Negated, "at most" is "at least" in the reversed order.
+    for sign, floors, lowest in ((1, low, 0), (-1, -high, 1 - len(spec.grades))):
+        ranks = sign * learner.cases.ranks
+        for floor, needed in _needed(ranks, rows, floors, lowest):
+            reach = count_below(-ranks, -ranks[needed])
+            rules += [
+                rule_from(int(needed[place]), sign * floor, int(reach[place]), above=sign > 0)
+                for place in np.lexsort((needed, -reach))
+            ]
+
+    return Rules(
+        tuple(rules),
+        clashing=int(clashing.sum()),
+        on_blank_rows=int(blank.sum()),
+        trusted=learner.trusted,
+        spec=spec,
+        phrasing=Phrasing(spec, learner.cases.coding.features),
+        table=table,
+    )
+
+
+def _needed(
+    ranks: np.ndarray, rows: np.ndarray, floors: np.ndarray, lowest: int
+) -> Iterator[tuple[int, np.ndarray]]:
+    """For each floor, highest first: its rows that lie above no other row with as high a floor."""
+    for floor in np.unique(floors[floors > lowest])[::-1].tolist():
+        own = rows[floors == floor]
+        own = own[first_below(ranks[rows[floors > floor]], ranks[own]) < 0]
+        if len(own):
+            yield floor, own[minimal_rows(ranks[own])]

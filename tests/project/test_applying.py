@@ -1,0 +1,133 @@
+"""Streamed grading of new rows, and the same work on a real Dask cluster."""
+
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+from monograde import Learner, examples
+from monograde.errors import MonogradeError, TableError
+from monograde.learning import cluster
+from monograde.learning.simulation import simulate
+from monograde.project.applying import apply_grades
+from monograde.project.export import with_grades
+from monograde.tables import row_ids, write_table
+
+CARS, SPEC = examples.cars()
+IDS = row_ids(CARS, SPEC)
+FIRST = next(iter(SPEC.columns))
+
+
+@pytest.fixture(scope="module")
+def learner():
+    learner = Learner(CARS, spec=SPEC, strategy="greedy")
+    for _ in range(12):
+        row = learner.ask()
+        learner.tell(row, CARS["economy"][row])
+    return learner
+
+
+@pytest.fixture
+def new_rows(monkeypatch):
+    """Unseen cars, read in several small batches."""
+    monkeypatch.setattr("monograde.tables.files.source.BATCH_CELLS", 100 * (CARS.width + 1))
+    rng = np.random.default_rng(0)
+    rows = CARS.select(pl.col(name).shuffle(seed) for seed, name in enumerate(CARS.columns))
+    return rows.with_columns(pl.col(FIRST) + rng.random(len(rows)), grade=pl.lit("007"))
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=2,
+        processes=True,
+        host="127.0.0.1",
+        dashboard_address=None,
+        worker_dashboard_address="127.0.0.1:0",
+    ) as local:
+        yield local.scheduler_address
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_batches_give_what_the_whole_table_gives(learner, new_rows, tmp_path, suffix):
+    source, out, whole = (tmp_path / f"{name}{suffix}" for name in ("new", "out", "whole"))
+    write_table(new_rows, source)
+    write_table(with_grades(new_rows, SPEC, learner.grading(new_rows), IDS), whole)
+    counts = []
+    written = apply_grades(learner, SPEC, source, out, progress=counts.append, ids=IDS)
+    read = pl.read_parquet if suffix == ".parquet" else lambda path: path.read_bytes()
+    assert np.array_equal(read(out), read(whole))
+    assert written == {"out": str(out), "rows": len(CARS), "renamed": {"grade": "monograde_grade"}}
+    assert len(counts) > 2 and counts[-1] == len(CARS)
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_a_late_fault_names_its_line_and_leaves_the_output_alone(
+    learner, new_rows, tmp_path, request, on_cluster
+):
+    source, out = tmp_path / "new.parquet", tmp_path / "out.csv"
+    write_table(new_rows.with_columns(new_rows[FIRST].scatter(349, float("inf"))), source)
+    out.write_text("earlier")
+    address = request.getfixturevalue("scheduler") if on_cluster else None
+    with pytest.raises(TableError, match=r"new.parquet.* 350"):
+        apply_grades(learner, SPEC, source, out, address)
+    assert out.read_text() == "earlier"
+    assert sorted(tmp_path.iterdir()) == [source, out]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_apply_on_two_workers_equals_one_process(learner, new_rows, tmp_path, scheduler, suffix):
+    source = tmp_path / f"new{suffix}"
+    write_table(new_rows, source)
+    apply_grades(learner, SPEC, source, tmp_path / "here.csv")
+    apply_grades(learner, SPEC, source, tmp_path / "there.csv", scheduler)
+    assert (tmp_path / "here.csv").read_bytes() == (tmp_path / "there.csv").read_bytes()
+
+
+def test_simulate_on_two_workers_equals_one_process(scheduler):
+    settings = {"budget": 6, "repeats": 2}
+    here = simulate(CARS, SPEC, "economy", **settings)
+    there = simulate(CARS, SPEC, "economy", **settings, scheduler=scheduler)
+    assert here.to_dict() == there.to_dict()
+
+
+def test_both_workers_get_work_and_few_pieces_are_under_way(scheduler):
+    taken = []
+
+    def pieces():
+        for piece in range(30):
+            taken.append(piece)
+            yield piece
+
+    def work(shared, piece):
+        import os
+
+        return shared + piece, os.getpid()
+
+    results = cluster.map_on_cluster(work, 100, pieces(), scheduler)
+    first = next(results)
+    assert len(taken) == 4
+    sums, processes = zip(first, *results, strict=True)
+    assert sums == tuple(range(100, 130))
+    assert len(set(processes)) == 2
+
+
+def test_a_cluster_that_cannot_work_gives_a_clear_message(monkeypatch):
+    from distributed import LocalCluster
+
+    def attempt(address):
+        with pytest.raises(MonogradeError) as raised:
+            list(cluster.map_on_cluster(max, 0, [1], address))
+        return str(raised.value)
+
+    monkeypatch.setattr(cluster, "PATIENCE", 1)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as idle:
+        address = idle.scheduler_address
+        assert "no workers" in attempt(address)
+    assert "No Dask scheduler answers" in attempt(address)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "monograde[dask]" in attempt(address)
