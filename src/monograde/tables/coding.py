@@ -170,7 +170,7 @@ def _needs_no_reading(array: np.ndarray, reader: ValueReader) -> bool:
     """Whether the array is plain numbers already, which a float holds exactly."""
     if any(column not in (Column("up"), Column("down")) for column in set(reader.columns.values())):
         return False
-    if reader.original and set(reader.original.measures.values()) != {"number"}:
+    if reader.original and set(reader.original.measures.values()) - {"number"}:
         return False
     if array.dtype.kind in "iu":
         return array.size == 0 or (array.min() > -(2**53) and array.max() < 2**53)

@@ -5,7 +5,7 @@ import polars as pl
 from monograde.tables.cells import CellError, Readings, first_true
 
 _CURRENCY = (
-    r"(?:US|CA|AU|NZ|HK|[ACR])?\p{Sc}|\b(?:zł|Kč|Ft|kr)\.?"
+    r"(?:US|CA|AU|NZ|HK|[ACR])?\p{Sc}|(?:zł|Kč|Ft|kr)\.?"
     r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
 )
 _TWO_WAYS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"  # 1.234: a little over one, or over a thousand

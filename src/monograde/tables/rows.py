@@ -1,4 +1,4 @@
-"""What a table says about its rows besides their values: ids and known grades."""
+"""What a table says about its rows besides their values: ids, known grades, a total."""
 
 from typing import Any
 
@@ -6,10 +6,15 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import SpecError
-from monograde.tables.cells import BLANK_WORDS, CellError, first_true
+from monograde.tables.cells import BLANK_WORDS, CellError, first_true, without_blanks
 from monograde.tables.frames import find_column, to_polars
-from monograde.tables.names import match_key
+from monograde.tables.names import listed, match_key
+from monograde.tables.numbers import read_numbers
 from monograde.tables.spec import Spec
+
+_TOTAL = (
+    r"(?i)^\s*(?:grand )?(?:total[se]?|sum(?:me|ma|a)?|gesamt|totaal|razem|итого|合計|合计)\W*$"
+)
 
 
 def row_ids(frame: Any, spec: Spec) -> pl.Series:
@@ -41,7 +46,25 @@ def known_grades(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.nd
         try:
             if match_key(cell) not in blanks:
                 ranges[place] = spec.grade_range(cell)
-        except SpecError as error:
-            raise CellError.at(text, text.index_of(cell) or 0, f"cannot be used. {error}") from None
+        except SpecError:
+            problem = f"is no grade, nor a range low..high. The grades are {listed(spec.grades)}."
+            raise CellError.at(text, text.index_of(cell) or 0, problem) from None
     places = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
     return ranges[places, 0], ranges[places, 1]
+
+
+def refuse_totals(frame: pl.DataFrame, spec: Spec) -> None:
+    """Refuse a last row that is called a total and adds up the others: it is no case."""
+    levelled = [find_column(frame, name) for name, column in spec.columns.items() if column.levels]
+    texts = [cells for cells in frame if cells.dtype == pl.String and cells.name not in levelled]
+    labels = [cells for cells in texts if cells.tail(1).str.contains(_TOTAL).any()]
+    if not labels or labels[0].str.contains(_TOTAL).sum() > 1:
+        return
+    for name, column in spec.columns.items():
+        if column.kind in ("up", "down"):
+            text = without_blanks(frame[find_column(frame, name)].cast(pl.String))
+            found = read_numbers(text)
+            for numbers in (found.first.cast(pl.Float64), found.second.cast(pl.Float64)):
+                if numbers[-1] and np.isclose(numbers[:-1].sum(), numbers[-1], rtol=0.01):
+                    problem = "adds up the other rows, and is no case. Remove the row."
+                    raise CellError.at(labels[0], frame.height - 1, problem)

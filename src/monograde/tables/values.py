@@ -1,6 +1,6 @@
 """From cells as they came to plain values: numbers, dates, declared levels and nulls."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -72,7 +72,8 @@ class ValueReader:
             elif values.dtype.is_numeric() and (values.cast(pl.Float64).abs() > 1).any():
                 above_one.add(name)
             self._check_like_original(name, cells[name], values, name in percent)
-        measures = {name: measure_of(plain[name].dtype) or "number" for name in readings}
+        filled = (name for name in readings if plain[name].null_count() < len(frame))
+        measures = {name: measure_of(plain[name].dtype) or "number" for name in filled}
         return pl.DataFrame(plain), Habits(
             shown, measures, frozenset(percent), frozenset(above_one)
         )
@@ -166,21 +167,22 @@ def read_measured(
     if own and measure in (own, None):
         return Readings(cells, cells)
     text = _as_text(cells)
-    if measure in ("number", None) and not date_format and (plain := read_plain_numbers(text)):
+    if measure in ("number", None) and (plain := read_plain_numbers(text)):
         return plain
     text = without_blanks(text, frozenset(spelling(code).lower() for code in column.missing))
-    readers = {
+    readers: dict[Measure, Callable[[pl.Series], Readings]] = {
         "number": read_numbers,
         "date": lambda text: read_dates(text, date_format),
         "duration": read_durations,
     }
     if measure is None:
         head = text.head(int(text.is_not_null().arg_max() or 0) + 200)
-        measure = "number"
-        if (failures := read_numbers(head).first.null_count()) > head.null_count():
-            for other in ("date", "duration"):
-                if (fewer := readers[other](head).first.null_count()) < failures:
-                    measure, failures = other, fewer
+        failures = {}
+        for guess, read in readers.items():
+            failures[guess] = read(head).first.null_count() - head.null_count()
+            if not failures[guess]:
+                break
+        measure = min(failures, key=failures.__getitem__)
     found = readers[measure](text)
     row = first_true(found.first.is_null() & text.is_not_null())
     if row is not None:

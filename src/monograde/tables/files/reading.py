@@ -16,7 +16,7 @@ from monograde.tables.files.parquet import open_parquet
 from monograde.tables.files.source import Batch, Guide, Source
 from monograde.tables.files.workbook import open_workbook
 from monograde.tables.limits import MAX_CELLS, MAX_ROWS, check_bytes, check_size
-from monograde.tables.rows import row_ids
+from monograde.tables.rows import refuse_totals, row_ids
 from monograde.tables.spec import FileSettings, Spec
 from monograde.tables.values import Evidence, ValueReader
 
@@ -45,6 +45,7 @@ def read_table(path: FilePath, spec: Spec | FileSettings | None = None) -> pl.Da
     if isinstance(spec, Spec):
         reader = ValueReader(spec.columns, spec.file, point_by_default=source.point_by_default)
         with _placing_faults(source, table, path):
+            refuse_totals(table.frame, spec)
             reader.read(table.frame)
             if spec.id is not None:
                 row_ids(table.frame, spec)

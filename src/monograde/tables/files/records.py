@@ -29,7 +29,10 @@ def find_encoding(path: Path, declared: str | None) -> str:
         file.seek(0)
         blocks = iter(lambda: file.read(_SAMPLE_BYTES), b"")
         sample = next((block for block in blocks if not block.isascii()), first)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    guesses = chardet.detect_all(sample, include_encodings=_ENCODINGS, compat_names=False)
+    # A few accents fit several code pages about equally, and cp1252 is by far the commonest.
+    best = max(guesses, key=lambda g: g["confidence"] * (2 if g["encoding"] == "cp1252" else 1))
+    found = best["encoding"]
     if found is None and declared is None:
         raise TableError(f"{path.name} is not a table. Give a CSV, TSV, xlsx or Parquet file.")
     return found if found and found.startswith("utf") else declared or str(found)
