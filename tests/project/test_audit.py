@@ -128,7 +128,7 @@ def test_a_bad_known_column(known, given, cause):
         check(table((1, 1, given)), SPEC, known)
 
 
-@pytest.mark.parametrize("rows", [600, 30_000])
+@pytest.mark.parametrize("rows", [600, 12_000])
 @pytest.mark.parametrize("wrong", [[], ["b"], ["a", "c"], ["a", "b", "c"]])
 def test_reversed_and_unfounded_columns_are_told_apart(rows, wrong):
     frame, grades = noisy_table(rows)

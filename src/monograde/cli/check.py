@@ -62,7 +62,7 @@ def check(
             added = ", ".join(found.repaired.columns[frame.width :])
             say(f"\nWrote {safe(repair)}, with the added columns {added}.")
         elif found.clashes:
-            say("\n--repair OUT writes the table with these changes.")
+            say("\n--repair OUT writes the table with those changes.")
     raise Exit(1 if found.clashes else 0)
 
 
@@ -85,18 +85,19 @@ def _show(found: "Audit") -> None:
     if not found.clashes:
         return
 
-    say("\nClashes, worst first:", "bold")
-    for clash in found.worst_clashes:
-        say(f"  {safe(_sentence(clash))}")
-    _show_rest(found.clashes - len(found.worst_clashes))
+    if found.worst_clashes:
+        say("\nClashes, worst first:", "bold")
+        for clash in found.worst_clashes:
+            say(f"  {safe(_sentence(clash))}")
+        _show_rest(found.clashes - len(found.worst_clashes))
 
-    say(f"\nChanging {count(found.min_changes, 'grade')} mends them all; no fewer will do:", "bold")
+    say(f"\nChanging {count(found.min_changes, 'grade')} mends them all; no fewer will do.", "bold")
     if found.changes:
         print_table(
             ["case", "grade", "repaired", "clashes"],
             [(row["id"], row["grade"], row["repaired"], row["clashes"]) for row in found.changes],
         )
-    _show_rest(found.min_changes - len(found.changes))
+        _show_rest(found.min_changes - len(found.changes))
 
 
 def _sentence(clash: "Clash") -> str:

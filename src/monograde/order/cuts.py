@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from monograde.order.arcs import Arcs, first_sink_above, index_arcs
+from monograde.order.arcs import Arcs, index_arcs, next_sink
 
 UNREACHED = -1
 
@@ -25,19 +25,11 @@ def minimum_cut(
     """
     reached_sources, reached_sinks = supply > 0, np.zeros(len(sinks), np.bool_)
     if len(sources) and len(sinks):
-        # High sources have the fewest sinks above them, so they choose first, and take the lowest.
-        falling, rising = np.argsort(-_sums(sources)), np.argsort(_sums(sinks))
-        reached_sources[falling], reached_sinks[rising] = _dinic(
-            np.ascontiguousarray(sources.take(falling, axis=0), np.int32),
-            supply[falling].astype(np.float64),
-            np.ascontiguousarray(sinks.take(rising, axis=0), np.int32),
-            demand[rising].astype(np.float64),
+        arcs, source_order, sink_order = index_arcs(sources, sinks)
+        reached_sources[source_order], reached_sinks[sink_order] = _dinic(
+            arcs, supply[source_order].astype(np.float64), demand[sink_order].astype(np.float64)
         )
     return reached_sources, reached_sinks
-
-
-def _sums(ranks: np.ndarray) -> np.ndarray:
-    return np.einsum("ij->i", ranks, dtype=np.int64)
 
 
 class Flow(NamedTuple):
@@ -61,12 +53,9 @@ class Levels(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
-def _dinic(
-    sources: np.ndarray, supply: np.ndarray, sinks: np.ndarray, demand: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    arcs = index_arcs(sources, sinks)
+def _dinic(arcs: Arcs, supply: np.ndarray, demand: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     nothing = np.empty(0, np.int64)
-    flow = Flow(nothing, nothing, np.empty(0), np.zeros(len(sinks) + 1, np.int64))
+    flow = Flow(nothing, nothing, np.empty(0), np.zeros(len(demand) + 1, np.int64))
     while True:
         levels = _find_levels(arcs, flow, supply)
         reached = levels.of_sinks != UNREACHED
@@ -93,23 +82,26 @@ def _find_levels(arcs: Arcs, flow: Flow, supply: np.ndarray) -> Levels:
             levels.of_sources[source], queue[tail] = 0, source
             tail += 1
 
-    unseen = arcs.reaching[0].copy()  # every sink reaches the lowest bucket
+    words, unseen = (
+        np.arange(n_words),
+        arcs.reaching[0].copy(),
+    )  # every sink reaches the lowest bucket
     level = entries = 0
     while head < tail:
         before, level_ends = unseen.copy(), tail
         for source in queue[head:level_ends]:
-            for word in range(arcs.first_words[source], n_words):
-                while unseen[word]:
-                    sink = first_sink_above(arcs, source, word, unseen[word])
-                    if sink < 0:
-                        break
-                    levels.of_sinks[sink] = level
-                    unseen[word] ^= 1 << (sink & 63)
-                    for arc in range(flow.starts[sink], flow.starts[sink + 1]):
-                        sender = flow.sources[arc]
-                        if levels.of_sources[sender] == UNREACHED:
-                            levels.of_sources[sender], queue[tail] = level + 1, sender
-                            tail += 1
+            word = 0
+            while True:
+                word, sink = next_sink(arcs, source, words, unseen, word, n_words)
+                if sink < 0:
+                    break
+                levels.of_sinks[sink] = level
+                unseen[word] ^= 1 << (sink & 63)
+                for arc in range(flow.starts[sink], flow.starts[sink + 1]):
+                    sender = flow.sources[arc]
+                    if levels.of_sources[sender] == UNREACHED:
+                        levels.of_sources[sender], queue[tail] = level + 1, sender
+                        tail += 1
         for word in range(n_words):
             if before[word] != unseen[word]:
                 levels.words[entries], levels.masks[entries] = word, before[word] ^ unseen[word]
@@ -127,7 +119,7 @@ def _push_along(
 
     Spends `supply` and `demand`, and strikes dead ends from `levels`.
     """
-    next_entry = _first_entries(levels, arcs)  # where each source's search goes on
+    next_entry = levels.starts[levels.of_sources]  # where each source's search goes on
     next_arc = flow.starts[:-1].copy()  # and each sink's
     path_sources, path_sinks = np.empty(len(supply), np.int64), np.empty(len(supply), np.int64)
     pushed = [(-1, -1, 0.0)]  # new arcs, as (source, sink, amount), after an empty one
@@ -136,14 +128,10 @@ def _push_along(
     for root in range(len(supply)):
         depth, path_sources[0] = 0, root
         while depth >= 0 and supply[root] > 0:
-            source, sink = path_sources[depth], -1
-            entry, stop = next_entry[source], levels.starts[depth + 1]
-            while entry < stop:
-                if levels.masks[entry]:
-                    sink = first_sink_above(arcs, source, levels.words[entry], levels.masks[entry])
-                    if sink >= 0:
-                        break
-                entry += 1
+            source, stop = path_sources[depth], levels.starts[depth + 1]
+            entry, sink = next_sink(
+                arcs, source, levels.words, levels.masks, next_entry[source], stop
+            )
             next_entry[source] = entry
             if sink < 0:
                 levels.of_sources[source] = UNREACHED
@@ -182,18 +170,6 @@ def _push_along(
             else:
                 levels.masks[entry] ^= 1 << (sink & 63)
     return _add_arcs(flow, pushed[1:])
-
-
-@njit(cache=True, nogil=True)
-def _first_entries(levels: Levels, arcs: Arcs) -> np.ndarray:
-    """For each reached source, the first entry of its level that can hold a sink above it."""
-    entries = np.zeros(len(levels.of_sources), np.int64)
-    for source, level in enumerate(levels.of_sources):
-        if level != UNREACHED:
-            start, stop = levels.starts[level], levels.starts[level + 1]
-            passed = np.searchsorted(levels.words[start:stop], arcs.first_words[source])
-            entries[source] = start + passed
-    return entries
 
 
 @njit(cache=True, nogil=True)

@@ -6,6 +6,7 @@ that share an answer are not independent, so standard errors are summed over ans
 pairs: one slip is one piece of evidence, however many clashes it causes.
 """
 
+import math
 from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
@@ -16,7 +17,7 @@ from monograde.tables import Cases, Spec
 FEWEST_ANSWERS = 12
 FEWEST_FOR_UNFOUNDED = 200  # a weak column can hide in fewer answers,
 FEWEST_IF_ALL_GRADED = 50  # though less easily where no row is still to come
-SAMPLE_RANKS = 80_000  # of more answers, a sample with about this many ranks is judged,
+SAMPLE_RANKS = 40_000  # of more answers, a sample with about this many ranks is judged,
 SMALLEST_SAMPLE = 1_000  # but never a smaller one than this
 
 # In standard errors:
@@ -68,6 +69,11 @@ class Trial(NamedTuple):
         """The fall in the rate, in standard errors."""
         return (self.before - self.after) / self.error if self.error else 0.0
 
+    @property
+    def bar(self) -> float:
+        """The evidence that counts as clear. It rises with the answers (Schwarz's criterion)."""
+        return max(CLEAR, math.sqrt(math.log(self.answers)))
+
 
 def suspect_columns(
     cases: Cases, spec: Spec, rows: np.ndarray, low: np.ndarray, high: np.ndarray
@@ -86,25 +92,25 @@ def suspect_columns(
     used = np.random.default_rng(0).permutation(used)[:size]
     ranks, low, high = cases.ranks[rows[used]], low[used], high[used]
     columns = {name: ranks[:, place] for name, place in cases.coding.rank_columns.items()}
-    untried = [
+    ordered = [
         name
         for name, column in spec.columns.items()
         if column.kind != "same" and np.ptp(columns[name], axis=0).any()
     ]
 
-    found = []
+    found: dict[str, Suspect] = {}
     while True:
-        trials = _try_reversing(untried, columns, low, high)
-        against = [trial for trial in trials if _looks_reversed(trial)]
+        trials = _try_reversing(ordered, columns, low, high)
+        against = [t for t in trials if t.column not in found and _looks_reversed(t)]
         if not against:
             break
         worst = max(against, key=lambda trial: trial.evidence)
-        found.append(_suspect(worst, "reversed"))
+        found[worst.column] = _suspect(worst, "reversed")
         columns[worst.column] = -columns[worst.column]
-        untried.remove(worst.column)
     if answered >= (FEWEST_IF_ALL_GRADED if all_graded else FEWEST_FOR_UNFOUNDED):
-        found += [_suspect(trial, "unfounded") for trial in _unfounded(trials)]
-    return found
+        for trial in _unfounded(trials):
+            found[trial.column] = _suspect(trial, "unfounded")
+    return list(found.values())
 
 
 def _try_reversing(
@@ -140,7 +146,7 @@ def _standard_error(before: Pairs, after: Pairs) -> float:
 
 
 def _looks_reversed(trial: Trial) -> bool:
-    return trial.evidence >= (CLEAR if trial.after else CLEAR_IF_NONE_LEFT)
+    return trial.evidence >= (trial.bar if trial.after else CLEAR_IF_NONE_LEFT)
 
 
 def _unfounded(trials: list[Trial]) -> list[Trial]:
@@ -154,15 +160,16 @@ def _unfounded(trials: list[Trial]) -> list[Trial]:
     for trial in trials:
         # An effect that none of n answers shows can still touch about 3 in n.
         most_harm = trial.after - trial.before + max(CLEAR * trial.error, 3 / trial.answers)
-        if trial.evidence > -1 and most_harm < max([trial.before, *harms]) / 4:
+        unsupported = -trial.evidence < trial.bar - 1  # well short of clear harm
+        if unsupported and most_harm < max([trial.before, *harms]) / 4:
             unfounded.append(trial)
     return unfounded
 
 
 def _suspect(trial: Trial, verdict: Literal["reversed", "unfounded"]) -> Suspect:
     rates = (
-        f"{trial.before:.1%} of the comparable pairs with different grades clash, "
-        f"and {trial.after:.1%} would with it reversed"
+        f"{_percent(trial.before)} of the comparable pairs with different grades clash, "
+        f"and {_percent(trial.after)} would with it reversed"
     )
     if verdict == "reversed":
         message = f"{trial.column} looks reversed: {rates}. Check its direction in the spec."
@@ -175,7 +182,11 @@ def _suspect(trial: Trial, verdict: Literal["reversed", "unfounded"]) -> Suspect
         column=trial.column,
         verdict=verdict,
         reversible=verdict == "reversed",
-        clash_rate=round(trial.before, 4),
-        clash_rate_if_reversed=round(trial.after, 4),
+        clash_rate=round(trial.before, 6),
+        clash_rate_if_reversed=round(trial.after, 6),
         message=message,
     )
+
+
+def _percent(share: float) -> str:
+    return np.format_float_positional(100 * share, precision=2, fractional=False, trim="-") + "%"
