@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import By, Json, ProjectFile, open_project
+from monograde.cli.options import By, Json, ProjectFile, Review, open_project
 from monograde.cli.show import count, print_json, say
 from monograde.errors import MonogradeError
 
@@ -15,9 +15,7 @@ from monograde.errors import MonogradeError
 def next_questions(
     path: ProjectFile,
     n: Annotated[int, Option("-n", metavar="N", min=1, help="How many questions.")] = 1,
-    review: Annotated[
-        bool, Option("--review", help="Ask again what nothing else implies, likeliest slip first.")
-    ] = False,
+    review: Review = False,
     out: Annotated[
         Path | None,
         Option("--out", "-o", metavar="SHEET", help="Write a sheet to fill in (.xlsx or .csv)."),
@@ -40,15 +38,15 @@ def next_questions(
     else:
         say(f"Wrote {count(len(asked['questions']), 'question')} to {out}.")
         if len(asked["questions"]) < n and not review:
-            say("Any more could be settled by these answers, so they wait for the next sheet.")
+            say("No more can be asked at once without one answer settling another.")
         say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
         say(f"  {shlex.join(['monograde', 'answer', str(path), '--from', str(out)])}")
 
 
 def answer(
     path: ProjectFile,
-    id: Annotated[str | None, Argument(metavar="[ID]", help="The case's id.")] = None,
-    grade: Annotated[str | None, Argument(metavar="[GRADE]", help="A grade, or LOW..HIGH.")] = None,
+    id: Annotated[str | None, Argument(metavar="ID", help="The case's id.")] = None,
+    grade: Annotated[str | None, Argument(metavar="GRADE", help="A grade, or LOW..HIGH.")] = None,
     skip: Annotated[
         bool, Option("--skip", help="In place of GRADE: ask no more about it.")
     ] = False,

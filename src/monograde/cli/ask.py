@@ -1,13 +1,11 @@
 """The command ask: question and answer in the terminal."""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 from monograde.cli import wording
 from monograde.cli.keys import Keys
-from monograde.cli.options import By, ProjectFile, open_project
+from monograde.cli.options import By, ProjectFile, Review, open_project
 from monograde.cli.show import count, progress_bar, safe, say
 from monograde.errors import SpecError
 
@@ -25,9 +23,7 @@ REVIEW = (
 def ask(
     path: ProjectFile,
     by: By = None,
-    review: Annotated[
-        bool, Option("--review", help="Ask again what nothing else implies, likeliest slip first.")
-    ] = False,
+    review: Review = False,
 ) -> None:
     """Answer questions in the terminal, one key each. Every answer is saved at once.
 

@@ -15,11 +15,11 @@ INPUTS = ("cars.csv", "cars.toml", "incidents.toml")
 
 
 def demo(
-    folder: Annotated[Path, Argument(metavar="[FOLDER]", help="Where to write.")] = Path("demo"),
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write.")] = Path("demo"),
     budget: Annotated[int, Option(metavar="N", min=1, help="How many questions to ask.")] = 30,
     as_json: Json = False,
 ) -> None:
-    """Grade the bundled cars by fuel economy, with their recorded figures answering.
+    """Grade the bundled cars, with their recorded economy answering.
 
     \b
       monograde demo

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def export(path: ProjectFile, out: OutFile, as_json: Json = False) -> None:
-    """Write the table as it came, with each row's grade and where it came from.
+    """Write the table with each row's grade and its source.
 
     \b
       monograde export loans.monograde graded.xlsx
@@ -90,7 +90,7 @@ def report(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write one self-contained page: progress, clashes, rules and plots.
+    """Write one page with progress, clashes, rules and plots.
 
     \b
       monograde report loans.monograde report.html

@@ -46,7 +46,8 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
         [f"case {id}" for id in found["skipped"]],
     )
     wording.show_list(
-        "Failed replies:", [f"case {entry['id']}: {entry['note']}" for entry in found["failures"]]
+        "Failed replies (`run --retry` asks again):",
+        [f"case {entry['id']}: {entry['note']}" for entry in found["failures"]],
     )
     wording.show_flagged(found["flagged"])
 
@@ -105,7 +106,7 @@ def _history_row(entry: "Logged") -> list[object]:
 
 
 def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
-    """Show a case's grade, and the answers that bound it, column by column.
+    """Show the answers that bound a case, column by column.
 
     \b
       monograde explain loans.monograde 17

@@ -35,6 +35,9 @@ Grades = Annotated[
 Known = Annotated[
     str, Option("--known", metavar="COLUMN", help="The column that holds the known grades.")
 ]
+Review = Annotated[
+    bool, Option("--review", help="Ask again what nothing else implies, likeliest slip first.")
+]
 By = Annotated[str | None, Option("--by", metavar="NAME", help="The grader's name.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 

@@ -55,7 +55,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         table.add_column(Text(safe(header)), overflow="fold")
     for row in rows:
         table.add_row(*(Text(safe(cell)) for cell in row))
-    Console().print(table)
+    console = Console()
+    if not console.is_terminal:
+        console.width = 10_000  # in a pipe, a row is one line
+    console.print(table)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from monograde.cli.show import count, print_json, progress_bar, say
 from monograde.errors import MonogradeError
 
 AnyTable = Annotated[
-    Path | None, Argument(metavar="[TABLE]", help="A CSV, TSV, xlsx or Parquet file.")
+    Path | None, Argument(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file.")
 ]
 
 

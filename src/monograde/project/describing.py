@@ -23,6 +23,7 @@ from monograde.project.results import (
     Status,
     Values,
 )
+from monograde.project.suspects import Suspect, suspect_columns
 from monograde.tables import plain_values
 
 WORST_CLASHES = 20
@@ -113,8 +114,10 @@ def status(replica: Replica) -> Status:
     )
 
 
-def suspects(replica: Replica) -> list[dict[str, object]]:
-    return []
+def suspects(replica: Replica) -> list[Suspect]:
+    standing = [answer[:3] for answer in replica.learner().answers]
+    rows, low, high = np.array(standing, np.int64).reshape(-1, 3).T
+    return suspect_columns(replica.edition.cases, replica.edition.spec, rows, low, high)
 
 
 def _unanswered(replica: Replica, kind: str) -> dict[int, Entry]:

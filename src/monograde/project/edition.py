@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from monograde.errors import MonogradeError, ProjectError
+from monograde.errors import MonogradeError, ProjectError, TableError
 from monograde.project.results import Values
 from monograde.tables import Cases, Spec, encode, find_column, plain_values, row_ids
 
@@ -41,6 +41,8 @@ class Edition:
 
     def validate(self) -> None:
         """Raise whatever is wrong with the ids and the ordered columns."""
+        if self.table.is_empty():
+            raise TableError("The table has no rows. Give one with a case on each row.")
         _ = self.ids, self.cases
 
     def row(self, id: str | int) -> int:

@@ -1,7 +1,7 @@
 """Project: one method for each command."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,11 +9,15 @@ import polars as pl
 
 from monograde.errors import ProjectError
 from monograde.learning import Learner
-from monograde.project import describing, recording, sheets
+from monograde.learning.simulation import Simulation, simulate
+from monograde.project import audit, describing, recording, sheets
+from monograde.project.applying import apply_grades
 from monograde.project.edition import Edition
 from monograde.project.export import COLUMNS, free_names, with_grades
 from monograde.project.log import Entry
+from monograde.project.oracle import Oracle, Run, run_oracle
 from monograde.project.replica import Replica
+from monograde.project.report import write_report
 from monograde.project.results import (
     Clash,
     Explanation,
@@ -28,6 +32,7 @@ from monograde.project.results import (
     Values,
     Written,
 )
+from monograde.project.rules import Rules, make_rules
 from monograde.project.store import already_there, refuse_project_file, transaction
 from monograde.tables import Spec, make_grid, read_table, to_polars, write_table
 
@@ -302,6 +307,48 @@ class Project:
             blank_rows=int(now.edition.cases.blank.sum()),
             progress=describing.progress(now),
         )
+
+    def run(self, oracle: Oracle, budget: int, **options: Any) -> Run:
+        """Let a command or a function answer. The options are those of `oracle.run_oracle`."""
+        return run_oracle(self, oracle, budget, **options)
+
+    def apply(
+        self,
+        table: PathLike,
+        out: PathLike,
+        *,
+        scheduler: str | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Written:
+        """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given."""
+        refuse_project_file(Path(out))
+        now = self._now
+        spec, ids = now.edition.spec, now.edition.ids
+        return apply_grades(now.learner(), spec, table, out, scheduler, progress, ids=ids)
+
+    def rules(self) -> Rules:
+        """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""
+        now = self._now
+        return make_rules(now.learner(), now.edition.table, now.edition.spec)
+
+    def report(self, out: PathLike, *, title: str | None = None) -> None:
+        """Write one self-contained HTML page."""
+        refuse_project_file(Path(out))
+        now = self._now
+        edition, title = now.edition, title or self.path.stem
+        write_report(now.learner(), edition.table, edition.spec, edition.ids, out, title)
+
+    @staticmethod
+    def check(table: Any, spec: Spec | PathLike, known: str, *, limit: int = 10) -> audit.Audit:
+        """Audit the grades in the column `known` of a file or frame. It needs no project."""
+        spec = _as_spec(spec)
+        return audit.check(_as_table(table, spec), spec, known, limit=limit)
+
+    @staticmethod
+    def simulate(table: Any, spec: Spec | PathLike, known: str, **options: Any) -> Simulation:
+        """Replay strategies against known grades, with the options of `simulation.simulate`."""
+        spec = _as_spec(spec)
+        return simulate(_as_table(table, spec), spec, known, **options)
 
 
 def _as_spec(spec: Spec | PathLike) -> Spec:

@@ -5,6 +5,8 @@ Cases go by their ids and grades by their names. A range of grades reads "low..h
 
 from typing import Any, TypedDict
 
+from monograde.project.suspects import Suspect
+
 Values = dict[str, Any]  # column name -> number, text, ISO date, or None for a blank
 
 
@@ -141,7 +143,7 @@ class Status(Progress):
     worst_clashes: list[Clash]
     reconsider: list[Logged]  # the fewest answers that mend all clashes, likeliest slip first
     to_review: int  # unconfirmed answers that no others imply
-    suspect_columns: list[dict[str, Any]]
+    suspect_columns: list[Suspect]
     skipped: list[str]
     failures: list[Logged]  # an oracle's last failed reply, for each case still unanswered
     flagged: list[Logged]  # answers set aside by an update

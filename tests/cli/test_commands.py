@@ -1,0 +1,195 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+import typer
+
+from monograde import Project
+from monograde.cli import app
+from tests.cli.terminal import run, run_json
+from tests.project.small import spec, square, truth
+
+COMMANDS = typer.main.get_command(app).commands
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    square().write_csv("t.csv")
+    Path("s.toml").write_text(spec(id="name").to_toml())
+    run("init p t.csv --spec s.toml")
+    return tmp_path
+
+
+def drive(project, oracle):
+    """Answer through `next` and `answer` until done. Returns the questions."""
+    asked = []
+    while not (reply := json.loads(run(f"next {project}")))["done"]:
+        (question,) = reply["questions"]
+        run(f"answer {project} {question['id']} '{oracle(question['values'])}'")
+        asked.append(question)
+        assert len(asked) < 200
+    return asked
+
+
+def test_the_whole_job_from_flags_to_export():
+    run("init q t.csv --up a --up B --grades low,medium,high")
+    drive("q", lambda values: truth({"a": values["a"], "b": values["B"]}))
+    status = run_json("status q")
+    assert (status["answered"] + status["implied"], status["estimated"]) == (status["rows"], 0)
+    assert (status["clashes"], status["trusted"]) == (0, True)
+    assert "Done" in run("ask q", input="")
+    run("export q out.csv")
+    assert pl.read_csv("out.csv")["grade"].to_list() == list(map(truth, square().to_dicts()))
+
+
+@pytest.mark.parametrize(("strategy", "most"), [("greedy", 52), ("auto", 72)])
+def test_the_ssvc_deployer_table_comes_out_as_published(data_dir, strategy, most):
+    table = data_dir / "ssvc_deployer"
+    run(f"init d {table}.csv --spec {table}.toml --strategy {strategy}")
+    asked = drive("d", lambda values: values["truth"])
+    assert len(asked) <= most
+    run("export d out.csv")
+    out = pl.read_csv("out.csv")
+    assert len(out) == 72 and (out["grade"] == out["truth"]).all()
+    assert set(out["source"]) == {"answered", "implied"}
+
+
+def test_status_tells_of_clashes_by_name_and_of_skips():
+    assert "settles 16 rows" in run("answer p 22 high --by Ada")
+    assert "clashes" in run("answer p 33 low --by Ben")
+    run("answer p 15 --skip")
+    status = run("status p")
+    assert "case 22 is high (Ada, entry 2), yet case 33 is low (Ben, entry 3)" in status
+    assert all(part in status for part in ("a 3 against 2", "Reconsidering 1 answer ", "case 15"))
+    assert "it was high" in run("answer p 22 low --by Ben --replaces 2")
+    assert "Clashes" not in run("status p")
+
+
+def test_history_undo_and_explain():
+    run("answer p 22 medium..high --note 'on the edge'")
+    assert re.search(r"At least medium.*case 22.*\bb +4 +2 +higher", run("explain p 24"), re.S)
+    assert "Undone: case 22 is medium..high" in run("undo p")
+    assert "(undone)" in run("history p")
+    assert [entry["kind"] for entry in run_json("history p --last 2")] == ["answer", "undo"]
+    assert run_json("explain p 24")["floor"] is None
+
+
+def test_a_sheet_and_an_update():
+    assert "Wrote 3 questions" in run("next p -n 3 --out q.csv")
+    sheet = pl.read_csv("q.csv").with_columns(grade=pl.lit("medium"))
+    sheet.write_csv("q.csv")
+    assert "Recorded 3 answers" in run("answer p --from q.csv --by Ada")
+    pl.read_csv("t.csv").filter(pl.col("name") != sheet["name"][0]).write_csv("new.csv")
+    assert "its case left" in run("update p new.csv")
+    assert "its case left" in run("status p")
+    assert "earlier table" in run("undo p")
+    assert run_json("status p")["answered"] == 3
+
+
+def test_rules_report_and_apply():
+    run("answer p 33 high")
+    assert "high" in run("rules p") and "CASE" in run("rules p --format sql")
+    assert json.loads(run("rules p --format json")) == run_json("rules p")
+    run("report p r.html --title Loans")
+    assert "Loans" in Path("r.html").read_text(encoding="utf-8")
+    assert run_json("apply p t.csv out.parquet")["rows"] == 25
+
+
+def test_init_tells_of_blanks_and_takes_grids_and_negative_grades():
+    Path("b.csv").write_text("a,b\n5,\n1,1\n9,9\n")
+    started = run("init q b.csv --up a,b --grades=-1,0,1")
+    assert "1 row has a blank" in started and 'blank = "lowest"' in started
+    assert run_json("answer q 2 -1")["grade"] == "-1"
+    Path("g.toml").write_text(spec(columns={"x": ["s", "l"], "y": [1, 2, 3]}).to_toml())
+    assert run_json("init g --grid --spec g.toml")["rows"] == 6
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("init p t.csv --spec s.toml", "exists already"),
+        ("init t.csv --spec s.toml", "either a table or --grid"),
+        ("init q t.csv", "--spec"),
+        ("init q t.csv --spec s.toml --up a", "not both"),
+        ("init q t.csv --up naem --grades x,y", "Did you mean 'name'"),
+        ("init q t.csv --spec t.csv", "not valid TOML"),
+        ("init q empty.csv --spec s.toml", "empty.csv"),
+        ("init q none.csv --spec s.toml", "none.csv"),
+        ("init no/q t.csv --spec s.toml", "folder that exists"),
+        ("status t.csv", "not a monograde project"),
+        ("status q", "no project file"),
+        ("answer p 99 low", "No case has the id '99'"),
+        ("answer p 11 great", "is not a grade"),
+        ("answer p 11", "with a grade"),
+        ("answer p 11 low --skip", "with a grade"),
+        ("answer p 11 low --note \udcff", "not valid text"),
+        ("answer p 11 low --from t.csv", "sheet alone"),
+        ("answer p --from t.csv", "no column 'grade'"),
+        ("answer p --from none.csv", "none.csv"),
+        ("undo p", "nothing to undo"),
+        ("update p", "nothing to update"),
+        ("export p p", "is a project file"),
+        ("export p no/out.csv", "no/out.csv"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_changes_nothing(folder, command, cause):
+    Path("empty.csv").write_text("name,a,b\n")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    message = run(command, status=2)
+    assert cause in message and message.count("\n") == 1
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_users_text_is_neither_markup_nor_control_codes():
+    odd = "[bold]x[/] :smile: \x1b[2J"
+    table = pl.DataFrame({"name": [odd, "y"], odd: [1, 2], "memo": odd})
+    ordered = spec(id="name", columns={odd: "up"}, grades=[odd, "high"])
+    project = Project.init("q", table, ordered)
+    project.answer("y", odd, note=odd, by=odd)
+    project.answer(odd, "high")
+    for command in ("history q", "status q", "explain q y", "undo q", "ask q --review", "rules q"):
+        shown = run(command, input="")
+        assert "\x1b" not in shown
+        assert "[bold]x[/]" in shown and ":smile:" in shown, command
+
+
+def test_the_demo_reports_what_it_wrote_and_can_run_again():
+    assert "monograde init" in run("demo --budget 6")
+    result = run_json("demo --budget 6")
+    out = pl.read_csv("demo/cars-graded.csv", infer_schema=False)
+    assert result["accuracy"] == pytest.approx((out["grade"] == out["economy"]).mean(), abs=1e-4)
+    assert (result["questions"], result["settled"]) == (6, (out["source"] != "estimated").sum())
+    assert run_json("init i --grid --spec demo/incidents.toml")["rows"] == 96
+
+
+def loaded_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "monograde", *arguments]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {line.split("|")[-1].strip() for line in imports.splitlines()}
+
+
+def test_help_and_next_load_no_more_than_they_need():
+    assert not loaded_by("--help") & {"numba", "sklearn", "polars", "numpy"}
+    assert not loaded_by("next", "p") & {"matplotlib", "fastapi", "xlsxwriter", "dask"}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_documented(name):
+    page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    sections = dict(re.findall(r"^## `?(\w+)[^\n]*\n(.*?)(?=^## |\Z)", page, re.M | re.S))
+    text = sections[name] + sections["Shared"]
+    for parameter in COMMANDS[name].params:
+        assert parameter.help
+        for option in (*parameter.opts, *parameter.secondary_opts):
+            assert not option.startswith("-") or re.search(f"`{option}[` ]", text), option
+    assert f"monograde {name}" in run(f"{name} --help")
+
+
+@pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"ask", "serve", "demo"}))
+def test_project_has_a_method_for_each_command(name):
+    assert callable(getattr(Project, name))

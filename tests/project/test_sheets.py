@@ -1,0 +1,134 @@
+import openpyxl
+import polars as pl
+import pytest
+
+from monograde import MonogradeError
+from monograde.tables import read_table
+from tests.project.small import answered, square, start, truth
+
+
+def filled(project, path, n=4, **options):
+    """A sheet of `n` questions with their true grades, as a frame."""
+    questions = project.next(n, out=path, **options)["questions"]
+    return read_table(path).with_columns(grade=pl.Series(truth(q["values"]) for q in questions))
+
+
+def save(sheet, path):
+    sheet.write_csv(path)
+    return path
+
+
+def first_row(sheet, **cells):
+    return pl.concat(
+        [sheet[:1].with_columns(**{k: pl.lit(v) for k, v in cells.items()}), sheet[1:]]
+    )
+
+
+def test_a_workbook_goes_out_and_comes_back_with_names_and_notes(tmp_path):
+    project, path = start(tmp_path, named=False), tmp_path / "q.xlsx"
+    questions = project.next(3, out=path, by="Ada")["questions"]
+    book = openpyxl.load_workbook(path)
+    header, one, two, _ = book.active.rows
+    assert [cell.value for cell in header] == [
+        "id",
+        "name",
+        "a",
+        "b",
+        "grade",
+        "by",
+        "note",
+        "ticket",
+    ]
+    one[4].value, one[6].value, two[4].value, two[5].value = "Low", "sure", "low..medium", None
+    book.save(path)
+    imported = project.answer_from(path, by="Ben")
+    assert (imported["recorded"], imported["blank"]) == (2, 1)
+    assert [(e["id"], e["grade"], e["by"], e["note"]) for e in project.history()[1:]] == [
+        (questions[0]["id"], "low", "Ada", "sure"),
+        (questions[1]["id"], "low..medium", "Ben", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ({"grade": "hihg"}, "is not a grade"),
+        ({"a": "77"}, "Its a is '77'"),
+        ({"name": "99"}, "ticket is for the id"),
+        ({"ticket": "q1-0-00000000"}, "not from this project"),
+        ({"ticket": "q9-0-00000000"}, "not from this project"),
+        ({"ticket": "", "name": "99"}, "No case has the id"),
+    ],
+)
+def test_one_bad_line_stops_the_whole_sheet(tmp_path, cells, cause):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    save(first_row(filled(project, path), **cells).reverse(), path)
+    with pytest.raises(MonogradeError, match=f"row 4 .*{cause}"):
+        project.answer_from(path)
+    assert project.revision == 1
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_line_follows_a_moved_case_and_is_refused_for_a_changed_one(tmp_path, named):
+    project, path = start(tmp_path, named=named), tmp_path / "q.csv"
+    sheet = filled(project, path)
+    changed = pl.when(pl.col("name") == sheet["name"][0]).then(9).otherwise("a").alias("a")
+    project.update(square().reverse().with_columns(changed))
+    with pytest.raises(MonogradeError, match=r"row 1 .*has changed"):
+        project.answer_from(save(sheet, path))
+    project.answer_from(save(first_row(sheet, grade=""), path))
+    assert answered(project) == dict(sheet[1:].select("name", "grade").rows())
+
+
+def test_importing_a_sheet_again_adds_only_what_is_new(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path)
+    project.answer_from(save(first_row(sheet, grade=""), path))
+    project.answer(sheet["name"][1], "low..high")
+    again = project.answer_from(save(sheet, path))
+    assert (again["recorded"], again["repeated"]) == (1, 3)
+    assert project.explain(sheet["name"][1])["answers"][0]["grade"] == "low..high"
+
+
+def test_a_file_of_ids_and_grades_will_do_and_graders_may_disagree(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    path.write_text("ID,Grade,By\n33,low,Ada\n33,high,ada\n")
+    with pytest.raises(MonogradeError, match="Row 1 gives the same case another grade"):
+        project.answer_from(path)
+    path.write_text("ID,Grade,By\n33,low,Ada\n33,high,Ben\n")
+    assert project.answer_from(path)["progress"]["clashes"] == 1
+
+
+def test_the_users_own_grade_and_id_columns_are_not_the_sheets(tmp_path):
+    table = square().with_columns(grade=pl.lit("high"), id=pl.lit("1"), note=pl.lit("theirs"))
+    project, path = start(tmp_path, table, named=False), tmp_path / "q.csv"
+    (question,) = project.next(out=path)["questions"]
+    assert project.answer_from(path)["recorded"] == 0
+    project.answer_from(save(read_table(path).with_columns(monograde_grade=pl.lit("low")), path))
+    entry = project.history()[-1]
+    assert (entry["id"], entry["grade"], entry["note"]) == (question["id"], "low", None)
+
+
+def test_what_a_spreadsheet_program_does_to_cells_is_no_change(tmp_path):
+    table = pl.DataFrame({"name": ["007"], "a": [1 / 3], "b": ["2024-02-01"]})
+    project, path = start(tmp_path, table), tmp_path / "q.csv"
+    project.next(out=path)
+    ticket = read_table(path)["ticket"][0]
+    path.write_text(f"name;a;b;grade;by;note;ticket\n7;0,333333333;01.02.2024;low;;;{ticket}\n")
+    project.answer_from(path)
+    assert answered(project) == {"007": "low"}
+
+
+def test_an_export_is_not_taken_for_answers(tmp_path):
+    project = start(tmp_path)
+    project.export(tmp_path / "out.csv")
+    with pytest.raises(MonogradeError, match="is an export"):
+        project.answer_from(tmp_path / "out.csv")
+
+
+def test_a_sheet_never_overwrites_a_file(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    path.write_text("an afternoon's work")
+    with pytest.raises(MonogradeError, match="exists already"):
+        project.next(out=path)
+    assert path.read_text() == "an afternoon's work"

@@ -1,0 +1,199 @@
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+
+from monograde import MonogradeError, Project
+from monograde.errors import ProjectError
+from monograde.project import store
+from tests.project.small import answered, square, start
+
+HERE = Path(__file__).parent
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and file size limits")
+
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as sql:
+        sql.executescript(script)
+
+
+def schema(path):
+    with closing(sqlite3.connect(path)) as sql:
+        return sorted(sql.execute("SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL"))
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """A project as the first release wrote it. Never regenerate format-1.sql."""
+    run_sql(tmp_path / "old", (HERE / "format-1.sql").read_text(encoding="utf-8"))
+    return tmp_path / "old"
+
+
+def test_a_project_of_format_1_opens_with_its_whole_history(format_1):
+    project = Project(format_1)
+    assert answered(project) == {"12": "low", "22": "medium", "33": "high"}
+    assert [(entry["kind"], entry["state"]) for entry in project.history()] == [
+        ("start", "standing"),
+        ("answer", "standing"),
+        ("answer", "revised"),
+        ("answer", "standing"),
+        ("answer", "flagged"),
+        ("answer", "undone"),
+        ("undo", "standing"),
+        ("skip", "standing"),
+        ("failure", "standing"),
+        ("update", "standing"),
+        ("answer", "standing"),
+    ]
+    project.undo(10)
+    assert project.table.equals(square(3))
+    assert project.explain("21")["answers"][0]["grade"] == "low..medium"
+
+
+def test_the_schema_changes_only_with_the_format_number(format_1, tmp_path):
+    assert (store.FORMAT, schema(start(tmp_path).path)) == (1, schema(format_1))
+
+
+@pytest.mark.parametrize("table", store.SCHEMA)
+def test_the_file_itself_refuses_changes_and_deletions(format_1, table):
+    for change in (f"DELETE FROM {table}", f"UPDATE {table} SET rowid = rowid + 100"):
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+            run_sql(format_1, change)
+
+
+def test_a_newer_format_is_refused_and_left_unchanged(tmp_path):
+    project = start(tmp_path)
+    run_sql(project.path, f"PRAGMA user_version = {store.FORMAT + 1}")
+    before = project.path.read_bytes()
+    for use in (lambda: Project(project.path), lambda: project.answer("11", "low")):
+        with pytest.raises(ProjectError, match="newer monograde"):
+            use()
+    assert project.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("content", [b"", b"a,b\n1,2\n" * 100, "database", "half"])
+def test_a_file_that_is_no_project_is_refused_and_left_unchanged(tmp_path, content):
+    path = tmp_path / "file"
+    if content == "database":
+        run_sql(path, "CREATE TABLE log (number); PRAGMA user_version = 1")
+    else:
+        path.write_bytes(start(tmp_path).path.read_bytes()[:9000] if content == "half" else content)
+    before = path.read_bytes()
+    with pytest.raises(ProjectError, match="damaged" if content == "half" else "not a monograde"):
+        Project(path)
+    with pytest.raises(ProjectError, match="exists already"):
+        Project.init(path, square(), "no spec is read")
+    assert path.read_bytes() == before
+
+
+def test_a_damaged_table_is_reported(format_1):
+    run_sql(format_1, "DROP TRIGGER parts_no_update; UPDATE parts SET parquet = x'00'")
+    with pytest.raises(ProjectError, match="damaged"):
+        Project(format_1)
+
+
+def test_opening_a_missing_file_makes_none(tmp_path):
+    with pytest.raises(ProjectError, match="no project file"):
+        Project(tmp_path / "p")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_odd_name_and_a_table_in_several_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "PART_BYTES", 100)
+    folder = tmp_path / "50% sure #1 é"
+    folder.mkdir()
+    assert Project(start(folder).path).table.equals(square())
+    assert [path.name for path in folder.iterdir()] == ["p.monograde"]
+
+
+def test_a_file_that_is_swapped_while_open_is_noticed(tmp_path):
+    project = start(tmp_path)
+    shutil.copy(project.path, tmp_path / "backup")
+    project.answer("11", "low")
+    shutil.copy(tmp_path / "backup", project.path)
+    with pytest.raises(ProjectError, match="another copy"):
+        project.answer("55", "high")
+    project.path.unlink()
+    start(tmp_path)
+    with pytest.raises(ProjectError, match="another project"):
+        project.next()
+
+
+def test_a_file_held_by_another_program_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "WAIT_SECONDS", 0.01)
+    project = start(tmp_path)
+    with store.transaction(project.path, write=True), pytest.raises(ProjectError, match="holding"):
+        project.answer("11", "low")
+
+
+@contextmanager
+def disk_full_at(size):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@posix_only
+def test_a_full_disk_changes_nothing_and_the_work_can_go_on(tmp_path):
+    project = start(tmp_path)
+    project.answer("11", "low")
+    project.export(tmp_path / "out.csv")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for room, write in [
+        (100, lambda: project.answer("55", "high")),
+        (project.path.stat().st_size, lambda: project.answer("55", "high", note="x" * 100_000)),
+        (100, lambda: project.update(square(3))),
+        (100, lambda: project.export(tmp_path / "out.csv")),
+        (10_000, lambda: Project.init(tmp_path / "new", square(), project.spec)),
+    ]:
+        with pytest.raises(MonogradeError, match="Nothing was changed"), disk_full_at(room):
+            write()
+        assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    project.answer("54", "high")
+    assert answered(project) == {"11": "low", "54": "high"}
+
+
+@posix_only
+def test_killed_at_a_hundred_random_moments_it_loses_no_acknowledged_answer(tmp_path):
+    path = start(tmp_path).path
+    command = [sys.executable, HERE / "crashing.py", path, "100"]
+    fork_safe = os.environ | {"NUMBA_THREADING_LAYER": "workqueue", "NUMBA_NUM_THREADS": "1"}
+    seen = json.loads(subprocess.check_output(command, env=fork_safe))
+    assert seen["lost"] == []
+    with closing(sqlite3.connect(path)) as sql:
+        assert sql.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert seen["acknowledged"] >= 100
+    assert seen["mid_write"] > 0
+
+
+def test_two_processes_answer_at_once(tmp_path):
+    project = start(tmp_path)
+    script = (
+        "import sys; from monograde import Project; project = Project(sys.argv[1]); "
+        "project.progress(); print(flush=True); input(); "
+        "[project.answer(id, 'low', by=sys.argv[2]) for id in project.ids]"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    graders = [
+        subprocess.Popen([sys.executable, "-c", script, project.path, name], **pipes)
+        for name in ("Ada", "Ben")
+    ]
+    for grader in graders:
+        grader.stdout.readline()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda grader: grader.communicate(b"go\n"), graders))
+    assert [grader.returncode for grader in graders] == [0, 0]
+    assert len({(entry["id"], entry["by"]) for entry in project.history()[1:]}) == 50
+    assert [entry["entry"] for entry in project.history()] == list(range(1, 52))
