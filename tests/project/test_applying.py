@@ -17,6 +17,7 @@ from monograde.tables import row_ids, write_table
 CARS, SPEC = examples.cars()
 IDS = row_ids(CARS, SPEC)
 FIRST = next(iter(SPEC.columns))
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
 @pytest.fixture(scope="module")
@@ -41,14 +42,7 @@ def new_rows(monkeypatch):
 def scheduler():
     from distributed import LocalCluster
 
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=2,
-        processes=True,
-        host="127.0.0.1",
-        dashboard_address=None,
-        worker_dashboard_address="127.0.0.1:0",
-    ) as local:
+    with LocalCluster(n_workers=2, threads_per_worker=2, processes=True, **LOOPBACK) as local:
         yield local.scheduler_address
 
 
@@ -125,7 +119,7 @@ def test_a_cluster_that_cannot_work_gives_a_clear_message(monkeypatch):
         return str(raised.value)
 
     monkeypatch.setattr(cluster, "PATIENCE", 1)
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as idle:
+    with LocalCluster(n_workers=0, **LOOPBACK) as idle:
         address = idle.scheduler_address
         assert "no workers" in attempt(address)
     assert "No Dask scheduler answers" in attempt(address)

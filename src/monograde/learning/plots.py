@@ -142,7 +142,8 @@ def plot_learning_curves(simulation: Simulation, ax: Axes | None = None) -> Axes
     for position, curve in enumerate(simulation.curves):
         mean, error = curve.right.mean(axis=0), curve.standard_error
         (line,) = ax.plot(questions, mean, marker="osD^v"[position % 5])
-        ax.fill_between(questions, mean - error, mean + error, color=line.get_color(), alpha=0.15)
+        shade = line.get_color()
+        ax.fill_between(questions, mean - error, mean + error, facecolor=shade, alpha=0.15)
         lines.append(line)
     ax.set(xscale="log", xlabel="questions", ylabel="rows graded right")
     ax.set_xticks(questions, [str(count) for count in questions])
@@ -157,7 +158,7 @@ def grade_colours(n_grades: int) -> np.ndarray:
     """RGBA rows, lowest grade first. Lightness alone orders them, so they read in grey too."""
     from matplotlib import colormaps
 
-    return colormaps["viridis"](np.linspace(0.88, 0.05, n_grades))
+    return colormaps["viridis"](np.linspace(0.8, 0.05, n_grades))
 
 
 def settled_over_time(learner: Learner) -> tuple[np.ndarray, np.ndarray]:
@@ -257,5 +258,6 @@ def _new_figure(size: tuple[float, float] | None) -> Figure:
 def _tidy(ax: Axes) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color("0.6")
+    ax.set_axisbelow(True)
     ax.tick_params(color="0.6", labelsize="small")
     return ax

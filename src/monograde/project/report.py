@@ -22,7 +22,7 @@ from monograde.tables.names import spelling
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_CLASHES = 20
+MOST_CLASHES = 10
 MOST_RULES = 200  # in each group; `monograde rules` prints them all
 OPEN_RULES = 12  # a longer group starts folded
 
@@ -124,13 +124,14 @@ def _clashes(learner: Learner, table: pl.DataFrame, spec: Spec, ids: pl.Series) 
     more = f" and {len(suspects) - MOST_CLASHES:,} more" if len(suspects) > MOST_CLASHES else ""
     worst = f" These are the worst {MOST_CLASHES}." if learner.n_clashes > MOST_CLASHES else ""
     lines = [line(answer) for pair in learner.clashes(MOST_CLASHES) for answer in pair]
+    named = ", ".join(f"case {id}" for id in suspects[:MOST_CLASHES])
     return (
         _text(
             f"The order is broken by {counted(learner.n_clashes, 'pair')} of answers. In each, "
             f"the first case is better in no column, yet has the higher grade.{worst}"
         )
         + _table(["case", "answer", *plain.columns], lines, "pairs")
-        + _text(f"To reconsider, likeliest slip first: {', '.join(suspects[:MOST_CLASHES])}{more}.")
+        + _text(f"To reconsider, likeliest slip first: {named}{more}.")
     )
 
 
@@ -153,8 +154,8 @@ def _curves(learner: Learner) -> str:
 
 def _rules(rules: Rules) -> str:
     def item(rule: Rule) -> str:
-        conditions, origin = rules.phrasing.conditions(rule), rules.phrasing.origin(rule)
-        return f"<li>if {escape(conditions)} <small>{escape(origin)}</small></li>"
+        tests = " <b>and</b> ".join(map(escape, rules.phrasing.conditions(rule)))
+        return f"<li><b>if</b> {tests} <small>{escape(rules.phrasing.origin(rule))}</small></li>"
 
     html = "".join(_text(note, "warning") for note in rules.notes())
     for heading, group in rules.groups().items():

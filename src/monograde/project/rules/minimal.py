@@ -64,7 +64,7 @@ class Rules:
         say = self.phrasing
         blocks = []
         for heading, rules in self.groups().items():
-            lines = (f"  if {say.conditions(rule)}  ({say.origin(rule)})" for rule in rules)
+            lines = (f"  if {' and '.join(say.conditions(r))}  ({say.origin(r)})" for r in rules)
             blocks.append("\n".join([heading, *lines]))
         return "\n\n".join([*self.notes(), *(blocks or ["There are no rules yet."])])
 

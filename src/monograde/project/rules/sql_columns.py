@@ -105,10 +105,11 @@ class _Numbers(_Measured):
     def __init__(self, cells: pl.Series, plain: pl.Series, column: Column) -> None:
         cell = _Cell(cells, column)
         readable = f"TRIM({cell.text}, ' +-.eE0123456789') = '' AND {cell.text} GLOB '*[0-9]*'"
-        if cells.dtype == pl.Boolean:
-            readable = f"{cell.word} IN ('false', 'true', '0', '1')"
         beyond_floats = plain.dtype.is_integer() and (plain.cast(pl.Float64).abs() >= 2**53).any()
         value = f"CAST({cell.name} AS {'DECIMAL(38)' if beyond_floats else 'DOUBLE'})"
+        if cells.dtype == pl.Boolean:
+            readable = f"{cell.word} IN ('false', 'true', '0', '1')"
+            value = f"CAST({cell.word} IN ('true', '1') AS INTEGER)"
         codes = pl.Series(map(spelling, column.missing), dtype=pl.String)
         numbers = codes.filter(codes.cast(pl.Float64, strict=False).is_finite())
         coded = f"{value} IN ({', '.join(numbers)})" if len(numbers) else ""

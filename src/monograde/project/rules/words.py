@@ -26,13 +26,13 @@ class Phrasing:
     def heading(self, rule: Rule) -> str:
         return f"{rule.bound.capitalize()} {_word(rule.grade)}"
 
-    def conditions(self, rule: Rule) -> str:
-        return " and ".join(map(self.condition, rule.conditions)) or "it is any case at all"
+    def conditions(self, rule: Rule) -> list[str]:
+        return [self._condition(test) for test in rule.conditions] or ["it is any case at all"]
 
     def origin(self, rule: Rule) -> str:
         return f"case {_word(rule.case)}; {counted(rule.rows, 'row')}"
 
-    def condition(self, test: Condition) -> str:
+    def _condition(self, test: Condition) -> str:
         """For example "debt is at most 300", or "history is fair, good or blank"."""
         options = self._levels(test) if test.op == "in" else [self._limit(test)]
         *others, last = [*options, "blank"] if test.or_blank else options
