@@ -1,7 +1,6 @@
 """The app: its routes, its static files, and how a mistake reaches the page."""
 
 import mimetypes
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from starlette.types import ASGIApp
 from monograde.errors import AmbiguousFileError, MonogradeError
 from monograde.project import StaleError
 from monograde.web.guard import Guard
+from monograde.web.previews import choice_label
 from monograde.web.routes import NewEdition, finish, grade, resolve, see, start
 from monograde.web.workspace import Workspace
 
@@ -45,25 +45,15 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
         case StaleError():
             status, body["new_edition"] = 409, isinstance(error, NewEdition)
         case AmbiguousFileError(setting=setting, choices=choices):
-            labelled = [{"value": choice, "label": _label(setting, choice)} for choice in choices]
+            labelled = [
+                {"value": choice, "label": choice_label(setting, choice)} for choice in choices
+            ]
             body |= {"setting": setting, "choices": labelled}
         case RequestValidationError():
-            faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+            faults = (
+                ": ".join(map(str, [*fault["loc"], fault["msg"]])) for fault in error.errors()
+            )
             body["message"] = f"The request is malformed ({'; '.join(faults)})."
         case OSError():
             status, body["message"] = 500, f"The computer reports: {error.strerror or error}."
     return JSONResponse(body, status)
-
-
-def _label(setting: str, choice: object) -> str:
-    """A value of a `[file]` setting, for someone who has never seen one."""
-    match setting:
-        case "decimal":
-            return (
-                "Decimal point, as in 1,234.5" if choice == "." else "Decimal comma, as in 1.234,5"
-            )
-        case "date_format":
-            return f"Dates like {date(2024, 12, 31):{choice}}"
-        case "header_row":
-            return f"Column names are in row {choice}" if choice else "There are no column names"
-    return str(choice)

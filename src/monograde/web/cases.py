@@ -1,10 +1,11 @@
-"""Cases, log entries and explanations in the shapes that the page draws. Grades go by number."""
+"""Cases and log entries in the shapes that the page draws. Grades go by number."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from monograde.project import Project
-from monograde.project.results import Bound, Difference, Explanation, Logged
+from monograde.project.results import Logged
 from monograde.tables import Spec, find_column
 from monograde.web.columns import axes, text
 
@@ -15,10 +16,10 @@ def case(project: Project, id: str) -> Json:
     """A case as it is asked. Nothing here tells its grade, or why it is asked."""
     revision, table, row = project.revision, project.table, project.row(id)
     ordered = axes(project).values()
-    shown = {axis.cells.name for axis in ordered}
+    taken = {axis.cells.name for axis in ordered}
     if project.spec.id is not None:
-        shown.add(find_column(table, project.spec.id))
-    carried = ((cells.name, text(cells[row])) for cells in table if cells.name not in shown)
+        taken.add(find_column(table, project.spec.id))
+    carried = ((cells.name, text(cells[row])) for cells in table if cells.name not in taken)
     return {
         "id": project.ids[row],
         "revision": revision,
@@ -41,47 +42,29 @@ def entry(spec: Spec, logged: Logged) -> Json:
     return found | (span(spec, logged["grade"]) if logged["state"] == "standing" else {})
 
 
-def texts(project: Project, id: str | None) -> dict[str, str | None]:
-    row = project.row(id or "")
-    return {name: axis.text(row) for name, axis in axes(project).items()}
+class Shown(NamedTuple):
+    """A case's ordered columns, as text and as ranks."""
+
+    texts: dict[str, str | None]
+    ranks: np.ndarray
 
 
-def side_by_side(
-    columns: list[Difference], lower: Mapping[str, str | None], higher: Mapping[str, str | None]
-) -> list[Json]:
+def shown(project: Project, row: int) -> Shown:
+    texts = {name: axis.text(row) for name, axis in axes(project).items()}
+    return Shown(texts, project.learner.cases.ranks[row])
+
+
+def side_by_side(project: Project, lower: Shown, higher: Shown) -> list[Json]:
+    """Two ordered cases, column by column."""
     return [
         {
-            "column": pair["column"],
-            "lower": lower[pair["column"]],
-            "higher": higher[pair["column"]],
-            "differs": pair["lower"] != pair["higher"],
+            "column": name,
+            "lower": lower.texts[name],
+            "higher": higher.texts[name],
+            "differs": bool((lower.ranks[part] != higher.ranks[part]).any()),
         }
-        for pair in columns
+        for name, part in project.learner.cases.coding.rank_columns.items()
     ]
-
-
-def explanation(project: Project, why: Explanation, own: Mapping[str, str | None]) -> Json:
-    """`own` holds the explained case's values as text."""
-    spec = project.spec
-
-    def bound(other: Bound | None, *, below: bool) -> Json | None:
-        if other is None or other["id"] == why["id"]:
-            return None
-        theirs = texts(project, other["id"])
-        columns = side_by_side(other["columns"], *((theirs, own) if below else (own, theirs)))
-        return {"id": other["id"], "grade": spec.grade_index(other["grade"]), "columns": columns}
-
-    return {
-        "grade": spec.grade_index(why["grade"]),
-        "lowest": spec.grade_index(why["lowest"]),
-        "highest": spec.grade_index(why["highest"]),
-        "source": why["source"],
-        "confidence": why["confidence"],
-        "clash": why["clash"],
-        "answers": [entry(spec, answer) for answer in why["answers"]],
-        "floor": bound(why["floor"], below=True),
-        "ceiling": bound(why["ceiling"], below=False),
-    }
 
 
 def can_undo(project: Project) -> bool:

@@ -1,7 +1,6 @@
 """The spec's columns as the page draws them: each on one line, in the user's own spelling."""
 
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from monograde.project import Project
 from monograde.tables import Column, find_column
 from monograde.tables.names import spelling
 
+SAMPLE = 1_000  # rows that tell a column's typical value
 LONGEST_TEXT = 2_000  # characters of one cell that are sent to the page
 
 
@@ -76,24 +76,19 @@ class Axis:
 
     def describe(self) -> dict[str, Any]:
         """What the page needs to draw this column's scale, and to ask for a value of it."""
-        if self.measured:
-            lowest, highest = [self.text(row) for row in self.ends()] or [None, None]
-        else:
-            lowest, highest = (self._levels() or [None])[0], (self._levels() or [None])[-1]
+        ends = [self.text(row) for row in self.ends()] if self.measured else [*self._levels()]
         filled = self.plain.is_not_null().arg_true()
-        sample = filled.gather_every(len(filled) // 1000 + 1).to_numpy()
-        middle = sample[np.argsort(self.places(sample))][len(sample) // 2 :][:1]
-        typical = self.text(int(middle[0])) if len(middle) else None
-        if len(middle) and isinstance(value := self.plain[int(middle[0])], date):
-            typical = spelling(value)
+        sample = filled.gather_every(len(filled) // SAMPLE + 1).to_numpy()
+        by_value = sample[np.argsort(self.places(sample))].tolist()
         return {
             "name": self.name,
             "kind": self.column.kind,
             "levels": self._levels(),
             "chains": self.column.chains,
-            "lowest": lowest,
-            "highest": highest,
-            "typical": typical,
+            "lowest": ends[0] if ends else None,
+            "highest": ends[-1] if ends else None,
+            "typical": self.text(by_value[len(by_value) // 2]) if by_value else None,
+            "distinct": self.plain.gather(sample).n_unique(),
         }
 
 

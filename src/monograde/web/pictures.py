@@ -117,8 +117,8 @@ def _facets(others: list[Axis], rows: int, most: int) -> tuple[np.ndarray, list[
     for axis in others:
         codes, labels = bins(axis, BINS_UP)
         if len(titles) * len(labels) <= most:
-            facet = facet * len(labels) + codes
-            titles = [f"{title} · {axis.name}: {label}" for title in titles for label in labels]
+            facet += codes * len(titles)
+            titles = [f"{title} · {axis.name}: {label}" for label in labels for title in titles]
     return facet, [title.removeprefix(" · ") for title in titles]
 
 

@@ -4,12 +4,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-import polars as pl
 from fastapi import APIRouter, Body, Response
 
 from monograde.project import Project
-from monograde.web import cases
 from monograde.web.cases import Json
+from monograde.web.explanations import explain_new
 from monograde.web.routes import Named
 
 router = APIRouter()
@@ -49,7 +48,4 @@ def _content(project: Project, file: File) -> str | bytes:
 @router.post("/trials")
 def trial(access: Named, values: Annotated[dict[str, str | None], Body(embed=True)]) -> Json:
     with access.viewing() as project:
-        why = project.grade_case(values)
-        chances = project.learner.predict_proba(pl.DataFrame([values]))[0]
-        own = {name: values.get(name) for name in project.spec.columns}
-        return cases.explanation(project, why, own) | {"chances": chances.tolist()}
+        return explain_new(project, values)

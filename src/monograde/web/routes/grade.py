@@ -55,6 +55,7 @@ def next_question(access: Named, review: bool = False) -> Json:
             "revision": asked["revision"],
             "question": shown[0] if shown else None,
             "to_review": asked["to_review"],
+            "skipped": len(project.learner.skipped),
             "progress": project.progress(),
             "tiles": pictures.tiles(project),
             "undoable": cases.can_undo(project),
@@ -87,6 +88,12 @@ def skip(access: Named, given: Skip) -> Json:
 
 def _acknowledge(project: Project, recorded: Recorded) -> Json:
     return dict(recorded) | cases.span(project.spec, recorded["grade"])
+
+
+@router.post("/unskips")
+def ask_skipped_again(access: Named) -> Json:
+    with access.asking() as project:
+        return {"undone": project.undo_skips()}
 
 
 @router.post("/undos")

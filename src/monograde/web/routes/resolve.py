@@ -1,4 +1,4 @@
-"""Resolve: clashes, likely slips, the history, and turning a column round."""
+"""Resolve: clashes, likely slips, the history, and mending a doubted column."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -7,14 +7,14 @@ from fastapi import APIRouter, Body, Query
 
 from monograde.errors import ProjectError
 from monograde.project.results import Clash, Logged
-from monograde.tables import Column
+from monograde.tables import Column, Spec
 from monograde.web import cases
 from monograde.web.cases import Json
 from monograde.web.routes import Named
 
 router = APIRouter()
 
-CLASHES_SHOWN = 10
+CLASHES_SHOWN = 4
 SLIPS_SHOWN = 5
 HISTORY_PAGE = 10
 
@@ -30,8 +30,8 @@ def clashes(access: Named) -> Json:
 
         def pair(clash: Clash) -> Json:
             lower, higher = clash["lower"], clash["higher"]
-            values = cases.texts(project, lower["id"]), cases.texts(project, higher["id"])
-            columns = cases.side_by_side(clash["columns"], *values)
+            both = (cases.shown(project, project.row(one["id"] or "")) for one in (lower, higher))
+            columns = cases.side_by_side(project, *both)
             return {"lower": side(lower), "higher": side(higher), "columns": columns}
 
         return {
@@ -44,14 +44,14 @@ def clashes(access: Named) -> Json:
 @router.get("/review")
 def review(access: Named) -> Json:
     with access.viewing() as project:
-        ids = list(dict.fromkeys(answer["id"] for answer in project.review()))
+        rows = list(dict.fromkeys(answer.row for answer in project.learner.review()))
 
-        def summary(id: str | None) -> str:
-            values = cases.texts(project, id).items()
-            return " · ".join(f"{name} {value or 'blank'}" for name, value in values)
+        def summary(row: int) -> Json:
+            values = cases.shown(project, row).texts.items()
+            words = " · ".join(f"{name}: {value or 'blank'}" for name, value in values)
+            return {"id": project.ids[row], "summary": words}
 
-        shown = [{"id": id, "summary": summary(id)} for id in ids[:SLIPS_SHOWN]]
-        return {"total": len(ids), "cases": shown}
+        return {"total": len(rows), "cases": [summary(row) for row in rows[:SLIPS_SHOWN]]}
 
 
 @router.get("/history")
@@ -78,6 +78,16 @@ def reverse(access: Named, column: Annotated[str, Body(embed=True)]) -> Json:
             raise ProjectError(f"{column} is not an ordered column, so it cannot be reversed.")
         columns = spec.columns | {column: _reversed(spec.columns[column])}
         return {"entry": project.update(spec=replace(spec, columns=columns))["entry"]}
+
+
+@router.post("/omissions")
+def leave_out(access: Named, column: Annotated[str, Body(embed=True)]) -> Json:
+    """The column is carried along from now on. A grid keeps its rows too."""
+    with access.asking() as project:
+        entries = project.spec.to_dict()
+        if entries["columns"].pop(column, None) is None:
+            raise ProjectError(f"{column} is not among the ordered columns.")
+        return {"entry": project.update(project.table, Spec.from_dict(entries))["entry"]}
 
 
 def _reversed(column: Column) -> Column:

@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from monograde.errors import ProjectError
-from monograde.web import cases, pictures
+from monograde.web import pictures
 from monograde.web.cases import Json
 from monograde.web.columns import axes
+from monograde.web.explanations import explain_row
 from monograde.web.paging import RowQuery, page_of_rows
 from monograde.web.routes import Named
 
@@ -20,7 +21,7 @@ def outlook(access: Named) -> Json:
         status = project.status()
         return {
             "progress": project.progress(),
-            "advice": status["advice"]["message"],
+            "advice": status["advice"]["message"] if status["answers"] else None,
             "spot_checks": status["spot_checks"],
             "trusted": status["trusted"],
             "suspects": status["suspect_columns"],
@@ -52,4 +53,4 @@ def rows(access: Named, query: Annotated[RowQuery, Query()]) -> Json:
 @router.get("/explanation")
 def explanation(access: Named, id: str) -> Json:
     with access.viewing() as project:
-        return cases.explanation(project, project.explain(id), cases.texts(project, id))
+        return explain_row(project, id)

@@ -1,7 +1,6 @@
 """Start: previews of uploaded files, and new projects."""
 
-import io
-from collections.abc import AsyncIterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, NamedTuple
@@ -12,16 +11,13 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 
 from monograde import examples
-from monograde.errors import MonogradeError, TableError
-from monograde.tables import FileSettings, Profile, Spec, profile, read_table
+from monograde.errors import MonogradeError
+from monograde.tables import FileSettings, Spec, read_table
 from monograde.web.cases import Json
-from monograde.web.columns import text
 from monograde.web.guard import REQUEST_LIMIT, UPLOAD_LIMIT
+from monograde.web.previews import describe_table
 
 router = APIRouter()
-
-SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx", ".parquet")
-PREVIEW_ROWS = 5
 
 
 def _ungraded_cars() -> tuple[pl.DataFrame, Spec]:
@@ -58,35 +54,35 @@ class SpecForm(BaseModel):
 class Settings(BaseModel):
     """The line of JSON that comes before an uploaded file's bytes."""
 
-    suffix: str
     file: dict[str, Any] = {}
     spec: SpecForm | None = None
+    saved_spec: str = ""  # TOML, in place of `spec`
     known: str | None = None
 
 
 class Upload(NamedTuple):
     settings: Settings
-    path: Path
+    content: memoryview
+
+    def read(self, guide: Spec | FileSettings) -> pl.DataFrame:
+        """The table, by way of a private copy. The file's own name is never even sent."""
+        with TemporaryDirectory(prefix="monograde-") as folder:
+            path = Path(folder, "Your file")  # as messages will call it
+            path.write_bytes(self.content)
+            try:
+                return read_table(path, guide)
+            except MonogradeError as error:
+                error.args = (str(error).replace(str(path), path.name),)
+                raise
 
 
-async def receive(request: Request) -> AsyncIterator[Upload]:
-    """Hold an upload in a private folder for one request. Its name is never even sent."""
-    body = io.BytesIO(await request.body())
+async def receive(request: Request) -> Upload:
+    body = await request.body()
+    end = body.find(b"\n", 0, REQUEST_LIMIT) + 1
     try:
-        settings = Settings.model_validate_json(body.readline(REQUEST_LIMIT))
+        return Upload(Settings.model_validate_json(body[:end]), memoryview(body)[end:])
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from None
-    suffix = next((known for known in SUFFIXES if known == settings.suffix), None)
-    if suffix is None:
-        raise TableError("This kind of file cannot be read. Save it as .xlsx, .csv or .parquet.")
-    with TemporaryDirectory(prefix="monograde-") as folder:
-        path = Path(folder, f"table{suffix}")
-        path.write_bytes(body.getbuffer()[body.tell() :])
-        try:
-            yield Upload(settings, path)
-        except MonogradeError as error:
-            error.args = (str(error).replace(str(path), path.name).replace(path.name, "the file"),)
-            raise
 
 
 Uploaded = Annotated[Upload, Depends(receive)]
@@ -99,7 +95,6 @@ def start(request: Request) -> Json:
         "folder": str(workspace.folder),
         "projects": workspace.listing(),
         "examples": [{"name": n, "title": e[1], "text": e[2]} for n, e in EXAMPLES.items()],
-        "suffixes": SUFFIXES,
         "upload_limit": UPLOAD_LIMIT,
     }
 
@@ -107,32 +102,16 @@ def start(request: Request) -> Json:
 @router.post("/new/preview")
 def preview(upload: Uploaded) -> Json:
     settings = FileSettings.from_dict(upload.settings.file)
-    table = read_table(upload.path, settings)
-    return {
-        "rows": len(table),
-        "columns": [_describe(column) for column in profile(table, settings)],
-        "head": [list(map(text, row)) for row in table.head(PREVIEW_ROWS).iter_rows()],
-    }
-
-
-def _describe(column: Profile) -> Json:
-    if column["kind"] != "words":
-        summary = f"{column['kind'].capitalize()}s from {column['min']} to {column['max']}"
-    elif column["values"] is None:
-        summary = f"{column['distinct']:,} different texts"
-    else:
-        summary = ", ".join(column["values"]) or "Empty"
-    return {**column, "summary": text(summary), "levels": column["values"] or []}
+    return describe_table(upload.read(settings), settings)
 
 
 @router.post("/new/table")
 def new_table(request: Request, upload: Uploaded) -> Json:
-    if upload.settings.spec is None:
-        raise TableError("A new project needs a spec beside its table.")
-    spec = upload.settings.spec.to_spec()
-    table = read_table(upload.path, spec)
-    workspace = request.app.state.workspace
-    return {"name": workspace.create("table", table, spec, known=upload.settings.known)}
+    settings = upload.settings
+    spec = settings.spec.to_spec() if settings.spec else Spec.from_toml(settings.saved_spec)
+    spec = replace(spec, file=FileSettings.from_dict(spec.file.to_dict() | settings.file))
+    table = upload.read(spec)
+    return {"name": request.app.state.workspace.create("table", table, spec, known=settings.known)}
 
 
 @router.post("/new/grid")

@@ -40,7 +40,11 @@ async function request(path, options = {}) {
   try {
     response = await fetch(`api/${path}`, { ...options, headers });
   } catch {
-    const remedy = ["Run ", h("code", "monograde serve"), " again and open the address it prints."];
+    const remedy = [
+      "Run ",
+      h("code", "monograde serve"),
+      " again in the same folder, and open the address that it prints.",
+    ];
     throw outOfReach(0, "monograde is not running.", remedy);
   }
   if (response.status === 401) {
@@ -49,7 +53,9 @@ async function request(path, options = {}) {
   }
   fill(banner);
   if (response.ok) return response;
-  const unexplained = { message: "monograde met an unexpected fault. Its terminal has the details." };
+  const unexplained = {
+    message: "monograde met an unexpected fault. Its terminal has the details.",
+  };
   throw new ApiError(response.status, await response.json().catch(() => unexplained));
 }
 

@@ -59,7 +59,11 @@ async function arrive() {
 
 function showSteps(name, current) {
   const links = Object.entries(name ? STEPS : {}).map(([step, [label]]) =>
-    h("a", { href: `#/project/${name}/${step}`, "aria-current": step === current && "page" }, label),
+    h(
+      "a",
+      { href: `#/project/${name}/${step}`, "aria-current": step === current && "page" },
+      label,
+    ),
   );
   fill(document.getElementById("steps"), links);
   const title = name && decodeURIComponent(name).replace(/\.[^.]*$/, "");

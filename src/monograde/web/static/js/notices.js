@@ -19,7 +19,8 @@ export const emptyState = (headline, text, ...actions) =>
   h("div.empty", h("h2", headline), h("p", text), actions);
 
 /**
- * An element that shows whatever `draw` resolves to; its `refresh()` draws again.
+ * An element that shows whatever `draw` resolves to; `drawn` is that first drawing, and
+ * `refresh()` draws again.
  * One drawing is under way at a time, so slow work never piles up on the server, and one that
  * was overtaken by a later `refresh()` is not shown.
  */
@@ -48,7 +49,7 @@ export function panel(selector, draw, waiting = "Working…") {
     return failure("This could not be shown.", error, element.refresh);
   }
 
-  element.refresh();
+  element.drawn = element.refresh();
   return element;
 }
 

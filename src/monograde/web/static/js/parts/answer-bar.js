@@ -26,6 +26,7 @@ export function pressShortcut(event, scope) {
 }
 
 export class AnswerBar {
+  saving = false; // from a press until it has failed; after a success this bar is spent
   #busy = true;
   #rangeStart = null;
   #keys = new Map(); // a retry carries its first attempt's key, so it cannot be saved twice
@@ -41,15 +42,27 @@ export class AnswerBar {
       const key = grades.keys[grade];
       const label = [key && h("kbd", { "aria-hidden": "true" }, key), h("span", name)];
       const attributes = { "aria-keyshortcuts": key, "aria-disabled": "true" };
-      return grades.tint(button("", label, () => this.#choose(grade), attributes), grade);
+      return grades.tint(
+        button("", label, () => this.#choose(grade), attributes),
+        grade,
+      );
     });
-    this.range = tool("Range", "R", () => this.#setRange(!this.#inRange), { "aria-pressed": "false" });
+    this.range = tool("Range", "R", () => this.#setRange(!this.#inRange), {
+      "aria-pressed": "false",
+    });
     this.prompt = h("p.slot.small.soft", { role: "status" });
     this.problem = h("div.slot");
     this.note = this.#noteBox();
-    this.noteField = field("Note, saved with your answer. Enter takes you back to the grades.", this.note);
+    this.noteField = field(
+      "Note, saved with your answer. Enter takes you back to the grades.",
+      this.note,
+    );
     this.noteField.hidden = !this.note.value;
-    this.group = h("div.grades", { role: "group", "aria-label": "Grade", tabindex: -1 }, this.buttons);
+    this.group = h(
+      "div.grades",
+      { role: "group", "aria-label": "Grade", tabindex: -1 },
+      this.buttons,
+    );
     this.element = h(
       "div.answer-bar",
       { onkeydown: (event) => event.repeat && event.key === "Enter" && event.preventDefault() },
@@ -57,13 +70,21 @@ export class AnswerBar {
       this.noteField,
       this.prompt,
       this.group,
-      h("div.line.tools", this.range, tool("Note", "N", () => this.#openNote()), tools),
+      h(
+        "div.line.tools",
+        this.range,
+        tool("Note", "N", () => this.#openNote()),
+        tools,
+      ),
     );
     setTimeout(() => this.#setBusy(false), GRACE_MS);
   }
 
-  get busy() {
-    return this.#busy;
+  /** Carry on with a note that was begun in `earlier` while this case was on its way. */
+  takeNoteFrom(earlier) {
+    draft.forget(this.project, earlier.shown.id);
+    this.note.value += earlier.note.value;
+    this.#openNote();
   }
 
   skip() {
@@ -119,12 +140,17 @@ export class AnswerBar {
     this.#setRange(false);
     this.#light(answer.low, answer.high);
     const details = { peeked: peeks.has(this.project, this.shown.id), replaces: this.replaces };
-    this.#save("answers", { ...answer, ...details }, `Your answer “${this.project.grades.words(answer)}”`);
+    this.#save(
+      "answers",
+      { ...answer, ...details },
+      `Your answer “${this.project.grades.words(answer)}”`,
+    );
   }
 
   async #save(path, answer, subject, seen = this.shown.revision) {
     if (this.#busy) return;
     this.#setBusy(true);
+    this.saving = true;
     const { id } = this.shown;
     const body = { ...answer, id, seen, note: this.note.value.trim() || null, by: grader.get() };
     const attempt = JSON.stringify([path, body]);
@@ -134,12 +160,14 @@ export class AnswerBar {
       saved = await this.project.post(path, { ...body, key: this.#keys.get(attempt) });
     } catch (error) {
       this.#setBusy(false);
+      this.saving = false;
       this.#light(null);
       const again = (revision) => this.#save(path, answer, subject, revision);
       return this.#showUnsaved(error, subject, again);
     }
     fill(this.problem);
     draft.forget(this.project, id);
+    this.note.value = this.note.value.replace(body.note ?? "", "");
     this.onSaved(saved);
   }
 
@@ -157,5 +185,6 @@ export class AnswerBar {
       actions.push(button("", "Save mine anyway", insist));
     }
     fill(this.problem, notice("bad", `${subject} was not saved.`, reason, ...actions));
+    this.problem.scrollIntoView({ block: "nearest" });
   }
 }

@@ -26,7 +26,12 @@ export function openCase(project, id, { onSaved, blind = false, replaces = null 
       },
     });
     return [
-      why && h("div.stack.tight", verdict(project, why), why.answers.map((a) => answerLine(project, a))),
+      why &&
+        h(
+          "div.stack.tight",
+          verdict(project, why),
+          why.answers.map((a) => answerLine(project, a)),
+        ),
       caseView(project, shown),
       why && why.source !== "answered" && boundsView(project, why),
       bar.element,
@@ -40,7 +45,15 @@ export function openCase(project, id, { onSaved, blind = false, replaces = null 
       onclose: () => dialog.remove(),
       onkeydown: (event) => pressShortcut(event, dialog),
     },
-    h("div.stack", h("div.line.spread", title, button(".quiet", "Close", () => dialog.close())), content),
+    h(
+      "div.stack",
+      h(
+        "div.line.spread",
+        title,
+        button(".quiet", "Close", () => dialog.close()),
+      ),
+      content,
+    ),
   );
   document.getElementById("screen").append(dialog);
   dialog.showModal();

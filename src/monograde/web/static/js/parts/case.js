@@ -3,14 +3,18 @@
 import { h } from "../dom.js";
 
 const MOST_RUNGS = 7; // more levels than this are drawn as a track
+const ROOMY_COLUMNS = 6; // more are set closer, to keep the whole case in sight
 
 export function caseView(project, { values, carried }) {
   const ends = h("div.ends", h("span", "← lower grade"), h("span", "higher grade →"));
   return [
     carried.length > 0 &&
-      h("dl.carried", carried.map(({ name, text }) => h("div", h("dt", name), h("dd", text)))),
+      h(
+        "dl.carried",
+        carried.map(({ name, text }) => h("div", h("dt", name), h("dd", text))),
+      ),
     h(
-      "div",
+      values.length > ROOMY_COLUMNS ? "div.compact" : "div",
       h("div.value.heading", { "aria-hidden": "true" }, ends),
       project.columns.map((column, index) => valueView(column, values[index])),
     ),
@@ -19,7 +23,11 @@ export function caseView(project, { values, carried }) {
 
 function valueView(column, value) {
   const text = h("div.value-text", value.text ?? h("span.soft", "blank"));
-  return h("div.value", h("div.value-label", h("div.value-name", column.name), text), scale(column, value));
+  return h(
+    "div.value",
+    h("div.value-label", h("div.value-name", column.name), text),
+    scale(column, value),
+  );
 }
 
 /** Every scale runs from the end that gives the lowest grade to the one that gives the highest. */
@@ -27,7 +35,10 @@ function scale(column, { text, at }) {
   if (column.kind === "same") return h("div.ends", "Compared only with cases of the same value");
   const chains = column.chains.filter((chain) => chain.includes(text));
   if (chains.length > 0 && (at === null || chains[0].length <= MOST_RUNGS)) {
-    return h("div.stack.tight", chains.map((chain) => rungs(chain, text)));
+    return h(
+      "div.stack.tight",
+      chains.map((chain) => rungs(chain, text)),
+    );
   }
   if (at === null) return h("div.ends", "Not known, so compared with no other case");
   const ends = h("div.ends", h("span", column.lowest), h("span", column.highest));

@@ -5,8 +5,14 @@ import { count } from "../words.js";
 import { levelsEditor } from "./levels.js";
 
 const DIRECTIONS = {
-  number: [["up", "More raises the grade"], ["down", "More lowers the grade"]],
-  date: [["up", "Later raises the grade"], ["down", "Later lowers the grade"]],
+  number: [
+    ["up", "More raises the grade"],
+    ["down", "More lowers the grade"],
+  ],
+  date: [
+    ["up", "Later raises the grade"],
+    ["down", "Later lowers the grade"],
+  ],
   words: [],
 };
 const BLANKS = [
@@ -16,11 +22,13 @@ const BLANKS = [
 ];
 
 /** `read()` gives the column's entry in the spec, or null if the column is left out. */
-export function columnEditor({ name, kind, summary, blanks, levels: found }) {
+export function columnEditor({ name, kind, summary, blanks, strays, levels: found }) {
   const levels = [...found];
   let order = null;
   let blank = null;
   const details = h("div.slot.wide.stack.snug");
+
+  const missing = () => (order === "up" || order === "down" ? strays : []);
 
   function change(value) {
     order = value;
@@ -29,10 +37,22 @@ export function columnEditor({ name, kind, summary, blanks, levels: found }) {
     fill(
       details,
       order === "levels" && [
-        h("p.small.soft", "Put the level that gives the lowest grade first. Drag them, or use the arrows."),
+        h(
+          "p.small.soft",
+          "Put the level that gives the lowest grade first. Drag them, or use the arrows.",
+        ),
         levelsEditor(levels, { label: `Levels of ${name}` }),
       ],
-      ordered && blanks > 0 && h("div.line", field(`A blank in ${name} means`, select(BLANKS, blank, (value) => (blank = value)))),
+      missing().length > 0 && h("p.small", `Not numbers, so taken as blanks: ${strays.join(", ")}`),
+      ordered &&
+        blanks + missing().length > 0 &&
+        h(
+          "div.line",
+          field(
+            `A blank in ${name} means`,
+            select(BLANKS, blank, (value) => (blank = value)),
+          ),
+        ),
     );
   }
 
@@ -44,14 +64,18 @@ export function columnEditor({ name, kind, summary, blanks, levels: found }) {
   ];
   const element = h(
     "li.column.unused",
-    h("div", h("h3", name), h("p.small.soft.clipped", summary, blanks > 0 && ` · ${count(blanks, "blank")}`)),
+    h(
+      "div",
+      h("h3", name),
+      h("p.small.soft.clipped", summary, blanks > 0 && ` · ${count(blanks, "blank")}`),
+    ),
     select(options, null, change, { "aria-label": `Direction of ${name}` }),
     details,
   );
 
   function read() {
-    const entry = order === "levels" ? levels : order;
-    return blank && order && order !== "same" ? { order: entry, blank } : entry;
+    if (order === null || order === "same") return order;
+    return { order: order === "levels" ? levels : order, blank, missing: missing() };
   }
   return { name, element, read };
 }

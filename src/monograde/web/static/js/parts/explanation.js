@@ -23,16 +23,18 @@ export function answerLine({ grades }, answer) {
   );
 }
 
-export function boundsView(project, { lowest, highest, floor, ceiling }) {
+export function boundsView(project, { lowest, highest, below, above }) {
   const { grades } = project;
   const open = lowest === 0 && highest === grades.names.length - 1;
   const leaves = ["The answers so far leave it ", grades.chips({ low: lowest, high: highest })];
-  const other = (bound) => [`Case ${bound.id}`, grades.chip(bound.grade)];
+  const other = (answer) => [`Case ${answer.id}`, grades.chips(answer)];
   return h(
     "div.stack",
     h("p", open ? "The answers so far leave every grade open for this case." : leaves),
-    floor && side("Nearest answered case below", comparison(other(floor), "This case", floor.columns)),
-    ceiling && side("Nearest answered case above", comparison("This case", other(ceiling), ceiling.columns)),
+    below &&
+      side("Nearest answered case below", comparison(other(below), "This case", below.columns)),
+    above &&
+      side("Nearest answered case above", comparison("This case", other(above), above.columns)),
   );
 }
 

@@ -9,7 +9,11 @@ import { undoOutcome } from "./progress.js";
 
 const EVENTS = { start: "Project started", undo: "Undo", update: "Table or columns changed" };
 const UNGRADED = { skip: "skipped", failure: "got no usable reply" };
-const STATES = { revised: "revised later", undone: "undone", flagged: "set aside by a change of table" };
+const STATES = {
+  revised: "revised later",
+  undone: "undone",
+  flagged: "set aside by a change of table",
+};
 
 export function historyView(project, { revise, changed }) {
   let page = 0;
@@ -24,7 +28,9 @@ export function historyView(project, { revise, changed }) {
     if (result.undone.kind === "update") redraw();
     else changed(undoOutcome(result));
   });
-  const undoButton = button("", "Undo the last step", (event) => event.detail < 2 && undo(event), { disabled: true });
+  const undoButton = button("", "Undo the last step", (event) => event.detail < 2 && undo(event), {
+    disabled: true,
+  });
   const entries = panel("div", async () => {
     const history = await project.get("history", { page });
     revision = history.revision;
@@ -35,7 +41,10 @@ export function historyView(project, { revise, changed }) {
 
   function entryView(entry) {
     const standing = entry.state === "standing";
-    const said = entry.low === undefined ? (UNGRADED[entry.kind] ?? range(entry.grade ?? "")) : project.grades.chips(entry);
+    const said =
+      entry.low === undefined
+        ? (UNGRADED[entry.kind] ?? range(entry.grade ?? ""))
+        : project.grades.chips(entry);
     const what = EVENTS[entry.kind] ?? [h("strong", `Case ${entry.id}`), " ", said];
     const label = entry.kind === "answer" ? "Change" : "Grade";
     const open = () => revise(entry.kind === "answer" ? entry : { id: entry.id });
@@ -47,12 +56,22 @@ export function historyView(project, { revise, changed }) {
         entry.note && h("p.note", entry.note),
         h("p.soft.small", when(entry.time), entry.by && ` · ${entry.by}`),
       ),
-      standing && entry.id !== null && !EVENTS[entry.kind] && button(".quiet", label, open, { "aria-label": `${label} case ${entry.id}` }),
+      standing &&
+        entry.id !== null &&
+        !EVENTS[entry.kind] &&
+        button(".quiet", label, open, { "aria-label": `${label} case ${entry.id}` }),
     );
   }
 
   const heading = h("div.line.spread", h("h2", "History"), undoButton);
-  const element = h("section.card.stack", { "aria-label": "History" }, heading, problem, entries, pages);
+  const element = h(
+    "section.card.stack",
+    { "aria-label": "History" },
+    heading,
+    problem,
+    entries,
+    pages,
+  );
   element.refresh = () => {
     fill(problem);
     entries.refresh();

@@ -11,7 +11,14 @@ export function levelsEditor(levels, { label, adding, placeholder, onchange = ()
   let dragged = null;
 
   function show() {
-    fill(list, levels.map(levelView), levels.length > 1 && h("li.aside", button(".quiet.small", "Reverse", reverse, { name: "reverse" })));
+    const several = levels.length > 1;
+    const turn = button(".quiet", "Reverse", reverse, { name: "reverse" });
+    fill(
+      list,
+      several && h("li.aside", "lowest"),
+      levels.map(levelView),
+      several && h("li.aside", "highest", turn),
+    );
     onchange();
   }
 
@@ -24,13 +31,16 @@ export function levelsEditor(levels, { label, adding, placeholder, onchange = ()
   function move(from, to) {
     levels.splice(to, 0, ...levels.splice(from, 1));
     show();
-    const arrows = list.children[to].querySelectorAll(".arrow:enabled");
+    const arrows = list.querySelectorAll(".level")[to].querySelectorAll(".arrow:enabled");
     arrows[to > from ? arrows.length - 1 : 0]?.focus();
   }
 
   function levelView(level, place) {
     const arrow = (sign, word, to) =>
-      button(".quiet.arrow", sign, () => move(place, to), { "aria-label": `Move ${level} ${word}`, disabled: !(to in levels) });
+      button(".quiet.arrow", sign, () => move(place, to), {
+        "aria-label": `Move ${level} ${word}`,
+        disabled: !(to in levels),
+      });
     const remove = () => {
       levels.splice(place, 1);
       show();
@@ -51,9 +61,9 @@ export function levelsEditor(levels, { label, adding, placeholder, onchange = ()
       h(
         "div.level",
         dragging,
-        arrow("‹", "lower", place - 1),
+        arrow("←", "lower", place - 1),
         h("span", level),
-        arrow("›", "higher", place + 1),
+        arrow("→", "higher", place + 1),
         adding && button(".quiet", "×", remove, { "aria-label": `Remove ${level}` }),
       ),
     );
@@ -80,5 +90,8 @@ export function levelsEditor(levels, { label, adding, placeholder, onchange = ()
 
   show();
   // Words still in the box count too: `finish()` takes them in before a form is read.
-  return Object.assign(h("div.stack.snug", adding && field(adding, box), list), { show, finish: add });
+  return Object.assign(h("div.stack.snug", adding && field(adding, box), list), {
+    show,
+    finish: add,
+  });
 }

@@ -7,7 +7,8 @@ import { count, number } from "../words.js";
 
 export function mapView(project) {
   const names = project.columns.map((column) => column.name);
-  const axes = { x: names[0], y: names[1] ?? names[0] };
+  const [x, y = x] = project.columns.toSorted((a, b) => b.distinct - a.distinct);
+  const axes = { x: x.name, y: y.name };
   const drawing = panel("div.facets", async () => {
     const map = await project.get("map", axes);
     if (project.grid) peeks.glimpseAll(project);
@@ -15,12 +16,16 @@ export function mapView(project) {
   });
   const menus = {};
   for (const [axis, other] of ["xy", "yx"]) {
-    menus[axis] = select(names.map((name) => [name, name]), axes[axis], (name) => {
-      if (axes[other] === name) axes[other] = axes[axis];
-      axes[axis] = name;
-      menus[other].selectedIndex = names.indexOf(axes[other]);
-      drawing.refresh();
-    });
+    menus[axis] = select(
+      names.map((name) => [name, name]),
+      axes[axis],
+      (name) => {
+        if (axes[other] === name) axes[other] = axes[axis];
+        axes[axis] = name;
+        menus[other].selectedIndex = names.indexOf(axes[other]);
+        drawing.refresh();
+      },
+    );
   }
   return [
     names.length > 1 && h("div.line", field("Across", menus.x), field("Up", menus.y)),
@@ -44,11 +49,20 @@ function facetView(grades, { x, y }, { title, cells }) {
     h("tbody", y.labels.map(row).reverse()),
     h(
       "tfoot",
-      h("tr", h("td"), x.labels.map((label) => h("th", { scope: "col", title: label }, label))),
+      h(
+        "tr",
+        h("td"),
+        x.labels.map((label) => h("th", { scope: "col", title: label }, label)),
+      ),
       h("tr", h("td"), h("th.axis", { colspan: x.labels.length }, `${x.name} →`)),
     ),
   );
-  return h("figure", { "--across": x.labels.length }, title && h("figcaption", title), h("div.scroll", table));
+  return h(
+    "figure",
+    { "--across": x.labels.length },
+    title && h("figcaption", title),
+    h("div.scroll", table),
+  );
 }
 
 function cellView(grades, cell) {
@@ -66,13 +80,13 @@ function cellView(grades, cell) {
 function square(settled, answered, attributes = {}, mark = "") {
   const element = h("div.cell", { ...attributes, "--settled": settled }, mark);
   element.classList.toggle("full", settled === 1);
-  element.classList.toggle("mostly", settled > 0.6);
   element.classList.toggle("answered", answered);
   return element;
 }
 
 function key(grades) {
-  const swatch = (name, grade) => h("li", grades.tint(square(1, false, {}, grades.mark(grade)), grade), name);
+  const swatch = (name, grade) =>
+    h("li", grades.tint(square(1, false, {}, grades.mark(grade)), grade), name);
   const sample = (label, settled, answered) => h("li.neutral", square(settled, answered), label);
   return h(
     "div.line.spread.divided",

@@ -5,13 +5,21 @@ import { action, notice } from "../notices.js";
 import { redraw } from "../project.js";
 import { count } from "../words.js";
 
-export function adviceView({ advice, spot_checks: checks, trusted }) {
+export function adviceView({ advice, spot_checks: checks, trusted, blank_rows: blanks }) {
   const held = `${checks.held} of ${count(checks.asked, "spot check")} held.`;
   return [
-    h("p", advice),
+    h("p", advice ?? "Advice on when to stop appears after the first answer."),
+    blanks > 0 &&
+      h(
+        "p.small.soft",
+        `${count(blanks, "row")} with a blank cannot be implied, only asked or estimated.`,
+      ),
     checks.asked > 0 && h("p.small.soft", held),
     !trusted &&
-      h("p.small.soft", "The answers disagree too often for one to settle another, so unanswered rows are estimated."),
+      h(
+        "p.small.soft",
+        "The answers disagree too often for one to settle another, so unanswered rows are estimated.",
+      ),
   ];
 }
 
@@ -19,11 +27,13 @@ export function adviceView({ advice, spot_checks: checks, trusted }) {
 export function suspectsView(project, suspects) {
   return suspects.map(({ column, message, reversible }) => {
     const problem = h("div.slot");
-    const reverse = action(problem, "The column was not reversed.", async () => {
-      await project.post("reversals", { column });
+    const mend = action(problem, "The column was not changed.", async () => {
+      await project.post(reversible ? "reversals" : "omissions", { column });
       redraw(); // every scale on the screen has to be drawn again
     });
-    const warning = notice("warn", `Check “${column}”.`, message, reversible && button("", "Reverse this column", reverse));
+    const remedy = button("", reversible ? "Reverse this column" : "Leave this column out", mend);
+    const calm = h("span.small.soft", "Your answers stay, and Undo takes it back.");
+    const warning = notice("warn", `Check “${column}”.`, message, remedy, calm);
     return [warning, problem];
   });
 }

@@ -6,11 +6,16 @@ import { count, number, range } from "../words.js";
 const SOURCES = ["answered", "implied", "estimated"];
 
 export function progressBar(progress) {
-  const share = (source) => h(`span.source-${source}`, { "--share": (1000 * progress[source]) / progress.rows });
+  const share = (source) =>
+    h(`span.source-${source}`, { "--share": (1000 * progress[source]) / progress.rows });
   const figure = (source) =>
     h("li", h("b", number(progress[source])), " ", h("span", h(`i.source-${source}`), source));
   return [
-    h("div.bar", { "aria-hidden": "true" }, SOURCES.filter((source) => progress[source]).map(share)),
+    h(
+      "div.bar",
+      { "aria-hidden": "true" },
+      SOURCES.filter((source) => progress[source]).map(share),
+    ),
     h("ul.tally", { "aria-label": "Rows" }, SOURCES.map(figure)),
   ];
 }
@@ -30,7 +35,10 @@ export function mosaic(grades) {
     const tile = (now, index) => {
       if (!now) return h("i");
       const fresh = before.length > 0 && before[index]?.grade !== now.grade;
-      return grades.tint(h(`i.${now.answered ? "answered" : ""}.${fresh ? "fresh" : ""}`), now.grade);
+      return grades.tint(
+        h(`i.${now.answered ? "answered" : ""}.${fresh ? "fresh" : ""}`),
+        now.grade,
+      );
     };
     fill(grid, tiles.map(tile));
     const unit = tiles.length < rows ? `A sample of ${tiles.length} rows` : "Every row";
@@ -51,10 +59,16 @@ export function outcome(project, saved) {
   }
   if (saved.earlier === saved.grade) return ["Confirmed.", `${said}, as before.`];
   if (saved.earlier) return ["Revised.", `${said}, in place of ${range(saved.earlier)}.`];
-  return [saved.settled > 0 ? `That settled ${count(saved.settled, "row")}.` : "Saved.", `${said}.`];
+  return [
+    saved.settled > 1 ? `That settled ${count(saved.settled, "row")}.` : "Saved.",
+    `${said}.`,
+  ];
 }
 
-export const outcomeView = ([headline, detail]) => [h("p", h("strong", headline)), h("p.soft", detail)];
+export const outcomeView = ([headline, detail]) => [
+  h("p", h("strong", headline)),
+  h("p.soft", detail),
+];
 
 export function undoOutcome({ undone }) {
   const what = undone.kind === "answer" ? `The answer “${range(undone.grade)}”` : "The skip";

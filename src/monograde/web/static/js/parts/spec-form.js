@@ -7,25 +7,40 @@ import { linkTo } from "../project.js";
 import { levelsEditor } from "./levels.js";
 
 export function step(number, title, text, ...content) {
-  return h("section.card.stack", h("div.stack.tight", h("h2.step", h("span", String(number)), title), h("p.soft", text)), content);
+  return h(
+    "section.card.stack",
+    h("div.stack.tight", h("h2.step", h("span", String(number)), title), h("p.soft", text)),
+    content,
+  );
 }
 
 export function gradesEditor(grades) {
   const adding = "Grades, lowest first, with commas between";
-  return levelsEditor(grades, { label: "Grades", adding, placeholder: "for example: reject, review, accept" });
+  return levelsEditor(grades, {
+    label: "Grades",
+    adding,
+    placeholder: "for example: reject, review, accept",
+  });
 }
+
+export const beginGrading = ({ name }) => (location.hash = linkTo(name));
 
 /** `readSpec()` gives the spec or throws what it lacks; `create(spec)` makes the project. */
 export function specForm(readSpec, create, ...content) {
   const problem = h("div.slot");
-  const start = action(problem, "The project was not started.", async () => {
-    location.hash = linkTo((await create(readSpec())).name);
-  });
+  const start = action(problem, "The project was not started.", async () =>
+    beginGrading(await create(readSpec())),
+  );
   const save = action(problem, "The spec was not saved.", async () => {
     const { toml } = await post("new/spec", { spec: readSpec() });
     saveAs(new Blob([toml], { type: "application/toml" }), "spec.toml");
   });
-  const buttons = h("div.line", button(".primary", "Start grading", start), button("", "Save the spec", save), h("a.button.quiet", { href: "#/" }, "Cancel"));
+  const buttons = h(
+    "div.line",
+    button(".primary", "Start grading", start),
+    button("", "Save the spec", save),
+    h("a.button.quiet", { href: "#/" }, "Cancel"),
+  );
   return h("div.stack", content, problem, buttons);
 }
 

@@ -25,11 +25,24 @@ export function tableView(project) {
   const rows = panel("div.scroll", async () => {
     const page = await project.get("rows", query);
     pages.show(page);
-    peeks.glimpse(project, page.rows.map((row) => row.id));
-    if (page.total === 0) return emptyState("No row matches", "Try a shorter search, or another filter.");
-    const headings = [["id", "Case"], ["grade", "Grade"], ["source", "Source"], ["confidence", "Confidence"]];
+    peeks.glimpse(
+      project,
+      page.rows.map((row) => row.id),
+    );
+    if (page.total === 0)
+      return emptyState("No row matches", "Try a shorter search, or another filter.");
+    const headings = [
+      ["id", "Case"],
+      ["grade", "Grade"],
+      ["source", "Source"],
+      ["confidence", "Confidence"],
+    ];
     const own = page.columns.map((name) => [`column:${name}`, name]);
-    return h("table.data", h("thead", h("tr", [...headings, ...own].map(heading))), h("tbody", page.rows.map(rowView)));
+    return h(
+      "table.data",
+      h("thead", h("tr", [...headings, ...own].map(heading))),
+      h("tbody", page.rows.map(rowView)),
+    );
   });
 
   async function change(changes, focus = null) {
@@ -44,7 +57,11 @@ export function tableView(project) {
     const order = sorted && (query.descending ? "descending" : "ascending");
     const arrow = sorted && h("span", { "aria-hidden": "true" }, query.descending ? "↓" : "↑");
     const reorder = () => change({ sort, descending: sorted && !query.descending, page: 0 }, sort);
-    return h("th", { scope: "col", "aria-sort": order }, button(".quiet", [label, arrow], reorder, { name: sort }));
+    return h(
+      "th",
+      { scope: "col", "aria-sort": order },
+      button(".quiet", [label, arrow], reorder, { name: sort }),
+    );
   }
 
   function rowView({ id, grade, source, confidence, clash, cells }) {
@@ -56,7 +73,11 @@ export function tableView(project) {
     const attributes = { name, "aria-label": `Explain or grade case ${id}` };
     return h(
       "tr",
-      h("th", { scope: "row" }, button(".link", id, () => openCase(project, id, { onSaved }), attributes)),
+      h(
+        "th",
+        { scope: "row" },
+        button(".link", id, () => openCase(project, id, { onSaved }), attributes),
+      ),
       h("td", project.grades.chip(grade, source)),
       h("td", source, clash && [" ", h("span.badge.warn", "clash")]),
       h("td", percent(confidence)),

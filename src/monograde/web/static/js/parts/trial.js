@@ -26,10 +26,22 @@ export function trialView(project) {
     const why = await project.post("trials", { values: Object.fromEntries(values) });
     const chance = (share, grade) => {
       const meter = project.grades.tint(h("i", { "--share": share }), grade);
-      return h("li.chance", h("span.clipped", project.grades.names[grade]), meter, h("span", percent(share)));
+      return h(
+        "li.chance",
+        h("span.clipped", project.grades.names[grade]),
+        meter,
+        h("span", percent(share)),
+      );
     };
-    const chances = h("ul.stack.tight", { "aria-label": "Chances" }, why.chances.map(chance).reverse());
-    fill(result, h("div.halves", h("div.stack", verdict(project, why), chances), boundsView(project, why)));
+    const chances = h(
+      "ul.stack.tight",
+      { "aria-label": "Chances" },
+      why.chances.map(chance).reverse(),
+    );
+    fill(
+      result,
+      h("div.halves", h("div.stack", verdict(project, why), chances), boundsView(project, why)),
+    );
   });
 
   return h(

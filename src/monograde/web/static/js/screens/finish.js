@@ -8,10 +8,26 @@ import { trialView } from "../parts/trial.js";
 import { count } from "../words.js";
 
 const DOWNLOADS = [
-  ["The graded table", "Your rows as they came, with each grade and where it came from.", { "graded.xlsx": "Excel", "graded.csv": "CSV" }],
-  ["The rules", "The grading as if-then rules, to read or to build into a system.", { "rules.txt": "Text", "rules.sql": "SQL", "rules.json": "JSON" }],
-  ["The report", "One page with the progress, the checks and the plots, to pass on.", { "report.html": "HTML" }],
-  ["The spec", "Your grades and column orders, to use with another table.", { "spec.toml": "TOML" }],
+  [
+    "The graded table",
+    "Your rows as they came, with each grade and where it came from.",
+    { "graded.xlsx": "Excel", "graded.csv": "CSV" },
+  ],
+  [
+    "The rules",
+    "The grading as if-then rules, to read or to build into a system.",
+    { "rules.txt": "Text", "rules.sql": "SQL", "rules.json": "JSON" },
+  ],
+  [
+    "The report",
+    "One page with the progress, the checks and the plots, to pass on.",
+    { "report.html": "HTML" },
+  ],
+  [
+    "The spec",
+    "Your grades and column orders, to use with another table.",
+    { "spec.toml": "TOML" },
+  ],
 ];
 
 export function finishScreen(project) {
@@ -23,7 +39,13 @@ export function finishScreen(project) {
       h("h2", "Where it stands"),
       progressBar(outlook.progress),
       h("div.stack.tight", adviceView(outlook)),
-      clashes > 0 && notice("warn", `${count(clashes, "clash", "clashes")} unresolved.`, "Answers in a clash settle nothing.", resolve),
+      clashes > 0 &&
+        notice(
+          "warn",
+          `${count(clashes, "clash", "clashes")} unresolved.`,
+          "Answers in a clash settle nothing.",
+          resolve,
+        ),
       h("p.small.soft", "Every answer is saved in ", h("code", project.path)),
     ];
   });
@@ -42,9 +64,15 @@ function downloadsView(project) {
     const link = ([file, label], index) => {
       const fetchIt = async () => saveAs(await project.getFile(`files/${file}`), `${stem}-${file}`);
       const style = place + index === 0 ? ".primary" : "";
-      return button(style, label, action(problem, "Nothing was downloaded.", fetchIt), { "aria-label": `${title} as ${label}` });
+      return button(style, label, action(problem, "Nothing was downloaded.", fetchIt), {
+        "aria-label": `${title} as ${label}`,
+      });
     };
-    return h("li.download", h("div", h("h3", title), h("p.soft.small", text)), h("div.line", Object.entries(files).map(link)));
+    return h(
+      "li.download",
+      h("div", h("h3", title), h("p.soft.small", text)),
+      h("div.line", Object.entries(files).map(link)),
+    );
   };
   return h("section.card.stack", h("h2", "Download"), h("ul.list", DOWNLOADS.map(item)), problem);
 }

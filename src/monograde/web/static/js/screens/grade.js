@@ -1,8 +1,8 @@
 // Grade: one case at a time. Its view "review" asks answered cases again, likeliest slip first.
 
-import { field, fill, h } from "../dom.js";
+import { button, field, fill, h } from "../dom.js";
 import { grader, peeks } from "../memory.js";
-import { failure, panel } from "../notices.js";
+import { action, failure, panel } from "../notices.js";
 import { AnswerBar, pressShortcut, tool } from "../parts/answer-bar.js";
 import { caseView } from "../parts/case.js";
 import { boundsView } from "../parts/explanation.js";
@@ -37,26 +37,46 @@ export async function gradeScreen(project, { view, signal }) {
     fill(stage, state.question ? questionView(state.question) : doneView());
     tiles.show(state.tiles, state.progress.rows);
     const { clashes } = state.progress;
-    const resolve = h("a", { href: project.link("resolve") }, `${count(clashes, "clash", "clashes")} to resolve`);
+    const resolve = h(
+      "a",
+      { href: project.link("resolve") },
+      `${count(clashes, "clash", "clashes")} to resolve`,
+    );
     fill(progress, progressBar(state.progress), clashes > 0 && h("p", resolve));
   }
 
   function questionView(question) {
     peeks.asking(project, question.id);
     const bounds = h("div.slot.divided");
-    const peek = tool("Bounds", "B", () => toggleBounds(peek, bounds, question.id), { "aria-expanded": "false" });
+    const peek = tool("Bounds", "B", () => toggleBounds(peek, bounds, question.id), {
+      "aria-expanded": "false",
+    });
     const tools = [tool("Skip", "S", () => bar.skip()), peek, undoTool()];
-    bar = new AnswerBar(project, question, { tools, onSaved: (saved) => advance(saved && outcome(project, saved)) });
+    bar = new AnswerBar(project, question, {
+      tools,
+      onSaved: (saved) => advance(saved && outcome(project, saved)),
+    });
     const title = h("h1", { tabindex: -1 }, `Case ${question.id}`);
-    const lead = review ? h("span.badge", "A second look, without your first answer") : h("span.soft", "Which grade does it deserve?");
-    return h("div.stack.case", h("div.line.spread", title, lead), caseView(project, question), bounds, bar.element);
+    const lead = review
+      ? h("span.badge", "A second look, without your first answer")
+      : h("span.soft", "Which grade does it deserve?");
+    return h(
+      "div.stack.case",
+      h("div.line.spread", title, lead),
+      caseView(project, question),
+      bar.element,
+      bounds,
+    );
   }
 
   function toggleBounds(peek, bounds, id) {
     const open = peek.ariaExpanded === "false";
     peek.ariaExpanded = String(open);
     if (open) peeks.add(project, id);
-    fill(bounds, open && panel("div", async () => boundsView(project, await project.get("explanation", { id }))));
+    const draw = async () => boundsView(project, await project.get("explanation", { id }));
+    const view = open && panel("div", draw);
+    fill(bounds, view);
+    if (open) view.drawn.then(() => bounds.scrollIntoView({ block: "nearest" }));
   }
 
   function doneView() {
@@ -64,8 +84,12 @@ export async function gradeScreen(project, { view, signal }) {
     const text = estimated
       ? `${count(estimated, "row")} could not be settled, because of skips, ranges or clashes. The best estimate stands in.`
       : `${count(answered, "row")} answered, and all ${count(rows, "row")} graded.`;
-    const step = (name, label, primary) => h(`a.button.${primary ? "primary" : ""}`, { href: project.link(name) }, label);
-    const onward = [clashes > 0 && step("resolve", "Resolve the clashes", true), step("finish", "Get the results", !clashes)];
+    const step = (name, label, primary) =>
+      h(`a.button.${primary ? "primary" : ""}`, { href: project.link(name) }, label);
+    const onward = [
+      clashes > 0 && step("resolve", "Resolve the clashes", true),
+      step("finish", "Get the results", !clashes),
+    ];
     const offer = `A slip of the finger often causes no clash. ${count(state.to_review ?? 0, "answer")} could use a second look.`;
     const other = review ? step("grade", "Back to grading") : step("see", "See the map");
     return h(
@@ -74,10 +98,19 @@ export async function gradeScreen(project, { view, signal }) {
       h("h1", { tabindex: -1 }, review ? "Nothing left to look at again" : "Nothing left to ask"),
       !review && h("p", text),
       h("div.line", onward, other),
-      state.to_review > 0 && h("p.small", offer, " ", h("a", { href: project.link("grade/review") }, "Review them")),
+      state.to_review > 0 &&
+        h("p.small", offer, " ", h("a", { href: project.link("grade/review") }, "Review them")),
+      !review &&
+        state.skipped > 0 &&
+        button(".link", `Ask the ${count(state.skipped, "skipped case")} again`, askSkipped),
       undoTool(),
     );
   }
+
+  const askSkipped = action(problem, "Nothing was changed.", async () => {
+    await project.post("unskips", {});
+    await advance();
+  });
 
   function undoTool() {
     const control = tool("Undo", "U", undo, { disabled: !state.undoable });
@@ -86,7 +119,7 @@ export async function gradeScreen(project, { view, signal }) {
   }
 
   async function undo() {
-    if (working || bar?.busy) return;
+    if (working || bar?.saving) return;
     working = true;
     try {
       const result = await project.post("undos", { seen: state.revision });
@@ -107,12 +140,18 @@ export async function gradeScreen(project, { view, signal }) {
       state = await project.get("next", { review });
       if (signal.aborted) return;
       fill(problem);
+      // Whoever is typing keeps the focus: otherwise their next digit would grade the new case.
+      const [earlier, typing] = [bar, document.activeElement];
       show();
-      stage.querySelector("h1").focus({ preventScroll: true });
+      if (bar && typing === earlier?.note) bar.takeNoteFrom(earlier);
+      else if (typing !== name) stage.querySelector("h1").focus({ preventScroll: true });
       if (stage.getBoundingClientRect().top < 0) scrollTo(0, 0);
       advice.refresh();
     } catch (error) {
-      fill(problem, failure("The next case could not be fetched.", error, () => advance()));
+      fill(
+        problem,
+        failure("The next case could not be fetched.", error, () => advance()),
+      );
     }
     stage.ariaBusy = "false";
   }
@@ -124,7 +163,11 @@ export async function gradeScreen(project, { view, signal }) {
   fill(said, outcomeView(opening));
   show();
 
-  const name = h("input", { value: grader.get(), autocomplete: "name", oninput: () => grader.set(name.value) });
+  const name = h("input", {
+    value: grader.get(),
+    autocomplete: "name",
+    oninput: () => grader.set(name.value),
+  });
   const signature = h(
     "details.small",
     { open: Boolean(grader.get()) },

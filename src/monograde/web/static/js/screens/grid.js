@@ -28,7 +28,12 @@ export function gridScreen() {
     const name = h("input", { placeholder: example, autocomplete: "off" });
     const levels = [];
     const adding = "Levels, starting with the one that gives the lowest grade";
-    const editor = levelsEditor(levels, { label: "Levels", adding, placeholder: words, onchange: showSize });
+    const editor = levelsEditor(levels, {
+      label: "Levels",
+      adding,
+      placeholder: words,
+      onchange: showSize,
+    });
     const factor = { name, levels, editor };
     const remove = () => {
       factors.delete(factor);
@@ -36,7 +41,12 @@ export function gridScreen() {
       showSize();
       more.focus();
     };
-    const item = h("li.factor", field("Factor", name), editor, button(".quiet", "Remove", remove, { "aria-label": "Remove this factor" }));
+    const item = h(
+      "li.factor",
+      field("Factor", name),
+      editor,
+      button(".quiet", "Remove", remove, { "aria-label": "Remove this factor" }),
+    );
     factors.add(factor);
     list.append(item);
     return name;
@@ -49,7 +59,8 @@ export function gridScreen() {
       const title = name.value.trim();
       if (!title && levels.length === 0) continue;
       if (!title) throw new Error(`Name the factor whose levels are ${levels.join(", ")}.`);
-      if (levels.length < 2) throw new Error(`Give “${title}” at least two levels, with commas between them.`);
+      if (levels.length < 2)
+        throw new Error(`Give “${title}” at least two levels, with commas between them.`);
       if (columns.has(title)) throw new Error(`Two factors are named “${title}”. Rename one.`);
       columns.set(title, levels);
     }
@@ -68,8 +79,19 @@ export function gridScreen() {
     specForm(
       readSpec,
       (spec) => post("new/grid", { spec }),
-      step(1, "What does the grade depend on?", "Every combination of levels becomes a case.", list, h("div.line.spread", more, size)),
-      step(2, "What are the grades?", "A higher level of any factor never gives a lower grade.", gradesBox),
+      step(
+        1,
+        "What does the grade depend on?",
+        "Every combination of levels becomes a case.",
+        list,
+        h("div.line.spread", more, size),
+      ),
+      step(
+        2,
+        "What are the grades?",
+        "A higher level of any factor never gives a lower grade.",
+        gradesBox,
+      ),
     ),
   );
 }

@@ -22,39 +22,65 @@ export function resolveScreen(project) {
   const onSaved = (saved) => changed(saved && outcome(project, saved));
   const revise = (answer) => openCase(project, answer.id, { onSaved, replaces: answer.entry });
   const history = historyView(project, { revise, changed });
-  const clashes = panel("section.card.stack", async () => clashesView(project, await project.get("clashes"), revise));
+  const clashes = panel("section.card.stack", async () =>
+    clashesView(project, await project.get("clashes"), revise),
+  );
   const slips = panel("div", async () => slipsView(project, await project.get("review"), onSaved));
-  const warnings = panel("div.slot.stack", async () => suspectsView(project, (await project.get("outlook")).suspects), "");
+  const warnings = panel(
+    "div.slot.stack",
+    async () => suspectsView(project, (await project.get("outlook")).suspects),
+    "",
+  );
 
-  const why = "A slip often causes no clash. Nothing else backs these answers up; the likeliest slip comes first.";
+  const why =
+    "A slip often causes no clash. Nothing else backs these answers up; the likeliest slip comes first.";
   return h(
     "div.stack.loose",
     h("h1", "Check the answers"),
     said,
     clashes,
     warnings,
-    h("div.halves", h("section.card.stack", h("div", h("h2", "Worth a second look"), h("p.soft.small", why)), slips), history),
+    h(
+      "div.halves",
+      h(
+        "section.card.stack",
+        h("div", h("h2", "Worth a second look"), h("p.soft.small", why)),
+        slips,
+      ),
+      history,
+    ),
   );
 }
 
 function clashesView(project, { total, clashes, to_change: fewest }, revise) {
-  if (total === 0) return emptyState("No clashes", "No case has a lower grade than a case that it matches or beats in every column.");
-  peeks.glimpse(project, clashes.flatMap(({ lower, higher }) => [lower.id, higher.id]));
+  if (total === 0)
+    return emptyState("No clashes", "All the answers agree with the directions of the columns.");
+  peeks.glimpse(
+    project,
+    clashes.flatMap(({ lower, higher }) => [lower.id, higher.id]),
+  );
   const side = (answer) => [
     h("span", `Case ${answer.id}`, answer.by && h("span.soft.plain", ` by ${answer.by}`)),
     project.grades.chips(answer),
     answer.note && h("span.soft.plain", `“${answer.note}”`),
-    button(".link", "Change this answer", () => revise(answer), { "aria-label": `Change the answer for case ${answer.id}` }),
+    button(".link", "Change this answer", () => revise(answer), {
+      "aria-label": `Change the answer for case ${answer.id}`,
+    }),
     answer.suspect && h("span.badge.warn", "likely slip"),
   ];
-  const pair = ({ lower, higher, columns }) => h("li", comparison(side(lower), side(higher), columns));
+  const pair = ({ lower, higher, columns }) =>
+    h("li", comparison(side(lower), side(higher), columns));
   const lead =
-    `In each pair, the case on the right is at least as high in every column, yet got the lower grade. ` +
+    "In each pair no column favours the case on the left, yet it got the higher grade. " +
     `Changing ${count(fewest, "answer")} is enough. Until then, answers in a clash settle nothing.`;
   return [
     h("div", h("h2", count(total, "clash", "clashes")), h("p.soft", lead)),
-    h("ul.list.clashes", clashes.map(pair)),
-    total > clashes.length && h("p.soft.small", `These are the ${clashes.length} worst. The others follow as you resolve them.`),
+    h("ul.clashes", clashes.map(pair)),
+    total > clashes.length &&
+      h(
+        "p.soft.small",
+        `These are the ${clashes.length} worst. The others follow as you resolve them.`,
+      ),
   ];
 }
 
@@ -64,7 +90,14 @@ function slipsView(project, { total, cases }, onSaved) {
     h(
       "li.entry",
       h("div", h("strong", `Case ${id}`), h("p.soft.small.clipped", { title: summary }, summary)),
-      button("", "Look again", () => openCase(project, id, { onSaved, blind: true }), { "aria-label": `Look again at case ${id}` }),
+      button("", "Look again", () => openCase(project, id, { onSaved, blind: true }), {
+        "aria-label": `Look again at case ${id}`,
+      }),
     );
-  return h("div.stack", h("ul.list", cases.map(item)), total > cases.length && h("a", { href: project.link("grade/review") }, `Go through all ${total}, one at a time`));
+  return h(
+    "div.stack",
+    h("ul.list", cases.map(item)),
+    total > cases.length &&
+      h("a", { href: project.link("grade/review") }, `Go through all ${total}, one at a time`),
+  );
 }
