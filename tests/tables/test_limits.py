@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import polars as pl
@@ -63,3 +64,10 @@ def test_batches_have_no_limit_on_rows(tmp_path):
     heights = [batch.height for batch in read_batches(tmp_path / "long.parquet")]
     assert sum(heights) == rows
     assert max(heights) <= 200_000
+
+
+def test_the_manual_states_every_limit():
+    manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    stated = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
+    assert len(stated) > 5
+    assert [value for value in stated if f"| {value:,} |" not in manual] == []

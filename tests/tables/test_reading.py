@@ -286,3 +286,11 @@ def test_every_public_table_reads_as_polars_reads_it(data_dir):
         twin = pl.read_csv(path, infer_schema=False)
         assert read_table(path, Spec.load(path.with_suffix(".toml"))).equals(twin), path
         assert read_table(path).equals(twin), path
+
+
+def test_a_stored_number_has_one_reading_and_a_cell_of_text_may_have_two(tmp_path):
+    spec = spec_of({"decimal": ","}, a="up")
+    table = read_table(saved_workbook(tmp_path, s=[["a"], [1.234], ["?"]]), spec)
+    assert plain_values(table, spec)["a"].to_list() == [1.234, None]
+    with pytest.raises(AmbiguousFileError, match="row 3"):
+        read_table(saved_workbook(tmp_path, s=[["a"], [900], ["1.234"]]), spec_of(a="up"))

@@ -99,7 +99,7 @@ class Coding:
 
     def _blank_rows(self, plain: _Plain) -> np.ndarray:
         if isinstance(plain, np.ndarray):
-            return np.isnan(plain).any(axis=1)
+            return np.asarray(np.isnan(plain).any(axis=1))
         blank = np.zeros(len(plain), dtype=bool)
         for name, column in self.reader.columns.items():
             if not column.blank and plain[name].has_nulls():
@@ -149,7 +149,7 @@ def _table(X: Any) -> pl.DataFrame | np.ndarray:
             "Write one row as [[1, 2]], and one column as [[1], [2]]."
         )
     if isinstance(X, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(X), None, array.astype(object))
+        return np.where(np.ma.getmaskarray(X), np.array(None), array)
     return array
 
 
@@ -161,16 +161,18 @@ def _read(
         return reader.read(table)
     if table.shape[1] != len(names):
         raise TableError(f"Expected {len(names)} columns, but the rows have {table.shape[1]}.")
-    if isinstance(table, np.ndarray) and _needs_no_reading(table, reader):
+    if isinstance(table, np.ndarray) and _needs_no_reading(table, reader, named):
         return table, Habits({}, dict.fromkeys(names, "number"))
     return reader.read(pl.DataFrame([to_series(name, table[:, j]) for j, name in enumerate(names)]))
 
 
-def _needs_no_reading(array: np.ndarray, reader: ValueReader) -> bool:
+def _needs_no_reading(array: np.ndarray, reader: ValueReader, named: bool) -> bool:
     """Whether the array is plain numbers already, which a float holds exactly."""
     if any(column not in (Column("up"), Column("down")) for column in set(reader.columns.values())):
         return False
     if reader.original and set(reader.original.measures.values()) - {"number"}:
+        return False
+    if named and array.dtype == np.float32:  # It must agree with a frame's, read by its digits.
         return False
     if array.dtype.kind in "iu":
         return array.size == 0 or (array.min() > -(2**53) and array.max() < 2**53)

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from numbers import Real
 from typing import Any, Literal
 
 from monograde.errors import SpecError
@@ -109,7 +110,7 @@ def read_words(entry: Any, what: str) -> tuple[str, ...]:
     words: dict[str, str] = {}
     for value in entry:
         key = match_key(value)
-        if not key or not isinstance(value, str | int | float | date):
+        if not key or not isinstance(value, str | Real | date):
             raise SpecError(f"Each of {what} must be a word or a number, not {quoted(value)}.")
         if key in words:
             raise SpecError(

@@ -3,7 +3,7 @@
 from monograde.errors import LimitError
 
 MAX_ROWS = 5_000_000  # of a table held whole; one that is streamed in batches has no limit
-MAX_CELLS = 50_000_000  # rows times columns of a table held whole
+MAX_CELLS = 100_000_000  # rows times columns of a table held whole
 MAX_COLUMNS = 2_000
 MAX_SPEC_COLUMNS = 200
 MAX_GRADES = 100

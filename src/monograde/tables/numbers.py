@@ -8,7 +8,7 @@ _CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACR])?\p{Sc}|(?:zł|Kč|Ft|kr)\.?"
     r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
 )
-_TWO_WAYS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"  # 1.234: a little over one, or over a thousand
+TWO_WAYS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"  # 1.234: a little over one, or over a thousand
 
 
 def read_numbers(text: pl.Series) -> Readings:
@@ -16,6 +16,11 @@ def read_numbers(text: pl.Series) -> Readings:
     plain = read_plain_numbers(text)
     if plain is not None:
         return plain
+    if not text.str.contains(".", literal=True).any():
+        mirrored = read_plain_numbers(text.str.replace(",", ".", literal=True))
+        if mirrored is not None:
+            shown = frozenset("," if mirrored.shown else "")
+            return Readings(mirrored.second, mirrored.first, shown)
     _check_one_unit(text)
     percent = text.str.contains("%", literal=True)
     bare = (
@@ -48,7 +53,7 @@ def read_plain_numbers(text: pl.Series) -> Readings | None:
         whole = _whole_numbers(text)
         values = floats if whole is None else whole
         return Readings(values, values)
-    two_ways = text.str.contains(_TWO_WAYS)
+    two_ways = text.str.contains(TWO_WAYS)
     shown = frozenset("." if points > two_ways.sum() else "")
     if not two_ways.any():
         return Readings(floats, floats, shown)
@@ -61,7 +66,7 @@ def _digits(text: pl.Series, decimal: str, thousands: str) -> pl.Series:
     if thousands == ",":
         grouped += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
     number = rf"(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
-    valid = text.str.extract(rf"^([+-]?(?:{number})(?:[eE][+-]?[0-9]+)?)$")
+    valid = text.set(~text.str.contains(rf"^[+-]?(?:{number})(?:[eE][+-]?[0-9]+)?$"), None)
     return valid.str.replace_many([thousands, " ", decimal], ["", "", "."])
 
 

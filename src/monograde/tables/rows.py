@@ -1,5 +1,6 @@
 """What a table says about its rows besides their values: ids, known grades, a total."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,6 @@ def refuse_totals(frame: pl.DataFrame, spec: Spec) -> None:
             text = without_blanks(frame[find_column(frame, name)].cast(pl.String))
             found = read_numbers(text)
             for numbers in (found.first.cast(pl.Float64), found.second.cast(pl.Float64)):
-                if numbers[-1] and np.isclose(numbers[:-1].sum(), numbers[-1], rtol=0.01):
+                if numbers[-1] and math.isclose(numbers[:-1].sum(), numbers[-1], rel_tol=0.01):
                     problem = "adds up the other rows, and is no case. Remove the row."
                     raise CellError.at(labels[0], frame.height - 1, problem)

@@ -4,7 +4,7 @@ A scale fills `ranks` (n, its width) and `values` (n, its features). Known value
 so that an unseen one falls strictly between them.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Protocol
 
@@ -79,17 +79,15 @@ class MeasuredScale:
             low, high = (present.min(), present.max()) if len(present) else (0.0, 0.0)
             step = max((high - low) / max(len(self.known) - 1, 1), 1e-9 * abs(high)) or 1.0
             end = float(low - step if self.blank == "lowest" else high + step)
-            (feature,) = self.features
-            self.features = (Feature(feature.column, False, {}, feature.measure, self.sign, end),)
+            self.features = (replace(self.features[0], blank_value=end),)
             self._place_blanks(ranks, values)
 
     def fill(self, cells: pl.Series | np.ndarray, ranks: np.ndarray, values: np.ndarray) -> None:
         keys = self._keys(cells, values)
-        order = np.argsort(keys)  # Sorted, the searches stay in the processor's cache.
-        keys = keys[order]
+        order, keys = _sort(keys)  # Sorted, the searches stay in the processor's cache.
         below = np.searchsorted(self.known, keys)
         seen = self.known.take(below, mode="clip") == keys if len(self.known) else 0
-        ranks[order, 0] = 2 * below + 1 + seen
+        ranks[:, 0][order] = (2 * below + 1 + seen).astype(np.int32)
         if self.blank:
             self._place_blanks(ranks, values)
 
@@ -116,21 +114,48 @@ class MeasuredScale:
 
     def _place_blanks(self, ranks: np.ndarray, values: np.ndarray) -> None:
         """Put blanks at their end. No value may pass it, or a model would rank the two wrongly."""
-        lowest = self.blank == "lowest"
+        lowest, end = self.blank == "lowest", self.features[0].blank_value or 0.0
         ranks[np.isnan(values)] = 0 if lowest else 2 * len(self.known) + 2
-        (np.fmax if lowest else np.fmin)(values, self.features[0].blank_value, out=values)
+        (np.fmax if lowest else np.fmin)(values, end, out=values)
 
 
 def _rank(keys: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     """Fill `ranks` with 2, 4, 6 ... in the order of `keys`, and return the distinct keys."""
-    order = np.argsort(keys)
-    ordered = keys[order]
+    order, ordered = _sort(keys)
     rises = np.ones(len(keys), dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=rises[1:])
-    rises &= ordered == ordered  # NaN sorts last, and is no value
+    rises &= ordered == ordered  # NaN is no value
     steps = np.cumsum(rises, dtype=np.int32)
     ranks[order] = np.add(steps, steps, out=steps)
     return ordered if rises.all() else ordered[rises]
+
+
+def _sort(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order of the keys, and the keys in it. NaN may come at either end.
+
+    NumPy sorts integers several times as fast as it finds their order. So turn each float into an
+    integer that sorts alike, and overwrite its last bits with its position. Keys that differ only
+    in those bits may come out of order, and are sorted again.
+    """
+    if len(keys) < 2_000 or keys.dtype != np.float64:
+        order = np.argsort(keys)
+        return order, keys[order]
+    last_bits = (1 << len(keys).bit_length()) - 1
+    packed = keys.view(np.int64) >> 63
+    packed &= 2**63 - 1
+    packed ^= keys.view(np.int64)
+    packed &= ~last_bits
+    packed |= np.arange(len(keys), dtype=np.int32)
+    packed.sort()
+    order = packed & last_bits
+    ordered = keys.take(order)
+    if (ordered[1:] < ordered[:-1]).any():
+        packed ^= order
+        alike = packed[1:] == packed[:-1]
+        close = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
+        again = close[np.argsort(ordered[close])]
+        order[close], ordered[close] = order[again], ordered[again]
+    return order, ordered
 
 
 class LevelScale:

@@ -49,14 +49,17 @@ class ValueReader:
     columns: Mapping[str, Column]
     settings: FileSettings = field(default_factory=FileSettings)
     original: Habits | None = None
-    whole_file: Evidence | None = None  # stands in for the frame's own, if that is one batch
+    rest_of_file: Evidence = field(default_factory=dict)  # if the frame is one batch of a file
     point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
 
     def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, Habits]:
         """The plain values, with declared levels as an Enum, and the habits that they show."""
         cells = {name: frame[find_column(frame, name)] for name in self.columns}
         readings = self._read_measured(cells)
-        shown = self.whole_file or {name: found.shown for name, found in readings.items()}
+        shown = {
+            name: found.shown | self.rest_of_file.get(name, frozenset())
+            for name, found in readings.items()
+        }
         plain, percent, above_one = {}, set(), set()
         for name, column in self.columns.items():
             if name not in readings:
@@ -187,9 +190,10 @@ def read_measured(
     row = first_true(found.first.is_null() & text.is_not_null())
     if row is not None:
         remedy = "Mend the cell, or list it under `missing` in the spec if it stands for a blank."
-        if measure == "date":
-            remedy += " `date_format` in [file] reads other spellings."
-        if found.first.null_count() == len(text) and measure == "number":
+        if measure == "date" or found.first.null_count() == len(text):
+            remedy += " For dates, `date_format` under [file] reads other spellings."
+            remedy += "" if measure == "date" else " For bands, list the column's levels."
+        if not text.str.contains("[0-9]").any():
             remedy = "Words have no order of their own: list the column's levels in the spec."
         raise CellError.at(text, row, f"is not a {measure}. {remedy}")
     return found

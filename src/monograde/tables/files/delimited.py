@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import polars as pl
@@ -15,7 +16,7 @@ from monograde.tables.files.formulas import unguard
 from monograde.tables.files.header import HEAD_ROWS, Layout, count_names, find_layout
 from monograde.tables.files.records import find_encoding, read_records, stray_quote
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
-from monograde.tables.limits import check_size
+from monograde.tables.limits import MAX_COLUMNS, check_size
 
 _USUAL = ",;\t|"
 _RARE = " :^~"  # taken for a separator only where that brings out the spec's names
@@ -44,7 +45,7 @@ def open_delimited(path: Path, guide: Guide) -> Source:
     table = _TextTable(path, encoding, separator, layout, most)
     return Source(
         batches=table.batches,
-        most_rows=table.count_lines,
+        count_rows=table.count_rows,
         width=len(layout.names),
         place=f"{path.name}, line",
         point_by_default=separator in (",", _NONE),
@@ -61,16 +62,21 @@ class _TextTable:
     most_cells: int  # in a row; more than the names where rows end in a separator
 
     def batches(self) -> Iterator[Batch]:
-        for block in read_records(self.path, self.encoding, text_file.BLOCK_BYTES):
-            block = block.filter(pl.col("line") >= self.layout.start)
-            block = _without_empty(block, self.separator)
+        for block in self._records():
             for records in block.iter_slices(rows_per_batch(self.most_cells)):
                 yield Batch(self._cells(records), records["line"])
 
-    def count_lines(self) -> int:
+    def count_rows(self, limit: int) -> int:
         with self.path.open("rb") as file:
             blocks = iter(lambda: file.read(text_file.BLOCK_BYTES), b"")
-            return 1 + sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
+            lines = 1 + sum(max(block.count(b"\n"), block.count(b"\r")) for block in blocks)
+        if lines <= limit:
+            return lines
+        return next((rows for rows in accumulate(map(len, self._records())) if rows > limit), limit)
+
+    def _records(self) -> Iterator[pl.DataFrame]:
+        for block in read_records(self.path, self.encoding, text_file.BLOCK_BYTES):
+            yield _without_empty(block.filter(pl.col("line") >= self.layout.start), self.separator)
 
     def _cells(self, records: pl.DataFrame) -> pl.DataFrame:
         names, text = self.layout.names, _well_quoted(records, self.separator, self.path)
@@ -112,10 +118,12 @@ class _TextTable:
 
 
 def _first_records(path: Path, encoding: str, count: int) -> pl.DataFrame:
-    blocks, found = [], 0
+    """The first `count` records that hold anything, unless a great many empty ones come first."""
+    blocks, found, seen = [], 0, 0
     for block in read_records(path, encoding, _HEAD_BYTES):
         blocks.append(block.filter(pl.col("record").str.contains(r"[^\s,;]")))
-        if (found := found + len(blocks[-1])) >= count:
+        found, seen = found + len(blocks[-1]), seen + len(block)
+        if found >= count or seen > 100 * count:
             break
     return pl.concat(blocks).head(count)
 
@@ -124,7 +132,10 @@ def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
     """The separator that brings out most of the wanted names, or else CleverCSV's choice."""
     starts = [record[:_HEAD_BYTES].replace('"', "") for record in records[:30] if wanted]
     found = {
-        mark: max((count_names(s.split(mark), wanted) for s in starts if mark in s), default=0)
+        mark: max(
+            (count_names(s.split(mark, MAX_COLUMNS), wanted) for s in starts if mark in s),
+            default=0,
+        )
         for mark in _USUAL + _RARE
     }
     alone = count_names(starts, wanted) > 0
@@ -165,7 +176,9 @@ def _well_quoted(records: pl.DataFrame, separator: str, path: Path) -> pl.Series
 
 
 def _count_cells(text: pl.Series, separator: str) -> pl.Series:
-    return text.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True) + 1
+    if text.str.contains('"', literal=True).any():
+        text = text.str.replace_all('"[^"]*"', "")
+    return text.str.count_matches(separator, literal=True) + 1
 
 
 def _split(text: pl.Series, separator: str, width: int) -> pl.DataFrame:

@@ -28,7 +28,7 @@ def open_parquet(path: Path, guide: Guide) -> Source:
                 yield Batch(frame, pl.int_range(line, line + frame.height, eager=True))
                 line += frame.height
 
-    return Source(batches, lambda: rows, width, f"{path.name}, row")
+    return Source(batches, lambda _: rows, width, f"{path.name}, row")
 
 
 def write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:

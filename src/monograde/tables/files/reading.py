@@ -33,10 +33,8 @@ def read_table(path: FilePath, spec: Spec | FileSettings | None = None) -> pl.Da
     with _refusing_unreadable(path):
         check_bytes(path.stat().st_size, path.name)
     source = _open(path, spec, new_rows=False)
-    if source.most_rows() > min(MAX_ROWS, MAX_CELLS // source.width):
-        rows = 0
-        for batch in _batches(source, path):  # Count them before holding any.
-            check_size(rows := rows + len(batch.frame), source.width, path.name)
+    rows = source.count_rows(min(MAX_ROWS, MAX_CELLS // source.width))
+    check_size(rows, source.width, path.name)
     batches, size = [], 0
     for batch in _batches(source, path):
         check_bytes(size := size + int(batch.frame.estimated_size()), path.name)
@@ -87,7 +85,9 @@ def _coding_for(source: Source, path: Path, coding: Coding) -> Coding:
                 break
             found = coding.reader.evidence(batch.frame)
         shown = {name: found[name] | shown.get(name, frozenset()) for name in found}
-    reader = replace(coding.reader, whole_file=shown, point_by_default=source.point_by_default)
+        if all(shown.values()):
+            break
+    reader = replace(coding.reader, rest_of_file=shown, point_by_default=source.point_by_default)
     return replace(coding, reader=reader)
 
 

@@ -105,7 +105,7 @@ def _write_cell(sheet: Any, i: int, j: int, value: Any, styles: dict[type, Any])
         sheet.write_boolean(i, j, value)
     elif isinstance(value, float) and math.isfinite(value):
         sheet.write_number(i, j, _InFull(value))
-    elif isinstance(value, int | Decimal) and abs(value) < _EXACT_BELOW:
+    elif isinstance(value, int | Decimal) and abs(int(value)) < _EXACT_BELOW:
         sheet.write_number(i, j, value)
     elif isinstance(value, date | time) and _fits_a_cell(value):
         sheet.write_datetime(i, j, value, styles[type(value)])

@@ -32,7 +32,7 @@ class Source:
     """An open table. `batches` can be called more than once."""
 
     batches: Callable[[], Iterator[Batch]]
-    most_rows: Callable[[], int]  # a quick upper bound
+    count_rows: Callable[[int], int]  # quick, and sure only about passing the given limit
     width: int
     place: str  # what comes before a number to name a row: "loans.csv, line"
     point_by_default: bool = True  # whether the form itself suggests that 1.234 is a fraction

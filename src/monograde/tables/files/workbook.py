@@ -20,6 +20,7 @@ from monograde.tables.files.header import (
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
 from monograde.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_limit, check_size
 from monograde.tables.names import listed, match_key, quoted
+from monograde.tables.numbers import TWO_WAYS
 
 _FILLED_CELL = r"""\sr=["'][A-Z]{1,3}[0-9]{1,9}["'](?:[^<>]*[^/<>])?>"""
 
@@ -54,7 +55,14 @@ def open_workbook(path: Path, guide: Guide) -> Source:
             yield Batch(frame.slice(start, step), lines.slice(start, step))
 
     headless = layout.header is None and not guide.settings.names
-    return Source(batches, lambda: frame.height, frame.width, f"{place}, row", headless=headless)
+    return Source(
+        batches=batches,
+        count_rows=lambda _: frame.height,
+        width=frame.width,
+        place=f"{place}, row",
+        point_by_default=False,
+        headless=headless,
+    )
 
 
 def _load(book: Any, sheet: str, **options: Any) -> Any:
@@ -103,7 +111,8 @@ def _read_cells(book: Any, sheet: str, skip: int) -> list[pl.Series]:
     """Each column in its own type, or as text if its cells differ in type.
 
     Left to itself, fastexcel blanks words such as "None" among numbers, and rounds numbers among
-    words to nine decimals. Reading the sheet as text, or as floats, shows what was lost.
+    words to nine decimals. Reading the sheet as text, or as floats, shows what was lost. The
+    number 1.234 among words becomes "1.2340", which cannot be taken for over a thousand.
     """
 
     @cache
@@ -120,6 +129,9 @@ def _read_cells(book: Any, sheet: str, skip: int) -> list[pl.Series]:
                 exact = read("float")[:, j]
                 lost = (exact != rounded).fill_null(False)
                 cells = exact.cast(pl.String).zip_with(lost, cells)
+                if (two_ways := cells.str.contains(TWO_WAYS)).any():
+                    stored = read("boolean")[:, j].is_not_null()  # as a number, and not as text
+                    cells = (cells + "0").zip_with(two_ways & stored, cells)
         elif cells.has_nulls() and read("string")[:, j].null_count() < cells.null_count():
             text = cells.cast(pl.String).str.strip_suffix(".0")
             cells = text.fill_null(read("string")[:, j])
