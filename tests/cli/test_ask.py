@@ -53,6 +53,8 @@ def test_an_answer_given_after_seeing_the_bounds_is_marked(tmp_path):
         ([2, 5, 10], "2", "2"),
         (["S", "M", "L"], "s", "S"),
         (["S", "M", "L"], "skip", None),
+        (["skip", "keep"], "skip", "skip"),
+        (["skip", "keep"], "/s", None),
     ],
 )
 def test_a_reply_never_means_another_grade_than_it_names(tmp_path, grades, reply, grade):
@@ -73,7 +75,7 @@ def test_the_review_catches_a_slip_that_caused_no_clash(tmp_path):
 def test_on_a_terminal_one_key_answers_and_other_keys_do_nothing(tmp_path):
     import termios
 
-    project = start(tmp_path)
+    project = Project.init(tmp_path / "p", square(), spec(grades=["P", "Q", "R"]))
     keyboard, terminal = os.openpty()
     command = [sys.executable, "-m", "monograde", "ask", project.path]
     process = subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal)
@@ -98,4 +100,4 @@ def test_on_a_terminal_one_key_answers_and_other_keys_do_nothing(tmp_path):
         os.close(keyboard)
         os.close(terminal)
     assert process.wait() == 0
-    assert logged(project, "grade") == [("medium",)]
+    assert logged(project, "grade") == [("Q",)]  # from the key 2; the key q quits

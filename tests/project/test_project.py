@@ -124,6 +124,15 @@ def test_undo_of_a_chosen_entry_leaves_the_others(project):
         project.undo()
 
 
+def test_a_named_grader_undoes_their_own_last_answer(project):
+    project.answer("22", "low", by="Ada")
+    project.answer("44", "high", by="Ben")
+    project.undo(by="ada")
+    with pytest.raises(ProjectError, match="by 'Ada'"):
+        project.undo(by="Ada")
+    assert answered(project) == {"44": "high"}
+
+
 def test_a_request_sent_twice_is_recorded_once(project):
     project.answer("11", "low")
     first = project.answer("22", "low", key="k", seen=2)

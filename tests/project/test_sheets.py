@@ -80,6 +80,13 @@ def test_a_line_follows_a_moved_case_and_is_refused_for_a_changed_one(tmp_path, 
     assert answered(project) == dict(sheet[1:].select("name", "grade").rows())
 
 
+def test_a_sheet_is_read_by_the_column_names_of_its_own_time(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path)
+    project.update(project.graded())  # which has a column `grade`
+    assert project.answer_from(save(sheet, path))["recorded"] == 4
+
+
 def test_importing_a_sheet_again_adds_only_what_is_new(tmp_path):
     project, path = start(tmp_path), tmp_path / "q.csv"
     sheet = filled(project, path)

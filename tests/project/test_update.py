@@ -116,6 +116,9 @@ def test_a_grid_follows_its_spec(tmp_path):
     # With one more column the old case is two cases, and the answer belongs to neither.
     split = project.update(spec=grid(size=["s", "m", "l"], risk=["lo", "hi"], new=["n", "y"]))
     assert (split["kept"], len(split["flagged"])) == (0, 1)
+    # With one column fewer, two old cases are one, and it is neither of them.
+    merged = project.update(spec=grid(size=["s", "m", "l"]))
+    assert (merged["kept"], len(merged["flagged"])) == (0, 1)
 
 
 def test_a_question_from_before_an_update_cannot_be_answered_by_its_row_number(tmp_path):
@@ -164,7 +167,7 @@ TABLES = st.lists(
 def test_rows_without_ids_go_only_to_equal_rows_and_never_two_to_one(old, new):
     schema = {"name": pl.String, "a": pl.Int64, "b": pl.Int64}
     editions = [Edition(pl.DataFrame(rows, schema, orient="row"), spec()) for rows in (old, new)]
-    places = follow(range(len(old)), *editions)
+    places = follow(list(range(len(old))), *editions)
     found = [(was, place.row) for was, place in enumerate(places) if place.row is not None]
     assert all(old[was] == new[now] for was, now in found)
     assert len({now for _, now in found}) == len(found)

@@ -126,7 +126,7 @@ def undo(
         raise MonogradeError("Give either --entry or --skips, not both.")
     project = open_project(path)
     if skips:
-        number = project.undo_skips()
+        number = project.undo_skips(by=by)
         if as_json:
             print_json({"skips_undone": number, "progress": project.progress()})
         else:

@@ -1,6 +1,7 @@
 """The command ask: question and answer in the terminal."""
 
 import shlex
+import time
 from typing import TYPE_CHECKING
 
 from monograde.cli import wording
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from monograde.project.results import Question
 
 ADVISE_EVERY = 10  # answers
+PAUSE = 0.25  # seconds from a key to the next question, so that a double press answers only one
 REVIEW = (
     "\nA review: these cases were answered before, likeliest slip first. Grade each afresh, and "
     "stop when you like."
@@ -47,6 +49,7 @@ class Interview:
         self.by = by
         self.review = review
         self.entries: list[int] = []  # this sitting's, so that undo never takes another's
+        self.replied = 0.0
         self.peeked: set[str] = set()  # ids whose bounds were shown
 
     def run(self) -> None:
@@ -87,11 +90,14 @@ class Interview:
         """Show a question and act on the reply. False if the grader leaves."""
         project, id, note = self.project, question["id"], None
         keys = Keys(project.spec.grades)
+        if keys.single:
+            time.sleep(max(self.replied + PAUSE - time.monotonic(), 0))
         say(f"\nCase {safe(id)}", "bold")
         wording.show_values(question["values"], list(project.spec.columns))
         keys.show()
         while True:
             action, grade = keys.read()
+            self.replied = time.monotonic()
             if action == "range":
                 grade = keys.named(keys.line("Lowest..highest, such as 1..2: ") or "")
             try:

@@ -73,7 +73,8 @@ def rules(
       monograde rules loans.monograde
       monograde rules loans.monograde --format sql > grade.sql
     """
-    found = open_project(path).rules()
+    with progress_bar("Finding the rules"):
+        found = open_project(path).rules()
     if as_json or form is RuleFormat.json:
         print_json(found.to_dict())
     elif form is RuleFormat.sql:

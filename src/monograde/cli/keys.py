@@ -23,11 +23,17 @@ class Keys:
         self.grades = {grade if by_name else str(n): grade for n, grade in enumerate(grades, 1)}
         self.interactive = sys.stdin.isatty()
         self.single = self.interactive and all(k.isdigit() and len(k) == 1 for k in self.grades)
+        # Where names are typed, a grade called "S" keeps its name, and skipping takes another key.
+        names = set() if self.single else {grade.casefold() for grade in grades}
+        self.actions = {
+            f"/{key}" if {key, action} & names else key: action for key, action in ACTIONS.items()
+        }
+        self._words = set(ACTIONS.values()) - names
 
     def show(self) -> None:
         grades = (f"[{key}]" if key == g else f"[{key}] {g}" for key, g in self.grades.items())
         say(f"\n  {safe('   '.join(grades))}", "bold")
-        actions = "   ".join(f"[{key}] {action}" for key, action in ACTIONS.items())
+        actions = "   ".join(f"[{key}] {action}" for key, action in self.actions.items())
         say(f"  {actions}{'' if self.single else '   then Enter'}", "dim")
 
     def read(self) -> tuple[str, str]:
@@ -36,10 +42,8 @@ class Keys:
         if reply is None:
             return "quit", ""
         word = reply.casefold()
-        if word not in (grade.casefold() for grade in self.grades.values()):
-            action = ACTIONS.get(word, word)
-            if action in ACTIONS.values():
-                return action, ""
+        if word in self.actions or word in self._words:
+            return self.actions.get(word, word), ""
         return "grade", self.named(reply)
 
     def named(self, reply: str) -> str:
@@ -47,13 +51,13 @@ class Keys:
         return "..".join(self.grades.get(end.strip(), end) for end in reply.split(".."))
 
     def _key(self) -> str | None:
-        # Keys pressed before the question was on screen are dropped, so a double press is harmless.
+        # Keys pressed before the question was on screen are dropped.
         while True:
             try:
                 key = typer.getchar().rstrip("\r\n").lower()
             except (EOFError, KeyboardInterrupt):
                 return None
-            if key in self.grades or key in ACTIONS:
+            if key in self.grades or key in self.actions:
                 return key
 
     def line(self, prompt: str, *, allow_empty: bool = False) -> str | None:

@@ -6,8 +6,6 @@ column that both tables have. In any doubt a case is not found: its answer is th
 costs one question, whereas an answer on the wrong row would spoil others silently.
 """
 
-from collections.abc import Sequence
-
 import polars as pl
 
 from monograde.project.edition import Edition
@@ -15,7 +13,7 @@ from monograde.project.log import Place
 from monograde.tables import match_key
 
 
-def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
+def follow(rows: list[int], old: Edition, new: Edition) -> list[Place]:
     """Where these rows of `old` are in `new`."""
     if old.table is new.table or old.table.equals(new.table):
         return [Place(row) for row in rows]
@@ -26,8 +24,9 @@ def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
         return [Place(None, "left") for _ in rows]
     id_name = next((name for name in shared if name == match_key(new.spec.id or "")), None)
     compared = [name for name in shared if id_name is None or name in ordered or name == id_name]
-    # A newly ordered column can tell apart rows that look like copies in the shared ones.
-    added = sorted(ordered - set(shared))
+    # An ordered column that only one table has can tell apart rows that look like copies.
+    dropped = _keys(old.shown, sorted(set(map(match_key, old.spec.columns)) - set(shared)), set())
+    added = _keys(new.shown, sorted(ordered - set(shared)), set())
 
     found: dict[int, int] = {}
     # As parsed, so that "1,5" in a CSV file is 1.5 in its workbook; then as written, so that a
@@ -40,9 +39,8 @@ def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
         taken = set(found.values())
         pairs = _pairs(
             rows,
-            _keys(before, compared, exact),
-            _keys(after, compared, exact),
-            _keys(new.shown, added, set()),
+            _distinguishable(_keys(before, compared, exact), dropped),
+            _distinguishable(_keys(after, compared, exact), added),
         )
         found |= {was: now for was, now in pairs if was not in found and now not in taken}
         if len(found) == len(set(rows)):
@@ -58,20 +56,28 @@ def follow(rows: Sequence[int], old: Edition, new: Edition) -> list[Place]:
     ]
 
 
-def _pairs(
-    rows: Sequence[int], before: pl.DataFrame, after: pl.DataFrame, added: pl.DataFrame
-) -> list[tuple[int, int]]:
+def _distinguishable(keys: pl.DataFrame, unshared: pl.DataFrame) -> pl.DataFrame:
+    """The keys with their `row`, less those that are equal only for want of `unshared`."""
+    rows = keys.with_row_index("row")
+    if not unshared.width:
+        return rows
+    rows = rows.with_columns(unshared.to_struct("unshared"))
+    return rows.filter(pl.col("unshared").n_unique().over(keys.columns) == 1).drop("unshared")
+
+
+def _pairs(rows: list[int], before: pl.DataFrame, after: pl.DataFrame) -> list[tuple[int, int]]:
     """Join equal rows. Exact copies are interchangeable, so the n-th goes with the n-th."""
-    key = before.columns
-    copy = pl.int_range(pl.len()).over(key)
-    before = before.with_columns(copy=copy).with_row_index("was")[sorted(set(rows))]
-    after = after.with_row_index("now")
-    if added.width:
-        after = after.with_columns(added.to_struct("added"))
-        after = after.filter(pl.col("added").n_unique().over(key) == 1)
-    after = after.join(before, on=key, how="semi", nulls_equal=True, maintain_order="left")
-    joined = before.join(after.with_columns(copy=copy), on=[*key, "copy"], nulls_equal=True)
-    return joined.select("was", "now").rows()
+    key = before.drop("row").columns
+    is_wanted = pl.col("row").is_in(rows)
+    wanted = before.filter(is_wanted)
+    before, after = (
+        side.join(wanted, on=key, how="semi", nulls_equal=True, maintain_order="left").with_columns(
+            copy=pl.int_range(pl.len()).over(key)
+        )
+        for side in (before, after)
+    )
+    joined = before.filter(is_wanted).join(after, on=[*key, "copy"], nulls_equal=True)
+    return joined.select("row", "row_right").rows()
 
 
 def _parsed(edition: Edition, other: Edition) -> pl.DataFrame:

@@ -88,7 +88,7 @@ class Project:
             seed=seed,
         )
         project = cls(path)
-        vars(project._replica.edition).update(vars(edition))  # keep what validation worked out
+        project._replica.edition = edition  # keep what validation worked out
         return project
 
     def __repr__(self) -> str:
@@ -220,17 +220,20 @@ class Project:
         key: str | None = None,
         seen: int | None = None,
     ) -> Undone:
-        """Take back an answer, skip, failure or update: the numbered one, or else the last."""
+        """Take back an answer, skip, failure or update: the numbered one, or else the last.
+
+        A grader who is named `by` takes back their own last, never another's.
+        """
         replica = self._replica
         draft = Entry(kind="undo", target=entry, grader=by, request_key=key)
         undo = recording.undo(replica, draft, seen)
         undone = describing.logged(replica, replica.log[undo.target or 0])
         return Undone(entry=undo.number, undone=undone, progress=describing.progress(replica))
 
-    def undo_skips(self, *, failures_only: bool = False) -> int:
+    def undo_skips(self, *, failures_only: bool = False, by: str | None = None) -> int:
         """Let skipped and failed cases be asked again. Returns how many entries were undone."""
         kinds = ["failure"] if failures_only else ["failure", "skip"]
-        return recording.undo_all(self._replica, kinds)
+        return recording.undo_all(self._replica, kinds, by)
 
     def history(self, last: int | None = None, *, before: int | None = None) -> list[Logged]:
         """The log, oldest first: all of it, or the `last` entries `before` an entry number."""

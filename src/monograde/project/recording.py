@@ -20,7 +20,7 @@ class StaleError(ProjectError):
     """The project changed after the caller looked at it, in a way that matters to the request."""
 
 
-def case_entries(edition: Edition, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:
+def case_entries(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[Entry]:
     """The drafts, each with its row's position, id and ordered values filled in."""
     cases = zip(rows, edition.ids.gather(rows), edition.ordered_values(rows), strict=True)
     return [
@@ -131,8 +131,9 @@ def undo(replica: Replica, draft: Entry, seen: int | None) -> Entry:
             raise StaleError(
                 "The project has changed meanwhile, so nothing was undone. Look again."
             )
-        target = _to_undo(log, draft.target)
-        draft = draft._replace(target=target.number, grader=log.grader(draft.grader))
+        grader = log.grader(draft.grader)
+        target = _last(log, grader) if draft.target is None else _numbered(log, draft.target)
+        draft = draft._replace(target=target.number, grader=grader)
         if target.kind != "update":
             return replica.append(store, [draft])[0]
         *_, previous, latest = (e for e in log.editions if _can_undo(log, e) or e.kind == "start")
@@ -146,12 +147,15 @@ def _can_undo(log: Log, entry: Entry) -> bool:
     return entry.kind in (*ABOUT_A_CASE, "update") and entry.number not in log.undone
 
 
-def _to_undo(log: Log, number: int | None) -> Entry:
-    if number is None:
-        last = next((entry for entry in reversed(log.entries) if _can_undo(log, entry)), None)
-        if last is None:
-            raise ProjectError("There is nothing to undo: no answer, skip or update stands.")
-        return last
+def _last(log: Log, grader: str | None) -> Entry:
+    for entry in reversed(log.entries):
+        if _can_undo(log, entry) and grader in (None, entry.grader):
+            return entry
+    whose = "" if grader is None else f" by {grader!r}"
+    raise ProjectError(f"There is nothing to undo: no answer, skip or update{whose} stands.")
+
+
+def _numbered(log: Log, number: int) -> Entry:
     if number in log.undone:
         raise StaleError(f"Entry {number} is undone already.")
     if not (1 <= number <= log.revision and _can_undo(log, log[number])):
@@ -162,11 +166,12 @@ def _to_undo(log: Log, number: int | None) -> Entry:
     return log[number]
 
 
-def undo_all(replica: Replica, kinds: Sequence[str]) -> int:
+def undo_all(replica: Replica, kinds: Sequence[str], by: str | None) -> int:
     """Take back every entry of these kinds that counts, and say how many there were."""
     with replica.writing() as store:
         targets = [entry.number for entry in replica.log.counted if entry.kind in kinds]
-        replica.append(store, [Entry(kind="undo", target=number) for number in targets])
+        draft = Entry(kind="undo", grader=replica.log.grader(by))
+        replica.append(store, [draft._replace(target=number) for number in targets])
     return len(targets)
 
 

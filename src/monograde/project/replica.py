@@ -99,12 +99,13 @@ class Replica:
 
     def tell(self, entry: Entry) -> tuple[int, bool]:
         """Pass on an answer that was just logged: how many rows it settles, and if it clashes."""
-        if entry not in reversed(self.log.counted):  # another process has taken it back already
+        row = self.log.row(entry)
+        if row is None or entry not in reversed(self.log.counted):  # taken back by another process
             return 0, False
         learner = self.learner(before=entry)
         self._learner = None
         outcome = learner.tell(
-            self.log.row(entry), (entry.low, entry.high), by=entry.grader, peeked=bool(entry.peeked)
+            row, (entry.low, entry.high), by=entry.grader, peeked=bool(entry.peeked)
         )
         self._learner = learner
         self._told.append(entry)
@@ -132,7 +133,7 @@ class Replica:
         for entry in self.log.entries:
             if entry.kind in ABOUT_A_CASE and entry.number not in self.log.undone:
                 by_edition[self.log.edition_at(entry.number)].append(entry)
-        places = {}
+        places: dict[int, Place] = {}
         for edition, entries in by_edition.items():
             old = self.edition if edition == self.log.editions[-1] else load_edition(store, edition)
             found = follow([entry.position or 0 for entry in entries], old, new)

@@ -9,7 +9,7 @@ import json
 import math
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,15 +18,15 @@ import polars as pl
 from monograde.errors import MonogradeError, ProjectError
 from monograde.project.edition import Edition
 from monograde.project.export import free_names
-from monograde.project.log import Entry, Log
+from monograde.project.log import Entry
 from monograde.project.matching import follow
 from monograde.project.recording import case_entries, with_grade
 from monograde.project.replica import Replica, load_edition
-from monograde.project.store import Store
 from monograde.tables import find_column, match_key, read_table, write_table
 from monograde.tables.names import spelling
 
 FIELDS = ("id", "grade", "by", "note", "ticket")
+TICKET = r"^q([1-9]\d{0,11})-(\d{1,12})-[0-9a-f]{8}$"
 FAULTS_SHOWN = 10
 
 
@@ -80,15 +80,22 @@ def _ticket(case: Found) -> str:
 def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int, int]:
     """Record every filled line, or none. Returns how many were recorded, blank and repeated."""
     sheet = read_table(path)
-    lines = _filled_lines(sheet, replica.edition, path)
     faults: dict[int, str] = {}
     with replica.writing() as store:
         editions = {replica.log.editions[-1]: replica.edition}
+
+        def edition_at(revision: int) -> Edition:
+            then = replica.log.edition_at(revision)
+            if then not in editions:
+                editions[then] = load_edition(store, then)
+            return editions[then]
+
+        lines = _filled_lines(sheet, edition_at(_written_at(sheet) or replica.log.revision), path)
         found, drafts = {}, {}
         for line, row in zip(lines, replica.edition.rows([line.id for line in lines]), strict=True):
             try:
                 if line.ticket:
-                    found[line.number] = _by_ticket(line, replica.log, store, editions)
+                    found[line.number] = _by_ticket(line, replica.log.revision, edition_at)
                 elif row is None:
                     raise ProjectError(replica.edition.unknown_id(line.id))
                 else:
@@ -107,6 +114,15 @@ def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int
         entries = case_entries(replica.edition, [rows[n] for n in new], [drafts[n] for n in new])
         replica.append(store, _one_spelling_each(entries))
     return len(new), len(sheet) - len(lines), len(lines) - len(new)
+
+
+def _written_at(sheet: pl.DataFrame) -> int | None:
+    """The revision on the sheet's first ticket. Its table decided the columns' names."""
+    for cells in sheet.select(pl.col(pl.String)):
+        if match_key(cells.name).endswith("ticket"):
+            for revision in cells.str.extract(TICKET).drop_nulls().head(1):
+                return int(revision)
+    return None
 
 
 def _filled_lines(sheet: pl.DataFrame, edition: Edition, path: Path) -> list[Line]:
@@ -142,15 +158,12 @@ def _text(cell: object) -> str:
     return "" if cell is None else spelling(cell)
 
 
-def _by_ticket(line: Line, log: Log, store: Store, editions: dict[Entry, Edition]) -> Found:
+def _by_ticket(line: Line, revision: int, edition_at: Callable[[int], Edition]) -> Found:
     foreign = ProjectError("Its ticket is not from this project, or was edited.")
-    parts = re.fullmatch(r"q(\d{1,12})-(\d{1,12})-\w+", line.ticket)
-    if parts is None or not 1 <= int(parts[1]) <= log.revision:
+    parts = re.match(TICKET, line.ticket)
+    if parts is None or int(parts[1]) > revision:
         raise foreign
-    then = log.edition_at(int(parts[1]))
-    if then not in editions:
-        editions[then] = load_edition(store, then)
-    case = Found(int(parts[1]), editions[then], int(parts[2]))
+    case = Found(int(parts[1]), edition_at(int(parts[1])), int(parts[2]))
     if case.row >= len(case.edition.table) or _ticket(case) != line.ticket:
         raise foreign
     if not _same(line.id, case.edition.ids[case.row], precision=0):
