@@ -178,6 +178,15 @@ def test_a_misspelt_column_and_an_undeclared_level_are_named(model):
 
 
 @each(ESTIMATORS)
+def test_a_path_for_a_spec_and_an_empty_frame_are_refused(model):
+    frame, y = loans()
+    with pytest.raises(MonogradeError, match=r"Spec\.load"):
+        fitted(model, frame, y, spec="spec.toml")
+    with pytest.raises(MonogradeError, match="no rows"):
+        fitted(model, frame[:0], y[:0], spec=SPEC)
+
+
+@each(ESTIMATORS)
 @pytest.mark.parametrize("blank", [np.nan, None])
 def test_a_blank_target_is_refused(model, blank):
     with pytest.raises(MonogradeError, match="position 1"):
@@ -247,6 +256,8 @@ def test_ranges_of_grades_teach(model):
         ([1, 1], None, None, "only one grade"),
         (["low", "top"], None, ["low", "high"], "'top', which is not one of the grades"),
         (["low", "low"], None, ["low", "Low"], "twice"),
+        (["low", "high"], None, {"low", "high"}, "as a list"),
+        ([0, 1], None, 2, "as a list"),
         ([0, 1], [1, 0], None, "below y at position 1"),
     ],
 )

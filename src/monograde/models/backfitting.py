@@ -15,6 +15,7 @@ from numba import njit
 from sklearn.exceptions import ConvergenceWarning
 
 TOLERANCE = 1e-9  # the change over one sweep, as a share of the target's standard deviation
+ROUNDING = 1e-12  # effects this close are equal, or rounding would choose among equal fits
 MAX_ROUNDS = 200
 MAX_BLOCK_SWEEPS = 200
 
@@ -69,7 +70,7 @@ def backfit(terms: Sequence[Term], y: np.ndarray, weights: np.ndarray) -> list[n
 def _pool(layout: _Layout, effects: np.ndarray) -> tuple[_Layout, np.ndarray, np.ndarray]:
     """Join neighbouring levels of equal effect: the blocks' layout, effects and lengths."""
     free = layout.starts[:-1] + layout.rising
-    opens = np.concatenate([[True], effects[1:] != effects[:-1], [True]])
+    opens = np.concatenate([[True], np.abs(np.diff(effects)) > ROUNDING, [True]])
     opens[layout.starts] = opens[free] = True
     edges = np.flatnonzero(opens)
     starts, lengths = np.searchsorted(edges, layout.starts), np.diff(edges)
@@ -126,16 +127,19 @@ def _sweep(
 ) -> float:
     """Refit each term once, in place. Returns the size of the change."""
     change = 0.0
+    room = np.empty((3, len(residual)))  # no term has more levels than there are rows
     for term in order:
-        level_of = codes[term]
+        level_of, ordered = codes[term], rising[term]
         own = effects[starts[term] : starts[term + 1]]
         own_mass = mass[starts[term] : starts[term + 1]]
-        step = np.zeros(len(own))
+        step = room[0, : len(own)]  # first the totals to fit, then their means, then the change
+        for level in range(len(own)):
+            step[level] = own[level] * own_mass[level]
         for row in range(len(residual)):
             step[level_of[row]] += shares[row] * residual[row]
-        for level in range(len(own)):
-            step[level] = own[level] + step[level] / own_mass[level]
-        _pool_adjacent_violators(step[: rising[term]], own_mass)
+        _rising_means(step[:ordered], own_mass, own, room[1], room[2])
+        for level in range(ordered, len(own)):
+            step[level] /= own_mass[level]
         for level in range(len(own)):
             own[level], step[level] = step[level], step[level] - own[level]
             change += own_mass[level] * step[level] ** 2
@@ -145,21 +149,36 @@ def _sweep(
 
 
 @njit(cache=True, nogil=True)
-def _pool_adjacent_violators(means: np.ndarray, mass: np.ndarray) -> None:
-    """Replace `means` by the nearest sequence that never falls."""
-    n = len(means)
-    totals, weights, edges = np.empty(n), np.empty(n), np.zeros(n + 1, np.int64)
-    blocks = 0
-    for level in range(n):
-        total, weight = means[level] * mass[level], mass[level]
-        while blocks and totals[blocks - 1] * weight >= total * weights[blocks - 1]:
-            blocks -= 1
-            total += totals[blocks]
-            weight += weights[blocks]
-        totals[blocks], weights[blocks], edges[blocks + 1] = total, weight, level + 1
-        blocks += 1
+def _rising_means(
+    totals: np.ndarray, mass: np.ndarray, guess: np.ndarray, sums: np.ndarray, weights: np.ndarray
+) -> None:
+    """Replace `totals` by the nearest means that never fall, by pooling adjacent violators.
+
+    In any run of levels, a block can end only where the mean so far is below the run's mean. In
+    the runs that are level in a good `guess` that is rare, so most levels are pooled at a glance.
+    `sums` and `weights` are room for a stack of blocks.
+    """
+    edges = [0]
+    start = 0
+    while start < len(totals):
+        stop, run_total, run_mass = start, 0.0, 0.0
+        while stop < len(totals) and guess[stop] == guess[start]:
+            run_total, run_mass, stop = run_total + totals[stop], run_mass + mass[stop], stop + 1
+        run_mean, excess, total, weight = run_total / run_mass, 0.0, 0.0, 0.0
+        for level in range(start, stop):
+            total, weight = total + totals[level], weight + mass[level]
+            excess += totals[level] - run_mean * mass[level]
+            if excess < 0 or level == stop - 1:
+                top = len(edges) - 1
+                while top and sums[top - 1] * weight >= total * weights[top - 1]:
+                    top -= 1
+                    total, weight = total + sums[top], weight + weights[top]
+                    edges.pop()
+                sums[top], weights[top], total, weight = total, weight, 0.0, 0.0
+                edges.append(level + 1)
+        start = stop
+
     mean = -np.inf
-    for block in range(blocks):
-        mean = max(mean, totals[block] / weights[block])  # rounding must not make it fall
-        for level in range(edges[block], edges[block + 1]):
-            means[level] = mean
+    for block in range(len(edges) - 1):
+        mean = max(mean, sums[block] / weights[block])  # rounding must not make it fall
+        totals[edges[block] : edges[block + 1]] = mean

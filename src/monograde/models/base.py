@@ -41,7 +41,11 @@ class TableEstimator(BaseEstimator):
             self.coding_ = None
             self.unordered_ = np.zeros(values.shape[1], dtype=bool)
             return values
+        if not isinstance(self.spec, Spec):
+            raise MonogradeError("spec must be a Spec: use Spec.load(path) or Spec.from_dict(...).")
         cases = encode(X, self.spec)
+        if not len(cases):
+            raise MonogradeError("X has no rows, so there is nothing to learn from.")
         self.coding_ = cases.coding
         self.unordered_ = cases.coding.unordered
         self.feature_names_in_ = np.array(list(self.spec.columns), dtype=object)

@@ -14,7 +14,7 @@ from monograde.order.ranks import as_ranks
 from monograde.tables.limits import check_limit
 
 MAX_COLUMNS = 200
-MAX_PARTLY_ORDERED_OBJECTS = 500
+MAX_PARTLY_ORDERED_OBJECTS = 200
 
 _Step = Callable[[np.ndarray], np.ndarray]
 

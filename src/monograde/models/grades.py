@@ -1,7 +1,8 @@
 """From the user's labels to grades 0 to k-1, and from cumulative chances back to grades."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ class Scale:
     @classmethod
     def of(cls, y: np.ndarray, grades: Iterable[Any] | None = None) -> "Scale":
         """The declared `grades`, or else the numbers that occur in `y`."""
+        if isinstance(grades, str | Set | Number):
+            raise MonogradeError('Give grades as a list, lowest first, such as ["low", "high"].')
         seen = {match_key(label): label for label in dict.fromkeys(y.tolist())}
         declared = _in_numeric_order(list(seen.values())) if grades is None else list(grades)
         keys = [match_key(grade) for grade in declared]
