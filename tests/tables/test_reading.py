@@ -294,3 +294,8 @@ def test_a_stored_number_has_one_reading_and_a_cell_of_text_may_have_two(tmp_pat
     assert plain_values(table, spec)["a"].to_list() == [1.234, None]
     with pytest.raises(AmbiguousFileError, match="row 3"):
         read_table(saved_workbook(tmp_path, s=[["a"], [900], ["1.234"]]), spec_of(a="up"))
+
+
+def test_a_nul_left_by_a_fixed_width_export_stays_in_its_cell(tmp_path):
+    path = saved(tmp_path, CLEAN.replace("León", '"León,\0"') + "010,Soria,5,good\n" * 20)
+    assert read_table(path)["town"][2] == "León,\0"

@@ -175,3 +175,9 @@ def test_a_new_row_cannot_be_a_hundred_times_off():
 def test_time_zones_are_compared_as_instants():
     noon = pl.Series([datetime(2024, 6, 1, 12)]).dt.replace_time_zone("Europe/Paris")
     assert read(noon) == [datetime(2024, 6, 1, 10)]
+
+
+def test_a_format_with_short_years_never_mixes_two_readings_in_new_rows():
+    coding = encode({"a": ["01/02/24"]}, spec_of({"date_format": "%d/%m/%y"}, a="up")).coding
+    days = coding.plain({"a": ["01/02/24", "01/31/24"]})["a"].to_list()
+    assert days == [date(2024, 1, 2), date(2024, 1, 31)]

@@ -162,7 +162,7 @@ def _read(
     if table.shape[1] != len(names):
         raise TableError(f"Expected {len(names)} columns, but the rows have {table.shape[1]}.")
     if isinstance(table, np.ndarray) and _needs_no_reading(table, reader, named):
-        return table, Habits({}, dict.fromkeys(names, "number"))
+        return table, Habits(measures=dict.fromkeys(names, "number"))
     return reader.read(pl.DataFrame([to_series(name, table[:, j]) for j, name in enumerate(names)]))
 
 

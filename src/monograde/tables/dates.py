@@ -1,5 +1,7 @@
 """Dates, times and durations as people write them."""
 
+import re
+
 import polars as pl
 
 from monograde.errors import SpecError
@@ -34,28 +36,40 @@ _DAY_OR_MONTH_FIRST = (
     rf"(?<day>[0-9]{{1,2}})(?:[-/]|\. ?)(?<month>[0-9]{{1,2}})(?:[-/]|\. ?){_YEAR}"
 )
 
+_ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"  # the commonest spelling, which has a quick way
+_USUAL_FORMAT = re.compile(r"%[dm][-/.]%[dm][-/.]%[yY]")  # It only chooses between two readings.
+_CENTURY = "could be in either of two centuries. Write its year with four digits."
+
 
 def read_dates(text: pl.Series, date_format: str | None = None) -> Readings:
     """Read trimmed text with the day first and with the month first. Time zones become UTC."""
-    distinct = text.drop_nulls().unique()
-    if len(distinct) * 2 < len(text) and len(distinct):  # Dates repeat, so read each once.
-        try:
-            few = read_dates(distinct, date_format)
-        except CellError as error:
-            raise CellError.at(text, text.index_of(distinct[error.row]) or 0, _CENTURY) from None
-        places = text.replace_strict(distinct, pl.int_range(len(distinct), eager=True))
-        return Readings(few.first.gather(places), few.second.gather(places), few.shown)
+    distinct = text.drop_nulls().unique(maintain_order=True)  # Dates repeat: read each once.
+    try:
+        found = _read_distinct(distinct, date_format)
+    except CellError as error:
+        raise CellError.at(text, text.index_of(distinct[error.row]) or 0, _CENTURY) from None
+    places = text.cast(pl.Enum(distinct)).to_physical()
+    return Readings(found.first.gather(places), found.second.gather(places), found.shown)
 
-    found = _by_format(text, date_format)
+
+def _read_distinct(text: pl.Series, date_format: str | None) -> Readings:
+    found = _by_format(text.set(~text.str.contains(_ISO), None), "%Y-%m-%d")
+    if date_format and not _USUAL_FORMAT.match(date_format):
+        found = _by_format(text, date_format).fill_null(found)
     lower = text.str.to_lowercase().str.replace_all(r"\s+", " ")
+
+    def filled(parts: pl.DataFrame) -> pl.Series:
+        if "%y" not in (date_format or ""):
+            _refuse_unsure_century(parts["year"].set(found.is_not_null(), None), text)
+        return found.fill_null(_moments(parts))
+
     for pattern in _CLEAR:
-        if found.null_count() == text.null_count():
+        if not found.has_nulls():
             return Readings(found, found)
-        found = found.fill_null(_moments(_parts(lower, pattern), text, found))
+        found = filled(_parts(lower, pattern))
     parts = _parts(lower, _DAY_OR_MONTH_FIRST)
     swapped = parts.rename({"day": "month", "month": "day"})
-    day, month = (found.fill_null(_moments(way, text, found)) for way in (parts, swapped))
-    return Readings.of_rivals({"day": day, "month": month})
+    return Readings.of_rivals({"day": filled(parts), "month": filled(swapped)})
 
 
 def read_durations(text: pl.Series) -> Readings:
@@ -72,16 +86,7 @@ def formats_like(cell: str) -> list[str]:
     return [mark.join(["%d", "%m", year]), mark.join(["%m", "%d", year])]
 
 
-def _by_format(text: pl.Series, date_format: str | None) -> pl.Series:
-    """The dates that only the spec's own format can read, or else those in ISO form."""
-    if date_format is None or "".join(filter(str.isalpha, date_format)).lower()[:3] in (
-        "dmy",
-        "mdy",
-    ):
-        iso = text.str.extract(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})$")
-        found = iso.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us"))
-        if date_format is None or ("%Y" in date_format and not date_format[2:3].strip("-/.")):
-            return found
+def _by_format(text: pl.Series, date_format: str) -> pl.Series:
     try:
         found = text.str.to_datetime(date_format, time_unit="us", strict=False)
     except pl.exceptions.PolarsError:
@@ -95,24 +100,24 @@ def _parts(lower: pl.Series, pattern: str) -> pl.DataFrame:
     return lower.str.extract_groups(f"^{_WEEKDAY}{pattern}{_TIME}$").struct.unnest()
 
 
-_CENTURY = "could be in either of two centuries. Write its year with four digits."
-
-
-def _moments(parts: pl.DataFrame, text: pl.Series, found: pl.Series) -> pl.Series:
-    """The date and time that each row of `parts` spells, or null if there is no such day."""
-    year = parts["year"].cast(pl.Int32)
-    short = parts["year"].str.len_bytes() == 2
-    # Spreadsheets and POSIX disagree about the century of the years 30 to 68.
-    row = first_true(short & year.is_between(30, 68) & found.is_null())
+def _refuse_unsure_century(years: pl.Series, text: pl.Series) -> None:
+    """Spreadsheets and POSIX disagree about the century of the years 30 to 68."""
+    row = first_true((years.str.len_bytes() == 2) & years.cast(pl.Int32).is_between(30, 68))
     if row is not None:
         raise CellError.at(text, row, _CENTURY)
-    year = year + short * (1900 + 100 * (year < 30).cast(pl.Int32))
+
+
+def _moments(parts: pl.DataFrame) -> pl.Series:
+    """The date and time that each row of `parts` spells, or null if there is no such day."""
+    year = pl.col("year").cast(pl.Int32)
+    century = pl.when(pl.col("year").str.len_bytes() > 2).then(0).when(year < 69).then(2000)
+    year = year + century.otherwise(1900)
     if "name" in parts.columns:
         month = pl.col("name").str.head(3).replace_strict(_MONTHS, range(1, 13))
     else:
         month = pl.col("month")
     day = pl.col("day") if "day" in parts.columns else pl.lit(1)
-    date = pl.format("{}-{}-{}", pl.lit(year), month, day).str.to_date("%Y-%m-%d", strict=False)
+    date = pl.format("{}-{}-{}", year, month, day).str.to_date("%Y-%m-%d", strict=False)
     west = pl.col("zone_hour").str.starts_with("-").fill_null(False).cast(pl.Int64)
     zone = pl.duration(hours=_number("zone_hour"), minutes=_number("zone_minute") * (1 - 2 * west))
     moment = date.cast(pl.Datetime("us")) + _clock() - zone

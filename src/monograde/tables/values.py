@@ -24,17 +24,28 @@ from monograde.tables.spec import FileSettings, Spec
 Measure = Literal["number", "date", "duration"]
 
 # For each column, the conventions that some cell of it can only be read under.
-Evidence = Mapping[str, frozenset[str]]
+Evidence = dict[str, frozenset[str]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Habits:
     """How a table writes its "up" and "down" columns. New rows are read in its light."""
 
-    shown: Evidence
-    measures: Mapping[str, Measure]
-    percent: frozenset[str] = frozenset()  # the columns written with %
-    above_one: frozenset[str] = frozenset()  # those without, whose numbers are no shares
+    shown: Evidence = field(default_factory=dict)
+    measures: dict[str, Measure] = field(default_factory=dict)
+    percent: set[str] = field(default_factory=set)  # the columns written with %
+    above_one: set[str] = field(default_factory=set)  # those without, whose numbers are no shares
+
+    def note(self, name: str, cells: pl.Series, values: pl.Series) -> None:
+        """Record what a column holds, given its cells and their plain values."""
+        if values.null_count() < len(values):
+            self.measures[name] = measure_of(values.dtype) or "number"
+        if self.measures.get(name) != "number":
+            return
+        if cells.dtype == pl.String and cells.str.contains("%", literal=True).any():
+            self.percent.add(name)
+        elif (values.cast(pl.Float64).abs() > 1).any():
+            self.above_one.add(name)
 
 
 @dataclass(frozen=True)
@@ -54,42 +65,34 @@ class ValueReader:
 
     def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, Habits]:
         """The plain values, with declared levels as an Enum, and the habits that they show."""
-        cells = {name: frame[find_column(frame, name)] for name in self.columns}
+        cells = self._cells(frame)
         readings = self._read_measured(cells)
-        shown = {
-            name: found.shown | self.rest_of_file.get(name, frozenset())
-            for name, found in readings.items()
-        }
-        plain, percent, above_one = {}, set(), set()
+        habits = Habits({name: found.shown for name, found in readings.items()})
+        for name, shown in self.rest_of_file.items():
+            habits.shown[name] |= shown
+        plain = {}
         for name, column in self.columns.items():
-            if name not in readings:
+            if name in readings:
+                values = self._decide(name, cells[name], readings[name], habits.shown)
+                plain[name] = _tidy(values, cells[name], column)
+                habits.note(name, cells[name], plain[name])
+                self._check_like_original(name, cells[name], plain[name], name in habits.percent)
+            else:
                 plain[name] = read_levels(cells[name], column)
-                continue
-            values = self._decide(name, cells[name], readings[name], shown)
-            plain[name] = values = _tidy(values, cells[name], column)
-            if (
-                cells[name].dtype == pl.String
-                and cells[name].str.contains(r"%", literal=True).any()
-            ):
-                percent.add(name)
-            elif values.dtype.is_numeric() and (values.cast(pl.Float64).abs() > 1).any():
-                above_one.add(name)
-            self._check_like_original(name, cells[name], values, name in percent)
-        filled = (name for name in readings if plain[name].null_count() < len(frame))
-        measures = {name: measure_of(plain[name].dtype) or "number" for name in filled}
-        return pl.DataFrame(plain), Habits(
-            shown, measures, frozenset(percent), frozenset(above_one)
-        )
+        return pl.DataFrame(plain), habits
 
     def evidence(self, frame: pl.DataFrame) -> Evidence:
         """The conventions that the frame's cells show."""
-        cells = {name: frame[find_column(frame, name)] for name in self.columns}
-        return {name: found.shown for name, found in self._read_measured(cells).items()}
+        readings = self._read_measured(self._cells(frame))
+        return {name: found.shown for name, found in readings.items()}
 
     def has_measures_as_text(self, frame: pl.DataFrame) -> bool:
         """Whether any "up" or "down" column is text, so that conventions can matter."""
         measured = (name for name, column in self.columns.items() if column.kind in ("up", "down"))
         return any(measure_of(frame[find_column(frame, name)].dtype) is None for name in measured)
+
+    def _cells(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
+        return {name: frame[find_column(frame, name)] for name in self.columns}
 
     def _read_measured(self, cells: Mapping[str, pl.Series]) -> dict[str, Readings]:
         measures = self.original.measures if self.original else {}
@@ -100,30 +103,30 @@ class ValueReader:
         }
 
     def _decide(self, name: str, cells: pl.Series, found: Readings, shown: Evidence) -> pl.Series:
+        """Choose between a column's two readings."""
         row = found.first_ambiguous()
         if row is None:
             return found.first
         dates = found.first.dtype.is_temporal()
-        rivals = ("day", "month") if dates else (".", ",")
-        declared = {self.settings.decimal, _declared_first(self.settings.date_format)}
-        own = [shown[name], frozenset().union(*shown.values())]
-        voices: list[Any] = [declared, *own]
-        if not self.original and declared & set(rivals) and own[0] and not declared & own[0]:
-            problem = (
-                "has two readings, and other cells of the column go against [file] in the spec."
-            )
-            raise CellError.at(cells, row, f"{problem} Mend those cells, or the setting.")
+        readings = dict(
+            zip(("day", "month") if dates else ".,", (found.first, found.second), strict=True)
+        )
+        declared = _declared(self.settings).intersection(readings)
+        own = _voices(shown, name)
         if self.original:
-            earlier = self.original.shown
-            voices = [*own, declared, earlier.get(name, ()), frozenset().union(*earlier.values())]
+            voices = [*own, declared, *_voices(self.original.shown, name)]
+        elif declared and own[0] and declared.isdisjoint(own[0]):
+            problem = "has two readings, and the column's other cells go against [file]."
+            raise CellError.at(cells, row, f"{problem} Mend those cells, or the spec.")
+        else:
+            voices = [declared, *own]
         for voice in voices:
-            said = [rival for rival in rivals if rival in voice]
-            if len(said) == 2:
-                said = [rival for rival in rivals if rival in declared]
-                if not said:
-                    raise _ambiguous(cells, row, found)
+            said = voice.intersection(readings)
+            if len(said) == 2 and not declared:
+                raise _ambiguous(cells, row, found)
             if said:
-                return found.first if said[0] == rivals[0] else found.second
+                (convention,) = said if len(said) == 1 else declared
+                return readings[convention]
         # Programs write 1.234 for a fraction, and those who write 01.02.2024 put the day first.
         doubtful = cells.cast(pl.String).str.contains(r"[0-9][-/][0-9]+[-/]" if dates else ",")
         doubt = first_true(doubtful & (found.first != found.second))
@@ -259,8 +262,15 @@ def _tidy(values: pl.Series, cells: pl.Series, column: Column) -> pl.Series:
     return values
 
 
-def _declared_first(date_format: str | None) -> str | None:
-    return {"%d": "day", "%m": "month"}.get((date_format or "")[:2])
+def _declared(settings: FileSettings) -> frozenset[str]:
+    """The conventions that `[file]` names."""
+    first = {"%d": "day", "%m": "month"}.get((settings.date_format or "")[:2])
+    return frozenset(filter(None, (settings.decimal, first)))
+
+
+def _voices(shown: Evidence, name: str) -> list[frozenset[str]]:
+    """What one column shows, and then what the whole table does."""
+    return [shown.get(name, frozenset()), frozenset().union(*shown.values())]
 
 
 def _ambiguous(cells: pl.Series, row: int, found: Readings) -> CellError:

@@ -145,7 +145,7 @@ def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
         return _NONE
     import clevercsv
 
-    sample = "\n".join(records)[:20_000]
+    sample = "\n".join(records)[:20_000].replace("\0", "")  # CleverCSV refuses a NUL
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_USUAL)) if sample else None
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
