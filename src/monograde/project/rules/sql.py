@@ -13,6 +13,7 @@ from monograde.project.rules.sql_columns import SqlColumn, sql_column, sql_text
 from monograde.tables import Spec, find_column, plain_values
 
 LONGEST_CHAIN = 50  # SQLite refuses an expression 1,000 deep, and each OR in a chain is one level
+FORMS = "/* Expects plain numbers (1234.5; 15% is 0.15), ISO dates, and durations in seconds. */"
 
 
 def as_sql(rules: Sequence[Rule], table: pl.DataFrame, spec: Spec) -> str:
@@ -35,7 +36,8 @@ def as_sql(rules: Sequence[Rule], table: pl.DataFrame, spec: Spec) -> str:
     if not branches:
         return "CAST(NULL AS TEXT)"
     guards = [f"WHEN {test} THEN NULL" for column in columns.values() for test in column.unusable]
-    return "CASE\n  " + "\n  ".join([*guards, *branches]) + "\nEND"
+    measured = any(column.kind in ("up", "down") for column in spec.columns.values())
+    return "\n  ".join([f"CASE {FORMS}" if measured else "CASE", *guards, *branches]) + "\nEND"
 
 
 def _all_of(rule: Rule, columns: dict[str, SqlColumn]) -> str:
