@@ -3,15 +3,15 @@
 Tables have 5 columns and 5 grades; a tenth of the rows get another grade at random. The baseline is
 HiGHS, through `scipy.optimize.linprog`, with one constraint for each clashing pair. Only its solve
 is timed, not listing the pairs, while `relabel` is timed from the raw table. Both must reach the
-same loss. Memory is the peak of a fresh process, its imports included.
+same loss. Memory is the peak of a fresh process, its imports included, as Linux reports it.
 """
 
 import multiprocessing
-import resource
-import sys
+import re
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -79,5 +79,5 @@ def solve(program: dict, losses: list[float]) -> None:
 def time_and_peak(shape: str, rows: int) -> tuple[float, int]:
     relabel(*noisy_table(shape, 200))  # loads the kernels
     time = seconds(partial(relabel, *noisy_table(shape, rows)), 1)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time, unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    (peak,) = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return time, 1024 * int(peak)

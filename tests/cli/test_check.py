@@ -79,3 +79,15 @@ def test_an_unknown_grade_gives_status_2_and_its_place():
     assert result.exit_code == 2
     assert all(part in result.stderr for part in ("rejcet", "row 3", "decision"))
     assert not Path("mended.csv").exists()
+
+
+def test_check_and_status_name_the_same_reversed_column():
+    rows = [(income, debt) for income in range(6) for debt in range(6)]
+    lines = [
+        f"{income},{debt},{'accept' if income + debt > 5 else 'reject'}" for income, debt in rows
+    ]
+    Path("loans.csv").write_text("\n".join(["income,debt,decision", *lines]))
+    assert json.loads(check("--json").stdout)["suspect_columns"] == ["debt"]
+    assert "debt looks reversed" in check().stdout
+    CliRunner().invoke(app, ["init", "loans.monograde", "loans.csv", *ORDER, "--known", "decision"])
+    assert "debt looks reversed" in CliRunner().invoke(app, ["status", "loans.monograde"]).stdout

@@ -106,7 +106,7 @@ def next_sink(
             for column in range(width):
                 among &= arcs.reaching[arcs.lines[source, column], word]
         while among:
-            sink = 64 * word + trailing_zeros(among)
+            sink = 64 * word + trailing_zeros(among)  # type: ignore[call-arg]
             above = True
             for column in range(width):
                 above &= arcs.sources[source, column] <= arcs.sinks[sink, column]

@@ -35,8 +35,8 @@ def clash_pairs(ranks: np.ndarray, low: np.ndarray, high: np.ndarray, limit: int
     """The `limit` clashes with the widest gap in grade, widest first, as rows (too high, too low).
 
     >>> grades = np.array([2, 1, 0])
-    >>> clash_pairs(np.array([[0], [1], [2]]), grades, grades, limit=2).tolist()
-    [[0, 2], [0, 1]]
+    >>> clash_pairs(np.array([[0], [1], [2]]), grades, grades, limit=10).tolist()
+    [[0, 2], [0, 1], [1, 2]]
     """
     ranks = np.asfortranarray(ranks)
     widest = highest_below(ranks, low, ranks) - high

@@ -14,7 +14,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from monograde.errors import LimitError, MonogradeError
-from monograde.order.ranks import as_ranks
+from monograde.order.ranks import as_ranks, distinct_rows
 
 MAX_COUNTING_BITS = 2**33  # distinct rows times the binary digits of the count: at most 1 GB
 
@@ -73,18 +73,19 @@ def lower_set_shares(X: ArrayLike) -> np.ndarray:
 
 def _line_up(X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """The heights of the distinct rows from left to right, and each row's place in that line."""
-    ranks = as_ranks(X).astype(np.int64)
+    ranks = as_ranks(X)
     n, width = ranks.shape
     if width > 2:
         raise MonogradeError(
             f"Lower sets can be counted exactly for one or two columns, but X has {width}. "
             "With more, estimate their shares from draws of sample_monotone."
         )
-    keys, places = np.unique(ranks[:, 0] * n + ranks[:, -1], return_inverse=True)
-    first, second = np.divmod(keys, n)
-    heights = np.empty(len(keys), np.int64)
-    heights[np.argsort(second * n + first)] = np.arange(len(keys))
-    return heights, places
+    distinct, inverse = distinct_rows(ranks)
+    first, second = ranks[distinct, 0].astype(np.int64), ranks[distinct, -1].astype(np.int64)
+    places, heights = np.empty((2, len(distinct)), np.int64)
+    places[np.argsort(first * n + second)] = np.arange(len(distinct))
+    heights[places[np.argsort(second * n + first)]] = np.arange(len(distinct))
+    return heights, places[inverse]
 
 
 def _log_total(ending: np.ndarray) -> float:

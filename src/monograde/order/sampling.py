@@ -45,7 +45,7 @@ def sample_monotone(
     ranks = as_ranks(X)
     first, inverse = distinct_rows(ranks)
     covers = find_covers(ranks[first])
-    seed = np.random.default_rng(random_state).integers(2**63)
+    seed = int(np.random.default_rng(random_state).integers(2**63))
     lower, upper = np.zeros(len(first), np.int64), np.full(len(first), n_grades - 1, np.int64)
 
     # Every grading lies between the lowest and the highest. If those two, started in the past, end
@@ -82,8 +82,9 @@ def grade_shares(
     tally = np.zeros((len(ranks), upper.max() + 1))
     for _ in range(CHAINS):
         grades = _scattered_start(ranks, lower, upper, rng)
-        _run(grades, covers, lower, upper, rng.integers(2**63), sweeps // 2)
-        _tally(grades, covers, lower, upper, rng.integers(2**63), sweeps // 2, tally)
+        warming, counting = rng.integers(2**63, size=2).tolist()
+        _run(grades, covers, lower, upper, warming, sweeps // 2)
+        _tally(grades, covers, lower, upper, counting, sweeps // 2, tally)
     return tally / tally.sum(axis=1, keepdims=True)
 
 

@@ -171,6 +171,8 @@ def _suspect(trial: Trial, verdict: Literal["reversed", "unfounded"]) -> Suspect
         f"{_percent(trial.before)} of the comparable pairs with different grades clash, "
         f"and {_percent(trial.after)} would with it reversed"
     )
+    if not (trial.before or trial.after):
+        rates = "no grades would clash even with it reversed"
     if verdict == "reversed":
         message = f"{trial.column} looks reversed: {rates}. Check its direction in the spec."
     else:
