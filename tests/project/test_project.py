@@ -226,6 +226,11 @@ def test_explain_names_the_answers_on_both_sides(project):
     assert (new["id"], new["source"], new["floor"]["id"]) == (None, "implied", "22")
 
 
+def test_a_new_case_is_read_as_the_table_was(tmp_path):
+    project = start(tmp_path, pl.DataFrame({"a": ["1,5", "2,25"], "b": ["1", "2"]}), named=False)
+    assert project.grade_case({"a": "1,250", "b": None})["values"] == {"a": 1.25, "b": None}
+
+
 def test_a_pandas_index_plays_no_part(tmp_path):
     frame = pd.DataFrame({"a": [1, 2, 3], "b": [1, 2, 3]}, index=[10, 10, 7])
     project = start(tmp_path, frame, named=False)
@@ -271,6 +276,7 @@ def test_a_refused_answer_changes_nothing(project, id, grade, cause):
         {"table": square().clear()},
         {"table": square().drop("b")},
         {"table": pl.concat([square(), square()])},
+        {"table": square().with_columns(pl.Series("x", [object()] * 25, pl.Object))},
         {"known": "name"},
         {"strategy": "clever"},
         {"seed": -1},

@@ -126,6 +126,16 @@ def test_what_a_spreadsheet_program_does_to_cells_is_no_change(tmp_path):
     assert answered(project) == {"007": "low"}
 
 
+def test_a_workbook_with_a_second_table_is_refused_with_a_remedy_that_applies(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.xlsx"
+    project.next(3, out=path)
+    book = openpyxl.load_workbook(path)
+    book.copy_worksheet(book.active)
+    book.save(path)
+    with pytest.raises(MonogradeError, match="Save the questions alone"):
+        project.answer_from(path)
+
+
 def test_an_export_is_not_taken_for_answers(tmp_path):
     project = start(tmp_path)
     project.export(tmp_path / "out.csv")

@@ -24,7 +24,6 @@ from monograde.project.results import (
     Values,
 )
 from monograde.project.suspects import Suspect, suspect_columns
-from monograde.tables import plain_values
 
 WORST_CLASHES = 20
 
@@ -161,7 +160,7 @@ def explain_row(replica: Replica, row: int) -> Explanation:
 
 
 def explain_new(replica: Replica, case: pl.DataFrame) -> Explanation:
-    values = for_json(plain_values(case, replica.edition.spec).row(0, named=True))
+    values = for_json(replica.edition.cases.coding.plain(case).row(0, named=True))
     return _explain(replica, replica.learner().grading(case), 0, values)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from datetime import date, time
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import polars as pl
@@ -20,6 +20,7 @@ class Edition:
     def __init__(self, table: pl.DataFrame, spec: Spec) -> None:
         self.table = table
         self.spec = spec
+        self.grade_index = cache(spec.grade_index)  # it is asked twice for each answer in the log
 
     @cached_property
     def ids(self) -> pl.Series:
@@ -43,6 +44,9 @@ class Edition:
         """Raise whatever is wrong with the ids and the ordered columns."""
         if self.table.is_empty():
             raise TableError("The table has no rows. Give one with a case on each row.")
+        for name, dtype in self.table.schema.items():
+            if dtype == pl.Object:
+                raise TableError(f"Column {name!r} holds Python objects. Drop it, or make it text.")
         _ = self.ids, self.cases
 
     def row(self, id: str | int) -> int:
@@ -68,7 +72,7 @@ class Edition:
     def has_range(self, low: str | None, high: str | None) -> bool:
         """Does the spec have both grades, in this order?"""
         try:
-            return self.spec.grade_index(low) <= self.spec.grade_index(high)
+            return self.grade_index(low) <= self.grade_index(high)
         except MonogradeError:
             return False
 

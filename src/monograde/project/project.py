@@ -265,8 +265,7 @@ class Project:
 
     def grade_case(self, values: Mapping[str, object]) -> Explanation:
         """The same for one case outside the table, given its ordered columns."""
-        case = pl.DataFrame({name: [value] for name, value in values.items()})
-        return describing.explain_new(self._now, case)
+        return describing.explain_new(self._now, to_polars([values]))
 
     def graded(self, table: Any = None) -> pl.DataFrame:
         """The table, or a frame of new rows, with the columns that `export` adds."""

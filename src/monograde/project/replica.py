@@ -116,7 +116,7 @@ class Replica:
         assert row is not None
         if entry.kind != "answer":
             return Skip(row)
-        index = self.edition.spec.grade_index
+        index = self.edition.grade_index
         return Answer(row, index(entry.low), index(entry.high), entry.grader, bool(entry.peeked))
 
     def entry_of(self, answer: Answer) -> Entry:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from monograde.errors import MonogradeError, ProjectError
+from monograde.errors import AmbiguousFileError, MonogradeError, ProjectError
 from monograde.project.edition import Edition
 from monograde.project.export import free_names
 from monograde.project.log import Entry
@@ -79,7 +79,13 @@ def _ticket(case: Found) -> str:
 
 def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int, int]:
     """Record every filled line, or none. Returns how many were recorded, blank and repeated."""
-    sheet = read_table(path)
+    try:
+        sheet = read_table(path)
+    except AmbiguousFileError as error:  # its own remedy is a spec, which a sheet does not have
+        raise ProjectError(
+            f"{path} can be read in several ways (its {error.setting} is unclear), so nothing was "
+            "recorded. Save the questions alone as a workbook, with the header in the first row."
+        ) from error
     faults: dict[int, str] = {}
     with replica.writing() as store:
         editions = {replica.log.editions[-1]: replica.edition}
