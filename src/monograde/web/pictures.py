@@ -1,11 +1,12 @@
 """The mosaic, the map and the curves, summed up so that their size does not grow with the table."""
 
-from typing import Any
+import re
 
 import numpy as np
 
 from monograde.learning import SOURCES
 from monograde.project import Project
+from monograde.web.cases import Json
 from monograde.web.columns import Axis, axes, is_grid
 
 MOST_TILES = 400
@@ -13,8 +14,6 @@ BINS_ACROSS, BINS_UP = 16, 12
 MOST_FACETS = 36
 MOST_GRID_CELLS = 2_000
 MOST_TICKS = 5
-
-Json = dict[str, Any]
 
 
 def tiles(project: Project) -> list[Json | None]:
@@ -53,7 +52,7 @@ def bins(axis: Axis, most: int) -> tuple[np.ndarray, list[str]]:
         starts = np.unique(
             np.cumsum(counts).searchsorted(np.arange(most) * len(filled) / most, "right")
         )
-    labels = [_short(axis, int(filled[first[start]])) for start in starts]
+    labels = _rounded([axis.text(row) or "" for row in filled[first[starts]].tolist()])
     wide = np.diff(starts, append=len(distinct)) > 1
     labels = [
         f"{label}+" if is_wide else label for label, is_wide in zip(labels, wide, strict=True)
@@ -66,24 +65,28 @@ def bins(axis: Axis, most: int) -> tuple[np.ndarray, list[str]]:
     return codes, labels
 
 
-def _short(axis: Axis, row: int) -> str:
-    label, value = axis.text(row) or "", axis.plain[row]
-    return _round(value) if isinstance(value, float) and len(label) > 8 else label
+def _rounded(labels: list[str]) -> list[str]:
+    """Plain decimals cut to three figures, provided that they still differ."""
+
+    def cut(label: str) -> str:
+        if not re.fullmatch(r"-?\d+\.\d{4,}|-?\d{4,}\.\d+", label):
+            return label
+        return f"{float(label):.0f}" if abs(float(label)) >= 100 else f"{float(label):.3g}"
+
+    short = list(map(cut, labels))
+    return short if len(set(short)) == len(short) else labels
 
 
-def _round(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
-
-
-def heat_map(project: Project, x: Axis, y: Axis) -> Json:
+def heat_map(project: Project, x: Axis, y: Axis, narrow: bool) -> Json:
     """The commonest grade in each cell of two columns. A grid is sliced by its other columns."""
     grading, n_grades = project.learner.grading(), len(project.spec.grades)
-    across, x_labels = bins(x, BINS_ACROSS)
+    grid = is_grid(project)
+    across, x_labels = bins(x, BINS_ACROSS // 2 if narrow and not grid else BINS_ACROSS)
     up, y_labels = bins(y, BINS_UP) if y.name != x.name else (np.zeros_like(across), [""])
     shape = (len(y_labels), len(x_labels))
     others = [axis for name, axis in axes(project).items() if name not in (x.name, y.name)]
     most = min(MOST_FACETS, MOST_GRID_CELLS // (shape[0] * shape[1]))
-    facet, titles = _facets(others if is_grid(project) else [], len(across), most)
+    facet, titles = _facets(others if grid else [], len(across), most)
 
     cell = np.ravel_multi_index((facet, up, across), (len(titles), *shape))
     size = len(titles) * shape[0] * shape[1]
@@ -134,9 +137,7 @@ def curves(project: Project) -> list[Json]:
         at = (feature.sign * values - np.min(feature.sign * values)) / np.ptp(values)
         order = np.argsort(at)
         ticks = order if feature.words and len(order) <= MOST_TICKS else order[[0, -1]]
-        plain_number = feature.measure == "number" and not feature.words
-        labels = [feature.label(value) for value in values[ticks]]
-        labels = [_round(float(t)) if plain_number and len(t) > 8 else t for t in labels]
+        labels = _rounded([feature.label(value) for value in values[ticks]])
         drawn.append(
             {
                 "name": feature.column,

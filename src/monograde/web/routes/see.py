@@ -30,12 +30,12 @@ def outlook(access: Named) -> Json:
 
 
 @router.get("/map")
-def heat_map(access: Named, x: str, y: str) -> Json:
+def heat_map(access: Named, x: str, y: str, narrow: bool = False) -> Json:
     with access.viewing() as project:
         columns = axes(project)
         if x not in columns or y not in columns:
             raise ProjectError(f"A map takes two of the columns {', '.join(columns)}.")
-        return pictures.heat_map(project, columns[x], columns[y])
+        return pictures.heat_map(project, columns[x], columns[y], narrow)
 
 
 @router.get("/curves")

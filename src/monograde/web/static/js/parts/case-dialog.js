@@ -33,8 +33,8 @@ export function openCase(project, id, { onSaved, blind = false, replaces = null 
           why.answers.map((a) => answerLine(project, a)),
         ),
       caseView(project, shown),
-      why && why.source !== "answered" && boundsView(project, why),
       bar.element,
+      why && why.source !== "answered" && h("div.divided", boundsView(project, why)),
     ];
   });
   const title = h("h2", { tabindex: -1, autofocus: true }, `Case ${id}`);

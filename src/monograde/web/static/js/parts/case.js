@@ -56,19 +56,20 @@ function rungs(levels, here) {
 /** Two ordered cases under their headings, with the columns that order them picked out. */
 export function comparison(lowerHeading, higherHeading, columns) {
   const row = ({ column, lower, higher, differs }) => {
-    const sign = differs ? { title: "is below", "aria-label": "is below" } : {};
+    const [sign, words] = differs ? ["→", "favours the right"] : ["=", "is equal"];
+    const mark = h("span", { role: "img", "aria-label": words, title: `${column} ${words}` }, sign);
     return h(
       differs ? "tr.differs" : "tr",
-      h("th", { scope: "row" }, column),
       h("td", lower ?? "blank"),
-      h("td.sign", sign, differs ? "→" : "="),
+      h("th", { scope: "row", colspan: 2 }, column, " ", mark),
       h("td", higher ?? "blank"),
     );
   };
-  const heading = (content) => h("th", { scope: "col" }, h("div.stack.tight", content));
+  const heading = (content) => h("th", { scope: "col", colspan: 2 }, h("div.line", content));
   return h(
     "table.comparison",
-    h("thead", h("tr", h("td"), heading(lowerHeading), h("td.sign"), heading(higherHeading))),
+    h("colgroup", h("col"), h("col", { span: 2 }), h("col")),
+    h("thead", h("tr", heading(lowerHeading), heading(higherHeading))),
     h("tbody", columns.map(row)),
   );
 }

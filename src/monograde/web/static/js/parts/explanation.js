@@ -27,7 +27,7 @@ export function boundsView(project, { lowest, highest, below, above }) {
   const { grades } = project;
   const open = lowest === 0 && highest === grades.names.length - 1;
   const leaves = ["The answers so far leave it ", grades.chips({ low: lowest, high: highest })];
-  const other = (answer) => [`Case ${answer.id}`, grades.chips(answer)];
+  const other = (answer) => [h("span", `Case ${answer.id}`), grades.chips(answer)];
   return h(
     "div.stack",
     h("p", open ? "The answers so far leave every grade open for this case." : leaves),

@@ -5,12 +5,14 @@ import { peeks } from "../memory.js";
 import { panel } from "../notices.js";
 import { count, number } from "../words.js";
 
+const NARROW = 700; // pixels; a smaller window gets fewer cells across
+
 export function mapView(project) {
   const names = project.columns.map((column) => column.name);
   const [x, y = x] = project.columns.toSorted((a, b) => b.distinct - a.distinct);
   const axes = { x: x.name, y: y.name };
   const drawing = panel("div.facets", async () => {
-    const map = await project.get("map", axes);
+    const map = await project.get("map", { ...axes, narrow: innerWidth < NARROW });
     if (project.grid) peeks.glimpseAll(project);
     return map.facets.map((facet) => facetView(project.grades, map, facet));
   });

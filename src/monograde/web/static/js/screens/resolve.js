@@ -1,7 +1,6 @@
 // Resolve: clashes side by side, the answers worth a second look, and the history.
 
 import { button, fill, h } from "../dom.js";
-import { peeks } from "../memory.js";
 import { emptyState, panel } from "../notices.js";
 import { openCase } from "../parts/case-dialog.js";
 import { comparison } from "../parts/case.js";
@@ -55,18 +54,18 @@ export function resolveScreen(project) {
 function clashesView(project, { total, clashes, to_change: fewest }, revise) {
   if (total === 0)
     return emptyState("No clashes", "All the answers agree with the directions of the columns.");
-  peeks.glimpse(
-    project,
-    clashes.flatMap(({ lower, higher }) => [lower.id, higher.id]),
-  );
   const side = (answer) => [
-    h("span", `Case ${answer.id}`, answer.by && h("span.soft.plain", ` by ${answer.by}`)),
+    h("span", `Case ${answer.id}`),
     project.grades.chips(answer),
-    answer.note && h("span.soft.plain", `“${answer.note}”`),
-    button(".link", "Change this answer", () => revise(answer), {
-      "aria-label": `Change the answer for case ${answer.id}`,
-    }),
     answer.suspect && h("span.badge.warn", "likely slip"),
+    (answer.by || answer.note) &&
+      h("p.soft.plain", answer.by && `by ${answer.by} `, answer.note && `“${answer.note}”`),
+    h(
+      "p",
+      button(".link", "Change this answer", () => revise(answer), {
+        "aria-label": `Change this answer, for case ${answer.id}`,
+      }),
+    ),
   ];
   const pair = ({ lower, higher, columns }) =>
     h("li", comparison(side(lower), side(higher), columns));
