@@ -141,6 +141,9 @@ def test_an_export_is_not_taken_for_answers(tmp_path):
     project.export(tmp_path / "out.csv")
     with pytest.raises(MonogradeError, match="is an export"):
         project.answer_from(tmp_path / "out.csv")
+    project.update(tmp_path / "out.csv")
+    with pytest.raises(MonogradeError, match="is an export"):
+        project.answer_from(tmp_path / "out.csv")
 
 
 def test_a_sheet_never_overwrites_a_file(tmp_path):

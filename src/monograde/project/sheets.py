@@ -134,14 +134,14 @@ def _written_at(sheet: pl.DataFrame) -> int | None:
 def _filled_lines(sheet: pl.DataFrame, edition: Edition, path: Path) -> list[Line]:
     columns = [match_key(name) for name in sheet.columns]
     own = {match_key(name) for name in edition.table.columns}
-    ours = free_names([*FIELDS, "source", "predicted"], own)
-    if ours["source"] in columns and ours["predicted"] in columns:
+    names = free_names(FIELDS, own)
+    by_hand = names["ticket"] not in columns
+    if by_hand and {"source", "predicted"} <= set(columns):
         raise ProjectError(
             f"{path} is an export, so its estimates would be taken for answers. Fill in a sheet "
             "from `monograde next --out`, or give a file with only the columns id and grade."
         )
-    names = {field: ours[field] for field in FIELDS}
-    if names["ticket"] not in columns:  # made by hand, so the plain names will do
+    if by_hand:  # the plain names will do
         names |= {field: field for field in FIELDS[:-1] if names[field] not in columns}
     if edition.spec.id is not None and match_key(edition.spec.id) in columns:
         names["id"] = match_key(edition.spec.id)
