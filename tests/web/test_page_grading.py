@@ -169,7 +169,7 @@ def test_an_answer_to_a_question_from_before_an_update_is_not_saved(page, served
 def test_a_spot_check_counts_unless_its_grade_was_seen(page, served, checking_project, look):
     project = checking_project
     project.answer("3-3", "high")
-    id = question(visit(page, served))
+    question(visit(page, served))
     expect(page.get_by_label("Question").locator(".chip")).to_have_count(0)
     if look == "bounds":
         page.keyboard.press("b")

@@ -86,16 +86,23 @@ def test_a_grid_is_defined_and_fills_its_map(page, served):
     button(page, "Start grading").click()
     expect(page.locator("main [role=alert]")).to_contain_text("Name at least one factor")
     button(page, "Add a factor").click()
-    factors = {"impact": "minor, major", "2": "rare, likely, sure", "1": "no, yes"}
+    factors = {"cost": "under 1,000, over 1,000", "2": "sure,rare,likely", "1": "no, yes"}
     for place, (name, levels) in enumerate(factors.items()):
         page.get_by_label("Factor", exact=True).nth(place).fill(name)
         page.get_by_label("Levels, starting").nth(place).fill(levels)
+    page.get_by_label("Levels, starting").nth(1).press("Enter")
+    page.get_by_text("sure", exact=True).drag_to(page.get_by_text("likely", exact=True))
     page.get_by_label("Grades, lowest first").fill("low, medium, high")
     button(page, "Start grading").click()
     grade(page, "high")
     project = only_project(served)
-    assert project.table.columns == list(factors)
+    assert list(project.spec.to_dict()["columns"].items()) == [
+        ("cost", ["under 1,000", "over 1,000"]),
+        ("2", ["rare", "likely", "sure"]),
+        ("1", ["no", "yes"]),
+    ]
     link(page, "See").click()
+    page.get_by_label("Up", exact=True).select_option("cost")
     expect(page.locator(".facets figcaption")).to_have_text(["1: no", "1: yes"])
     expect(page.get_by_label("high, answered")).to_have_count(1)
     expect(page.get_by_label("high, implied")).to_have_count(project.progress()["implied"])

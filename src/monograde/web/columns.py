@@ -18,6 +18,8 @@ def text(cell: object) -> str | None:
     """A cell as the page shows it."""
     if cell is None:
         return None
+    if isinstance(cell, pl.Series):  # a list in a Parquet file
+        cell = cell.to_list()
     rounded = isinstance(cell, float) and not cell.is_integer()
     whole = f"{cell:.12g}" if rounded else spelling(cell)
     return whole if len(whole) <= LONGEST_TEXT else whole[:LONGEST_TEXT] + "…"

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Response
 
 from monograde.project import Project
+from monograde.tables.cells import CellError
 from monograde.web.cases import Json
 from monograde.web.explanations import explain_new
 from monograde.web.routes import Named
@@ -48,4 +49,7 @@ def _content(project: Project, file: File) -> str | bytes:
 @router.post("/trials")
 def trial(access: Named, values: Annotated[dict[str, str | None], Body(embed=True)]) -> Json:
     with access.viewing() as project:
-        return explain_new(project, values)
+        try:
+            return explain_new(project, values)
+        except CellError as error:
+            raise error.placed("The new case") from None

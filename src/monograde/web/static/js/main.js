@@ -3,7 +3,7 @@
 import { get, keepToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { panel } from "./notices.js";
-import { openProject } from "./project.js";
+import { linkTo, openProject } from "./project.js";
 import { finishScreen } from "./screens/finish.js";
 import { gradeScreen } from "./screens/grade.js";
 import { gridScreen } from "./screens/grid.js";
@@ -47,14 +47,17 @@ function route() {
   scrollTo(0, 0);
 }
 
-/** The printed address was opened: keep its token, and take it out of the address bar. */
-async function arrive() {
+/**
+ * The printed address was opened: keep its token, and take it out of the address bar. A screen
+ * on show stays as it is, with what was typed, unless the address names another project.
+ */
+function arrive() {
   const given = new URLSearchParams(location.hash.slice(1));
   const project = given.get("project");
-  const first = project ? `#/project/${encodeURIComponent(project)}/grade` : "#/";
-  history.replaceState(null, "", shown ?? first);
+  const stay = shown?.startsWith(project ? linkTo(project, "") : "");
+  history.replaceState(null, "", stay ? shown : project ? linkTo(project) : "#/");
   keepToken(given.get("token"));
-  if (shown === null) route();
+  if (!stay) route();
 }
 
 function showSteps(name, current) {

@@ -71,7 +71,9 @@ export function levelsEditor(levels, { label, adding, placeholder, onchange = ()
 
   function add() {
     const known = (word) => levels.some((level) => level.toLowerCase() === word.toLowerCase());
-    for (const word of box.value.split(",").map((part) => part.trim())) {
+    // Where a space follows the commas of the list, one between two digits is part of a number.
+    const comma = box.value.includes(", ") ? /(?<!\d),|,(?!\d)/ : ",";
+    for (const word of box.value.split(comma).map((part) => part.trim())) {
       if (word && !known(word)) levels.push(word);
     }
     box.value = "";
