@@ -1,5 +1,6 @@
 """One repetition of each experiment. Each holds out a third of its rows as the test set."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,11 +16,18 @@ from benchmarks.datasets import Dataset, load
 from benchmarks.papers.published import TABLE_6
 from monograde import Learner
 from monograde.models import ConeRegressor, IntervalNeighborsClassifier
-from monograde.order import comparability, make_matrix_data, make_normal_data
+from monograde.order import (
+    comparability,
+    count_lower_sets,
+    make_matrix_data,
+    make_normal_data,
+    relabel,
+)
 
 CURVE = (1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50)  # the questions after which accuracy is drawn
 COMPARABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 CONE_SETS = (*TABLE_6, "esl", "era", "lev", "swd", "red_list_excerpt")
+RELABELLED = ("auto_mpg", "cpu", "windsor_housing", "pima")
 BASELINES = ("greedy", "random", "random-no-inference")
 MODELS = {
     "cone": ConeRegressor,
@@ -102,6 +110,21 @@ def matrix(density: float, seed: int) -> list[Result]:
     return split.compare(["gbs", *BASELINES], CURVE, (20, 50, 80, 100))
 
 
+def information(density: float, seed: int) -> list[Result]:
+    """The bits in the grades of `matrix`'s pool. No strategy asks fewer questions on average.
+
+    All lower sets of the matrix are equally likely. Those that agree with the pool's grades
+    differ only in the test rows that these leave open.
+    """
+    X, y = make_matrix_data(50, density, 2, _draws(seed))
+    split = Split(f"matrix {density}", X, y, 2, seed)
+    test = split.X_test[:, None]
+    low = (test <= split.X[split.y == 0]).all(axis=2).any(axis=1)
+    high = (test >= split.X[split.y == 1]).all(axis=2).any(axis=1)
+    agreeing = count_lower_sets(split.X_test[~low & ~high])
+    return [Result(split.setting, "all", "bits", 0, math.log2(count_lower_sets(X) / agreeing))]
+
+
 def normal(n_grades: int, share: float, scored: Sequence[int], seed: int) -> list[Result]:
     """Table 5, and Figures 2 and 3."""
     X, y = make_normal_data(200, share, n_grades, _draws(seed))
@@ -121,6 +144,11 @@ def real(name: str, X: np.ndarray, y: np.ndarray, n_grades: int, seed: int) -> l
     if name == "ohsumed_q3":
         return split.compare(["greedy", "gbs", "random"], (5, 10, 20), (20, 50, 80, 100))
     return split.compare(["greedy", "random"], (5, 10, 20), (20, 50, 80))
+
+
+def relabelled(name: str, X: np.ndarray, y: np.ndarray, n_grades: int, seed: int) -> list[Result]:
+    """Part of Table 8 again, where `y` is the highest optimal relabelling, not the lowest."""
+    return Split(f"{name}, highest", X, y, n_grades, seed).compare(["greedy"], (5,), (20, 80))
 
 
 def cones(name: str, X: np.ndarray, y: np.ndarray, n_grades: int, seed: int) -> list[Result]:
@@ -143,7 +171,7 @@ def files(folder: Path) -> list[Path]:
 def tasks(folder: Path, repetitions: int) -> list[Callable[[], list[Result]]]:
     """All the work, in independent pieces."""
     once = []
-    repeated = [partial(matrix, density) for density in (0.2, 0.5)]
+    repeated = [partial(task, density) for task in (matrix, information) for density in (0.2, 0.5)]
     repeated += [partial(normal, n_grades, 0.5, CURVE) for n_grades in (5, 7)]
     repeated += [partial(normal, 4, share, (7,)) for share in COMPARABILITIES]
     for name in TABLE_6:
@@ -153,6 +181,9 @@ def tasks(folder: Path, repetitions: int) -> list[Callable[[], list[Result]]]:
     for name in CONE_SETS:
         data = load(folder, name, known="truth")
         repeated.append(partial(cones, name, data.X, data.y, data.n_grades))
+        if name in RELABELLED:
+            highest = -relabel(-data.X, -data.y)
+            repeated.append(partial(relabelled, name, data.X, highest, data.n_grades))
     return once + [partial(task, seed) for seed in range(repetitions) for task in repeated]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 
 from benchmarks.papers import published
-from benchmarks.papers.experiments import CONE_SETS, MODELS
+from benchmarks.papers.experiments import CONE_SETS, MODELS, RELABELLED
 
 # (setting, method, measure, at) to the mean over the repetitions and its standard error.
 Summary = dict[tuple[str, str, str, int], tuple[float, float]]
@@ -24,6 +24,7 @@ def markdown(summary: Summary) -> str:
     all_5 = dict(zip(grades, published.TABLE_5_ALL.values(), strict=True))
     parts = {
         "Table 4": _questions(summary, published.TABLE_4, (20, 50, 80, 100)),
+        "Table 4, lower bound": _information(summary),
         "Table 5": _accuracy(summary, table_5, all_5, (5, 10, 20, 50), grades),
         "Table 6": _properties(summary),
         "Table 7": _questions(summary, published.TABLE_7, (20, 50, 80, 100)),
@@ -31,6 +32,7 @@ def markdown(summary: Summary) -> str:
         "Table 8, accuracy": _accuracy(
             summary, published.TABLE_8_ACCURACY, published.TABLE_8_ALL, (5, 10, 20), {}
         ),
+        "Table 8, relabellings": _relabellings(summary),
         "Cones, learning error": _errors(summary, "learning"),
         "Cones, testing error": _errors(summary, "testing"),
     }
@@ -60,6 +62,28 @@ def _accuracy(
             best * (setting != last),
         ]
         last = setting
+
+
+def _information(summary: Summary) -> Iterator[list[str]]:
+    yield ["Data", "Bits", "gbs, questions to settle 100%"]
+    for (setting, method), theirs in published.TABLE_4.items():
+        if method == "gbs":
+            bits = "{:.1f} ± {:.1f}".format(*summary[setting, "all", "bits", 0])
+            yield [setting, bits, _cell(summary[setting, method, "questions", 100], theirs[-1])]
+
+
+def _relabellings(summary: Summary) -> Iterator[list[str]]:
+    yield ["Data", "Questions for 20%", "For 80%", "Accuracy after 5", "With all grades"]
+    for name in RELABELLED:
+        questions = published.TABLE_8_QUESTIONS[name, "greedy"]
+        paper = {
+            ("greedy", "questions", 20): questions[0],
+            ("greedy", "questions", 80): questions[2],
+            ("greedy", "accuracy", 5): published.TABLE_8_ACCURACY[name, "greedy", "accuracy"][0],
+            ("all", "accuracy", 0): published.TABLE_8_ALL[name],
+        }
+        setting = f"{name}, highest"
+        yield [setting, *(_cell(summary[setting, *key], theirs) for key, theirs in paper.items())]
 
 
 def _properties(summary: Summary) -> Iterator[list[str]]:
