@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import numpy as np
@@ -82,7 +83,7 @@ def context(browser, served):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             faults.append(message.text)
 
-    context.route(lambda url: not url.startswith(served.origin), outside)
+    context.route(re.compile(f"^(?!{re.escape(served.origin)}/)"), outside)
     context.on("weberror", lambda error: faults.append(str(error.error)))
     context.on("console", console)
     yield context

@@ -28,7 +28,7 @@ def advise(state: State) -> Advice:
         return Advice(1.0, 1.0, "Every row is answered.")
     sample = np.random.default_rng(table.seed).choice(rest, min(len(rest), SAMPLE), replace=False)
     rows = table.inverse[sample]
-    reach = state.predictor.reach_by_draw(state.values(rows), state.lower[rows], state.upper[rows])
+    reach = state.predictor.reach_by_draw(state.placed(rows))
     mean = reach.mean(axis=2)
     right = grade_chances(mean)[np.arange(len(rows)), median_grade(mean)]
 

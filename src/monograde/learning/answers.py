@@ -82,6 +82,11 @@ class Ledger:
         rows, low, high = self._standing
         return Evidence(rows, low, high, self.clash_counts > 0)
 
+    @property
+    def n_unseen(self) -> int:
+        """How many of the latest answers were given without seeing the bounds."""
+        return sum(not answer.peeked for answer in self._given[-LATEST:])
+
     @cached_property
     def spot_checks(self) -> SpotChecks:
         """Among the latest answers. A later revision does not mend a failed check; an undo does."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monograde.learning.state import State
+from monograde.models.bayes.chances import Placed
 from monograde.tables import Feature
 
 POINTS = 25
@@ -34,6 +35,7 @@ def learned_curves(state: State) -> list[Curve]:
         rows = np.tile(background, (len(values), 1))
         rows[:, index] = np.repeat(values, len(background))
         lower = np.zeros(len(rows), int)
-        grades = state.predictor.reach(rows, lower, lower + state.n_grades - 1).sum(axis=1)
+        free = Placed(rows, lower, lower, np.ones((len(rows), state.n_grades - 1)))
+        grades = state.predictor.reach(free, trust=0).sum(axis=1)
         curves.append(Curve(feature, values, grades.reshape(-1, len(background)).mean(axis=1)))
     return curves

@@ -28,7 +28,7 @@ class Progress(NamedTuple):
 class Grading:
     """One array for each column of an export. Grades are 0 to k-1."""
 
-    grade: np.ndarray  # the user's own answer where there is one; otherwise `predicted`
+    grade: np.ndarray  # the user's own answer, or else the implied grade, or else `predicted`
     source: np.ndarray  # an index into SOURCES
     predicted: np.ndarray  # always monotone
     lowest: np.ndarray
@@ -49,9 +49,7 @@ class Grader:
 
     def chances(self, X: Any) -> np.ndarray:
         """(rows, k): the chance of each grade."""
-        cases = self._cases(X)
-        bounds = self.predictor.bounds(cases.ranks)
-        return grade_chances(self.predictor.reach(cases.values, bounds.lower, bounds.upper))
+        return self._grading(self._cases(X))[1]
 
     def grading(self, X: Any) -> Grading:
         return self._grading(self._cases(X))[0]
@@ -61,15 +59,17 @@ class Grader:
 
     def _grading(self, cases: Cases) -> tuple[Grading, np.ndarray]:
         lower, upper, floor, ceiling = self.predictor.bounds(cases.ranks)
-        reach = self.predictor.reach(cases.values, lower, upper)
+        reach = self.predictor.reach(self.predictor.place(cases.values, cases.ranks, lower, upper))
         predicted, chances = median_grade(reach), grade_chances(reach)
+        implied = (lower == upper) & self.trusted
+        grade = np.where(implied, lower, predicted)
         grading = Grading(
-            grade=predicted.copy(),
-            source=np.where((lower == upper) & self.trusted, IMPLIED, ESTIMATED),
+            grade=grade,
+            source=np.where(implied, IMPLIED, ESTIMATED),
             predicted=predicted,
             lowest=lower.astype(np.int64),
             highest=upper.astype(np.int64),
-            confidence=chances[np.arange(len(cases)), predicted],
+            confidence=chances[np.arange(len(cases)), grade],
             clash=np.zeros(len(cases), bool),
             floor=floor,
             ceiling=ceiling,
@@ -80,7 +80,7 @@ class Grader:
         """The grading of the table itself, in which answered rows keep their answers."""
         grading, chances = self._grading(state.table.cases)
         rows, low, high = own_answers(state)
-        grading.grade[rows] = np.clip(grading.predicted[rows], low, high)
+        grading.grade[rows] = np.clip(grading.grade[rows], low, high)
         grading.confidence[rows] = chances[rows, grading.grade[rows]]
         grading.source[rows[low == high]] = ANSWERED
         evidence = state.ledger.evidence

@@ -4,7 +4,7 @@ import numpy as np
 
 from monograde.learning.answers import Answer
 from monograde.learning.state import State
-from monograde.models.bayes import chances
+from monograde.models.bayes.chances import CHUNK, within
 from monograde.order import clash_pairs, fewest_to_drop
 from monograde.order.dominance import count_below
 
@@ -23,43 +23,45 @@ def to_reconsider(state: State) -> list[Answer]:
     among = np.flatnonzero(in_clash)
     if len(among) == 0:
         return []
-    doubt = _doubt(state, among)
-    # Every answer costs 1; among sets of one size, the doubts decide.
-    cost = 1 + (1 - doubt) / (len(among) + 1)
+    odds = _odds_of_a_slip(state, among).sum(axis=0)
+    # Every answer costs 1; among sets of one size, the odds decide.
+    cost = 1 + 1 / (1 + odds) / (len(among) + 1)
     dropped = fewest_to_drop(state.table.cases.ranks[rows[among]], low[among], high[among], cost)
-    return _by_doubt(state, among[dropped], doubt[dropped])
+    return _likeliest_first(state, among[dropped], odds[dropped])
 
 
 def to_review(state: State) -> list[Answer]:
     """The answers that no others imply and that were given once, likeliest slip first."""
     rows, low, high, in_clash = state.ledger.evidence
     ranks, sound = state.table.cases.ranks[rows], ~in_clash
-    implied = sound.copy()
-    for side, grades, end in ((ranks, low, 0), (-ranks, -high, 1 - state.n_grades)):
-        for grade in np.unique(grades[sound & (grades > end)]):
+    loose = np.array([in_clash, in_clash])  # whether the others allow a lower grade, or a higher
+    sides = (ranks, low), (-ranks, state.n_grades - 1 - high)
+    for allowed, (side, grades) in zip(loose, sides, strict=True):
+        for grade in np.unique(grades[sound & (grades > 0)]):
             these = sound & (grades == grade)
-            implied[these] &= count_below(side[sound & (grades >= grade)], side[these]) > 1
-    among = np.flatnonzero(~implied & ~np.isin(rows, list(state.ledger.seen_again)))
-    return _by_doubt(state, among, _doubt(state, among)) if len(among) else []
+            allowed[these] = count_below(side[sound & (grades >= grade)], side[these]) == 1
+    among = np.flatnonzero(loose.any(axis=0) & ~np.isin(rows, list(state.ledger.seen_again)))
+    if len(among) == 0:
+        return []
+    odds = (_odds_of_a_slip(state, among) * loose[:, among]).sum(axis=0)
+    return _likeliest_first(state, among, odds)
 
 
-def _doubt(state: State, among: np.ndarray) -> np.ndarray:
-    """One minus each answer's chance under the model of the *other* answers.
+def _odds_of_a_slip(state: State, among: np.ndarray) -> np.ndarray:
+    """(2, answers): how much better a lower grade, and a higher one, would fit the other answers.
 
-    Leaving one answer out turns the mean of its chance over the draws into the harmonic mean.
+    Over draws fitted to all the answers, the mean ratio of the chances is that Bayes factor.
     """
-    rows, low, high = (part[among] for part in state.ledger.evidence[:3])
-    doubt = np.empty(len(among))
-    for start in range(0, len(among), chances.CHUNK):
-        part = slice(start, start + chances.CHUNK)
-        values = state.table.cases.values[rows[part]]
-        reach = chances.reach_by_draw(state.predictor.draws, values, low[part], high[part], 0)
-        reach = np.pad(reach, [(0, 0), (1, 1), (0, 0)], constant_values=(1, 0))
-        each = np.arange(len(values))
-        chance = reach[each, low[part]] - reach[each, high[part] + 1]
-        doubt[part] = 1 - 1 / (1 / chance).mean(axis=1)
-    return doubt
+    draws, top = state.predictor.draws, state.n_grades - 1
+    odds = []
+    for part in np.array_split(among, -(-len(among) // CHUNK)):
+        rows, low, high, _ = (array[part] for array in state.ledger.evidence)
+        values = state.table.cases.values[rows]
+        given = within(draws, values, low, high)
+        others = (0 * low, low - 1), (high + 1, 0 * high + top)
+        odds.append([(within(draws, values, *ends) / given).mean(axis=1) for ends in others])
+    return np.hstack(odds)
 
 
-def _by_doubt(state: State, among: np.ndarray, doubt: np.ndarray) -> list[Answer]:
-    return [state.ledger.answers[index] for index in among[np.argsort(-doubt, kind="stable")]]
+def _likeliest_first(state: State, among: np.ndarray, odds: np.ndarray) -> list[Answer]:
+    return [state.ledger.answers[index] for index in among[np.argsort(-odds, kind="stable")]]

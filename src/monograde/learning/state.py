@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from monograde.learning.answers import Answer, Ledger, Skip
+from monograde.models.bayes.chances import Placed
 from monograde.models.bayes.predictor import Pool, Predictor
 from monograde.order.bounds import implied_bounds
 from monograde.order.dominance import related
@@ -15,7 +16,6 @@ from monograde.order.ranks import distinct_rows
 from monograde.tables import Cases
 
 FEW = 16  # new answers that are cheaper to apply one by one than to start afresh
-LEAST_TRUST = 0.51  # while rows count as implied, the median stays within their bounds
 
 
 class Table:
@@ -88,6 +88,19 @@ class State:
     def open(self) -> np.ndarray:
         return np.flatnonzero((self.lower < self.upper) & self.unasked)
 
+    @property
+    def repeatable(self) -> np.ndarray:
+        """The answered rows that have an equal still to ask, should answers prove noisy."""
+        inverse = self.table.inverse
+        rows, used = np.unique(inverse[self.used], return_counts=True)
+        barred = [*inverse[list(self.ledger.skipped)], *self.pending]
+        return np.setdiff1d(rows[used < self.counts[rows]], barred)
+
+    def possible(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, k): whether each grade lies within each row's bounds."""
+        grades = np.arange(self.n_grades)
+        return (self.lower[rows, None] <= grades) & (grades <= self.upper[rows, None])
+
     @cached_property
     def predictor(self) -> Predictor:
         """The model, fitted to the standing answers."""
@@ -95,12 +108,14 @@ class State:
             return self._whole.predictor
         predictor = self.table.pool.fit(self.ledger.evidence)
         if self.ledger.trusted:
-            return replace(predictor, trust=max(predictor.trust, LEAST_TRUST))
-        return predictor
+            return predictor
+        asked, held = self.ledger.spot_checks  # revisions can hide the clashes that they found
+        return replace(predictor, trust=min(predictor.trust, held / max(asked, 1)))
 
-    def values(self, rows: np.ndarray) -> np.ndarray:
-        """The model's view of these distinct rows."""
-        return self.table.cases.values[self.table.first[rows]]
+    def placed(self, rows: np.ndarray) -> Placed:
+        """These distinct rows, as the model takes them."""
+        values = self.table.cases.values[self.table.first[rows]]
+        return self.predictor.place(values, self.ranks[rows], self.lower[rows], self.upper[rows])
 
     def without(self, barred: np.ndarray, pending: Sequence[int]) -> "State":
         """This state, for the next question of a batch: `barred` rows may not be asked."""

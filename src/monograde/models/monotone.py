@@ -73,5 +73,6 @@ class MonotoneClassifier(GradeClassifier):
         return np.hstack([values, -values[:, self.unordered_]])
 
     def _at_least(self, values: np.ndarray) -> np.ndarray:
-        bounds = self.predictor_.bounds(self.order_.encode(self._comparable(values)).ranks)
-        return self.predictor_.reach(values, bounds.lower, bounds.upper)
+        ranks = self.order_.encode(self._comparable(values)).ranks
+        lower, upper, _, _ = self.predictor_.bounds(ranks)
+        return self.predictor_.reach(self.predictor_.place(values, ranks, lower, upper))

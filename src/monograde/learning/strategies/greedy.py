@@ -13,6 +13,7 @@ from monograde.learning.state import State
 from monograde.order.dominance import count_below
 
 FIRST_RECOUNT = 32
+NO_LIMIT = np.iinfo(np.int64).max
 
 
 class Greedy:
@@ -30,44 +31,46 @@ class Greedy:
         rows = state.open
         if len(rows) == 0:
             return None
+        # An answer within the bounds narrows no settled row.
+        among = np.flatnonzero(state.lower < state.upper)
+        weights, possible = state.counts[among], state.possible(rows)
         fresh = np.zeros(len(rows), bool)
         if not self._limits_hold(state):
-            self._limits = np.full((len(state.ranks), state.n_grades), np.iinfo(np.int64).max)
-            self._limits[rows], fresh[:] = eliminated(state, rows), True
+            self._limits = np.full((len(state.ranks), state.n_grades), NO_LIMIT)
+            self._limits[rows], fresh[:] = eliminated(state, rows, among, weights), True
         self._counted = state.ranks, state.lower, state.upper
 
-        score = worst_case(self._limits[rows], state, rows)
         size = FIRST_RECOUNT
-        while not fresh[best := score.argmax()]:
-            stale = np.flatnonzero(~fresh & (score >= score.max(where=fresh, initial=0)))
-            stale = stale[np.argsort(-score[stale], kind="stable")[:size]]
-            self._limits[rows[stale]] = counts = eliminated(state, rows[stale])
-            score[stale], fresh[stale] = worst_case(counts, state, rows[stale]), True
+        while True:
+            worst_case = self._limits[rows].min(axis=1, where=possible, initial=NO_LIMIT)
+            if fresh[best := worst_case.argmax()]:
+                return int(rows[best])
+            stale = np.flatnonzero(~fresh & (worst_case >= worst_case.max(where=fresh, initial=0)))
+            stale = stale[np.argsort(-worst_case[stale], kind="stable")[:size]]
+            self._limits[rows[stale]] = eliminated(state, rows[stale], among, weights)
+            fresh[stale] = True
             size *= 8
-        return int(rows[best])
 
     def _limits_hold(self, state: State) -> bool:
         if self._counted is None:
             return False
         ranks, lower, upper = self._counted
-        return ranks is state.ranks and (lower <= state.lower).all() & (upper >= state.upper).all()
+        if ranks is not state.ranks:
+            return False
+        return bool((lower <= state.lower).all() and (upper >= state.upper).all())
 
 
-def eliminated(state: State, rows: np.ndarray) -> np.ndarray:
-    """N(x, y) for each x of `rows` and each y within its bounds: (rows, k)."""
-    unsettled = np.flatnonzero(state.lower < state.upper)  # no such answer narrows a settled row
-    ranks, counts = state.ranks.T.take(unsettled, axis=1).T, state.counts[unsettled, None]
-    cuts = np.arange(1, state.n_grades)
+def eliminated(
+    state: State, rows: np.ndarray, among: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """N(x, y) over the rows `among`, for each x of `rows` and each y: (rows, k)."""
+    ranks, cuts = state.ranks.T.take(among, axis=1).T, np.arange(1, state.n_grades)
     # (upper - y)+ is the number of cuts g with y < g <= upper, and likewise for the other sum.
-    down = count_below(ranks, state.ranks[rows], counts * (state.upper[unsettled, None] >= cuts))
-    up = count_below(-ranks, -state.ranks[rows], counts * (state.lower[unsettled, None] < cuts))
+    may_pass = weights[:, None] * (state.upper[among, None] >= cuts)
+    may_fail = weights[:, None] * (state.lower[among, None] < cuts)
+    down = count_below(ranks, state.ranks[rows], may_pass)
+    up = count_below(-ranks, -state.ranks[rows], may_fail)
     total = np.zeros((len(rows), state.n_grades), np.int64)
     total[:, :-1] += down[:, ::-1].cumsum(axis=1)[:, ::-1]
     total[:, 1:] += up.cumsum(axis=1)
     return total
-
-
-def worst_case(counts: np.ndarray, state: State, rows: np.ndarray) -> np.ndarray:
-    grades = np.arange(state.n_grades)
-    possible = (state.lower[rows, None] <= grades) & (grades <= state.upper[rows, None])
-    return counts.min(axis=1, where=possible, initial=np.iinfo(np.int64).max)

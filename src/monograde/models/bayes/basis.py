@@ -7,7 +7,7 @@ from numba import njit
 
 RAMPS = 6  # for each column, at most
 LEVELS = 30  # of an unordered column, the commonest that get a feature
-H = dict(blend=0.5, rare=0.5)
+H = dict(ramps=8,blend=0.5, rare=0.5)
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ def _ramps(known: np.ndarray) -> np.ndarray:
     That curve lies halfway between the values themselves and their ranks.
     """
     knots = np.unique(known)
-    if len(knots) > RAMPS + 1:
+    if len(knots) > H['ramps'] + 1:
         # Quantiles of the rows and of the distinct values, mixed: a heap of zeros wastes no ramp.
         by_row = np.searchsorted(known, knots) / np.searchsorted(known, knots[-1])
         place = (by_row + np.linspace(0, 1, len(knots))) / 2
-        knots = np.unique(knots[np.searchsorted(place, np.linspace(0, 1, RAMPS + 1))])
+        knots = np.unique(knots[np.searchsorted(place, np.linspace(0, 1, H['ramps'] + 1))])
     widths = np.diff(knots)
     ramps = np.clip((known - knots[:-1, None]) / widths[:, None], 0, 1)
     rank = np.searchsorted(known, knots) + np.searchsorted(known, knots, "right")

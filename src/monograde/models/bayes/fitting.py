@@ -3,21 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from monograde.models.bayes.basis import Basis
 from monograde.models.bayes.likelihood import Problem, curvature, log_density, unpack
 from monograde.models.bayes.prior import prior
 from monograde.models.bayes.sampling import draw
 
-H = dict(per_join=15, evidence=9.0, rounds=6, each=6, ridge=0.05)
+H = dict(per_join=6, evidence=7.0, rounds=6, each=6, ridge=0.05)
 
 
 @dataclass(frozen=True)
 class Draws:
-    """Models drawn from the posterior. In each, the score is `weights @ basis.features(values)`."""
+    """Models drawn from the posterior. In each, a score is `offset + features @ weights`."""
 
     basis: Basis
     weights: np.ndarray  # (features, draws), positive
+    offset: np.ndarray  # (draws,), which centres the score on the pool
     cuts: np.ndarray  # (grades - 1, draws), rising
 
 
@@ -27,7 +29,6 @@ def fit(
     values: np.ndarray,
     low: np.ndarray,
     high: np.ndarray,
-    weight: np.ndarray,
     n_grades: int,
     rng: np.random.Generator,
 ) -> Draws:
@@ -39,7 +40,7 @@ def fit(
         in_pool -= mean[:, None]
         covariance = in_pool @ in_pool.T / len(pool)
         problem = Problem(
-            answered - mean[:, None], covariance, low, high, weight, *prior(basis, n_grades)
+            answered - mean[:, None], covariance, low, high, *prior(basis, n_grades)
         )
         start = problem.prior_mean.copy()
         if mode is not None:
@@ -51,9 +52,21 @@ def fit(
             break
         basis = basis.joined(np.array(joins))
 
-    models = [unpack(parameters, covariance) for parameters in draw(problem, mode, rng)]
-    weights, cuts = (np.array([model[part] for model in models]).T.copy() for part in (0, 1))
-    return Draws(basis, weights, cuts + mean @ weights)
+    weights, cuts = _unpack_all(draw(problem, mode, rng), covariance)
+    return Draws(basis, weights, -mean @ weights, cuts)
+
+
+@njit(cache=True, nogil=True)
+def _unpack_all(chain: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    n = len(covariance)
+    weights, cuts = np.empty((n, len(chain))), np.empty((chain.shape[1] - n - 1, len(chain)))
+    for turn in range(len(chain)):
+        one = unpack(chain[turn], covariance)
+        for f in range(n):
+            weights[f, turn] = one[0][f]
+        for g in range(len(cuts)):
+            cuts[g, turn] = one[1][g]
+    return weights, cuts
 
 
 def _climb(problem: Problem, parameters: np.ndarray) -> np.ndarray:

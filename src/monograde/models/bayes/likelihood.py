@@ -12,7 +12,9 @@ from numba import njit
 
 LAPSE = 0.01
 LOGISTIC = 1.7  # scales a logistic curve to match the standard normal one
-FAR = 150.0  # scores and cut points are held within this, so that no exponential overflows
+MOST_SIGNAL = 30.0  # the ratio of signal to noise levels off here, which keeps the cuts within FAR
+FAR = 300.0  # scores and cut points are held within this, so that no exponential overflows
+BEYOND = np.exp(FAR + 40)  # as odds, as good as infinity
 FAST = {"reassoc", "contract", "arcp", "nsz"}
 
 
@@ -23,7 +25,6 @@ class Problem(NamedTuple):
     covariance: np.ndarray  # of the features over the pool
     low: np.ndarray
     high: np.ndarray
-    weight: np.ndarray
     prior_mean: np.ndarray
     prior_precision: np.ndarray
 
@@ -44,13 +45,10 @@ def multiply(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
 def unpack(
     parameters: np.ndarray, covariance: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """Weights and cut points in units of the noise, and two terms for the chain rule.
-
-    `share` is each feature's part of the score's variance; `explained` is the score's part of the
-    whole variance.
-    """
+    """Weights and cut points in units of the noise, with two terms for the chain rule:
+    each feature's share of the score's variance, and the ratio of signal to noise."""
     n = len(covariance)
-    signal = np.exp(parameters[-1])
+    signal = 1 / (np.exp(-parameters[-1]) + 1 / MOST_SIGNAL)
     weights = np.exp(parameters[:n])
     share = multiply(covariance, weights)
     variance = 1e-9
@@ -66,7 +64,7 @@ def unpack(
     shift = parameters[n] - cuts[-1] / 2
     for g in range(len(cuts)):
         cuts[g] = (cuts[g] + shift) * LOGISTIC * np.sqrt(1 + signal**2)
-    return weights, cuts, share, signal**2 / (1 + signal**2)
+    return weights, cuts, share, signal
 
 
 @njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
@@ -74,17 +72,17 @@ def log_density(
     problem: Problem, parameters: np.ndarray, with_value: bool
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """The log posterior (if asked for), its gradient, and its slope in each answer's score."""
-    features, covariance, low, high, weight, prior_mean, prior_precision = problem
+    features, covariance, low, high, prior_mean, prior_precision = problem
     n, m = features.shape
-    weights, cuts, share, explained = unpack(parameters, covariance)
+    weights, cuts, share, signal = unpack(parameters, covariance)
     k = len(cuts) + 1
     scores = np.zeros(m)
     for f in range(n):
         for i in range(m):
             scores[i] += weights[f] * features[f, i]
 
-    odds = np.empty(k + 1)  # at each edge of a grade; the outer two are as good as 0 and infinity
-    odds[0], odds[k] = 0.0, np.exp(2 * FAR)
+    odds = np.empty(k + 1)  # at each edge of a grade
+    odds[0], odds[k] = 0.0, BEYOND
     for g in range(1, k):
         odds[g] = np.exp(min(max(cuts[g - 1], -FAR), FAR))
     value, by_scale = 0.0, 0.0
@@ -94,8 +92,8 @@ def log_density(
         enters, leaves = own / (own + odds[low[i]]), own / (own + odds[high[i] + 1])
         chance = (1 - LAPSE) * (enters - leaves) + LAPSE * (high[i] - low[i] + 1) / k
         if with_value:
-            value += weight[i] * np.log(chance)
-        pull = weight[i] * (1 - LAPSE) / chance
+            value += np.log(chance)
+        pull = (1 - LAPSE) / chance
         up, down = pull * enters * (1 - enters), pull * leaves * (1 - leaves)
         by_score[i] = up - down
         by_scale += (up - down) * scores[i]
@@ -109,38 +107,38 @@ def log_density(
     by_weight = multiply(features, by_score)
     for f in range(n):
         gradient[f] += weights[f] * by_weight[f] - share[f] * by_scale
-    unit = LOGISTIC / np.sqrt(1 - explained)
+    unit = LOGISTIC * np.sqrt(1 + signal**2)
     by_all = by_edge[1:k].sum()
     gradient[n] += unit * by_all
-    by_later = by_all
+    by_later, by_signal = by_all, by_scale
     for g in range(1, k):
-        gradient[-1] += explained * by_edge[g] * cuts[g - 1]
+        by_signal += by_edge[g] * cuts[g - 1] * signal**2 / (1 + signal**2)
         by_later -= by_edge[g]
         if g < k - 1:
             gradient[n + g] += (cuts[g] - cuts[g - 1]) * (by_later - by_all / 2)
-    gradient[-1] += by_scale
+    gradient[-1] += by_signal * (1 - signal / MOST_SIGNAL)
     return value, gradient, by_score
 
 
 def curvature(problem: Problem, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The Gauss-Newton matrix of minus the log posterior, and the part of it in each score."""
-    weights, cuts, share, explained = unpack(parameters, problem.covariance)
+    weights, cuts, share, signal = unpack(parameters, problem.covariance)
     n, k = len(weights), len(cuts) + 1
     scores = weights @ problem.features
     of_score = np.zeros((len(scores), len(parameters)))
     of_score[:, :n] = problem.features.T * weights - np.outer(scores, share)
-    of_score[:, -1] = scores
+    of_score[:, -1] = scores * (1 - signal / MOST_SIGNAL)
     of_edge = np.zeros((k + 1, len(parameters)))
-    of_edge[1:k, n] = LOGISTIC / np.sqrt(1 - explained)
+    of_edge[1:k, n] = LOGISTIC * np.sqrt(1 + signal**2)
     of_edge[1:k, n + 1 : -1] = (np.tri(k - 1, k - 2, -1) - 0.5) * np.diff(cuts)
-    of_edge[1:k, -1] = explained * cuts
+    of_edge[1:k, -1] = cuts * signal**2 / (1 + signal**2) * (1 - signal / MOST_SIGNAL)
 
     # An answer's log chance has three terms: one for each of its edges, one for their distance.
     edges = np.concatenate([[-np.inf], cuts, [np.inf]])
     ends = problem.low, problem.high + 1
-    bends = [problem.weight * (1 - np.tanh((edges[end] - scores) / 2) ** 2) / 4 for end in ends]
+    bends = [(1 - np.tanh((edges[end] - scores) / 2) ** 2) / 4 for end in ends]
     width = np.clip(edges[ends[1]] - edges[ends[0]], 1e-6, FAR)
     terms = [of_edge[end] - of_score for end in ends] + [of_edge[ends[1]] - of_edge[ends[0]]]
-    scale = np.sqrt([*bends, problem.weight / (2 * np.sinh(width / 2)) ** 2])
+    scale = np.sqrt([*bends, 1 / (2 * np.sinh(width / 2)) ** 2])
     rows = np.vstack(terms) * scale.reshape(-1, 1)
     return rows.T @ rows + problem.prior_precision, bends[0] + bends[1]

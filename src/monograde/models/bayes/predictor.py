@@ -10,13 +10,15 @@ from threadpoolctl import ThreadpoolController
 
 from monograde.models.bayes import chances
 from monograde.models.bayes.basis import Basis
+from monograde.models.bayes.chances import Placed
 from monograde.models.bayes.fitting import Draws, fit
 from monograde.order.bounds import Bounds, bounds_when_answered, implied_bounds
+from monograde.order.dominance import count_below
 
 POOL_SAMPLE = 2000  # rows that stand for the pool
 MOST_ANSWERS = 5000  # that the score is fitted to; all of them bound rows
 LATEST = 2000  # answers that the trust rests on
-H = dict(shape=0.3)
+H = dict(lam=.5,c=1,trusts=[0,0.95,0.998],trustw=[0.48,0.22,0.3])
 
 _LIBRARIES = ThreadpoolController()
 
@@ -43,23 +45,41 @@ class Predictor:
 
     draws: Draws
     sound: Evidence  # the answers in no clash
-    ranks: np.ndarray  # of their rows
+    sound_ranks: np.ndarray
+    open_ranks: np.ndarray  # a sample of the pool's unsettled rows
+    open_cuts: np.ndarray  # (those rows, k-1): whether a cut lies within the row's bounds
     trust: float  # the chance that an answer stays within its row's bounds as a rule
 
     def bounds(self, ranks: np.ndarray) -> Bounds:
-        """The bounds of new rows; `floor` and `ceiling` are rows of the pool."""
+        """The bounds of any rows; `floor` and `ceiling` are rows of the pool."""
         rows, low, high, _ = self.sound
-        found = implied_bounds(self.ranks, low, high, len(self.draws.cuts) + 1, ranks)
+        found = implied_bounds(self.sound_ranks, low, high, len(self.draws.cuts) + 1, ranks)
         row_of = np.append(rows, -1)
         return found._replace(floor=row_of[found.floor], ceiling=row_of[found.ceiling])
 
-    def reach(self, values: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-        """P(grade >= g) for g = 1 to k-1: (rows, k-1)."""
-        return chances.reach(self.draws, values, lower, upper, self.trust)
+    def place(
+        self, values: np.ndarray, ranks: np.ndarray, lower: np.ndarray, upper: np.ndarray
+    ) -> Placed:
+        """Add what the unsettled rows say, which no score can see.
 
-    def reach_by_draw(self, values: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        If a cut may fall anywhere along a chain, the odds that a row passes it are the rows below
+        it to the rows above. Those odds are pooled with the model's at half weight.
+        """
+        tilt = np.ones((len(ranks), len(self.draws.cuts)))
+        unsettled = lower < upper
+        ranks = ranks[unsettled]
+        below = count_below(self.open_ranks, ranks, self.open_cuts)
+        above = count_below(-self.open_ranks, -ranks, self.open_cuts)
+        tilt[unsettled] = ((below + H["c"]) / (above + H["c"])) ** H["lam"]
+        return Placed(values, lower, upper, tilt)
+
+    def reach(self, rows: Placed, trust: float | None = None) -> np.ndarray:
+        """P(grade >= g) for g = 1 to k-1: (rows, k-1). `trust` overrides the learned one."""
+        return chances.reach(self.draws, rows, self.trust if trust is None else trust)
+
+    def reach_by_draw(self, rows: Placed, trust: float | None = None) -> np.ndarray:
         """The same under each draw: (rows, k-1, draws)."""
-        return chances.reach_by_draw(self.draws, values, lower, upper, self.trust)
+        return chances.reach_by_draw(self.draws, rows, self.trust if trust is None else trust)
 
 
 class Pool:
@@ -69,7 +89,8 @@ class Pool:
         self, values: np.ndarray, ranks: np.ndarray, unordered: np.ndarray, n_grades: int, seed: int
     ) -> None:
         self.values, self.ranks, self.n_grades, self.seed = values, ranks, n_grades, seed
-        self.sample = values[self._at_most(POOL_SAMPLE, len(values))]
+        rows = self._at_most(POOL_SAMPLE, len(values))
+        self.sample, self._sample_ranks = values[rows], ranks[rows]
         self.basis = Basis.of_pool(self.sample, unordered)
 
     def _at_most(self, most: int, n: int) -> np.ndarray:
@@ -87,12 +108,18 @@ class Pool:
             self.values[rows[used]],
             low[used].astype(np.int64),
             high[used].astype(np.int64),
-            np.ones(len(used)),
             self.n_grades,
             np.random.default_rng(self.seed),
         )
         sound = Evidence(*(part[~in_clash] for part in evidence))
-        return Predictor(draws, sound, self.ranks[sound.rows], self._trust(draws, evidence))
+        ranks = self.ranks[sound.rows]
+        lower, upper, _, _ = implied_bounds(
+            ranks, sound.low, sound.high, self.n_grades, self._sample_ranks
+        )
+        cuts, unsettled = np.arange(1, self.n_grades), lower < upper
+        open_cuts = (lower[unsettled, None] < cuts) & (cuts <= upper[unsettled, None])
+        trust = self._trust(draws, evidence)
+        return Predictor(draws, sound, ranks, self._sample_ranks[unsettled], open_cuts, trust)
 
     def _trust(self, draws: Draws, evidence: Evidence) -> float:
         """The posterior mean of the weight that the bounds deserve.
@@ -105,12 +132,12 @@ class Pool:
         lower, upper = bounds_when_answered(
             self.ranks[rows], low, high, k, np.full(len(rows), -1), 0
         )
-        free = chances.reach(draws, self.values[rows], lower, upper, 0)
-        free = np.pad(free, [(0, 0), (1, 1)], constant_values=(1, 0))
-        expected = free[np.arange(len(rows)), lower] - free[np.arange(len(rows)), upper + 1]
-        surprise = ((low <= upper) & (high >= lower)) / expected
-        # Graders tend to be consistent or far from it, so the grid is dense at both ends.
-        trust = 1 / (1 + np.exp(-np.linspace(-5, 5, 21)))
-        log_chance = np.log1p(np.outer(trust, surprise - 1)).sum(axis=1)
-        log_chance += H["shape"] * np.log(trust * (1 - trust))
-        return float(np.average(trust, weights=np.exp(log_chance - log_chance.max())))
+        tested = (lower > 0) | (upper < k - 1)
+        held = ((low <= upper) & (high >= lower))[tested]
+        values = self.values[rows[tested]]
+        surprise = held[:, None] / chances.within(draws, values, lower[tested], upper[tested])
+        # Graders tend to be consistent but for slips, or far from it.
+        trusts = np.array(H["trusts"])
+        log_chance = np.array([np.log1p(t * (surprise - 1)).sum(axis=0) for t in trusts])
+        chance = np.exp(log_chance - log_chance.max()).mean(axis=1) * H["trustw"]
+        return float(np.average(trusts, weights=chance))

@@ -10,7 +10,7 @@ import numpy as np
 
 from monograde.models.bayes.basis import Basis
 
-H = dict(col=0.6, ramp=0.6, join=1.0, joinw=0.3, centre=0.5, widen=0.15, spread=0.3, gap=0.3, signal=2.2, signal_sd=0.6)
+H = dict(col=0.6, ramp=0.5, join=1.0, joinw=0.3, centre=0.6, widen=0.2, spread=0.35, gap=0.25, signal=1.3, signal_sd=1.1)
 
 
 def prior(basis: Basis, n_grades: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,61 @@
+"""Two measures of what a question is worth."""
+
+import numpy as np
+
+from monograde.learning.state import State
+from monograde.learning.strategies.greedy import eliminated
+from monograde.models.grades import grade_chances
+
+TARGETS = 200  # rows that stand for the table
+
+
+def eliminations(state: State, rows: np.ndarray, H) -> np.ndarray:
+    """The grades that an answer to each of `rows` would eliminate among them.
+
+    Greedy takes the worst case of N(x, y), and wastes what the model knows. The plain mean over the
+    model's chances gambles on long shots. This is the geometric mean, scaled down for rows whose
+    answer is all but known.
+    """
+    placed = state.placed(rows)
+    placed = placed._replace(tilt=placed.tilt ** H["tilt"])
+    chances = grade_chances(state.predictor.reach(placed, trust=1))
+    counts = eliminated(state, rows, among=rows, weights=np.ones(len(rows), int))
+    entropy = -(chances * np.log(chances + 1e-12)).sum(axis=1)
+    return (chances * np.maximum(counts, 1) ** H["pw"]).sum(axis=1) ** (1 / H["pw"]) * (entropy + 1e-6) ** H["ent"]
+
+
+def lesson(
+    state: State, rows: np.ndarray, rng: np.random.Generator, trust: float | None = None
+) -> np.ndarray:
+    """By how much an answer to each of `rows` would shrink the model's error over the table.
+
+    An answer reweights the draws, which moves every row's chance of reaching each grade. The
+    expected square of that move is the expected fall in the ranked probability score.
+    """
+    inverse = state.table.inverse
+    sample = inverse[rng.choice(len(inverse), min(len(inverse), TARGETS), replace=False)]
+    targets, copies = np.unique(sample, return_counts=True)
+    spread = state.predictor.reach_by_draw(state.placed(targets))
+    spread -= spread.mean(axis=2, keepdims=True)
+    spread *= np.sqrt(copies)[:, None, None]
+    draws = spread.shape[2]
+    spread = spread.reshape(-1, draws).astype(np.float32)
+    if state.pending:
+        spread = spread @ _left_to_learn(state)
+
+    chances = grade_chances(state.predictor.reach_by_draw(state.placed(rows), trust))
+    weights = chances.reshape(-1, draws).astype(np.float32)  # a line for each row and answer
+    moves = np.einsum("ij,ij->i", weights @ (spread.T @ spread), weights)
+    by_answer = moves / (weights.sum(axis=1) + 1e-6)
+    return np.maximum(by_answer.reshape(len(rows), -1).sum(axis=1), 1e-12)
+
+
+def _left_to_learn(state: State) -> np.ndarray:
+    """The linear map that takes from the draws' spread what the pending answers will explain."""
+    chances = grade_chances(state.predictor.reach_by_draw(state.placed(np.array(state.pending)), 0))
+    grades = np.arange(state.n_grades)
+    mean = grades @ chances  # (pending, draws)
+    noise = (grades**2 @ chances - mean**2).mean(axis=1)
+    draws = mean.shape[1]
+    signal = (mean - mean.mean(axis=1, keepdims=True)) / np.sqrt(draws * noise)[:, None]
+    return np.linalg.inv(np.eye(draws) + signal.T @ signal).astype(np.float32)
