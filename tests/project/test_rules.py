@@ -4,6 +4,7 @@ import json
 import sqlite3
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
@@ -68,8 +69,9 @@ def in_sqlite(expression, table):
 
 
 def in_duckdb(expression, table):
-    with duckdb.connect() as db:
-        db.register("t", table.to_arrow())
+    with TemporaryDirectory() as folder, duckdb.connect() as db:
+        table.write_parquet(f"{folder}/t.parquet")
+        db.read_parquet(f"{folder}/t.parquet").create("t")
         return [grade for (grade,) in db.execute(f"SELECT {expression} FROM t").fetchall()]
 
 
