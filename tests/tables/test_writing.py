@@ -79,6 +79,11 @@ def test_a_text_file_guards_formulas_and_leaves_numbers_alone(tmp_path):
     assert (list(b[1:]), set(c[1:]), d[1:]) == (numbers, {"-1.5"}, a[1:])
 
 
+def test_a_telephone_number_is_text_and_no_signed_number(tmp_path):
+    write_table(pl.DataFrame({"a": ["+49 171 555", "-49 171 555"]}), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text().splitlines() == ["a", "'+49 171 555", "-49 171 555"]
+
+
 def test_numbers_that_came_as_text_are_numbers_in_a_workbook(tmp_path):
     def written(**columns):
         write_table(pl.DataFrame(columns), tmp_path / "t.xlsx")

@@ -3,7 +3,13 @@
 from monograde.tables.coding import Cases, Coding, encode
 from monograde.tables.column import Column
 from monograde.tables.files.atomic import atomic_write
-from monograde.tables.files.reading import coding_for_file, read_batches, read_cases, read_table
+from monograde.tables.files.reading import (
+    FilePath,
+    coding_for_file,
+    read_batches,
+    read_cases,
+    read_table,
+)
 from monograde.tables.files.writing import write_table
 from monograde.tables.frames import find_column, is_frame, to_polars
 from monograde.tables.grid import make_grid
@@ -19,6 +25,7 @@ __all__ = [
     "Coding",
     "Column",
     "Feature",
+    "FilePath",
     "FileSettings",
     "Profile",
     "Spec",

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import TableError
-from monograde.tables.names import find_name, listed, spelling
+from monograde.tables.names import find_name, listed, refuse_patterns, spelling
 
 
 def is_frame(X: Any) -> bool:
@@ -24,16 +24,18 @@ def to_polars(frame: Any) -> pl.DataFrame:
     Rows keep their positions. A pandas index is left behind, and pyarrow is not needed.
     """
     if isinstance(frame, pl.DataFrame):
+        refuse_patterns(frame.columns, "The table")
         return frame
     if isinstance(frame, pl.LazyFrame):
-        return frame.collect()
+        return to_polars(frame.collect())
     if not is_frame(frame):
         raise TableError(f"Expected a pandas or Polars frame, not {type(frame).__name__}.")
     if isinstance(frame, list):
         names = dict.fromkeys(name for row in frame for name in row)
         frame = {name: [row.get(name) for row in frame] for name in names}
     if not hasattr(frame, "items"):
-        return pl.DataFrame(frame)
+        return to_polars(pl.DataFrame(frame))
+    refuse_patterns(map(str, frame.keys()), "The table")
     columns = [to_series(str(name), cells) for name, cells in frame.items()]
     if repeated := [name for name, n in Counter(cells.name for cells in columns).items() if n > 1]:
         raise TableError(f"Several columns are called {listed(repeated)}. Rename all but one.")

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 
-from monograde.errors import SpecError
+from monograde.errors import SpecError, TableError
 
 # "1,000" is left out, being one or a thousand; so is "007", which is a code.
 _NUMBER = re.compile(r"([+-]?)(0|[1-9][0-9]*)(?:(?:\.|,(?![0-9]{3}$))([0-9]+))?")
@@ -59,6 +59,16 @@ def suggestion(value: object, choices: Iterable[str]) -> str:
     by_key = {match_key(choice): choice for choice in choices}
     nearest = difflib.get_close_matches(match_key(value)[:100], by_key, n=1)
     return f" Did you mean {quoted(by_key[nearest[0]])}?" if nearest else ""
+
+
+def refuse_patterns(names: Iterable[str], place: str) -> None:
+    """Refuse a column's name of the form ^...$, which Polars takes for a pattern everywhere."""
+    for name in names:
+        if name.startswith("^") and name.endswith("$"):
+            raise TableError(
+                f"{place} has a column called {quoted(name)}, but a name may not both begin with ^ "
+                "and end with $. Rename the column."
+            )
 
 
 def find_name(names: Sequence[str], name: str) -> str:

@@ -1,4 +1,4 @@
-"""What a table says about its rows besides their values: ids, known grades, a total."""
+"""What a table says about its rows besides their values: ids, known grades, a total, notes."""
 
 import math
 from typing import Any
@@ -69,3 +69,23 @@ def refuse_totals(frame: pl.DataFrame, spec: Spec) -> None:
                 if numbers[-1] and math.isclose(numbers[:-1].sum(), numbers[-1], rel_tol=0.01):
                     problem = "adds up the other rows, and is no case. Remove the row."
                     raise CellError.at(labels[0], frame.height - 1, problem)
+
+
+def refuse_notes(frame: pl.DataFrame, lines: pl.Series, spec: Spec) -> None:
+    """Refuse notes under the table: after an empty row, rows of one cell in a carried column.
+
+    `lines` holds each row's line in its file.
+    """
+    steps = lines.diff()
+    after_gap = (steps > (steps.min() or 1)).arg_true()
+    if after_gap.is_empty():
+        return
+    start, ordered = after_gap[-1], {find_column(frame, name) for name in spec.columns}
+    notes = []
+    for row in frame[start:].iter_rows(named=True):
+        filled = [name for name, cell in row.items() if cell is not None and str(cell).strip()]
+        if len(filled) != 1 or filled[0] in ordered:
+            return
+        notes += filled
+    problem = "stands alone under the table, so it is a note and no case. Remove the row."
+    raise CellError.at(frame[notes[0]], start, problem)

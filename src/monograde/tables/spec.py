@@ -12,7 +12,7 @@ import tomli_w
 from monograde.errors import MonogradeError, SpecError
 from monograde.tables.column import Column, check_keys, read_words
 from monograde.tables.limits import MAX_GRADES, MAX_SPEC_BYTES, MAX_SPEC_COLUMNS, check_limit
-from monograde.tables.names import listed, match_key, quoted, spelling, suggestion
+from monograde.tables.names import listed, match_key, quoted, refuse_patterns, spelling, suggestion
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class FileSettings:
             given["sheet"] = spelling(given["sheet"])
         if "names" in given:
             given["names"] = read_words(given["names"], "the names in [file]")
+            refuse_patterns(given["names"], "[file]")
         return cls(**given)
 
     def to_dict(self) -> dict[str, Any]:
@@ -193,6 +194,7 @@ def _read_columns(entries: Any) -> dict[str, Column]:
     if not isinstance(entries, Mapping) or not entries:
         raise SpecError('The spec orders no column. Add [columns], then lines like: income = "up"')
     names = read_words(list(entries), "the names in [columns]")
+    refuse_patterns(names, "The spec")
     columns = {
         name: Column.from_entry(name, entry)
         for name, entry in zip(names, entries.values(), strict=True)

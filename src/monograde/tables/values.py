@@ -181,6 +181,7 @@ def read_measured(
         "date": lambda text: read_dates(text, date_format),
         "duration": read_durations,
     }
+    guessed = measure is None
     if measure is None:
         head = text.head(int(text.is_not_null().arg_max() or 0) + 200)
         failures = {}
@@ -192,14 +193,19 @@ def read_measured(
     found = readers[measure](text)
     row = first_true(found.first.is_null() & text.is_not_null())
     if row is not None:
-        remedy = "Mend the cell, or list it under `missing` in the spec if it stands for a blank."
-        if measure == "date" or found.first.null_count() == len(text):
-            remedy += " For dates, `date_format` under [file] reads other spellings."
-            remedy += "" if measure == "date" else " For bands, list the column's levels."
-        if not text.str.contains("[0-9]").any():
-            remedy = "Words have no order of their own: list the column's levels in the spec."
-        raise CellError.at(text, row, f"is not a {measure}. {remedy}")
+        unknown = guessed and found.first.null_count() == len(text)
+        raise CellError.at(text, row, f"is not a {measure}. {_remedy(text[row], measure, unknown)}")
     return found
+
+
+def _remedy(cell: str, measure: Measure, unknown: bool) -> str:
+    """What to do about an unreadable cell. `unknown`: nothing shows what its column holds."""
+    if unknown and not any(character.isdigit() for character in cell):
+        return "Words have no order of their own: list the column's levels in the spec."
+    remedy = "Mend the cell, or list it under `missing` in the spec if it stands for a blank."
+    if unknown or measure == "date":
+        remedy += " For dates, `date_format` under [file] reads other spellings."
+    return remedy + (" For bands, list the column's levels." if unknown else "")
 
 
 def read_levels(cells: pl.Series, column: Column) -> pl.Series:

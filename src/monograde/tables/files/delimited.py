@@ -22,7 +22,8 @@ _USUAL = ",;\t|"
 _RARE = " :^~"  # taken for a separator only where that brings out the spec's names
 _NONE = "\x1f"  # for a file of one column
 _QUOTED = r'"(?:[^"]|"")*"'
-_HEAD_BYTES = 100_000
+_HEAD_BYTES = 1_000_000
+_NAMES_CHARACTERS = 100_000  # of a row, searched for the spec's names
 
 
 def open_delimited(path: Path, guide: Guide) -> Source:
@@ -130,7 +131,7 @@ def _first_records(path: Path, encoding: str, count: int) -> pl.DataFrame:
 
 def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
     """The separator that brings out most of the wanted names, or else CleverCSV's choice."""
-    starts = [record[:_HEAD_BYTES].replace('"', "") for record in records[:30] if wanted]
+    starts = [record[:_NAMES_CHARACTERS].replace('"', "") for record in records[:30] if wanted]
     found = {
         mark: max(
             (count_names(s.split(mark, MAX_COLUMNS), wanted) for s in starts if mark in s),

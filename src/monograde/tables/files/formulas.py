@@ -8,6 +8,7 @@ import polars as pl
 _FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
 _DIGITS = r"(?:[0-9]+(?:[.,'’\s][0-9]{2,3})*(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
 _HARMLESS = rf"^'* *(?:-|[+-]\p{{Sc}}?{_DIGITS}\s?[%\p{{Sc}}]?) *$"  # a dash, or a signed number
+_TELEPHONE = r"^'* *\+[0-9]+\s[0-9]"  # +49 171 555 could pass for a number with thousands marks
 
 
 def guard(text: pl.Series) -> pl.Series:
@@ -24,4 +25,6 @@ def unguard(text: pl.Series) -> pl.Series:
 
 def _is_risky(text: pl.Series) -> pl.Series:
     signed = text.str.contains(_FORMULA)
-    return signed & ~text.str.contains(_HARMLESS) if signed.any() else signed
+    if not signed.any():
+        return signed
+    return signed & (~text.str.contains(_HARMLESS) | text.str.contains(_TELEPHONE))

@@ -11,7 +11,7 @@ import polars as pl
 from monograde.errors import AmbiguousFileError, TableError
 from monograde.tables.cells import BLANK_WORDS
 from monograde.tables.files.source import Guide
-from monograde.tables.names import listed, match_key, quoted
+from monograde.tables.names import listed, match_key, quoted, refuse_patterns
 
 HEAD_ROWS = 100
 
@@ -86,6 +86,7 @@ def _layout(
             )
         return Layout(header, start, dict(zip(places, given, strict=True)))
     names = {j: titles[j].strip() or f"column_{n}" for n, j in enumerate(sorted(used), start=1)}
+    refuse_patterns(names.values(), place)
     return Layout(header, start, _without_repeats(names, guide.wanted, place))
 
 

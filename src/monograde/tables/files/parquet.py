@@ -9,6 +9,7 @@ import polars as pl
 
 from monograde.errors import TableError
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
+from monograde.tables.names import refuse_patterns
 
 _BATCHES_PER_READ = 5  # A read unpacks whole row groups, which often have a million rows.
 
@@ -17,10 +18,11 @@ def open_parquet(path: Path, guide: Guide) -> Source:
     """Read the file's size and columns. It needs no guide."""
     table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
     with _refusing_damage(path):
-        width, rows = len(table.collect_schema()), table.select(pl.len()).collect().item()
+        names, rows = table.collect_schema().names(), table.select(pl.len()).collect().item()
+    refuse_patterns(names, path.name)
 
     def batches() -> Iterator[Batch]:
-        step, line = rows_per_batch(width), 1
+        step, line = rows_per_batch(len(names)), 1
         for start in range(0, rows, step * _BATCHES_PER_READ):
             with _refusing_damage(path):
                 part = table.slice(start, step * _BATCHES_PER_READ).collect()
@@ -28,7 +30,7 @@ def open_parquet(path: Path, guide: Guide) -> Source:
                 yield Batch(frame, pl.int_range(line, line + frame.height, eager=True))
                 line += frame.height
 
-    return Source(batches, lambda _: rows, width, f"{path.name}, row")
+    return Source(batches, lambda _: rows, len(names), f"{path.name}, row")
 
 
 def write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:

@@ -16,18 +16,20 @@ from monograde.tables.files.parquet import open_parquet
 from monograde.tables.files.source import Batch, Guide, Source
 from monograde.tables.files.workbook import open_workbook
 from monograde.tables.limits import MAX_CELLS, MAX_ROWS, check_bytes, check_size
-from monograde.tables.rows import refuse_totals, row_ids
+from monograde.tables.rows import known_grades, refuse_notes, refuse_totals, row_ids
 from monograde.tables.spec import FileSettings, Spec
 from monograde.tables.values import Evidence, ValueReader
 
 FilePath = str | os.PathLike[str]
 
 
-def read_table(path: FilePath, spec: Spec | FileSettings | None = None) -> pl.DataFrame:
+def read_table(
+    path: FilePath, spec: Spec | FileSettings | None = None, known: str | None = None
+) -> pl.DataFrame:
     """The table as it came, without titles and empty rows. The cells of a text file stay text.
 
-    A spec's names help to find the sheet and the header. Its columns and ids are then checked,
-    so that a fault is reported with its line in the file.
+    A spec's names help to find the sheet and the header. Its columns and ids, and the grades in
+    the column `known`, are then checked, so that a fault is reported with its line in the file.
     """
     path = Path(path)
     with _refusing_unreadable(path):
@@ -43,10 +45,13 @@ def read_table(path: FilePath, spec: Spec | FileSettings | None = None) -> pl.Da
     if isinstance(spec, Spec):
         reader = ValueReader(spec.columns, spec.file, point_by_default=source.point_by_default)
         with _placing_faults(source, table, path):
+            refuse_notes(table.frame, table.lines, spec)
             refuse_totals(table.frame, spec)
             reader.read(table.frame)
             if spec.id is not None:
                 row_ids(table.frame, spec)
+            if known is not None:
+                known_grades(table.frame, known, spec)
     return table.frame
 
 

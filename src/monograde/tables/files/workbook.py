@@ -1,8 +1,10 @@
 """Read a sheet of an xlsx workbook. Cells keep their types."""
 
+import logging
 import zipfile
 import zlib
 from collections.abc import Iterator
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,11 @@ from monograde.tables.names import listed, match_key, quoted
 from monograde.tables.numbers import TWO_WAYS
 
 _FILLED_CELL = r"""\sr=["'][A-Z]{1,3}[0-9]{1,9}["'](?:[^<>]*[^/<>])?>"""
+_DAY_ZERO = date(1899, 12, 31)  # the date that the reader gives a time of day
+
+# They warn of every blank column and chart sheet, which would otherwise reach the terminal.
+for _library in ("fastexcel", "calamine"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 def open_workbook(path: Path, guide: Guide) -> Source:
@@ -140,9 +147,11 @@ def _read_cells(book: Any, sheet: str, skip: int) -> list[pl.Series]:
 
 
 def _narrowed(cells: pl.Series) -> pl.Series:
-    """A workbook stores whole numbers as floats, and dates with a time."""
+    """A workbook stores whole numbers as floats, and dates and times of day as moments."""
     if cells.dtype == pl.Float64 and ((cells % 1 == 0) & (cells.abs() < 2**63)).all():
         return cells.cast(pl.Int64)
+    if cells.dtype == pl.Datetime and (cells.dt.date() == _DAY_ZERO).all():
+        return cells.dt.time()
     if cells.dtype == pl.Datetime and (cells.dt.truncate("1d") == cells).all():
         return cells.dt.date()
     return cells.cast(pl.String) if cells.dtype == pl.Null else cells
