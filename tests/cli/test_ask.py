@@ -1,5 +1,6 @@
 import os
 import select
+import signal
 import subprocess
 import sys
 import time
@@ -101,3 +102,33 @@ def test_on_a_terminal_one_key_answers_and_other_keys_do_nothing(tmp_path):
         os.close(terminal)
     assert process.wait() == 0
     assert logged(project, "grade") == [("Q",)]  # from the key 2; the key q quits
+
+
+def test_input_that_ends_at_the_prompt_for_a_range_ends_the_sitting(tmp_path):
+    assert "Everything is saved" in run(f"ask {start(tmp_path).path}", input="r\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_ctrl_c_leaves_a_typed_line_without_waiting_for_enter(tmp_path):
+    project = Project.init(tmp_path / "p", square(), spec(grades=[10, 20]))
+    keyboard, terminal = os.openpty()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "monograde", "ask", project.path],
+        stdin=terminal,
+        stdout=terminal,
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    shown, deadline = b"", time.monotonic() + 300
+    try:
+        while b"Everything is saved" not in shown:
+            assert time.monotonic() < deadline, shown
+            if select.select([keyboard], [], [], 1)[0]:
+                shown += os.read(keyboard, 4096)
+            elif shown.endswith(b"> "):
+                process.send_signal(signal.SIGINT)
+    finally:
+        process.kill()
+        process.wait()
+        os.close(keyboard)
+        os.close(terminal)

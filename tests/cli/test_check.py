@@ -77,7 +77,7 @@ def test_an_unknown_grade_gives_status_2_and_its_place():
     Path("loans.csv").write_text(LOANS.replace("30,1,reject", "30,1,rejcet"))
     result = check("--repair", "mended.csv")
     assert result.exit_code == 2
-    assert all(part in result.stderr for part in ("rejcet", "row 3", "decision"))
+    assert all(part in result.stderr for part in ("rejcet", "loans.csv, line 4", "decision"))
     assert not Path("mended.csv").exists()
 
 
@@ -91,3 +91,7 @@ def test_check_and_status_name_the_same_reversed_column():
     assert "debt looks reversed" in check().stdout
     CliRunner().invoke(app, ["init", "loans.monograde", "loans.csv", *ORDER, "--known", "decision"])
     assert "debt looks reversed" in CliRunner().invoke(app, ["status", "loans.monograde"]).stdout
+    status = json.loads(CliRunner().invoke(app, ["status", "loans.monograde", "--json"]).stdout)
+    audit = json.loads(check("--json").stdout)
+    for key in ("suspect_columns", "unfounded_columns", "column_evidence"):
+        assert status[key] == audit[key]

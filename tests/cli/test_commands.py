@@ -1,9 +1,12 @@
 import json
+import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import polars as pl
 import pytest
 import typer
@@ -103,7 +106,8 @@ def test_rules_report_and_apply():
 def test_init_tells_of_blanks_and_takes_grids_and_negative_grades():
     Path("b.csv").write_text("a,b\n5,\n1,1\n9,9\n")
     started = run("init q b.csv --up a,b --grades=-1,0,1")
-    assert "1 row has a blank" in started and 'blank = "lowest"' in started
+    assert "1 row has a blank in an ordered column (b)" in started
+    assert 'blank = "lowest"' in started
     assert run_json("answer q 2 -1")["grade"] == "-1"
     Path("g.toml").write_text(spec(columns={"x": ["s", "l"], "y": [1, 2, 3]}).to_toml())
     assert run_json("init g --grid --spec g.toml")["rows"] == 6
@@ -135,6 +139,9 @@ def test_init_tells_of_blanks_and_takes_grids_and_negative_grades():
         ("update p", "nothing to update"),
         ("export p p", "is a project file"),
         ("export p no/out.csv", "no/out.csv"),
+        ("report p t.csv", "end its name in .html"),
+        ("init q t.csv --up a --grades 1,2 --known b", "t.csv, line 4, column 'b'"),
+        ("simulate t.csv --up a --grades 1,2 --known b", "t.csv, line 4, column 'b'"),
     ],
 )
 def test_a_mistake_gives_one_message_and_changes_nothing(folder, command, cause):
@@ -165,6 +172,66 @@ def test_the_demo_reports_what_it_wrote_and_can_run_again():
     assert result["accuracy"] == pytest.approx((out["grade"] == out["economy"]).mean(), abs=1e-4)
     assert (result["questions"], result["settled"]) == (6, (out["source"] != "estimated").sum())
     assert run_json("init i --grid --spec demo/incidents.toml")["rows"] == 96
+
+
+def test_the_demo_suggests_commands_that_run_without_the_path(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    (line,) = (line for line in run("demo --budget 1").splitlines() if "--grid" in line)
+    subprocess.run(shlex.split(line), check=True)
+    assert Path("incidents.monograde").exists()
+    monkeypatch.setattr(sys, "argv", ["tools/monograde"])
+    assert "  tools/monograde serve" in run("demo --budget 1")
+
+
+def test_init_warns_of_a_column_of_ids_that_the_spec_does_not_name():
+    Path("i.csv").write_text("ID,a\n2,1\n1,2\n")
+    assert 'id = "ID"' in run("init q i.csv --up a --grades x,y")
+    Path("i.csv").write_text("ID,a\n1,1\n2,2\n")
+    assert "row numbers" not in run("init r i.csv --up a --grades x,y")
+
+
+def test_an_update_by_flags_keeps_the_ids_and_the_file_settings():
+    Path("e.csv").write_text("name;a\n2;1.250\n1;900\n")
+    Path("e.toml").write_text(spec(id="name", columns={"a": "up"}, file={"decimal": ","}).to_toml())
+    run("init q e.csv --spec e.toml")
+    run("update q --down a --grades low,high")
+    assert run_json("explain q 2")["values"] == {"name": "2", "a": 1250}
+
+
+@pytest.mark.parametrize("entry", [None, "up", "same", {"order": "up", "missing": ["2024-01-09"]}])
+def test_a_column_may_be_called_by_a_star(entry):
+    Path("x.csv").write_text("*,a\n2024-01-01,1\n2024-01-02,2\n2024-01-09,3\n")
+    Path("x.toml").write_text(spec(columns={"a": "up"} | ({"*": entry} if entry else {})).to_toml())
+    run("init q x.csv --spec x.toml")
+    run("answer q 2 high")
+    for name in ("o.csv", "o.xlsx", "o.parquet"):
+        run(f"export q {name}")
+        assert run_json(f"apply q {name} again.csv")["rows"] == 3
+        assert run_json(f"update q {name}")["kept"] == 1
+    run("rules q --format sql")
+
+
+def test_letters_that_the_output_cannot_hold_are_spelt_out_but_never_in_sql():
+    run("init q t.csv --up a --grades 低,高")
+    run("answer q 1 高")
+
+    def printed(*arguments):
+        command = [sys.executable, "-m", "monograde", *arguments]
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+
+    assert b"case 1 is \\u9ad8" in printed("history", "q")
+    assert "'高'" in printed("rules", "q", "--format", "sql").decode()
+
+
+def test_blank_columns_and_chart_sheets_print_no_warning():
+    book = openpyxl.Workbook()
+    for row in (["a", "memo", "b"], [1, None, 2]):
+        book.active.append(row)
+    book.create_chartsheet()
+    book.save("w.xlsx")
+    command = [sys.executable, "-m", "monograde", "init", "q", "w.xlsx", "--up=a", "--grades=x,y"]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
 
 
 def loaded_by(*arguments):

@@ -68,7 +68,7 @@ def test_a_late_fault_names_its_line_and_leaves_the_output_alone(
     out.write_text("earlier")
     address = request.getfixturevalue("scheduler") if on_cluster else None
     with pytest.raises(TableError, match=r"new.parquet.* 350"):
-        apply_grades(learner, SPEC, source, out, address)
+        apply_grades(learner, SPEC, source, out, address, ids=IDS)
     assert out.read_text() == "earlier"
     assert sorted(tmp_path.iterdir()) == [source, out]
 
@@ -77,8 +77,8 @@ def test_a_late_fault_names_its_line_and_leaves_the_output_alone(
 def test_apply_on_two_workers_equals_one_process(learner, new_rows, tmp_path, scheduler, suffix):
     source = tmp_path / f"new{suffix}"
     write_table(new_rows, source)
-    apply_grades(learner, SPEC, source, tmp_path / "here.csv")
-    apply_grades(learner, SPEC, source, tmp_path / "there.csv", scheduler)
+    apply_grades(learner, SPEC, source, tmp_path / "here.csv", ids=IDS)
+    apply_grades(learner, SPEC, source, tmp_path / "there.csv", scheduler, ids=IDS)
     assert (tmp_path / "here.csv").read_bytes() == (tmp_path / "there.csv").read_bytes()
 
 

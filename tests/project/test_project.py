@@ -211,7 +211,7 @@ def test_known_grades_become_answers(tmp_path):
 
 def test_status_suspects_a_reversed_column(tmp_path):
     table = square(7).with_columns(old=pl.Series(map(truth, square(7).to_dicts())), b=-pl.col("b"))
-    suspects = start(tmp_path, table, known="old").status()["suspect_columns"]
+    suspects = start(tmp_path, table, known="old").status()["column_evidence"]
     assert suspects[0]["column"] == "b"
 
 

@@ -100,10 +100,18 @@ def test_importing_a_sheet_again_adds_only_what_is_new(tmp_path):
 def test_a_file_of_ids_and_grades_will_do_and_graders_may_disagree(tmp_path):
     project, path = start(tmp_path), tmp_path / "q.csv"
     path.write_text("ID,Grade,By\n33,low,Ada\n33,high,ada\n")
-    with pytest.raises(MonogradeError, match="Row 1 gives the same case another grade"):
+    with pytest.raises(MonogradeError, match="Data row 1 gives the same case another grade"):
         project.answer_from(path)
     path.write_text("ID,Grade,By\n33,low,Ada\n33,high,Ben\n")
     assert project.answer_from(path)["progress"]["clashes"] == 1
+
+
+def test_a_column_called_grader_names_the_grader(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    project.answer("33", "high")
+    path.write_text("id,grade,Grader\n33,low,Ada\n")
+    assert project.answer_from(path)["progress"]["clashes"] == 1
+    assert project.history()[-1]["by"] == "Ada"
 
 
 def test_the_users_own_grade_and_id_columns_are_not_the_sheets(tmp_path):

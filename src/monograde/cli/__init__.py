@@ -1,5 +1,7 @@
 """The command line. Each command is a plain function: it parses, calls Project and shows."""
 
+import io
+import sys
 from typing import Any
 
 import typer
@@ -68,4 +70,6 @@ app.command()(check)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its code page may lack some of a table's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="monograde")

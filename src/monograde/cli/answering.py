@@ -1,6 +1,5 @@
 """The commands that ask and record one step at a time: next, answer and undo."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +39,7 @@ def next_questions(
         if len(asked["questions"]) < n and not review:
             say("No more can be asked at once without one answer settling another.")
         say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
-        say(f"  {shlex.join(['monograde', 'answer', str(path), '--from', str(out)])}")
+        say(f"  {wording.command('answer', path, '--from', out)}")
 
 
 def answer(

@@ -1,6 +1,5 @@
 """The command ask: question and answer in the terminal."""
 
-import shlex
 import time
 from typing import TYPE_CHECKING
 
@@ -37,8 +36,8 @@ def ask(
         progress = project.progress()
     say(wording.progress_line(progress))
     Interview(project, by, review).run()
-    name = shlex.quote(str(path))
-    say(f"Everything is saved. For the graded table: monograde export {name} graded.xlsx")
+    export = wording.command("export", path, "graded.xlsx")
+    say(f"Everything is saved. For the graded table: {export}")
 
 
 class Interview:
@@ -99,7 +98,13 @@ class Interview:
             action, grade = keys.read()
             self.replied = time.monotonic()
             if action == "range":
-                grade = keys.named(keys.line("Lowest..highest, such as 1..2: ") or "")
+                typed = keys.line("Lowest..highest, such as 1..2: ", allow_empty=keys.interactive)
+                if typed is None:
+                    return False
+                if not typed:
+                    keys.show()
+                    continue
+                grade = keys.named(typed)
             try:
                 match action:
                     case "quit":
@@ -109,6 +114,8 @@ class Interview:
                         return True
                     case "note":
                         note = keys.line("Note: ", allow_empty=True)
+                        if note is None:
+                            return False
                         say("The note will be kept with your answer.")
                         continue
                     case "bounds":

@@ -40,18 +40,15 @@ def check(
       monograde check loans.csv --spec loans.toml --known decision --repair repaired.csv
     """
     with progress_bar("Checking"):
-        from monograde.project import audit
+        from monograde.project import Project
         from monograde.project.store import refuse_project_file
-        from monograde.tables import read_table, write_table
+        from monograde.tables import write_table
 
-        order = load_spec(spec, up, down, grades)
-        frame = read_table(table, order)
+        found = Project.check(table, load_spec(spec, up, down, grades), known, limit=limit)
         if repair is not None:
             refuse_project_file(repair)
             if repair.exists() and repair.samefile(table):
                 raise TableError(f"{repair} is the table under audit. Give --repair another name.")
-        found = audit.check(frame, order, known, limit=limit)
-        if repair is not None:
             write_table(found.repaired, repair)
 
     if as_json:
@@ -59,7 +56,7 @@ def check(
     else:
         _show(found)
         if repair is not None:
-            added = ", ".join(found.repaired.columns[frame.width :])
+            added = ", ".join(found.added_columns)
             say(f"\nWrote {safe(repair)}, with the added columns {added}.")
         elif found.clashes:
             say("\n--repair OUT writes the table with those changes.")
@@ -101,16 +98,8 @@ def _show(found: "Audit") -> None:
 
 
 def _sentence(clash: "Clash") -> str:
-    lower, higher = clash["lower"], clash["higher"]
-    differing = ", ".join(
-        f"{column['column']} {wording.blank_or(column['higher'])} against "
-        f"{wording.blank_or(column['lower'])}"
-        for column in clash["columns"]
-    )
-    return (
-        f"case {lower['id']} is {lower['grade']}, yet case {higher['id']} is {higher['grade']}, "
-        + (f"and ranks higher: {differing}" if differing else "and has the same values")
-    )
+    lower, higher = (f"case {c['id']} is {c['grade']}" for c in (clash["lower"], clash["higher"]))
+    return wording.clash_line(lower, higher, clash["columns"])
 
 
 def _show_rest(unlisted: int) -> None:

@@ -1,6 +1,5 @@
 """The command demo: the whole job on the bundled cars, with their recorded economy answering."""
 
-import shlex
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -69,13 +68,14 @@ def demo(
 
 
 def _show_next_steps(folder: Path) -> None:
+    program = wording.command()
     say("\nTo grade your own file, say which way each column pushes the grade:", "bold")
-    say("  monograde init my.monograde my.xlsx --up income --down debt --grades no,maybe,yes")
-    say("  monograde ask my.monograde")
-    say("  monograde export my.monograde graded.xlsx")
+    say(f"  {program} init my.monograde my.xlsx --up income --down debt --grades no,maybe,yes")
+    say(f"  {program} ask my.monograde")
+    say(f"  {program} export my.monograde graded.xlsx")
     say("Or do it all on a page:", "bold")
-    say("  monograde serve")
+    say(f"  {program} serve")
     say("Or decide how urgent 96 kinds of incident are:", "bold")
-    spec = shlex.quote(str(folder / "incidents.toml"))
-    say(f"  monograde init incidents.monograde --grid --spec {spec}")
-    say("  monograde ask incidents.monograde")
+    spec = folder / "incidents.toml"
+    say(f"  {wording.command('init', 'incidents.monograde', '--grid', '--spec', spec)}")
+    say(f"  {program} ask incidents.monograde")

@@ -1,5 +1,6 @@
 """How `ask` reads a reply: one key on a terminal, and otherwise one line."""
 
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -61,7 +62,9 @@ class Keys:
                 return key
 
     def line(self, prompt: str, *, allow_empty: bool = False) -> str | None:
-        """A typed line, or None at the end of the input."""
+        """A typed line, or None at the end of the input and after Ctrl-C."""
+        if self.interactive and sys.platform != "win32":
+            signal.siginterrupt(signal.SIGINT, True)  # or Polars' handler makes Ctrl-C await Enter
         while True:
             try:
                 text = input(prompt if self.interactive else "").strip()

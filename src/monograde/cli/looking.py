@@ -19,9 +19,12 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
       monograde status loans.monograde --json
     """
     with progress_bar("Grading"):
-        found = open_project(path).status()
+        from monograde.project.suspects import names_with
+
+        project = open_project(path)
+        found = project.status()
     if as_json:
-        print_json(found)
+        print_json({**found, "suspect_columns": names_with("reversed", found["column_evidence"])})
         return
     say(wording.progress_line(found), "bold")
     say(_spot_checks(found))
@@ -31,7 +34,7 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
     if found["to_review"]:
         unconfirmed = count(found["to_review"], "answer rests", "answers rest")
         say(f"{unconfirmed} on one reply alone; `ask --review` checks for slips.")
-    wording.show_blank_rows(found["blank_rows"])
+    wording.show_blank_rows(project)
     wording.show_list(
         "Clashes, worst first:", list(map(_clash, found["worst_clashes"])), found["clashes"]
     )
@@ -40,7 +43,7 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
         "Likeliest slip first:",
         list(map(wording.answer_line, found["reconsider"])),
     )
-    wording.show_list("Columns to check:", [s["message"] for s in found["suspect_columns"]])
+    wording.show_list("Columns to check:", [s["message"] for s in found["column_evidence"]])
     wording.show_list(
         "Skipped (`undo --skips` lets them be asked again):",
         [f"case {id}" for id in found["skipped"]],
@@ -61,14 +64,7 @@ def _clash(clash: "Clash") -> str:
     lower, higher = wording.answer_line(clash["lower"]), wording.answer_line(clash["higher"])
     if clash["lower"]["id"] == clash["higher"]["id"]:
         return f"{lower}, yet {higher}"
-    differing = [
-        f"{column['column']} {wording.blank_or(column['higher'])} against "
-        f"{wording.blank_or(column['lower'])}"
-        for column in clash["columns"]
-        if column["lower"] != column["higher"]
-    ]
-    reason = f"ranks higher: {', '.join(differing)}" if differing else "has the same values"
-    return f"{lower}, yet {higher}, which {reason}"
+    return wording.clash_line(lower, higher, clash["columns"])
 
 
 def history(

@@ -43,14 +43,12 @@ def run(
       monograde run loans.monograde --oracle "python grade.py" --budget 50
       monograde run rigs.monograde --oracle ./simulate --budget 200 --jobs 4 --timeout 600
     """
-    from monograde.project.oracle import run_oracle
-
     project = open_project(path)
     on_reply = None if as_json else _show_reply
     try:
         with _interrupted_by_signals():
-            result = run_oracle(
-                project, oracle, budget, timeout, jobs, by=by, retry=retry, on_reply=on_reply
+            result = project.run(
+                oracle, budget, timeout=timeout, jobs=jobs, by=by, retry=retry, on_reply=on_reply
             )
     except KeyboardInterrupt:
         say(

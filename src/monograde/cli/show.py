@@ -39,11 +39,12 @@ def print_json(result: object) -> None:
 
 
 def print_code(code: str) -> None:
-    """Print text for a program to read: exactly as it is, unless a terminal would obey it."""
+    """Print text for a program to read: exactly, in UTF-8, unless a terminal would obey it."""
     if sys.stdout.isatty():
         say(code)
     else:
-        print(code)
+        sys.stdout.buffer.write(f"{code}\n".encode())
+        sys.stdout.buffer.flush()
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -44,18 +44,17 @@ def simulate(
       monograde simulate loans.csv --spec loans.toml --known decision
       monograde simulate loans.csv --spec loans.toml --known decision --plot curves.png
     """
-    from monograde.learning import simulation
-    from monograde.tables import read_table
+    from monograde.project import Project
 
     if plot is not None:
         _check_picture(plot)
     order = load_spec(spec, up, down, grades)
     with progress_bar("Simulating") as report:
-        result = simulation.simulate(
-            read_table(table, order),
+        result = Project.simulate(
+            table,
             order,
             known,
-            [name.strip() for name in strategies.split(",")],
+            strategies=[name.strip() for name in strategies.split(",")],
             budget=budget,
             repeats=repeats,
             max_rows=max_rows,

@@ -1,8 +1,8 @@
 """The commands that bring in a table: init and update."""
 
-import shlex
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -18,8 +18,11 @@ from monograde.cli.options import (
     load_spec,
     open_project,
 )
-from monograde.cli.show import count, print_json, progress_bar, say
+from monograde.cli.show import count, print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
+
+if TYPE_CHECKING:
+    from monograde.project import Project
 
 AnyTable = Annotated[
     Path | None, Argument(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file.")
@@ -70,9 +73,22 @@ def init(
         print_json({"project": str(path), **progress, "blank_rows": blank_rows})
         return
     say(f"Started {path}. {wording.progress_line(progress)}")
-    wording.show_blank_rows(blank_rows)
-    name = shlex.quote(str(path))
-    say(f"Grade in the terminal with `monograde ask {name}`, or on a page with `serve`.")
+    wording.show_blank_rows(project)
+    _warn_of_unused_ids(project)
+    say(f"Grade in the terminal with `{wording.command('ask', path)}`, or on a page with `serve`.")
+
+
+def _warn_of_unused_ids(project: "Project") -> None:
+    """Whoever has a column called id would take `answer 17` to mean its 17."""
+    if project.spec.id is not None:
+        return
+    for cells in project.table:
+        if cells.name.casefold() == "id" and list(map(str, cells)) != project.ids.to_list():
+            say(
+                f"Cases go by their row numbers, not by the column {safe(cells.name)}. To use that "
+                f'column, begin a spec with id = "{safe(cells.name)}".',
+                "yellow",
+            )
 
 
 def update(
@@ -96,13 +112,15 @@ def update(
     with progress_bar("Matching answers to cases"):
         project = open_project(path)
         ordered = load_spec(spec, up, down, grades) if spec or up or down or grades else None
+        if ordered is not None and spec is None:  # flags cannot say these, so they stay
+            ordered = replace(ordered, id=project.spec.id, file=project.spec.file)
         updated = project.update(table, ordered, by=by)
     if as_json:
         print_json(updated)
         return
     say(f"Updated {path}. {count(updated['kept'], 'answer')} kept in force.")
     say(wording.progress_line(updated["progress"]))
-    wording.show_blank_rows(updated["blank_rows"])
+    wording.show_blank_rows(project)
     wording.show_flagged(updated["flagged"])
     if any(entry["flag"] == "changed or left" for entry in updated["flagged"]):
         say(

@@ -1,11 +1,23 @@
 """Results as sentences and small tables, for the commands that share them."""
 
+import shlex
+import shutil
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monograde.cli.show import count, print_table, safe, say
 
 if TYPE_CHECKING:
-    from monograde.project.results import Explanation, Logged, Progress, Recorded, Values
+    from monograde.project import Project
+    from monograde.project.results import (
+        Difference,
+        Explanation,
+        Logged,
+        Progress,
+        Recorded,
+        Values,
+    )
 
 LISTED = 10  # lines of a list that a report shows before "and N more"
 
@@ -15,6 +27,17 @@ _FLAGS = {
     "changed or left": "its case changed or left",
     "grade": "the spec no longer has its grade",
 }
+
+
+def command(*words: object) -> str:
+    """A command line to suggest. Unless `monograde` is on the PATH, it says where that is."""
+    if shutil.which("monograde"):
+        program = ["monograde"]
+    elif Path(sys.argv[0]).stem == "monograde":
+        program = [sys.argv[0]]
+    else:
+        program = [sys.executable, "-m", "monograde"]
+    return shlex.join([*program, *map(str, words)])
 
 
 def progress_line(progress: "Progress") -> str:
@@ -30,6 +53,17 @@ def answer_line(entry: "Logged") -> str:
     """For example: case 17 is high (Ada, entry 5)."""
     source = f"{entry['by']}, " if entry["by"] else ""
     return safe(f"case {entry['id']} is {entry['grade']} ({source}entry {entry['entry']})")
+
+
+def clash_line(lower: str, higher: str, columns: list["Difference"]) -> str:
+    """Two graded cases, already in words, with the columns that order them."""
+    differing = ", ".join(
+        f"{column['column']} {blank_or(column['higher'])} against {blank_or(column['lower'])}"
+        for column in columns
+        if column["lower"] != column["higher"]
+    )
+    reason = f"ranks higher: {differing}" if differing else "has the same values"
+    return f"{lower}, yet {higher}, and {reason}"
 
 
 def state_of(entry: "Logged") -> str:
@@ -62,14 +96,20 @@ def show_flagged(flagged: list["Logged"]) -> None:
     )
 
 
-def show_blank_rows(rows: int) -> None:
-    if rows:
-        say(
-            f"{count(rows, 'row has', 'rows have')} a blank in an ordered column. Such a row is "
-            "compared with no other, so it is asked or estimated. To compare it, fill the blank "
-            'in, or give its column blank = "lowest" or "highest" in the spec.',
-            "yellow",
-        )
+def show_blank_rows(project: "Project") -> None:
+    """How many rows a blank sets apart, in which columns, and the remedy."""
+    rows = int(project.learner.cases.blank.sum())
+    if not rows:
+        return
+    columns = project.spec.columns
+    names = [c.name for c in project.plain if c.has_nulls() and not columns[c.name].blank]
+    say(
+        f"{count(rows, 'row has', 'rows have')} a blank in an ordered column "
+        f"({safe(', '.join(names))}). Such a row is compared with no other, so it is asked or "
+        'estimated. To compare it, fill the blank in, or give its column blank = "lowest" or '
+        '"highest" in the spec.',
+        "yellow",
+    )
 
 
 def show_values(values: "Values", ordered: list[str]) -> None:

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from os import PathLike
 from typing import Any
 
 import polars as pl
@@ -14,9 +13,7 @@ from monograde.learning import Grader, Learner
 from monograde.learning.cluster import map_on_cluster
 from monograde.project.export import COLUMNS, with_grades
 from monograde.project.results import Written
-from monograde.tables import Spec, coding_for_file, read_batches, read_cases, write_table
-
-FilePath = str | PathLike[str]
+from monograde.tables import FilePath, Spec, coding_for_file, read_batches, read_cases, write_table
 
 
 @dataclass(frozen=True)
@@ -40,16 +37,14 @@ def apply_grades(
     scheduler: str | None = None,
     progress: Callable[[int], None] | None = None,
     *,
-    ids: pl.Series | None = None,
+    ids: pl.Series,
 ) -> Written:
     """Write the rows of `source` to `out`, followed by the columns that `export` adds.
 
     Only a few batches are held at once, and `out` appears only when it is complete. Given a Dask
     `scheduler`, its workers grade the batches. `progress` is told the rows written so far. `ids`
-    are those of the learner's own rows, which `because` cites; by default their numbers.
+    are those of the learner's own rows, which `because` cites.
     """
-    if ids is None:
-        ids = pl.int_range(1, len(learner.cases) + 1, eager=True).cast(pl.String)
     job = _Job(learner.grader(), spec, ids)
     written = Written(out=str(out), rows=0, renamed={})
 

@@ -12,7 +12,7 @@ from monograde.order.relabelling import mend
 from monograde.project.edition import Edition
 from monograde.project.export import free_names
 from monograde.project.results import Difference
-from monograde.project.suspects import Suspect, suspect_columns
+from monograde.project.suspects import Suspect, names_with, suspect_columns
 from monograde.tables import Spec, find_column, known_grades, to_polars
 from monograde.tables.names import quoted
 
@@ -52,6 +52,11 @@ class Audit:
     worst_clashes: list[Clash]  # the widest gap first
     changes: list[Change]  # the first of the repair's changes, the row with most clashes first
     repaired: pl.DataFrame = field(repr=False)  # the table as it came, then `ADDED_COLUMNS`
+
+    @property
+    def added_columns(self) -> list[str]:
+        """The names that `ADDED_COLUMNS` have in `repaired`."""
+        return self.repaired.columns[-len(ADDED_COLUMNS) :]
 
     def to_dict(self) -> dict[str, Any]:
         """All but `repaired`, in plain JSON types."""
@@ -98,8 +103,8 @@ def check(table: Any, spec: Spec, known: str, *, limit: int = 10) -> Audit:
         clashes=int(clashes.sum()) // 2,
         rows_in_clashes=len(clashing),
         min_changes=len(to_change),
-        suspect_columns=[s["column"] for s in suspects if s["verdict"] == "reversed"],
-        unfounded_columns=[s["column"] for s in suspects if s["verdict"] == "unfounded"],
+        suspect_columns=names_with("reversed", suspects),
+        unfounded_columns=names_with("unfounded", suspects),
         column_evidence=suspects,
         worst_clashes=[
             _clash(edition, given, lower, higher, int(low[lower] - high[higher]))

@@ -23,7 +23,7 @@ from monograde.project.results import (
     Status,
     Values,
 )
-from monograde.project.suspects import Suspect, suspect_columns
+from monograde.project.suspects import Suspect, names_with, suspect_columns
 
 WORST_CLASHES = 20
 
@@ -91,6 +91,7 @@ def recorded(replica: Replica, entry: Entry, settled: int, clash: bool, repeated
 def status(replica: Replica) -> Status:
     learner, edition = replica.learner(), replica.edition
     checks, advice = learner.spot_checks, learner.advice()
+    evidence = suspects(replica)
     return Status(
         **progress(replica),
         grades=list(edition.spec.grades),
@@ -106,7 +107,9 @@ def status(replica: Replica) -> Status:
         worst_clashes=clashes(replica, WORST_CLASHES),
         reconsider=answers(replica, learner.reconsider()),
         to_review=len(learner.review()),
-        suspect_columns=suspects(replica),
+        suspect_columns=evidence,
+        unfounded_columns=names_with("unfounded", evidence),
+        column_evidence=evidence,
         skipped=[edition.ids[row] for row in _unanswered(replica, "skip")],
         failures=[logged(replica, entry) for entry in _unanswered(replica, "failure").values()],
         flagged=flagged(replica),

@@ -34,9 +34,7 @@ from monograde.project.results import (
 )
 from monograde.project.rules import Rules, make_rules
 from monograde.project.store import already_there, refuse_project_file, transaction
-from monograde.tables import Spec, make_grid, read_table, to_polars, write_table
-
-PathLike = str | os.PathLike[str]
+from monograde.tables import FilePath, Spec, make_grid, read_table, to_polars, write_table
 
 
 class Project:
@@ -53,16 +51,16 @@ class Project:
       else than it did then, `StaleError` is raised.
     """
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: FilePath) -> None:
         self.path = Path(path)
         self._replica = Replica(self.path.absolute())
 
     @classmethod
     def init(
         cls,
-        path: PathLike,
+        path: FilePath,
         table: Any,
-        spec: Spec | PathLike,
+        spec: Spec | FilePath,
         *,
         known: str | None = None,
         by: str | None = None,
@@ -77,7 +75,7 @@ class Project:
         if os.path.lexists(path):
             raise already_there(Path(path))
         spec = _as_spec(spec)
-        edition = Edition(make_grid(spec) if table is None else _as_table(table, spec), spec)
+        edition = Edition(make_grid(spec) if table is None else _as_table(table, spec, known), spec)
         recording.start(
             Path(path),
             edition,
@@ -146,7 +144,7 @@ class Project:
         n: int = 1,
         *,
         review: bool = False,
-        out: PathLike | None = None,
+        out: FilePath | None = None,
         by: str | None = None,
     ) -> Questions:
         """Up to `n` questions that do not settle one another. Asking changes nothing.
@@ -207,7 +205,7 @@ class Project:
         entry, _ = recording.record(self._replica, id, draft, seen=seen)
         return describing.logged(self._replica, entry)
 
-    def answer_from(self, sheet: PathLike, *, by: str | None = None) -> Imported:
+    def answer_from(self, sheet: FilePath, *, by: str | None = None) -> Imported:
         """Record a filled-in sheet, all or nothing. `by` is for lines that name no grader."""
         recorded, blank, repeated = sheets.record_sheet(self._now, Path(sheet), by)
         return Imported(recorded=recorded, blank=blank, repeated=repeated, progress=self.progress())
@@ -277,7 +275,7 @@ class Project:
             edition.table if rows is None else rows, edition.spec, grading, edition.ids
         )
 
-    def export(self, out: PathLike) -> Written:
+    def export(self, out: FilePath) -> Written:
         """Write the graded table, atomically, in the format that its suffix names."""
         refuse_project_file(Path(out))
         graded = self.graded()
@@ -287,7 +285,7 @@ class Project:
         return Written(out=str(out), rows=len(graded), renamed=renamed)
 
     def update(
-        self, table: Any = None, spec: Spec | PathLike | None = None, *, by: str | None = None
+        self, table: Any = None, spec: Spec | FilePath | None = None, *, by: str | None = None
     ) -> Updated:
         """Bring in a new table, a new spec or both. Answers stay with their cases.
 
@@ -316,8 +314,8 @@ class Project:
 
     def apply(
         self,
-        table: PathLike,
-        out: PathLike,
+        table: FilePath,
+        out: FilePath,
         *,
         scheduler: str | None = None,
         progress: Callable[[int], None] | None = None,
@@ -333,31 +331,33 @@ class Project:
         now = self._now
         return make_rules(now.learner(), now.edition.table, now.edition.spec)
 
-    def report(self, out: PathLike, *, title: str | None = None) -> None:
+    def report(self, out: FilePath, *, title: str | None = None) -> None:
         """Write one self-contained HTML page."""
         refuse_project_file(Path(out))
+        if Path(out).suffix.lower() not in (".html", ".htm"):
+            raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
         now = self._now
         edition, title = now.edition, title or self.path.stem
         write_report(now.learner(), edition.table, edition.spec, edition.ids, out, title)
 
     @staticmethod
-    def check(table: Any, spec: Spec | PathLike, known: str, *, limit: int = 10) -> audit.Audit:
+    def check(table: Any, spec: Spec | FilePath, known: str, *, limit: int = 10) -> audit.Audit:
         """Audit the grades in the column `known` of a file or frame. It needs no project."""
         spec = _as_spec(spec)
-        return audit.check(_as_table(table, spec), spec, known, limit=limit)
+        return audit.check(_as_table(table, spec, known), spec, known, limit=limit)
 
     @staticmethod
-    def simulate(table: Any, spec: Spec | PathLike, known: str, **options: Any) -> Simulation:
+    def simulate(table: Any, spec: Spec | FilePath, known: str, **options: Any) -> Simulation:
         """Replay strategies against known grades, with the options of `simulation.simulate`."""
         spec = _as_spec(spec)
-        return simulate(_as_table(table, spec), spec, known, **options)
+        return simulate(_as_table(table, spec, known), spec, known, **options)
 
 
-def _as_spec(spec: Spec | PathLike) -> Spec:
+def _as_spec(spec: Spec | FilePath) -> Spec:
     return spec if isinstance(spec, Spec) else Spec.load(Path(spec))
 
 
-def _as_table(table: Any, spec: Spec) -> pl.DataFrame:
+def _as_table(table: Any, spec: Spec, known: str | None = None) -> pl.DataFrame:
     if isinstance(table, str | os.PathLike):
-        return read_table(Path(table), spec)
+        return read_table(table, spec, known)
     return to_polars(table)

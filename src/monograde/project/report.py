@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from html import escape
 from importlib.resources import files
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -16,7 +15,7 @@ from monograde.learning import SOURCES, Answer, Learner, plots
 from monograde.learning.summary import summary_html
 from monograde.project.rules import Rule, Rules, make_rules
 from monograde.project.rules.words import counted
-from monograde.tables import Spec, atomic_write, plain_values
+from monograde.tables import FilePath, Spec, atomic_write, plain_values
 from monograde.tables.names import spelling
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ def write_report(
     table: pl.DataFrame,
     spec: Spec,
     ids: pl.Series,
-    path: str | PathLike[str],
+    path: FilePath,
     title: str,
 ) -> None:
     """Write the page, atomically. It runs no script and loads nothing from anywhere."""

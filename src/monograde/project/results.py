@@ -144,6 +144,8 @@ class Status(Progress):
     reconsider: list[Logged]  # the fewest answers that mend all clashes, likeliest slip first
     to_review: int  # unconfirmed answers that no others imply
     suspect_columns: list[Suspect]
+    unfounded_columns: list[str]
+    column_evidence: list[Suspect]
     skipped: list[str]
     failures: list[Logged]  # an oracle's last failed reply, for each case still unanswered
     flagged: list[Logged]  # answers set aside by an update

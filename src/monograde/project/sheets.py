@@ -143,6 +143,8 @@ def _filled_lines(sheet: pl.DataFrame, edition: Edition, path: Path) -> list[Lin
         )
     if by_hand:  # the plain names will do
         names |= {field: field for field in FIELDS[:-1] if names[field] not in columns}
+        if names["by"] not in columns and "grader" not in own:
+            names["by"] = "grader"
     if edition.spec.id is not None and match_key(edition.spec.id) in columns:
         names["id"] = match_key(edition.spec.id)
     for field in ("id", "grade"):
@@ -224,8 +226,8 @@ def _contradictions(drafts: dict[int, Entry], rows: dict[int, int]) -> dict[int,
         earlier = first.setdefault((rows[number], (drafts[number].grader or "").casefold()), number)
         if drafts[earlier].grade != drafts[number].grade:
             faults[number] = (
-                f"Row {earlier} gives the same case another grade. Keep one, or name each line's "
-                "grader in the column `by`."
+                f"Data row {earlier} gives the same case another grade. Keep one, or name each "
+                "line's grader in the column `by`."
             )
     return faults
 
@@ -256,7 +258,7 @@ def _one_spelling_each(entries: list[Entry]) -> list[Entry]:
 
 def _refusal(path: Path, lines: list[Line], faults: dict[int, str]) -> str:
     ids = {line.number: line.id for line in lines}
-    listed = [f"  row {n} (id {ids[n]}): {faults[n]}" for n in sorted(faults)[:FAULTS_SHOWN]]
+    listed = [f"  data row {n} (id {ids[n]}): {faults[n]}" for n in sorted(faults)[:FAULTS_SHOWN]]
     if len(faults) > FAULTS_SHOWN:
         listed.append(f"  and {len(faults) - FAULTS_SHOWN:,} more")
     head = f"Nothing in {path} was recorded. Mend these rows, or clear their grades, and try again:"

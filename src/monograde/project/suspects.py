@@ -25,10 +25,12 @@ CLEAR = 2.0
 CLEAR_IF_NONE_LEFT = 1.75  # for a reversal that mends every clash
 BEYOND_DOUBT = 3.0
 
+Verdict = Literal["reversed", "unfounded"]
+
 
 class Suspect(TypedDict):
     column: str
-    verdict: Literal["reversed", "unfounded"]
+    verdict: Verdict
     reversible: bool  # whether reversing it is the remedy
     clash_rate: float
     clash_rate_if_reversed: float
@@ -113,6 +115,11 @@ def suspect_columns(
     return list(found.values())
 
 
+def names_with(verdict: Verdict, suspects: list[Suspect]) -> list[str]:
+    """The names of the columns that got this verdict."""
+    return [suspect["column"] for suspect in suspects if suspect["verdict"] == verdict]
+
+
 def _try_reversing(
     names: list[str], columns: dict[str, np.ndarray], low: np.ndarray, high: np.ndarray
 ) -> list[Trial]:
@@ -166,7 +173,7 @@ def _unfounded(trials: list[Trial]) -> list[Trial]:
     return unfounded
 
 
-def _suspect(trial: Trial, verdict: Literal["reversed", "unfounded"]) -> Suspect:
+def _suspect(trial: Trial, verdict: Verdict) -> Suspect:
     rates = (
         f"{_percent(trial.before)} of the comparable pairs with different grades clash, "
         f"and {_percent(trial.after)} would with it reversed"
