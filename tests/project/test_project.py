@@ -31,7 +31,7 @@ def test_answering_every_question_grades_the_table_exactly(tmp_path, strategy):
         for question in project.next()["questions"]:
             project.answer(question["id"], truth(question["values"]))
     assert (project.next()["done"], project.next()["questions"]) == (True, [])
-    assert project.next()["to_review"] == len(project.review()) > 0
+    assert project.next()["to_review"] == len(project.next(25, review=True)["questions"]) > 0
     assert project.graded()["grade"].to_list() == list(map(truth, square().to_dicts()))
     assert sum(counts(project)) == 25
 

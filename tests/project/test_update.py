@@ -1,3 +1,5 @@
+from datetime import datetime, time, timedelta
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -172,3 +174,23 @@ def test_rows_without_ids_go_only_to_equal_rows_and_never_two_to_one(old, new):
     assert all(old[was] == new[now] for was, now in found)
     assert len({now for _, now in found}) == len(found)
     assert len(found) == sum(min(old.count(row), new.count(row)) for row in set(old))
+
+
+@pytest.mark.parametrize("role", ["carried", "ordered", "id"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["9:30", "10:15"],
+        [time(9, 30), time(10, 15)],
+        [timedelta(hours=30), timedelta(hours=40)],
+        [datetime(2024, 1, 1), datetime(2024, 1, 1, 9, 30)],
+    ],
+)
+def test_answers_follow_cases_with_times_and_durations(tmp_path, cells, role):
+    table = pl.DataFrame({"name": ["x", "y"], "a": [1, 2], "when": cells})
+    columns = {"a": "up"} | ({"when": "up"} if role == "ordered" else {})
+    ordered = spec(columns=columns, id="when" if role == "id" else None)
+    project = Project.init(tmp_path / "p", table, ordered)
+    project.answer(project.ids[0], "low")
+    project.update(table.reverse())
+    assert answered(project) == {"x": "low"}

@@ -113,3 +113,14 @@ def test_a_profile_describes_each_column_in_plain_types():
         ["poor", "Good"],
         False,
     ]
+
+
+def test_ids_of_any_type_are_plain_text():
+    def ids(*cells):
+        return row_ids(pl.DataFrame({"id": cells}), spec_of(id="id", a="up")).to_list()
+
+    assert ids(b"\xff\x01") == ["ff01"]
+    assert ids(datetime(2024, 1, 1), datetime(2024, 1, 1, 9)) == [
+        "2024-01-01",
+        "2024-01-01 09:00:00",
+    ]

@@ -10,7 +10,7 @@ import polars as pl
 
 from monograde.project.edition import Edition
 from monograde.project.log import Place
-from monograde.tables import match_key
+from monograde.tables import as_text, match_key
 
 
 def follow(rows: list[int], old: Edition, new: Edition) -> list[Place]:
@@ -103,9 +103,7 @@ def _keys(frame: pl.DataFrame, columns: list[str], exact: set[str | None]) -> pl
 
 
 def _key(column: pl.Series, *, exact: bool) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype == pl.Binary:
-        return column.hash().cast(pl.String)
-    text = column.cast(pl.String).str.strip_chars().replace("", None)
+    text = as_text(column).str.strip_chars().replace("", None)
     if exact:  # "1.10" and "1.1", or "a" and "A", are different ids
         return text.str.strip_suffix(".0") if column.dtype.is_float() else text
     return (

@@ -251,11 +251,6 @@ class Project:
         """Pairs of answers that break the order, worst first."""
         return describing.clashes(self._now, limit)
 
-    def review(self) -> list[Logged]:
-        """The unconfirmed answers that no others imply, likeliest slip first."""
-        now = self._now
-        return describing.answers(now, now.learner().review())
-
     def explain(self, id: str | int) -> Explanation:
         """A case's grade, and the answers that bound it, column by column."""
         now = self._now

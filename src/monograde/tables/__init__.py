@@ -11,7 +11,7 @@ from monograde.tables.files.reading import (
     read_table,
 )
 from monograde.tables.files.writing import write_table
-from monograde.tables.frames import find_column, is_frame, to_polars
+from monograde.tables.frames import as_text, find_column, is_frame, to_polars
 from monograde.tables.grid import make_grid
 from monograde.tables.names import match_key
 from monograde.tables.profiling import Profile, profile
@@ -29,6 +29,7 @@ __all__ = [
     "FileSettings",
     "Profile",
     "Spec",
+    "as_text",
     "atomic_write",
     "coding_for_file",
     "encode",

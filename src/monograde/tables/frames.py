@@ -88,6 +88,14 @@ def flattened(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String) if dtype in (pl.Categorical, pl.Enum, pl.Null) else cells
 
 
+def as_text(cells: pl.Series) -> pl.Series:
+    """A column of any type as text. A moment has no spare zeros, and at midnight no time."""
+    text = flattened(cells).cast(pl.String)
+    if cells.dtype == pl.Datetime:
+        return text.str.replace(r"\.0+([+-]|$)", "${1}").str.strip_suffix(" 00:00:00")
+    return text
+
+
 def _clock(span: timedelta | None) -> str | None:
     if span is None:
         return None

@@ -7,7 +7,7 @@ import polars as pl
 from monograde.errors import AmbiguousFileError, TableError
 from monograde.tables.cells import without_blanks
 from monograde.tables.column import Column
-from monograde.tables.frames import flattened, to_polars
+from monograde.tables.frames import as_text, to_polars
 from monograde.tables.limits import MAX_LEVELS
 from monograde.tables.names import spelling
 from monograde.tables.spec import FileSettings
@@ -67,5 +67,5 @@ def _measured(cells: pl.Series, settings: FileSettings) -> pl.Series | None:
 
 
 def _words(cells: pl.Series) -> pl.Series:
-    text = without_blanks(flattened(cells).cast(pl.String))
+    text = without_blanks(as_text(cells))
     return read_levels(text, Column("same")) if text.n_unique() <= 10 * MAX_LEVELS else text

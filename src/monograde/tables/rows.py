@@ -8,7 +8,7 @@ import polars as pl
 
 from monograde.errors import SpecError
 from monograde.tables.cells import BLANK_WORDS, CellError, first_true, without_blanks
-from monograde.tables.frames import find_column, to_polars
+from monograde.tables.frames import as_text, find_column, to_polars
 from monograde.tables.names import listed, match_key
 from monograde.tables.numbers import read_numbers
 from monograde.tables.spec import Spec
@@ -26,7 +26,7 @@ def row_ids(frame: Any, spec: Spec) -> pl.Series:
     cells = frame[find_column(frame, spec.id)]
     if cells.dtype.is_float():
         cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    ids = cells.cast(pl.String).str.strip_chars().replace("", None)
+    ids = as_text(cells).str.strip_chars().replace("", None)
     remedy = "Give every row an id of its own, or drop `id` from the spec to number the rows."
     if (row := first_true(ids.is_null())) is not None:
         raise CellError.at(ids, row, f"is blank, but holds the row's id. {remedy}")
@@ -39,7 +39,7 @@ def row_ids(frame: Any, spec: Spec) -> pl.Series:
 def known_grades(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
     """The grades, or ranges "low..high", in `column`, as (low, high); both are -1 for a blank."""
     frame = to_polars(frame)
-    text = frame[find_column(frame, column)].cast(pl.String).fill_null("")
+    text = as_text(frame[find_column(frame, column)]).fill_null("")
     blanks = BLANK_WORDS - set(map(match_key, spec.grades))
     distinct = text.unique(maintain_order=True)
     ranges = np.full((len(distinct), 2), -1, dtype=np.int64)
@@ -63,7 +63,7 @@ def refuse_totals(frame: pl.DataFrame, spec: Spec) -> None:
         return
     for name, column in spec.columns.items():
         if column.kind in ("up", "down"):
-            text = without_blanks(frame[find_column(frame, name)].cast(pl.String))
+            text = without_blanks(as_text(frame[find_column(frame, name)]))
             found = read_numbers(text)
             for numbers in (found.first.cast(pl.Float64), found.second.cast(pl.Float64)):
                 if numbers[-1] and math.isclose(numbers[:-1].sum(), numbers[-1], rel_tol=0.01):

@@ -16,7 +16,7 @@ from monograde.tables.cells import (
 )
 from monograde.tables.column import Column
 from monograde.tables.dates import formats_like, read_dates, read_durations
-from monograde.tables.frames import find_column, to_polars
+from monograde.tables.frames import as_text, find_column, to_polars
 from monograde.tables.names import listed, match_key, spelling, suggestion
 from monograde.tables.numbers import read_numbers, read_plain_numbers
 from monograde.tables.spec import FileSettings, Spec
@@ -172,7 +172,7 @@ def read_measured(
     own = measure_of(cells.dtype)
     if own and measure in (own, None):
         return Readings(cells, cells)
-    text = _as_text(cells)
+    text = _single_values(cells)
     if measure in ("number", None) and (plain := read_plain_numbers(text)):
         return plain
     text = without_blanks(text, frozenset(spelling(code).lower() for code in column.missing))
@@ -210,7 +210,7 @@ def _remedy(cell: str, measure: Measure, unknown: bool) -> str:
 
 def read_levels(cells: pl.Series, column: Column) -> pl.Series:
     """Each cell as its declared level. With none declared, all spellings of a value become one."""
-    text = _as_text(cells)
+    text = _single_values(cells)
     levels = {match_key(level): level for level in column.levels}
     blanks = (BLANK_WORDS | set(map(match_key, column.missing))) - set(levels)
     spelt: dict[str, str | None] = {}
@@ -229,12 +229,12 @@ def read_levels(cells: pl.Series, column: Column) -> pl.Series:
     return text.replace_strict(spelt, default=None, return_dtype=pl.String).cast(dtype)
 
 
-def _as_text(cells: pl.Series) -> pl.Series:
+def _single_values(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
-        raise CellError.at(cells, 0, "is not a single value. Give numbers, dates or words.")
-    if cells.dtype == pl.Datetime:
-        return cells.dt.to_string().str.replace(r" 00:00:00\.0+$", "")
-    return cells.dt.to_string() if cells.dtype == pl.Duration else cells.cast(pl.String)
+        raise CellError.at(
+            as_text(cells), 0, "is not a single value. Give numbers, dates or words."
+        )
+    return as_text(cells)
 
 
 def _tidy(values: pl.Series, cells: pl.Series, column: Column) -> pl.Series:
@@ -259,7 +259,7 @@ def _tidy(values: pl.Series, cells: pl.Series, column: Column) -> pl.Series:
         numbers = codes.cast(pl.Float64, strict=False).drop_nulls().to_list()
         values = values.set(values.cast(pl.Float64).is_in(numbers).fill_null(False), None)
     elif len(codes):
-        coded = _as_text(values).is_in(codes.to_list())
+        coded = _single_values(values).is_in(codes.to_list())
         values = pl.select(pl.when(~coded).then(values)).to_series()
     if values.dtype.is_float():
         values = values.fill_nan(None)
