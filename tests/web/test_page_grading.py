@@ -72,6 +72,14 @@ def test_a_digit_never_chooses_another_grade_than_it_names(page, served):
     assert answers_in(project) == [(id, "P1")]
 
 
+def test_a_grade_that_is_its_own_key_is_shown_once(page, served):
+    project = make_project(served.folder, spec=SPEC | {"grades": [3, 4, 5]})
+    id = question(visit(page, served))
+    expect(page.locator(".grades button")).to_have_text(["3", "4", "5"])
+    press_and_wait(page, "3")
+    assert answers_in(project) == [(id, "3")]
+
+
 def test_a_reload_keeps_the_place_and_the_unsent_note(page, served, project):
     grade(visit(page, served), "medium")
     id = question(page)
@@ -93,6 +101,25 @@ def test_a_failed_save_is_shown_and_can_be_tried_again(page, served, project, mo
     expect(alert).to_contain_text("Another program is holding the file")
     other_program.close()
     assert (question(page), answers_in(project)) == (id, [])
+    button(page, "Try again").click()
+    expect(alert).to_be_hidden()
+    assert answers_in(project) == [(id, "medium")]
+
+
+@pytest.mark.parametrize("leave", ["screen", "dialog"])
+def test_a_save_that_fails_after_its_case_was_left_is_still_shown(page, served, project, leave):
+    visit(page, served, "grade" if leave == "screen" else "see/table")
+    if leave == "dialog":
+        button(page, "Explain or grade case 2-2").click()
+    id, held = question(page), []
+    page.route("**/answers?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/answers?*"):
+        page.keyboard.press("2")
+    (link(page, "Finish") if leave == "screen" else button(page, "Close")).click()
+    expect(page.locator(".answer-bar")).to_have_count(0)
+    held[0].fulfill(status=500, json={"message": "The disk is full."})
+    alert = page.get_by_text(f"Case {id}: Your answer “medium” was not saved.")
+    expect(alert).to_be_in_viewport()
     button(page, "Try again").click()
     expect(alert).to_be_hidden()
     assert answers_in(project) == [(id, "medium")]

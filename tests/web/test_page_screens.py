@@ -3,6 +3,7 @@
 import io
 
 import polars as pl
+import pytest
 import xlsxwriter
 from playwright.sync_api import expect
 
@@ -90,7 +91,7 @@ def test_a_grid_is_defined_and_fills_its_map(page, served):
     for place, (name, levels) in enumerate(factors.items()):
         page.get_by_label("Factor", exact=True).nth(place).fill(name)
         page.get_by_label("Levels, starting").nth(place).fill(levels)
-    page.get_by_label("Levels, starting").nth(1).press("Enter")
+    expect(page.get_by_text("2 × 3 × 2 = 12 cases")).to_be_visible()
     page.get_by_text("sure", exact=True).drag_to(page.get_by_text("likely", exact=True))
     page.get_by_label("Grades, lowest first").fill("low, medium, high")
     button(page, "Start grading").click()
@@ -118,6 +119,8 @@ def test_an_ambiguous_file_offers_its_choices(page, served):
     page.get_by_label("Direction of due").select_option("Later raises the grade")
     page.get_by_label("Grades, lowest first").fill("low, high")
     button(page, "Start grading").click()
+    expect(page.locator(".notice")).to_contain_text("'01/02/2024' can be")
+    expect(page.locator(".notice")).not_to_contain_text("[file]")
     button(page, "Dates like 31/12/2024").click()
     question(page)
     assert only_project(served).values(1) == {"due": "2024-02-01"}
@@ -134,6 +137,46 @@ def test_a_saved_spec_and_a_wrong_guess_about_the_header(page, served):
     page.locator("input[accept='.toml']").set_input_files(file)
     question(page)
     assert only_project(served).plain[column].to_list() == ["fair", "poor", "good"]
+
+
+def test_a_reading_that_fails_can_be_left(page, served):
+    choose_file(page, served, "short.csv", b"a,b\n1,2\n3,4\n")
+    page.get_by_text("Does it look wrong?").click()
+    page.get_by_label("Column names").select_option("In row 20")
+    button(page, "Try again").click()
+    expect(page.get_by_text("2 rows, 2 columns.")).to_be_visible()
+
+
+@pytest.mark.parametrize("typed_first", [True, False])
+def test_typed_grades_outrank_the_order_in_a_graded_column(page, served, typed_first):
+    choose_file(page, served, "graded.csv", b"a,given\n3,high\n1,low\n2,medium\n4,\n")
+    page.get_by_label("Direction of a").select_option("More raises the grade")
+    steps = [
+        lambda: page.get_by_label("Grades, lowest first").fill("low, medium, high"),
+        lambda: page.get_by_label("Column with grades").select_option("given"),
+    ]
+    for step in steps if typed_first else reversed(steps):
+        step()
+    button(page, "Start grading").click()
+    expect(page.get_by_label("Question")).to_be_visible()
+    assert only_project(served).spec.grades == ("low", "medium", "high")
+
+
+def test_the_box_of_grades_holds_what_will_be_used(page, served):
+    choose_file(page, served, "graded.csv", b'a,old,new\n1,x,"yes, but"\n2,y,no\n')
+    page.get_by_label("Direction of a").select_option("More raises the grade")
+    box = page.get_by_label("Grades, lowest first")
+    page.get_by_label("Column with grades").select_option("old")
+    page.get_by_label("Column with grades").select_option("new")
+    button(page, "Move no lower").click()
+    expect(box).to_have_value("no; yes, but")
+    box.fill("no yes")
+    button(page, "Start grading").click()
+    expect(page.get_by_text("Name at least two grades")).to_be_visible()
+    box.fill("no; yes, but; yes")
+    button(page, "Start grading").click()
+    expect(page.get_by_label("Question")).to_be_visible()
+    assert only_project(served).spec.grades == ("no", "yes, but", "yes")
 
 
 def test_a_word_among_numbers_is_declared_a_blank(page, served):
@@ -200,8 +243,9 @@ def test_a_column_that_looks_reversed_is_raised_and_can_be_turned_round(page, se
     table = square().with_columns(known=pl.col("id").map_elements(truth, pl.String))
     wrong = SPEC | {"columns": {"a": "up", "b": "down"}}
     project = make_project(served.folder, table, wrong, known="known")
+    page.set_viewport_size({"width": 1280, "height": 400})
     visit(page, served)
-    expect(page.get_by_text("Check “b”.")).to_be_visible()
+    expect(page.get_by_text("Check “b”.")).to_be_in_viewport()
     button(page, "Reverse this column").click()
     expect(page.get_by_text("Check “b”.")).to_be_hidden()
     assert project.spec.columns["b"].kind == "up"
@@ -288,7 +332,7 @@ def test_every_screen_works_before_the_first_answer(page, served):
     press_and_wait(page, "s")
     for step, words in zip(
         STEPS[1:],
-        ["holds an answer", "No curves yet", "1–25 of 392", "No clashes", "392 estimated"],
+        ["this is a guess", "No curves yet", "1–25 of 392", "No clashes", "only a guess"],
         strict=True,
     ):
         go_to(page, f"#/project/{only_project(served).path.name}/{step}")

@@ -90,6 +90,16 @@ def test_values_are_shown_as_written_and_placed_towards_the_higher_grade(served)
     assert fourth["values"][2] == {"text": None, "at": None}
 
 
+@pytest.mark.parametrize("order", ["up", "down"])
+def test_an_outlier_does_not_push_the_other_values_to_one_end(served, order):
+    table = pl.DataFrame({"a": [10, 20, 30, 40, 1030], "b": [0, 0, 0, 1, 4]})
+    make_project(served.folder, table, {"grades": GRADES, "columns": {"a": order, "b": order}})
+    assert [column["middle"] for column in served.get("")["columns"]] == ["30", None]
+    at = np.array([[v["at"] for v in served.get("case", id=id)["values"]] for id in "12345"])
+    rising = np.array([[0, 0.25, 0.5, 0.505, 1], [0, 0, 0, 0.25, 1]]).T
+    assert at == pytest.approx(rising if order == "up" else 1 - rising)
+
+
 def test_every_kind_of_column_can_be_drawn_sorted_and_tried(served):
     make_project(served.folder, MIXED, MIXED_SPEC)
     served.answer("1", 0), served.answer("3", 2)
@@ -106,6 +116,7 @@ def test_every_kind_of_column_can_be_drawn_sorted_and_tried(served):
     assert [order(name) for name in ("share", "debt", "history")] == ["1423", "3241", "2314"]
     tried = served.post("trials", values={column["name"]: column["typical"] for column in columns})
     assert sum(tried.json()["chances"]) == pytest.approx(1)
+    assert tried.json()["confidence"] == tried.json()["chances"][tried.json()["grade"]]
 
 
 def test_a_spot_check_looks_like_any_other_question(served, checking_project):

@@ -2,7 +2,6 @@
 
 import mimetypes
 from pathlib import Path
-from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -12,8 +11,9 @@ from starlette.types import ASGIApp
 
 from monograde.errors import AmbiguousFileError, MonogradeError
 from monograde.project import StaleError
+from monograde.web import Json
 from monograde.web.guard import Guard
-from monograde.web.previews import choice_label
+from monograde.web.previews import describe_ambiguity
 from monograde.web.routes import NewEdition, finish, grade, resolve, see, start
 from monograde.web.workspace import Workspace
 
@@ -40,15 +40,12 @@ def create_app(workspace: Workspace, token: str) -> ASGIApp:
 
 def _explain(request: Request, error: Exception) -> JSONResponse:
     status = 400
-    body: dict[str, Any] = {"message": str(error)}
+    body: Json = {"message": str(error)}
     match error:
         case StaleError():
             status, body["new_edition"] = 409, isinstance(error, NewEdition)
-        case AmbiguousFileError(setting=setting, choices=choices):
-            labelled = [
-                {"value": choice, "label": choice_label(setting, choice)} for choice in choices
-            ]
-            body |= {"setting": setting, "choices": labelled}
+        case AmbiguousFileError() if error.choices:
+            body = describe_ambiguity(error)
         case RequestValidationError():
             faults = (
                 ": ".join(map(str, [*fault["loc"], fault["msg"]])) for fault in error.errors()

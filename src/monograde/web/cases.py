@@ -1,15 +1,14 @@
 """Cases and log entries in the shapes that the page draws. Grades go by number."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from monograde.project import Project
 from monograde.project.results import Logged
 from monograde.tables import Spec, find_column
+from monograde.web import Json
 from monograde.web.columns import axes, text
-
-Json = dict[str, Any]
 
 
 def case(project: Project, id: str) -> Json:

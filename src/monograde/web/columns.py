@@ -1,7 +1,6 @@
 """The spec's columns as the page draws them: each on one line, in the user's own spelling."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,6 +8,7 @@ import polars as pl
 from monograde.project import Project
 from monograde.tables import Column, find_column
 from monograde.tables.names import spelling
+from monograde.web import Json
 
 SAMPLE = 1_000  # rows that tell a column's typical value
 LONGEST_TEXT = 2_000  # characters of one cell that are sent to the page
@@ -59,9 +59,27 @@ class Axis:
             return list(self.column.levels)
         return sorted(self.column.levels, key=lambda level: sum(self.column.heights[level]))
 
-    def ends(self) -> list[int]:
-        """The rows whose values give the lowest and the highest grade; none if all are blank."""
-        rows = [row for row in (self.plain.arg_min(), self.plain.arg_max()) if row is not None]
+    def _typical(self) -> int | None:
+        """A row that holds the median of an even sample; None if all are blank."""
+        sample = self._sample()
+        by_value = sample[np.argsort(self.places(sample))].tolist()
+        return by_value[len(by_value) // 2] if by_value else None
+
+    def _sample(self) -> np.ndarray:
+        filled = self.plain.is_not_null().arg_true()
+        return filled.gather_every(len(filled) // SAMPLE + 1).to_numpy()
+
+    def _landmarks(self) -> list[int]:
+        """The rows at a measured scale's left end, middle and right end; none if all are blank.
+
+        The median is put in the middle, or one huge income would push all others to the left end.
+        A median that is itself at an end is left out.
+        """
+        least, most, typical = self.plain.arg_min(), self.plain.arg_max(), self._typical()
+        if least is None or most is None or typical is None:
+            return []
+        inside = self.plain[least] < self.plain[typical] < self.plain[most]
+        rows = [least, typical, most] if inside else [least, most]
         return rows[::-1] if self.column.kind == "down" else rows
 
     def position(self, row: int) -> float | None:
@@ -71,26 +89,28 @@ class Axis:
         if self.plain[row] is None:
             return {"lowest": 0.0, "highest": 1.0, None: None}[self.column.blank]
         if self.measured:
-            here, low, high = self.places(np.array([row, *self.ends()]))
+            sign = -1 if self.column.kind == "down" else 1
+            here, *marks = sign * self.places(np.array([row, *self._landmarks()]))
         else:
-            here, low, high = self.places(np.array([row]))[0], 0, len(self.column.levels) - 1
-        return 0.5 if low == high else float((here - low) / (high - low))
+            here, marks = self.places(np.array([row]))[0], [0, len(self.column.levels) - 1]
+        if marks[0] == marks[-1]:
+            return 0.5
+        return float(np.interp(here, marks, np.linspace(0, 1, len(marks))))
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Json:
         """What the page needs to draw this column's scale, and to ask for a value of it."""
-        ends = [self.text(row) for row in self.ends()] if self.measured else [*self._levels()]
-        filled = self.plain.is_not_null().arg_true()
-        sample = filled.gather_every(len(filled) // SAMPLE + 1).to_numpy()
-        by_value = sample[np.argsort(self.places(sample))].tolist()
+        marks = [self.text(row) for row in self._landmarks()] if self.measured else self._levels()
+        typical = self._typical()
         return {
             "name": self.name,
             "kind": self.column.kind,
             "levels": self._levels(),
             "chains": self.column.chains,
-            "lowest": ends[0] if ends else None,
-            "highest": ends[-1] if ends else None,
-            "typical": self.text(by_value[len(by_value) // 2]) if by_value else None,
-            "distinct": self.plain.gather(sample).n_unique(),
+            "lowest": marks[0] if marks else None,
+            "middle": marks[1] if self.measured and len(marks) == 3 else None,
+            "highest": marks[-1] if marks else None,
+            "typical": None if typical is None else self.text(typical),
+            "distinct": self.plain.gather(self._sample()).n_unique(),
         }
 
 

@@ -5,7 +5,8 @@ import polars as pl
 
 from monograde.project import Project
 from monograde.project.results import Explanation
-from monograde.web.cases import Json, Shown, entry, shown, side_by_side
+from monograde.web import Json
+from monograde.web.cases import Shown, entry, shown, side_by_side
 
 
 def explain_row(project: Project, id: str) -> Json:
@@ -18,7 +19,8 @@ def explain_new(project: Project, values: dict[str, str | None]) -> Json:
     why, learner = project.grade_case(values), project.learner
     case = learner.cases.coding.encode(pl.DataFrame([values]))
     own = Shown({name: values.get(name) for name in project.spec.columns}, case.ranks[0])
-    return _explain(project, why, own) | {"chances": learner.predict_proba(case)[0].tolist()}
+    found, chances = _explain(project, why, own), learner.predict_proba(case)[0].tolist()
+    return found | {"chances": chances, "confidence": chances[found["grade"]]}  # rounded alike
 
 
 def _explain(project: Project, why: Explanation, own: Shown, row: int | None = None) -> Json:

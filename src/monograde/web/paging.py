@@ -1,6 +1,6 @@
 """One page of the graded table, sorted and filtered."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import polars as pl
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from monograde.learning import SOURCES, Grading
 from monograde.project import Project
 from monograde.tables import find_column
+from monograde.web import Json
 from monograde.web.columns import axes, text
 
 PAGE_SIZE = 25
@@ -23,7 +24,7 @@ class RowQuery(BaseModel):
     source: Literal["answered", "implied", "estimated", "clash"] | None = None
 
 
-def page_of_rows(project: Project, query: RowQuery) -> dict[str, Any]:
+def page_of_rows(project: Project, query: RowQuery) -> Json:
     grading, ids, table = project.learner.grading(), project.ids, project.table
     rows = np.flatnonzero(_matches(project, grading, query))
     if query.sort is not None:

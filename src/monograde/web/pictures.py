@@ -6,7 +6,7 @@ import numpy as np
 
 from monograde.learning import SOURCES
 from monograde.project import Project
-from monograde.web.cases import Json
+from monograde.web import Json
 from monograde.web.columns import Axis, axes, is_grid
 
 MOST_TILES = 400

@@ -1,12 +1,14 @@
 """A first look at an uploaded table, and plain words for the ways in which it can be read."""
 
+import re
 from datetime import date
 
 import polars as pl
 
+from monograde.errors import AmbiguousFileError
 from monograde.tables import FileSettings, Profile, profile
 from monograde.tables.cells import without_blanks
-from monograde.web.cases import Json
+from monograde.web import Json
 from monograde.web.columns import text
 
 PREVIEW_ROWS = 5
@@ -64,7 +66,18 @@ def _words_among_numbers(cells: pl.Series) -> list[str] | None:
     return strays.to_list() if 2 * numeric > len(filled) and len(strays) <= MOST_STRAYS else None
 
 
-def choice_label(setting: str, choice: object) -> str:
+def describe_ambiguity(error: AmbiguousFileError) -> Json:
+    """The readings to choose from. They take the place of the advice on editing a spec."""
+    return {
+        "message": re.sub(r"(?<=\.) [^.]*\[file\].*", "", str(error)),
+        "setting": error.setting,
+        "choices": [
+            {"value": choice, "label": _label(error.setting, choice)} for choice in error.choices
+        ],
+    }
+
+
+def _label(setting: str, choice: object) -> str:
     """A value of a `[file]` setting, for someone who has never seen one."""
     match setting:
         case "decimal":

@@ -7,7 +7,14 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from monograde.project import Project, StaleError
-from monograde.web.workspace import Lane
+from monograde.web.workspace import Lane, Workspace
+
+
+def _workspace(request: Request) -> Workspace:
+    return request.app.state.workspace
+
+
+Served = Annotated[Workspace, Depends(_workspace)]
 
 
 class NewEdition(StaleError):
@@ -17,8 +24,8 @@ class NewEdition(StaleError):
 class Access:
     """The project that a request names. `edition` is the one that the page was drawn for."""
 
-    def __init__(self, request: Request, name: str, edition: int | None = None) -> None:
-        self._lanes = request.app.state.workspace.lanes(name)
+    def __init__(self, workspace: Served, name: str, edition: int | None = None) -> None:
+        self._lanes = workspace.lanes(name)
         self._edition = edition
 
     @contextmanager

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Response
 
 from monograde.project import Project
 from monograde.tables.cells import CellError
-from monograde.web.cases import Json
+from monograde.web import Json
 from monograde.web.explanations import explain_new
 from monograde.web.routes import Named
 

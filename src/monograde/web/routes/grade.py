@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field
 from monograde.errors import ProjectError
 from monograde.project import Project
 from monograde.project.results import Recorded
-from monograde.web import cases, pictures
-from monograde.web.cases import Json
+from monograde.web import Json, cases, pictures
 from monograde.web.columns import axes, is_grid
 from monograde.web.routes import Named
 

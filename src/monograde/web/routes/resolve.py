@@ -8,8 +8,7 @@ from fastapi import APIRouter, Body, Query
 from monograde.errors import ProjectError
 from monograde.project.results import Clash, Logged
 from monograde.tables import Column, Spec
-from monograde.web import cases
-from monograde.web.cases import Json
+from monograde.web import Json, cases
 from monograde.web.routes import Named
 
 router = APIRouter()

@@ -5,8 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from monograde.errors import ProjectError
-from monograde.web import pictures
-from monograde.web.cases import Json
+from monograde.web import Json, pictures
 from monograde.web.columns import axes
 from monograde.web.explanations import explain_row
 from monograde.web.paging import RowQuery, page_of_rows

@@ -1,5 +1,6 @@
 """Start: previews of uploaded files, and new projects."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +14,10 @@ from pydantic import BaseModel, ValidationError
 from monograde import examples
 from monograde.errors import MonogradeError
 from monograde.tables import FileSettings, Spec, read_table
-from monograde.web.cases import Json
+from monograde.web import Json
 from monograde.web.guard import REQUEST_LIMIT, UPLOAD_LIMIT
 from monograde.web.previews import describe_table
+from monograde.web.routes import Served
 
 router = APIRouter()
 
@@ -25,13 +27,19 @@ def _ungraded_cars() -> tuple[pl.DataFrame, Spec]:
     return table.drop("mpg", "economy"), spec  # shown with a case, they would answer for it
 
 
+class Example(NamedTuple):
+    load: Callable[[], tuple[pl.DataFrame | None, Spec]]
+    title: str
+    text: str
+
+
 EXAMPLES = {
-    "incidents": (
+    "incidents": Example(
         examples.incidents,
         "Incident priority",
         "A small policy grid that anyone can answer in a few minutes.",
     ),
-    "cars": (
+    "cars": Example(
         _ungraded_cars,
         "Fuel economy",
         f"Real cars, by weight and power. {examples.CARS_CREDIT}.",
@@ -89,12 +97,14 @@ Uploaded = Annotated[Upload, Depends(receive)]
 
 
 @router.get("/start")
-def start(request: Request) -> Json:
-    workspace = request.app.state.workspace
+def start(workspace: Served) -> Json:
     return {
         "folder": str(workspace.folder),
         "projects": workspace.listing(),
-        "examples": [{"name": n, "title": e[1], "text": e[2]} for n, e in EXAMPLES.items()],
+        "examples": [
+            {"name": name, "title": example.title, "text": example.text}
+            for name, example in EXAMPLES.items()
+        ],
         "upload_limit": UPLOAD_LIMIT,
     }
 
@@ -106,24 +116,24 @@ def preview(upload: Uploaded) -> Json:
 
 
 @router.post("/new/table")
-def new_table(request: Request, upload: Uploaded) -> Json:
+def new_table(workspace: Served, upload: Uploaded) -> Json:
     settings = upload.settings
     spec = settings.spec.to_spec() if settings.spec else Spec.from_toml(settings.saved_spec)
     spec = replace(spec, file=FileSettings.from_dict(spec.file.to_dict() | settings.file))
     table = upload.read(spec)
-    return {"name": request.app.state.workspace.create("table", table, spec, known=settings.known)}
+    return {"name": workspace.create("table", table, spec, known=settings.known)}
 
 
 @router.post("/new/grid")
-def new_grid(request: Request, spec: Annotated[SpecForm, Body(embed=True)]) -> Json:
-    return {"name": request.app.state.workspace.create("grid", None, spec.to_spec())}
+def new_grid(workspace: Served, spec: Annotated[SpecForm, Body(embed=True)]) -> Json:
+    return {"name": workspace.create("grid", None, spec.to_spec())}
 
 
 @router.post("/new/example")
 def new_example(
-    request: Request, name: Annotated[Literal["incidents", "cars"], Body(embed=True)]
+    workspace: Served, name: Annotated[Literal["incidents", "cars"], Body(embed=True)]
 ) -> Json:
-    return {"name": request.app.state.workspace.create(name, *EXAMPLES[name][0]())}
+    return {"name": workspace.create(name, *EXAMPLES[name].load())}
 
 
 @router.post("/new/spec")

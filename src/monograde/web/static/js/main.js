@@ -3,7 +3,7 @@
 import { get, keepToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { panel } from "./notices.js";
-import { linkTo, openProject } from "./project.js";
+import { linkTo, openProject, stem } from "./project.js";
 import { finishScreen } from "./screens/finish.js";
 import { gradeScreen } from "./screens/grade.js";
 import { gridScreen } from "./screens/grid.js";
@@ -69,7 +69,7 @@ function showSteps(name, current) {
     ),
   );
   fill(document.getElementById("steps"), links);
-  const title = name && decodeURIComponent(name).replace(/\.[^.]*$/, "");
+  const title = name && stem(decodeURIComponent(name));
   fill(document.getElementById("project-name"), title);
   document.title = name ? `${STEPS[current][0]} · ${title} · monograde` : "monograde";
 }

@@ -5,6 +5,9 @@ import { Grades } from "./grades.js";
 
 export const linkTo = (name, step = "grade") => `#/project/${encodeURIComponent(name)}/${step}`;
 
+/** A project's file name without its suffix. */
+export const stem = (name) => name.replace(/\.[^.]*$/, "");
+
 /** Draw the screen afresh, as is needed once the table or its columns have changed. */
 export const redraw = () => dispatchEvent(new Event("hashchange"));
 

@@ -40,10 +40,10 @@ export class AnswerBar {
     const { grades } = project;
     this.buttons = grades.names.map((name, grade) => {
       const key = grades.keys[grade];
-      const label = [key && h("kbd", { "aria-hidden": "true" }, key), h("span", name)];
+      const cap = key && key !== name && h("kbd", { "aria-hidden": "true" }, key);
       const attributes = { "aria-keyshortcuts": key, "aria-disabled": "true" };
       return grades.tint(
-        button("", label, () => this.#choose(grade), attributes),
+        button("", [cap, h("span", name)], () => this.#choose(grade), attributes),
         grade,
       );
     });
@@ -151,6 +151,7 @@ export class AnswerBar {
     if (this.#busy) return;
     this.#setBusy(true);
     this.saving = true;
+    this.group.ariaBusy = "true";
     const { id } = this.shown;
     const body = { ...answer, id, seen, note: this.note.value.trim() || null, by: grader.get() };
     const attempt = JSON.stringify([path, body]);
@@ -164,6 +165,8 @@ export class AnswerBar {
       this.#light(null);
       const again = (revision) => this.#save(path, answer, subject, revision);
       return this.#showUnsaved(error, subject, again);
+    } finally {
+      this.group.ariaBusy = "false";
     }
     fill(this.problem);
     draft.forget(this.project, id);
@@ -173,9 +176,13 @@ export class AnswerBar {
 
   /** Status 409 means that the case was answered elsewhere, or changed, since it was shown. */
   #showUnsaved(error, subject, again) {
+    const moveOn = () => {
+      fill(this.problem);
+      this.onSaved(null);
+    };
     let reason = error.message;
     let actions = [button("", "Try again", () => again())];
-    if (error.status === 409) actions = [button("", "Move on", () => this.onSaved(null))];
+    if (error.status === 409) actions = [button("", "Move on", moveOn)];
     if (error.status === 409 && !error.details.new_edition) {
       const insist = async () => {
         const now = await this.project.get("case", { id: this.shown.id }).catch(() => this.shown);
@@ -184,7 +191,14 @@ export class AnswerBar {
       reason = `Case ${this.shown.id} has been answered or skipped meanwhile, perhaps in another tab.`;
       actions.push(button("", "Save mine anyway", insist));
     }
-    fill(this.problem, notice("bad", `${subject} was not saved.`, reason, ...actions));
+    let headline = `${subject} was not saved.`;
+    if (!this.element.isConnected) {
+      // The user left this case while it was being saved, so the news has to follow them.
+      document.getElementById("unsaved").append(this.problem);
+      headline = `Case ${this.shown.id}: ${headline}`;
+      if (error.status !== 409) actions.push(button("", "Drop it", moveOn));
+    }
+    fill(this.problem, notice("bad", headline, reason, ...actions));
     this.problem.scrollIntoView({ block: "nearest" });
   }
 }

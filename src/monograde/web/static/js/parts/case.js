@@ -41,15 +41,16 @@ function scale(column, { text, at }) {
     );
   }
   if (at === null) return h("div.ends", "Not known, so compared with no other case");
-  const ends = h("div.ends", h("span", column.lowest), h("span", column.highest));
-  return h("div", h("div.track", { "--at": at }), ends);
+  const labels = [column.lowest, column.middle && `typical: ${column.middle}`, column.highest];
+  const ends = labels.map((label) => h("span", label));
+  return h("div", h("div.track", { "--at": at }), h("div.ends.thirds", ends));
 }
 
 function rungs(levels, here) {
   return h(
     "div.rungs",
     { role: "img", "aria-label": `From lowest to highest: ${levels.join(", ")}` },
-    levels.map((level) => h(level === here ? "span.here" : "span", { title: level }, level)),
+    levels.map((level) => h(level === here ? "span.here" : "span", level)),
   );
 }
 

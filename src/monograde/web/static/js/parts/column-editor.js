@@ -41,7 +41,7 @@ export function columnEditor({ name, kind, summary, blanks, strays, levels: foun
           "p.small.soft",
           "Put the level that gives the lowest grade first. Drag them, or use the arrows.",
         ),
-        levelsEditor(levels, { label: `Levels of ${name}` }),
+        levelsEditor(levels, `Levels of ${name}`),
       ],
       missing().length > 0 && h("p.small", `Not numbers, so taken as blanks: ${strays.join(", ")}`),
       ordered &&

@@ -36,7 +36,7 @@ function curveView({ name, share, joined, points, ticks }) {
   const path = points.map(([at, height]) => `${across(at)},${up(height)}`).join(" ");
   const anchor = (at) => (stepped ? "middle" : at === 0 ? "start" : "end");
   const short = (label) => {
-    const room = Math.floor(52 / ticks.length);
+    const room = Math.floor(44 / ticks.length);
     return label.length > room ? `${label.slice(0, room - 1)}…` : label;
   };
   const weight = `${percent(share)} of the weight`;

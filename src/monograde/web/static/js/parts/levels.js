@@ -2,50 +2,38 @@
 
 import { button, field, fill, h } from "../dom.js";
 
-/**
- * `levels` is changed in place. With `adding` (a label), words can be added and removed too.
- * `show()` on the result redraws it after a change from outside.
- */
-export function levelsEditor(levels, { label, adding, placeholder, onchange = () => {} }) {
+/** A row of `levels`, which are reordered in place. `show()` redraws it after any other change. */
+export function levelsEditor(levels, label, onreorder = () => {}) {
   const list = h("ol.levels.slot", { "aria-label": label });
   let dragged = null;
 
   function show() {
-    const several = levels.length > 1;
     const turn = button(".quiet", "Reverse", reverse, { name: "reverse" });
-    fill(
-      list,
-      several && h("li.aside", "lowest"),
-      levels.map(levelView),
-      several && h("li.aside", "highest", turn),
-    );
-    onchange();
+    const row = [h("li.aside", "lowest"), levels.map(levelView), h("li.aside", "highest", turn)];
+    fill(list, levels.length > 1 && row);
   }
 
   function reverse() {
     levels.reverse();
     show();
+    onreorder();
     list.querySelector("[name=reverse]").focus();
   }
 
   function move(from, to) {
     levels.splice(to, 0, ...levels.splice(from, 1));
     show();
-    const arrows = list.querySelectorAll(".level")[to].querySelectorAll(".arrow:enabled");
-    arrows[to > from ? arrows.length - 1 : 0]?.focus();
+    onreorder();
+    const arrows = list.querySelectorAll(".level")[to].querySelectorAll("button:enabled");
+    arrows[to > from ? arrows.length - 1 : 0].focus();
   }
 
   function levelView(level, place) {
     const arrow = (sign, word, to) =>
-      button(".quiet.arrow", sign, () => move(place, to), {
+      button(".quiet", sign, () => move(place, to), {
         "aria-label": `Move ${level} ${word}`,
         disabled: !(to in levels),
       });
-    const remove = () => {
-      levels.splice(place, 1);
-      show();
-      box.focus();
-    };
     const dragging = {
       draggable: "true",
       ondragstart: () => (dragged = place),
@@ -56,44 +44,50 @@ export function levelsEditor(levels, { label, adding, placeholder, onchange = ()
         dragged = null;
       },
     };
-    return h(
-      "li",
-      h(
-        "div.level",
-        dragging,
-        arrow("←", "lower", place - 1),
-        h("span", level),
-        arrow("→", "higher", place + 1),
-        adding && button(".quiet", "×", remove, { "aria-label": `Remove ${level}` }),
-      ),
-    );
+    const [lower, higher] = [arrow("←", "lower", place - 1), arrow("→", "higher", place + 1)];
+    return h("li", h("div.level", dragging, lower, h("span", level), higher));
   }
 
-  function add() {
-    const known = (word) => levels.some((level) => level.toLowerCase() === word.toLowerCase());
-    // Where a space follows the commas of the list, one between two digits is part of a number.
-    const comma = box.value.includes(", ") ? /(?<!\d),|,(?!\d)/ : ",";
-    for (const word of box.value.split(comma).map((part) => part.trim())) {
-      if (word && !known(word)) levels.push(word);
-    }
-    box.value = "";
-    show();
+  show();
+  return Object.assign(list, { show });
+}
+
+/**
+ * A box to type a list into, above the row of what was understood. The two always agree.
+ * `words` is that list, and `suggest(words)` fills the box unless the user has typed in it.
+ */
+export function typedLevels({ label, prompt, placeholder, onchange = () => {} }) {
+  const words = [];
+  let typed = false;
+  const write = () => (box.value = words.join(words.some((w) => w.includes(",")) ? "; " : ", "));
+  const row = levelsEditor(words, label, write);
+
+  function set(wanted) {
+    words.splice(0, words.length, ...wanted);
+    row.show();
+    onchange();
+  }
+
+  function suggest(wanted) {
+    if (typed) return;
+    set(wanted);
+    write();
   }
 
   const box = h("input", {
     placeholder,
     autocomplete: "off",
-    onkeydown(event) {
-      if (event.key !== "Enter" || event.isComposing) return;
-      event.preventDefault();
-      add();
+    oninput() {
+      set(split(box.value));
+      typed = words.length > 0;
     },
   });
+  return { element: h("div.stack.snug", field(prompt, box), row), words, suggest };
+}
 
-  show();
-  // Words still in the box count too: `finish()` takes them in before a form is read.
-  return Object.assign(h("div.stack.snug", adding && field(adding, box), list), {
-    show,
-    finish: add,
-  });
+function split(text) {
+  // Where a space follows the commas of the list, one between two digits is part of a number.
+  const comma = text.includes(", ") ? /(?<!\d),|,(?!\d)/ : ",";
+  const parts = text.split(text.includes(";") ? ";" : comma);
+  return parts.map((part) => part.trim()).filter(Boolean);
 }

@@ -14,7 +14,7 @@ export function mapView(project) {
   const drawing = panel("div.facets", async () => {
     const map = await project.get("map", { ...axes, narrow: innerWidth < NARROW });
     if (project.grid) peeks.glimpseAll(project);
-    return map.facets.map((facet) => facetView(project.grades, map, facet));
+    return [caption(map), map.facets.map((facet) => facetView(project.grades, map, facet))];
   });
   const menus = {};
   for (const [axis, other] of ["xy", "yx"]) {
@@ -34,6 +34,15 @@ export function mapView(project) {
     drawing,
     key(project.grades),
   ];
+}
+
+function caption({ facets }) {
+  const cells = facets.flatMap((facet) => facet.cells);
+  const remarks = [
+    cells.every((cell) => cell.answered === 0) && "No row is answered yet, so this is a guess.",
+    cells.some((cell) => cell.rows > 1) && "A cell shows the commonest grade among its rows.",
+  ];
+  return h("p.slot.soft", remarks.filter(Boolean).join(" "));
 }
 
 function facetView(grades, { x, y }, { title, cells }) {
@@ -87,8 +96,10 @@ function square(settled, answered, attributes = {}, mark = "") {
 }
 
 function key(grades) {
-  const swatch = (name, grade) =>
-    h("li", grades.tint(square(1, false, {}, grades.mark(grade)), grade), name);
+  const swatch = (name, grade) => {
+    const mark = grades.mark(grade);
+    return h("li", grades.tint(square(1, false, {}, mark), grade), mark !== name && name);
+  };
   const sample = (label, settled, answered) => h("li.neutral", square(settled, answered), label);
   return h(
     "div.line.spread.divided",

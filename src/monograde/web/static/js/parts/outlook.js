@@ -8,7 +8,7 @@ import { count } from "../words.js";
 export function adviceView({ advice, spot_checks: checks, trusted, blank_rows: blanks }) {
   const held = `${checks.held} of ${count(checks.asked, "spot check")} held.`;
   return [
-    h("p", advice ?? "Advice on when to stop appears after the first answer."),
+    h("p", advice ?? "No answers yet, so every grade is only a guess."),
     blanks > 0 &&
       h(
         "p.small.soft",
@@ -25,7 +25,7 @@ export function adviceView({ advice, spot_checks: checks, trusted, blank_rows: b
 
 /** A warning for each column whose direction the answers speak against. */
 export function suspectsView(project, suspects) {
-  return suspects.map(({ column, message, reversible }) => {
+  return suspects.map(({ column, reversible }) => {
     const problem = h("div.slot");
     const mend = action(problem, "The column was not changed.", async () => {
       await project.post(reversible ? "reversals" : "omissions", { column });
@@ -33,7 +33,10 @@ export function suspectsView(project, suspects) {
     });
     const remedy = button("", reversible ? "Reverse this column" : "Leave this column out", mend);
     const calm = h("span.small.soft", "Your answers stay, and Undo takes it back.");
-    const warning = notice("warn", `Check “${column}”.`, message, remedy, calm);
+    const doubt = reversible
+      ? "Your answers fit better with its direction reversed."
+      : "Your answers do not bear out its direction.";
+    const warning = notice("warn", `Check “${column}”.`, doubt, remedy, calm);
     return [warning, problem];
   });
 }

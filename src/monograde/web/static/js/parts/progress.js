@@ -60,7 +60,7 @@ export function outcome(project, saved) {
   if (saved.earlier === saved.grade) return ["Confirmed.", `${said}, as before.`];
   if (saved.earlier) return ["Revised.", `${said}, in place of ${range(saved.earlier)}.`];
   return [
-    saved.settled > 1 ? `That settled ${count(saved.settled, "row")}.` : "Saved.",
+    saved.settled > 0 ? `That settled ${count(saved.settled, "row")}.` : "Saved.",
     `${said}.`,
   ];
 }

@@ -4,7 +4,7 @@ import { post } from "../api.js";
 import { button, h, saveAs } from "../dom.js";
 import { action } from "../notices.js";
 import { linkTo } from "../project.js";
-import { levelsEditor } from "./levels.js";
+import { typedLevels } from "./levels.js";
 
 export function step(number, title, text, ...content) {
   return h(
@@ -14,13 +14,18 @@ export function step(number, title, text, ...content) {
   );
 }
 
-export function gradesEditor(grades) {
-  const adding = "Grades, lowest first, with commas between";
-  return levelsEditor(grades, {
+/** `read()` gives the grades, or throws if there are too few. */
+export function gradesEditor() {
+  const { element, words, suggest } = typedLevels({
     label: "Grades",
-    adding,
+    prompt: "Grades, lowest first, with commas between",
     placeholder: "for example: reject, review, accept",
   });
+  function read() {
+    if (words.length < 2) throw new Error("Name at least two grades, with commas between them.");
+    return words;
+  }
+  return { element, read, suggest };
 }
 
 export const beginGrading = ({ name }) => (location.hash = linkTo(name));
@@ -42,8 +47,4 @@ export function specForm(readSpec, create, ...content) {
     h("a.button.quiet", { href: "#/" }, "Cancel"),
   );
   return h("div.stack", content, problem, buttons);
-}
-
-export function checkGrades(grades) {
-  if (grades.length < 2) throw new Error("Name at least two grades, with commas between them.");
 }

@@ -1,10 +1,11 @@
 // Finish: the downloads, the rules, and a new case to try.
 
-import { button, h, saveAs } from "../dom.js";
+import { button, fill, h, saveAs } from "../dom.js";
 import { action, notice, panel } from "../notices.js";
 import { adviceView } from "../parts/outlook.js";
 import { progressBar } from "../parts/progress.js";
 import { trialView } from "../parts/trial.js";
+import { stem } from "../project.js";
 import { count } from "../words.js";
 
 const DOWNLOADS = [
@@ -59,14 +60,18 @@ export function finishScreen(project) {
 
 function downloadsView(project) {
   const problem = h("div.slot");
-  const stem = project.name.replace(/\.[^.]*$/, "");
+
+  async function download(file) {
+    fill(problem, h("p.waiting", { role: "status" }, "Preparing the file…"));
+    saveAs(await project.getFile(`files/${file}`), `${stem(project.name)}-${file}`);
+    fill(problem);
+  }
+
   const item = ([title, text, files], place) => {
     const link = ([file, label], index) => {
-      const fetchIt = async () => saveAs(await project.getFile(`files/${file}`), `${stem}-${file}`);
+      const onclick = action(problem, "Nothing was downloaded.", () => download(file));
       const style = place + index === 0 ? ".primary" : "";
-      return button(style, label, action(problem, "Nothing was downloaded.", fetchIt), {
-        "aria-label": `${title} as ${label}`,
-      });
+      return button(style, label, onclick, { "aria-label": `${title} as ${label}` });
     };
     return h(
       "li.download",

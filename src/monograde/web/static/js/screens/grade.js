@@ -158,7 +158,7 @@ export async function gradeScreen(project, { view, signal }) {
 
   addEventListener("keydown", (event) => pressShortcut(event, stage), { signal });
   const opening = state.progress.answered
-    ? ["Welcome back.", "Every earlier answer is saved."]
+    ? ["Every answer so far is saved.", "You can stop at any time."]
     : ["Press a digit to grade.", "Each answer can settle other rows too."];
   fill(said, outcomeView(opening));
   show();
@@ -174,9 +174,11 @@ export async function gradeScreen(project, { view, signal }) {
     h("summary.soft", "Grading with others?"),
     field("Your name, saved with each answer", name),
   );
+  // Warnings arrive late. Beside the case they are in sight, and move no button under the pointer.
+  const side = [said, warnings, tiles, progress, advice, signature];
   return h(
     "div.grading",
-    h("div.stack", problem, stage, warnings),
-    h("aside.card.stack", { "aria-label": "Progress" }, said, tiles, progress, advice, signature),
+    h("div.stack", problem, stage),
+    h("aside.card.stack", { "aria-label": "Progress" }, side),
   );
 }

@@ -2,8 +2,8 @@
 
 import { post } from "../api.js";
 import { button, field, fill, h } from "../dom.js";
-import { levelsEditor } from "../parts/levels.js";
-import { checkGrades, gradesEditor, specForm, step } from "../parts/spec-form.js";
+import { typedLevels } from "../parts/levels.js";
+import { gradesEditor, specForm, step } from "../parts/spec-form.js";
 import { count } from "../words.js";
 
 const SAMPLES = [
@@ -13,7 +13,7 @@ const SAMPLES = [
 
 export function gridScreen() {
   const factors = new Set();
-  const grades = [];
+  const grades = gradesEditor();
   const list = h("ul.list");
   const size = h("span.soft", { role: "status" });
 
@@ -26,15 +26,13 @@ export function gridScreen() {
   function addFactor(sample = []) {
     const [example, words] = sample.map((text) => `for example: ${text}`);
     const name = h("input", { placeholder: example, autocomplete: "off" });
-    const levels = [];
-    const adding = "Levels, starting with the one that gives the lowest grade";
-    const editor = levelsEditor(levels, {
+    const editor = typedLevels({
       label: "Levels",
-      adding,
+      prompt: "Levels, starting with the one that gives the lowest grade",
       placeholder: words,
       onchange: showSize,
     });
-    const factor = { name, levels, editor };
+    const factor = { name, levels: editor.words };
     const remove = () => {
       factors.delete(factor);
       item.remove();
@@ -44,7 +42,7 @@ export function gridScreen() {
     const item = h(
       "li.factor",
       field("Factor", name),
-      editor,
+      editor.element,
       button(".quiet", "Remove", remove, { "aria-label": "Remove this factor" }),
     );
     factors.add(factor);
@@ -54,8 +52,7 @@ export function gridScreen() {
 
   function readSpec() {
     const columns = new Map();
-    for (const { name, levels, editor } of factors) {
-      editor.finish();
+    for (const { name, levels } of factors) {
       const title = name.value.trim();
       if (!title && levels.length === 0) continue;
       if (!title) throw new Error(`Name the factor whose levels are ${levels.join(", ")}.`);
@@ -65,13 +62,10 @@ export function gridScreen() {
       columns.set(title, levels);
     }
     if (columns.size === 0) throw new Error("Name at least one factor, and its levels.");
-    gradesBox.finish();
-    checkGrades(grades);
-    return { grades, columns: [...columns] };
+    return { grades: grades.read(), columns: [...columns] };
   }
 
   const more = button("", "Add a factor", () => addFactor().focus());
-  const gradesBox = gradesEditor(grades);
   SAMPLES.forEach((sample) => addFactor(sample));
   return h(
     "div.stack.narrow",
@@ -90,7 +84,7 @@ export function gridScreen() {
         2,
         "What are the grades?",
         "A higher level of any factor never gives a lower grade.",
-        gradesBox,
+        grades.element,
       ),
     ),
   );

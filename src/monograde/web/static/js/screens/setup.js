@@ -4,7 +4,7 @@ import { upload } from "../api.js";
 import { button, field, fill, h, select } from "../dom.js";
 import { action, notice, panel } from "../notices.js";
 import { columnEditor } from "../parts/column-editor.js";
-import { beginGrading, checkGrades, gradesEditor, specForm, step } from "../parts/spec-form.js";
+import { beginGrading, gradesEditor, specForm, step } from "../parts/spec-form.js";
 import { count } from "../words.js";
 
 const HEADER_ROWS = 20;
@@ -40,9 +40,12 @@ export function setupScreen() {
     }
   }
 
-  const question = h("div.slot");
+  const question = h("div.slot.reading");
   const draw = async () => {
-    const preview = await send("new/preview", {}, question);
+    const preview = await send("new/preview", {}, question).catch((error) => {
+      for (const setting in file) delete file[setting]; // or a wrong choice could never be left
+      throw error;
+    });
     const later = h("div.slot");
     return [
       previewView(preview, readingView(file, preview.encodings, form.refresh)),
@@ -104,21 +107,14 @@ function choose(slot, { message, details }) {
         fill(slot);
         resolve(value);
       });
-    const asked = notice(
-      "warn",
-      QUESTIONS[details.setting] ?? "Which reading is right?",
-      "",
-      details.choices.map(option),
-    );
-    asked.append(h("p.small.soft", message));
-    fill(slot, asked);
+    const headline = QUESTIONS[details.setting] ?? "Which reading is right?";
+    fill(slot, notice("warn", headline, message, ...details.choices.map(option)));
     slot.querySelector("button").focus();
   });
 }
 
 function formView(preview, file, question, create) {
-  const grades = [];
-  const gradesBox = gradesEditor(grades);
+  const grades = gradesEditor();
   const editors = preview.columns.map(columnEditor);
   const extras = { id: null, known: null };
 
@@ -128,16 +124,12 @@ function formView(preview, file, question, create) {
       .filter(([, order]) => order);
     if (columns.length === 0)
       throw new Error("In step 1, give a direction to at least one column.");
-    gradesBox.finish();
-    checkGrades(grades);
-    return { grades, columns, id: extras.id, file };
+    return { grades: grades.read(), columns, id: extras.id, file };
   }
 
   function chooseKnown(name) {
     extras.known = name;
-    if (name === null || grades.length > 0) return;
-    grades.push(...preview.columns.find((column) => column.name === name).levels);
-    gradesBox.show();
+    grades.suggest(preview.columns.find((column) => column.name === name)?.levels ?? []);
   }
 
   const menu = (none, wanted, onchange) =>
@@ -177,7 +169,7 @@ function formView(preview, file, question, create) {
       2,
       "What are the grades?",
       "Two or more, from the lowest to the highest.",
-      gradesBox,
+      grades.element,
       optional,
     ),
     question,
