@@ -10,13 +10,10 @@ imports and the loading of kernels, which would flatter the ratio. Memory is the
 resident size, as Linux reports it.
 """
 
-import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,7 +21,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.datasets import SHAPES, make_grades, make_table
-from benchmarks.speed.timing import Figure, seconds
+from benchmarks.speed.timing import Figure, in_new_process, peak_bytes, seconds
 from monograde import Project, Spec
 
 SPEC = Spec.from_flags([f"x{column}" for column in range(8)], [], list("abcde"))
@@ -79,8 +76,7 @@ def _next_against_imports(table: Path, shape: str) -> Figure:
 
 
 def _growth(work: str, sizes: str, rehearsal: Path, tables: list[Path]) -> Figure:
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        small, large = np.array(list(pool.map(partial(_cost, work, rehearsal), tables)))
+    small, large = np.array([in_new_process(_cost, work, rehearsal, table) for table in tables])
     time, memory = large / small
     return Figure(
         f"{'Reopening' if work == 'reopen' else f'`{work}`'}, {sizes}",
@@ -95,9 +91,7 @@ def _cost(work: str, rehearsal: Path, table: Path) -> tuple[float, float]:
     """Seconds, and megabytes at the peak."""
     _run(work, rehearsal)
     time = seconds(partial(_run, work, table), repeats=2)
-    # Unlike getrusage, this does not start from the parent's peak.
-    (peak,) = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-    return time, int(peak) / 1024
+    return time, peak_bytes() / 1e6
 
 
 def _run(work: str, table: Path) -> None:

@@ -7,9 +7,8 @@ the least of three fits, after a small one that loads the compiled kernels.
 from collections.abc import Iterator
 from functools import partial
 
-from lightgbm import LGBMRegressor
-
 from benchmarks.datasets import SHAPES, make_grades, make_table
+from benchmarks.learning.rivals import lightgbm
 from benchmarks.speed.timing import Figure, seconds
 from monograde.models import ConeRegressor
 
@@ -19,9 +18,8 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     for shape in SHAPES:
         X = make_table(shape, rows)
         y = make_grades(X).astype(float)
-        trees = LGBMRegressor(n_estimators=100, monotone_constraints=[1] * X.shape[1], verbose=-1)
         times = []
-        for model in (ConeRegressor(), trees):
+        for model in (ConeRegressor(), lightgbm(X.shape[1])):
             model.fit(X[:100], y[:100])
             times.append(seconds(partial(model.fit, X, y)))
         ours, theirs = times

@@ -6,17 +6,14 @@ and from Parquet to Parquet. The table and the new rows are a third each of the 
 it, imports included. The CSV pair needs about 5 GB in the temporary folder.
 """
 
-import re
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from benchmarks.datasets import SHAPES, make_grades, make_table
-from benchmarks.speed.timing import Figure
+from benchmarks.speed.timing import Figure, in_new_process, peak_bytes
 from monograde import Project, Spec
 from monograde.tables import write_table
 
@@ -31,8 +28,7 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         with TemporaryDirectory() as scratch:
             project, source = _make_project(Path(scratch)), Path(scratch) / f"new.{suffix}"
             write_table(_parts(rows, min(PART, -(-rows // len(SHAPES)))), source)
-            with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
-                written, peak = process.submit(_apply, project, source).result()
+            written, peak = in_new_process(_apply, project, source)
         yield Figure(
             work=f"`apply`, {written:,} rows of {suffix}",
             measured=f"peak memory {peak / 1e6:,.0f} MB",
@@ -60,5 +56,4 @@ def _make_project(folder: Path) -> Path:
 def _apply(project: Path, source: Path) -> tuple[int, int]:
     """The rows written, and this process's peak resident size in bytes."""
     written = Project(project).apply(source, source.with_stem("graded"))
-    peak = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-    return written["rows"], 1024 * int(peak[0])
+    return written["rows"], peak_bytes()

@@ -49,7 +49,9 @@ def test_a_better_row_is_never_graded_lower(noise):
     assert (learner.predict(better) >= learner.predict(worse)).all()
 
 
-@pytest.mark.parametrize("X", [[[1.0, 2.0]], [[1, 1]] * 4, [[np.nan], [np.nan]], [[1e300], [-1e300]]])
+@pytest.mark.parametrize(
+    "X", [[[1.0, 2.0]], [[1, 1]] * 4, [[np.nan], [np.nan]], [[1e300], [-1e300]]]
+)
 def test_degenerate_tables_can_be_graded(X):
     learner = Learner(X, 3)
     answer_all(learner, [1] * len(X))

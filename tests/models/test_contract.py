@@ -19,6 +19,7 @@ from monograde import Spec, models
 from monograde.errors import MonogradeError
 
 ESTIMATORS = [
+    models.MonotoneClassifier(),
     models.ConeRegressor(),
     models.ConeRegressor(reduced=True),
     models.ConeClassifier(),

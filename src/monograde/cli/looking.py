@@ -19,12 +19,10 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
       monograde status loans.monograde --json
     """
     with progress_bar("Grading"):
-        from monograde.project.suspects import names_with
-
         project = open_project(path)
         found = project.status()
     if as_json:
-        print_json({**found, "suspect_columns": names_with("reversed", found["column_evidence"])})
+        print_json(found)
         return
     say(wording.progress_line(found), "bold")
     say(_spot_checks(found))

@@ -35,19 +35,22 @@ def advise(state: State) -> Advice:
     # Knowing which draw is true is the most that the model can learn. What separates it from that
     # shrinks like one over the root of the answers. Besides, each answer puts its own row right.
     best = np.take_along_axis(grade_chances(reach), median_grade(reach)[:, None], axis=1).mean()
-    learned = max(best - right.mean(), 0) * (1 - np.sqrt((len(answered) + 1) / (len(answered) + 11)))
+    learned = max(best - right.mean(), 0) * (
+        1 - np.sqrt((len(answered) + 1) / (len(answered) + 11))
+    )
     left = len(state.open) if state.ledger.trusted else len(rest)
     own = min(left, 10) * np.quantile(1 - right, 0.75) / len(rest)
     wrong = 1 - right.mean()
     now = 1 - wrong * len(rest) / n
     later = 1 - max(wrong - learned - own, 0) * len(rest) / n if left else now
-    return Advice(float(now), float(later), _message(now, later, left))
+    return Advice(float(now), float(later), _message(now, later, left, state.ledger.trusted))
 
 
-def _message(now: float, later: float, left: int) -> str:
+def _message(now: float, later: float, left: int, trusted: bool) -> str:
     standing = f"About {min(now, 0.99):.0%} of the rows are probably right."
     if left == 0:
         return f"{standing} No open row is left to ask about."
     if later - now < WORTHWHILE:
-        return f"{standing} Ten more answers would add less than a point: a good place to stop."
+        reason = "a good place to stop" if trusted else "the answers vary too much to tell more"
+        return f"{standing} Ten more answers would add less than a point: {reason}."
     return f"{standing} Ten more answers would bring that to about {min(later, 0.99):.0%}."

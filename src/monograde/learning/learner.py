@@ -1,6 +1,7 @@
 """`Learner`: ask, tell, and read off what follows."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -66,6 +67,7 @@ class Learner:
         self._table = Table(self.cases, self.n_grades, _seed(random_state))
         self._log: list[Answer | Skip] = []
         self._state = State(self._table, self._log)
+        self._grading: Grading | None = None
 
     # Asking and telling
 
@@ -100,13 +102,13 @@ class Learner:
         if not self._log:
             raise MonogradeError("There is nothing to undo.")
         entry = self._log.pop()
-        self._state = State(self._table, self._log, self._state)
+        self._state, self._grading = State(self._table, self._log, self._state), None
         return entry
 
     def replay(self, entries: Iterable[Answer | Skip]) -> None:
         """Record many entries at once, all or none. Their grades are 0 to k-1."""
         log = self._log + [self._checked(entry) for entry in entries]
-        self._log, self._state = log, State(self._table, log, self._state)
+        self._log, self._state, self._grading = log, State(self._table, log, self._state), None
 
     def _range(self, grade: Any) -> tuple[int, int]:
         ends = tuple(grade) if isinstance(grade, tuple | list) else (grade, grade)
@@ -209,12 +211,15 @@ class Learner:
 
     def grading(self, X: Any = None) -> Grading:
         """Grade, source, bounds and confidence, for the table's rows or for new ones."""
-        grader = self.grader()
-        return grader.pool_grading(self._state) if X is None else grader.grading(X)
+        if X is not None:
+            return self.grader().grading(X)
+        if self._grading is None:
+            self._grading = self.grader().pool_grading(self._state)
+        return deepcopy(self._grading)
 
     def predict(self, X: Any = None) -> np.ndarray:
         """The median grade of the table's rows, or of new ones. A better row never gets less."""
-        predicted = self.grader().grading(self.cases if X is None else X).predicted
+        predicted = self.grading(X).predicted
         return np.array(self.grades, dtype=object)[predicted] if self.spec else predicted
 
     def predict_proba(self, X: Any = None) -> np.ndarray:
@@ -272,7 +277,7 @@ def _seed(random_state: Any) -> int:
 
 
 def _index(value: Any, size: int, name: str) -> int:
-    if (type(value) is int or isinstance(value, Real | np.bool_)) and 0 <= value < size:
-        if value == int(value):
-            return int(value)
+    number = type(value) is int or isinstance(value, Real | np.bool_)
+    if number and 0 <= value < size and value == int(value):
+        return int(value)
     raise MonogradeError(f"{value!r} is no {name} here. Give a whole number from 0 to {size - 1}.")

@@ -10,7 +10,7 @@ from monograde.order.dominance import count_below
 
 
 def worst_clashes(state: State, limit: int) -> list[tuple[Answer, Answer]]:
-    """Pairs of answers, worst first: the one on the lower row, which has the higher grade, first."""
+    """Pairs that clash, worst first. The first of a pair grades the lesser row higher."""
     rows, low, high, in_clash = state.ledger.evidence
     among = np.flatnonzero(in_clash)
     pairs = clash_pairs(state.table.cases.ranks[rows[among]], low[among], high[among], limit)

@@ -25,14 +25,15 @@ def implied_bounds(
     ranks: np.ndarray, low: np.ndarray, high: np.ndarray, n_grades: int, queries: np.ndarray
 ) -> Bounds:
     """The lowest and highest grade that answers without clashes leave each query."""
-    lower, floor = _highest_below(ranks, low, queries)
-    from_top, ceiling = _highest_below(-ranks, n_grades - 1 - high, -queries)
+    lower, floor = _floor(ranks, low, queries)
+    from_top, ceiling = _floor(-ranks, n_grades - 1 - high, -queries)
     return Bounds(lower, n_grades - 1 - from_top, floor, ceiling)
 
 
-def _highest_below(
+def _floor(
     ranks: np.ndarray, grades: np.ndarray, queries: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The highest grade below each query, and the answer that gives it."""
     # Of answers with one grade, the highest row comes first: it is the nearest to the query.
     order = np.lexsort((-ranks.sum(axis=1), -grades))[: np.count_nonzero(grades)]
     answer = np.append(order, -1)[first_below(ranks[order], queries)]

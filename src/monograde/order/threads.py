@@ -14,7 +14,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-WORTH_A_THREAD = 2_000_000  # elementary steps; below this, starting threads costs more than it saves
+WORTH_A_THREAD = (
+    2_000_000  # elementary steps; below this, starting threads costs more than it saves
+)
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item], steps: int) -> list[Result]:

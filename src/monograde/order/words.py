@@ -8,7 +8,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic as numba_intrinsic
+from numba.extending import models, register_model
+
+intrinsic: Any = numba_intrinsic  # its own types leave no room for the typing context
 
 WORDS = 16  # the tables of eight columns then fit a second-level cache
 WORD = ir.IntType(64)

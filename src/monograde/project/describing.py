@@ -107,7 +107,7 @@ def status(replica: Replica) -> Status:
         worst_clashes=clashes(replica, WORST_CLASHES),
         reconsider=answers(replica, learner.reconsider()),
         to_review=len(learner.review()),
-        suspect_columns=evidence,
+        suspect_columns=names_with("reversed", evidence),
         unfounded_columns=names_with("unfounded", evidence),
         column_evidence=evidence,
         skipped=[edition.ids[row] for row in _unanswered(replica, "skip")],

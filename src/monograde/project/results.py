@@ -143,7 +143,7 @@ class Status(Progress):
     worst_clashes: list[Clash]
     reconsider: list[Logged]  # the fewest answers that mend all clashes, likeliest slip first
     to_review: int  # unconfirmed answers that no others imply
-    suspect_columns: list[Suspect]
+    suspect_columns: list[str]
     unfounded_columns: list[str]
     column_evidence: list[Suspect]
     skipped: list[str]

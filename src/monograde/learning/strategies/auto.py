@@ -1,21 +1,22 @@
-"""The default: questions that settle rows while implication holds, and that teach the model.
+"""The default: questions that serve accuracy first, and then settle the table.
 
-Two measures of a question's worth (see `worth`) are multiplied. The more the grader has proved
-consistent, the more the grades that an answer eliminates count, and the less its lesson for the
-model. Once implication is given up, only the lesson counts, and settled rows are asked too.
+Three measures of a question's worth (see `worth`) are multiplied. The doubt that an answer removes
+counts for the first few questions, and then gives way to the grades that it eliminates. Its lesson
+for the model counts the more, the less the grader has proved consistent. Once implication is given
+up, only the lesson counts, and settled rows are asked too.
 """
 
 import numpy as np
 
 from monograde.learning.state import State
-from monograde.learning.strategies.spot_checks import check_is_due
-from monograde.learning.strategies.worth import eliminations, lesson
+from monograde.learning.strategies.spot_checks import check_falls_now, check_is_due
+from monograde.learning.strategies.worth import doubt_removed, eliminations, lesson
 from monograde.models.bayes.predictor import one_thread
 from monograde.models.grades import grade_chances
 
 SAMPLE = 600  # open rows that are compared with each other
 SHORTLIST = 160  # rows whose lesson is worked out
-H = dict(beta=2, ent=0.5, tilt=1, pw=0.01)
+EARLY = 6  # answers after which doubt and eliminations count alike
 
 
 class Auto:
@@ -32,17 +33,21 @@ class Auto:
             return None
 
         rows = _sample(state.open, rng, SAMPLE)
-        worth = eliminations(state, rows, H)
+        reach = state.predictor.reach(state.placed(rows), trust=1)
+        early = 1 / (1 + (len(state.used) / EARLY) ** 2)
+        worth = early * np.log(doubt_removed(state, rows, reach))
+        worth += (1 - early) * np.log(eliminations(state, rows, reach))
         shortlist = np.argsort(-worth, kind="stable")[:SHORTLIST]
         rows, trust = rows[shortlist], state.predictor.trust
-        doubt = H["beta"] * (1 - trust) / max(trust, 0.01)
-        return _best(rows, np.log(worth[shortlist]) + doubt * np.log(lesson(state, rows, rng)))
+        distrust = (1 - trust) / max(trust, 0.01)
+        return _best(rows, worth[shortlist] + distrust / 2 * np.log(lesson(state, rows, rng)))
 
 
 def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     """The implied row that would teach most, were nothing implied.
 
-    While no row is implied, an open row that may well fall outside its bounds tests them too.
+    While no row is implied, an open row that may well fall outside its bounds tests them instead,
+    once for each check.
     """
     settled = state.lower == state.upper
     rows = np.flatnonzero(settled & state.unasked)
@@ -51,7 +56,7 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     if len(rows):
         rows = _sample(rows, rng)
         return _best(rows, lesson(state, rows, rng, trust=0))
-    if len(state.open) == 0 or state.pending:
+    if len(state.open) == 0 or state.pending or not check_falls_now(state):
         return None
     rows = _sample(state.open, rng)
     chances = grade_chances(state.predictor.reach(state.placed(rows), trust=0))

@@ -9,13 +9,22 @@ AFTER_A_CLASH = 2  # further checks, to tell one slip from a habit
 
 
 def check_is_due(state: State) -> bool:
-    """Checks fall on questions 6, 12, 20, 30, 42 and so on: the n-th on (n + 1)(n + 2)."""
+    """Whether fewer checks were asked than the schedule wants by the next question."""
     ledger = state.ledger
-    question = ledger.n_unseen + len(state.pending) + 1
-    due = (isqrt(4 * question + 1) - 3) // 2
+    due = _scheduled(ledger.n_unseen + len(state.pending) + 1)
     if len(state.open) == 0 and not state.pending:
         due = max(due, BEFORE_DONE)
     asked, held = ledger.spot_checks
     if held < asked or ledger.evidence.in_clash.any():
         due += AFTER_A_CLASH
     return asked + sum(state.lower[row] == state.upper[row] for row in state.pending) < due
+
+
+def check_falls_now(state: State) -> bool:
+    """Whether the schedule puts a check on the very next question."""
+    return _scheduled(state.ledger.n_unseen + 1) > _scheduled(state.ledger.n_unseen)
+
+
+def _scheduled(questions: int) -> int:
+    """Checks fall on questions 6, 12, 20, 30, 42 and so on: the n-th on (n + 1)(n + 2)."""
+    return max((isqrt(4 * questions + 1) - 3) // 2, 0)

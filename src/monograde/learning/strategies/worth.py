@@ -1,27 +1,44 @@
-"""Two measures of what a question is worth."""
+"""Three measures of what a question is worth."""
 
 import numpy as np
 
 from monograde.learning.state import State
 from monograde.learning.strategies.greedy import eliminated
 from monograde.models.grades import grade_chances
+from monograde.order.dominance import count_below
 
 TARGETS = 200  # rows that stand for the table
+PRECISION = 2**24  # `count_below` sums whole numbers
 
 
-def eliminations(state: State, rows: np.ndarray, H) -> np.ndarray:
+def eliminations(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarray:
     """The grades that an answer to each of `rows` would eliminate among them.
 
     Greedy takes the worst case of N(x, y), and wastes what the model knows. The plain mean over the
     model's chances gambles on long shots. This is the geometric mean, scaled down for rows whose
-    answer is all but known.
+    answer is all but known. `reach` holds each row's chance of reaching each grade.
     """
-    placed = state.placed(rows)
-    placed = placed._replace(tilt=placed.tilt ** H["tilt"])
-    chances = grade_chances(state.predictor.reach(placed, trust=1))
+    chances = grade_chances(reach)
     counts = eliminated(state, rows, among=rows, weights=np.ones(len(rows), int))
+    typical = np.exp((chances * np.log(np.maximum(counts, 1))).sum(axis=1))
     entropy = -(chances * np.log(chances + 1e-12)).sum(axis=1)
-    return (chances * np.maximum(counts, 1) ** H["pw"]).sum(axis=1) ** (1 / H["pw"]) * (entropy + 1e-6) ** H["ent"]
+    return typical * np.sqrt(entropy + 1e-6)
+
+
+def doubt_removed(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """By how much an answer to each of `rows` would shrink the error of those that compare with it.
+
+    Let x reach a grade with chance p, and a row below it with chance q. The lower row reaches it
+    only if x does, so the two have covariance q (1 - p). Learning about x then takes
+    q^2 (1 - p) / p from the lower row's variance. Rows above are the mirror image.
+    """
+    ranks, weights = state.ranks[rows], state.counts[rows, None] / state.counts[rows].max()
+    passes, fails = reach, 1 - reach
+    below = count_below(ranks, ranks, PRECISION * weights * passes**2) / PRECISION
+    above = count_below(-ranks, -ranks, PRECISION * weights * fails**2) / PRECISION
+    variance = passes * fails
+    squares = below * fails**2 + above * passes**2 - weights * variance**2  # x is in both sums
+    return np.maximum((squares / (variance + 1e-9)).sum(axis=1), 1e-9)
 
 
 def lesson(

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import njit
 
-RAMPS = 6  # for each column, at most
+RAMPS = 8  # for each column, at most
 LEVELS = 30  # of an unordered column, the commonest that get a feature
-H = dict(ramps=8,blend=0.5, rare=0.5)
+USUAL_RISE = 3.5  # of a curve from end to end, in its standard deviations
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Basis:
                 parts.append(np.vstack([np.full(part.shape[1], column), part]))
         # A pool of equal rows gets one feature that is always 0.
         table = np.hstack(parts) if parts else np.array([[0, np.inf, np.inf, 0, 1]]).T
-        return cls(table[0].astype(np.int64), *table[1:], joins=np.empty((0, 3), np.int64))
+        columns, start, stop, unknown, weight = table
+        no_joins = np.empty((0, 3), np.int64)
+        return cls(columns.astype(np.int64), start, stop, unknown, weight, no_joins)
 
     def joined(self, joins: np.ndarray) -> "Basis":
         return replace(self, joins=np.vstack([self.joins, joins]))
@@ -47,23 +49,23 @@ class Basis:
 
 
 def _ramps(known: np.ndarray) -> np.ndarray:
-    """Ramps between quantiles, weighted so that they add up to a curve of unit spread.
+    """Ramps between quantiles, weighted so that they add up to a curve of about unit spread.
 
     That curve lies halfway between the values themselves and their ranks.
     """
     knots = np.unique(known)
-    if len(knots) > H['ramps'] + 1:
+    if len(knots) > RAMPS + 1:
         # Quantiles of the rows and of the distinct values, mixed: a heap of zeros wastes no ramp.
         by_row = np.searchsorted(known, knots) / np.searchsorted(known, knots[-1])
         place = (by_row + np.linspace(0, 1, len(knots))) / 2
-        knots = np.unique(knots[np.searchsorted(place, np.linspace(0, 1, H['ramps'] + 1))])
+        knots = np.unique(knots[np.searchsorted(place, np.linspace(0, 1, RAMPS + 1))])
     widths = np.diff(knots)
     ramps = np.clip((known - knots[:-1, None]) / widths[:, None], 0, 1)
     rank = np.searchsorted(known, knots) + np.searchsorted(known, knots, "right")
     by_value, by_rank = widths / widths.max(), np.diff(rank)
-    weight = H["blend"] * by_value / (by_value @ ramps).std() + (1-H["blend"]) * by_rank / (by_rank @ ramps).std()
-    spread = (weight @ ramps).std()
-    weight /= spread ** (1-H["rare"]) * (weight.sum() / 3.5) ** H["rare"]
+    weight = by_value / (by_value @ ramps).std() + by_rank / (by_rank @ ramps).std()
+    # By spread alone, a flag that few rows have would outweigh every other column.
+    weight /= np.sqrt((weight @ ramps).std() * weight.sum() / USUAL_RISE)
     return np.array([knots[:-1], knots[1:], ramps.mean(axis=1), weight])
 
 

@@ -9,7 +9,7 @@ from monograde.models.bayes.fitting import Draws
 from monograde.models.bayes.likelihood import BEYOND, FAR, LAPSE
 from monograde.order.threads import in_slices
 
-H = dict(soft=0.7)
+SOFTER = 0.6  # scales the score within the bounds, since the rows left open are the hard ones
 CHUNK = 1024  # rows at a time, which bounds the memory
 
 
@@ -31,10 +31,10 @@ def reach_by_draw(draws: Draws, rows: Placed, trust: float) -> np.ndarray:
     """
     cuts = np.clip(draws.cuts, -FAR, FAR)
     outer = np.ones((1, cuts.shape[1]))
-    edges = np.vstack([0 * outer, np.exp(H['soft'] * cuts), BEYOND * outer])
+    edges = np.vstack([0 * outer, np.exp(SOFTER * cuts), BEYOND * outer])
     lower, upper = rows.lower.astype(np.int64), rows.upper.astype(np.int64)
     scores = _scores(draws.basis.features(rows.values), draws.weights, draws.offset)
-    own = np.exp(scores), np.exp(H['soft'] * scores)
+    own = np.exp(scores), np.exp(SOFTER * scores)
     return _reach(*own, np.exp(cuts), edges, lower, upper, rows.tilt, float(trust))
 
 

@@ -10,7 +10,10 @@ from monograde.models.bayes.likelihood import Problem, curvature, log_density, u
 from monograde.models.bayes.prior import prior
 from monograde.models.bayes.sampling import draw
 
-H = dict(per_join=6, evidence=7.0, rounds=6, each=6, ridge=0.05)
+ANSWERS_PER_JOIN = 6
+ROUNDS = 6  # of growth; a join of joins takes two
+JOINS_PER_ROUND = 6
+LEAST_EVIDENCE = 4.5  # for a join, as a chi-square
 
 
 @dataclass(frozen=True)
@@ -31,23 +34,28 @@ def fit(
     high: np.ndarray,
     n_grades: int,
     rng: np.random.Generator,
+    *,
+    consistent: bool,
 ) -> Draws:
-    """Draw models, given range answers to the rows `values`, and a sample of the `pool`."""
-    mode = None
-    for rounds_left in range(H["rounds"], -1, -1):
+    """Draw models, given range answers to the rows `values`, and a sample of the `pool`.
+
+    Among `consistent` answers a misfit is structure, so joins come readily. Among others it may be
+    noise, and a join needs evidence that grows with the answers.
+    """
+    needed = LEAST_EVIDENCE if consistent else max(LEAST_EVIDENCE, 2 * np.log(len(low)))
+    mode = np.empty(0)
+    for rounds_left in range(ROUNDS, -1, -1):
         in_pool, answered = basis.features(pool), basis.features(values)
         mean = in_pool.mean(axis=1)
         in_pool -= mean[:, None]
         covariance = in_pool @ in_pool.T / len(pool)
-        problem = Problem(
-            answered - mean[:, None], covariance, low, high, *prior(basis, n_grades)
-        )
-        start = problem.prior_mean.copy()
-        if mode is not None:
+        problem = Problem(answered - mean[:, None], covariance, low, high, *prior(basis, n_grades))
+        start = problem.prior_mean.copy()  # for the new joins; the rest go on from where they were
+        if len(mode):
             start[: len(mode) - n_grades], start[-n_grades:] = mode[:-n_grades], mode[-n_grades:]
         mode = _climb(problem, start)
-        room = min(H["each"], int(len(low) // H["per_join"]) - len(basis.joins))
-        joins = _best_joins(problem, mode, basis, room) if room > 0 and rounds_left else []
+        room = min(JOINS_PER_ROUND, len(low) // ANSWERS_PER_JOIN - len(basis.joins))
+        joins = _best_joins(problem, mode, basis, room, needed) if room > 0 and rounds_left else []
         if not joins:
             break
         basis = basis.joined(np.array(joins))
@@ -89,7 +97,7 @@ def _climb(problem: Problem, parameters: np.ndarray) -> np.ndarray:
 
 
 def _best_joins(
-    problem: Problem, mode: np.ndarray, basis: Basis, most: int
+    problem: Problem, mode: np.ndarray, basis: Basis, most: int, needed: float
 ) -> list[tuple[int, int, int]]:
     """The pairs of features whose product best explains the residuals, by a score test.
 
@@ -98,13 +106,13 @@ def _best_joins(
     slope, bend = log_density(problem, mode, False)[2], curvature(problem, mode)[1] + 1e-12
     centred = problem.features - (problem.features @ bend / bend.sum())[:, None]
     pull = (centred * slope) @ centred.T
-    evidence = pull**2 / ((centred**2 * bend) @ (centred**2).T + H["ridge"])
+    evidence = pull**2 / ((centred**2 * bend) @ (centred**2).T + 0.05)
     ramps = len(basis.column)
     evidence[:ramps, :ramps][basis.column[:, None] == basis.column] = 0
     evidence = np.triu(evidence, 1)
     evidence[basis.joins[:, 0], basis.joins[:, 1]] = 0
     joins: list[tuple[int, int, int]] = []
-    while len(joins) < most and evidence.max() > H["evidence"]:
+    while len(joins) < most and evidence.max() > needed:
         one, other = divmod(int(evidence.argmax()), len(evidence))
         joins.append((one, other, int(pull[one, other] > 0)))
         evidence[[one, other]] = evidence[:, [one, other]] = 0

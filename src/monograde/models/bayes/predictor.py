@@ -15,10 +15,16 @@ from monograde.models.bayes.fitting import Draws, fit
 from monograde.order.bounds import Bounds, bounds_when_answered, implied_bounds
 from monograde.order.dominance import count_below
 
-POOL_SAMPLE = 2000  # rows that stand for the pool
+POOL_SAMPLE = 1000  # rows that stand for the pool in each fit
+BASIS_SAMPLE = 20_000  # rows that the features are cut from, once
 MOST_ANSWERS = 5000  # that the score is fitted to; all of them bound rows
 LATEST = 2000  # answers that the trust rests on
-H = dict(lam=.5,c=1,trusts=[0,0.95,0.998],trustw=[0.48,0.22,0.3])
+TILT = 0.4  # the weight of a row's place among the open rows, beside the model's odds
+
+# How far graders keep within the bounds, and how common each kind is taken to be. The mean is just
+# over a half, so that predictions stay within the bounds until an answer speaks against them.
+TRUSTS = np.array([0, 0.5, 0.95, 0.998])
+TRUST_PRIOR = np.array([0.38, 0.2, 0.12, 0.3])
 
 _LIBRARIES = ThreadpoolController()
 
@@ -63,14 +69,14 @@ class Predictor:
         """Add what the unsettled rows say, which no score can see.
 
         If a cut may fall anywhere along a chain, the odds that a row passes it are the rows below
-        it to the rows above. Those odds are pooled with the model's at half weight.
+        it to the rows above. Those odds are pooled with the model's.
         """
         tilt = np.ones((len(ranks), len(self.draws.cuts)))
         unsettled = lower < upper
         ranks = ranks[unsettled]
         below = count_below(self.open_ranks, ranks, self.open_cuts)
         above = count_below(-self.open_ranks, -ranks, self.open_cuts)
-        tilt[unsettled] = ((below + H["c"]) / (above + H["c"])) ** H["lam"]
+        tilt[unsettled] = ((below + 1) / (above + 1)) ** TILT
         return Placed(values, lower, upper, tilt)
 
     def reach(self, rows: Placed, trust: float | None = None) -> np.ndarray:
@@ -91,7 +97,7 @@ class Pool:
         self.values, self.ranks, self.n_grades, self.seed = values, ranks, n_grades, seed
         rows = self._at_most(POOL_SAMPLE, len(values))
         self.sample, self._sample_ranks = values[rows], ranks[rows]
-        self.basis = Basis.of_pool(self.sample, unordered)
+        self.basis = Basis.of_pool(values[self._at_most(BASIS_SAMPLE, len(values))], unordered)
 
     def _at_most(self, most: int, n: int) -> np.ndarray:
         rng = np.random.default_rng(self.seed)
@@ -110,6 +116,7 @@ class Pool:
             high[used].astype(np.int64),
             self.n_grades,
             np.random.default_rng(self.seed),
+            consistent=not in_clash.any(),
         )
         sound = Evidence(*(part[~in_clash] for part in evidence))
         ranks = self.ranks[sound.rows]
@@ -136,8 +143,6 @@ class Pool:
         held = ((low <= upper) & (high >= lower))[tested]
         values = self.values[rows[tested]]
         surprise = held[:, None] / chances.within(draws, values, lower[tested], upper[tested])
-        # Graders tend to be consistent but for slips, or far from it.
-        trusts = np.array(H["trusts"])
-        log_chance = np.array([np.log1p(t * (surprise - 1)).sum(axis=0) for t in trusts])
-        chance = np.exp(log_chance - log_chance.max()).mean(axis=1) * H["trustw"]
-        return float(np.average(trusts, weights=chance))
+        log_chance = np.array([np.log1p(t * (surprise - 1)).sum(axis=0) for t in TRUSTS])
+        chance = np.exp(log_chance - log_chance.max()).mean(axis=1) * TRUST_PRIOR
+        return float(np.average(TRUSTS, weights=chance))

@@ -10,19 +10,17 @@ import numpy as np
 
 from monograde.models.bayes.basis import Basis
 
-H = dict(col=0.6, ramp=0.5, join=1.0, joinw=0.3, centre=0.6, widen=0.2, spread=0.35, gap=0.25, signal=1.3, signal_sd=1.1)
-
 
 def prior(basis: Basis, n_grades: int) -> tuple[np.ndarray, np.ndarray]:
     """The mean and the precision matrix."""
     equal_shares = [NormalDist().inv_cdf(cut / n_grades) for cut in range(1, n_grades)]
     ramps, joins, gaps = len(basis.column), len(basis.joins), n_grades - 2
     parts = [  # the mean, the deviation of each by itself, and the one that a group shares
-        (np.log(basis.weight), H["ramp"], H["col"]),
-        (np.full(joins, np.log(H["joinw"])), H["join"], 0),
-        ([0], H["centre"], 0),
-        (np.log(np.diff(equal_shares)) + H["widen"], H["gap"], H["spread"]),
-        ([np.log(H["signal"])], H["signal_sd"], 0),
+        (np.log(basis.weight), 0.45, 0.55),  # the ramps of a column move together
+        (np.full(joins, np.log(0.3)), 1.0, 0),
+        ([0], 0.6, 0),  # the centre
+        (np.log(np.diff(equal_shares)) + 0.3, 0.25, 0.35),  # the outer grades tend to be rarer
+        ([np.log(1.6)], 0.9, 0),  # signal to noise
     ]
     mean = np.concatenate([part[0] for part in parts])
     own, shared = np.repeat([part[1:] for part in parts], [ramps, joins, 1, gaps, 1], axis=0).T

@@ -5,16 +5,19 @@ from numba import njit
 
 from monograde.models.bayes.likelihood import FAST, Problem, curvature, log_density, multiply
 
-H = dict(draws=128, warm=24, length=1.5, most=8)
+DRAWS = 128
+WARM_UP = 24
+LENGTH = 1.5  # of a trajectory, in posterior standard deviations
+MOST_STEPS = 8
 ACCEPTANCE = 0.75
 
 
 def draw(problem: Problem, start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(DRAWS, parameters). The curvature at `start`, near the mode, serves as the mass matrix."""
     mass = curvature(problem, start)[0]
-    n = H["warm"] + H["draws"]
+    n = WARM_UP + DRAWS
     momenta = rng.standard_normal((n, len(start))) @ np.linalg.cholesky(mass).T
-    return _run_chain(problem, start, np.linalg.inv(mass), momenta, rng.random((n, 2)), H["warm"], H["length"], H["most"])
+    return _run_chain(problem, start, np.linalg.inv(mass), momenta, rng.random((n, 2)))
 
 
 @njit(cache=True, nogil=True, fastmath=FAST)
@@ -24,7 +27,6 @@ def _run_chain(
     inverse_mass: np.ndarray,
     momenta: np.ndarray,
     luck: np.ndarray,
-    WARM_UP, LENGTH, MOST_STEPS
 ) -> np.ndarray:
     def kinetic(momentum: np.ndarray) -> float:
         return (momentum * multiply(inverse_mass, momentum)).sum() / 2

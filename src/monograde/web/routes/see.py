@@ -23,7 +23,7 @@ def outlook(access: Named) -> Json:
             "advice": status["advice"]["message"] if status["answers"] else None,
             "spot_checks": status["spot_checks"],
             "trusted": status["trusted"],
-            "suspects": status["suspect_columns"],
+            "suspects": status["column_evidence"],
             "blank_rows": status["blank_rows"],
         }
 

@@ -1,0 +1,1 @@
+"""How much the default learner gets from few answers, beside its rivals."""

@@ -1,0 +1,118 @@
+"""How long a grader waits for `auto`, on tables of 8 columns and 5 grades.
+
+A turn is `tell` and then `ask`; the figure is the median of the first 50. A pass is NumPy's
+`(X <= X[i]).all(axis=1)` on the same column-major table. The first question includes building the
+`Learner`. Each large table gets a new process, after a rehearsal on 1,000 rows, and its peak memory
+includes the table. Margin sampling is scikit-activeml's, with logistic regression, at 25
+answers; its Parzen window would need a rows-by-rows matrix.
+
+Against MaxHerding, the pool has 1,000 rows, and both figures are medians of ten turns from the
+20th answer and from the 200th.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.datasets import SHAPES, make_grades, make_table
+from benchmarks.speed.timing import Figure, in_new_process, peak_bytes, seconds, timed
+from monograde import Learner
+
+N_GRADES = 5
+QUESTIONS = 50
+
+
+def measure(scale: float = 1.0) -> Iterator[Figure]:
+    for shape in SHAPES:
+        yield from _against_herding(shape)
+    for shape in SHAPES:
+        for size in (100_000, 1_000_000):
+            rows = max(round(size * scale), 1000)
+            small, first, turn, one_pass, peak = in_new_process(_costs, shape, rows)
+            more = (turn - small) / one_pass
+            yield Figure(
+                f"Answer to next question, `auto`, {rows:,} rows, {shape}",
+                f"{more:.1f} passes more ({1000 * turn:.0f} ms against {1000 * small:.0f} ms)",
+                "at most 30 more than on 1,000 rows",
+                more <= 30,
+            )
+        margin = _margin_sampling(shape, rows)
+        yield Figure(
+            f"The same against margin sampling, {rows:,} rows, {shape}",
+            f"{margin / turn:.0f} times as fast (it takes {margin:.2f} s)",
+            "faster",
+            turn < margin,
+        )
+        yield Figure(
+            f"First question, `auto`, {rows:,} rows, {shape}",
+            f"{first / one_pass:.0f} passes ({first:.2f} s), peak memory {peak / 1e6:,.0f} MB",
+            "at most 300 passes, under 2 GB",
+            first <= 300 * one_pass and peak < 2e9,
+        )
+
+
+def turns(learner: Learner, y: np.ndarray, n: int) -> list[float]:
+    """The seconds from each of `n` answers to the next question."""
+
+    def turn(row: int) -> int | None:
+        learner.tell(row, y[row])
+        return learner.ask()
+
+    row, times = learner.ask(), []
+    while row is not None and len(times) < n:
+        row, time = timed(partial(turn, row))
+        times.append(time)
+    return times
+
+
+def _costs(shape: str, rows: int) -> tuple[float, float, float, float, int]:
+    """A turn on 1,000 rows; then on `rows`: the first question, a turn, a pass, and the memory."""
+
+    def start(X: np.ndarray) -> Learner:
+        learner = Learner(X, N_GRADES)
+        learner.ask()
+        return learner
+
+    X = make_table(shape, 1000)
+    turns(start(X), make_grades(X), QUESTIONS)
+    small = np.median(turns(start(X), make_grades(X), QUESTIONS))
+    X = make_table(shape, rows)
+    learner, first = timed(partial(start, X))
+    turn = np.median(turns(learner, make_grades(X), QUESTIONS))
+    one_pass = np.median([timed(lambda i=i: (X[i] >= X).all(axis=1))[1] for i in range(21)])
+    return float(small), first, float(turn), float(one_pass), peak_bytes()
+
+
+def _margin_sampling(shape: str, rows: int) -> float:
+    # Imported here, so that the processes whose memory is measured do not load them.
+    from skactiveml.classifier import SklearnClassifier
+    from skactiveml.pool import UncertaintySampling
+    from sklearn.linear_model import LogisticRegression
+
+    X = make_table(shape, rows)
+    y = np.where(np.arange(rows) < QUESTIONS // 2, make_grades(X), np.nan)
+    strategy = UncertaintySampling(method="margin_sampling", random_state=0)
+    model = SklearnClassifier(LogisticRegression(), classes=range(N_GRADES))
+    return seconds(partial(strategy.query, X, y, model))
+
+
+def _against_herding(shape: str) -> Iterator[Figure]:
+    from benchmarks.learning.rivals import Herding
+
+    X = make_table(shape, 1000)
+    # Noise keeps the table from being settled before the 200th answer.
+    y = make_grades(X + np.random.default_rng(1).normal(scale=0.5, size=X.shape))
+    learner, herding = Learner(X, N_GRADES), Herding(X, N_GRADES, random_state=0)
+    for answers in (20, 200):
+        turns(learner, y, answers - len(learner.log))
+        for answer in learner.answers:
+            herding.tell(answer.row, answer.low)
+        ours, theirs = (np.median(turns(one, y, 10)) for one in (learner, herding))
+        yield Figure(
+            f"Answer to next question, `auto`, 1,000 rows, {answers} answers, {shape}",
+            f"{ours / theirs:.1f} times MaxHerding's ({1000 * ours:.0f} ms against "
+            f"{1000 * theirs:.0f} ms)",
+            "at most 3 times",
+            bool(ours <= 3 * theirs),
+        )
