@@ -1,6 +1,7 @@
 """How long a grader waits for `auto`, on tables of 8 columns and 5 grades.
 
-A turn is `tell` and then `ask`; the figure is the median of the first 50. A pass is NumPy's
+A turn is `tell` and then `ask`; the figure is the median of the first 50. What is compared runs by
+turns, so that both sides meet the same load. A pass is NumPy's
 `(X <= X[i]).all(axis=1)` on the same column-major table. The first question includes building the
 `Learner`. Each large table gets a new process, after a rehearsal on 1,000 rows, and its peak memory
 includes the table. Margin sampling is scikit-activeml's, with logistic regression, at 25
@@ -12,6 +13,7 @@ Against MaxHerding, the pool has 1,000 rows, and both figures are medians of ten
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -52,18 +54,17 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         )
 
 
-def turns(learner: Learner, y: np.ndarray, n: int) -> list[float]:
-    """The seconds from each of `n` answers to the next question."""
+def turns(learner: Learner, y: np.ndarray) -> Iterator[float]:
+    """The seconds from each answer to the next question."""
 
     def turn(row: int) -> int | None:
         learner.tell(row, y[row])
         return learner.ask()
 
-    row, times = learner.ask(), []
-    while row is not None and len(times) < n:
+    row = learner.ask()
+    while row is not None:
         row, time = timed(partial(turn, row))
-        times.append(time)
-    return times
+        yield time
 
 
 def _costs(shape: str, rows: int) -> tuple[float, float, float, float, int]:
@@ -74,12 +75,13 @@ def _costs(shape: str, rows: int) -> tuple[float, float, float, float, int]:
         learner.ask()
         return learner
 
-    X = make_table(shape, 1000)
-    turns(start(X), make_grades(X), QUESTIONS)
-    small = np.median(turns(start(X), make_grades(X), QUESTIONS))
-    X = make_table(shape, rows)
+    few, X = make_table(shape, 1000), make_table(shape, rows)
+    list(islice(turns(start(few), make_grades(few)), QUESTIONS))
     learner, first = timed(partial(start, X))
-    turn = np.median(turns(learner, make_grades(X), QUESTIONS))
+    in_turns = zip(
+        turns(start(few), make_grades(few)), turns(learner, make_grades(X)), strict=False
+    )
+    small, turn = np.median(list(islice(in_turns, QUESTIONS)), axis=0)
     one_pass = np.median([timed(lambda i=i: (X[i] >= X).all(axis=1))[1] for i in range(21)])
     return float(small), first, float(turn), float(one_pass), peak_bytes()
 
@@ -105,10 +107,11 @@ def _against_herding(shape: str) -> Iterator[Figure]:
     y = make_grades(X + np.random.default_rng(1).normal(scale=0.5, size=X.shape))
     learner, herding = Learner(X, N_GRADES), Herding(X, N_GRADES, random_state=0)
     for answers in (20, 200):
-        turns(learner, y, answers - len(learner.log))
+        list(islice(turns(learner, y), answers - len(learner.log)))
         for answer in learner.answers:
             herding.tell(answer.row, answer.low)
-        ours, theirs = (np.median(turns(one, y, 10)) for one in (learner, herding))
+        in_turns = zip(turns(learner, y), turns(herding, y), strict=False)
+        ours, theirs = np.median(list(islice(in_turns, 10)), axis=0)
         yield Figure(
             f"Answer to next question, `auto`, 1,000 rows, {answers} answers, {shape}",
             f"{ours / theirs:.1f} times MaxHerding's ({1000 * ours:.0f} ms against "

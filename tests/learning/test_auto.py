@@ -24,9 +24,9 @@ def test_a_consistent_grader_is_spot_checked_and_stays_trusted():
 def test_a_noisy_grader_is_found_out_and_nothing_is_implied_any_more(seed):
     X, y, k = noisy_case(seed)
     learner = Learner(X, k)
-    answer_all(learner, y, most=60)
+    answer_all(learner, y, most=100)
     assert not learner.trusted
-    assert learner.progress()[:4] == (300, 60, 0, 240)
+    assert learner.progress()[:4] == (300, 100, 0, 200)
     grading = learner.grading()
     rest = grading.source == 2
     right = np.mean(grading.grade[rest] == y[rest])
