@@ -6,19 +6,15 @@ is timed, not listing the pairs, while `relabel` is timed from the raw table. Bo
 same loss. Memory is the peak of a fresh process, its imports included, as Linux reports it.
 """
 
-import multiprocessing
-import re
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
 from benchmarks.datasets import SHAPES, make_grades, make_table
-from benchmarks.speed.timing import Figure, seconds
+from benchmarks.speed.timing import Figure, in_new_process, peak_bytes, seconds
 from monograde.order import relabel
 
 COLUMNS = GRADES = 5
@@ -41,8 +37,7 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         )
     rows = max(200, int(100_000 * scale))
     for shape in SHAPES:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            time, peak = fresh.submit(time_and_peak, shape, rows).result()
+        time, peak = in_new_process(time_and_peak, shape, rows)
         yield Figure(
             f"`relabel`, {rows:,} rows by {COLUMNS} columns, {shape}",
             f"{peak / 1e9:.2f} GB, {time:.2f} s",
@@ -79,5 +74,4 @@ def solve(program: dict, losses: list[float]) -> None:
 def time_and_peak(shape: str, rows: int) -> tuple[float, int]:
     relabel(*noisy_table(shape, 200))  # loads the kernels
     time = seconds(partial(relabel, *noisy_table(shape, rows)), 1)
-    (peak,) = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-    return time, 1024 * int(peak)
+    return time, peak_bytes()

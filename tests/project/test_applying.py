@@ -124,4 +124,4 @@ def test_a_cluster_that_cannot_work_gives_a_clear_message(monkeypatch):
         assert "no workers" in attempt(address)
     assert "No Dask scheduler answers" in attempt(address)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "monograde[dask]" in attempt(address)
+    assert "dask[distributed]" in attempt(address)

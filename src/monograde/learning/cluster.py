@@ -51,7 +51,7 @@ def _connect(scheduler: str) -> Any:
         from distributed import Client
     except ImportError:
         raise MonogradeError(
-            "Running on a cluster needs Dask. Install it with: pip install 'monograde[dask]'"
+            "Running on a cluster needs Dask. Install it with: pip install 'dask[distributed]'"
         ) from None
     try:
         client = Client(scheduler, timeout=PATIENCE, set_as_default=False)

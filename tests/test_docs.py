@@ -1,0 +1,72 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import doctest
+import os
+import pkgutil
+import re
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+import monograde
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def as_script(page):
+    """One Python program: the page's Python blocks share their names, and shell blocks interleave."""
+    steps = ["import subprocess"]
+    for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if language == "python":
+            steps.append(code)
+        elif language == "sh":
+            steps.append(f"subprocess.run(['sh', '-e', '-c', {code!r}], check=True)")
+    return "\n".join(steps)
+
+
+@each_page
+def test_the_examples_run_in_order(page, tmp_path):
+    (tmp_path / "page.py").write_text(as_script(page), encoding="utf-8")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    ran = subprocess.run(
+        [sys.executable, "page.py"],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert ran.returncode == 0, ran.stdout[-2000:] + ran.stderr
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text(encoding="utf-8")), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_lead_to_files_and_headings(page):
+    text = BLOCK.sub("", page.read_text(encoding="utf-8"))
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_docstrings_examples_hold():
+    names = [module.name for module in pkgutil.walk_packages(monograde.__path__, "monograde.")]
+    results = [doctest.testmod(import_module(n)) for n in names if not n.endswith("__main__")]
+    assert sum(result.attempted for result in results) > 0
+    assert sum(result.failed for result in results) == 0
