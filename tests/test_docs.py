@@ -21,7 +21,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def as_script(page):
-    """One Python program: the page's Python blocks share their names, and shell blocks interleave."""
+    """One program, in which the Python blocks share their names and the shell blocks take turns."""
     steps = ["import subprocess"]
     for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
         if language == "python":

@@ -260,3 +260,7 @@ def test_every_command_and_option_is_documented(name):
 @pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"ask", "serve", "demo"}))
 def test_project_has_a_method_for_each_command(name):
     assert callable(getattr(Project, name))
+
+
+def test_the_version_is_shown():
+    assert re.fullmatch(r"monograde \d+\.\d+\.\d+\s*", run("--version"))

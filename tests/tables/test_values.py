@@ -105,6 +105,15 @@ def test_an_unsure_century_and_an_impossible_day_are_refused():
         read(["2024-02-28", "2024-02-30"])
 
 
+def test_dates_that_look_as_if_the_year_came_first_are_not_guessed():
+    cells = ["24/01/15", "24/03/02", "23/12/20"]
+    with pytest.raises(TableError, match=r"'24/01/15' may begin with its year.*date_format"):
+        read(cells)
+    assert read(cells, date_format="%y/%m/%d")[0] == date(2024, 1, 15)
+    assert read(cells, date_format="%d/%m/%y")[0] == date(2015, 1, 24)
+    assert read(["15/01/24", "02/03/24", "20/12/23"])[0] == date(2024, 1, 15)
+
+
 def test_a_date_format_reads_other_spellings():
     assert read(["2024 day 085"], date_format="%Y day %j") == [date(2024, 3, 25)]
     assert read(["25/03/55"], date_format="%d/%m/%y") == [date(2055, 3, 25)]

@@ -38,6 +38,10 @@ _DAY_OR_MONTH_FIRST = (
 
 _ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"  # the commonest spelling, which has a quick way
 _USUAL_FORMAT = re.compile(r"%[dm][-/.]%[dm][-/.]%[yY]")  # It only chooses between two readings.
+_YEAR_FIRST = (
+    "may begin with its year. Write years with four digits, or set `date_format` in [file], such as "
+    '"%y/%m/%d" or "%d/%m/%y".'
+)
 _CENTURY = "could be in either of two centuries. Write its year with four digits."
 
 
@@ -48,6 +52,8 @@ def read_dates(text: pl.Series, date_format: str | None = None) -> Readings:
         found = _read_distinct(distinct, date_format)
     except CellError as error:
         raise CellError.at(text, text.index_of(distinct[error.row]) or 0, _CENTURY) from None
+    if date_format is None and _year_may_come_first(distinct, found.first):
+        raise CellError.at(text, text.index_of(distinct[0]) or 0, _YEAR_FIRST)
     places = text.cast(pl.Enum(distinct)).to_physical()
     return Readings(found.first.gather(places), found.second.gather(places), found.shown)
 
@@ -98,6 +104,16 @@ def _by_format(text: pl.Series, date_format: str) -> pl.Series:
 
 def _parts(lower: pl.Series, pattern: str) -> pl.DataFrame:
     return lower.str.extract_groups(f"^{_WEEKDAY}{pattern}{_TIME}$").struct.unnest()
+
+
+def _year_may_come_first(text: pl.Series, found: pl.Series) -> bool:
+    """Whether cells like 24/01/15 span fewer years, and sort otherwise, if the year comes first."""
+    if not text.str.contains(r"^[0-9]{2}[-/.][0-9]{2}[-/.][0-9]{2}$").all() or found.has_nulls():
+        return False
+    other = text.str.replace_all(r"[/.]", "-").str.to_date("%y-%m-%d", strict=False)
+    if other.has_nulls() or other.rank().equals(found.rank()):
+        return False
+    return other.dt.year().n_unique() < found.dt.year().n_unique()
 
 
 def _refuse_unsure_century(years: pl.Series, text: pl.Series) -> None:
