@@ -39,8 +39,8 @@ _DAY_OR_MONTH_FIRST = (
 _ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"  # the commonest spelling, which has a quick way
 _USUAL_FORMAT = re.compile(r"%[dm][-/.]%[dm][-/.]%[yY]")  # It only chooses between two readings.
 _YEAR_FIRST = (
-    "may begin with its year. Write years with four digits, or set `date_format` in [file], such as "
-    '"%y/%m/%d" or "%d/%m/%y".'
+    "may begin with its year. Write years with four digits, or set `date_format` in [file], such "
+    'as "%y/%m/%d" or "%d/%m/%y".'
 )
 _CENTURY = "could be in either of two centuries. Write its year with four digits."
 
