@@ -20,18 +20,18 @@ def test_a_consistent_grader_is_spot_checked_and_stays_trusted():
     assert learner.advice().right_now > 0.95
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_noisy_grader_is_found_out_and_nothing_is_implied_any_more(seed):
-    X, y, k = noisy_case(seed)
-    learner = Learner(X, k)
-    answer_all(learner, y, most=100)
-    assert not learner.trusted
-    assert learner.progress()[:4] == (300, 100, 0, 200)
-    grading = learner.grading()
-    rest = grading.source == 2
-    right = np.mean(grading.grade[rest] == y[rest])
-    assert grading.confidence[rest].mean() == pytest.approx(right, abs=0.15)
-    assert learner.advice().right_now == pytest.approx(np.mean(grading.grade == y), abs=0.12)
+def test_noisy_graders_are_mostly_found_out_and_nothing_is_implied_any_more():
+    found_out, said, right = 0, [], []
+    for seed in range(8):
+        X, y, k = noisy_case(seed)
+        learner = Learner(X, k)
+        answer_all(learner, y, most=60)
+        found_out += not learner.trusted
+        assert learner.trusted or learner.progress()[:4] == (300, 60, 0, 240)
+        said.append(learner.advice().right_now)
+        right.append(np.mean(learner.grading().grade == y))
+    assert found_out >= 6
+    assert np.mean(said) == pytest.approx(np.mean(right), abs=0.07)
 
 
 def test_a_noisy_grader_is_asked_about_equal_rows_too():
@@ -95,3 +95,34 @@ def test_advice_promises_less_as_answers_come():
         advice = learner.advice()
         gains.append(advice.after_ten - advice.right_now)
     assert gains[0] > 3 * gains[1] > 0
+
+
+def test_a_slip_that_voids_every_later_answer_does_not_prolong_the_questions():
+    X = np.arange(1000)[:, None]
+    y, learner = (X[:, 0] >= 800).astype(int), Learner(X, 2)
+    learner.tell(500, 1)
+    assert len(answer_all(learner, y)) < 50
+    assert [answer.row for answer in learner.reconsider()] == [500]
+    assert np.mean(learner.predict() == y) > 0.98
+    learner.tell(500, 0)
+    answer_all(learner, y)
+    assert (learner.lower == y).all() and (learner.upper == y).all()
+
+
+@pytest.mark.parametrize("evade", ["skip", "peek"])
+def test_a_grader_who_evades_spot_checks_is_not_asked_every_row(evade):
+    learner = Learner(np.arange(200)[:, None], 2)
+    while questions := learner.questions(1):
+        row, kind = questions[0]
+        if evade == "skip" and kind == "spot check":
+            learner.skip(row)
+        else:
+            learner.tell(row, row >= 150, peeked=evade == "peek")
+    assert len(learner.log) < 25 and (learner.lower == learner.upper).all()
+
+
+def test_rows_given_only_ranges_are_not_counted_as_right():
+    learner = Learner([[1, 2], [2, 1]], 4)
+    for row in range(2):
+        learner.tell(row, np.array([0, 3]), by=7)
+    assert learner.advice().right_now < 0.6

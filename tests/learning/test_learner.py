@@ -89,6 +89,8 @@ def test_a_pickled_learner_goes_on_alike():
         (lambda learner: learner.tell(0, (0, 1, 2)), "low, high"),
         (lambda learner: learner.undo(), "nothing to undo"),
         (lambda learner: learner.questions(0), "one question or more"),
+        (lambda learner: learner.replay([(0, 1, 1)]), "Answer or a Skip"),
+        (lambda learner: Learner([[1]], spec="spec.toml"), "Spec.load"),
         (lambda learner: Learner([[1]], 1), "n_grades"),
         (lambda learner: Learner([[1]]), "Give a spec"),
         (lambda learner: Learner([[1]], 2, strategy="best"), "greedy"),
@@ -100,3 +102,14 @@ def test_a_mistake_is_named_and_changes_nothing(mistake, cause):
     with pytest.raises(MonogradeError, match=cause):
         mistake(learner)
     assert learner.log == ()
+
+
+def test_an_answered_row_with_a_blank_is_not_lifted_over_its_betters():
+    X = [[5, np.nan], [6, np.nan], [5, np.nan], [1, 1], [9, 9], [7, 7], [8, 8]]
+    learner = Learner(X, 3)
+    learner.tell(0, 2)
+    learner.tell(1, 0)
+    top = learner.predict_proba()[:, 2]
+    assert top[0] == top[2] <= top[1]
+    assert learner.predict_proba() == pytest.approx(learner.predict_proba(X))
+    assert learner.grading().grade[:2].tolist() == [2, 0]

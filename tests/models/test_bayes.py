@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit, softmax
 
-from monograde.models.bayes import chances, fitting, sampling
+from monograde.models.bayes import chances, fitting, growth, sampling
 from monograde.models.bayes.basis import Basis
 from monograde.models.bayes.likelihood import LAPSE, Problem, curvature, log_density, unpack
 from monograde.models.bayes.prior import prior
@@ -93,3 +93,24 @@ def test_chances_mix_the_free_model_with_the_one_held_in_the_bounds(trust):
             inside = chances.within(draws, rows.values, lower, upper)[row, draw]
             assert inside == pytest.approx(np.r_[1, free][lower[row]] - np.r_[free, 0][upper[row]])
     assert chances.reach(draws, rows, trust) == pytest.approx(found.mean(axis=2))
+
+
+def test_a_step_leaves_the_other_features_as_they_were():
+    pool, basis, _, _ = case(3)
+    basis = basis.joined(np.array([[1, len(basis.column), 1]]))  # a join of a join
+    features = basis.stepped(0, 0.1, 0.2, pool).features(pool)
+    assert np.delete(features, len(basis.column), axis=0) == pytest.approx(basis.features(pool))
+
+
+def test_the_best_step_has_the_highest_score_test():
+    _, basis, _, _ = case(3)
+    rng = np.random.default_rng(2)
+    values = np.column_stack([rng.normal(size=40), np.zeros((40, 2))])
+    slope, bend = rng.normal(size=40) + (values[:, 0] > 0.5), rng.random(40)
+
+    def evidence(start):
+        mark = (values[:, 0] > start) - np.average(values[:, 0] > start, weights=bend)
+        return max(mark @ slope, 0) ** 2 / (mark**2 @ bend + growth.RIDGE)
+
+    ((column, start, _),) = growth.best_steps(values, growth.Residuals(slope, bend), basis, 3, 0)
+    assert (column, start) == (0, max(values[:, 0], key=evidence))

@@ -48,3 +48,11 @@ def test_a_veto_grows_an_interaction_and_a_plain_sum_hardly_any():
     assert len(models[0].predictor_.draws.basis.joins) <= 2
     assert len(models[1].predictor_.draws.basis.joins) > 2
     assert models[1].score(X[test], vetoed[test]) > 0.85
+
+
+def test_a_rare_threshold_is_found_among_idle_columns():
+    X = np.random.default_rng(0).random((6000, 10))
+    y = (X[:, 0] > 0.99).astype(int)
+    model = MonotoneClassifier().fit(X[:1000], y[:1000], unlabelled=X[:0])
+    assert model.predict(X[1000:])[y[1000:] == 1].mean() > 0.8
+    assert model.score(X[1000:], y[1000:]) > 0.997

@@ -20,9 +20,10 @@ class Advice(NamedTuple):
 
 
 def advise(state: State) -> Advice:
-    """An answered row counts as right; any other, with its confidence."""
+    """A row answered with one grade counts as right; any other, with its confidence."""
     table, n = state.table, len(state.table.inverse)
-    answered = np.unique(state.ledger.evidence.rows)
+    given, low, high, _ = state.ledger.evidence
+    answered = np.unique(given[low == high])
     rest = np.delete(np.arange(n), answered)
     if len(rest) == 0:
         return Advice(1.0, 1.0, "Every row is answered.")

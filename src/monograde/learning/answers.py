@@ -11,8 +11,9 @@ from monograde.order import clash_counts
 from monograde.order.bounds import bounds_when_answered, count_separate_clashes
 
 # Implication is given up after two or more mishaps, if they reach this share. One may be a slip.
-FAILED_CHECKS = 0.25  # of the spot checks
+FAILED_CHECKS = 0.2  # of the spot checks
 SLIPS = 0.05  # of the answers
+OUTVOTED = 3  # clashes, from which on an answer is taken for a slip when questions are chosen
 
 
 class Answer(NamedTuple):
@@ -65,6 +66,8 @@ class Ledger:
             self._given.append(entry)
             answered.add(entry.row)
             self.skipped.pop(entry.row, None)
+        # Whether the grader last skipped or peeked, and so would spoil a spot check too.
+        self.evading = bool(log) and (isinstance(log[-1], Skip) or log[-1].peeked)
         self.answers = tuple(self._given[index] for index in latest.values())
 
     @cached_property
@@ -81,6 +84,13 @@ class Ledger:
     def evidence(self) -> Evidence:
         rows, low, high = self._standing
         return Evidence(rows, low, high, self.clash_counts > 0)
+
+    @cached_property
+    def outvoters(self) -> np.ndarray:
+        """(3, answers): the rows, lows and highs of those that clash with outvoted answers only."""
+        few = (self.clash_counts > 0) & (self.clash_counts < OUTVOTED)
+        rows, low, high = among = self._standing[:, few]
+        return among[:, np.add(*clash_counts(self._ranks[rows], low, high)) == 0]
 
     @property
     def n_unseen(self) -> int:

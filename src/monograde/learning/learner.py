@@ -111,7 +111,7 @@ class Learner:
         self._log, self._state, self._grading = log, State(self._table, log, self._state), None
 
     def _range(self, grade: Any) -> tuple[int, int]:
-        ends = tuple(grade) if isinstance(grade, tuple | list) else (grade, grade)
+        ends = tuple(grade) if isinstance(grade, tuple | list) or np.ndim(grade) else (grade, grade)
         if len(ends) != 2:
             raise MonogradeError(f"A range of grades is (low, high), not {grade!r}.")
         if self.spec is None:
@@ -121,6 +121,8 @@ class Learner:
         return self.spec.grade_index(ends[0]), self.spec.grade_index(ends[1])
 
     def _checked(self, entry: Answer | Skip) -> Answer | Skip:
+        if not isinstance(entry, Answer | Skip):
+            raise MonogradeError(f"{entry!r} is no entry. Give an Answer or a Skip.")
         row = _index(entry.row, len(self.cases), "row position")
         if isinstance(entry, Skip):
             return Skip(row)
@@ -131,7 +133,7 @@ class Learner:
                 f"The range {self.grades[low]}..{self.grades[high]} runs backwards. "
                 "Give the lower grade first."
             )
-        return Answer(row, low, high, entry.by, entry.peeked)
+        return Answer(row, low, high, None if entry.by is None else str(entry.by), entry.peeked)
 
     # What the answers say
 
@@ -254,6 +256,8 @@ class Learner:
 
 def _count_grades(n_grades: int | None, spec: Spec | None) -> int:
     if spec is not None:
+        if not isinstance(spec, Spec):
+            raise MonogradeError("spec must be a Spec: use Spec.load(path) or Spec.from_dict(...).")
         if n_grades not in (None, len(spec.grades)):
             raise MonogradeError(
                 f"n_grades is {n_grades}, but the spec has {len(spec.grades)} grades. "

@@ -117,6 +117,21 @@ class State:
         values = self.table.cases.values[self.table.first[rows]]
         return self.predictor.place(values, self.ranks[rows], self.lower[rows], self.upper[rows])
 
+    def overruled(self) -> "State":
+        """This state, had the outvoted answers not been given.
+
+        A slip voids every answer that clashes with it. Going by the true bounds, a strategy would
+        ask on and on about the rows that those answers should have settled.
+        """
+        if not self.ledger.evidence.in_clash.any():
+            return self
+        rows, low, high = self.ledger.outvoters
+        found = implied_bounds(self.table.cases.ranks[rows], low, high, self.n_grades, self.ranks)
+        state = self.without(~self.unasked, self.pending)
+        state.lower = np.maximum(self.lower, found.lower)
+        state.upper = np.minimum(self.upper, found.upper)
+        return state
+
     def without(self, barred: np.ndarray, pending: Sequence[int]) -> "State":
         """This state, for the next question of a batch: `barred` rows may not be asked."""
         narrowed = copy(self)

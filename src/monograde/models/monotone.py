@@ -57,7 +57,7 @@ class MonotoneClassifier(GradeClassifier):
         """
         values = self._training_values(X)
         low, high = self._training_grades(values, y, y_high)
-        if unlabelled is not None:
+        if unlabelled is not None and len(unlabelled):
             values = np.vstack([values, self._new_values(unlabelled)])
         cases = encode(self._comparable(values))
         self.order_ = cases.coding

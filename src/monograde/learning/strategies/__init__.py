@@ -32,7 +32,7 @@ def make_strategy(strategy: str | Strategy) -> Strategy:
     if isinstance(strategy, str):
         if make := STRATEGIES.get(strategy.strip().casefold()):
             return make()
-    elif callable(getattr(strategy, "choose", None)):
+    elif callable(getattr(strategy, "choose", None)) and not isinstance(strategy, type):
         return strategy
     raise MonogradeError(
         f"{strategy!r} is no strategy. Choose from {', '.join(STRATEGIES)}, "

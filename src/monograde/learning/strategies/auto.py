@@ -29,6 +29,7 @@ class Auto:
             return _best(rows, lesson(state, rows, rng)) if len(rows) else None
         if check_is_due(state) and (check := _spot_check(state, rng)) is not None:
             return check
+        state = state.overruled()
         if len(state.open) == 0:
             return None
 

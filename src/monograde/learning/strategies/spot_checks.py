@@ -5,18 +5,19 @@ from math import isqrt
 from monograde.learning.state import State
 
 BEFORE_DONE = 2  # the fewest checks that a finished table has had
-AFTER_A_CLASH = 2  # further checks, to tell one slip from a habit
+AFTER_A_MISHAP = 2  # further checks, to tell one slip from a habit
 
 
 def check_is_due(state: State) -> bool:
     """Whether fewer checks were asked than the schedule wants by the next question."""
     ledger = state.ledger
+    if ledger.evading:
+        return False
     due = _scheduled(ledger.n_unseen + len(state.pending) + 1)
     if len(state.open) == 0 and not state.pending:
         due = max(due, BEFORE_DONE)
     asked, held = ledger.spot_checks
-    if held < asked or ledger.evidence.in_clash.any():
-        due += AFTER_A_CLASH
+    due += AFTER_A_MISHAP * max(asked - held, int(ledger.evidence.in_clash.any()))
     return asked + sum(state.lower[row] == state.upper[row] for row in state.pending) < due
 
 

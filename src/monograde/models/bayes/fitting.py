@@ -1,4 +1,4 @@
-"""From answers to draws of the model: find the mode, grow interactions, sample."""
+"""From answers to draws of the model: find the mode, grow features, sample."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,15 @@ import numpy as np
 from numba import njit
 
 from monograde.models.bayes.basis import Basis
+from monograde.models.bayes.growth import Residuals, best_joins, best_steps
 from monograde.models.bayes.likelihood import Problem, curvature, log_density, unpack
-from monograde.models.bayes.prior import prior
+from monograde.models.bayes.prior import GROWN_LOG_WEIGHT, prior
 from monograde.models.bayes.sampling import draw
 
-ANSWERS_PER_JOIN = 6
+ANSWERS_PER_FEATURE = 6  # that is grown
 ROUNDS = 6  # of growth; a join of joins takes two
-JOINS_PER_ROUND = 6
-LEAST_EVIDENCE = 4.5  # for a join, as a chi-square
+MOST_PER_ROUND = 6
+LEAST_EVIDENCE = 4.5  # for a new feature, as a chi-square
 
 
 @dataclass(frozen=True)
@@ -39,26 +40,30 @@ def fit(
 ) -> Draws:
     """Draw models, given range answers to the rows `values`, and a sample of the `pool`.
 
-    Among `consistent` answers a misfit is structure, so joins come readily. Among others it may be
-    noise, and a join needs evidence that grows with the answers.
+    Among `consistent` answers a misfit is structure, so features grow readily. Among others it may
+    be noise, and a feature needs evidence that grows with the answers.
     """
     needed = LEAST_EVIDENCE if consistent else max(LEAST_EVIDENCE, 2 * np.log(len(low)))
-    mode = np.empty(0)
+    mode = prior(basis, n_grades)[0]
     for rounds_left in range(ROUNDS, -1, -1):
         in_pool, answered = basis.features(pool), basis.features(values)
         mean = in_pool.mean(axis=1)
         in_pool -= mean[:, None]
         covariance = in_pool @ in_pool.T / len(pool)
         problem = Problem(answered - mean[:, None], covariance, low, high, *prior(basis, n_grades))
-        start = problem.prior_mean.copy()  # for the new joins; the rest go on from where they were
-        if len(mode):
-            start[: len(mode) - n_grades], start[-n_grades:] = mode[:-n_grades], mode[-n_grades:]
-        mode = _climb(problem, start)
-        room = min(JOINS_PER_ROUND, len(low) // ANSWERS_PER_JOIN - len(basis.joins))
-        joins = _best_joins(problem, mode, basis, room, needed) if room > 0 and rounds_left else []
-        if not joins:
+        mode = _climb(problem, mode)
+        room = min(MOST_PER_ROUND, len(low) // ANSWERS_PER_FEATURE - basis.n_grown)
+        if room <= 0 or not rounds_left:
             break
-        basis = basis.joined(np.array(joins))
+        residuals = Residuals.at(problem, mode)
+        steps = best_steps(values, residuals, basis, room, needed)
+        joins = best_joins(problem.features, residuals, basis, room - len(steps), needed)
+        if len(steps) + len(joins) == 0:
+            break
+        places = [len(basis.column)] * len(steps) + [len(mean)] * len(joins)
+        mode, basis = np.insert(mode, places, GROWN_LOG_WEIGHT), basis.joined(joins)
+        for step in steps:
+            basis = basis.stepped(*step, pool)
 
     weights, cuts = _unpack_all(draw(problem, mode, rng), covariance)
     return Draws(basis, weights, -mean @ weights, cuts)
@@ -94,26 +99,3 @@ def _climb(problem: Problem, parameters: np.ndarray) -> np.ndarray:
             break
         parameters, value, gradient = parameters + step, new_value, new_gradient
     return parameters
-
-
-def _best_joins(
-    problem: Problem, mode: np.ndarray, basis: Basis, most: int, needed: float
-) -> list[tuple[int, int, int]]:
-    """The pairs of features whose product best explains the residuals, by a score test.
-
-    A product that should rise becomes their AND, and one that should fall their OR.
-    """
-    slope, bend = log_density(problem, mode, False)[2], curvature(problem, mode)[1] + 1e-12
-    centred = problem.features - (problem.features @ bend / bend.sum())[:, None]
-    pull = (centred * slope) @ centred.T
-    evidence = pull**2 / ((centred**2 * bend) @ (centred**2).T + 0.05)
-    ramps = len(basis.column)
-    evidence[:ramps, :ramps][basis.column[:, None] == basis.column] = 0
-    evidence = np.triu(evidence, 1)
-    evidence[basis.joins[:, 0], basis.joins[:, 1]] = 0
-    joins: list[tuple[int, int, int]] = []
-    while len(joins) < most and evidence.max() > needed:
-        one, other = divmod(int(evidence.argmax()), len(evidence))
-        joins.append((one, other, int(pull[one, other] > 0)))
-        evidence[[one, other]] = evidence[:, [one, other]] = 0
-    return joins

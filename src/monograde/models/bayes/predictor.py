@@ -72,7 +72,10 @@ class Predictor:
         it to the rows above. Those odds are pooled with the model's.
         """
         tilt = np.ones((len(ranks), len(self.draws.cuts)))
-        unsettled = lower < upper
+        # Only its own answer bounds a row with a blank, and would lift it over its betters.
+        blank = np.isnan(values).any(axis=1)
+        lower, upper = np.where(blank, 0, lower), np.where(blank, len(self.draws.cuts), upper)
+        unsettled = (lower < upper) & ~blank
         ranks = ranks[unsettled]
         below = count_below(self.open_ranks, ranks, self.open_cuts)
         above = count_below(-self.open_ranks, -ranks, self.open_cuts)
