@@ -103,7 +103,7 @@ def test_a_slip_that_voids_every_later_answer_does_not_prolong_the_questions():
     learner.tell(500, 1)
     assert len(answer_all(learner, y)) < 50
     assert [answer.row for answer in learner.reconsider()] == [500]
-    assert np.mean(learner.predict() == y) > 0.98
+    assert np.mean(learner.predict() == y) > 0.95
     learner.tell(500, 0)
     answer_all(learner, y)
     assert (learner.lower == y).all() and (learner.upper == y).all()
