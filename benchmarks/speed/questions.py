@@ -103,8 +103,7 @@ def _against_herding(shape: str) -> Iterator[Figure]:
     from benchmarks.learning.rivals import Herding
 
     X = make_table(shape, 1000)
-    # Noise keeps the table from being settled before the 200th answer.
-    y = make_grades(X + np.random.default_rng(1).normal(scale=0.5, size=X.shape))
+    y = make_grades(X)  # consistent grades cost most, since the model grows most on them
     learner, herding = Learner(X, N_GRADES), Herding(X, N_GRADES, random_state=0)
     for answers in (20, 200):
         list(islice(turns(learner, y), answers - len(learner.log)))

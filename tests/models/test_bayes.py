@@ -55,7 +55,7 @@ def test_the_density_and_its_gradient(k):
     assert value == pytest.approx(slow_log_density(problem, parameters))
     slopes = approx_fprime(parameters, lambda point: slow_log_density(problem, point), 1e-7)
     assert gradient == pytest.approx(slopes, abs=1e-3)
-    assert np.linalg.eigvalsh(curvature(problem, parameters)[0]).min() > 0
+    assert np.linalg.eigvalsh(curvature(problem, parameters)).min() > 0
 
 
 def test_the_chain_agrees_with_importance_sampling_from_the_prior():
@@ -114,3 +114,20 @@ def test_the_best_step_has_the_highest_score_test():
 
     ((column, start, _),) = growth.best_steps(values, growth.Residuals(slope, bend), basis, 3, 0)
     assert (column, start) == (0, max(values[:, 0], key=evidence))
+
+
+@pytest.mark.parametrize("k", [2, 5])
+def test_the_curvature_is_the_sum_of_each_answers_three_terms(k):
+    _, _, problem, parameters = case(k)
+
+    def margins(point):
+        weights, cuts, _, _ = unpack(point, problem.covariance)
+        edges, scores = np.r_[-1e3, cuts, 1e3], weights @ problem.features
+        low, high = edges[problem.low], edges[problem.high + 1]
+        return np.r_[low - scores, high - scores, high - low]
+
+    ends, widths = np.split(margins(parameters), [2 * len(problem.low)])
+    scale = np.r_[expit(ends) * expit(-ends), np.exp(-widths) / np.expm1(-widths) ** 2]
+    slopes = approx_fprime(parameters, margins, 1e-7)
+    expected = (slopes.T * scale) @ slopes + problem.prior_precision
+    assert curvature(problem, parameters) == pytest.approx(expected, abs=1e-3)

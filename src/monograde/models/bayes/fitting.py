@@ -86,7 +86,7 @@ def _climb(problem: Problem, parameters: np.ndarray) -> np.ndarray:
     """Near enough to the posterior's mode, by damped Gauss-Newton steps."""
     value, gradient, _ = log_density(problem, parameters, True)
     for _ in range(25):
-        step = np.linalg.solve(curvature(problem, parameters)[0], gradient)
+        step = np.linalg.solve(curvature(problem, parameters), gradient)
         if step @ gradient < 0.2:
             break
         step /= max(1, np.abs(step).max())

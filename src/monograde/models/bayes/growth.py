@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monograde.models.bayes.basis import Basis
-from monograde.models.bayes.likelihood import Problem, curvature, log_density
+from monograde.models.bayes.likelihood import Problem, bends, log_density, unpack
 
 RIDGE = 0.05  # on a test's variance, against features that hardly any doubtful answer has
 
@@ -18,7 +18,8 @@ class Residuals(NamedTuple):
 
     @classmethod
     def at(cls, problem: Problem, mode: np.ndarray) -> "Residuals":
-        return cls(log_density(problem, mode, False)[2], curvature(problem, mode)[1] + 1e-12)
+        bend = bends(problem, *unpack(mode, problem.covariance)[:2]).sum(axis=0)
+        return cls(log_density(problem, mode, False)[2], bend + 1e-12)
 
 
 def best_joins(
@@ -59,7 +60,8 @@ def best_steps(
         pull = share * slope[-1] - slope[:-1]
         evidence = np.maximum(pull, 0) ** 2 / (bend[-1] * share * (1 - share) + RIDGE)
         own = basis.column == column
-        evidence[np.isin(levels[:-1], basis.start[own]) & np.isin(levels[1:], basis.stop[own])] = 0
+        starts, stops = levels[:-1] == basis.start[own, None], levels[1:] == basis.stop[own, None]
+        evidence[starts.any(axis=0) & stops.any(axis=0)] = 0  # a ramp makes this step already
         if evidence[gap := evidence.argmax()] > needed:
             found.append((evidence[gap], (int(column), levels[gap], levels[gap + 1])))
     return [step for _, step in sorted(found, reverse=True)[:most]]

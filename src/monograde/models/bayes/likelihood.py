@@ -120,25 +120,39 @@ def log_density(
     return value, gradient, by_score
 
 
-def curvature(problem: Problem, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The Gauss-Newton matrix of minus the log posterior, and the part of it in each score."""
+def bends(problem: Problem, weights: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """(2, answers): the logistic density at each answer's lower edge, and at its upper one."""
+    edges = np.concatenate([[-np.inf], cuts, [np.inf]])[[problem.low, problem.high + 1]]
+    return (1 - np.tanh((edges - weights @ problem.features) / 2) ** 2) / 4
+
+
+def curvature(problem: Problem, parameters: np.ndarray) -> np.ndarray:
+    """The Gauss-Newton matrix of minus the log posterior.
+
+    An answer's log chance has three terms: one in each edge's distance from the score, and one in
+    the distance between the edges. Only the last k parameters move an edge.
+    """
     weights, cuts, share, signal = unpack(parameters, problem.covariance)
     n, k = len(weights), len(cuts) + 1
     scores = weights @ problem.features
     of_score = np.zeros((len(scores), len(parameters)))
     of_score[:, :n] = problem.features.T * weights - np.outer(scores, share)
     of_score[:, -1] = scores * (1 - signal / MOST_SIGNAL)
-    of_edge = np.zeros((k + 1, len(parameters)))
-    of_edge[1:k, n] = LOGISTIC * np.sqrt(1 + signal**2)
-    of_edge[1:k, n + 1 : -1] = (np.tri(k - 1, k - 2, -1) - 0.5) * np.diff(cuts)
+    of_edge = np.zeros((k + 1, k))
+    of_edge[1:k, 0] = LOGISTIC * np.sqrt(1 + signal**2)
+    of_edge[1:k, 1:-1] = (np.tri(k - 1, k - 2, -1) - 0.5) * np.diff(cuts)
     of_edge[1:k, -1] = cuts * signal**2 / (1 + signal**2) * (1 - signal / MOST_SIGNAL)
 
-    # An answer's log chance has three terms: one for each of its edges, one for their distance.
+    at_low, at_high = bends(problem, weights, cuts)[:, :, None]
+    of_low, of_high = of_edge[problem.low], of_edge[problem.high + 1]
     edges = np.concatenate([[-np.inf], cuts, [np.inf]])
-    ends = problem.low, problem.high + 1
-    bends = [(1 - np.tanh((edges[end] - scores) / 2) ** 2) / 4 for end in ends]
-    width = np.clip(edges[ends[1]] - edges[ends[0]], 1e-6, FAR)
-    terms = [of_edge[end] - of_score for end in ends] + [of_edge[ends[1]] - of_edge[ends[0]]]
-    scale = np.sqrt([*bends, 1 / (2 * np.sinh(width / 2)) ** 2])
-    rows = np.vstack(terms) * scale.reshape(-1, 1)
-    return rows.T @ rows + problem.prior_precision, bends[0] + bends[1]
+    width = np.clip(edges[problem.high + 1] - edges[problem.low], 1e-6, FAR)
+    of_width = (of_high - of_low) / (2 * np.sinh(width / 2))[:, None]
+    mixed = of_score.T @ (at_low * of_low + at_high * of_high)
+    of_score *= np.sqrt(at_low + at_high)
+    matrix = of_score.T @ of_score + problem.prior_precision
+    matrix[:, n:] -= mixed
+    matrix[n:] -= mixed.T
+    matrix[n:, n:] += of_low.T @ (at_low * of_low) + of_high.T @ (at_high * of_high)
+    matrix[n:, n:] += of_width.T @ of_width
+    return matrix

@@ -14,7 +14,7 @@ ACCEPTANCE = 0.75
 
 def draw(problem: Problem, start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(DRAWS, parameters). The curvature at `start`, near the mode, serves as the mass matrix."""
-    mass = curvature(problem, start)[0]
+    mass = curvature(problem, start)
     n = WARM_UP + DRAWS
     momenta = rng.standard_normal((n, len(start))) @ np.linalg.cholesky(mass).T
     return _run_chain(problem, start, np.linalg.inv(mass), momenta, rng.random((n, 2)))
