@@ -24,7 +24,7 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
             times.append(seconds(partial(model.fit, X, y)))
         ours, theirs = times
         yield Figure(
-            f"ConeRegressor.fit, {rows:,} by {X.shape[1]}, {shape}",
+            f"`ConeRegressor.fit`, {rows:,} by {X.shape[1]}, {shape}",
             f"{theirs / ours:.1f} times as fast as LightGBM ({ours:.2f} s against {theirs:.2f} s)",
             "faster",
             ours < theirs,
