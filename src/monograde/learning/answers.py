@@ -76,6 +76,10 @@ class Ledger:
         rows, low, high = self._standing
         return np.add(*clash_counts(self._ranks[rows], low, high))
 
+    @property
+    def n_clashes(self) -> int:
+        return int(self.clash_counts.sum()) // 2
+
     @cached_property
     def _standing(self) -> np.ndarray:
         return _as_arrays(self.answers)

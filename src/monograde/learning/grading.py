@@ -107,7 +107,7 @@ def progress(state: State) -> Progress:
         settled = state.lower == state.upper
         not_implied = np.union1d(answered, evidence.rows[evidence.in_clash])
         implied = count_settled(state) - int(settled[inverse[not_implied]].sum())
-    total, clashes = len(inverse), int(state.ledger.clash_counts.sum()) // 2
+    total, clashes = len(inverse), state.ledger.n_clashes
     return Progress(total, len(answered), implied, total - len(answered) - implied, clashes)
 
 

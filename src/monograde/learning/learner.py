@@ -19,6 +19,7 @@ from monograde.learning.strategies import Strategy, make_strategy
 from monograde.learning.summary import summary_html
 from monograde.tables import Spec, encode
 from monograde.tables.limits import MAX_GRADES
+from monograde.tables.spec import check_is_spec
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -170,7 +171,7 @@ class Learner:
     @property
     def n_clashes(self) -> int:
         """The number of pairs of answers that clash."""
-        return int(self._state.ledger.clash_counts.sum()) // 2
+        return self._state.ledger.n_clashes
 
     @property
     def spot_checks(self) -> SpotChecks:
@@ -256,8 +257,7 @@ class Learner:
 
 def _count_grades(n_grades: int | None, spec: Spec | None) -> int:
     if spec is not None:
-        if not isinstance(spec, Spec):
-            raise MonogradeError("spec must be a Spec: use Spec.load(path) or Spec.from_dict(...).")
+        check_is_spec(spec)
         if n_grades not in (None, len(spec.grades)):
             raise MonogradeError(
                 f"n_grades is {n_grades}, but the spec has {len(spec.grades)} grades. "

@@ -19,6 +19,7 @@ from sklearn.utils.validation import (
 from monograde.errors import MonogradeError
 from monograde.models.grades import Scale, grade_chances, median_grade
 from monograde.tables import Spec, encode
+from monograde.tables.spec import check_is_spec
 
 
 class TableEstimator(BaseEstimator):
@@ -41,8 +42,7 @@ class TableEstimator(BaseEstimator):
             self.coding_ = None
             self.unordered_ = np.zeros(values.shape[1], dtype=bool)
             return values
-        if not isinstance(self.spec, Spec):
-            raise MonogradeError("spec must be a Spec: use Spec.load(path) or Spec.from_dict(...).")
+        check_is_spec(self.spec)
         cases = encode(X, self.spec)
         if not len(cases):
             raise MonogradeError("X has no rows, so there is nothing to learn from.")

@@ -220,3 +220,9 @@ def _inline(value: Any) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(map(_inline, value)) + "]"
     return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+
+
+def check_is_spec(spec: object) -> None:
+    """Refuse a path or a dictionary that was given in a spec's place."""
+    if not isinstance(spec, Spec):
+        raise SpecError("spec must be a Spec: use Spec.load(path) or Spec.from_dict(...).")

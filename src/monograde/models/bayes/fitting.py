@@ -44,13 +44,14 @@ def fit(
     be noise, and a feature needs evidence that grows with the answers.
     """
     needed = LEAST_EVIDENCE if consistent else max(LEAST_EVIDENCE, 2 * np.log(len(low)))
-    mode = prior(basis, n_grades)[0]
+    belief = prior(basis, n_grades)
+    mode = belief[0]
     for rounds_left in range(ROUNDS, -1, -1):
         in_pool, answered = basis.features(pool), basis.features(values)
         mean = in_pool.mean(axis=1)
         in_pool -= mean[:, None]
         covariance = in_pool @ in_pool.T / len(pool)
-        problem = Problem(answered - mean[:, None], covariance, low, high, *prior(basis, n_grades))
+        problem = Problem(answered - mean[:, None], covariance, low, high, *belief)
         mode = _climb(problem, mode)
         room = min(MOST_PER_ROUND, len(low) // ANSWERS_PER_FEATURE - basis.n_grown)
         if room <= 0 or not rounds_left:
@@ -64,6 +65,7 @@ def fit(
         mode, basis = np.insert(mode, places, GROWN_LOG_WEIGHT), basis.joined(joins)
         for step in steps:
             basis = basis.stepped(*step, pool)
+        belief = prior(basis, n_grades)
 
     weights, cuts = _unpack_all(draw(problem, mode, rng), covariance)
     return Draws(basis, weights, -mean @ weights, cuts)
