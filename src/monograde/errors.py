@@ -1,10 +1,23 @@
-"""One family of exceptions. A message gives the cause, the place and the remedy."""
+"""One family of exceptions. Each keeps its cause, place and remedy apart."""
 
 from collections.abc import Sequence
 
 
 class MonogradeError(ValueError):
-    """A mistake that the user can mend. The command line shows it and exits with status 2."""
+    """A mistake that the user can mend. The command line shows it and exits with status 2.
+
+    As text it reads "place: cause remedy". Only the remedy may name a command, an option or a key
+    of the spec, so a front without those shows place and cause, and words a remedy of its own.
+    `setting` tells it what would mend the mistake: a key of the spec, or a method's parameter.
+    """
+
+    def __init__(self, cause: str, *, place: str = "", remedy: str = "", setting: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.place, self.remedy, self.setting = cause, place, remedy, setting
+
+    def __str__(self) -> str:
+        placed = f"{self.place}: {self.cause}" if self.place else self.cause
+        return f"{placed} {self.remedy}".rstrip()
 
 
 class SpecError(MonogradeError):
@@ -18,14 +31,25 @@ class TableError(MonogradeError):
 class AmbiguousFileError(TableError):
     """A file has several readings; one of `choices` for the `[file]` `setting` decides."""
 
-    def __init__(self, message: str, setting: str = "", choices: Sequence[object] = ()) -> None:
-        super().__init__(message)
-        self.setting = setting
+    def __init__(
+        self,
+        cause: str,
+        setting: str = "",
+        choices: Sequence[object] = (),
+        *,
+        place: str = "",
+        remedy: str = "",
+    ) -> None:
+        super().__init__(cause, place=place, remedy=remedy, setting=setting)
         self.choices = list(choices)
 
 
 class ProjectError(MonogradeError):
     """A project file cannot be opened or changed as asked."""
+
+
+class StaleError(ProjectError):
+    """The project changed after the caller looked at it, in a way that matters to the request."""
 
 
 class LimitError(MonogradeError):

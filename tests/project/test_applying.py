@@ -8,10 +8,10 @@ import pytest
 
 from monograde import Learner, examples
 from monograde.errors import MonogradeError, TableError
+from monograde.handover.export import with_grades
 from monograde.learning import cluster
 from monograde.learning.simulation import simulate
 from monograde.project.applying import apply_grades
-from monograde.project.export import with_grades
 from monograde.tables import row_ids, write_table
 
 CARS, SPEC = examples.cars()

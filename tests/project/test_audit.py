@@ -10,8 +10,8 @@ import pytest
 
 from benchmarks.datasets import load
 from monograde import MonogradeError, Spec
+from monograde.learning.doubted import suspect_columns
 from monograde.project.audit import check
-from monograde.project.suspects import suspect_columns
 from monograde.tables import encode
 from tests.order.test_relabel import PUBLIC_TABLES
 

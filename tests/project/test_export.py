@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from monograde.errors import ProjectError
-from monograde.project.export import COLUMNS
+from monograde.handover.export import COLUMNS
 from monograde.tables import read_table
 from tests.project.small import square, start
 

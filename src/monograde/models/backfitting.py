@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from sklearn.exceptions import ConvergenceWarning
+
+from monograde.order.kernels import kernel
 
 TOLERANCE = 1e-9  # the change over one sweep, as a share of the target's standard deviation
 ROUNDING = 1e-12  # effects this close are equal, or rounding would choose among equal fits
@@ -82,7 +83,7 @@ def _pool(layout: _Layout, effects: np.ndarray) -> tuple[_Layout, np.ndarray, np
     return _Layout(codes, starts, rising, mass), effects[edges[:-1]], lengths
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _descend(
     codes: np.ndarray,
     starts: np.ndarray,
@@ -108,13 +109,13 @@ def _descend(
         streak = streak + 1 if gain > 0 else 0
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _overshoot(now: np.ndarray, last: np.ndarray, momentum: float) -> None:
     for i in range(len(now)):
         last[i], now[i] = now[i], now[i] + momentum * (now[i] - last[i])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sweep(
     codes: np.ndarray,
     starts: np.ndarray,
@@ -148,7 +149,7 @@ def _sweep(
     return np.sqrt(change)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _rising_means(
     totals: np.ndarray, mass: np.ndarray, guess: np.ndarray, sums: np.ndarray, weights: np.ndarray
 ) -> None:

@@ -10,8 +10,9 @@ in the rows.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
+
+from monograde.order.kernels import kernel
 
 BUCKETS = 128
 BANDS = 8
@@ -59,7 +60,7 @@ def index_arcs(sources: np.ndarray, sinks: np.ndarray) -> tuple[Arcs, np.ndarray
     return arcs, source_order, sink_order
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill_buckets(sources: np.ndarray, sinks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     width = sinks.shape[1]
     buckets = min(BUCKETS, len(sinks))
@@ -81,7 +82,7 @@ def _fill_buckets(sources: np.ndarray, sinks: np.ndarray) -> tuple[np.ndarray, n
     return reaching, lines
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def next_sink(
     arcs: Arcs, source: int, words: np.ndarray, masks: np.ndarray, entry: int, stop: int
 ) -> tuple[int, int]:

@@ -7,11 +7,11 @@ Two answers clash when one's row is below the other's, yet its range lies wholly
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from monograde.order._bits.scans import flag_related
 from monograde.order.clashes import clash_counts
 from monograde.order.dominance import first_below
-from monograde.order.scans import flag_related
+from monograde.order.kernels import kernel
 
 
 class Bounds(NamedTuple):
@@ -62,7 +62,7 @@ def bounds_when_answered(
     return _replay(columns, low, high, n_grades, replaces, start, standing, clashes)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _replay(
     columns: np.ndarray,
     low: np.ndarray,
@@ -103,7 +103,7 @@ def count_separate_clashes(ranks: np.ndarray, low: np.ndarray, high: np.ndarray)
     return _match_clashes(columns, low.astype(np.int64), high.astype(np.int64))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _match_clashes(columns: np.ndarray, low: np.ndarray, high: np.ndarray) -> int:
     n = len(low)
     matched = np.zeros(n, np.bool_)

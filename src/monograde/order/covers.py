@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from monograde.errors import LimitError
+from monograde.order.kernels import kernel
 
 MAX_ROWS = 20_000  # finding covers takes one bit for each pair of rows: 50 MB here
 MAX_COVERS = 20_000_000
@@ -42,7 +42,7 @@ def find_covers(ranks: np.ndarray) -> Covers:
     return Covers(rows, edges[::2].copy(), edges[1::2].copy())
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _cover_pairs(ranks: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
     """Stops early once there are more than `limit` pairs."""
     n, width = ranks.shape

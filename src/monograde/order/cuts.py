@@ -8,9 +8,9 @@ a push takes exactly all that is left at its narrowest place, so no tolerance is
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from monograde.order.arcs import Arcs, index_arcs, next_sink
+from monograde.order.kernels import kernel
 
 UNREACHED = -1
 
@@ -52,7 +52,7 @@ class Levels(NamedTuple):
     masks: np.ndarray  # and its sinks in that word
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _dinic(arcs: Arcs, supply: np.ndarray, demand: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     nothing = np.empty(0, np.int64)
     flow = Flow(nothing, nothing, np.empty(0), np.zeros(len(demand) + 1, np.int64))
@@ -64,7 +64,7 @@ def _dinic(arcs: Arcs, supply: np.ndarray, demand: np.ndarray) -> tuple[np.ndarr
         flow = _push_along(levels, arcs, flow, supply, demand)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _find_levels(arcs: Arcs, flow: Flow, supply: np.ndarray) -> Levels:
     """Breadth-first search. A sink leaves `unseen` when found, so it is found once."""
     n_sources, n_sinks, n_words = len(supply), len(arcs.sinks), arcs.reaching.shape[1]
@@ -111,7 +111,7 @@ def _find_levels(arcs: Arcs, flow: Flow, supply: np.ndarray) -> Levels:
     return levels
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _push_along(
     levels: Levels, arcs: Arcs, flow: Flow, supply: np.ndarray, demand: np.ndarray
 ) -> Flow:
@@ -172,7 +172,7 @@ def _push_along(
     return _add_arcs(flow, pushed[1:])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_arcs(flow: Flow, carrying: list[tuple[int, int, float]]) -> Flow:
     """The flow with new arcs added and emptied ones dropped, grouped by sink again."""
     for arc, amount in enumerate(flow.amounts):

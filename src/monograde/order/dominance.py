@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monograde.errors import MonogradeError
-from monograde.order import bitsets, scans
+from monograde.order._bits import bitsets, scans
 from monograde.order.ranks import as_ranks, distinct_rows
 from monograde.order.threads import THREADS, in_slices, in_threads
 

@@ -10,10 +10,10 @@ each is right of, and lower than, the one before. So counting lower sets is coun
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from monograde.errors import LimitError, MonogradeError
+from monograde.order.kernels import kernel
 from monograde.order.ranks import as_ranks, distinct_rows
 
 MAX_COUNTING_BITS = 2**33  # distinct rows times the binary digits of the count: at most 1 GB
@@ -92,7 +92,7 @@ def _log_total(ending: np.ndarray) -> float:
     return float(np.logaddexp.reduce(ending, initial=0.0))  # 0 is the empty sequence
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _add(a: float, b: float) -> float:
     """The sum of two numbers that are given, and returned, as logarithms."""
     larger, smaller = max(a, b), min(a, b)
@@ -101,7 +101,7 @@ def _add(a: float, b: float) -> float:
     return larger + math.log1p(math.exp(smaller - larger))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _log_falling_to(heights: np.ndarray) -> np.ndarray:
     """For each row, the logarithm of the number of falling sequences that end at it."""
     n = len(heights)
@@ -119,7 +119,7 @@ def _log_falling_to(heights: np.ndarray) -> np.ndarray:
     return ending
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _log_holding(heights: np.ndarray, ending: np.ndarray, starting: np.ndarray) -> np.ndarray:
     """For each row, the logarithm of the number of lower sets that hold it.
 
@@ -159,7 +159,7 @@ def _log_holding(heights: np.ndarray, ending: np.ndarray, starting: np.ndarray) 
     return holding
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _join(tree: np.ndarray, node: int) -> None:
     low, high = 2 * node, 2 * node + 1
     tree[node, ENDING] = _add(tree[low, ENDING], tree[high, ENDING])

@@ -1,10 +1,10 @@
 """Numbers to ranks, and rows to distinct rows."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from monograde.errors import MonogradeError
+from monograde.order.kernels import kernel
 from monograde.order.threads import in_threads
 
 
@@ -58,7 +58,7 @@ def distinct_rows(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return _distinct_rows(np.ascontiguousarray(ranks.T, np.int32))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _distinct_rows(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     width, n = columns.shape
     hashes = np.zeros(n, np.uint64)

@@ -9,11 +9,11 @@ numbers stay in order.
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from monograde.errors import LimitError, MonogradeError
 from monograde.order.covers import Covers, find_covers
+from monograde.order.kernels import kernel
 from monograde.order.ranks import as_ranks, distinct_rows
 
 RandomState = int | np.random.Generator | np.random.RandomState | None
@@ -100,7 +100,7 @@ def _scattered_start(
     return grades
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _run(
     grades: np.ndarray, covers: Covers, lower: np.ndarray, upper: np.ndarray, seed: int, sweeps: int
 ) -> None:
@@ -108,7 +108,7 @@ def _run(
         _sweep(grades, covers, lower, upper, seed, sweeps_left)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _tally(
     grades: np.ndarray,
     covers: Covers,
@@ -124,7 +124,7 @@ def _tally(
             tally[row, grades[row]] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sweep(
     grades: np.ndarray,
     covers: Covers,
@@ -147,7 +147,7 @@ def _sweep(
         grades[row] = min(low, upper[row])  # within the bounds even if they are not monotone
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _random_bits(seed: int, index: int) -> np.int64:
     """43 bits of number `index` in the SplitMix64 stream that starts at `seed`."""
     bits = np.uint64(seed) + np.uint64(index) * np.uint64(0x9E3779B97F4A7C15)

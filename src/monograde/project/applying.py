@@ -9,9 +9,9 @@ from typing import Any
 import polars as pl
 
 from monograde.errors import SpecError, TableError
+from monograde.handover.export import COLUMNS, with_grades
 from monograde.learning import Grader, Learner
 from monograde.learning.cluster import map_on_cluster
-from monograde.project.export import COLUMNS, with_grades
 from monograde.project.results import Written
 from monograde.tables import FilePath, Spec, coding_for_file, read_batches, read_cases, write_table
 

@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import MonogradeError, SpecError, TableError
+from monograde.handover.export import free_names
+from monograde.learning.doubted import Suspect, names_with, suspect_columns
 from monograde.order import clash_counts, clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
 from monograde.project.edition import Edition
-from monograde.project.export import free_names
 from monograde.project.results import Difference
-from monograde.project.suspects import Suspect, names_with, suspect_columns
 from monograde.tables import Spec, find_column, known_grades, to_polars
 from monograde.tables.names import quoted
 

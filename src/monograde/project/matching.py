@@ -9,7 +9,7 @@ costs one question, whereas an answer on the wrong row would spoil others silent
 import polars as pl
 
 from monograde.project.edition import Edition
-from monograde.project.log import Place
+from monograde.project.entries import Place
 from monograde.tables import as_text, match_key
 
 

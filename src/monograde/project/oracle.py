@@ -3,15 +3,12 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
-from monograde.errors import MonogradeError, SpecError
+from monograde.errors import MonogradeError, SpecError, StaleError
 from monograde.project.calling import Failure, call_function, call_program, command_words
-from monograde.project.recording import StaleError
+from monograde.project.methods.answering import Answering
 from monograde.project.results import Progress, Values
-
-if TYPE_CHECKING:
-    from monograde.project.project import Project
 
 Oracle = str | Sequence[str] | Callable[[Values], Any]
 
@@ -39,7 +36,7 @@ class Run(TypedDict):
 
 
 def run_oracle(
-    project: "Project",
+    project: Answering,
     oracle: Oracle,
     budget: int,
     timeout: float | None = None,
@@ -105,7 +102,7 @@ def _check(budget: int, timeout: float | None, jobs: int) -> None:
         raise MonogradeError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
 
 
-def _record(project: "Project", id: str, said: Any, by: str | None, seen: int) -> Reply:
+def _record(project: Answering, id: str, said: Any, by: str | None, seen: int) -> Reply:
     """Save a reply as an answer if it is a grade, and otherwise as a failure."""
     try:
         if said is None or (isinstance(said, str) and not said.strip()):

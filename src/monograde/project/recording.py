@@ -6,18 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from monograde.errors import ProjectError
+from monograde.errors import ProjectError, StaleError
 from monograde.learning import STRATEGIES
 from monograde.project import store as files
+from monograde.project.cache import Cache, load_edition, stamped
 from monograde.project.edition import Edition
-from monograde.project.log import ABOUT_A_CASE, Entry, Log
-from monograde.project.replica import Replica, load_edition, stamped
+from monograde.project.entries import Entry
+from monograde.project.log import ABOUT_A_CASE, Log
 from monograde.project.store import Store
 from monograde.tables import known_grades
-
-
-class StaleError(ProjectError):
-    """The project changed after the caller looked at it, in a way that matters to the request."""
 
 
 def case_entries(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[Entry]:
@@ -61,14 +58,14 @@ def start(
 
 
 def record(
-    replica: Replica, id: str | int, draft: Entry, grade: object = None, seen: int | None = None
+    cache: Cache, id: str | int, draft: Entry, grade: object = None, seen: int | None = None
 ) -> tuple[Entry, bool]:
     """Log an answer, skip or failure. Returns its entry, and whether it was there already."""
-    log = replica.log
-    with replica.writing() as store:
+    log = cache.log
+    with cache.writing() as store:
         if draft.request_key in log.by_key:
             return _repeated(log, draft, str(id).strip()), True
-        edition = replica.edition
+        edition = cache.edition
         if seen is not None and log.editions[-1].number > seen:
             raise StaleError(
                 "The table was updated after this question was asked, so nothing was recorded. "
@@ -88,7 +85,7 @@ def record(
             draft = with_grade(draft, edition, grade)
         if draft.target is not None:
             draft = _overruling(log, draft, row)
-        (entry,) = replica.append(store, case_entries(edition, [row], [draft]))
+        (entry,) = cache.append(store, case_entries(edition, [row], [draft]))
     return entry, False
 
 
@@ -121,10 +118,10 @@ def _overruling(log: Log, draft: Entry, row: int) -> Entry:
     return draft._replace(target=None) if target.grader == draft.grader else draft
 
 
-def undo(replica: Replica, draft: Entry, seen: int | None) -> Entry:
+def undo(cache: Cache, draft: Entry, seen: int | None) -> Entry:
     """Log that `draft.target` is taken back, or without one the last thing done."""
-    log = replica.log
-    with replica.writing() as store:
+    log = cache.log
+    with cache.writing() as store:
         if draft.request_key in log.by_key:
             return _repeated(log, draft)
         if draft.target is None and seen not in (None, log.revision):
@@ -135,12 +132,12 @@ def undo(replica: Replica, draft: Entry, seen: int | None) -> Entry:
         target = _last(log, grader) if draft.target is None else _numbered(log, draft.target)
         draft = draft._replace(target=target.number, grader=grader)
         if target.kind != "update":
-            return replica.append(store, [draft])[0]
+            return cache.append(store, [draft])[0]
         *_, previous, latest = (e for e in log.editions if _can_undo(log, e) or e.kind == "start")
         if target != latest:
             raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
         draft = draft._replace(table_id=previous.table_id, spec_id=previous.spec_id)
-        return _bring_in(replica, store, load_edition(store, previous), draft)
+        return _bring_in(cache, store, load_edition(store, previous), draft)
 
 
 def _can_undo(log: Log, entry: Entry) -> bool:
@@ -166,34 +163,34 @@ def _numbered(log: Log, number: int) -> Entry:
     return log[number]
 
 
-def undo_all(replica: Replica, kinds: Sequence[str], by: str | None) -> int:
+def undo_all(cache: Cache, kinds: Sequence[str], by: str | None) -> int:
     """Take back every entry of these kinds that counts, and say how many there were."""
-    with replica.writing() as store:
-        targets = [entry.number for entry in replica.log.counted if entry.kind in kinds]
-        draft = Entry(kind="undo", grader=replica.log.grader(by))
-        replica.append(store, [draft._replace(target=number) for number in targets])
+    with cache.writing() as store:
+        targets = [entry.number for entry in cache.log.counted if entry.kind in kinds]
+        draft = Entry(kind="undo", grader=cache.log.grader(by))
+        cache.append(store, [draft._replace(target=number) for number in targets])
     return len(targets)
 
 
-def update(replica: Replica, new: Edition, *, grid: bool, by: str | None) -> Entry:
+def update(cache: Cache, new: Edition, *, grid: bool, by: str | None) -> Entry:
     """Bring in a new edition. The earlier tables and specs stay in the file."""
     new.validate()
-    current, old = replica.log.editions[-1], replica.edition
-    with replica.writing() as store:
-        if replica.log.editions[-1] != current:
+    current, old = cache.log.editions[-1], cache.edition
+    with cache.writing() as store:
+        if cache.log.editions[-1] != current:
             raise StaleError("Another update came first, so nothing was changed. Try again.")
         same_table = new.table.schema == old.table.schema and new.table.equals(old.table)
         draft = Entry(
             kind="update",
-            grader=replica.log.grader(by),
+            grader=cache.log.grader(by),
             table_id=current.table_id if same_table else store.add_table(new.table, grid),
             spec_id=store.add_spec(new.spec),
         )
-        return _bring_in(replica, store, new, draft)
+        return _bring_in(cache, store, new, draft)
 
 
-def _bring_in(replica: Replica, store: Store, edition: Edition, draft: Entry) -> Entry:
-    places = replica.places_in(edition, store)
-    (entry,) = replica.append(store, [draft])
+def _bring_in(cache: Cache, store: Store, edition: Edition, draft: Entry) -> Entry:
+    places = cache.places_in(edition, store)
+    (entry,) = cache.append(store, [draft])
     store.add_places(entry.number, places)
     return entry

@@ -5,7 +5,7 @@ Cases go by their ids and grades by their names. A range of grades reads "low..h
 
 from typing import Any, TypedDict
 
-from monograde.project.suspects import Suspect
+from monograde.learning.doubted import Suspect
 
 Values = dict[str, Any]  # column name -> number, text, ISO date, or None for a blank
 

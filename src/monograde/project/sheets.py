@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from monograde.errors import AmbiguousFileError, MonogradeError, ProjectError
+from monograde.handover.export import free_names
+from monograde.project.cache import Cache, load_edition
 from monograde.project.edition import Edition
-from monograde.project.export import free_names
-from monograde.project.log import Entry
+from monograde.project.entries import Entry
 from monograde.project.matching import follow
 from monograde.project.recording import case_entries, with_grade
-from monograde.project.replica import Replica, load_edition
 from monograde.tables import find_column, match_key, read_table, write_table
 from monograde.tables.names import spelling
 
@@ -50,17 +50,17 @@ class Found(NamedTuple):
     row: int
 
 
-def write_sheet(replica: Replica, ids: Sequence[str], path: Path, by: str | None) -> None:
+def write_sheet(cache: Cache, ids: Sequence[str], path: Path, by: str | None) -> None:
     if path.exists():
         raise ProjectError(
             f"{path} exists already, and may hold grades that are not recorded yet. "
             "Name another file, or delete it."
         )
-    edition = replica.edition
+    edition = cache.edition
     rows = [row for row in edition.rows(ids) if row is not None]
     sheet = edition.shown[rows]
     names = free_names(FIELDS, sheet.columns)
-    tickets = [_ticket(Found(replica.log.revision, edition, row)) for row in rows]
+    tickets = [_ticket(Found(cache.log.revision, edition, row)) for row in rows]
     if edition.spec.id is None:
         sheet = sheet.insert_column(0, edition.ids.gather(rows).alias(names["id"]))
     sheet = sheet.with_columns(
@@ -77,7 +77,7 @@ def _ticket(case: Found) -> str:
     return f"q{case.revision}-{case.row}-{zlib.crc32(json.dumps(content).encode()):08x}"
 
 
-def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int, int]:
+def record_sheet(cache: Cache, path: Path, by: str | None) -> tuple[int, int, int]:
     """Record every filled line, or none. Returns how many were recorded, blank and repeated."""
     try:
         sheet = read_table(path)
@@ -87,38 +87,38 @@ def record_sheet(replica: Replica, path: Path, by: str | None) -> tuple[int, int
             "recorded. Save the questions alone as a workbook, with the header in the first row."
         ) from error
     faults: dict[int, str] = {}
-    with replica.writing() as store:
-        editions = {replica.log.editions[-1]: replica.edition}
+    with cache.writing() as store:
+        editions = {cache.log.editions[-1]: cache.edition}
 
         def edition_at(revision: int) -> Edition:
-            then = replica.log.edition_at(revision)
+            then = cache.log.edition_at(revision)
             if then not in editions:
                 editions[then] = load_edition(store, then)
             return editions[then]
 
-        lines = _filled_lines(sheet, edition_at(_written_at(sheet) or replica.log.revision), path)
+        lines = _filled_lines(sheet, edition_at(_written_at(sheet) or cache.log.revision), path)
         found, drafts = {}, {}
-        for line, row in zip(lines, replica.edition.rows([line.id for line in lines]), strict=True):
+        for line, row in zip(lines, cache.edition.rows([line.id for line in lines]), strict=True):
             try:
                 if line.ticket:
-                    found[line.number] = _by_ticket(line, replica.log.revision, edition_at)
+                    found[line.number] = _by_ticket(line, cache.log.revision, edition_at)
                 elif row is None:
-                    raise ProjectError(replica.edition.unknown_id(line.id))
+                    raise ProjectError(cache.edition.unknown_id(line.id))
                 else:
-                    found[line.number] = Found(replica.log.revision, replica.edition, row)
+                    found[line.number] = Found(cache.log.revision, cache.edition, row)
                 _check_values(line, found[line.number])
-                grader = replica.log.grader(line.by or by)
+                grader = cache.log.grader(line.by or by)
                 draft = Entry(grader=grader, note=line.note or None)
-                drafts[line.number] = with_grade(draft, replica.edition, line.grade)
+                drafts[line.number] = with_grade(draft, cache.edition, line.grade)
             except MonogradeError as error:
                 faults[line.number] = str(error)
-        rows = _rows_now(found, replica.edition, faults)
+        rows = _rows_now(found, cache.edition, faults)
         faults |= _contradictions(drafts, rows)
         if faults:
             raise ProjectError(_refusal(path, lines, faults))
-        new = [n for n in drafts if not _recorded(replica, drafts[n], rows[n], found[n].revision)]
-        entries = case_entries(replica.edition, [rows[n] for n in new], [drafts[n] for n in new])
-        replica.append(store, _one_spelling_each(entries))
+        new = [n for n in drafts if not _recorded(cache, drafts[n], rows[n], found[n].revision)]
+        entries = case_entries(cache.edition, [rows[n] for n in new], [drafts[n] for n in new])
+        cache.append(store, _one_spelling_each(entries))
     return len(new), len(sheet) - len(lines), len(lines) - len(new)
 
 
@@ -232,12 +232,12 @@ def _contradictions(drafts: dict[int, Entry], rows: dict[int, int]) -> dict[int,
     return faults
 
 
-def _recorded(replica: Replica, draft: Entry, row: int, revision: int) -> bool:
+def _recorded(cache: Cache, draft: Entry, row: int, revision: int) -> bool:
     """Has this grader given this grade since the sheet was written, as in an earlier import?
 
     It counts even if they have revised it since: importing again must not bring it back.
     """
-    log = replica.log
+    log = cache.log
     standing = log.answers_on(row).get(draft.grader)
     if standing is None or standing.number <= revision:
         return False

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import polars as pl
 
 from monograde.errors import ProjectError
-from monograde.project.log import Entry, Place
+from monograde.project.entries import Entry, Place
 from monograde.tables import Spec
 
 APPLICATION_ID = int.from_bytes(b"MGRD")

@@ -30,7 +30,7 @@ class CellError(TableError):
 
     def placed(self, place: str) -> "CellError":
         """Say where the row is, now that more is known: "loans.csv, line 7"."""
-        self.args = (f"{place}, column {quoted(self.column)}: {self.problem}",)
+        self.place, self.cause = f"{place}, column {quoted(self.column)}", self.problem
         return self
 
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
+
+from monograde.order.kernels import kernel
 
 RAMPS = 8  # for each column, at most
 ALL_RAMPS = 400  # about the most for a wide table, since a fit costs their cube
@@ -99,7 +100,7 @@ def _levels(known: np.ndarray) -> np.ndarray:
     return np.array([levels[common], levels[common], share, np.ones(len(common))])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _features(
     columns: np.ndarray,
     column: np.ndarray,

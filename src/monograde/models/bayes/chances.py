@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from monograde.models.bayes.fitting import Draws
 from monograde.models.bayes.likelihood import BEYOND, FAR, LAPSE
+from monograde.order.kernels import kernel
 from monograde.order.threads import in_slices
 
 SOFTER = 0.6  # scales the score within the bounds, since the rows left open are the hard ones
@@ -61,7 +61,7 @@ def within(draws: Draws, values: np.ndarray, low: np.ndarray, high: np.ndarray) 
     return (1 - LAPSE) * chance + LAPSE * (high - low + 1)[:, None] / (len(edges) - 1)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _scores(features: np.ndarray, weights: np.ndarray, offset: np.ndarray) -> np.ndarray:
     scores = np.zeros((features.shape[1], len(offset)))
     for row in range(len(scores)):
@@ -76,7 +76,7 @@ def _scores(features: np.ndarray, weights: np.ndarray, offset: np.ndarray) -> np
     return scores
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _reach(
     free_own: np.ndarray,
     held_own: np.ndarray,

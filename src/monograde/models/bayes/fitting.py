@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from monograde.models.bayes.basis import Basis
 from monograde.models.bayes.growth import Residuals, best_joins, best_steps
 from monograde.models.bayes.likelihood import Problem, curvature, log_density, unpack
 from monograde.models.bayes.prior import GROWN_LOG_WEIGHT, prior
 from monograde.models.bayes.sampling import draw
+from monograde.order.kernels import kernel
 
 ANSWERS_PER_FEATURE = 6  # that is grown
 ROUNDS = 6  # of growth; a join of joins takes two
@@ -71,7 +71,7 @@ def fit(
     return Draws(basis, weights, -mean @ weights, cuts)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _unpack_all(chain: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     n = len(covariance)
     weights, cuts = np.empty((n, len(chain))), np.empty((chain.shape[1] - n - 1, len(chain)))

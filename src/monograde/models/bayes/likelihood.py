@@ -8,7 +8,8 @@ share of answers are lapses, which fall on any grade.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from monograde.order.kernels import kernel
 
 LAPSE = 0.01
 LOGISTIC = 1.7  # scales a logistic curve to match the standard normal one
@@ -29,7 +30,7 @@ class Problem(NamedTuple):
     prior_precision: np.ndarray
 
 
-@njit(cache=True, nogil=True, fastmath=FAST)
+@kernel(fastmath=FAST)
 def multiply(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
     """`matrix @ vector`. Numba's own product would load SciPy."""
     product = np.empty(len(matrix))
@@ -41,7 +42,7 @@ def multiply(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
     return product
 
 
-@njit(cache=True, nogil=True, fastmath=FAST)
+@kernel(fastmath=FAST)
 def unpack(
     parameters: np.ndarray, covariance: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
@@ -67,7 +68,7 @@ def unpack(
     return weights, cuts, share, signal
 
 
-@njit(cache=True, nogil=True, fastmath=FAST, error_model="numpy")
+@kernel(fastmath=FAST, error_model="numpy")
 def log_density(
     problem: Problem, parameters: np.ndarray, with_value: bool
 ) -> tuple[float, np.ndarray, np.ndarray]:

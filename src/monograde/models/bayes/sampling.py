@@ -1,9 +1,9 @@
 """Draws from the posterior, by Hamiltonian Monte Carlo."""
 
 import numpy as np
-from numba import njit
 
 from monograde.models.bayes.likelihood import FAST, Problem, curvature, log_density, multiply
+from monograde.order.kernels import kernel
 
 DRAWS = 128
 WARM_UP = 24
@@ -20,7 +20,7 @@ def draw(problem: Problem, start: np.ndarray, rng: np.random.Generator) -> np.nd
     return _run_chain(problem, start, np.linalg.inv(mass), momenta, rng.random((n, 2)))
 
 
-@njit(cache=True, nogil=True, fastmath=FAST)
+@kernel(fastmath=FAST)
 def _run_chain(
     problem: Problem,
     start: np.ndarray,

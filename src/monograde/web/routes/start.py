@@ -80,7 +80,8 @@ class Upload(NamedTuple):
             try:
                 return read_table(path, guide)
             except MonogradeError as error:
-                error.args = (str(error).replace(str(path), path.name),)
+                error.place = error.place.replace(str(path), path.name)
+                error.cause = error.cause.replace(str(path), path.name)
                 raise
 
 

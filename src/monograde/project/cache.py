@@ -9,12 +9,13 @@ from pathlib import Path
 from monograde.errors import ProjectError
 from monograde.learning import Answer, Learner, Skip
 from monograde.project.edition import Edition
-from monograde.project.log import ABOUT_A_CASE, Entry, Log, Place
+from monograde.project.entries import Entry, Place
+from monograde.project.log import ABOUT_A_CASE, Log
 from monograde.project.matching import follow
 from monograde.project.store import Store, transaction
 
 
-class Replica:
+class Cache:
     """The log, the edition in force, and the learner that follows from them."""
 
     edition: Edition
@@ -35,9 +36,9 @@ class Replica:
 
     @contextmanager
     def writing(self) -> Iterator[Store]:
-        """Hold the file against other writers, with the replica up to date.
+        """Hold the file against other writers, with the cache up to date.
 
-        What the block appends reaches the replica from the file, after the commit: memory never
+        What the block appends reaches the cache from the file, after the commit: memory never
         holds an entry that the disk does not.
         """
         with transaction(self.path, write=True) as store:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from monograde.project.rules.rule import Rule
-from monograde.project.rules.sql_columns import SqlColumn, sql_column, sql_text
+from monograde.handover.rules.rule import Rule
+from monograde.handover.rules.sql_columns import SqlColumn, sql_column, sql_text
 from monograde.tables import Spec, find_column, plain_values
 
 LONGEST_CHAIN = 50  # SQLite refuses an expression 1,000 deep, and each OR in a chain is one level

@@ -8,21 +8,21 @@ point rank that it reaches, or 0.
 """
 
 import numpy as np
-from numba import njit
 
-from monograde.order.words import WORDS, both, count_bits, lowest_bit, read_set
+from monograde.order._bits.simd import WORDS, both, count_bits, lowest_bit, read_set
+from monograde.order.kernels import kernel
 
 BLOCK = 64 * WORDS
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _empty_tables(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     n, width = points.shape
     tables = np.empty((width, min(n, BLOCK) + 1, WORDS), np.uint64)
     return tables, np.empty((width, points.max() + 1), np.uint16)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill_tables(block: np.ndarray, tables: np.ndarray, lines: np.ndarray) -> None:
     """Make `tables[c, lines[c, v]]` the set of the block's points with at most v in column c."""
     for column in range(block.shape[1]):
@@ -40,7 +40,7 @@ def _fill_tables(block: np.ndarray, tables: np.ndarray, lines: np.ndarray) -> No
         line_of[start:] = line
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def count_in_blocks(points: np.ndarray, queries: np.ndarray, planes: np.ndarray) -> np.ndarray:
     """For each query and each plane, how many points of the plane lie below the query.
 
@@ -69,7 +69,7 @@ def count_in_blocks(points: np.ndarray, queries: np.ndarray, planes: np.ndarray)
     return counts
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def first_in_blocks(points: np.ndarray, queries: np.ndarray, found: np.ndarray) -> None:
     """Where `found` is -1, set it to the first point below the query, if there is one."""
     tables, lines = _empty_tables(points)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from monograde.project.rules.rule import Condition, Rule
+from monograde.handover.rules.rule import Condition, Rule
 from monograde.tables import Feature, Spec
 from monograde.tables.names import spelling
 

@@ -9,7 +9,7 @@ import pytest
 
 from monograde import Learner, Spec
 from monograde.errors import TableError
-from monograde.project.report import write_report
+from monograde.handover.report import write_report
 from monograde.tables import row_ids
 
 MARKUP = "<u>$x_{$&"

@@ -4,12 +4,13 @@
 """
 
 import numpy as np
-from numba import njit
+
+from monograde.order.kernels import kernel
 
 STRIP = 4096  # rows compared at a time; their flags stay in the first-level cache
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def flag_related(
     columns: np.ndarray, row: np.ndarray, below: np.ndarray, above: np.ndarray
 ) -> None:
@@ -25,7 +26,7 @@ def flag_related(
                 up[i] &= values[i] >= value
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def weigh_by_scan(columns: np.ndarray, queries: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The sums of `weights` (sums, points) over the points below each query."""
     sums = np.zeros((len(queries), len(weights)), np.int64)
@@ -46,7 +47,7 @@ def weigh_by_scan(columns: np.ndarray, queries: np.ndarray, weights: np.ndarray)
     return sums
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def first_by_scan(columns: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """The first point below each query, or -1."""
     found = np.full(len(queries), -1, np.int64)
@@ -64,7 +65,7 @@ def first_by_scan(columns: np.ndarray, queries: np.ndarray) -> np.ndarray:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def weigh_by_sweep(points: np.ndarray, queries: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """As `weigh_by_scan` for one or two columns, by a Fenwick tree over the last.
 

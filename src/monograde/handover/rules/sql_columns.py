@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from monograde.project.rules.rule import Condition
+from monograde.handover.rules.rule import Condition
 from monograde.tables import Column, match_key
 from monograde.tables.cells import BLANK_WORDS
 from monograde.tables.names import spelling

@@ -12,8 +12,8 @@ import polars as pl
 import pytest
 
 from monograde import Learner, Spec
+from monograde.handover.rules import make_rules
 from monograde.learning import Answer
-from monograde.project.rules import make_rules
 from monograde.tables import known_grades, plain_values, read_table
 
 GRADES = ["won't", 'say "maybe"', "go */ --"]

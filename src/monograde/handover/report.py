@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from monograde.handover.rules import Rule, Rules, make_rules
+from monograde.handover.rules.words import counted
 from monograde.learning import SOURCES, Answer, Learner, plots
 from monograde.learning.summary import summary_html
-from monograde.project.rules import Rule, Rules, make_rules
-from monograde.project.rules.words import counted
 from monograde.tables import FilePath, Spec, atomic_write, plain_values
 from monograde.tables.names import spelling
 
@@ -49,7 +49,7 @@ def write_report(
 
 
 def _page(title: str, sections: dict[str, str]) -> str:
-    style = files("monograde.project").joinpath("report.css").read_text(encoding="utf-8")
+    style = files("monograde.handover").joinpath("report.css").read_text(encoding="utf-8")
     body = "\n".join(f"<section><h2>{name}</h2>{html}</section>" for name, html in sections.items())
     return f"""<!doctype html>
 <html lang="en">

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from monograde.handover.rules.rule import Rule, condition_for
+from monograde.handover.rules.sql import as_sql
+from monograde.handover.rules.words import Phrasing, counted
 from monograde.learning import Learner
 from monograde.order.dominance import count_below, first_below, minimal_rows
-from monograde.project.rules.rule import Rule, condition_for
-from monograde.project.rules.sql import as_sql
-from monograde.project.rules.words import Phrasing, counted
 from monograde.tables import Spec, plain_values, row_ids, to_polars
 
 

@@ -1,0 +1,1 @@
+"""The bit tricks behind `dominance`. Nothing outside `order` imports them."""

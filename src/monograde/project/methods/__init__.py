@@ -1,0 +1,1 @@
+"""The methods of `Project`, a class for each kind of job."""

@@ -1,0 +1,71 @@
+"""What every method shares: the file, and its contents as they are now."""
+
+from pathlib import Path
+
+import polars as pl
+
+from monograde.learning import Learner
+from monograde.project import describing
+from monograde.project.cache import Cache
+from monograde.project.results import (
+    Progress,
+    Values,
+)
+from monograde.tables import FilePath, Spec
+
+
+class Opened:
+    def __init__(self, path: FilePath) -> None:
+        self.path = Path(path)
+        self._cache = Cache(self.path.absolute())
+
+    @property
+    def _now(self) -> Cache:
+        self._cache.refresh()
+        return self._cache
+
+    @property
+    def revision(self) -> int:
+        """The number of the log's last entry. It grows with every change, by any process."""
+        return self._now.log.revision
+
+    @property
+    def edition(self) -> int:
+        """The entry that brought in the present table and spec."""
+        return self._now.log.editions[-1].number
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The table as it came."""
+        return self._now.edition.table
+
+    @property
+    def plain(self) -> pl.DataFrame:
+        """The ordered columns, parsed."""
+        return self._now.edition.plain
+
+    @property
+    def spec(self) -> Spec:
+        return self._now.edition.spec
+
+    @property
+    def ids(self) -> pl.Series:
+        return self._now.edition.ids
+
+    @property
+    def learner(self) -> Learner:
+        """The learner that follows from the log. Only read it: answers go through `answer`."""
+        return self._now.learner()
+
+    def row(self, id: str | int) -> int:
+        """A case's position in `table` and in the learner's arrays."""
+        return self._now.edition.row(id)
+
+    def values(self, id: str | int) -> Values:
+        """Every column of a case: the ordered ones parsed, the others as they came."""
+        edition = self._now.edition
+        return edition.values(edition.row(id))
+
+    def progress(self) -> Progress:
+        """The counts of `status` alone, which need no model."""
+        return describing.progress(self._now)

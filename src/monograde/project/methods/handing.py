@@ -1,0 +1,80 @@
+"""What leaves the project: grades with their explanations, rules and the report."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from monograde.errors import ProjectError
+from monograde.handover.export import COLUMNS, free_names, with_grades
+from monograde.handover.report import write_report
+from monograde.handover.rules import Rules, make_rules
+from monograde.project import explaining
+from monograde.project.applying import apply_grades
+from monograde.project.inputs import as_table
+from monograde.project.methods.base import Opened
+from monograde.project.results import (
+    Explanation,
+    Written,
+)
+from monograde.project.store import refuse_project_file
+from monograde.tables import FilePath, to_polars, write_table
+
+
+class Handing(Opened):
+    def explain(self, id: str | int) -> Explanation:
+        """A case's grade, and the answers that bound it, column by column."""
+        now = self._now
+        return explaining.explain_row(now, now.edition.row(id))
+
+    def grade_case(self, values: Mapping[str, object]) -> Explanation:
+        """The same for one case outside the table, given its ordered columns."""
+        return explaining.explain_new(self._now, to_polars([values]))
+
+    def graded(self, table: Any = None) -> pl.DataFrame:
+        """The table, or a frame of new rows, with the columns that `export` adds."""
+        now = self._now
+        edition = now.edition
+        rows = None if table is None else as_table(table, edition.spec)
+        grading = now.learner().grading(rows)
+        return with_grades(
+            edition.table if rows is None else rows, edition.spec, grading, edition.ids
+        )
+
+    def export(self, out: FilePath) -> Written:
+        """Write the graded table, atomically, in the format that its suffix names."""
+        refuse_project_file(Path(out))
+        graded = self.graded()
+        write_table(graded, Path(out))
+        names = free_names(COLUMNS, self._cache.edition.table.columns)
+        renamed = {usual: name for usual, name in names.items() if name != usual}
+        return Written(out=str(out), rows=len(graded), renamed=renamed)
+
+    def apply(
+        self,
+        table: FilePath,
+        out: FilePath,
+        *,
+        scheduler: str | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Written:
+        """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given."""
+        refuse_project_file(Path(out))
+        now = self._now
+        spec, ids = now.edition.spec, now.edition.ids
+        return apply_grades(now.learner(), spec, table, out, scheduler, progress, ids=ids)
+
+    def rules(self) -> Rules:
+        """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""
+        now = self._now
+        return make_rules(now.learner(), now.edition.table, now.edition.spec)
+
+    def report(self, out: FilePath, *, title: str | None = None) -> None:
+        """Write one self-contained HTML page."""
+        refuse_project_file(Path(out))
+        if Path(out).suffix.lower() not in (".html", ".htm"):
+            raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
+        now = self._now
+        edition, title = now.edition, title or self.path.stem
+        write_report(now.learner(), edition.table, edition.spec, edition.ids, out, title)
