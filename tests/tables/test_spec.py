@@ -146,3 +146,51 @@ def test_loading_names_the_file_and_the_line(tmp_path):
 def test_a_spec_past_a_limit_is_refused(change):
     with pytest.raises(LimitError, match="the limit is"):
         Spec.from_dict({"grades": GRADES, "columns": {"a": "up"}} | change)
+
+
+def test_shares_are_kept_under_the_grades_own_spelling():
+    spec = Spec.from_toml(EVERY_KIND + "\n[shares]\nAccept = 0.7\nreject = 0.02\n")
+    assert list(spec.shares.items()) == [("reject", 0.02), ("accept", 0.7)]
+    assert Spec.from_toml(spec.to_toml()) == Spec.from_dict(spec.to_dict()) == spec
+
+
+@pytest.mark.parametrize(
+    ("shares", "cause"),
+    [
+        ({"top": 0.1}, "not a grade"),
+        ({"low": 2}, "Write 2% as 0.02"),
+        ({"low": "2%"}, "between 0 and 1"),
+        ({"low": 0}, "between 0 and 1"),
+        ({"low": 0.1, "LOW": 0.1}, "two shares"),
+        ({"low": 0.6, "high": 0.6}, "more than 1"),
+        ({"low": 0.7, "high": 0.3}, "nothing for 'medium'"),
+        ([0.1], "a section"),
+    ],
+)
+def test_wrong_shares_name_their_cause(shares, cause):
+    with pytest.raises(SpecError, match=cause):
+        Spec.from_dict({"grades": GRADES, "columns": {"a": "up"}, "shares": shares})
+
+
+def test_a_column_can_be_reversed_or_left_out():
+    spec = spec_of(a="up", b=["x", "y"], c={"chains": [["p", "q"], ["p", "r"]]}, d="same")
+    turned = spec.reversed("A").reversed("b").reversed("c")
+    assert turned == spec_of(
+        a="down", b=["y", "x"], c={"chains": [["q", "p"], ["r", "p"]]}, d="same"
+    )
+    assert list(spec.without("B").columns) == ["a", "c", "d"]
+    with pytest.raises(SpecError, match="cannot be reversed"):
+        spec.reversed("d")
+    with pytest.raises(SpecError, match="only ordered column"):
+        spec_of(a="up").without("a")
+
+
+def test_new_names_reach_every_part_of_a_spec():
+    entries = spec_of({"names": ["k", "a", "b"]}, id="k", a="up", b="down").to_dict()
+    spec = Spec.from_dict(entries | {"shares": {"low": 0.1}})
+    new = spec.renamed(grades={"LOW": "fail"}, columns={"a": "b", "b": "a", "k": "key"})
+    assert (new.grades[0], new.shares, new.id) == ("fail", {"fail": 0.1}, "key")
+    assert (new.columns["b"].kind, new.file.names) == ("up", ("key", "b", "a"))
+    for clash in ({"grades": {"low": "high"}}, {"columns": {"a": "b"}}):
+        with pytest.raises(SpecError, match="repeats"):
+            spec.renamed(**clash)

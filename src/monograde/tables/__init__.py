@@ -6,13 +6,16 @@ from monograde.tables.files.atomic import atomic_write
 from monograde.tables.files.reading import (
     FilePath,
     coding_for_file,
+    look_of_file,
     read_batches,
     read_cases,
     read_table,
+    read_with_look,
 )
 from monograde.tables.files.writing import write_table
 from monograde.tables.frames import as_text, find_column, is_frame, to_polars
 from monograde.tables.grid import make_grid
+from monograde.tables.look import Look
 from monograde.tables.names import match_key
 from monograde.tables.profiling import Profile, profile
 from monograde.tables.rows import known_grades, row_ids
@@ -27,6 +30,7 @@ __all__ = [
     "Feature",
     "FilePath",
     "FileSettings",
+    "Look",
     "Profile",
     "Spec",
     "as_text",
@@ -36,6 +40,7 @@ __all__ = [
     "find_column",
     "is_frame",
     "known_grades",
+    "look_of_file",
     "make_grid",
     "match_key",
     "plain_values",
@@ -43,6 +48,7 @@ __all__ = [
     "read_batches",
     "read_cases",
     "read_table",
+    "read_with_look",
     "row_ids",
     "to_polars",
     "write_table",

@@ -72,6 +72,14 @@ class Column:
             entry["missing"] = list(self.missing)
         return next(iter(entry.values())) if len(entry) == 1 and "chains" not in entry else entry
 
+    def reversed(self) -> "Column":
+        """The opposite order. Blanks stay at their end of the grades, as the user placed them."""
+        if self.chains:
+            chains = tuple(chain[::-1] for chain in self.chains)
+            levels = tuple(dict.fromkeys(level for chain in chains for level in chain))
+            return replace(self, levels=levels, chains=chains)
+        return replace(self, kind="down" if self.kind == "up" else "up")
+
     @cached_property
     def heights(self) -> dict[str, tuple[int, ...]]:
         """For each level and chain, the place of the chain's last level at or below it, or -1.

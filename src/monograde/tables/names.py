@@ -71,7 +71,7 @@ def refuse_patterns(names: Iterable[str], place: str) -> None:
             )
 
 
-def find_name(names: Sequence[str], name: str) -> str:
+def find_name(names: Sequence[str], name: str, owner: str = "table") -> str:
     """The one of a table's column `names` that `name` stands for. An exact spelling wins."""
     if name in names:
         return name
@@ -81,7 +81,7 @@ def find_name(names: Sequence[str], name: str) -> str:
         raise SpecError(f"The name {quoted(name)} fits {listed(matches)}. Rename all but one.")
     if not matches:
         raise SpecError(
-            f"The table has no column {quoted(name)}.{suggestion(name, names)} "
+            f"The {owner} has no column {quoted(name)}.{suggestion(name, names)} "
             f"Its columns are {listed(names)}."
         )
     return matches[0]

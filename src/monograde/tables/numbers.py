@@ -4,7 +4,7 @@ import polars as pl
 
 from monograde.tables.cells import CellError, Readings, first_true
 
-_CURRENCY = (
+CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACR])?\p{Sc}|(?:zł|Kč|Ft|kr)\.?"
     r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
 )
@@ -26,7 +26,7 @@ def read_numbers(text: pl.Series) -> Readings:
     bare = (
         text.str.replace_all(r"[\u2212\u2013]", "-")
         .str.replace_all(r"[\s'\u2019]", " ")
-        .str.replace(rf" ?(?:{_CURRENCY}|%) ?", "")
+        .str.replace(rf" ?(?:{CURRENCY}|%) ?", "")
         .str.replace(r"^\( ?(.*?) ?\)$", "-$1")
         .str.replace(r"^(.*[0-9])-$", "-$1")
         .str.replace(r"^([+-]) ", "$1")
@@ -81,7 +81,7 @@ def _whole_numbers(digits: pl.Series) -> pl.Series | None:
 
 def _check_one_unit(text: pl.Series) -> None:
     """Refuse 5 beside 7%, and $5 beside €7: neither pair has an order."""
-    signs = text.str.extract(f"({_CURRENCY}|%)")
+    signs = text.str.extract(f"({CURRENCY}|%)")
     first = first_true(signs.is_not_null() & text.str.contains("[0-9]"))
     if first is None:
         return

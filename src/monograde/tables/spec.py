@@ -3,7 +3,8 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,15 @@ import tomli_w
 from monograde.errors import MonogradeError, SpecError
 from monograde.tables.column import Column, check_keys, read_words
 from monograde.tables.limits import MAX_GRADES, MAX_SPEC_BYTES, MAX_SPEC_COLUMNS, check_limit
-from monograde.tables.names import listed, match_key, quoted, refuse_patterns, spelling, suggestion
+from monograde.tables.names import (
+    find_name,
+    listed,
+    match_key,
+    quoted,
+    refuse_patterns,
+    spelling,
+    suggestion,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,9 @@ class FileSettings:
     decimal: str | None = None
     encoding: str | None = None
     date_format: str | None = None
+    duration_format: str | None = None
+    repeated: int | None = None  # which of the columns that share a name keeps it, from 1
+    skip_rows: tuple[str, ...] | None = None  # by their text, so that they hold for another file
 
     @classmethod
     def from_dict(cls, entries: Any) -> "FileSettings":
@@ -43,7 +55,15 @@ class FileSettings:
         if "names" in given:
             given["names"] = read_words(given["names"], "the names in [file]")
             refuse_patterns(given["names"], "[file]")
+        if "skip_rows" in given:
+            given["skip_rows"] = tuple(given["skip_rows"])
         return cls(**given)
+
+    @property
+    def conventions(self) -> frozenset[str]:
+        """Those that the settings name: "." or ",", and "day" or "month" first."""
+        first = {"%d": "day", "%m": "month"}.get((self.date_format or "")[:2])
+        return frozenset(filter(None, (self.decimal, first)))
 
     def to_dict(self) -> dict[str, Any]:
         """The settings that are given."""
@@ -68,12 +88,20 @@ _FILE_RULES = {
     "decimal": (lambda mark: mark in (".", ","), '"." or ","'),
     "encoding": (_is_encoding, 'an encoding such as "utf-8" or "cp1252"'),
     "date_format": (lambda text: isinstance(text, str) and "%" in text, 'like "%d/%m/%Y"'),
+    "duration_format": (lambda text: text in ("h:mm", "m:ss"), '"h:mm" or "m:ss"'),
+    "repeated": (lambda place: type(place) is int and place > 0, "1 for the first, 2 and so on"),
+    "skip_rows": (
+        lambda rows: isinstance(rows, list | tuple) and all(isinstance(row, str) for row in rows),
+        'a list of the text of rows, such as ["Total"]',
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Spec:
     """The grades (lowest first), the order of each column, and the column of ids, if any.
+
+    `shares` holds the share of the cases that the user expects of some grades: a prior, no quota.
 
     >>> spec = Spec.from_dict({"grades": ["low", "high"], "columns": {"debt": "down"}})
     >>> spec.grade_index(" High ")
@@ -84,6 +112,7 @@ class Spec:
     columns: dict[str, Column]
     id: str | None = None
     file: FileSettings = field(default_factory=FileSettings)
+    shares: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Spec":
@@ -116,7 +145,7 @@ class Spec:
         """Check a dictionary shaped like the TOML file."""
         if not isinstance(entries, Mapping):
             raise SpecError("A spec must be a dictionary with `grades` and `columns`.")
-        check_keys(entries, ("grades", "id", "columns", "file"), "the spec")
+        check_keys(entries, ("grades", "id", "columns", "shares", "file"), "the spec")
         if "grades" not in entries:
             raise SpecError('The spec has no grades. Begin it with: grades = ["low", "high"]')
         grades = read_words(entries["grades"], "the grades")
@@ -127,7 +156,8 @@ class Spec:
         if id_column is not None and not (isinstance(id_column, str) and id_column.strip()):
             raise SpecError(f"`id` must be the name of one column, not {quoted(id_column)}.")
         settings = FileSettings.from_dict(entries.get("file") or {})
-        return cls(grades, _read_columns(entries.get("columns")), id_column, settings)
+        spec = cls(grades, _read_columns(entries.get("columns")), id_column, settings)
+        return replace(spec, shares=_read_shares(entries.get("shares") or {}, spec))
 
     @classmethod
     def from_flags(
@@ -153,6 +183,8 @@ class Spec:
         if self.id is not None:
             entries["id"] = self.id
         entries["columns"] = {name: column.to_entry() for name, column in self.columns.items()}
+        if self.shares:
+            entries["shares"] = dict(self.shares)
         if settings := self.file.to_dict():
             entries["file"] = settings
         return entries
@@ -163,11 +195,49 @@ class Spec:
         text = "".join(
             f"{_pair(key, entries[key])}\n" for key in ("grades", "id") if key in entries
         )
-        for section in ("columns", "file"):
+        for section in ("columns", "shares", "file"):
             if section in entries:
                 text += f"\n[{section}]\n"
                 text += "".join(f"{_pair(*entry)}\n" for entry in entries[section].items())
         return text
+
+    def reversed(self, column: str) -> "Spec":
+        """The spec with one column pushing the grade the other way."""
+        name = self._column_name(column)
+        if self.columns[name].kind == "same":
+            raise SpecError(f"The column {quoted(name)} has no order, so it cannot be reversed.")
+        return replace(self, columns=self.columns | {name: self.columns[name].reversed()})
+
+    def without(self, column: str) -> "Spec":
+        """The spec in which one column is only carried along."""
+        name = self._column_name(column)
+        if len(self.columns) == 1:
+            raise SpecError(f"{quoted(name)} is the only ordered column, so it cannot be left out.")
+        return replace(self, columns={n: kept for n, kept in self.columns.items() if n != name})
+
+    def renamed(
+        self, grades: Mapping[str, str] | None = None, columns: Mapping[str, str] | None = None
+    ) -> "Spec":
+        """The spec under new names, each given as old: new. `columns` may name the id column."""
+        words = {self.grades[self.grade_index(old)]: new for old, new in (grades or {}).items()}
+        known = list(dict.fromkeys([*self.columns, *filter(None, [self.id])]))
+        names = {match_key(self._column_name(old, known)): n for old, n in (columns or {}).items()}
+
+        def name(old: str) -> str:
+            return names.get(match_key(old), old)
+
+        read_words([name(old) for old in self.columns], "the columns")
+        entries = self.to_dict()
+        entries["grades"] = [words.get(grade, grade) for grade in self.grades]
+        entries["shares"] = {words.get(grade, grade): s for grade, s in self.shares.items()}
+        entries["columns"] = {name(old): entry for old, entry in entries["columns"].items()}
+        entries["id"] = self.id and name(self.id)
+        if self.file.names:
+            entries["file"]["names"] = [name(old) for old in self.file.names]
+        return Spec.from_dict(entries)
+
+    def _column_name(self, column: str, among: list[str] | None = None) -> str:
+        return find_name(among or list(self.columns), column, owner="spec")
 
     def grade_index(self, value: object) -> int:
         """The place of the grade named `value`, from 0. A number is a name too, never a place."""
@@ -203,6 +273,28 @@ def _read_columns(entries: Any) -> dict[str, Column]:
     remedy = "Name only those that bear on the grade; a partial order counts once for each chain."
     check_limit(width, MAX_SPEC_COLUMNS, "columns in the spec", remedy)
     return columns
+
+
+def _read_shares(entries: Any, spec: Spec) -> dict[str, float]:
+    if not isinstance(entries, Mapping):
+        raise SpecError("`shares` must be a section: a line [shares], then lines like: fail = 0.02")
+    shares: dict[int, float] = {}
+    for grade, share in entries.items():
+        place = spec.grade_index(grade)
+        if place in shares:
+            raise SpecError(f"The grade {quoted(grade)} has two shares. Keep one.")
+        if not isinstance(share, Real) or not 0 < float(share) < 1:
+            raise SpecError(
+                f"The share of {quoted(grade)} must be a number between 0 and 1, not "
+                f"{quoted(share)}. Write 2% as 0.02."
+            )
+        shares[place] = float(share)
+    total = round(sum(shares.values()), 9)
+    if total > 1:
+        raise SpecError(f"The shares add up to {total:g}, which is more than 1. Lower some.")
+    if total == 1 and (rest := [g for place, g in enumerate(spec.grades) if place not in shares]):
+        raise SpecError(f"The shares add up to 1, leaving nothing for {listed(rest)}. Lower some.")
+    return {spec.grades[place]: shares[place] for place in sorted(shares)}
 
 
 def _split(flag: str | Iterable[str] | None) -> list[str]:

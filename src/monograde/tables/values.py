@@ -69,7 +69,8 @@ class ValueReader:
         readings = self._read_measured(cells)
         habits = Habits({name: found.shown for name, found in readings.items()})
         for name, shown in self.rest_of_file.items():
-            habits.shown[name] |= shown
+            if name in habits.shown:
+                habits.shown[name] |= shown
         plain = {}
         for name, column in self.columns.items():
             if name in readings:
@@ -111,7 +112,7 @@ class ValueReader:
         readings = dict(
             zip(("day", "month") if dates else ".,", (found.first, found.second), strict=True)
         )
-        declared = _declared(self.settings).intersection(readings)
+        declared = self.settings.conventions.intersection(readings)
         own = _voices(shown, name)
         if self.original:
             voices = [*own, declared, *_voices(self.original.shown, name)]
@@ -266,12 +267,6 @@ def _tidy(values: pl.Series, cells: pl.Series, column: Column) -> pl.Series:
         if (row := first_true(values.is_infinite())) is not None:
             raise CellError.at(cells, row, "is infinite. Give a finite number, or leave it blank.")
     return values
-
-
-def _declared(settings: FileSettings) -> frozenset[str]:
-    """The conventions that `[file]` names."""
-    first = {"%d": "day", "%m": "month"}.get((settings.date_format or "")[:2])
-    return frozenset(filter(None, (settings.decimal, first)))
 
 
 def _voices(shown: Evidence, name: str) -> list[frozenset[str]]:

@@ -17,6 +17,7 @@ from monograde.tables.files.header import HEAD_ROWS, Layout, count_names, find_l
 from monograde.tables.files.records import find_encoding, read_records, stray_quote
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
 from monograde.tables.limits import MAX_COLUMNS, check_size
+from monograde.tables.look import Look
 
 _USUAL = ",;\t|"
 _RARE = " :^~"  # taken for a separator only where that brings out the spec's names
@@ -51,6 +52,7 @@ def open_delimited(path: Path, guide: Guide) -> Source:
         place=f"{path.name}, line",
         point_by_default=separator in (",", _NONE),
         headless=layout.header is None and not guide.settings.names,
+        look=Look(separator=separator if separator in _USUAL else None),
     )
 
 

@@ -16,6 +16,7 @@ from monograde.tables.files.parquet import open_parquet
 from monograde.tables.files.source import Batch, Guide, Source
 from monograde.tables.files.workbook import open_workbook
 from monograde.tables.limits import MAX_CELLS, MAX_ROWS, check_bytes, check_size
+from monograde.tables.look import Look
 from monograde.tables.rows import known_grades, refuse_notes, refuse_totals, row_ids
 from monograde.tables.spec import FileSettings, Spec
 from monograde.tables.values import Evidence, ValueReader
@@ -31,6 +32,13 @@ def read_table(
     A spec's names help to find the sheet and the header. Its columns and ids, and the grades in
     the column `known`, are then checked, so that a fault is reported with its line in the file.
     """
+    return read_with_look(path, spec, known)[0]
+
+
+def read_with_look(
+    path: FilePath, spec: Spec | FileSettings | None = None, known: str | None = None
+) -> tuple[pl.DataFrame, Look]:
+    """What `read_table` gives, and how the table looked to its user."""
     path = Path(path)
     with _refusing_unreadable(path):
         check_bytes(path.stat().st_size, path.name)
@@ -52,7 +60,13 @@ def read_table(
                 row_ids(table.frame, spec)
             if known is not None:
                 known_grades(table.frame, known, spec)
-    return table.frame
+    return table.frame, source.look.completed(table.frame, spec)
+
+
+def look_of_file(path: FilePath, spec: Spec | FileSettings | None = None) -> Look:
+    """How a file of new rows looks, going by its first batch."""
+    source = _open(Path(path), spec, new_rows=True)
+    return source.look.completed(next(_batches(source, Path(path))).frame, spec)
 
 
 def read_batches(path: FilePath, spec: Spec | FileSettings | None = None) -> Iterator[pl.DataFrame]:

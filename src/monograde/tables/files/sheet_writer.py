@@ -14,6 +14,7 @@ import polars as pl
 from monograde.tables.cells import Readings, without_blanks
 from monograde.tables.frames import flattened
 from monograde.tables.limits import check_limit
+from monograde.tables.look import Look
 from monograde.tables.numbers import read_numbers
 
 # What a sheet can hold.
@@ -28,7 +29,7 @@ _NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:[.,][0-9]+)*(?:[eE][+-][0-9]{2})?$"
 _TIME_FORMATS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 
 
-def write_sheet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+def write_sheet(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> None:
     """Write the batches as one sheet, with a bold header that stays in view."""
     import xlsxwriter
 
@@ -43,7 +44,12 @@ def write_sheet(frames: Iterable[pl.DataFrame], path: Path) -> None:
         sheet.freeze_panes(1, 0)
         for j, cells in enumerate(frame):
             longest = max(map(len, [cells.name, *map(str, cells.head(200))]))
-            sheet.set_column(j, j, min(longest + 2, 50))
+            sheet.set_column(
+                j,
+                j,
+                min(longest + 2, 50),
+                book.add_format({"num_format": look.formats.get(cells.name, "General")}),
+            )
             _write_text(sheet, 0, j, cells.name, bold)
         rows = zip(frame.iter_rows(), numbers.iter_rows(), strict=True)
         for i, (values, figures) in enumerate(rows, start=1):

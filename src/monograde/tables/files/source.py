@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from monograde.tables.look import Look
 from monograde.tables.spec import FileSettings
 
 BATCH_CELLS = 2_000_000
@@ -37,6 +38,7 @@ class Source:
     place: str  # what comes before a number to name a row: "loans.csv, line"
     point_by_default: bool = True  # whether the form itself suggests that 1.234 is a fraction
     headless: bool = False  # whether the columns' names were made up
+    look: Look = field(default_factory=Look)  # what the form itself tells
 
 
 def rows_per_batch(width: int) -> int:

@@ -21,6 +21,7 @@ from monograde.tables.files.header import (
 )
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
 from monograde.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_limit, check_size
+from monograde.tables.look import Look
 from monograde.tables.names import listed, match_key, quoted
 from monograde.tables.numbers import TWO_WAYS
 
@@ -69,6 +70,7 @@ def open_workbook(path: Path, guide: Guide) -> Source:
         place=f"{place}, row",
         point_by_default=False,
         headless=headless,
+        look=Look(sheet=sheet, sheets=tuple(book.sheet_names)),
     )
 
 

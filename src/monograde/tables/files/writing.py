@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -14,12 +13,18 @@ from monograde.tables.files.formulas import guard
 from monograde.tables.files.parquet import write_parquet
 from monograde.tables.files.sheet_writer import write_sheet
 from monograde.tables.frames import flattened
+from monograde.tables.look import Look
 
 
-def write_table(table: pl.DataFrame | Iterable[pl.DataFrame], path: str | os.PathLike[str]) -> None:
+def write_table(
+    table: pl.DataFrame | Iterable[pl.DataFrame],
+    path: str | os.PathLike[str],
+    look: Look | None = None,
+) -> None:
     """Write a frame, or its batches in turn, in the form that the suffix names.
 
     The file appears only when it is complete. Text never becomes a spreadsheet's formula.
+    `look` gives a workbook its number formats, and a text file its separator and decimal mark.
     """
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
@@ -30,14 +35,15 @@ def write_table(table: pl.DataFrame | Iterable[pl.DataFrame], path: str | os.Pat
         if first is None:
             raise TableError(f"Cannot write {path}: there are no rows.")
         try:
-            write(chain([first], frames), draft)
+            write(chain([first], frames), draft, look or Look())
         except pl.exceptions.ComputeError as error:
             if "os error" not in str(error):
                 raise
             raise OSError(str(error).rpartition(": ")[2]) from error  # how Polars meets a full disk
 
 
-def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, separator: str) -> None:
+def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> None:
+    separator = "\t" if path.suffix.lower() == ".tsv" else look.separator or ","
     with path.open("wb") as file:
         for number, frame in enumerate(frames):
             if number == 0:
@@ -46,12 +52,14 @@ def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, separator: str)
                 file.write(header.write_csv(separator=separator, include_header=False).encode())
             columns = (flattened(cells) for cells in frame)
             safe = pl.DataFrame([guard(c) if c.dtype == pl.String else c for c in columns])
-            safe.write_csv(file, separator=separator, include_header=False)
+            safe.write_csv(
+                file, separator=separator, include_header=False, decimal_comma=look.decimal == ","
+            )
 
 
-_WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path], None]] = {
-    ".csv": partial(_write_delimited, separator=","),
-    ".tsv": partial(_write_delimited, separator="\t"),
+_WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path, Look], None]] = {
+    ".csv": _write_delimited,
+    ".tsv": _write_delimited,
     ".xlsx": write_sheet,
-    ".parquet": write_parquet,
+    ".parquet": lambda frames, path, _: write_parquet(frames, path),
 }

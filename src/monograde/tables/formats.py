@@ -1,0 +1,82 @@
+"""Number formats, in the codes that spreadsheets use: `0%`, `"$"#,##0`, `dd/mm/yyyy`.
+
+The codes are those of ECMA-376, part 1, section 18.8.31. One that would hide the size of a value,
+by scaling it or by a condition, counts as no format.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import lru_cache
+
+TRUTH = '"TRUE";"TRUE";"FALSE"'
+
+_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[A-Za-z]{3,}[0-9]*\]')
+_FIGURES = re.compile(r"([^#0?.,@/\[]*)([#0?,]*[#0?])(?:\.(0*)[#?]*)?([^#0?.,@/\[]*)")
+_DATE_PARTS = dict(d="%d", dd="%d", m="%m", mm="%m", mmm="%b", mmmm="%B", yy="%y", yyyy="%Y")  # noqa: C408
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """What a code does to a positive number."""
+
+    before: str = ""
+    after: str = ""
+    percent: bool = False  # whether the number is shown a hundred times as large
+    grouped: bool = False
+    figures: int = 1  # before the decimal mark, at least
+    places: int = 0  # after it, at least
+
+    def text(self, number: Decimal, decimal: str = ".") -> str:
+        """The number with every digit that it has."""
+        size = abs(number).scaleb(2 * self.percent).normalize()
+        whole, _, fraction = f"{size:f}".partition(".")
+        if self.grouped:
+            whole = f"{int(whole):,}".replace(",", "," if decimal == "." else ".")
+        money = fraction and not self.percent and re.search("[$£€]", self.before + self.after)
+        fraction = fraction.ljust(max(self.places, 2 if money else 0), "0")
+        digits = whole.zfill(self.figures) + (decimal + fraction if fraction else "")
+        return f"{'-' if number < 0 else ''}{self.before}{digits}{self.after}".strip()
+
+
+@lru_cache(maxsize=1024)
+def number_format(code: str) -> NumberFormat:
+    """Read a code. For one that is not about plain numbers, the result changes nothing."""
+    literals: list[str] = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        literals.append("".join(found.groups("")))
+        return "\0"
+
+    bare = _LITERAL.sub(set_aside, code).partition(";")[0]
+    found = _FIGURES.fullmatch(bare)
+    if found is None or re.search("[A-Za-z]", bare):
+        return NumberFormat()
+    before, whole, fraction, after = found.groups("")
+    before, after = (re.sub("\0", lambda _: literals.pop(0), side) for side in (before, after))
+    return NumberFormat(
+        before.lstrip(), after.rstrip(), "%" in bare, "," in whole, whole.count("0"), len(fraction)
+    )
+
+
+def date_text(moment: date, code: str) -> str:
+    """A date under its code if that hides nothing, and else as 2024-03-25. A time follows it."""
+    day = moment.date() if isinstance(moment, datetime) else moment
+    bare = re.split(r"[ t]*h|;", _LITERAL.sub(lambda m: "".join(m.groups("")), code).lower())[0]
+    pattern = re.sub("d+|m+|y+", lambda part: _DATE_PARTS.get(part[0], "%!"), bare)
+    text = day.isoformat()
+    with suppress(ValueError, re.error):
+        if datetime.strptime(day.strftime(pattern), pattern).date() == day:
+            text = day.strftime(pattern)
+    if isinstance(moment, datetime) and moment.time() != time():
+        return f"{text} {moment.timetz()}".removesuffix("" if moment.tzinfo else ":00")
+    return text
+
+
+def clock_text(span: timedelta, seconds: bool = True) -> str:
+    """A span as hours:minutes:seconds. Without `seconds`, none are shown if there are none."""
+    hours, rest = divmod(abs(span), timedelta(hours=1))
+    text = f"{'-' if span < timedelta() else ''}{hours}{str(rest)[1:]}"
+    return text if seconds else text.removesuffix(":00")
