@@ -13,6 +13,7 @@ import pytest
 from monograde import MonogradeError, Project
 from monograde.errors import ProjectError
 from monograde.project import store
+from monograde.project.entries import Entry
 from tests.project.small import answered, square, start
 
 HERE = Path(__file__).parent
@@ -57,13 +58,65 @@ def test_a_project_of_format_1_opens_with_its_whole_history(format_1):
     assert project.explain("21")["answers"][0]["grade"] == "low..medium"
 
 
-def test_the_schema_changes_only_with_the_format_number(format_1, tmp_path):
-    assert (store.FORMAT, schema(start(tmp_path).path)) == (1, schema(format_1))
+def version(path):
+    with closing(sqlite3.connect(path)) as sql:
+        return sql.execute("PRAGMA user_version").fetchone()[0]
 
 
-@pytest.mark.parametrize("table", store.SCHEMA)
+def test_reading_leaves_format_1_alone_and_the_first_write_migrates_it(format_1, tmp_path):
+    before = format_1.read_bytes()
+    project, onlooker = Project(format_1), Project(format_1)
+    history = project.history()
+    project.status(), project.next(), project.export(tmp_path / "out.csv")
+    with pytest.raises(MonogradeError):
+        project.answer("no such case", "low")
+    assert format_1.read_bytes() == before
+    project.answer("32", "high")
+    assert (version(format_1), schema(format_1)) == (store.FORMAT, schema(start(tmp_path).path))
+    assert Project(format_1).history()[:-1] == onlooker.history()[:-1] == history
+    project.undo(10)
+    assert Project(format_1).table.equals(square(3))
+
+
+@posix_only
+def test_a_kill_at_any_statement_of_the_migration_leaves_format_1_whole(format_1):
+    seen = json.loads(subprocess.check_output([sys.executable, HERE / "migrating.py", format_1]))
+    assert seen["kills"] > 20
+    assert seen["journals"] > 10
+    assert seen["changed"] == 0
+    assert version(format_1) == store.FORMAT
+    assert answered(Project(format_1)) == {"12": "low", "22": "medium", "33": "high"}
+
+
+@pytest.mark.skipif(not (HERE / "format-2.sql").exists(), reason="needs the sample")
+def test_a_project_of_format_2_opens_with_its_whole_history(tmp_path):
+    """Never regenerate format-2.sql, nor format-2.json, which says what it holds."""
+    run_sql(tmp_path / "old", (HERE / "format-2.sql").read_text(encoding="utf-8"))
+    expected = json.loads((HERE / "format-2.json").read_text(encoding="utf-8"))
+    project = Project(tmp_path / "old")
+    assert [[entry["kind"], entry["state"]] for entry in project.history()] == expected["history"]
+    assert answered(project) == expected["answered"]
+    assert (store.FORMAT, schema(start(tmp_path).path)) == (2, schema(project.path))
+
+
+def test_details_are_kept_and_blocks_of_entries_are_read_from_any_point(tmp_path):
+    path = start(tmp_path).path
+    entries = [Entry(number, "now", "skip", 0, detail='{"é": 1}') for number in range(2, 130)]
+    with store.transaction(path, write=True) as contents:
+        contents.append(entries)
+        table_id = contents.add_table(square(), False, {"formats": ["0%"]})
+    with store.transaction(path) as contents:
+        assert contents.table_detail(1) is None
+        assert contents.table_detail(table_id) == {"formats": ["0%"]}
+        for number in range(1, 132):
+            assert contents.entries_after(number) == entries[number - 1 :]
+
+
+@pytest.mark.parametrize("table", [*store.checksums.KEYS, "checksums"])
 def test_the_file_itself_refuses_changes_and_deletions(format_1, table):
-    for change in (f"DELETE FROM {table}", f"UPDATE {table} SET rowid = rowid + 100"):
+    Project(format_1).answer("32", "high")
+    column = store.checksums.KEYS.get(table, ["crc"])[0]
+    for change in (f"DELETE FROM {table}", f"UPDATE {table} SET {column} = {column} + 100"):
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             run_sql(format_1, change)
 
@@ -106,7 +159,7 @@ def test_opening_a_missing_file_makes_none(tmp_path):
 
 
 def test_an_odd_name_and_a_table_in_several_parts(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "PART_BYTES", 100)
+    monkeypatch.setattr(store.contents, "PART_BYTES", 100)
     folder = tmp_path / "50% sure #1 é"
     folder.mkdir()
     assert Project(start(folder).path).table.equals(square())
@@ -127,7 +180,7 @@ def test_a_file_that_is_swapped_while_open_is_noticed(tmp_path):
 
 
 def test_a_file_held_by_another_program_is_reported(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(store.files, "WAIT_SECONDS", 0.01)
     project = start(tmp_path)
     with store.transaction(project.path, write=True), pytest.raises(ProjectError, match="holding"):
         project.answer("11", "low")

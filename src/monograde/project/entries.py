@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     table_id: int | None = None
     spec_id: int | None = None
     request_key: str | None = None
+    detail: str | None = None  # JSON, whose keys depend on the kind
 
     @property
     def grade(self) -> str | None:

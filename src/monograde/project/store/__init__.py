@@ -1,0 +1,18 @@
+"""The project file: one SQLite database, to which rows are only ever added.
+
+docs/project-file.md describes the format.
+"""
+
+from monograde.project.store.contents import Settings, Store
+from monograde.project.store.files import already_there, create, refuse_project_file, transaction
+from monograde.project.store.schema import FORMAT
+
+__all__ = [
+    "FORMAT",
+    "Settings",
+    "Store",
+    "already_there",
+    "create",
+    "refuse_project_file",
+    "transaction",
+]

@@ -1,0 +1,115 @@
+"""What a project file holds, read and written within one transaction."""
+
+import io
+import json
+import sqlite3
+from collections.abc import Iterable
+from itertools import starmap
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from monograde.project.entries import Entry, Place
+from monograde.project.store import checksums
+from monograde.project.store.schema import FORMAT
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from monograde.tables import Spec
+
+PART_BYTES = 64 << 20  # SQLite holds at most 1 GB in a value, so a table is stored in parts
+
+
+class Settings(NamedTuple):
+    uid: str
+    strategy: str
+    seed: int
+
+
+class Store:
+    """The reads and writes of one transaction. Damage raises `sqlite3.DatabaseError`."""
+
+    def __init__(self, connection: sqlite3.Connection, version: int = FORMAT) -> None:
+        self._sql = connection
+        self._has_checksums = version > 1
+
+    def settings(self) -> Settings:
+        return Settings(*self._row("project", 1))
+
+    def add_settings(self, settings: Settings) -> None:
+        self._add("project", settings)
+
+    def entries_after(self, number: int) -> list[Entry]:
+        if self._has_checksums:
+            return list(map(Entry._make, checksums.log_after(self._sql, number)))
+        return list(
+            starmap(Entry, checksums.unchecked(self._sql, "log", number + 1, checksums.END))
+        )
+
+    def append(self, entries: Iterable[Entry]) -> None:
+        """Add entries whose numbers carry on from the log's last."""
+        if new := list(entries):
+            marks = ", ".join("?" * len(Entry._fields))
+            self._sql.executemany(f"INSERT INTO log VALUES ({marks})", new)
+            checksums.add(self._sql, "log", new[0].number, new[-1].number)
+
+    def places(self, edition: int) -> dict[int, Place]:
+        return {entry: Place(row, flag) for _, entry, row, flag in self._rows("places", edition)}
+
+    def add_places(self, edition: int, places: dict[int, Place]) -> None:
+        rows = ((edition, entry, *place) for entry, place in places.items())
+        self._sql.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", rows)
+        checksums.add(self._sql, "places", edition, edition)
+
+    def spec(self, spec_id: int) -> "Spec":
+        from monograde.tables import Spec
+
+        return Spec.from_toml(self._row("specs", spec_id)[1])
+
+    def add_spec(self, spec: "Spec") -> int:
+        return self._add("specs", (None, spec.to_toml()))
+
+    def table(self, table_id: int) -> "pl.DataFrame":
+        import polars as pl
+
+        parts = [io.BytesIO(parquet) for _, _, parquet in self._rows("parts", table_id)]
+        try:
+            return pl.concat([pl.read_parquet(part) for part in parts], rechunk=True)
+        except pl.exceptions.PolarsError as error:
+            raise sqlite3.DatabaseError("its table cannot be read") from error
+
+    def is_grid(self, table_id: int) -> bool:
+        return bool(self._row("tables", table_id)[1])
+
+    def table_detail(self, table_id: int) -> Any:
+        """What `add_table` was given as `detail`, or None."""
+        text = self._row("tables", table_id)[2] if self._has_checksums else None
+        return None if text is None else json.loads(text)
+
+    def add_table(self, table: "pl.DataFrame", grid: bool, detail: Any = None) -> int:
+        """Store a table. `detail` is anything that JSON can hold, such as how the table looked."""
+        table_id = self._add("tables", (None, grid, None if detail is None else json.dumps(detail)))
+        n_parts = int(table.estimated_size()) // PART_BYTES + 1
+        for part, rows in enumerate(table.iter_slices(-(-len(table) // n_parts))):
+            parquet = io.BytesIO()
+            rows.write_parquet(parquet)
+            query = "INSERT INTO parts VALUES (?, ?, ?)"
+            self._sql.execute(query, [table_id, part, parquet.getvalue()])
+        checksums.add(self._sql, "parts", table_id, table_id)
+        return table_id
+
+    def _add(self, name: str, row: checksums.Row) -> int:
+        query = f"INSERT INTO {name} VALUES ({', '.join('?' * len(row))})"
+        key = self._sql.execute(query, row).lastrowid or 0
+        checksums.add(self._sql, name, key, key)
+        return key
+
+    def _rows(self, name: str, key: int) -> list[checksums.Row]:
+        if self._has_checksums:
+            return checksums.rows_of(self._sql, name, key)
+        return checksums.unchecked(self._sql, name, key, key)
+
+    def _row(self, name: str, key: int) -> checksums.Row:
+        rows = self._rows(name, key)
+        if len(rows) != 1:
+            raise sqlite3.DatabaseError(f"a row of its {name} is missing")
+        return rows[0]

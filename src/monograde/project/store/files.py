@@ -1,0 +1,116 @@
+"""Making and opening the file, one transaction at a time."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from monograde.errors import ProjectError
+from monograde.project.store import checksums, schema
+from monograde.project.store.contents import Settings, Store
+from monograde.project.store.schema import APPLICATION_ID, FORMAT
+
+WAIT_SECONDS = 60  # for another process to finish writing
+
+
+@contextmanager
+def create(path: Path, strategy: str, seed: int) -> Iterator[Store]:
+    """The transaction that makes a new project file. If it fails, no file is left."""
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        raise already_there(path) from None
+    except OSError as error:
+        raise ProjectError(
+            f"Cannot create {path}: {error.strerror}. Choose a folder that exists and is writable."
+        ) from None
+    try:
+        with _transaction(path, "IMMEDIATE") as sql:
+            schema.upgrade(sql, 0)
+            store = Store(sql)
+            store.add_settings(Settings(uuid.uuid4().hex, strategy, seed))
+            yield store
+    except BaseException:
+        path.unlink()
+        raise
+
+
+@contextmanager
+def transaction(path: Path, *, write: bool = False) -> Iterator[Store]:
+    """A consistent view of a project file. What is written is on disk when the block ends."""
+    if not path.is_file():
+        raise ProjectError(f"There is no project file {path}. Start one with `monograde init`.")
+    with _transaction(path, "IMMEDIATE" if write else "DEFERRED") as sql:
+        if sql.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise _no_project(path)
+        (version,) = sql.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            raise ProjectError(
+                f"{path} has format {version}, from a newer monograde; this one reads up to "
+                f"format {FORMAT}. Upgrade monograde to open it. The file is unchanged."
+            )
+        if not schema.has_format(sql, version):
+            raise sqlite3.DatabaseError("its tables are not those of its format")
+        if write and version < FORMAT:
+            schema.upgrade(sql, version)
+            checksums.add_all(sql)
+            version = FORMAT
+        yield Store(sql, version)
+
+
+@contextmanager
+def _transaction(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    # One connection for each transaction: it costs little, and any thread may make it.
+    uri = f"{path.absolute().as_uri()}?mode=rw"
+    try:
+        sql = sqlite3.connect(uri, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
+        with closing(sql):
+            sql.execute("PRAGMA synchronous = EXTRA")  # a commit outlasts a power cut
+            sql.execute(f"BEGIN {mode}")
+            yield sql
+            sql.execute("COMMIT")  # closing without it rolls back
+    except sqlite3.DatabaseError as error:
+        raise _in_plain_words(error, path) from error
+    except UnicodeEncodeError as error:
+        raise ProjectError(
+            f"{error.object!r} is not valid text, so nothing was saved. Type it again."
+        ) from error
+
+
+def _in_plain_words(error: sqlite3.DatabaseError, path: Path) -> ProjectError:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_NOTADB:
+        return _no_project(path)
+    remedy = {
+        sqlite3.SQLITE_FULL: "Free some space on the disk, then try again.",
+        sqlite3.SQLITE_IOERR: "The disk may be full or unplugged: see to that, then try again.",
+        sqlite3.SQLITE_BUSY: "Another program is holding the file: close it, then try again.",
+        sqlite3.SQLITE_READONLY: "Make the file and its folder writable, or work on a copy.",
+        sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
+    }.get(code, "The file is damaged: go back to a copy of it.")
+    return ProjectError(f"Cannot use {path}: {error}. Nothing was changed. {remedy}")
+
+
+def _no_project(path: Path) -> ProjectError:
+    return ProjectError(
+        f"{path} is not a monograde project. The project file comes first in every command; "
+        "start one with `monograde init PROJECT TABLE`."
+    )
+
+
+def already_there(path: Path) -> ProjectError:
+    return ProjectError(
+        f"{path} exists already, and a new project never overwrites a file. Choose another name "
+        "(the project file comes first), or change a project with `monograde update`."
+    )
+
+
+def refuse_project_file(out: Path) -> None:
+    """Raise if writing `out` would replace a project: any project, under any name or link."""
+    if not out.is_file():
+        return
+    with out.open("rb") as file:
+        header = file.read(72)
+    if header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == APPLICATION_ID:
+        raise ProjectError(f"{out} is a project file, which is never overwritten. Name another.")
