@@ -9,11 +9,10 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from monograde.errors import AmbiguousFileError, MonogradeError
+from monograde.errors import MonogradeError
 from monograde.project import StaleError
-from monograde.web import Json
 from monograde.web.guard import Guard
-from monograde.web.previews import describe_ambiguity
+from monograde.web.mistakes import Mistake, in_page_words
 from monograde.web.routes import NewEdition, finish, grade, resolve, see, start
 from monograde.web.workspace import Workspace
 
@@ -39,18 +38,14 @@ def create_app(workspace: Workspace, token: str) -> ASGIApp:
 
 
 def _explain(request: Request, error: Exception) -> JSONResponse:
-    status = 400
-    body: Json = {"message": str(error)}
-    match error:
-        case StaleError():
-            status, body["new_edition"] = 409, isinstance(error, NewEdition)
-        case AmbiguousFileError() if error.choices:
-            body = describe_ambiguity(error)
-        case RequestValidationError():
-            faults = (
-                ": ".join(map(str, [*fault["loc"], fault["msg"]])) for fault in error.errors()
-            )
-            body["message"] = f"The request is malformed ({'; '.join(faults)})."
-        case OSError():
-            status, body["message"] = 500, f"The computer reports: {error.strerror or error}."
-    return JSONResponse(body, status)
+    status = 409 if isinstance(error, StaleError) else 400
+    if isinstance(error, MonogradeError):
+        mistake = in_page_words(error)
+        mistake.new_edition = isinstance(error, NewEdition)
+    elif isinstance(error, RequestValidationError):
+        faults = (": ".join(map(str, [*fault["loc"], fault["msg"]])) for fault in error.errors())
+        mistake = Mistake(message=f"The request is malformed ({'; '.join(faults)}).")
+    else:
+        cause = getattr(error, "strerror", None) or error
+        status, mistake = 500, Mistake(message=f"The computer reports: {cause}.")
+    return JSONResponse(mistake.model_dump(mode="json"), status)

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 UPLOAD_LIMIT = 200_000_000  # bytes of a table
 REQUEST_LIMIT = 1_000_000  # bytes of anything else, an upload's settings included
-UPLOADS = ("/api/new/preview", "/api/new/table")
+UPLOADS = ("/api/uploads", "/api/new/preview", "/api/new/table")
 LOOPBACK = ("127.0.0.1", "localhost")
 
 POLICY = (
@@ -58,13 +58,11 @@ class Guard:
             return 403, "This server answers only its own page."
         given = headers.get("authorization", "").encode()
         if path.startswith("/api") and not secrets.compare_digest(given, self.authorization):
-            return 401, "Open the address that `monograde serve` printed, in full."
+            return 401, "Open the address that monograde showed when it started, in full."
         if "transfer-encoding" in headers:
             return 411, "A request must state its length."
         limit = UPLOAD_LIMIT if path in UPLOADS else REQUEST_LIMIT
         if int(headers.get("content-length", 0)) > limit:
-            remedy = (
-                "Start larger tables with `monograde init`." if path in UPLOADS else "Send less."
-            )
+            remedy = "Use a part of the rows." if path in UPLOADS else "Send less."
             return 413, f"The page takes at most {limit / 1e6:g} MB here. {remedy}"
         return None

@@ -1,11 +1,7 @@
 """A first look at an uploaded table, and plain words for the ways in which it can be read."""
 
-import re
-from datetime import date
-
 import polars as pl
 
-from monograde.errors import AmbiguousFileError
 from monograde.tables import FileSettings, Profile, profile
 from monograde.tables.cells import without_blanks
 from monograde.web import Json
@@ -64,30 +60,3 @@ def _words_among_numbers(cells: pl.Series) -> list[str] | None:
     strays = filled.filter(~filled.str.contains(r"\d")).unique(maintain_order=True)
     numeric = filled.str.contains(r"^[\W\d]*\d[\W\d]*$").sum()
     return strays.to_list() if 2 * numeric > len(filled) and len(strays) <= MOST_STRAYS else None
-
-
-def describe_ambiguity(error: AmbiguousFileError) -> Json:
-    """The readings to choose from. They take the place of the advice on editing a spec."""
-    return {
-        "message": re.sub(r"(?<=\.) [^.]*\[file\].*", "", str(error)),
-        "setting": error.setting,
-        "choices": [
-            {"value": choice, "label": _label(error.setting, choice)} for choice in error.choices
-        ],
-    }
-
-
-def _label(setting: str, choice: object) -> str:
-    """A value of a `[file]` setting, for someone who has never seen one."""
-    match setting:
-        case "decimal":
-            return (
-                "Decimal point, as in 1,234.5" if choice == "." else "Decimal comma, as in 1.234,5"
-            )
-        case "date_format":
-            return f"Dates like {date(2024, 12, 31):{choice}}"
-        case "header_row":
-            return f"Column names are in row {choice}" if choice else "There are no column names"
-        case "encoding":
-            return ALPHABETS.get(str(choice), str(choice))
-    return str(choice)

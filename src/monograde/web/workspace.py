@@ -16,6 +16,7 @@ from monograde.errors import ProjectError
 from monograde.project import Project
 from monograde.project.store import transaction
 from monograde.tables import Spec
+from monograde.web.uploads import Uploads
 
 SUFFIX = ".monograde"
 KEPT_OPEN = 3  # projects held in memory
@@ -54,6 +55,7 @@ class Workspace:
         self._given = {given.name: given.absolute()} if given else {}
         self._lanes = lru_cache(KEPT_OPEN)(Lanes)
         self._creating = threading.Lock()
+        self.uploads = Uploads()
 
     def _paths(self) -> dict[str, Path]:
         found = (path for path in self.folder.glob(f"*{SUFFIX}") if path.is_file())
@@ -64,8 +66,7 @@ class Workspace:
         path = self._paths().get(name)
         if path is None:
             raise ProjectError(
-                f"There is no project {name} in {self.folder}. Run `monograde serve` in the "
-                "folder that holds it."
+                f"There is no project {name} in {self.folder}.", remedy="Move it into that folder."
             )
         return self._lanes(path)
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Body, Depends, Request
 
 from monograde.project import Project, StaleError
+from monograde.web.uploads import Upload
 from monograde.web.workspace import Lane, Workspace
 
 
@@ -15,6 +16,13 @@ def _workspace(request: Request) -> Workspace:
 
 
 Served = Annotated[Workspace, Depends(_workspace)]
+
+
+def _upload(workspace: Served, upload: Annotated[str, Body(embed=True)]) -> Upload:
+    return workspace.uploads[upload]
+
+
+Uploaded = Annotated[Upload, Depends(_upload)]  # the file whose id is the body's `upload`
 
 
 class NewEdition(StaleError):

@@ -97,6 +97,12 @@ async def receive(request: Request) -> Upload:
 Uploaded = Annotated[Upload, Depends(receive)]
 
 
+@router.post("/uploads")
+async def hold(workspace: Served, request: Request, name: str = "") -> str:
+    """The one way in for a file of any purpose. Later requests name it by the id returned."""
+    return workspace.uploads.add(name, await request.body())
+
+
 @router.get("/start")
 def start(workspace: Served) -> Json:
     return {

@@ -40,21 +40,17 @@ async function request(path, options = {}) {
   try {
     response = await fetch(`api/${path}`, { ...options, headers });
   } catch {
-    const remedy = [
-      "Run ",
-      h("code", "monograde serve"),
-      " again in the same folder, and open the address that it prints.",
-    ];
+    const remedy = "Start it again as you did before, and open the address that it shows.";
     throw outOfReach(0, "monograde is not running.", remedy);
   }
   if (response.status === 401) {
-    const remedy = "Each start of monograde prints a new one in the terminal: open that, in full.";
+    const remedy = "Each start of monograde shows a new one: open that, in full.";
     throw outOfReach(401, "This tab needs the current address.", remedy);
   }
   fill(banner);
   if (response.ok) return response;
   const unexplained = {
-    message: "monograde met an unexpected fault. Its terminal has the details.",
+    message: "monograde met an unexpected fault. The window it was started in has the details.",
   };
   throw new ApiError(response.status, await response.json().catch(() => unexplained));
 }
@@ -68,10 +64,17 @@ export const get = async (path, query = {}) => (await request(withQuery(path, qu
 
 export const getFile = async (path) => (await request(path)).blob();
 
-export async function post(path, body) {
+function postJson(path, body) {
   const headers = { "Content-Type": "application/json" };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
 }
+
+export const post = async (path, body) => (await postJson(path, body)).json();
+
+export const postForFile = async (path, body) => (await postJson(path, body)).blob();
+
+export const postBytes = async (path, query, body) =>
+  (await request(withQuery(path, query), { method: "POST", body })).json();
 
 /** Send one line of JSON and then a file's bytes. The server keeps nothing between uploads. */
 export async function upload(path, settings, file) {

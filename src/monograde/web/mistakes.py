@@ -1,0 +1,121 @@
+"""A mistake in the page's words: its place and cause, and a remedy that needs no terminal."""
+
+import re
+from datetime import date
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from monograde.errors import MonogradeError
+
+ALPHABETS = {
+    "utf-8": "Unicode (UTF-8)",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
+}
+
+
+class Wording(NamedTuple):
+    remedy: str  # if the mistake offers no choices
+    question: str = "Which reading is right?"  # if it does
+
+
+# By the `setting` that would mend the mistake.
+WORDINGS = {
+    "sheet": Wording("Choose another sheet.", "Which sheet holds the table?"),
+    "header_row": Wording(
+        "Choose the row with the column names, or mend the file.",
+        "Does the table begin with column names?",
+    ),
+    "names": Wording("Give the file a first row of column names."),
+    "repeated": Wording("Rename one of them in the file.", "Which of the two columns is meant?"),
+    "encoding": Wording("Save the file as UTF-8.", "Which alphabet is this file written in?"),
+    "decimal": Wording(
+        "Write the numbers in one way throughout.", "How does this file write its numbers?"
+    ),
+    "date_format": Wording("Write dates like 2024-12-31.", "How does this file write its dates?"),
+    "duration_format": Wording("Write times like 1:12:40.", "How does this file write its times?"),
+    "skip_rows": Wording("Remove the row from the file.", "Is this row no case?"),
+    "missing": Wording("Mend the cell, or say what it stands for under the table's columns."),
+    "levels": Wording("Mend the cell, or give it a place among its column's levels."),
+    "grades": Wording("Mend the cell, or add it to the grades."),
+    "id": Wording("Name the cases by another column, or number the rows."),
+    "known": Wording("Leave that column out of the directions, or choose another for the grades."),
+    "upload": Wording("Choose it again."),
+}
+
+_QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*")""")
+_FOR_THE_TERMINAL = re.compile(r"`|\[[a-z]+\]|(?<!\S)--[a-z]|\w=| = |\bTOML\b")
+
+
+class Choice(BaseModel):
+    value: Any
+    label: str
+
+
+class Mistake(BaseModel):
+    """What the page shows. It mends one with `choices` by giving `setting` one of their values."""
+
+    message: str
+    cause: str = ""  # the message without its remedy, for where a button is the remedy
+    setting: str = ""
+    question: str = ""
+    choices: list[Choice] = []
+    column: str | None = None  # of a faulty cell
+    value: str | None = None  # that cell
+    new_edition: bool = False
+
+
+def in_page_words(error: MonogradeError) -> Mistake:
+    """The error's own remedy is shown only if the page has none, and a page user can follow it."""
+    choices = list(getattr(error, "choices", ()))
+    labels = getattr(error, "labels", None) or [_label(error.setting, one) for one in choices]
+    wording = WORDINGS.get(error.setting) or Wording(for_the_page(error.remedy))
+    cause = for_the_page(error.cause) or "That cannot be used as it is."
+    cause = f"{error.place}: {cause}" if error.place else cause
+    return Mistake(
+        message=cause if choices else f"{cause} {wording.remedy}".strip(),
+        cause=cause,
+        setting=error.setting,
+        question=wording.question if choices else "",
+        choices=[
+            Choice(value=one, label=ALPHABETS.get(label, label))
+            for one, label in zip(choices, labels, strict=True)
+        ],
+        column=getattr(error, "column", None),
+        value=getattr(error, "value", None),
+    )
+
+
+def for_the_page(text: str) -> str:
+    """The sentences that name no command, option or key. A user's quoted text is not judged.
+
+    >>> for_the_page("'--a. B' is no grade. Give --grades.")
+    "'--a. B' is no grade."
+    """
+    masked = _QUOTED.sub(lambda quote: "x" * len(quote[0]), text)
+    sentences = re.finditer(r"\S.*?(?:[.?](?=\s|$)|$)", masked, re.DOTALL)
+    return " ".join(
+        text[s.start() : s.end()] for s in sentences if not _FOR_THE_TERMINAL.search(s[0])
+    )
+
+
+def _label(setting: str, choice: object) -> str:
+    match setting:
+        case "decimal":
+            return "Decimal point: 1,234.5" if choice == "." else "Decimal comma: 1.234,5"
+        case "date_format":
+            return f"Dates like {date(2024, 12, 31):{choice}}"
+        case "header_row":
+            return f"Column names are in row {choice}" if choice else "There are no column names"
+    return str(choice)

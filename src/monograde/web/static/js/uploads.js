@@ -1,0 +1,121 @@
+// A user's file: choosing or dropping it, sending it, and asking which of its readings is right.
+
+import { postBytes } from "./api.js";
+import { button, fill, h } from "./dom.js";
+import { action, notice } from "./notices.js";
+
+const LIMIT = 200_000_000; // bytes; the server refuses more too
+
+/** A file that the server holds in memory under `id`. */
+export class Upload {
+  #bytes; // a copy, since the file may change on disk; none after a reload
+
+  constructor({ name, id }, bytes) {
+    Object.assign(this, { name, id });
+    this.#bytes = bytes;
+  }
+
+  static async of(file) {
+    if (file.size > LIMIT)
+      throw new Error(`The page takes files up to ${LIMIT / 1e6} MB. Use a part of the rows.`);
+    const bytes = await file.arrayBuffer().catch(() => {
+      throw new Error("The browser cannot read it. If it is a folder, choose a file inside.");
+    });
+    const upload = new Upload(file, new Blob([bytes]));
+    await upload.#send();
+    return upload;
+  }
+
+  async #send() {
+    this.id = await postBytes("uploads", { name: this.name }, this.#bytes);
+  }
+
+  /** Make `request(id)`, sending the file again if the server has let go of it. */
+  async use(request) {
+    try {
+      return await request(this.id);
+    } catch (error) {
+      if (error.details?.setting !== "upload" || !this.#bytes) throw error;
+      await this.#send();
+      return request(this.id);
+    }
+  }
+}
+
+/** A button for each choice of a mistake that offers some. `choose(setting, value)` hears of it. */
+export function questionView({ message, details }, choose) {
+  const options = details.choices.map(({ value, label }) =>
+    button("", label, () => choose(details.setting, value)),
+  );
+  const view = notice("warn", details.question, message, ...options);
+  view.role = "alert";
+  return view;
+}
+
+/**
+ * Make `request()` until the file has one reading. Each time that it has several, the user chooses
+ * in `slot`, and the choice goes into `file`, the file's settings, which `request` must send.
+ */
+export async function asking(slot, file, request) {
+  for (;;) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!error.details?.choices?.length) throw error;
+      await new Promise((resolve) => {
+        const chosen = (setting, value) => resolve((file[setting] = value));
+        fill(slot, questionView(error, chosen)).querySelector("button").focus();
+      });
+      fill(slot);
+    }
+  }
+}
+
+/** A button that opens the file chooser. `onfile` gets the File; its failure shows in `problem`. */
+export function fileButton(selector, label, problem, onfile, attributes = {}) {
+  const chooser = h("input", {
+    type: "file",
+    hidden: true,
+    ...attributes,
+    onchange(event) {
+      const [file] = chooser.files;
+      if (file) taking(problem, onfile, file)(event).then(() => (chooser.value = ""));
+    },
+  });
+  return [button(selector, label, () => chooser.click()), chooser];
+}
+
+const taking = (problem, onfile, file) =>
+  action(problem, "That file was not opened.", () => onfile(file));
+
+let catcher = null; // of the screen on show
+
+/** Until `signal` aborts, a file dropped anywhere goes to `onfile`, and `zone` lights up for it. */
+export function catchDrops({ zone, problem, signal, onfile }) {
+  if (!signal.aborted) catcher = { zone, problem, signal, onfile };
+}
+
+/** A box to drop a file on or choose one in. `onfile` gets the File. */
+export function dropZone({ title, text, label = "Choose a file", signal, onfile }) {
+  const problem = h("div.slot");
+  const zone = h(
+    "div.drop",
+    h("h2", title),
+    fileButton(".primary", label, problem, onfile),
+    text && h("p.small.soft", text),
+  );
+  catchDrops({ zone, problem, signal, onfile });
+  return h("div.stack", zone, problem);
+}
+
+// No screen lets a drop through, since the browser would leave the page to show the file.
+for (const type of ["dragover", "dragleave", "drop"]) {
+  addEventListener(type, (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    if (!catcher || catcher.signal.aborted) return void (event.dataTransfer.dropEffect = "none");
+    const { zone, problem, onfile } = catcher;
+    zone?.classList.toggle("over", type === "dragover");
+    if (type === "drop") taking(problem, onfile, event.dataTransfer.files[0])(event);
+  });
+}
