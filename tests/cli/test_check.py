@@ -65,7 +65,7 @@ def test_the_repair_keeps_the_table_as_it_came():
 
 def test_the_repair_replaces_neither_the_table_nor_a_project():
     assert CliRunner().invoke(app, ["init", "project.csv", "loans.csv", *ORDER]).exit_code == 0
-    for name, cause in ("loans.csv", "under audit"), ("project.csv", "project file"):
+    for name, cause in ("loans.csv", "being read"), ("project.csv", "project file"):
         before = Path(name).read_bytes()
         result = check("--repair", name)
         assert result.exit_code == 2

@@ -1,14 +1,24 @@
 """The command that audits a graded table."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from monograde.cli import wording
-from monograde.cli.options import Down, Grades, Json, Known, SpecFile, TableFile, Up, load_spec
+from monograde.cli.options import (
+    Down,
+    Force,
+    Grades,
+    Json,
+    Known,
+    SpecFile,
+    TableFile,
+    Up,
+    load_spec,
+)
 from monograde.cli.show import count, print_json, print_table, progress_bar, safe, say
-from monograde.errors import TableError
 
 if TYPE_CHECKING:
     from monograde.project.audit import Audit, Clash
@@ -28,6 +38,7 @@ def check(
     limit: Annotated[
         int, Option(metavar="N", min=0, help="How many clashes, and changes, to list.")
     ] = 10,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Audit a graded table. Exits with status 1 if grades clash.
@@ -41,15 +52,13 @@ def check(
     """
     with progress_bar("Checking"):
         from monograde.project import Project
-        from monograde.project.store import refuse_project_file
+        from monograde.project.guarding import guarded
         from monograde.tables import write_table
 
-        found = Project.check(table, load_spec(spec, up, down, grades), known, limit=limit)
-        if repair is not None:
-            refuse_project_file(repair)
-            if repair.exists() and repair.samefile(table):
-                raise TableError(f"{repair} is the table under audit. Give --repair another name.")
-            write_table(found.repaired, repair)
+        with guarded(repair, inputs=[table, spec], force=force) if repair else nullcontext():
+            found = Project.check(table, load_spec(spec, up, down, grades), known, limit=limit)
+            if repair is not None:
+                write_table(found.repaired, repair)
 
     if as_json:
         print_json(found.to_dict())

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import Json
+from monograde.cli.options import Force, Json
 from monograde.cli.show import count, print_json, print_table, progress_bar, say
 
 INPUTS = ("cars.csv", "cars.toml", "incidents.toml")
@@ -16,6 +16,7 @@ INPUTS = ("cars.csv", "cars.toml", "incidents.toml")
 def demo(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write.")] = Path("demo"),
     budget: Annotated[int, Option(metavar="N", min=1, help="How many questions to ask.")] = 30,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Grade the bundled cars, with their recorded economy answering.
@@ -26,6 +27,7 @@ def demo(
     with progress_bar("Grading the cars (the first run also compiles)") as report:
         from monograde import examples
         from monograde.project import Project
+        from monograde.project.guarding import guarded
 
         folder.mkdir(parents=True, exist_ok=True)
         for name in INPUTS:
@@ -33,7 +35,7 @@ def demo(
                 (folder / name).write_bytes(examples.read_file(name))
         out = folder / "cars-graded.csv"
         steps = []
-        with TemporaryDirectory() as scratch:
+        with guarded(out, force=force), TemporaryDirectory() as scratch:
             project = Project.init(Path(scratch) / "cars.monograde", *examples.cars())
             for asked in range(1, budget + 1):
                 questions = project.next()["questions"]

@@ -17,6 +17,10 @@ OutFile = Annotated[
     Path, Argument(metavar="OUT", help="The file to write: .csv, .tsv, .xlsx or .parquet.")
 ]
 CaseId = Annotated[str, Argument(metavar="ID", help="The case's id, or its row number.")]
+Force = Annotated[
+    bool,
+    Option("--force", help="Replace a file that monograde did not write, or that has changed."),
+]
 
 SpecFile = Annotated[
     Path | None, Option("--spec", metavar="FILE", help="The spec: grades and column orders (TOML).")

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from monograde.cli.options import Down, Grades, Json, Known, SpecFile, TableFile, Up, load_spec
+from monograde.cli.options import (
+    Down,
+    Force,
+    Grades,
+    Json,
+    Known,
+    SpecFile,
+    TableFile,
+    Up,
+    load_spec,
+)
 from monograde.cli.show import count, print_json, print_table, progress_bar, say
 from monograde.errors import MonogradeError
 
@@ -36,6 +46,7 @@ def simulate(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Share the runs out on this Dask scheduler.")
     ] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Replay strategies against known grades, and show how fast each one learns.
@@ -45,9 +56,11 @@ def simulate(
       monograde simulate loans.csv --spec loans.toml --known decision --plot curves.png
     """
     from monograde.project import Project
+    from monograde.project.guarding import guarded, refuse_to_destroy
 
     if plot is not None:
         _check_picture(plot)
+        refuse_to_destroy(plot, inputs=[table, spec], force=force)
     order = load_spec(spec, up, down, grades)
     with progress_bar("Simulating") as report:
         result = Project.simulate(
@@ -68,19 +81,17 @@ def simulate(
     else:
         _show(result)
     if plot is not None:
-        _draw(result, plot)
+        with guarded(plot, inputs=[table, spec], force=force):
+            _draw(result, plot)
         say(f"Wrote {plot}.", error=as_json)
 
 
 def _check_picture(path: Path) -> None:
     """Refuse a file that cannot be written before the runs, not after them."""
-    from monograde.project.store import refuse_project_file
-
     if path.suffix.lower() not in _PICTURES:
         raise MonogradeError(f"Cannot draw {path}: end its name in one of {', '.join(_PICTURES)}.")
     if not path.parent.is_dir():
         raise MonogradeError(f"Cannot draw {path}: there is no folder {path.parent}.")
-    refuse_project_file(path)
 
 
 def _show(result: "Simulation") -> None:

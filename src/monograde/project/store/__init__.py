@@ -4,7 +4,13 @@ docs/project-file.md describes the format.
 """
 
 from monograde.project.store.contents import Settings, Store
-from monograde.project.store.files import already_there, create, refuse_project_file, transaction
+from monograde.project.store.files import (
+    already_there,
+    create,
+    is_project,
+    refuse_project_file,
+    transaction,
+)
 from monograde.project.store.schema import FORMAT
 
 __all__ = [
@@ -13,6 +19,7 @@ __all__ = [
     "Store",
     "already_there",
     "create",
+    "is_project",
     "refuse_project_file",
     "transaction",
 ]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from monograde.tables import Spec
 
 PART_BYTES = 64 << 20  # SQLite holds at most 1 GB in a value, so a table is stored in parts
+_NOT_UNDONE = "number NOT IN (SELECT target FROM log WHERE kind = 'undo' AND target IS NOT NULL)"
 
 
 class Settings(NamedTuple):
@@ -44,6 +45,21 @@ class Store:
         return list(
             starmap(Entry, checksums.unchecked(self._sql, "log", number + 1, checksums.END))
         )
+
+    def latest(self, kind: str | None = None) -> Entry | None:
+        """The last entry of a kind that is not undone; by default, the edition in force.
+
+        This and `count_answered` serve lists of projects, and do not read the whole log.
+        """
+        wanted = "table_id IS NOT NULL" if kind is None else f"kind = :kind AND {_NOT_UNDONE}"
+        query = f"SELECT * FROM log WHERE {wanted} ORDER BY number DESC LIMIT 1"
+        row = self._sql.execute(query, {"kind": kind}).fetchone()
+        return None if row is None else Entry(*row)
+
+    def count_answered(self) -> int:
+        """How many ids have an answer that is not undone."""
+        query = f"SELECT count(DISTINCT case_id) FROM log WHERE kind = 'answer' AND {_NOT_UNDONE}"
+        return self._sql.execute(query).fetchone()[0]
 
     def append(self, entries: Iterable[Entry]) -> None:
         """Add entries whose numbers carry on from the log's last."""

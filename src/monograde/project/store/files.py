@@ -1,9 +1,10 @@
 """Making and opening the file, one transaction at a time."""
 
+import os
 import sqlite3
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from monograde.errors import ProjectError
@@ -16,24 +17,43 @@ WAIT_SECONDS = 60  # for another process to finish writing
 
 @contextmanager
 def create(path: Path, strategy: str, seed: int) -> Iterator[Store]:
-    """The transaction that makes a new project file. If it fails, no file is left."""
+    """The transaction that makes a new project file, which appears only when it is complete."""
+    from monograde.tables.files.atomic import draft_of
+
+    if os.path.lexists(path):
+        raise already_there(path)
     try:
-        path.touch(exist_ok=False)
+        with draft_of(path) as draft:
+            with _transaction(draft, "IMMEDIATE", path) as sql:
+                schema.upgrade(sql, 0)
+                store = Store(sql)
+                store.add_settings(Settings(uuid.uuid4().hex, strategy, seed))
+                yield store
+            _give_name(draft, path)
     except FileExistsError:
         raise already_there(path) from None
     except OSError as error:
         raise ProjectError(
-            f"Cannot create {path}: {error.strerror}. Choose a folder that exists and is writable."
+            f"Cannot create {path}: {error.strerror}.",
+            remedy="Choose a folder that exists and is writable.",
         ) from None
+
+
+def _give_name(draft: Path, path: Path) -> None:
+    """Put a new project in its place, unless another process has taken that meanwhile."""
+    if not os.path.lexists(path):  # SQLite would roll a deleted project's journal into this one
+        Path(f"{path}-journal").unlink(missing_ok=True)
     try:
-        with _transaction(path, "IMMEDIATE") as sql:
-            schema.upgrade(sql, 0)
-            store = Store(sql)
-            store.add_settings(Settings(uuid.uuid4().hex, strategy, seed))
-            yield store
-    except BaseException:
-        path.unlink()
-        raise
+        path.hardlink_to(draft)
+    except OSError:  # the name is taken, or the disk has no links
+        path.touch(exist_ok=False)
+        draft.replace(path)
+    with suppress(OSError):  # Windows cannot sync a folder, and need not
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 @contextmanager
@@ -41,7 +61,7 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[Store]:
     """A consistent view of a project file. What is written is on disk when the block ends."""
     if not path.is_file():
         raise ProjectError(f"There is no project file {path}. Start one with `monograde init`.")
-    with _transaction(path, "IMMEDIATE" if write else "DEFERRED") as sql:
+    with _transaction(path, "IMMEDIATE" if write else "DEFERRED", path) as sql:
         if sql.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise _no_project(path)
         (version,) = sql.execute("PRAGMA user_version").fetchone()
@@ -60,9 +80,9 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[Store]:
 
 
 @contextmanager
-def _transaction(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+def _transaction(file: Path, mode: str, path: Path) -> Iterator[sqlite3.Connection]:
     # One connection for each transaction: it costs little, and any thread may make it.
-    uri = f"{path.absolute().as_uri()}?mode=rw"
+    uri = f"{file.absolute().as_uri()}?mode=rw"
     try:
         sql = sqlite3.connect(uri, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
         with closing(sql):
@@ -106,11 +126,16 @@ def already_there(path: Path) -> ProjectError:
     )
 
 
+def is_project(path: Path) -> bool:
+    """Is this file a project, even a damaged one, under whatever name or link?"""
+    with path.open("rb") as file:
+        page = file.read(4096)
+    if page.startswith(b"SQLite format 3\0"):
+        return page[68:72] == b"MGRD" or b"a monograde project is append-only" in page
+    return page[68:72] == b"MGRD" and page[21:24] == b"@  "  # three bytes that SQLite fixes
+
+
 def refuse_project_file(out: Path) -> None:
     """Raise if writing `out` would replace a project: any project, under any name or link."""
-    if not out.is_file():
-        return
-    with out.open("rb") as file:
-        header = file.read(72)
-    if header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == APPLICATION_ID:
+    if out.is_file() and is_project(out):
         raise ProjectError(f"{out} is a project file, which is never overwritten. Name another.")

@@ -1,13 +1,18 @@
-"""Replace a file all at once, or not at all."""
+"""Write a file all at once, or not at all."""
 
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from monograde.errors import TableError
+
+_DRAFTS = ".monograde-draft-"
+_GRACE = 60  # seconds in which the maker of a folder of drafts may still be about to lock it
 
 
 @contextmanager
@@ -19,21 +24,66 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
-        raise TableError(f"Cannot write {path}: it is not an ordinary file. Give a file's name.")
-    draft = target.with_name(f".monograde-{secrets.token_hex(6)}{target.suffix}")
+        raise TableError(f"Cannot write {path}: it is not an ordinary file.", remedy="Name a file.")
     try:
-        draft.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, draft)
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(target)
+        with draft_of(target) as draft:
+            if target.exists():
+                draft.chmod(target.stat().st_mode | 0o600)
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise TableError(
-            f"Cannot write {path}: {error.strerror or error}. Nothing was changed. Check that the "
-            "folder exists and has room, and that no other program has the file open."
+            f"Cannot write {path}: {error.strerror or error}. Nothing was changed.",
+            remedy="Check that the folder exists and has room, and that no other program has the "
+            "file open.",
         ) from None
+
+
+@contextmanager
+def draft_of(target: Path) -> Iterator[Path]:
+    """An empty file with the target's suffix, in a folder beside it that lasts for the block.
+
+    A killed process cannot remove its folder, but does let go of the lock in it. So the next draft
+    made in the same place clears such folders away, and spares those that are still in use.
+    """
+    for other in target.parent.glob(f"{_DRAFTS}*"):
+        if _is_abandoned(other):
+            shutil.rmtree(other, ignore_errors=True)
+    folder = target.with_name(f"{_DRAFTS}{secrets.token_hex(4)}")
+    folder.mkdir()
+    try:
+        with (folder / "lock").open("wb") as lock:
+            with suppress(OSError):  # where a disk has no locks, nothing counts as abandoned
+                _hold(lock.fileno())
+            draft = folder / f"draft{target.suffix}"
+            draft.touch()
+            yield draft
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    try:
+        if not any(folder.glob("draft*")):
+            return time.time() - folder.stat().st_mtime > _GRACE
+        with (folder / "lock").open("ab") as lock:
+            _hold(lock.fileno())
+    except OSError:
+        return False
+    return True
+
+
+def _hold(descriptor: int) -> None:
+    """Lock a file until it is closed, or raise OSError."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
