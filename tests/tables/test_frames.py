@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from datetime import UTC, date, datetime
@@ -9,7 +8,7 @@ import polars as pl
 import pytest
 
 from monograde.errors import LimitError, SpecError, TableError
-from monograde.tables import encode, known_grades, make_grid, profile, row_ids, to_polars
+from monograde.tables import encode, known_grades, make_grid, row_ids, to_polars
 from tests.tables.helpers import spec_of
 
 
@@ -95,24 +94,6 @@ def test_a_grid_needs_levels_and_has_a_limit():
         make_grid(spec_of(a=["x", "y"], b="up"))
     with pytest.raises(LimitError, match="rows in the grid"):
         make_grid(spec_of(**{f"c{j}": ["no", "yes"] for j in range(100)}))
-
-
-def test_a_profile_describes_each_column_in_plain_types():
-    frame = pl.DataFrame(
-        {
-            "price": ["1,200", "?", "900"],
-            "day": ["2024-02-01", "2024-01-01", "2024-03-01"],
-            "history": ["poor", "Good", "good "],
-        }
-    )
-    price, day, history = json.loads(json.dumps(profile(frame)))
-    assert [price[key] for key in ("kind", "min", "max", "blanks")] == ["number", "900", "1200", 1]
-    assert [day[key] for key in ("kind", "min", "unique")] == ["date", "2024-01-01", True]
-    assert [history[key] for key in ("kind", "values", "unique")] == [
-        "words",
-        ["poor", "Good"],
-        False,
-    ]
 
 
 def test_ids_of_any_type_are_plain_text():

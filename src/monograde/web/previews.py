@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from monograde.tables import FileSettings, Profile, profile
+from monograde.tables import FileSettings, profile
 from monograde.tables.cells import without_blanks
 from monograde.web import Json
 from monograde.web.columns import text
@@ -25,14 +25,14 @@ def describe_table(table: pl.DataFrame, settings: FileSettings) -> Json:
     return {
         "rows": len(table),
         "columns": [
-            _describe(column, table[column["name"]]) for column in profile(table, settings)
+            _describe(vars(column), table[column.name]) for column in profile(table, settings)
         ],
         "head": [list(map(text, row)) for row in table.head(PREVIEW_ROWS).iter_rows()],
         "encodings": list(ALPHABETS.items()),
     }
 
 
-def _describe(column: Profile, cells: pl.Series) -> Json:
+def _describe(column: Json, cells: pl.Series) -> Json:
     kind, levels = column["kind"], column["values"] or []
     strays = _words_among_numbers(cells) if kind == "words" else None
     if kind != "words":

@@ -1,0 +1,131 @@
+"""A column of grades given already: which of them are answers, and the order that they suggest."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from monograde.errors import MonogradeError, SpecError
+from monograde.handover.export import free_names
+from monograde.learning import SOURCES
+from monograde.tables import (
+    Column,
+    FileSettings,
+    Spec,
+    as_text,
+    encode,
+    find_column,
+    known_grades,
+    match_key,
+    profile,
+)
+from monograde.tables.limits import MAX_GRADES, check_limit
+from monograde.tables.names import quoted
+
+SAMPLE_ROWS = 1_000  # graded rows that tell the order
+
+
+@dataclass(frozen=True)
+class FoundGrades:
+    grades: list[str]  # lowest first
+    fitted: bool  # whether the columns' directions had a say in that order
+    answers: int  # rows that would become answers
+    estimates: int  # rows of an export that would not
+
+
+def given_grades(table: pl.DataFrame, known: str, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
+    """The answers in the column `known`, as (low, high); both are -1 for a row without one.
+
+    In an export only the answered rows hold answers: the others hold what was made of those.
+    """
+    refuse_if_ordered(table, known, spec)
+    low, high = known_grades(table, known, spec)
+    answered = _answered(table, known)
+    return np.where(answered, low, -1), np.where(answered, high, -1)
+
+
+def refuse_if_ordered(table: pl.DataFrame, known: str, spec: Spec) -> None:
+    """Grades that also order the rows would imply nothing, and hide every clash."""
+    if find_column(table, known) in {find_column(table, name) for name in spec.columns}:
+        raise SpecError(
+            f"The column {quoted(known)} holds the grades, so it cannot order the rows too.",
+            remedy="Take it out of the spec's columns.",
+            setting="known",
+        )
+
+
+def find_grades(
+    table: pl.DataFrame, known: str, columns: Mapping[str, Column], settings: FileSettings
+) -> FoundGrades:
+    """The grades in the column `known`, in the order that best fits the `columns`' directions.
+
+    Grades that are numbers, or hold one, keep that order or its reverse. Words start in the order
+    of their rows' mean rank, and neighbours swap while that lowers the count of clashing pairs.
+    """
+    name = find_column(table, known)
+    (column,) = profile(table.select(name), settings)
+    ends = (end.strip() for value in column.values for end in value.split(".."))
+    grades = list({match_key(end): end for end in ends if end}.values())
+    check_limit(len(grades) or column.distinct, MAX_GRADES, "grades", "Choose another column.")
+    ordered = {key: c for key, c in columns.items() if find_column(table, key) != name}
+    spec = Spec(tuple(grades), ordered, file=settings)
+    low, high = known_grades(table, name, spec)
+    answered = _answered(table, name)
+    order = _fitting_order(table, spec, np.where(low == high, low, -1))
+    return FoundGrades(
+        grades=grades if order is None else [grades[place] for place in order],
+        fitted=order is not None,
+        answers=int(((low >= 0) & answered).sum()),
+        estimates=int(((low >= 0) & ~answered).sum()),
+    )
+
+
+def _answered(table: pl.DataFrame, known: str) -> np.ndarray:
+    """bool (n,): all rows, unless `known` is one that an export added."""
+    for source in table.columns:
+        if match_key(source).replace("monograde_", "") != "source":
+            continue
+        before = table.columns[: max(table.get_column_index(source) - 1, 0)]
+        added = free_names(["grade", "predicted"], before).values()
+        text = as_text(table[source]).str.strip_chars().str.to_lowercase()
+        if match_key(known) in added and text.drop_nulls().is_in(list(SOURCES)).all():
+            return (text == "answered").fill_null(True).to_numpy()
+    return np.ones(len(table), bool)
+
+
+def _fitting_order(table: pl.DataFrame, spec: Spec, grades: np.ndarray) -> list[int] | None:
+    """The places of `spec.grades`, lowest first; None if no column has a usable direction."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(grades >= 0))
+    each = SAMPLE_ROWS // max(len(spec.grades), 1)  # so that a rare grade is heard too
+    rows = rows[pl.DataFrame({"grade": grades[rows]}).select(_among_first(each)).to_series()]
+    heights, below = [], np.ones((len(rows), len(rows)), bool)
+    for name, column in spec.columns.items():
+        with suppress(MonogradeError):  # such a column is mended before the project starts
+            cases = encode(table[rows], Spec(spec.grades, {name: column}, file=spec.file))
+            at_most = (cases.ranks[:, None] <= cases.ranks[None]).all(axis=2)
+            below &= at_most
+            if column.kind != "same":
+                heights.append(at_most.sum(axis=0) - at_most.sum(axis=1))
+    if not heights or not len(rows):
+        return None
+    has = (grades[rows, None] == np.arange(len(spec.grades))).astype(np.float32)
+    pairs = has.T @ below.astype(np.float32) @ has  # [a, b]: rows of grade a below rows of grade b
+    mean = np.sum(heights, axis=0) @ has / np.maximum(has.sum(axis=0), 1)
+    order = list(range(len(spec.grades)))
+    if all(any(map(str.isdigit, grade)) for grade in spec.grades):
+        lean = sum(pairs[a, b] - pairs[b, a] for a, b in combinations(order, 2))
+        return order if (lean or mean[-1] - mean[0]) >= 0 else order[::-1]
+    order.sort(key=mean.__getitem__)
+    for _ in order:
+        for place in range(len(order) - 1):
+            a, b = order[place : place + 2]
+            if pairs[b, a] > pairs[a, b]:
+                order[place : place + 2] = b, a
+    return order
+
+
+def _among_first(count: int) -> pl.Expr:
+    return pl.int_range(pl.len()).over("grade") < count
