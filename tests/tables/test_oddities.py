@@ -15,9 +15,9 @@ SPEC = spec_of(a="up")
 
 def test_notes_under_the_table_are_no_cases(tmp_path):
     rows = [["name", "a"], ["x", 1], ["y", 2], [], ["Source: the office"], ["Provisional"]]
-    with pytest.raises(TableError, match=r"row 5, column 'name': 'Source: the office' .* a note"):
+    with pytest.raises(TableError, match=r"row 5: 'Source: the office' .* a note"):
         read_table(saved_workbook(tmp_path, loans=rows), SPEC)
-    with pytest.raises(TableError, match=r"line 5, .* a note"):
+    with pytest.raises(TableError, match=r"line 5: .* a note"):
         read_table(saved(tmp_path, "name,a\nx,1\ny,2\n,\nSource: the office,\n"), SPEC)
 
 

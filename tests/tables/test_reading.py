@@ -147,7 +147,7 @@ def test_a_fault_in_a_cell_is_reported_with_its_line_in_the_file(tmp_path):
 
 
 def test_a_row_of_totals_is_no_case_but_a_level_called_total_is(tmp_path):
-    with pytest.raises(TableError, match=r"line 5.*'Total' adds up"):
+    with pytest.raises(TableError, match=r"line 5.*'Total' sums up"):
         read_table(saved(tmp_path, CLEAN + "Total,,2150.5,\n"), SPEC)
     spec = spec_of(loss=["partial", "total"], n="up")
     assert read_table(saved(tmp_path, "loss,n\npartial,1\npartial,2\ntotal,3\n"), spec).height == 3
@@ -173,7 +173,7 @@ def test_a_file_without_a_header(tmp_path):
     assert named["a"].to_list() == ["5", "7", "9"]
     with pytest.raises(SpecError, match=r"no header.*`names`"):
         read_table(path, spec_of(a="up"))
-    with pytest.raises(TableError, match=r"3 columns, but `names`"):
+    with pytest.raises(TableError, match=r"3 columns, but .* has 1.*`names`"):
         read_table(path, FileSettings(names=("a",)))
     assert read_table(saved(tmp_path, "low,big\nlow,small\nhigh,big\n")).height == 3
 
@@ -190,7 +190,7 @@ def test_a_header_of_years_is_ambiguous_until_something_decides(tmp_path):
 def test_blank_and_repeated_names(tmp_path):
     path = saved(tmp_path, ",a,note,note\n0,1,x,y\n1,2,x,z\n")
     assert read_table(path).columns == ["column_1", "a", "note", "note_2"]
-    with pytest.raises(TableError, match="two columns called 'note'"):
+    with pytest.raises(TableError, match="2 columns called 'note'"):
         read_table(path, spec_of(note="same"))
 
 

@@ -1,6 +1,7 @@
 """What the estimators share: reading X through a spec, and reading and reporting grades."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
-    _check_sample_weight,
+    check_array,
     check_consistent_length,
     check_is_fitted,
     column_or_1d,
@@ -17,7 +18,7 @@ from sklearn.utils.validation import (
 )
 
 from monograde.errors import MonogradeError
-from monograde.models.grades import Scale, grade_chances, median_grade
+from monograde.models.grades import GradeLabels, category_order, grade_chances, median_grade
 from monograde.tables import Spec, encode
 from monograde.tables.spec import check_is_spec
 
@@ -79,9 +80,23 @@ class TableEstimator(BaseEstimator):
         return target
 
     def _weights(self, sample_weight: ArrayLike | None, values: np.ndarray) -> np.ndarray:
-        return _check_sample_weight(
-            sample_weight, values, dtype=np.float64, ensure_non_negative=True
+        if sample_weight is None or isinstance(sample_weight, Real):
+            sample_weight = np.full(len(values), 1 if sample_weight is None else sample_weight)
+        weights = check_array(
+            sample_weight,
+            ensure_2d=False,
+            dtype=np.float64,
+            ensure_non_negative=True,
+            input_name="sample_weight",
         )
+        if weights.shape != (len(values),):
+            raise MonogradeError(
+                f"sample_weight has the shape {weights.shape}.",
+                remedy=f"Give one weight for each of the {len(values)} rows.",
+            )
+        if not weights.any():
+            raise MonogradeError("All the weights are zero.", remedy="Give some row a weight.")
+        return weights
 
 
 class GradeClassifier(ClassifierMixin, TableEstimator):
@@ -101,9 +116,10 @@ class GradeClassifier(ClassifierMixin, TableEstimator):
         last = first if y_high is None else self._target(y_high, values, "y_high")
         labels = first if y_high is None else np.concatenate([first, last])
         declared = self.spec.grades if self.grades is None and self.spec else self.grades
+        declared = category_order(y) if declared is None else declared
         if declared is None and labels.dtype.kind == "f":
             check_classification_targets(labels)  # refuses a continuous target
-        self.scale_ = Scale.of(labels, declared)
+        self.scale_ = GradeLabels.of(labels, declared)
         self.classes_ = np.sort(self.scale_.labels)
         low, high = self.scale_.grades(first), self.scale_.grades(last)
         if (low > high).any():

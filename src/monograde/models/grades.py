@@ -6,19 +6,20 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from monograde.errors import MonogradeError
 from monograde.tables.names import listed, match_key
 
 
 @dataclass(frozen=True)
-class Scale:
+class GradeLabels:
     """The labels of the grades, lowest first, spelt and typed as in the training target."""
 
     labels: np.ndarray
 
     @classmethod
-    def of(cls, y: np.ndarray, grades: Iterable[Any] | None = None) -> "Scale":
+    def of(cls, y: np.ndarray, grades: Iterable[Any] | None = None) -> "GradeLabels":
         """The declared `grades`, or else the numbers that occur in `y`."""
         if isinstance(grades, str | Set | Number):
             raise MonogradeError('Give grades as a list, lowest first, such as ["low", "high"].')
@@ -55,6 +56,13 @@ class Scale:
             y.astype(str) if y.dtype == object else y, return_inverse=True
         )
         return np.array([position[match_key(label)] for label in distinct.tolist()])[inverse]
+
+
+def category_order(y: Any) -> list[Any] | None:
+    """The categories of `y`, lowest first, if it is an ordered category or a Polars Enum."""
+    dtype = next(iter(y.dtypes)) if hasattr(type(y), "columns") else getattr(y, "dtype", None)
+    ordered = isinstance(dtype, pl.Enum) or getattr(dtype, "ordered", False)
+    return list(dtype.categories) if dtype is not None and ordered else None
 
 
 def _number(label: Any) -> float:

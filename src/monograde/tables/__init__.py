@@ -12,6 +12,7 @@ from monograde.tables.files.reading import (
     read_table,
     read_with_look,
 )
+from monograde.tables.files.strays import row_texts
 from monograde.tables.files.writing import write_table
 from monograde.tables.frames import as_text, find_column, is_frame, to_polars
 from monograde.tables.grid import make_grid
@@ -50,6 +51,7 @@ __all__ = [
     "read_table",
     "read_with_look",
     "row_ids",
+    "row_texts",
     "to_polars",
     "write_table",
 ]

@@ -1,11 +1,12 @@
 """What the readers of single cells share: blanks, rival readings, and errors with a place."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from monograde.errors import AmbiguousFileError, TableError
-from monograde.tables.names import quoted
+from monograde.tables.names import quoted, spelling
 
 BLANK_WORDS = frozenset(
     ["", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", *"-–—."]
@@ -13,29 +14,44 @@ BLANK_WORDS = frozenset(
 
 
 class CellError(TableError):
-    """A fault in one cell. `row` counts the frame's rows from 0."""
+    """A fault in one cell, whose text is `value`. `row` counts the frame's rows from 0."""
 
     row: int
     column: str
-    problem: str
+    value: str
 
     @classmethod
-    def at(cls, cells: pl.Series, row: int, problem: str) -> "CellError":
+    def at(
+        cls, cells: pl.Series, row: int, problem: str, remedy: str = "", setting: str = ""
+    ) -> "CellError":
         """The error for `cells[row]`. `problem` goes on from the cell's value: "is no number"."""
-        error = cls("")
-        error.row, error.column, error.problem = row, cells.name, f"{quoted(cells[row])} {problem}"
-        if cells[row] is None:
-            error.problem = f"the cell {problem}"
+        cell = cells[row]
+        subject = "the cell" if cell is None else quoted(cell)
+        error = cls(f"{subject} {problem}", remedy=remedy, setting=setting)
+        error.row, error.column, error.value = (
+            row,
+            cells.name,
+            "" if cell is None else spelling(cell),
+        )
         return error.placed(f"Data row {row + 1}")
 
     def placed(self, place: str) -> "CellError":
         """Say where the row is, now that more is known: "loans.csv, line 7"."""
-        self.place, self.cause = f"{place}, column {quoted(self.column)}", self.problem
+        self.place = f"{place}, column {quoted(self.column)}"
         return self
 
 
 class AmbiguousCellError(CellError, AmbiguousFileError):
     """A cell with two readings, and nothing to decide between them."""
+
+
+def choice_error(
+    cause: str, place: str, setting: str, choices: Mapping[str, object], remedy: str
+) -> AmbiguousFileError:
+    """The error that a value of a `[file]` setting mends. `choices` has each under its label."""
+    error = AmbiguousFileError(cause, setting, list(choices.values()), place=place, remedy=remedy)
+    error.labels = list(choices)  # type: ignore[attr-defined]
+    return error
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ class Column:
     `levels` holds every declared level: lowest first for the kind "levels", as first named for
     "chains", and in no order for "same". `chains` holds the order among them; plain levels are one
     chain. `blank` puts blanks at the end that gives the lowest or the highest grade, and
-    `missing` lists the codes that stand for a blank.
+    `missing` lists the codes that stand for a blank. `codes` pairs a cell such as "65+" with the
+    value that it counts as.
     """
 
     kind: Kind = "up"
@@ -34,27 +35,33 @@ class Column:
     chains: tuple[tuple[str, ...], ...] = ()
     blank: Literal["lowest", "highest"] | None = None
     missing: tuple[str | int | float, ...] = ()
+    codes: tuple[tuple[str, str | int | float], ...] = ()
 
     @classmethod
     def from_entry(cls, name: str, entry: Any) -> "Column":
         """Read what the spec's `[columns]` says about the column `name`."""
         place = f"column {quoted(name)}"
         options = dict(entry) if isinstance(entry, Mapping) else {"order": entry}
-        check_keys(options, ("order", "levels", "chains", "blank", "missing"), place)
+        check_keys(options, ("order", "levels", "chains", "blank", "missing", "codes"), place)
         if isinstance(options.get("order"), list | tuple) and "levels" not in options:
             options["levels"] = options.pop("order")
         column = replace(
             _read_order(options, place),
             blank=_read_blank(options.get("blank"), place),
-            missing=_read_codes(options.get("missing", []), place),
+            missing=_read_missing(options.get("missing", []), place),
+            codes=_read_codes(options.get("codes", {}), place),
         )
+        if column.codes and column.kind not in ("up", "down"):
+            raise SpecError(f'The {place} has `codes`, which only "up" and "down" columns take.')
         if column.kind == "same" and column.blank:
             raise SpecError(
                 f"The {place} is unordered, so it has no {column.blank} end for blanks."
             )
-        levels = set(map(match_key, column.levels))
+        levels = set(map(match_key, [*column.levels, *dict(column.codes)]))
         if both := [code for code in column.missing if match_key(code) in levels]:
-            raise SpecError(f"In {place}, {listed(both)} is both a level and `missing`. Keep one.")
+            raise SpecError(
+                f"In {place}, {listed(both)} is both a level or code and `missing`. Keep one."
+            )
         return column
 
     def to_entry(self) -> Any:
@@ -70,6 +77,8 @@ class Column:
             entry["blank"] = self.blank
         if self.missing:
             entry["missing"] = list(self.missing)
+        if self.codes:
+            entry["codes"] = dict(self.codes)
         return next(iter(entry.values())) if len(entry) == 1 and "chains" not in entry else entry
 
     def reversed(self) -> "Column":
@@ -181,7 +190,16 @@ def _read_blank(entry: Any, place: str) -> Literal["lowest", "highest"] | None:
     return "lowest" if match_key(entry) == "lowest" else "highest"
 
 
-def _read_codes(entry: Any, place: str) -> tuple[str | int | float, ...]:
+def _read_codes(entry: Any, place: str) -> tuple[tuple[str, str | int | float], ...]:
+    if not isinstance(entry, Mapping) or not all(
+        isinstance(value, str | int | float | date) for value in entry.values()
+    ):
+        raise SpecError(f'In {place}, `codes` must give cells their values: {{ "65+" = 65 }}.')
+    cells = read_words(list(entry), f"the codes of {place}") if entry else ()
+    return tuple(zip(cells, _read_missing(list(entry.values()), place), strict=True))
+
+
+def _read_missing(entry: Any, place: str) -> tuple[str | int | float, ...]:
     codes = entry if isinstance(entry, list | tuple) else [entry]
     if not all(isinstance(code, str | int | float | date) for code in codes):
         raise SpecError(f'In {place}, `missing` must list codes, such as [-1, "unknown"].')

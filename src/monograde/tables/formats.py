@@ -12,6 +12,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 TRUTH = '"TRUE";"TRUE";"FALSE"'
+TEXT = "@"
 
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[A-Za-z]{3,}[0-9]*\]')
 _FIGURES = re.compile(r"([^#0?.,@/\[]*)([#0?,]*[#0?])(?:\.(0*)[#?]*)?([^#0?.,@/\[]*)")
@@ -28,6 +29,26 @@ class NumberFormat:
     grouped: bool = False
     figures: int = 1  # before the decimal mark, at least
     places: int = 0  # after it, at least
+
+    @classmethod
+    def like(cls, text: str, decimal: str) -> "NumberFormat":
+        """The format under which a number looks like this one, such as "$1,200.50"."""
+        before, digits, after = re.split(r"([.,]?\d(?:.*\d)?)", re.sub("[-+−–()]", "", text))
+        whole, _, fraction = digits.partition(decimal)
+        grouped = not (whole or "0").isdigit()
+        return cls(before.lstrip(), after.rstrip(), "%" in after, grouped, places=len(fraction))
+
+    @property
+    def unit(self) -> str:
+        """The currency or other text around the number."""
+        return "" if self.percent else (self.before + self.after).strip()
+
+    @property
+    def code(self) -> str:
+        """What `number_format` reads."""
+        digits = ("#,##0" if self.grouped else "0") + ("." + "0" * self.places).rstrip(".")
+        after = self.after if self.percent else f'"{self.after}"'
+        return f'"{self.before}"{digits}{after}'.replace('""', "")
 
     def text(self, number: Decimal, decimal: str = ".") -> str:
         """The number with every digit that it has."""
@@ -59,6 +80,12 @@ def number_format(code: str) -> NumberFormat:
     return NumberFormat(
         before.lstrip(), after.rstrip(), "%" in bare, "," in whole, whole.count("0"), len(fraction)
     )
+
+
+def conventions_of(code: str) -> frozenset[str]:
+    """Whether a code for dates has the "day" or the "month" first, if it has them as numbers."""
+    order = re.match(r"(d+)\W+mm?\W|mm?\W+d", code.lower())
+    return frozenset() if order is None else frozenset(["day" if order[1] else "month"])
 
 
 def date_text(moment: date, code: str) -> str:

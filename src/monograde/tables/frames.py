@@ -2,63 +2,62 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from monograde.errors import TableError
+from monograde.tables.formats import clock_text
 from monograde.tables.names import find_name, listed, refuse_patterns, spelling
 
 
 def is_frame(X: Any) -> bool:
     """Whether X has named columns, as opposed to an array or a list of lists."""
     records = isinstance(X, list) and bool(X) and isinstance(X[0], Mapping)
-    return records or isinstance(X, Mapping | pl.LazyFrame) or hasattr(X, "columns")
+    return records or isinstance(X, Mapping) or hasattr(type(X), "columns")
 
 
 def to_polars(frame: Any) -> pl.DataFrame:
-    """A pandas, Polars or Arrow table, a dictionary of columns, or a list of rows as dictionaries.
+    """Any frame that Narwhals knows, a dictionary of columns, or a list of rows as dictionaries.
 
     Rows keep their positions. A pandas index is left behind, and pyarrow is not needed.
     """
-    if isinstance(frame, pl.DataFrame):
-        refuse_patterns(frame.columns, "The table")
-        return frame
     if isinstance(frame, pl.LazyFrame):
-        return to_polars(frame.collect())
+        frame = frame.collect()
     if not is_frame(frame):
         raise TableError(f"Expected a pandas or Polars frame, not {type(frame).__name__}.")
     if isinstance(frame, list):
         names = dict.fromkeys(name for row in frame for name in row)
         frame = {name: [row.get(name) for row in frame] for name in names}
-    if not hasattr(frame, "items"):
-        return to_polars(pl.DataFrame(frame))
-    refuse_patterns(map(str, frame.keys()), "The table")
+    own = frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns)
+    counts = Counter(map(str, own))
+    refuse_patterns(counts, "The table")
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        cause = f"Several columns are called {listed(repeated)}."
+        raise TableError(cause, remedy="Rename all but one.")
+    if not isinstance(frame, Mapping):
+        import narwhals as nw
+
+        frame = nw.from_native(frame).lazy().collect().to_dict()
     columns = [to_series(str(name), cells) for name, cells in frame.items()]
-    if repeated := [name for name, n in Counter(cells.name for cells in columns).items() if n > 1]:
-        raise TableError(f"Several columns are called {listed(repeated)}. Rename all but one.")
     if len({len(cells) for cells in columns}) > 1:
-        raise TableError("The columns differ in length. Give each a value for every row.")
+        raise TableError("The columns differ in length.", remedy="Give each a value for every row.")
     return pl.DataFrame(columns)
 
 
 def to_series(name: str, cells: Any) -> pl.Series:
-    """A pandas or NumPy column, a list, or a single value. Mixed types become text."""
+    """A frame's column, an array, a list, or a single value. Mixed types become text."""
     if isinstance(cells, pl.Series):
         return cells.alias(name)
-    dtype = getattr(cells, "dtype", None)
-    if getattr(dtype, "tz", None):
-        utc = to_series(name, cells.dt.tz_convert(None))
-        return utc.dt.replace_time_zone("UTC")
-    if isinstance(dtype, np.dtype) and dtype.kind in "biufMm":
-        array = np.atleast_1d(cells)
-        if dtype.kind in "Mm" and np.datetime_data(dtype)[0] not in ("ns", "us"):
-            array = array.astype(f"{dtype.kind}8[us]")
-        return pl.Series(name, array, nan_to_null=True)
-    if hasattr(cells, "isna"):
-        cells = np.where(cells.isna().to_numpy(), None, cells.to_numpy(dtype=object))
+    if hasattr(cells, "to_numpy") and hasattr(cells, "__len__"):
+        return _from_column(name, cells)
+    if isinstance(cells, np.ndarray | np.generic) and cells.dtype.kind in "biufMm":
+        if cells.dtype.kind in "Mm" and np.datetime_data(cells.dtype)[0] not in ("ns", "us"):
+            cells = cells.astype(f"{cells.dtype.kind}8[us]")
+        return pl.Series(name, np.atleast_1d(cells), nan_to_null=True)
     values = list(cells) if isinstance(cells, list | tuple | range | np.ndarray) else [cells]
     types = set(map(type, values)) - {type(None)}
     if any(issubclass(kind, np.generic) for kind in types):
@@ -77,10 +76,11 @@ def find_column(frame: pl.DataFrame, name: str) -> str:
 
 
 def flattened(cells: pl.Series) -> pl.Series:
-    """A column as a text file or a sheet can hold it: categories, lists and the like as text."""
+    """A column as a text file can hold it: spans, categories, lists and the like as text."""
     dtype = cells.dtype
-    if dtype == pl.Duration:  # as hours:minutes:seconds
-        return pl.Series(cells.name, map(_clock, cells), dtype=pl.String)
+    if dtype == pl.Duration:
+        spans = (None if span is None else clock_text(span) for span in cells)
+        return pl.Series(cells.name, spans, dtype=pl.String)
     if dtype == pl.Binary:
         return cells.bin.encode("hex")
     if dtype.is_nested() or dtype == pl.Object:
@@ -96,11 +96,20 @@ def as_text(cells: pl.Series) -> pl.Series:
     return text
 
 
-def _clock(span: timedelta | None) -> str | None:
-    if span is None:
-        return None
-    hours, rest = divmod(abs(span), timedelta(hours=1))
-    return f"{'-' if span < timedelta() else ''}{hours}{str(rest)[1:]}"
+def _from_column(name: str, cells: Any) -> pl.Series:
+    import narwhals as nw
+
+    column = nw.from_native(cells, series_only=True, pass_through=True)
+    if not isinstance(column, nw.Series):  # such as a pandas index
+        return to_series(name, column.to_numpy())
+    dtype = column.dtype
+    if dtype in (nw.Datetime, nw.Duration) or dtype.is_float():
+        series = to_series(name, column.to_numpy())  # which gives moments in UTC
+        return series.dt.replace_time_zone("UTC") if getattr(dtype, "time_zone", None) else series
+    if (dtype.is_integer() or dtype == nw.Boolean) and not column.null_count():
+        return to_series(name, column.to_numpy())
+    pairs = zip(column.to_list(), column.is_null().to_list(), strict=True)
+    return to_series(name, [None if blank else value for value, blank in pairs])
 
 
 def _text(value: object) -> str | None:

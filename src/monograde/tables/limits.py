@@ -21,7 +21,7 @@ _SAMPLE = "Start from a sample of the rows, and grade the rest with `apply`."
 def check_limit(count: int, limit: int, what: str, remedy: str) -> None:
     """Refuse a `count` past its limit. `what` reads like "rows in loans.csv"."""
     if count > limit:
-        raise LimitError(f"Too many {what}: the limit is {limit:,}. {remedy}")
+        raise LimitError(f"Too many {what}: the limit is {limit:,}.", remedy=remedy)
 
 
 def check_size(rows: int, columns: int, place: str) -> None:

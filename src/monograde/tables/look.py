@@ -14,7 +14,15 @@ import polars as pl
 from monograde.errors import MonogradeError
 from monograde.tables.cells import without_blanks
 from monograde.tables.dates import read_dates
-from monograde.tables.formats import TRUTH, clock_text, date_text, number_format
+from monograde.tables.formats import (
+    TEXT,
+    TRUTH,
+    NumberFormat,
+    clock_text,
+    conventions_of,
+    date_text,
+    number_format,
+)
 from monograde.tables.names import find_name, match_key
 from monograde.tables.numbers import CURRENCY, read_numbers
 from monograde.tables.spec import FileSettings, Spec
@@ -22,10 +30,8 @@ from monograde.tables.values import Habits, ValueReader
 
 _SAMPLE_ROWS = 1_000
 _TYPED_DIGITS = 10  # A number with more was worked out, and its last digits mean nothing.
-_NUMBER = (
-    rf"^[-+−(]?(?<before>(?:{CURRENCY})\s?)?[-−]?(?<digits>[0-9.,'’\s]*[0-9])"
-    rf"(?<after>\s?(?:{CURRENCY}|%))?[-)]?$"
-)
+_NUMBER = rf"^[-+−(]?(?:(?:{CURRENCY})\s?)?[-−]?[0-9.,'’\s]*[0-9](?:\s?(?:{CURRENCY}|%))?[-)]?$"
+_STORED = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _DATE = r"^[0-9]{1,2}([-/.])[0-9]{1,2}[-/.][0-9]{2}"
 
 
@@ -42,6 +48,8 @@ class Look:
     places: Mapping[str, int] = field(default_factory=dict)  # decimals that tell all values apart
     separator: str | None = None
     decimal: str = "."
+    decided: bool = False  # whether the cells or the settings show that mark
+    point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
     sheet: str | None = None
     sheets: tuple[str, ...] = ()  # all that the workbook has
 
@@ -78,6 +86,9 @@ class Look:
         A blank is "", and text stays as it is.
         """
         code = self.format(column)
+        if isinstance(value, str) and self.sheet and _STORED.fullmatch(value) and code != TEXT:
+            value = float(value)  # a workbook's number among words
+            code = "" if number_format(code).percent else code
         if value is None or (isinstance(value, float) and math.isnan(value)):
             return ""
         if isinstance(value, bool) or (code == TRUTH and value in (0, 1)):
@@ -109,10 +120,12 @@ class Look:
         )
         if isinstance(typed, str) and not style.percent and not reader.columns[name].levels:
             typed = typed.strip().replace(style.before, "", 1).removesuffix(style.after.strip())
-        reader = replace(self.guiding(reader), columns={name: reader.columns[name]})
+        habits = replace(self.guiding(reader).original or Habits())
+        if name in habits.percent:  # What is typed needs its sign, however large the table's are.
+            habits.largest = {}
+        reader = replace(reader, columns={name: reader.columns[name]}, original=habits)
         shown = frozenset([self.decimal] if style.grouped or self.decimal == "," else [])
-        if order := re.match("d+[-/.]m|m+[-/.]d", self.format(column).replace("\\", "")):
-            shown = frozenset(["day" if order[0][0] == "d" else "month"])
+        shown |= conventions_of(self.format(column))
         return (
             replace(reader, rest_of_file={name: shown})
             .read(pl.DataFrame({name: [typed]}))[0]
@@ -123,10 +136,23 @@ class Look:
         """The reader of new rows, told which columns the table showed as percents."""
         percent = {name for name in reader.columns if number_format(self.format(name)).percent}
         habits = reader.original or Habits()
-        told = replace(
-            habits, percent=habits.percent | percent, above_one=habits.above_one - percent
-        )
+        told = replace(habits, percent=habits.percent | percent)
         return replace(reader, original=told) if percent else reader
+
+    def reading(self, reader: ValueReader) -> ValueReader:
+        """The reader, set for the very table that has this look."""
+        percent = frozenset(
+            name for name, code in self.formats.items() if number_format(code).percent
+        )
+        return replace(
+            reader,
+            point_by_default=self.point_by_default,
+            in_percent=percent if self.sheet else frozenset(),
+        )
+
+    def check(self, frame: pl.DataFrame, spec: Spec) -> None:
+        """Refuse what `read_table` would: a 1.250 between semicolons is no fraction by custom."""
+        self.reading(ValueReader(spec.columns, spec.file, arriving=True)).read(frame)
 
     def completed(self, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> "Look":
         """This look, with what the frame's cells add to it."""
@@ -136,18 +162,23 @@ class Look:
         shown = {cells.name: _conventions(cells) for cells in texts if len(cells)}
         marks = {".", ","} & frozenset().union(*shown.values())
         usual = "," if self.separator == ";" else "."
-        decimal = marks.pop() if len(marks) == 1 else settings.decimal or usual
+        decided = len(marks) == 1 or settings.decimal is not None
+        decimal = next(iter(marks)) if len(marks) == 1 else settings.decimal or usual
         formats = {cells.name: TRUTH for cells in head if cells.dtype == pl.Boolean}
         for cells in filter(len, texts):
-            if code := _code(cells, decimal, shown[cells.name] or settings.conventions):
+            if code := _code(
+                cells,
+                decimal,
+                (shown[cells.name] or settings.conventions) | (settings.conventions & {"m:ss"}),
+            ):
                 formats[cells.name] = code
-        formats |= self.formats
+        formats |= {n: code for n, code in self.formats.items() if code != TEXT or n not in formats}
         places = {
             cells.name: _telling_places(cells, formats.get(cells.name, ""))
             for cells in frame.select(pl.col(pl.Float64))
             if any(len(repr(value)) > _TYPED_DIGITS for value in head[cells.name])
         }
-        return replace(self, formats=formats, places=places, decimal=decimal)
+        return replace(self, formats=formats, places=places, decimal=decimal, decided=decided)
 
 
 def _under(by_name: Mapping[str, Any], column: str) -> Any:
@@ -170,21 +201,24 @@ def _code(text: pl.Series, decimal: str, shown: frozenset[str]) -> str:
     """The code under which values would look like these cells, or "" if they need none."""
     if text.str.to_lowercase().is_in(["true", "false"]).all():
         return TRUTH
-    if text.str.contains("^[0-9]+:[0-9]{2}$").all():
+    if text.str.contains("^[0-9]+:[0-9]{2}$").all() and "m:ss" not in shown:
         return "[h]:mm"
+    if text.str.contains("^[0-9]{4}-[0-9]{2}-[0-9]{2}$").all():
+        return "yyyy-mm-dd"
     if text.str.contains(_DATE).all() and len(order := shown & {"day", "month"}) == 1:
         parts = ["dd", "mm", "yyyy"] if "day" in order else ["mm", "dd", "yyyy"]
         return text.str.extract(_DATE)[0].join(parts)
-    parts_of = text.str.extract_groups(_NUMBER).struct.unnest().drop_nulls("digits")
-    if 2 * len(parts_of) <= len(text):
+    numbers = text.filter(text.str.contains(_NUMBER))
+    if 2 * len(numbers) <= len(text):
         return ""
-    before, after = (next(iter(parts_of[side].drop_nulls()), "") for side in ("before", "after"))
-    digits = parts_of["digits"].str.split_exact(decimal, 1).struct.unnest()
-    places = digits[:, 1].str.len_chars().fill_null(0)
-    code = "#,##0" if digits[:, 0].str.contains("[^0-9]").any() else "0"
-    code += "." + "0" * places[0] if places.n_unique() == 1 and places[0] else ""
-    after = after if after.endswith("%") else f'"{after}"'
-    code = f'"{before}"{code}{after}'.replace('""', "")
+    shapes = numbers.str.replace_all("[0-9]", "0").unique(maintain_order=True)
+    styles = [NumberFormat.like(shape, decimal) for shape in shapes]
+    places = {style.places for style in styles}
+    code = replace(
+        max(styles, key=lambda style: len(style.before + style.after)),
+        grouped=any(style.grouped for style in styles),
+        places=places.pop() if len(places) == 1 else 0,
+    ).code
     return "" if code == "0" else code
 
 

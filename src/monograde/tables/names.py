@@ -67,7 +67,8 @@ def refuse_patterns(names: Iterable[str], place: str) -> None:
         if name.startswith("^") and name.endswith("$"):
             raise TableError(
                 f"{place} has a column called {quoted(name)}, but a name may not both begin with ^ "
-                "and end with $. Rename the column."
+                "and end with $.",
+                remedy="Rename the column.",
             )
 
 
@@ -78,10 +79,13 @@ def find_name(names: Sequence[str], name: str, owner: str = "table") -> str:
     key = match_key(name)
     matches = [other for other in names if match_key(other) == key]
     if len(matches) > 1:
-        raise SpecError(f"The name {quoted(name)} fits {listed(matches)}. Rename all but one.")
+        raise SpecError(
+            f"The name {quoted(name)} fits {listed(matches)}.", remedy="Rename all but one."
+        )
     if not matches:
         raise SpecError(
             f"The {owner} has no column {quoted(name)}.{suggestion(name, names)} "
-            f"Its columns are {listed(names)}."
+            f"Its columns are {listed(names)}.",
+            setting="columns",
         )
     return matches[0]

@@ -1,8 +1,11 @@
 """Numbers as people write them: decimal commas, thousands marks, percent and currency signs."""
 
+import re
+
 import polars as pl
 
 from monograde.tables.cells import CellError, Readings, first_true
+from monograde.tables.names import spelling
 
 CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACR])?\p{Sc}|(?:zł|Kč|Ft|kr)\.?"
@@ -11,7 +14,7 @@ CURRENCY = (
 TWO_WAYS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"  # 1.234: a little over one, or over a thousand
 
 
-def read_numbers(text: pl.Series) -> Readings:
+def read_numbers(text: pl.Series, one_unit: bool = True) -> Readings:
     """Read trimmed text with a decimal point and with a decimal comma. 12% is 0.12."""
     plain = read_plain_numbers(text)
     if plain is not None:
@@ -21,7 +24,8 @@ def read_numbers(text: pl.Series) -> Readings:
         if mirrored is not None:
             shown = frozenset("," if mirrored.shown else "")
             return Readings(mirrored.second, mirrored.first, shown)
-    _check_one_unit(text)
+    if one_unit:
+        _check_one_unit(text)
     percent = text.str.contains("%", literal=True)
     bare = (
         text.str.replace_all(r"[\u2212\u2013]", "-")
@@ -60,6 +64,12 @@ def read_plain_numbers(text: pl.Series) -> Readings | None:
     return Readings(floats, (floats * 1000).round().zip_with(two_ways, floats), shown)
 
 
+def unmistakable(value: object) -> str:
+    """A value as text. The number 1.234 becomes "1.2340", which is no thousand anywhere."""
+    text = spelling(value)
+    return text + "0" if isinstance(value, float) and re.match(TWO_WAYS, text) else text
+
+
 def _digits(text: pl.Series, decimal: str, thousands: str) -> pl.Series:
     """The text as programs write it, or null if it is no number with these marks."""
     grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands} ][0-9]{{3}})+"
@@ -88,5 +98,5 @@ def _check_one_unit(text: pl.Series) -> None:
     other = signs.ne_missing(signs[first]) if signs[first] == "%" else signs != signs[first]
     row = first_true(other & text.str.contains("[1-9]"))
     if row is not None:
-        problem = f"lacks the {signs[first]} of other cells. Write the whole column in one unit."
-        raise CellError.at(text, row, problem)
+        problem = f"lacks the {signs[first]} of other cells."
+        raise CellError.at(text, row, problem, "Write the whole column in one unit.")

@@ -1,6 +1,7 @@
 """The spec: the grades, and how each column is ordered."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -22,6 +23,9 @@ from monograde.tables.names import (
     spelling,
     suggestion,
 )
+
+# Text copied from a page or a document has spaces that TOML refuses. Those in quotes stay.
+_ODD_SPACE = re.compile(r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u3000]""")
 
 
 @dataclass(frozen=True)
@@ -61,9 +65,9 @@ class FileSettings:
 
     @property
     def conventions(self) -> frozenset[str]:
-        """Those that the settings name: "." or ",", and "day" or "month" first."""
+        """Those that are named: "." or ",", "day" or "month" first, "h:mm" or "m:ss"."""
         first = {"%d": "day", "%m": "month"}.get((self.date_format or "")[:2])
-        return frozenset(filter(None, (self.decimal, first)))
+        return frozenset(filter(None, (self.decimal, first, self.duration_format)))
 
     def to_dict(self) -> dict[str, Any]:
         """The settings that are given."""
@@ -125,19 +129,23 @@ class Spec:
         except OSError as error:
             raise SpecError(f"Cannot read the spec {path}: {error.strerror}.") from None
         except UnicodeDecodeError:
-            raise SpecError(f"The spec {path} is not UTF-8 text. Save it as UTF-8.") from None
+            raise SpecError(
+                f"The spec {path} is not UTF-8 text.", remedy="Save it as UTF-8."
+            ) from None
         except MonogradeError as error:
-            raise type(error)(f"{path}: {error}") from None
+            error.place = error.place or str(path)
+            raise
 
     @classmethod
     def from_toml(cls, text: str) -> "Spec":
         """Read the text of a TOML file."""
         try:
-            return cls.from_dict(tomllib.loads(text))
+            return cls.from_dict(tomllib.loads(_ODD_SPACE.sub(lambda m: m[1] or " ", text)))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise SpecError(
-                f"The spec is not valid TOML: {error}. Put straight quotes around words, "
-                'and around names with spaces or accents: "net income" = "up".'
+                f"The spec is not valid TOML: {error}.",
+                remedy="Put straight quotes around words, "
+                'and around names with spaces or accents: "net income" = "up".',
             ) from None
 
     @classmethod

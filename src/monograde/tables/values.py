@@ -1,7 +1,9 @@
 """From cells as they came to plain values: numbers, dates, declared levels and nulls."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 import polars as pl
@@ -18,10 +20,16 @@ from monograde.tables.column import Column
 from monograde.tables.dates import formats_like, read_dates, read_durations
 from monograde.tables.frames import as_text, find_column, to_polars
 from monograde.tables.names import listed, match_key, spelling, suggestion
-from monograde.tables.numbers import read_numbers, read_plain_numbers
+from monograde.tables.numbers import read_numbers, read_plain_numbers, unmistakable
 from monograde.tables.spec import FileSettings, Spec
 
 Measure = Literal["number", "date", "duration"]
+
+_COMPARED_AS: dict[Measure, tuple[Any, pl.DataType]] = {
+    "number": (int | float, pl.Float64()),
+    "date": (datetime, pl.Datetime("us")),
+    "duration": (timedelta, pl.Duration("us")),
+}
 
 # For each column, the conventions that some cell of it can only be read under.
 Evidence = dict[str, frozenset[str]]
@@ -34,18 +42,18 @@ class Habits:
     shown: Evidence = field(default_factory=dict)
     measures: dict[str, Measure] = field(default_factory=dict)
     percent: set[str] = field(default_factory=set)  # the columns written with %
-    above_one: set[str] = field(default_factory=set)  # those without, whose numbers are no shares
+    largest: dict[str, float] = field(default_factory=dict)  # in size, of the numbers without
 
-    def note(self, name: str, cells: pl.Series, values: pl.Series) -> None:
-        """Record what a column holds, given its cells and their plain values."""
+    def note(self, name: str, values: pl.Series, percent: bool) -> None:
+        """Record what a column holds, given its plain values."""
         if values.null_count() < len(values):
             self.measures[name] = measure_of(values.dtype) or "number"
         if self.measures.get(name) != "number":
             return
-        if cells.dtype == pl.String and cells.str.contains("%", literal=True).any():
+        if percent:
             self.percent.add(name)
-        elif (values.cast(pl.Float64).abs() > 1).any():
-            self.above_one.add(name)
+        else:
+            self.largest[name] = values.cast(pl.Float64).abs().to_frame().max().item()
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,8 @@ class ValueReader:
     original: Habits | None = None
     rest_of_file: Evidence = field(default_factory=dict)  # if the frame is one batch of a file
     point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
+    arriving: bool = False  # whether the frame is being checked, before a project takes it
+    in_percent: frozenset[str] = frozenset()  # the frame's columns that its workbook shows with %
 
     def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, Habits]:
         """The plain values, with declared levels as an Enum, and the habits that they show."""
@@ -75,11 +85,12 @@ class ValueReader:
         for name, column in self.columns.items():
             if name in readings:
                 values = self._decide(name, cells[name], readings[name], habits.shown)
-                plain[name] = _tidy(values, cells[name], column)
-                habits.note(name, cells[name], plain[name])
+                plain[name] = _tidy(values, cells[name], column, self.settings)
+                signed = cells[name].dtype == pl.String and cells[name].str.contains("%").any()
+                habits.note(name, plain[name], signed or cells[name].name in self.in_percent)
                 self._check_like_original(name, cells[name], plain[name], name in habits.percent)
             else:
-                plain[name] = read_levels(cells[name], column)
+                plain[name] = read_levels(cells[name], column, self.settings)
         return pl.DataFrame(plain), habits
 
     def evidence(self, frame: pl.DataFrame) -> Evidence:
@@ -93,7 +104,10 @@ class ValueReader:
         return any(measure_of(frame[find_column(frame, name)].dtype) is None for name in measured)
 
     def _cells(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
-        return {name: frame[find_column(frame, name)] for name in self.columns}
+        return {
+            name: _decoded(frame[find_column(frame, name)], column)
+            for name, column in self.columns.items()
+        }
 
     def _read_measured(self, cells: Mapping[str, pl.Series]) -> dict[str, Readings]:
         measures = self.original.measures if self.original else {}
@@ -108,6 +122,12 @@ class ValueReader:
         row = found.first_ambiguous()
         if row is None:
             return found.first
+        if found.first.dtype == pl.Duration:
+            seen = shown[name].union(self.original.shown.get(name, ()) if self.original else ())
+            asked = self.arriving or self.original
+            if asked and "three parts" in seen and not self.settings.duration_format:
+                raise _ambiguous(cells, row, found)
+            return found.second if self.settings.duration_format == "m:ss" else found.first
         dates = found.first.dtype.is_temporal()
         readings = dict(
             zip(("day", "month") if dates else ".,", (found.first, found.second), strict=True)
@@ -117,8 +137,9 @@ class ValueReader:
         if self.original:
             voices = [*own, declared, *_voices(self.original.shown, name)]
         elif declared and own[0] and declared.isdisjoint(own[0]):
-            problem = "has two readings, and the column's other cells go against [file]."
-            raise CellError.at(cells, row, f"{problem} Mend those cells, or the spec.")
+            problem = "has two readings, and the column's other cells go against the chosen one."
+            remedy = "Mend those cells, or [file] in the spec."
+            raise CellError.at(cells, row, problem, remedy, "date_format" if dates else "decimal")
         else:
             voices = [declared, *own]
         for voice in voices:
@@ -141,14 +162,17 @@ class ValueReader:
         """Refuse 15 for a column that has 15%, and the reverse: they are a hundredfold apart."""
         if self.original is None:
             return
-        row = None
-        if percent and name in self.original.above_one:
-            row = first_true(cells.str.contains("%", literal=True))
-        elif not percent and name in self.original.percent:
-            row = first_true(values.cast(pl.Float64).abs() > 1)
+        largest, row = max(self.original.largest.get(name, 1), 1), None
+        if name in self.original.percent and not percent:
+            row = first_true(values.cast(pl.Float64).abs() > largest)
+        elif percent and name not in self.original.percent and largest > 1:
+            row = first_true(values != 0)
         if row is not None:
-            way = "without" if percent else "with"
-            raise CellError.at(cells, row, f"must be written {way} %, as in the first table.")
+            problem = (
+                f"must be written {'without' if percent else 'with'} %, as in the first table."
+            )
+            remedy = "" if percent else f"Is it {spelling(values[row])}%?"
+            raise CellError.at(cells, row, problem, remedy)
 
 
 def plain_values(frame: Any, spec: Spec) -> pl.DataFrame:
@@ -195,55 +219,102 @@ def read_measured(
     row = first_true(found.first.is_null() & text.is_not_null())
     if row is not None:
         unknown = guessed and found.first.null_count() == len(text)
-        raise CellError.at(text, row, f"is not a {measure}. {_remedy(text[row], measure, unknown)}")
+        raise _unreadable(text, row, measure, unknown)
     return found
 
 
-def _remedy(cell: str, measure: Measure, unknown: bool) -> str:
-    """What to do about an unreadable cell. `unknown`: nothing shows what its column holds."""
-    if unknown and not any(character.isdigit() for character in cell):
-        return "Words have no order of their own: list the column's levels in the spec."
-    remedy = "Mend the cell, or list it under `missing` in the spec if it stands for a blank."
+def _unreadable(text: pl.Series, row: int, measure: Measure, unknown: bool) -> CellError:
+    """The error for a cell that is no `measure`. `unknown`: nothing shows what its column holds."""
+    problem = f"is not a {measure}."
+    if unknown and not any(character.isdigit() for character in text[row]):
+        remedy = "Words have no order of their own: list the column's levels in the spec."
+        return CellError.at(text, row, problem, remedy, "levels")
+    remedy = (
+        "Mend the cell, or list it in the spec: under `codes` with the value that it counts as, "
+        "or under `missing` if it stands for a blank."
+    )
     if unknown or measure == "date":
         remedy += " For dates, `date_format` under [file] reads other spellings."
-    return remedy + (" For bands, list the column's levels." if unknown else "")
+    if unknown:
+        remedy += " For bands, list the column's levels."
+    return CellError.at(text, row, problem, remedy, "levels" if unknown else "missing")
 
 
-def read_levels(cells: pl.Series, column: Column) -> pl.Series:
+def read_levels(
+    cells: pl.Series, column: Column, settings: FileSettings | None = None
+) -> pl.Series:
     """Each cell as its declared level. With none declared, all spellings of a value become one."""
     text = _single_values(cells)
     levels = {match_key(level): level for level in column.levels}
     blanks = (BLANK_WORDS | set(map(match_key, column.missing))) - set(levels)
-    spelt: dict[str, str | None] = {}
-    for cell in text.drop_nulls().unique(maintain_order=True):
-        key = match_key(cell)
-        if column.levels and key not in levels and key not in blanks:
-            raise CellError.at(
-                text,
-                text.index_of(cell) or 0,
-                f"is not one of the levels {listed(column.levels)}."
-                f"{suggestion(cell, column.levels)}"
-                " Mend the cell, or add it to the spec's levels or to `missing`.",
-            )
-        spelt[cell] = None if key in blanks else levels.setdefault(key, cell.strip())
+    keys = {cell: match_key(cell) for cell in text.drop_nulls().unique(maintain_order=True)}
+    spelt = {
+        cell: None
+        if key in blanks
+        else levels.get(key)
+        if column.levels
+        else levels.setdefault(key, cell.strip())
+        for cell, key in keys.items()
+    }
+    if others := [cell for cell, key in keys.items() if key not in levels and key not in blanks]:
+        codes = [spelling(code) for code in column.missing]
+        declared = _meanings([*column.levels, *codes], settings or FileSettings())
+        meant = _meanings(others[: 10 * len(declared)], settings or FileSettings())
+        for cell in others:
+            fits = [word for word, values in declared.items() if values & meant.get(cell, set())]
+            if len(fits) != 1:
+                problem = f"is not one of the levels {listed(column.levels)}."
+                problem += suggestion(cell, column.levels)
+                remedy = "Mend the cell, or add it to the spec's levels or to `missing`."
+                raise CellError.at(text, text.index_of(cell) or 0, problem, remedy, "levels")
+            spelt[cell] = None if fits[0] in codes else fits[0]
     dtype = pl.Enum(column.levels) if column.levels else pl.String()
     return text.replace_strict(spelt, default=None, return_dtype=pl.String).cast(dtype)
+
+
+def _meanings(words: list[str], settings: FileSettings) -> dict[str, set[Any]]:
+    """The values that each word can spell: 0.25 for "25%". A code such as 007 spells none."""
+    text = pl.Series(words, dtype=pl.String).str.strip_chars()
+    text = text.set(text.str.contains("^0[0-9]+$"), None)
+    readings = {
+        (".", ","): read_numbers(text, one_unit=False),
+        ("h:mm", "m:ss"): read_durations(text),
+    }
+    with suppress(CellError):
+        readings["day", "month"] = read_dates(text, settings.date_format)
+    meanings: dict[str, set[Any]] = {word: set() for word in words}
+    for rivals, found in readings.items():
+        said = (found.shown & set(rivals)) or (settings.conventions & set(rivals)) or rivals
+        for rival, values in zip(rivals, (found.first, found.second), strict=True):
+            for word, value in zip(words, values, strict=True):
+                if rival in said and value is not None:
+                    meanings[word].add(value)
+    return meanings
+
+
+def _decoded(cells: pl.Series, column: Column) -> pl.Series:
+    """The cells, with each of the column's `codes` replaced by the value that it counts as."""
+    if not column.codes:
+        return cells
+    codes, text = {match_key(cell): value for cell, value in column.codes}, _single_values(cells)
+    keys = ((cell, match_key(cell)) for cell in text.drop_nulls().unique())
+    found = {cell: unmistakable(codes[key]) for cell, key in keys if key in codes}
+    return text.replace(found) if found else cells
 
 
 def _single_values(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
         raise CellError.at(
-            as_text(cells), 0, "is not a single value. Give numbers, dates or words."
+            as_text(cells), 0, "is not a single value.", "Give numbers, dates or words."
         )
     return as_text(cells)
 
 
-def _tidy(values: pl.Series, cells: pl.Series, column: Column) -> pl.Series:
+def _tidy(values: pl.Series, cells: pl.Series, column: Column, settings: FileSettings) -> pl.Series:
     """Bring a column to one type for its measure, with null for NaN and the `missing` codes."""
     dtype = values.dtype
-    codes = pl.Series([spelling(code) for code in column.missing], dtype=pl.String)
     if dtype == pl.Time:
-        return values.cast(pl.Duration("ns"))
+        values = values.cast(pl.Duration("ns"))
     if isinstance(dtype, pl.Datetime):
         if dtype.time_zone:
             values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
@@ -256,16 +327,21 @@ def _tidy(values: pl.Series, cells: pl.Series, column: Column) -> pl.Series:
     elif not dtype.is_temporal():
         small = values.cast(pl.Int64, strict=False)
         values = small if small.null_count() == values.null_count() else values.cast(pl.Int128)
-    if len(codes) and values.dtype.is_numeric():
-        numbers = codes.cast(pl.Float64, strict=False).drop_nulls().to_list()
-        values = values.set(values.cast(pl.Float64).is_in(numbers).fill_null(False), None)
-    elif len(codes):
-        coded = _single_values(values).is_in(codes.to_list())
+    if column.missing:
+        measure = measure_of(values.dtype) or "number"
+        kind, common = _COMPARED_AS[measure]
+        meanings = _meanings([spelling(code) for code in column.missing], settings).values()
+        codes = pl.Series(
+            [v for meant in meanings for v in meant if isinstance(v, kind)], strict=False
+        )
+        coded = values.cast(common).is_in(codes.cast(common).implode())
         values = pl.select(pl.when(~coded).then(values)).to_series()
     if values.dtype.is_float():
         values = values.fill_nan(None)
         if (row := first_true(values.is_infinite())) is not None:
-            raise CellError.at(cells, row, "is infinite. Give a finite number, or leave it blank.")
+            raise CellError.at(
+                cells, row, "is infinite.", "Give a finite number, or leave it blank."
+            )
     return values
 
 
@@ -275,18 +351,19 @@ def _voices(shown: Evidence, name: str) -> list[frozenset[str]]:
 
 
 def _ambiguous(cells: pl.Series, row: int, found: Readings) -> CellError:
-    if found.first.dtype.is_temporal():
+    values = found.first[row], found.second[row]
+    if found.first.dtype == pl.Duration:
+        setting, choices = "duration_format", ["h:mm", "m:ss"]
+        labels = ["hours and minutes", "minutes and seconds"]
+    elif found.first.dtype.is_temporal():
         setting, choices = "date_format", formats_like(cells[row].strip())
-        one, other = (f"{values[row]:%d %B %Y}" for values in (found.first, found.second))
+        labels = [f"{value:%d %B %Y}" for value in values]
     else:
-        setting, choices = "decimal", [".", ","]
-        one, other = spelling(found.first[row]), spelling(found.second[row])
-    error = AmbiguousCellError.at(
-        cells,
-        row,
-        f"can be {one} or {other}. Under [file] in the spec, set "
-        f'{setting} = "{choices[0]}" for the first or {setting} = "{choices[1]}" for the second.',
+        setting, choices, labels = "decimal", [".", ","], [spelling(value) for value in values]
+    remedy = (
+        f'Under [file] in the spec, set {setting} = "{choices[0]}" for the first or '
+        f'{setting} = "{choices[1]}" for the second.'
     )
-    assert isinstance(error, AmbiguousCellError)
-    error.setting, error.choices = setting, list(choices)
+    error = AmbiguousCellError.at(cells, row, f"can be {' or '.join(labels)}.", remedy, setting)
+    vars(error).update(choices=choices, labels=labels)
     return error

@@ -10,12 +10,19 @@ from pathlib import Path
 import polars as pl
 
 from monograde.errors import TableError
-from monograde.tables.cells import first_true
+from monograde.tables.cells import choice_error, first_true
 from monograde.tables.files import records as text_file
 from monograde.tables.files.formulas import unguard
 from monograde.tables.files.header import HEAD_ROWS, Layout, count_names, find_layout
-from monograde.tables.files.records import find_encoding, read_records, stray_quote
+from monograde.tables.files.records import (
+    find_encoding,
+    no_table,
+    read_records,
+    stray_quote,
+    unpacked,
+)
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
+from monograde.tables.files.strays import skipped, stray_error
 from monograde.tables.limits import MAX_COLUMNS, check_size
 from monograde.tables.look import Look
 
@@ -23,7 +30,13 @@ _USUAL = ",;\t|"
 _RARE = " :^~"  # taken for a separator only where that brings out the spec's names
 _NONE = "\x1f"  # for a file of one column
 _QUOTED = r'"(?:[^"]|"")*"'
+_OTHER_FORMS = {
+    r"(?i)^@relation\s": "ARFF",
+    r"^\s*(?:\[\s*(?:$|\{)|\{\s*$)": "JSON",
+    r"(?i)^\s*<(?:\?xml|!doctype|html|table)": "HTML or XML",
+}
 _HEAD_BYTES = 1_000_000
+_MOST_NOTES = 30
 _NAMES_CHARACTERS = 100_000  # of a row, searched for the spec's names
 
 
@@ -31,6 +44,9 @@ def open_delimited(path: Path, guide: Guide) -> Source:
     """Work out the encoding, the separator and the header from the start of the file."""
     encoding = find_encoding(path, guide.settings.encoding)
     first = _first_records(path, encoding, HEAD_ROWS + (guide.settings.header_row or 0))
+    for pattern, form in _OTHER_FORMS.items():
+        if first["record"].head(1 if form != "ARFF" else HEAD_ROWS).str.contains(pattern).any():
+            raise no_table(path, f"is written in {form}, which is not read")
     separator = _find_separator(first["record"].to_list(), guide.wanted)
     first = _without_empty(first, separator)
     counts = _count_cells(first["record"], separator)
@@ -44,15 +60,17 @@ def open_delimited(path: Path, guide: Guide) -> Source:
     layout = find_layout(head, guide, path.name)
     usual = Counter(len(row) for line, row in head.items() if line >= layout.start)
     most = max(len(head[layout.header or layout.start]), *(n for n, _ in usual.most_common(1)), 1)
-    table = _TextTable(path, encoding, separator, layout, most)
+    table = _TextTable(path, encoding, separator, layout, most, guide.settings.skip_rows)
     return Source(
         batches=table.batches,
         count_rows=table.count_rows,
         width=len(layout.names),
         place=f"{path.name}, line",
-        point_by_default=separator in (",", _NONE),
         headless=layout.header is None and not guide.settings.names,
-        look=Look(separator=separator if separator in _USUAL else None),
+        look=Look(
+            separator=separator if separator in _USUAL else None,
+            point_by_default=separator in (",", _NONE),
+        ),
     )
 
 
@@ -63,14 +81,15 @@ class _TextTable:
     separator: str
     layout: Layout
     most_cells: int  # in a row; more than the names where rows end in a separator
+    skip_rows: tuple[str, ...] | None
 
     def batches(self) -> Iterator[Batch]:
         for block in self._records():
             for records in block.iter_slices(rows_per_batch(self.most_cells)):
-                yield Batch(self._cells(records), records["line"])
+                yield self._cells(records)
 
     def count_rows(self, limit: int) -> int:
-        with self.path.open("rb") as file:
+        with unpacked(self.path) as file:
             blocks = iter(lambda: file.read(text_file.BLOCK_BYTES), b"")
             lines = 1 + sum(max(block.count(b"\n"), block.count(b"\r")) for block in blocks)
         if lines <= limit:
@@ -81,28 +100,45 @@ class _TextTable:
         for block in read_records(self.path, self.encoding, text_file.BLOCK_BYTES):
             yield _without_empty(block.filter(pl.col("line") >= self.layout.start), self.separator)
 
-    def _cells(self, records: pl.DataFrame) -> pl.DataFrame:
+    def _cells(self, records: pl.DataFrame) -> Batch:
         names, text = self.layout.names, _well_quoted(records, self.separator, self.path)
         self._refuse_merged_rows(records)
-        counts = _count_cells(text, self.separator)
-        if (row := first_true(~counts.is_between(max(names) + 1, self.most_cells))) is not None:
-            raise self._ragged(records["line"][row], counts[row])
         cells = _split(text, self.separator, self.most_cells)
+        counts, lines = _count_cells(text, self.separator), records["line"]
+        if self.skip_rows:
+            kept = ~skipped(cells, self.skip_rows)
+            cells, counts, lines = cells.filter(kept), counts.filter(kept), lines.filter(kept)
+        if (row := first_true(~counts.is_between(max(names) + 1, self.most_cells))) is not None:
+            raise self._ragged(cells, counts, row, f"{self.path.name}, line {lines[row]}")
         for j in set(range(self.most_cells)) - set(names):
             if (row := first_true(cells[:, j].str.contains(r"\S"))) is not None:
-                raise TableError(
-                    f"{self.path.name}, line {records['line'][row]}: cell {j + 1} lies under no "
-                    "name. Name that column in the header, or remove the cell."
-                )
-        return pl.DataFrame({name: cells[:, j] for j, name in names.items()})
+                raise self._unnamed(j, f"{self.path.name}, line {lines[row]}")
+        return Batch(pl.DataFrame({name: cells[:, j] for j, name in names.items()}), lines)
 
-    def _ragged(self, line: int, count: int) -> TableError:
-        width = max(self.layout.names) + 1
+    def _ragged(self, cells: pl.DataFrame, counts: pl.Series, row: int, place: str) -> TableError:
+        width, count = max(self.layout.names) + 1, counts[row]
+        lone = ((counts == 1) & cells[:, 0].str.contains(r"[^\W\d]")).arg_true()
+        if row in lone and len(lone) <= _MOST_NOTES:
+            return stray_error(
+                cells, lone.to_list(), "stands alone on its line", place, self.skip_rows
+            )
         remedy = f"Put quotes around a cell that holds {self.separator!r}."
         if count < width:
             remedy = "Write a separator for each blank cell too; if this is a note, remove it."
-        return TableError(
-            f"{self.path.name}, line {line}: expected {width} cells, but found {count}. {remedy}"
+        return TableError(f"expected {width} cells, but found {count}.", place=place, remedy=remedy)
+
+    def _unnamed(self, j: int, place: str) -> TableError:
+        names = list(self.layout.names.values())
+        if not j == len(names) == self.most_cells - 1:
+            remedy = "Name that column in the header, or remove the cell."
+            return TableError(f"cell {j + 1} lies under no name.", place=place, remedy=remedy)
+        return choice_error(
+            f"the rows have {j + 1} cells but the header has {j}: the first column lacks a name, "
+            "as in a file from R, or else the last one does.",
+            place,
+            "names",
+            {"The first": ["row_name", *names], "The last": [*names, f"column_{j + 1}"]},
+            "Add the name to the header, or list all the `names` under [file] in the spec.",
         )
 
     def _refuse_merged_rows(self, records: pl.DataFrame) -> None:
@@ -132,7 +168,7 @@ def _first_records(path: Path, encoding: str, count: int) -> pl.DataFrame:
 
 
 def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
-    """The separator that brings out most of the wanted names, or else CleverCSV's choice."""
+    """The separator that brings out most of the wanted names, or else splits most rows alike."""
     starts = [record[:_NAMES_CHARACTERS].replace('"', "") for record in records[:30] if wanted]
     found = {
         mark: max(
@@ -146,11 +182,13 @@ def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
         return max(found, key=found.__getitem__)
     if alone and len(wanted) == 1:
         return _NONE
-    import clevercsv
+    bare = [re.sub(_QUOTED, "", record[:_NAMES_CHARACTERS]) for record in records]
 
-    sample = "\n".join(records)[:20_000].replace("\0", "")  # CleverCSV refuses a NUL
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_USUAL)) if sample else None
-    return dialect.delimiter if dialect and dialect.delimiter else ","
+    def rows_alike(mark: str) -> int:
+        return max(Counter(row.count(mark) for row in bare if mark in row).values(), default=0)
+
+    best = max("\t;|,", key=rows_alike)  # Of equals the comma is last, being a decimal mark too.
+    return best if 2 * rows_alike(best) >= len(bare) or rows_alike(best) > 1 else ","
 
 
 def _without_empty(records: pl.DataFrame, separator: str) -> pl.DataFrame:
@@ -187,7 +225,9 @@ def _count_cells(text: pl.Series, separator: str) -> pl.Series:
 def _split(text: pl.Series, separator: str, width: int) -> pl.DataFrame:
     schema = {str(j): pl.String for j in range(width)}
     data = f"{separator.join(schema)}\n{text.str.join(chr(10)).item()}\n".encode()
-    cells = pl.read_csv(data, separator=separator, schema=schema).head(len(text))
+    cells = pl.read_csv(data, separator=separator, schema=schema, truncate_ragged_lines=True).head(
+        len(text)
+    )
     if b'""' in data:
         cells = cells.with_columns(pl.all().replace("", None))
     return pl.DataFrame([unguard(column) for column in cells]) if b"'" in data else cells

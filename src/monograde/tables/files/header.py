@@ -4,18 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count as counted
 from itertools import pairwise
 
-import polars as pl
-
-from monograde.errors import AmbiguousFileError, TableError
-from monograde.tables.cells import BLANK_WORDS
+from monograde.errors import TableError
+from monograde.tables.cells import BLANK_WORDS, choice_error
 from monograde.tables.files.source import Guide
 from monograde.tables.names import listed, match_key, quoted, refuse_patterns
 
 HEAD_ROWS = 100
 
 _FIGURE = re.compile(r"[^\w]*[0-9][-+0-9.,:/'’ \xa0eET]*[^\w]*")  # a number or a date
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}([/.])[0-9]{1,2}\1[0-9]{4}")
 
 # The first rows that are not empty, by their number in the file.
 Head = dict[int, list[str]]
@@ -33,18 +33,34 @@ class Layout:
 def find_layout(head: Head, guide: Guide, place: str) -> Layout:
     """Skip titles, and name the columns from the header, from `[file]`, or by number."""
     if not head:
-        raise TableError(f"{place} is empty. It needs a row of names, then a row for each case.")
-    settings, named = guide.settings, row_with_names(head, guide.wanted)
-    complete = named is not None and count_names(head[named], guide.wanted) == len(guide.wanted)
-    declared = settings.header_row
+        raise empty(place)
+    declared, names = guide.settings.header_row, guide.settings.names
+    named = row_with_names(head, guide.wanted or names or ())
+    if named and names and [cell.strip() for cell in head[named]] in ([*names[1:]], [*names[:-1]]):
+        return Layout(named, named + 1, dict(enumerate(names)))  # The header lacks one name.
     # The settings do not hold for a file that has all the names elsewhere, such as an export.
-    if complete and count_names(head.get(declared or 0, []), guide.wanted) < len(guide.wanted):
+    elsewhere = guide.wanted and named and not _has_names(head.get(declared or 0, []), guide)
+    if (
+        named
+        and elsewhere
+        and _has_names(head[named], guide)
+        and not (names and _continues(head, named, guide))
+    ):
         return _layout(head, named, None, guide, place)
     if declared and declared not in head:
-        raise TableError(f"{place} has nothing in row {declared}. Mend `header_row` under [file].")
-    if declared is not None or settings.names:
-        return _layout(head, declared or None, settings.names, guide, place)
+        remedy = "Mend `header_row` under [file]."
+        raise TableError(
+            f"{place} has nothing in row {declared}.", remedy=remedy, setting="header_row"
+        )
+    if declared is not None or names:
+        return _layout(head, declared or None, names, guide, place)
     return _layout(head, named or _guess_header(head, place), None, guide, place)
+
+
+def empty(place: str) -> TableError:
+    """The error for a file or a sheet without a case."""
+    remedy = "It needs a row of names, then a row for each case."
+    return TableError(f"{place} is empty: it has no rows.", remedy=remedy)
 
 
 def count_names(cells: Sequence[str], wanted: Sequence[str]) -> int:
@@ -61,47 +77,65 @@ def row_with_names(head: Head, wanted: Sequence[str]) -> int | None:
     return max(counts, key=lambda number: (counts[number], len(_filled(head[number])), -number))
 
 
-def filled_rows(frame: pl.DataFrame) -> pl.Series:
-    """Which rows hold anything but spaces."""
-    tests = (
-        pl.lit(cells).str.contains(r"\S") if cells.dtype == pl.String else cells.is_not_null()
-        for cells in frame
-    )
-    return frame.select(pl.any_horizontal(tests).fill_null(False)).to_series()
+def _has_names(cells: Sequence[str], guide: Guide) -> bool:
+    return count_names(cells, guide.wanted) == len(guide.wanted)
+
+
+def _continues(head: Head, named: int, guide: Guide) -> bool:
+    """Whether the header goes on to `header_row`, as a survey's does: no value stands before it."""
+    last = guide.settings.header_row or 0
+    places = [j for j, cell in enumerate(head[named]) if count_names([cell], guide.wanted)]
+    cells = [
+        row[j].strip()
+        for n, row in head.items()
+        if named < n <= last
+        for j in places
+        if j < len(row)
+    ]
+    is_value = (_FIGURE.fullmatch(cell) or match_key(cell) in guide.levels for cell in cells)
+    return any(cells) and not any(is_value)
 
 
 def _layout(
     head: Head, header: int | None, given: Sequence[str] | None, guide: Guide, place: str
 ) -> Layout:
-    start = header + 1 if header else _first_full_row(head)
+    start = header + 1 if header else _first_case(head)
     rows = [cells for number, cells in head.items() if number >= start]
-    titles = head[header] if header else [""] * len(head[start])
+    titles = head[header] if header else [""] * len(head[_first_full_row(head)])
     used = {j for cells in (titles, *rows) for j in _filled(cells) if j < len(titles)}
     if given:
         places = range(len(titles)) if len(given) == len(titles) else sorted(used)
         if len(given) != len(places):
             raise TableError(
-                f"{place} has {len(places)} columns, but `names` under [file] lists {len(given)}. "
-                "Give one name for each column."
+                f"{place} has {len(places)} columns, but the list of names has {len(given)}.",
+                remedy="List one for each column as `names` under [file].",
+                setting="names",
             )
         return Layout(header, start, dict(zip(places, given, strict=True)))
     names = {j: titles[j].strip() or f"column_{n}" for n, j in enumerate(sorted(used), start=1)}
     refuse_patterns(names.values(), place)
-    return Layout(header, start, _without_repeats(names, guide.wanted, place))
+    return Layout(header, start, _without_repeats(names, guide, place))
 
 
-def _without_repeats(names: dict[int, str], wanted: Sequence[str], place: str) -> dict[int, str]:
-    """Number the repeats of a name, unless the spec orders by it."""
-    taken, seen = set(names.values()), set()
-    for j, name in names.items():
-        if name in seen:
-            if count_names([name], wanted):
-                raise TableError(f"{place} has two columns called {quoted(name)}. Rename one.")
-            names[j] = next(
-                f"{name}_{n}" for n in range(2, j + 3 + len(taken)) if f"{name}_{n}" not in taken
+def _without_repeats(names: dict[int, str], guide: Guide, place: str) -> dict[int, str]:
+    """Number the repeats of a name. If the spec orders by it, `repeated` says which keeps it."""
+    taken, keeper = set(names.values()), guide.settings.repeated
+    for name, count in Counter(names.values()).items():
+        places = [j for j, other in names.items() if other == name] if count > 1 else []
+        both = count_names([f"{name}_2"], guide.wanted)
+        if places and count_names([name], guide.wanted) and not (keeper or both):
+            raise choice_error(
+                f"{place} has {count} columns called {quoted(name)}.",
+                "",
+                "repeated",
+                {f"The one in column {j + 1}": n for n, j in enumerate(places, start=1)},
+                "Rename one, or choose under [file] in the spec: repeated = 1 for the first, "
+                "repeated = 2 for the second.",
             )
-            taken.add(names[j])
-        seen.add(name)
+        for number, j in enumerate(places, start=1):
+            if number != min(keeper or 1, count):
+                names[j] = next(new for n in counted(number) if (new := f"{name}_{n}") not in taken)
+                taken.add(names[j])
     return names
 
 
@@ -118,9 +152,25 @@ def _first_full_row(head: Head) -> int:
     return next(n for n, places in filled.items() if places[-1] >= end and 2 * len(places) > usual)
 
 
+def _first_case(head: Head) -> int:
+    """Where a table with no header begins. A title is a lone cell that is like none below it."""
+    start = _first_full_row(head)
+    for number in sorted((number for number in head if number < start), reverse=True):
+        (j, *others), cells = _filled(head[number]), head[number]
+        recurs = any(row[j : j + 1] == [cells[j]] for n, row in head.items() if n > number)
+        if not (others or recurs or _FIGURE.fullmatch(cells[j].strip())):
+            break
+        start = number
+    return start
+
+
 def _guess_header(head: Head, place: str) -> int | None:
-    """The first full row, unless it looks like the rows below it."""
-    number = _first_full_row(head)
+    """The first full row, or else the first that is no title, unless it is like those below it."""
+    rows = _first_full_row(head), _first_case(head)
+    return next((number for number in rows if _is_header(head, number, place)), None)
+
+
+def _is_header(head: Head, number: int, place: str) -> bool:
     below = [cells for other, cells in head.items() if other > number]
     above_figures, recurring = [], 0
     for j in _filled(head[number]):
@@ -129,19 +179,22 @@ def _guess_header(head: Head, place: str) -> int | None:
         column = [other for other in column if other.lower() not in BLANK_WORDS]
         recurring += cell in column
         if column and all(map(_FIGURE.fullmatch, column)) and cell.lower() not in BLANK_WORDS:
+            if _DAY.match(cell) and not any(map(_DAY.match, column)):
+                return True
             above_figures.append(cell)
     if not above_figures:
-        return None if 2 * recurring > len(_filled(head[number])) else number
+        return 2 * recurring <= len(_filled(head[number]))
     if not all(map(_FIGURE.fullmatch, above_figures)):
-        return number
+        return True
     if len(above_figures) > 1 and _count_up(above_figures):
-        raise AmbiguousFileError(
-            f"{place}: row {number} ({listed(head[number], 6)}) can be the header or a case. Under "
-            f"[file] in the spec, set header_row = {number}, or header_row = 0 for no header.",
+        raise choice_error(
+            f"row {number} ({listed(head[number], 6)}) can be the header or a case.",
+            place,
             "header_row",
-            [number, 0],
+            {"It is the header": number, "It is a case": 0},
+            f"Under [file] in the spec, set header_row = {number}, or 0 for no header.",
         )
-    return None
+    return False
 
 
 def _count_up(cells: Sequence[str]) -> bool:

@@ -1,6 +1,9 @@
 """Read a table from a file, whole or in batches."""
 
+import gzip
 import os
+import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,16 +15,32 @@ from monograde.errors import SpecError, TableError
 from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.files.delimited import open_delimited
-from monograde.tables.files.parquet import open_parquet
+from monograde.tables.files.header import empty
+from monograde.tables.files.records import no_table, unpacked
 from monograde.tables.files.source import Batch, Guide, Source
+from monograde.tables.files.strays import refuse_strays
+from monograde.tables.files.typed import open_json_lines, open_parquet
 from monograde.tables.files.workbook import open_workbook
-from monograde.tables.limits import MAX_CELLS, MAX_ROWS, check_bytes, check_size
+from monograde.tables.limits import MAX_CELLS, MAX_ROWS, MAX_TABLE_BYTES, check_bytes, check_size
 from monograde.tables.look import Look
-from monograde.tables.rows import known_grades, refuse_notes, refuse_totals, row_ids
+from monograde.tables.names import match_key
+from monograde.tables.rows import known_grades, row_ids
 from monograde.tables.spec import FileSettings, Spec
-from monograde.tables.values import Evidence, ValueReader
+from monograde.tables.values import Evidence
 
 FilePath = str | os.PathLike[str]
+
+# By a file's first bytes, since its suffix may be anything.
+_OPENERS = {
+    rb"PAR1": open_parquet,
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": open_workbook,
+    rb'\s*\{ *"': open_json_lines,
+}
+_OTHER_FORMS = {
+    rb"%PDF": "PDF",
+    rb"SQLite format": "SQLite's format",
+    rb"\$FL[23]": "SPSS's format",
+}
 
 
 def read_table(
@@ -41,7 +60,11 @@ def read_with_look(
     """What `read_table` gives, and how the table looked to its user."""
     path = Path(path)
     with _refusing_unreadable(path):
+        _refuse_special(path)
         check_bytes(path.stat().st_size, path.name)
+        with unpacked(path) as file:
+            if isinstance(file, gzip.GzipFile):
+                check_bytes(file.seek(MAX_TABLE_BYTES + 1), f"{path.name} once it is unpacked")
     source = _open(path, spec, new_rows=False)
     rows = source.count_rows(min(MAX_ROWS, MAX_CELLS // source.width))
     check_size(rows, source.width, path.name)
@@ -51,11 +74,9 @@ def read_with_look(
         batches.append(batch)
     table = Batch(pl.concat(b.frame for b in batches), pl.concat(b.lines for b in batches))
     if isinstance(spec, Spec):
-        reader = ValueReader(spec.columns, spec.file, point_by_default=source.point_by_default)
         with _placing_faults(source, table, path):
-            refuse_notes(table.frame, table.lines, spec)
-            refuse_totals(table.frame, spec)
-            reader.read(table.frame)
+            refuse_strays(table, source, spec)
+            source.look.check(table.frame, spec)
             if spec.id is not None:
                 row_ids(table.frame, spec)
             if known is not None:
@@ -106,54 +127,58 @@ def _coding_for(source: Source, path: Path, coding: Coding) -> Coding:
         shown = {name: found[name] | shown.get(name, frozenset()) for name in found}
         if all(shown.values()):
             break
-    reader = replace(coding.reader, rest_of_file=shown, point_by_default=source.point_by_default)
+    reader = source.look.reading(replace(coding.reader, rest_of_file=shown))
     return replace(coding, reader=reader)
 
 
 def _open(path: Path, spec: Spec | FileSettings | None, new_rows: bool) -> Source:
-    """Tell the form of a file by its first bytes, since its suffix may be anything."""
     if isinstance(spec, Spec):
-        guide = Guide(tuple(spec.columns), spec.file, new_rows)
+        levels = frozenset(match_key(level) for c in spec.columns.values() for level in c.levels)
+        guide = Guide(tuple(spec.columns), spec.file, levels, new_rows)
     else:
-        guide = Guide((), spec or FileSettings(), new_rows)
+        guide = Guide((), spec or FileSettings(), new_rows=new_rows)
     with _refusing_unreadable(path):
-        if path.exists() and not path.is_file():
-            raise TableError(f"{path} is not an ordinary file. Give the name of a table's file.")
-        with path.open("rb") as file:
-            start = file.read(4)
-        if start == b"\xd0\xcf\x11\xe0":
-            raise TableError(
-                f"{path.name} is an old (.xls) or password-protected workbook. "
-                "Save it as xlsx without a password, or as CSV."
-            )
-        opener = {b"PAR1": open_parquet, b"PK\x03\x04": open_workbook}.get(start, open_delimited)
-        source = opener(path, guide)
+        _refuse_special(path)
+        with unpacked(path) as file:
+            start = file.read(100)
+        for pattern, form in _OTHER_FORMS.items():
+            if re.match(pattern, start):
+                raise no_table(path, f"is written in {form}, which is not read")
+        openers = (opener for pattern, opener in _OPENERS.items() if re.match(pattern, start))
+        source = next(openers, open_delimited)(path, guide)
     if source.width == 0:
-        raise _no_rows(path)
+        raise empty(path.name)
     check_size(0, source.width, path.name)
     return source
 
 
 def _batches(source: Source, path: Path) -> Iterator[Batch]:
-    batch = None
+    rows = 0
     with _refusing_unreadable(path):
         for batch in source.batches():
-            yield batch
-    if batch is None:
-        raise _no_rows(path)
+            rows += batch.frame.height
+            if batch.frame.height:
+                yield batch
+    if not rows:
+        raise empty(path.name)
 
 
-def _no_rows(path: Path) -> TableError:
-    return TableError(f"{path.name} is empty: it has no rows. Add a row for each case.")
+def _refuse_special(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        remedy = "Give the name of a table's file."
+        raise TableError(f"{path} is not an ordinary file.", remedy=remedy)
 
 
 @contextmanager
 def _refusing_unreadable(path: Path) -> Iterator[None]:
     try:
         yield
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise TableError(f"{path.name} is a damaged gzip file.", remedy="Copy it again.") from None
     except OSError as error:
         raise TableError(
-            f"Cannot read {path}: {error.strerror or error}. Check the file's name and folder."
+            f"Cannot read {path}: {error.strerror or error}.",
+            remedy="Check the file's name and folder.",
         ) from None
 
 
@@ -165,5 +190,11 @@ def _placing_faults(source: Source, batch: Batch, path: Path) -> Iterator[None]:
     except CellError as error:
         raise error.placed(f"{source.place} {batch.lines[error.row]}") from None
     except SpecError as error:
-        hint = " It seems to have no header: list its columns as `names` under [file] in the spec."
-        raise SpecError(f"{path.name}: {error}{hint if source.headless else ''}") from None
+        error.place = path.name
+        if source.headless and error.setting == "columns":
+            error.cause += " It seems to have no header."
+            error.remedy, error.setting = (
+                "List its columns as `names` under [file] in the spec.",
+                "names",
+            )
+        raise

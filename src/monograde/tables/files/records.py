@@ -1,41 +1,58 @@
 """A text file as records: its lines, joined where a quoted cell runs over several."""
 
 import codecs
+import gzip
+import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
-from monograde.errors import AmbiguousFileError, LimitError, TableError
+from monograde.errors import LimitError, TableError
+from monograde.tables.cells import choice_error
 from monograde.tables.limits import MAX_ROW_BYTES
 
 BLOCK_BYTES = 8_000_000
 
 _SAMPLE_BYTES = 200_000
-_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257")
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *_CODE_PAGES,
+_SURE = 0.2  # chardet's own threshold
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("cp874", "cp932", "gb18030", "cp949", "big5hkscs", "mac-roman"),
 )
+
+
+def unpacked(path: Path) -> io.BufferedReader | gzip.GzipFile:
+    """The file's bytes, be it gzipped or not."""
+    with path.open("rb") as file:
+        return gzip.GzipFile(path) if file.read(2) == b"\x1f\x8b" else path.open("rb")
 
 
 def find_encoding(path: Path, declared: str | None) -> str:
     """The file's encoding. Unicode shows itself; between code pages, `declared` decides."""
     import chardet
 
-    with path.open("rb") as file:
-        first = file.read(_SAMPLE_BYTES)
-        file.seek(0)
-        blocks = iter(lambda: file.read(_SAMPLE_BYTES), b"")
-        sample = next((block for block in blocks if not block.isascii()), first)
-    guesses = chardet.detect_all(sample, include_encodings=_ENCODINGS, compat_names=False)
-    # A few accents fit several code pages about equally, and cp1252 is by far the commonest.
-    best = max(guesses, key=lambda g: g["confidence"] * (2 if g["encoding"] == "cp1252" else 1))
-    found = best["encoding"]
-    if found is None and declared is None:
-        raise TableError(f"{path.name} is not a table. Give a CSV, TSV, xlsx or Parquet file.")
-    return found if found and found.startswith("utf") else declared or str(found)
+    sample = _sample(path)
+    guess = chardet.detect(sample, include_encodings=_UNICODE + _CODE_PAGES, compat_names=False)
+    found = guess["encoding"]
+    if found and found in _UNICODE and (guess["confidence"] > _SURE or not declared):
+        return found
+    if declared:
+        return declared
+    if found is None:
+        raise no_table(path, "is not a table")
+    if guess["confidence"] < _SURE and sample.decode(found, "replace") != sample.decode(
+        "cp1252", "replace"
+    ):
+        raise _which_encoding(path.name, "its accents have several readings.", sample, found)
+    return found
+
+
+def no_table(path: Path, problem: str) -> TableError:
+    """The error for a file in a form that is not read."""
+    return TableError(f"{path.name} {problem}.", remedy="Save the table as CSV, xlsx or Parquet.")
 
 
 def read_records(path: Path, encoding: str, block_bytes: int) -> Iterator[pl.DataFrame]:
@@ -68,9 +85,44 @@ def read_records(path: Path, encoding: str, block_bytes: int) -> Iterator[pl.Dat
 def stray_quote(path: Path, line: int) -> TableError:
     """The error for a quote that does not enclose a cell."""
     return TableError(
-        f'{path.name}, line {line}: a stray quote (") would join cells or rows. Remove it, or put '
-        'the whole cell in quotes and double the quote inside: "12"" pipe".'
+        'a stray quote (") would join cells or rows.',
+        place=f"{path.name}, line {line}",
+        remedy='Remove it, or put the whole cell in quotes and double the one inside: "12"" pipe".',
     )
+
+
+def _sample(path: Path) -> bytes:
+    """The words of the first lines that are not ASCII, since figures tell nothing of a language."""
+    with unpacked(path) as file:
+        first = file.read(4_000)
+        if (
+            first[:1] >= b"\xfe"
+            or len(re.findall(rb"[\0-\x08\x0e-\x1f]", first)) > 2 + len(first) / 20
+        ):
+            return first  # UTF-16, UTF-32, or no text at all
+        file.seek(0)
+        blocks = iter(lambda: file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES), b"")
+        block = next((block for block in blocks if not block.isascii()), b"")
+    lines = (line for line in block.splitlines() if not line.isascii())
+    return re.sub(rb"[\0-\x3f]+", b" ", b" ".join(lines))
+
+
+def _which_encoding(place: str, cause: str, data: bytes, guess: str = "cp1252") -> TableError:
+    """Each choice is labelled with some of the file's words as it would read them."""
+    words = b" ".join(
+        list(dict.fromkeys(re.findall(rb"[A-z]*[\x80-\xff][A-z\x80-\xff]*", data[:_SAMPLE_BYTES])))[
+            :3
+        ]
+    )
+    pages: dict[str, str] = {}
+    for page in ("cp1252", guess, *_CODE_PAGES):
+        pages.setdefault(words.decode(page, "replace")[:40], page)
+    choices = {f"{text} ({page})": page for text, page in pages.items() if "\ufffd" not in text}
+    ways = " or ".join(
+        f'encoding = "{page}" for {text!r}' for text, page in list(pages.items())[:2]
+    )
+    remedy = f"Save the file as UTF-8, or set under [file] in the spec: {ways}."
+    return choice_error(cause, place, "encoding", choices, remedy)
 
 
 def _join_quoted(lines: pl.DataFrame, ending: str) -> pl.DataFrame:
@@ -87,15 +139,16 @@ def _too_long(path: Path, records: pl.DataFrame) -> Exception:
     if "\n" in record:
         return stray_quote(path, line)
     return LimitError(
-        f"{path.name}, line {line}: a row may have {MAX_ROW_BYTES:,} bytes at most. "
-        "Shorten its cells, or check that this file is a table."
+        f"a row may have {MAX_ROW_BYTES:,} bytes at most.",
+        place=f"{path.name}, line {line}",
+        remedy="Shorten its cells, or check that this file is a table.",
     )
 
 
 def _decode(path: Path, encoding: str, block_bytes: int) -> Iterator[tuple[str, bool]]:
     """The file's text in blocks, each with whether it is the last."""
     decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-    with path.open("rb") as file:
+    with unpacked(path) as file:
         while True:
             data = file.read(block_bytes)
             last = not file.peek(1)
@@ -103,12 +156,8 @@ def _decode(path: Path, encoding: str, block_bytes: int) -> Iterator[tuple[str, 
                 text = decoder.decode(data, final=last)
             except UnicodeError as error:
                 line += data[: getattr(error, "start", 0)].count(b"\n")
-                raise AmbiguousFileError(
-                    f"{path.name}, line {line}: the text is not {encoding}. Save the file as "
-                    'UTF-8, or name its encoding under [file] in the spec: encoding = "cp1252".',
-                    "encoding",
-                    _CODE_PAGES,
-                ) from None
+                cause = f"the text is not {encoding}."
+                raise _which_encoding(f"{path.name}, line {line}", cause, data) from None
             yield text, last
             if last:
                 return

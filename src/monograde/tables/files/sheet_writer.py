@@ -1,21 +1,21 @@
-"""Write an xlsx workbook in which text stays text and numbers are numbers."""
+"""Write an xlsx workbook in which text stays text, and numbers and dates look as they came."""
 
 import io
 import math
 import tempfile
 from collections.abc import Iterable
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from monograde.tables.cells import Readings, without_blanks
+from monograde.tables.files.sheet_values import sheet_values
 from monograde.tables.frames import flattened
 from monograde.tables.limits import check_limit
 from monograde.tables.look import Look
-from monograde.tables.numbers import read_numbers
 
 # What a sheet can hold.
 _SHEET_ROWS = 1_048_575
@@ -25,37 +25,26 @@ _EXACT_BELOW = 10**15
 _FIRST_DAY = date(1900, 3, 1)
 
 _REMEDY = "Write a .csv or .parquet file instead."
-_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:[.,][0-9]+)*(?:[eE][+-][0-9]{2})?$"
-_TIME_FORMATS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 
 
 def write_sheet(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> None:
     """Write the batches as one sheet, with a bold header that stays in view."""
     import xlsxwriter
 
-    frame = _whole(frames)
-    numbers = _numbers_in_text(frame)
-    packed = io.BytesIO()
+    frame, packed = _whole(frames), io.BytesIO()
     with tempfile.TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        styles = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
-        styles[str] = book.add_format()
+        style = cache(lambda code: book.add_format({"num_format": code or "General"}))
         sheet.freeze_panes(1, 0)
         for j, cells in enumerate(frame):
-            longest = max(map(len, [cells.name, *map(str, cells.head(200))]))
-            sheet.set_column(
-                j,
-                j,
-                min(longest + 2, 50),
-                book.add_format({"num_format": look.formats.get(cells.name, "General")}),
-            )
-            _write_text(sheet, 0, j, cells.name, bold)
-        rows = zip(frame.iter_rows(), numbers.iter_rows(), strict=True)
-        for i, (values, figures) in enumerate(rows, start=1):
-            for j, (value, figure) in enumerate(zip(values, figures, strict=True)):
+            shown = (look.text(cells.name, value) for value in cells.head(200))
+            sheet.set_column(j, j, min(max(map(len, [cells.name, *shown])) + 2, 50))
+            _write_cell(sheet, 0, j, cells.name, bold)
+        for i, row in enumerate(zip(*sheet_values(frame, look), strict=True), start=1):
+            for j, (value, code) in enumerate(row):
                 if value is not None:
-                    _write_cell(sheet, i, j, value if figure is None else figure, styles)
+                    _write_cell(sheet, i, j, value, style(code))
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -68,35 +57,12 @@ def _whole(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     for frame in frames:
         check_limit(rows := rows + frame.height, _SHEET_ROWS, "rows for a workbook", _REMEDY)
         check_limit(frame.width, _SHEET_COLUMNS, "columns for a workbook", _REMEDY)
-        parts.append(pl.DataFrame([flattened(cells) for cells in frame]))
+        parts.append(pl.DataFrame([c if c.dtype == pl.Duration else flattened(c) for c in frame]))
     whole = pl.concat(parts, how="vertical_relaxed")
     for cells in whole.select(pl.col(pl.String).str.len_chars().max()):
         what = f"characters in a cell of {cells.name!r} for a workbook"
         check_limit(cells.item() or 0, _CELL_CHARACTERS, what, _REMEDY)
     return whole.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
-
-
-def _numbers_in_text(frame: pl.DataFrame) -> pl.DataFrame:
-    """The numbers in each column of text that holds nothing else; null elsewhere.
-
-    A column stays text if a number would lose something: a leading zero, the digits of a long
-    integer, the difference between 1.1 and 1.10, or a choice between two readings.
-    """
-    found: dict[str, Readings] = {}
-    for cells in frame.select(pl.col(pl.String)):
-        text = without_blanks(cells)
-        if text.str.contains(_NUMBER).all():
-            readings = read_numbers(text)
-            versions = text.str.replace(r"[.,]0+$", "").n_unique() > readings.first.n_unique()
-            if readings.first.null_count() == text.null_count() and not versions:
-                found[cells.name] = readings
-    shown = frozenset().union(*(readings.shown for readings in found.values()))
-    numbers = {name: pl.Series([None]).clear(frame.height) for name in frame.columns}
-    for name, readings in found.items():
-        marks = readings.shown or shown
-        if readings.first_ambiguous() is None or len(marks) == 1:
-            numbers[name] = readings.second if marks == {","} else readings.first
-    return pl.DataFrame(numbers)
 
 
 class _InFull(float):
@@ -106,26 +72,23 @@ class _InFull(float):
         return repr(float(self)).removesuffix(".0")
 
 
-def _write_cell(sheet: Any, i: int, j: int, value: Any, styles: dict[type, Any]) -> None:
+def _write_cell(sheet: Any, i: int, j: int, value: Any, style: Any) -> None:
     if isinstance(value, bool):
         sheet.write_boolean(i, j, value)
     elif isinstance(value, float) and math.isfinite(value):
-        sheet.write_number(i, j, _InFull(value))
+        sheet.write_number(i, j, _InFull(value), style)
     elif isinstance(value, int | Decimal) and abs(int(value)) < _EXACT_BELOW:
-        sheet.write_number(i, j, value)
+        sheet.write_number(i, j, value, style)
+    elif isinstance(value, timedelta):
+        sheet.write_number(i, j, _InFull(value / timedelta(days=1)), style)
     elif isinstance(value, date | time) and _fits_a_cell(value):
-        sheet.write_datetime(i, j, value, styles[type(value)])
-    elif value == value:  # NaN is a blank.
-        _write_text(sheet, i, j, str(value), styles[str])
+        sheet.write_datetime(i, j, value, style)
+    elif (text := str(value)).startswith("<r>") and text.endswith("</r>"):  # It is not markup.
+        sheet.write_rich_string(i, j, text[0], style, text[1:])
+    elif text and value == value:  # NaN is a blank.
+        sheet.write_string(i, j, text, style)
 
 
 def _fits_a_cell(moment: date | time) -> bool:
     day = moment.date() if isinstance(moment, datetime) else moment
     return getattr(moment, "tzinfo", None) is None and (isinstance(day, time) or day >= _FIRST_DAY)
-
-
-def _write_text(sheet: Any, i: int, j: int, text: str, style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup.
-        sheet.write_rich_string(i, j, text[0], style, text[1:])
-    elif text:
-        sheet.write_string(i, j, text, style)

@@ -17,6 +17,7 @@ class Guide:
 
     wanted: tuple[str, ...] = ()  # the names of the columns that it should have
     settings: FileSettings = field(default_factory=FileSettings)
+    levels: frozenset[str] = frozenset()  # the `match_key` of each level of those columns
     new_rows: bool = False  # whether the settings were written for some other file
 
 
@@ -36,9 +37,9 @@ class Source:
     count_rows: Callable[[int], int]  # quick, and sure only about passing the given limit
     width: int
     place: str  # what comes before a number to name a row: "loans.csv, line"
-    point_by_default: bool = True  # whether the form itself suggests that 1.234 is a fraction
     headless: bool = False  # whether the columns' names were made up
     look: Look = field(default_factory=Look)  # what the form itself tells
+    headings: tuple[int, ...] = ()  # the rows that are one cell, merged across the table
 
 
 def rows_per_batch(width: int) -> int:

@@ -1,190 +1,176 @@
-"""Read a sheet of an xlsx workbook. Cells keep their types."""
+"""Read a sheet of an xlsx, xls or ods workbook. Cells keep their types and number formats."""
 
-import logging
+import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
-from datetime import date
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from monograde.errors import AmbiguousFileError, TableError
-from monograde.tables.files.header import (
-    HEAD_ROWS,
-    Head,
-    count_names,
-    filled_rows,
-    find_layout,
-)
+from monograde.errors import MonogradeError, TableError
+from monograde.tables.cells import choice_error
+from monograde.tables.files.header import HEAD_ROWS, Head, count_names, find_layout
+from monograde.tables.files.markup import Corner, read_markup
+from monograde.tables.files.sheet_columns import typed_columns
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
-from monograde.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_limit, check_size
-from monograde.tables.look import Look
-from monograde.tables.names import listed, match_key, quoted
-from monograde.tables.numbers import TWO_WAYS
+from monograde.tables.files.strays import without_skipped
+from monograde.tables.names import listed, match_key, quoted, spelling
 
-_FILLED_CELL = r"""\sr=["'][A-Z]{1,3}[0-9]{1,9}["'](?:[^<>]*[^/<>])?>"""
-_DAY_ZERO = date(1899, 12, 31)  # the date that the reader gives a time of day
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    LookupError,
+    ValueError,
+)
 
-# They warn of every blank column and chart sheet, which would otherwise reach the terminal.
-for _library in ("fastexcel", "calamine"):
-    logging.getLogger(_library).addHandler(logging.NullHandler())
+Cells = list[list[Any]]  # by column, from A1; None for a blank or an error
+Ranges = list[tuple[Corner, Corner]]
 
 
 def open_workbook(path: Path, guide: Guide) -> Source:
     """Choose the sheet, find its header, and read it whole."""
-    import fastexcel
+    from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        _check_unpacked_size(path)
-        book = fastexcel.read_excel(path.read_bytes())
-        sheet, head = _choose_sheet(book, guide, path.name)
-        place = f"{path.name}, sheet {quoted(sheet)}"
-        layout = find_layout(head, guide, place)
-        cells = _read_cells(book, sheet, layout.start - 1)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise TableError(
-            f"{path.name} is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV."
-        ) from None
-    columns = [
-        column.alias(layout.names.get(j, f"unnamed_{j + 1}"))
-        for j, column in enumerate(cells)
-        if j in layout.names or column.null_count() < len(column)
-    ]
-    frame = pl.DataFrame(columns)
-    filled = filled_rows(frame) if frame.height else pl.Series(dtype=pl.Boolean)
-    frame, lines = frame.filter(filled), filled.arg_true() + layout.start
+        markups = read_markup(path)
+        merges = all(markup.merged is None for markup in markups.values())
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheets = tuple(name for name in book.sheet_names if name in markups)
+            name, sheet = _choose_sheet(book, sheets, guide, path.name, merges)
+    except MonogradeError:
+        raise
+    except (CalamineError, *_DAMAGE):
+        cause = f"{path.name} is damaged, has a password, or is no xlsx, xls or ods workbook."
+        raise TableError(cause, remedy="Save it again as xlsx or CSV.") from None
+    markup, place = markups[name], f"{path.name}, sheet {quoted(name)}"
+    merged = sheet.merged_cell_ranges if markup.merged is None else markup.merged
+    columns = _columns(sheet)
+    del sheet
+    _fill_down(columns, merged)
+    layout = find_layout(_head(zip(*columns, strict=True), guide), guide, place)
+    headings = _fill_across(columns, [r for r in merged if r[0][0] >= layout.start - 1])
+    above = layout.start - 1
+    codes = markup.codes.filter(pl.col("row") >= above).with_columns(pl.col("row") - above)
+    for cells in columns:
+        del cells[:above]
+    frame, look = typed_columns(dict(enumerate(columns)), layout.names, codes, guide)
+    filled = pl.select(pl.any_horizontal(_filled(cells) for cells in frame)).to_series()
+    table = Batch(frame.filter(filled), filled.arg_true() + layout.start)
+    table = without_skipped(table, guide.settings.skip_rows)
 
     def batches() -> Iterator[Batch]:
         step = rows_per_batch(frame.width)
-        for start in range(0, frame.height, step):
-            yield Batch(frame.slice(start, step), lines.slice(start, step))
+        for start in range(0, table.frame.height, step):
+            yield Batch(table.frame.slice(start, step), table.lines.slice(start, step))
 
-    headless = layout.header is None and not guide.settings.names
     return Source(
         batches=batches,
-        count_rows=lambda _: frame.height,
+        count_rows=lambda _: table.frame.height,
         width=frame.width,
         place=f"{place}, row",
-        point_by_default=False,
-        headless=headless,
-        look=Look(sheet=sheet, sheets=tuple(book.sheet_names)),
+        headless=layout.header is None and not guide.settings.names,
+        look=replace(look, sheet=name, sheets=sheets),
+        headings=headings,
     )
 
 
-def _load(book: Any, sheet: str, **options: Any) -> Any:
-    return book.load_sheet(sheet, header_row=None, **options)
-
-
-def _choose_sheet(book: Any, guide: Guide, place: str) -> tuple[str, Head]:
+def _choose_sheet(
+    book: Any, names: tuple[str, ...], guide: Guide, place: str, merges: bool
+) -> tuple[str, Any]:
     """The declared sheet, or the only one with the spec's columns, or the only one with rows."""
-    declared, names = guide.settings.sheet, book.sheet_names
-    if declared is not None and not (guide.new_rows and len(names) == 1):
-        matches = [name for name in names if match_key(name) == match_key(declared)]
-        if not matches:
-            raise AmbiguousFileError(
-                f"{place} has no sheet {quoted(declared)}. Under [file] in the spec, set `sheet` "
-                f"to one of {listed(names)}.",
-                "sheet",
-                names,
-            )
-        return matches[0], _head(book, matches[0], guide)[0]
-    heads, merits = {}, {}
-    for name in names:
-        heads[name], visible = _head(book, name, guide)
-        found = max((count_names(row, guide.wanted) for row in heads[name].values()), default=0)
-        merits[name] = (min(len(heads[name]), 2), found, visible)
-    best = [name for name in names if merits[name] == max(merits.values())]
-    if len(best) > 1 and heads[best[0]]:
-        raise AmbiguousFileError(
-            f"{place} has several sheets that could be the table: {listed(best)}. Under [file] in "
-            f"the spec, name one: sheet = {quoted(best[0])}.",
-            "sheet",
-            best,
-        )
-    return best[0], heads[best[0]]
+    declared = guide.settings.sheet
+    named = [name for name in names if declared and match_key(name) == match_key(declared)]
+    hidden = {s.name for s in book.sheets_metadata if "Hidden" in str(s.visible)}
+    merits, chosen = {}, None
+    for name in named if named and not guide.new_rows else names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+        head = _head(_rows(sheet), guide)
+        found = max((count_names(row, guide.wanted) for row in head.values()), default=0)
+        merits[name] = (min(len(head), 2), found, name in named, name not in hidden)
+        chosen = sheet if merits[name] == max(merits.values()) else chosen
+    best = [name for name in merits if merits[name] == max(merits.values())]
+    rows, found, *_ = merits[best[-1]]
+    if declared and not named and (len(best) > 1 or not 0 < found == len(guide.wanted)):
+        cause, best = f"{place} has no sheet {quoted(declared)}, only {listed(names)}.", [*names]
+    elif len(best) > 1 and rows:
+        cause = f"{place} has several sheets that could be the table: {listed(best)}."
+    else:
+        return best[-1], chosen
+    remedy = f"Under [file] in the spec, name one: sheet = {quoted(best[0])}."
+    raise choice_error(cause, "", "sheet", {name: name for name in best}, remedy)
 
 
-def _head(book: Any, name: str, guide: Guide) -> tuple[Head, bool]:
-    """A sheet's first rows as text, and whether the sheet is visible."""
-    count = HEAD_ROWS + (guide.settings.header_row or 0)
-    sheet = _load(book, name, skip_rows=0, n_rows=10 * count, dtypes="string")
-    rows = enumerate(sheet.to_polars().fill_null("").iter_rows(), start=1)
-    filled = [(number, list(row)) for number, row in rows if any(cell.strip() for cell in row)]
-    return dict(filled[:count]), sheet.visible == "visible"
+def _rows(sheet: Any) -> Iterator[list[Any]]:
+    """The rows from A1. Calamine begins at the first row, but at the first filled column."""
+    if sheet.start is not None:
+        margin = [None] * sheet.start[1]
+        rows = sheet.iter_rows(empty_as_none=True)
+        yield from (margin + row for row in rows) if margin else rows
 
 
-def _read_cells(book: Any, sheet: str, skip: int) -> list[pl.Series]:
-    """Each column in its own type, or as text if its cells differ in type.
-
-    Left to itself, fastexcel blanks words such as "None" among numbers, and rounds numbers among
-    words to nine decimals. Reading the sheet as text, or as floats, shows what was lost. The
-    number 1.234 among words becomes "1.2340", which cannot be taken for over a thousand.
-    """
-
-    @cache
-    def read(dtypes: str | None) -> pl.DataFrame:
-        return _load(
-            book, sheet, skip_rows=skip, schema_sample_rows=None, dtypes=dtypes
-        ).to_polars()
-
-    columns = []
-    for j, cells in enumerate(map(_narrowed, read(None))):
-        if cells.dtype == pl.String and cells.null_count() < len(cells):
-            rounded = cells.cast(pl.Float64, strict=False)
-            if rounded.null_count() < len(cells):
-                exact = read("float")[:, j]
-                lost = (exact != rounded).fill_null(False)
-                cells = exact.cast(pl.String).zip_with(lost, cells)
-                if (two_ways := cells.str.contains(TWO_WAYS)).any():
-                    stored = read("boolean")[:, j].is_not_null()  # as a number, and not as text
-                    cells = (cells + "0").zip_with(two_ways & stored, cells)
-        elif cells.has_nulls() and read("string")[:, j].null_count() < cells.null_count():
-            text = cells.cast(pl.String).str.strip_suffix(".0")
-            cells = text.fill_null(read("string")[:, j])
-        columns.append(cells)
+def _columns(sheet: Any) -> Cells:
+    columns: Cells = [[] for _ in range(sheet.end[1] + 1 if sheet.end else 0)]
+    rows = _rows(sheet)
+    while some := list(islice(rows, 1_000)):
+        for column, cells in zip(columns, zip(*some, strict=True), strict=True):
+            column += [None if cell == "" else cell for cell in cells] if "" in cells else cells
     return columns
 
 
-def _narrowed(cells: pl.Series) -> pl.Series:
-    """A workbook stores whole numbers as floats, and dates and times of day as moments."""
-    if cells.dtype == pl.Float64 and ((cells % 1 == 0) & (cells.abs() < 2**63)).all():
-        return cells.cast(pl.Int64)
-    if cells.dtype == pl.Datetime and (cells.dt.date() == _DAY_ZERO).all():
-        return cells.dt.time()
-    if cells.dtype == pl.Datetime and (cells.dt.truncate("1d") == cells).all():
-        return cells.dt.date()
-    return cells.cast(pl.String) if cells.dtype == pl.Null else cells
+def _head(rows: Iterable[Sequence[Any]], guide: Guide) -> Head:
+    """A sheet's first rows as text."""
+    count = HEAD_ROWS + (guide.settings.header_row or 0)
+    texts = (
+        ["" if cell is None else spelling(cell) for cell in row] for row in islice(rows, 10 * count)
+    )
+    return dict(islice(((n, row) for n, row in enumerate(texts, start=1) if any(row)), count))
 
 
-def _check_unpacked_size(path: Path) -> None:
-    """Refuse a workbook that would fill the memory: a sheet is held as a full rectangle."""
-    with zipfile.ZipFile(path) as archive:
-        parts = archive.infolist()
-        size = sum(part.file_size for part in parts)
-        what = f"bytes in {path.name} once it is unpacked"
-        check_limit(size, MAX_WORKBOOK_BYTES, what, "Save the table as CSV or Parquet.")
-        for part in parts:
-            rows = columns = 0
-            with archive.open(part) as file:
-                while block := file.read(4_000_000):
-                    last_row, last_column = _furthest_cell(block + file.readline(200))
-                    rows, columns = max(rows, last_row), max(columns, last_column)
-                    check_size(0, columns, path.name)
-                    what = f"cells in a sheet of {path.name}, from A1 to the furthest"
-                    remedy = "Clear stray cells, or save the table as CSV or Parquet."
-                    check_limit(rows * columns, MAX_SHEET_CELLS, what, remedy)
+def _fill_down(columns: Cells, merged: Ranges) -> None:
+    """Give merged cells their first one's value, but for rows that only make another taller."""
+    if not columns:
+        return
+    own = {
+        i
+        for (top, _), (bottom, _) in merged
+        for i in range(top + 1, min(bottom + 1, len(columns[0])))
+    }
+    own = {i for i in own if any(cells[i] is not None for cells in columns)}
+    for (top, left), (bottom, _) in merged:
+        for i in (
+            own.intersection(range(top + 1, min(bottom + 1, len(columns[0]))))
+            if left < len(columns)
+            else ()
+        ):
+            columns[left][i] = columns[left][top]
 
 
-def _furthest_cell(xml: bytes) -> tuple[int, int]:
-    """The last row and the last column that hold anything in a piece of a sheet."""
-    tags = pl.Series([xml.decode("latin-1")]).str.extract_all(_FILLED_CELL).explode().drop_nulls()
-    if tags.is_empty():
-        return 0, 0
-    places = tags.str.slice(4).str.replace("[\"'].*", "")
-    letters = max(places.str.strip_chars_end("0123456789").unique(), key=lambda s: (len(s), s))
-    rows = places.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64, strict=False)
-    column = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-    return rows.to_frame().max().item() or 0, column
+def _fill_across(columns: Cells, merged: Ranges) -> tuple[int, ...]:
+    """Likewise along the rows. Return the numbers of those that are one merged cell: headings."""
+    headings = []
+    for (top, left), (bottom, right) in merged:
+        for i in (
+            range(top, min(bottom + 1, len(columns[0]))) if left < min(right, len(columns)) else ()
+        ):
+            if sum(cells[i] is not None for cells in columns) == 1 and columns[left][i] is not None:
+                headings.append(i + 1)
+            else:
+                for cells in columns[left + 1 : right + 1]:
+                    cells[i] = columns[left][i]
+    return tuple(headings)
+
+
+def _filled(cells: pl.Series) -> pl.Series:
+    return (
+        cells.str.contains(r"\S").fill_null(False)
+        if cells.dtype == pl.String
+        else cells.is_not_null()
+    )

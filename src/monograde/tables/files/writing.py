@@ -1,6 +1,7 @@
 """Write a table to a file."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
@@ -10,8 +11,8 @@ import polars as pl
 from monograde.errors import TableError
 from monograde.tables.files.atomic import atomic_write
 from monograde.tables.files.formulas import guard
-from monograde.tables.files.parquet import write_parquet
 from monograde.tables.files.sheet_writer import write_sheet
+from monograde.tables.files.typed import write_parquet
 from monograde.tables.frames import flattened
 from monograde.tables.look import Look
 
@@ -28,7 +29,10 @@ def write_table(
     """
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
-        raise TableError(f"Cannot write {path}: end its name in one of {', '.join(_WRITERS)}.")
+        raise TableError(
+            f"Cannot write {path}: its name tells no form.",
+            remedy=f"End it in one of {', '.join(_WRITERS)}.",
+        )
     frames = iter([table] if isinstance(table, pl.DataFrame) else table)
     with atomic_write(path) as draft:
         first = next(frames, None)
@@ -36,10 +40,10 @@ def write_table(
             raise TableError(f"Cannot write {path}: there are no rows.")
         try:
             write(chain([first], frames), draft, look or Look())
-        except pl.exceptions.ComputeError as error:
-            if "os error" not in str(error):
+        except pl.exceptions.PolarsError as error:  # how Polars meets a full disk
+            if not (found := re.search(r"os error ([0-9]+)|\[Errno ([0-9]+)", str(error))):
                 raise
-            raise OSError(str(error).rpartition(": ")[2]) from error  # how Polars meets a full disk
+            raise OSError(number := int(found[1] or found[2]), os.strerror(number)) from error
 
 
 def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> None:

@@ -1,0 +1,200 @@
+"""Rows that are no cases: sums and averages, headings among the rows, and notes under them.
+
+They are refused, and left out once `skip_rows` lists them. That setting names a row by its text and
+not by its number, since a spec is used again for next month's file.
+"""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+
+from monograde.errors import TableError
+from monograde.tables.cells import choice_error, without_blanks
+from monograde.tables.files.source import Batch, Source
+from monograde.tables.frames import as_text, find_column
+from monograde.tables.names import listed, match_key, quoted
+from monograde.tables.numbers import read_numbers
+from monograde.tables.spec import Spec
+
+Summary = Callable[..., np.ndarray]
+
+_SUM = (
+    r"\b(?:(?:sub-?)?total[se]?|(?:zwischen|gesamt)?summe|sum(?:m?a)?|gesamt|totaal|razem|итого)\b"
+    r"|合計|合计"
+)
+_MEAN = r"\b(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|media|gemiddelde)\b"
+_SUMMARIES: dict[str, Summary] = {
+    _SUM: np.nansum,
+    _MEAN: np.nanmean,
+    r"^median$": np.nanmedian,
+    r"^max(?:imum)?$": np.nanmax,
+    r"^min(?:imum)?$": np.nanmin,
+}
+_NOTE = re.compile(r"(?i)[*†©]|(?:notes?|sources?)\s*:|(?:\S+\s+){4}")
+_LETTER = re.compile(r"[^\W\d]")
+_LAST_ROWS = 30  # in which notes and most summaries are looked for
+_MOST_SUBTOTALS = 2_000
+_ADDED_UP_BY_HAND = 20_000  # rows; a longer table comes from a program
+
+
+def without_skipped(batch: Batch, skip_rows: Sequence[str] | None) -> Batch:
+    """The rows that `skip_rows` does not name, by their first cell or by all their cells."""
+    if not skip_rows:
+        return batch
+    kept = ~skipped(batch.frame, skip_rows)
+    return Batch(batch.frame.filter(kept), batch.lines.filter(kept))
+
+
+def skipped(frame: pl.DataFrame, skip_rows: Sequence[str]) -> pl.Series:
+    """Which rows `skip_rows` names."""
+    keys = [" ".join(text.lower().split()) for text in skip_rows]
+    first, whole = (text.str.to_lowercase().is_in(keys) for text in _texts(frame))
+    return (first | whole).fill_null(False)
+
+
+def refuse_strays(table: Batch, source: Source, spec: Spec) -> None:
+    """Refuse all the rows that are no cases at once."""
+    found = dict.fromkeys(table.lines.is_in(source.headings).arg_true(), "is a heading")
+    found |= dict.fromkeys(_notes(table, spec), "is a note under the table")
+    found |= dict.fromkeys(_summaries(table.frame, spec, set(found)), "sums up other rows")
+    if found and len(found) < table.frame.height:
+        rows = sorted(found)
+        place = f"{source.place} {table.lines[rows[0]]}"
+        raise stray_error(table.frame, rows, found[rows[0]], place, spec.file.skip_rows)
+
+
+def row_texts(frame: pl.DataFrame, rows: list[int]) -> list[str]:
+    """How `skip_rows` names these rows: by a first cell that no other row has, or in full."""
+    first, whole = _texts(frame)
+    others = first.clone().scatter(rows, None).str.to_lowercase()
+    return [
+        first[row]
+        if _LETTER.search(first[row]) and others.index_of(first[row].lower()) is None
+        else whole[row]
+        for row in rows
+    ]
+
+
+def stray_error(
+    frame: pl.DataFrame, rows: list[int], problem: str, place: str, earlier: Sequence[str] | None
+) -> TableError:
+    """The error that offers to leave `rows` out. `problem` is that of the first."""
+    names = row_texts(frame, rows)
+    skip_rows = list(dict.fromkeys([*(earlier or ()), *names]))
+    more = f" Nor {'is' if len(names) == 2 else 'are'} {listed(names[1:], 4)}." if rows[1:] else ""
+    return choice_error(
+        f"{quoted(names[0])} {problem}, and is no case.{more}",
+        place,
+        "skip_rows",
+        {"Leave them out" if more else "Leave it out": skip_rows},
+        f"Remove {'those rows' if more else 'the row'}, or add to [file] in the spec: "
+        f"skip_rows = {json.dumps(skip_rows, ensure_ascii=False)}",
+    )
+
+
+def _texts(frame: pl.DataFrame) -> pl.DataFrame:
+    """Each row's first filled cell, and all its filled cells with a space between them."""
+    cells = [
+        as_text(cells)
+        .str.strip_suffix(".0")
+        .str.replace_all(r"\s+", " ")
+        .str.strip_chars()
+        .replace("", None)
+        for cells in frame
+    ]
+    return pl.select(
+        first=pl.coalesce(cells), whole=pl.concat_str(cells, separator=" ", ignore_nulls=True)
+    )
+
+
+def _notes(table: Batch, spec: Spec) -> range:
+    """The last rows, if they hold no ordered value and stand apart or read like a note."""
+    frame, steps = table.frame, table.lines.diff()
+    ordered = {find_column(frame, name): column for name, column in spec.columns.items()}
+    start, usual_step = frame.height, steps.min()
+    for row in range(frame.height - 1, max(frame.height - _LAST_ROWS, 0), -1):
+        cells = {
+            n: c for n, c in frame.row(row, named=True).items() if str(c or "").strip() or c == 0
+        }
+        name, text = next(((name, str(cell)) for name, cell in cells.items()), ("", ""))
+        wordy = frame.width > 2 and len(cells) == 1 and _NOTE.match(text)
+        if len(cells) == 1 and name == frame.columns[0] and name in ordered:
+            values = map(match_key, [*ordered[name].levels, *ordered[name].missing])
+            if not _NOTE.match(text) or match_key(text) in values:
+                break
+        elif ordered.keys() & cells or len(cells) > max(2, frame.width // 2):
+            break
+        if (steps[row] > usual_step and _LETTER.search(text)) or wordy:
+            start = row
+    return range(start, frame.height)
+
+
+def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
+    """The rows that are called a sum or the like and are one, and a nameless last row of sums."""
+    ordered = {find_column(frame, name): column for name, column in spec.columns.items()}
+    labels = [
+        c
+        for c in frame.select(pl.col(pl.String))
+        if not (c.name in ordered and ordered[c.name].levels)
+    ]
+    end = frame.height - len(strays & set(range(frame.height - _LAST_ROWS, frame.height)))
+    called = {row: summary for cells in labels for row, summary in _called(cells, end).items()}
+    last = max(
+        (row for row in range(max(end - _LAST_ROWS, 0), end) if row not in called), default=0
+    )
+    nameless = any(
+        cells.null_count() <= len(strays) + len(called) + 1 and cells[last] is None
+        for cells in labels
+        if cells.name not in ordered
+    )
+    if not (called or nameless or frame.height <= _ADDED_UP_BY_HAND):
+        return []
+    measured = [name for name, column in ordered.items() if column.kind in ("up", "down")]
+    readings = [read_numbers(without_blanks(as_text(frame[n])), one_unit=False) for n in measured]
+    found: set[int] = set()
+    for way in ("first", "second") if readings else ():
+        numbers = np.column_stack([getattr(r, way).cast(pl.Float64).to_numpy() for r in readings])
+        cases = numbers.copy()
+        cases[[*strays, *called]] = np.nan
+        above = cases[:last]
+        if _is_summary(numbers[last], above, np.nansum):
+            large = np.abs(numbers[last]) > 2 * np.abs(np.nan_to_num(above)).max(axis=0)
+            unlikely = large.any() or np.nansum(np.abs(numbers[last])) >= 10  # as a coincidence
+            if (nameless and unlikely) or (last >= 5 and large.sum() >= 2):
+                found.add(last)
+                cases[last] = np.nan
+        for before, row in zip([-1, *sorted(called)], sorted(called), strict=False):
+            if any(
+                _is_summary(numbers[row], rows, called[row])
+                for rows in (cases[before + 1 : row], cases)
+            ):
+                found.add(row)
+    return sorted(found)
+
+
+def _called(cells: pl.Series, end: int) -> dict[int, Summary]:
+    """The rows that a column calls a summary. Only a sum may recur, or stand far from the end."""
+    found = {}
+    if len(cells) > _ADDED_UP_BY_HAND:
+        cells = cells.clear(len(cells) - _LAST_ROWS).append(cells.tail(_LAST_ROWS))
+    for pattern, summary in _SUMMARIES.items():
+        rows = cells.str.strip_chars().str.contains(f"(?i){pattern}").arg_true()
+        if len(rows) <= (_MOST_SUBTOTALS if pattern == _SUM else 1):
+            found |= {row: summary for row in rows if pattern == _SUM or row >= end - 6}
+    return found
+
+
+def _is_summary(row: np.ndarray, others: np.ndarray, summary: Summary) -> bool:
+    """Whether most of the row's numbers are, but for rounding, the `summary` of those of others."""
+    usable = ~np.isnan(row) & ((~np.isnan(others)).sum(axis=0) >= 2)
+    if not usable.any() or not row[usable].any():
+        return False
+    fits = np.isclose(row[usable], summary(others[:, usable], axis=0), rtol=0.02)
+    if summary is np.nansum and fits.any():  # Percents and prices are averaged beside the sums.
+        fits |= np.isclose(row[usable], np.nanmean(others[:, usable], axis=0), rtol=0.1)
+    return bool(
+        2 * fits.sum() > len(fits) or (summary is np.nansum and 2 * fits.sum() == len(fits))
+    )
