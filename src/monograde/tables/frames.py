@@ -55,7 +55,7 @@ def to_series(name: str, cells: Any) -> pl.Series:
     if hasattr(cells, "to_numpy") and hasattr(cells, "__len__"):
         return _from_column(name, cells)
     if isinstance(cells, np.ndarray | np.generic) and cells.dtype.kind in "biufMm":
-        if cells.dtype.kind in "Mm" and np.datetime_data(cells.dtype)[0] not in ("ns", "us"):
+        if cells.dtype.kind in "Mm" and np.datetime_data(cells.dtype.str)[0] not in ("ns", "us"):
             cells = cells.astype(f"{cells.dtype.kind}8[us]")
         return pl.Series(name, np.atleast_1d(cells), nan_to_null=True)
     values = list(cells) if isinstance(cells, list | tuple | range | np.ndarray) else [cells]

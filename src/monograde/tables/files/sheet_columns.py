@@ -46,7 +46,7 @@ def _column(
     formats = pl.Series(dtype=pl.String).extend_constant(None, len(cells))
     codes = codes.filter(pl.col("row") < len(cells), ~pl.col("code").is_in(["General", TEXT]))
     formats = formats.scatter(codes["row"], codes["code"]) if len(codes) else formats
-    code = codes["code"].mode().sort().first() or ""
+    code: str = min(codes["code"].mode(), default="")
     if kinds <= {int, float}:
         numbers = pl.Series(cells, dtype=pl.Float64, strict=False)
         if not _has_several_units(formats.filter(numbers != 0)):

@@ -177,7 +177,7 @@ def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
 
 def _called(cells: pl.Series, end: int) -> dict[int, Summary]:
     """The rows that a column calls a summary. Only a sum may recur, or stand far from the end."""
-    found = {}
+    found: dict[int, Summary] = {}
     if len(cells) > _ADDED_UP_BY_HAND:
         cells = cells.clear(len(cells) - _LAST_ROWS).append(cells.tail(_LAST_ROWS))
     for pattern, summary in _SUMMARIES.items():
