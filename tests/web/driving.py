@@ -1,5 +1,7 @@
 """Using the page as a person does."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.web.serving import GRADES
@@ -63,10 +65,25 @@ def link(page, name):
     return page.get_by_role("link", name=name, exact=True)
 
 
-def choose_file(page, served, name, content):
-    page.goto(served.address)
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").set_input_files(file)
+def settled(page):
+    """Wait until the screen is drawn in full, and check that no part of it failed."""
+    expect(page.locator("main h1")).to_be_visible()
+    expect(page.locator("[aria-busy=true], .waiting:not(:empty)")).to_have_count(0)
+    expect(page.locator("main [role=alert]")).to_have_count(0)
+
+
+def download(page, name):
+    """Press a button, and return the path of the file that it gives."""
+    with page.expect_download() as file:
+        button(page, name).click()
+    return file.value.path()
+
+
+def sign(page, name):
+    """Type the grader's name."""
+    page.get_by_text(re.compile("^Grading (with others|as )")).click()
+    page.get_by_label("Your name").fill(name)
+    page.keyboard.press("Enter")
 
 
 def expect_rows(page, answered, implied, estimated):

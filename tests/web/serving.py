@@ -1,7 +1,6 @@
 """A real server in a thread, and small projects to serve."""
 
 import itertools
-import json
 import threading
 import uuid
 
@@ -72,8 +71,4 @@ class Running:
 
     def answer(self, id, low, high=None, **more):
         body = {"seen": self.get("case", id=id)["revision"], "key": uuid.uuid4().hex} | more
-        return self.post("answers", id=id, low=low, high=low if high is None else high, **body)
-
-    def upload(self, path, content, **settings):
-        line = json.dumps(settings).encode()
-        return self.client.post(f"/api/new/{path}", content=line + b"\n" + content)
+        return self.post("answers", id=id, grade=[low, high or low], **body)

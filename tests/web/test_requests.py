@@ -9,11 +9,11 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from monograde.web.pictures import bins
 
 from monograde.project import Project
 from monograde.tables import Spec
 from monograde.web.columns import axes
-from monograde.web.pictures import bins
 from tests.web.serving import GRADES, SPEC, answers_in, make_project, square
 
 FORM = {"grades": GRADES, "columns": [["a", "up"]]}

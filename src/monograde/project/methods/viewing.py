@@ -1,7 +1,76 @@
 """The project as a screen shows it: cases, pages of rows and pictures."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from monograde.errors import ProjectError
+from monograde.project import describing
 from monograde.project.methods.base import Opened
+from monograde.project.views import curves, history, maps, paging, screens, typed
+from monograde.project.views.cases import Result, ShownCase, shown_case, spelt
+from monograde.project.views.columns import axes
 
 
 class Viewing(Opened):
-    pass
+    """Nothing here changes the project, and no result grows with the table."""
+
+    def layout(self) -> screens.Layout:
+        """The grades, and each column's scale."""
+        return screens.layout(self._now)
+
+    def shown_case(self, id: str | int) -> ShownCase:
+        """A case as it is asked: each value as text, and where it lies on its column's scale."""
+        now = self._now
+        return shown_case(now.edition, now.edition.row(id), now.log.revision)
+
+    def spelt(self, result: Result) -> Result:
+        """A copy of another method's result, with its values as the user's table shows them."""
+        return spelt(self._cache.edition, result)
+
+    def understood(self, values: Mapping[str, str | None]) -> dict[str, Any]:
+        """The reverse: the plain values of what a user typed, such as "$1,200" or "15%"."""
+        return typed.understood(self._now.edition, values)
+
+    def turn(self, *, review: bool = False, by: str | None = None) -> screens.Turn:
+        """The question that `next` gives, the progress, and the step that `by` could undo."""
+        now = self._now
+        return screens.turn(now, describing.questions(now, 1, review), by)
+
+    def step(self, entry: int) -> history.Step:
+        """An entry of the log, with what it changed or took back."""
+        now = self._now
+        return history.step(now, now.log[entry])
+
+    def page_of_steps(self, page: int = 0, *, by: str | None = None) -> history.PageOfSteps:
+        """The log, newest first, and the step that `by` could undo."""
+        return history.page_of_steps(self._now, page, by)
+
+    def standing(self, entry: int | None = None) -> history.Standing:
+        """The guards with which an answer takes the place of `entry`, or of what has since."""
+        return history.standing(self._now, entry)
+
+    def worst_clashes(self) -> screens.WorstClashes:
+        """The first few of `clashes`, and the likely slips behind all of them."""
+        return screens.worst_clashes(self._now)
+
+    def second_looks(self) -> screens.SecondLooks:
+        """The first few cases that a review would ask again."""
+        return screens.second_looks(self._now)
+
+    def page_of_rows(self, query: paging.RowQuery) -> paging.PageOfRows:
+        """Part of the graded table, filtered and sorted."""
+        now = self._now
+        return paging.page_of_rows(now.edition, now.learner().grading(), query)
+
+    def map(self, x: str, y: str, *, narrow: bool = False) -> maps.Map:
+        """The commonest grade in each cell of two columns; `narrow` halves the cells across."""
+        now = self._now
+        columns = axes(now.edition)
+        if x not in columns or y not in columns:
+            raise ProjectError(f"A map takes two of the columns {', '.join(columns)}.")
+        return maps.heat_map(now.edition, now.learner(), columns[x], columns[y], narrow)
+
+    def curves(self) -> list[curves.ShownCurve]:
+        """How the mean grade changes along each column, scaled for drawing."""
+        now = self._now
+        return curves.shown_curves(now.edition, now.learner())

@@ -7,12 +7,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Response
 
 from monograde.project import Project
-from monograde.tables.cells import CellError
-from monograde.web import Json
-from monograde.web.explanations import explain_new
+from monograde.project.results import Explanation
 from monograde.web.routes import Named
+from monograde.web.routes.results import AsReturned
 
-router = APIRouter()
+router = APIRouter(route_class=AsReturned)
 
 File = Literal[
     "graded.xlsx", "graded.csv", "rules.txt", "rules.sql", "rules.json", "report.html", "spec.toml"
@@ -47,9 +46,6 @@ def _content(project: Project, file: File) -> str | bytes:
 
 
 @router.post("/trials")
-def trial(access: Named, values: Annotated[dict[str, str | None], Body(embed=True)]) -> Json:
+def trial(access: Named, values: Annotated[dict[str, str | None], Body(embed=True)]) -> Explanation:
     with access.viewing() as project:
-        try:
-            return explain_new(project, values)
-        except CellError as error:
-            raise error.placed("The new case") from None
+        return project.spelt(project.grade_case(project.understood(values)))

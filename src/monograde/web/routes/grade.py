@@ -1,18 +1,20 @@
-"""Grade: questions, answers, skips and undo. None of these waits for a plot."""
+"""Grade: questions, answers, reasons, skips and undo. None of these waits for a plot."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from monograde.errors import ProjectError
-from monograde.project import Project
 from monograde.project.results import Recorded
-from monograde.web import Json, cases, pictures
-from monograde.web.columns import axes, is_grid
+from monograde.project.views.cases import ShownCase
+from monograde.project.views.history import Standing, Step
+from monograde.project.views.screens import Layout, Turn
 from monograde.web.routes import Named
+from monograde.web.routes.results import AsReturned
 
-router = APIRouter()
+router = APIRouter(route_class=AsReturned)
+
+Grader = Annotated[str | None, Body(embed=True)]
 
 
 class Skip(BaseModel):
@@ -24,78 +26,68 @@ class Skip(BaseModel):
 
 
 class Answer(Skip):
-    low: int
-    high: int
+    grade: tuple[str, str]  # the two ends of a range, or one grade twice
     peeked: bool = False
     replaces: int | None = None
 
 
+class Undo(BaseModel):
+    """A numbered entry, or else the grader's own last step as of the revision `seen`."""
+
+    entry: int | None = None
+    seen: int | None = None
+    by: str | None = None
+
+
 @router.get("")
-def about(access: Named) -> Json:
+def layout(access: Named) -> Layout:
     with access.asking() as project:
-        return {
-            "edition": project.edition,
-            "path": str(project.path),
-            "grades": project.spec.grades,
-            "grid": is_grid(project),
-            "columns": [axis.describe() for axis in axes(project).values()],
-        }
+        return project.layout()
 
 
 @router.get("/next")
-def next_question(access: Named, review: bool = False) -> Json:
+def next_question(access: Named, review: bool = False, by: str | None = None) -> Turn:
     with access.asking() as project:
-        asked = project.next(review=review)
-        shown = [
-            cases.case(project, question["id"]) | {"revision": asked["revision"]}
-            for question in asked["questions"]
-        ]
-        return {
-            "revision": asked["revision"],
-            "question": shown[0] if shown else None,
-            "to_review": asked["to_review"],
-            "skipped": len(project.learner.skipped),
-            "progress": project.progress(),
-            "tiles": pictures.tiles(project),
-            "undoable": cases.can_undo(project),
-        }
+        return project.turn(review=review, by=by)
 
 
 @router.get("/case")
-def one_case(access: Named, id: str) -> Json:
+def one_case(access: Named, id: str) -> ShownCase:
     with access.asking() as project:
-        return cases.case(project, id)
+        return project.shown_case(id)
+
+
+@router.get("/standing")
+def standing(access: Named, entry: int | None = None) -> Standing:
+    with access.asking() as project:
+        return project.standing(entry)
+
+
+@router.get("/unnamed")
+def unnamed(access: Named) -> int:
+    with access.asking() as project:
+        return sum(answer.by is None for answer in project._now.learner().answers)
 
 
 @router.post("/answers")
-def answer(access: Named, given: Answer) -> Json:
+def answer(access: Named, given: Answer) -> Recorded:
     with access.asking() as project:
-        grades = project.spec.grades
-        if not 0 <= given.low <= given.high < len(grades):
-            raise ProjectError(f"Grades are numbered 0 to {len(grades) - 1}, the lower one first.")
-        low, high = grades[given.low], grades[given.high]
-        details = given.model_dump(exclude={"low", "high"})
-        recorded = project.answer(grade=low if low == high else (low, high), **details)
-        return _acknowledge(project, recorded)
+        return project.answer(**given.model_dump())
 
 
 @router.post("/skips")
-def skip(access: Named, given: Skip) -> Json:
+def skip(access: Named, given: Skip) -> Recorded:
     with access.asking() as project:
-        return _acknowledge(project, project.skip(**given.model_dump()))
-
-
-def _acknowledge(project: Project, recorded: Recorded) -> Json:
-    return dict(recorded) | cases.span(project.spec, recorded["grade"])
+        return project.skip(**given.model_dump())
 
 
 @router.post("/unskips")
-def ask_skipped_again(access: Named) -> Json:
+def ask_skipped_again(access: Named, by: Grader = None) -> int:
     with access.asking() as project:
-        return {"undone": project.undo_skips()}
+        return project.undo_skips(by=by)
 
 
 @router.post("/undos")
-def undo(access: Named, seen: Annotated[int, Body(embed=True)]) -> Json:
+def undo(access: Named, given: Undo) -> Step:
     with access.asking() as project:
-        return {"undone": cases.entry(project.spec, project.undo(seen=seen)["undone"])}
+        return project.step(project.undo(**given.model_dump())["undone"]["entry"])

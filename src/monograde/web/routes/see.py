@@ -1,55 +1,44 @@
-"""See: the advice, the map, the curves, the table and explanations. These need the model."""
+"""See: the status, the map, the curves, the table and explanations. These need the model."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends
 
-from monograde.errors import ProjectError
-from monograde.web import Json, pictures
-from monograde.web.columns import axes
-from monograde.web.explanations import explain_row
-from monograde.web.paging import RowQuery, page_of_rows
+from monograde.project.results import Explanation, Status
+from monograde.project.views.curves import ShownCurve
+from monograde.project.views.maps import Map
+from monograde.project.views.paging import PageOfRows, RowQuery
 from monograde.web.routes import Named
+from monograde.web.routes.results import AsReturned
 
-router = APIRouter()
+router = APIRouter(route_class=AsReturned)
 
 
-@router.get("/outlook")
-def outlook(access: Named) -> Json:
+@router.get("/status")
+def status(access: Named) -> Status:
     with access.viewing() as project:
-        status = project.status()
-        return {
-            "progress": project.progress(),
-            "advice": status["advice"]["message"] if status["answers"] else None,
-            "spot_checks": status["spot_checks"],
-            "trusted": status["trusted"],
-            "suspects": status["column_evidence"],
-            "blank_rows": status["blank_rows"],
-        }
+        return project.status()
 
 
 @router.get("/map")
-def heat_map(access: Named, x: str, y: str, narrow: bool = False) -> Json:
+def heat_map(access: Named, x: str, y: str, narrow: bool = False) -> Map:
     with access.viewing() as project:
-        columns = axes(project)
-        if x not in columns or y not in columns:
-            raise ProjectError(f"A map takes two of the columns {', '.join(columns)}.")
-        return pictures.heat_map(project, columns[x], columns[y], narrow)
+        return project.map(x, y, narrow=narrow)
 
 
 @router.get("/curves")
-def curves(access: Named) -> Json:
+def curves(access: Named) -> list[ShownCurve]:
     with access.viewing() as project:
-        return {"curves": pictures.curves(project)}
+        return project.curves()
 
 
 @router.get("/rows")
-def rows(access: Named, query: Annotated[RowQuery, Query()]) -> Json:
+def rows(access: Named, query: Annotated[RowQuery, Depends()]) -> PageOfRows:
     with access.viewing() as project:
-        return page_of_rows(project, query)
+        return project.page_of_rows(query)
 
 
 @router.get("/explanation")
-def explanation(access: Named, id: str) -> Json:
+def explanation(access: Named, id: str) -> Explanation:
     with access.viewing() as project:
-        return explain_row(project, id)
+        return project.spelt(project.explain(id))

@@ -1,6 +1,7 @@
 // Building elements. Strings always become text nodes, so a user's text is never read as HTML.
 
 const SVG = "http://www.w3.org/2000/svg";
+const LONGEST_WHOLE = 24; // characters
 let fields = 0;
 
 /**
@@ -38,6 +39,37 @@ export function fill(element, ...children) {
 
 export function button(selector, label, onclick, attributes = {}) {
   return h(`button${selector}`, { type: "button", onclick, ...attributes }, label);
+}
+
+/** A value that stays on one line. Only one as long as a sentence may break, between its words. */
+export function whole(text) {
+  const sentence = text?.length > LONGEST_WHOLE && /\p{L}{2}.*\s/u.test(text);
+  return h(`span.whole.${sentence ? "sentence" : ""}.${text ? "" : "soft"}`, text || "blank");
+}
+
+/** A part that may be wider than the screen. The keyboard can scroll it too. */
+export const scroller = (label, ...content) =>
+  h("div.scroll", { role: "group", "aria-label": label, tabindex: 0 }, content);
+
+/** Links to the views of one screen: { view: label }. */
+export function tabs(views, current, linkTo) {
+  const tab = ([view, label]) =>
+    h("a", { href: linkTo(view), "aria-current": view === current && "page" }, label);
+  return h("nav.tabs", { "aria-label": "Views" }, Object.entries(views).map(tab));
+}
+
+/** A card's heading, with a line that says what the card is for. */
+export const heading = (title, lead) => h("div", h("h2", title), lead && h("p.soft.small", lead));
+
+/** Show a dialog over the screen, with a title and a Close button. It is removed once closed. */
+export function openDialog(title, content, onkeydown) {
+  const close = button(".quiet", "Close", () => dialog.close());
+  const top = h("div.line.spread", h("h2", { tabindex: -1, autofocus: true }, title), close);
+  const attributes = { "aria-label": title, onclose: () => dialog.remove(), onkeydown };
+  const dialog = h("dialog", attributes, h("div.stack", top, content));
+  document.getElementById("screen").append(dialog);
+  dialog.showModal();
+  return dialog;
 }
 
 /** A control under its label. */

@@ -1,52 +1,47 @@
 // The grades of a project: their names, tints and keys.
 
 import { h } from "./dom.js";
+import { keysFor } from "./keys.js";
+
+const LONGEST_MARK = 4; // letters that fit a cell of the map
 
 export class Grades {
   constructor(names) {
     this.names = names;
     this.keys = keysFor(names);
+    /** What stands for each grade where there is little room: all names, or else all keys. */
+    this.marks = names.every((name) => name.length <= LONGEST_MARK) ? names : this.keys;
   }
 
-  /** Give an element the tint of a grade. */
+  /** Give an element the tint of a grade, by its place or its name. */
   tint(element, grade) {
-    const rise = grade / (this.names.length - 1);
+    const place = typeof grade === "string" ? this.names.indexOf(grade) : grade;
+    const rise = place / (this.names.length - 1);
     element.classList.add("tinted");
     element.classList.toggle("deep", rise > 0.78);
     element.style.setProperty("--rise", rise);
     return element;
   }
 
-  chip(grade, source = "") {
-    return this.tint(h(`span.chip.${source}`, this.names[grade]), grade);
+  chip(name, source = "") {
+    if (!this.names.includes(name)) return h("span.badge", name); // a grade of an earlier spec
+    return this.tint(h(`span.chip.${source}`, name), name);
+  }
+
+  /** The two ends of an answer, which is a name or "low..high". */
+  ends(answer) {
+    const [low, high = low] = this.names.includes(answer) ? [answer] : answer.split("..");
+    return [low, high];
   }
 
   /** One chip, or two for a range. */
-  chips({ low, high }) {
+  chips(answer) {
+    const [low, high] = Array.isArray(answer) ? answer : this.ends(answer);
     return h("span", this.chip(low), low !== high && [" to ", this.chip(high)]);
   }
 
-  words({ low, high }) {
-    return low === high ? this.names[low] : `${this.names[low]} to ${this.names[high]}`;
+  words(answer) {
+    const [low, high] = Array.isArray(answer) ? answer : this.ends(answer);
+    return low === high ? low : `${low} to ${high}`;
   }
-
-  /** What stands for a grade where there is no room for its name. */
-  mark(grade) {
-    const name = this.names[grade];
-    return name.length <= 2 ? name : (this.keys[grade] ?? String(grade + 1));
-  }
-}
-
-/**
- * The digit that chooses each grade. A digit never chooses one grade while it names another:
- * with "P3", "P2", "P1" or "0", "1", "2", the key is the digit in the name.
- */
-function keysFor(names) {
-  const digits = names.map((name) => name.match(/^[^\d-]*(\d)\D*$/)?.[1]);
-  const distinct = new Set(digits).size === names.length;
-  if (distinct && digits.every(Boolean)) return digits;
-  if (names.some((name, grade) => /^\d$/.test(name) && Number(name) !== grade + 1)) {
-    return names.map((name) => (/^\d$/.test(name) ? name : undefined));
-  }
-  return names.map((_, grade) => "1234567890"[grade]);
 }

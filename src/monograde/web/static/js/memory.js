@@ -1,11 +1,23 @@
-// What the browser remembers: the grader's name, an unsent note, and which cases were peeked at.
+// What the browser remembers: the grader's name, unsent work, and which cases were peeked at.
 
 const PEEKS_KEPT = 200;
 
+// A new tab starts with the name typed last, and from then on keeps its own.
+sessionStorage.grader ??= localStorage.grader ?? "";
+
 export const grader = {
-  get: () => localStorage.getItem("grader")?.trim() || null,
-  set: (name) => localStorage.setItem("grader", name),
+  get: () => sessionStorage.grader.trim() || null,
+  set: (name) => (sessionStorage.grader = localStorage.grader = name),
 };
+
+/** Something that this tab remembers of a project, through a reload or a visit to another screen. */
+export function kept(project, name, otherwise) {
+  const key = `${name}/${project.path}`;
+  return {
+    get: () => JSON.parse(sessionStorage.getItem(key)) ?? otherwise,
+    set: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
+  };
+}
 
 /** The note being typed for a case. It outlives a reload, and belongs to this tab. */
 export const draft = {

@@ -14,5 +14,7 @@ export function percent(share) {
 export const when = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** A grade as the log has it, where a range reads "low..high". */
-export const range = (grade) => grade.replace("..", " to ");
+/** "a, b and c". */
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,47 +1,34 @@
 // The grade buttons, the range switch and the note, with their keys; and saving what they say.
 
 import { button, field, fill, h } from "../dom.js";
+import { needsEnter, tool } from "../keys.js";
 import { draft, grader, peeks } from "../memory.js";
 import { notice } from "../notices.js";
 
 // A second press this soon after a case appears was meant for the case before it.
 const GRACE_MS = 350;
-
-/** A button that a letter also presses. */
-export function tool(label, key, onclick, attributes = {}) {
-  const cap = h("kbd", { "aria-hidden": "true" }, key);
-  return button(".quiet", [cap, label], onclick, { "aria-keyshortcuts": key, ...attributes });
-}
-
-/** Make a key press the button in `scope` that it is the shortcut of, unless it is being typed. */
-export function pressShortcut(event, scope) {
-  const typing = event.target.matches("input, textarea, select");
-  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const target = [...scope.querySelectorAll("[aria-keyshortcuts]")].find(
-    (control) => control.ariaKeyShortcuts === event.key.toUpperCase(),
-  );
-  if (!target) return;
-  event.preventDefault();
-  target.click();
-}
+const ROOMY_GRADES = 6; // more get smaller buttons
 
 export class AnswerBar {
   saving = false; // from a press until it has failed; after a success this bar is spent
   #busy = true;
   #rangeStart = null;
+  #typed = ""; // the start of a key of several digits
   #keys = new Map(); // a retry carries its first attempt's key, so it cannot be saved twice
 
   /**
    * `shown` is the case, `onSaved` gets the server's acknowledgement, and `replaces` is the
-   * number of the log entry that an answer is to take the place of.
+   * number of the log entry that an answer is to take the place of. `validate` marks the answer as
+   * one of a validation.
    */
-  constructor(project, shown, { onSaved, replaces = null, tools = [] }) {
-    Object.assign(this, { project, shown, onSaved, replaces });
+  constructor(project, shown, { onSaved, replaces = null, validate = false, tools = [] }) {
+    Object.assign(this, { project, shown, onSaved, replaces, validate });
     const { grades } = project;
     this.buttons = grades.names.map((name, grade) => {
       const key = grades.keys[grade];
-      const cap = key && key !== name && h("kbd", { "aria-hidden": "true" }, key);
-      const attributes = { "aria-keyshortcuts": key, "aria-disabled": "true" };
+      const keys = needsEnter(key, grades.keys) ? `${key}↵` : key;
+      const cap = keys !== name && h("kbd", { "aria-hidden": "true" }, keys);
+      const attributes = { "aria-keyshortcuts": key.length === 1 && key, "aria-disabled": "true" };
       return grades.tint(
         button("", [cap, h("span", name)], () => this.#choose(grade), attributes),
         grade,
@@ -59,7 +46,7 @@ export class AnswerBar {
     );
     this.noteField.hidden = !this.note.value;
     this.group = h(
-      "div.grades",
+      this.buttons.length > ROOMY_GRADES ? "div.grades.many" : "div.grades",
       { role: "group", "aria-label": "Grade", tabindex: -1 },
       this.buttons,
     );
@@ -91,6 +78,41 @@ export class AnswerBar {
     return this.#save("skips", {}, "The skip");
   }
 
+  /** Take a press that is part of a grade's key, or that cancels one. Returns whether it was. */
+  type(event) {
+    const taken = this.#type(event.key);
+    if (taken) event.preventDefault();
+    return taken;
+  }
+
+  #type(pressed) {
+    const { keys, names } = this.project.grades;
+    if (pressed === "Escape" && (this.#typed || this.#inRange)) this.#setRange(false);
+    else if (pressed === "Backspace" && this.#typed) this.#setRange(this.#inRange, this.#rangeStart);
+    else if (pressed === "Enter" && this.#typed) this.#chooseKey(this.#typed);
+    else if (!/^[-.,\d]$/.test(pressed)) return false;
+    else if (!this.#busy) {
+      const typed = this.#typed + pressed.replace(",", ".");
+      const longer = keys.filter((key) => key !== typed && key.startsWith(typed));
+      if (longer.length === 0) this.#chooseKey(typed);
+      else {
+        // No clock decides between 1 and 12: a slow typist would save the wrong grade.
+        this.#typed = typed;
+        const exact = names[keys.indexOf(typed)];
+        const more = exact ? `Press Enter for “${exact}”, or type on.` : "Type on.";
+        fill(this.prompt, h("kbd", typed), ` ${more} Escape cancels.`);
+      }
+    }
+    return true;
+  }
+
+  #chooseKey(key) {
+    const grade = this.project.grades.keys.indexOf(key);
+    this.#setRange(this.#inRange, this.#rangeStart);
+    if (grade < 0) fill(this.prompt, `No grade has the key ${key}.`);
+    else this.#choose(grade);
+  }
+
   #noteBox() {
     return h("input", {
       value: draft.get(this.project, this.shown.id),
@@ -116,9 +138,10 @@ export class AnswerBar {
   #setRange(on, start = null) {
     this.range.ariaPressed = String(on);
     this.#rangeStart = start;
+    this.#typed = "";
     this.#light(start, start);
     const next = start === null ? "Choose one end of the range." : "Now choose the other end.";
-    fill(this.prompt, on && next);
+    fill(this.prompt, on && `${next} Escape cancels.`);
   }
 
   #light(low, high) {
@@ -136,24 +159,23 @@ export class AnswerBar {
     if (this.#busy || grade === this.#rangeStart) return;
     if (this.#inRange && this.#rangeStart === null) return this.#setRange(true, grade);
     const ends = [this.#rangeStart ?? grade, grade];
-    const answer = { low: Math.min(...ends), high: Math.max(...ends) };
+    const [low, high] = ends.toSorted((a, b) => a - b);
     this.#setRange(false);
-    this.#light(answer.low, answer.high);
-    const details = { peeked: peeks.has(this.project, this.shown.id), replaces: this.replaces };
-    this.#save(
-      "answers",
-      { ...answer, ...details },
-      `Your answer “${this.project.grades.words(answer)}”`,
-    );
+    this.#light(low, high);
+    const { grades } = this.project;
+    const named = [grades.names[low], grades.names[high]];
+    const peeked = peeks.has(this.project, this.shown.id);
+    const answer = { grade: named, peeked, replaces: this.replaces, validate: this.validate };
+    this.#save("answers", answer, `Your answer “${grades.words(named)}”`);
   }
 
-  async #save(path, answer, subject, seen = this.shown.revision) {
+  async #save(path, answer, subject) {
     if (this.#busy) return;
     this.#setBusy(true);
     this.saving = true;
     this.group.ariaBusy = "true";
-    const { id } = this.shown;
-    const body = { ...answer, id, seen, note: this.note.value.trim() || null, by: grader.get() };
+    const { id, revision: seen } = this.shown;
+    const body = { id, seen, ...answer, note: this.note.value.trim() || null, by: grader.get() };
     const attempt = JSON.stringify([path, body]);
     if (!this.#keys.has(attempt)) this.#keys.set(attempt, crypto.randomUUID());
     let saved;
@@ -163,7 +185,7 @@ export class AnswerBar {
       this.#setBusy(false);
       this.saving = false;
       this.#light(null);
-      const again = (revision) => this.#save(path, answer, subject, revision);
+      const again = (changes) => this.#save(path, { ...answer, ...changes }, subject);
       return this.#showUnsaved(error, subject, again);
     } finally {
       this.group.ariaBusy = "false";
@@ -185,8 +207,8 @@ export class AnswerBar {
     if (error.status === 409) actions = [button("", "Move on", moveOn)];
     if (error.status === 409 && !error.details.new_edition) {
       const insist = async () => {
-        const now = await this.project.get("case", { id: this.shown.id }).catch(() => this.shown);
-        again(now.revision);
+        const now = await this.project.get("standing", { entry: this.replaces }).catch(() => ({}));
+        again(now);
       };
       reason = `Case ${this.shown.id} has been answered or skipped meanwhile, perhaps in another tab.`;
       actions.push(button("", "Save mine anyway", insist));

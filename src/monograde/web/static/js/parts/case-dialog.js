@@ -1,24 +1,27 @@
 // Any one case in a dialog, to explain it or to grade it.
 
-import { button, h } from "../dom.js";
-import { peeks } from "../memory.js";
+import { h, openDialog } from "../dom.js";
+import { isCommand, pressShortcut } from "../keys.js";
+import { grader, peeks } from "../memory.js";
 import { panel } from "../notices.js";
-import { AnswerBar, pressShortcut } from "./answer-bar.js";
+import { AnswerBar } from "./answer-bar.js";
 import { caseView } from "./case.js";
-import { answerLine, boundsView, verdict } from "./explanation.js";
+import { groundsView, verdictView } from "./explanation.js";
+import { signatureView } from "./signature.js";
 
 /**
  * `blind` hides the case's grade, for an unswayed second look. `replaces` is the answer that a
  * new one is to take the place of.
  */
 export function openCase(project, id, { onSaved, blind = false, replaces = null }) {
-  const content = panel("div.stack", async () => {
+  let bar = null;
+  const content = panel("div.flow", async () => {
     const [shown, why] = await Promise.all([
       project.get("case", { id }),
       !blind && project.get("explanation", { id }),
     ]);
     if (why) peeks.add(project, id);
-    const bar = new AnswerBar(project, shown, {
+    bar = new AnswerBar(project, shown, {
       replaces,
       onSaved(saved) {
         dialog.close();
@@ -26,35 +29,14 @@ export function openCase(project, id, { onSaved, blind = false, replaces = null 
       },
     });
     return [
-      why &&
-        h(
-          "div.stack.tight",
-          verdict(project, why),
-          why.answers.map((a) => answerLine(project, a)),
-        ),
+      why && verdictView(project, why),
+      grader.get() && signatureView(project, (news) => news && content.refresh()),
       caseView(project, shown),
+      why && h("div.slot.divided", groundsView(project, why)),
       bar.element,
-      why && why.source !== "answered" && h("div.divided", boundsView(project, why)),
     ];
   });
-  const title = h("h2", { tabindex: -1, autofocus: true }, `Case ${id}`);
-  const dialog = h(
-    "dialog",
-    {
-      "aria-label": `Case ${id}`,
-      onclose: () => dialog.remove(),
-      onkeydown: (event) => pressShortcut(event, dialog),
-    },
-    h(
-      "div.stack",
-      h(
-        "div.line.spread",
-        title,
-        button(".quiet", "Close", () => dialog.close()),
-      ),
-      content,
-    ),
-  );
-  document.getElementById("screen").append(dialog);
-  dialog.showModal();
+  const dialog = openDialog(`Case ${id}`, content, (event) => {
+    if (isCommand(event, dialog) && !bar?.type(event)) pressShortcut(event, dialog);
+  });
 }

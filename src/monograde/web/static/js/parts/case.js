@@ -1,33 +1,39 @@
 // One case with each value against its column's range, and two cases side by side.
 
-import { h } from "../dom.js";
+import { h, whole } from "../dom.js";
+import { count } from "../words.js";
 
 const MOST_RUNGS = 7; // more levels than this are drawn as a track
 const ROOMY_COLUMNS = 6; // more are set closer, to keep the whole case in sight
+const COMPACT_COLUMNS = 11; // more are set two abreast, on tracks without labels
+const MOST_EQUAL = 4; // more columns in which two cases are equal are only counted
 
 export function caseView(project, { values, carried }) {
+  const dense = values.length > COMPACT_COLUMNS;
   const ends = h("div.ends", h("span", "← lower grade"), h("span", "higher grade →"));
+  const valueView = (column, index) =>
+    h(
+      "div.value",
+      h(
+        "div.value-label",
+        h("div.value-name", column.name),
+        h("div.value-text", whole(values[index].text)),
+      ),
+      (dense ? bareScale : scale)(column, values[index]),
+    );
   return [
     carried.length > 0 &&
       h(
         "dl.carried",
-        carried.map(({ name, text }) => h("div", h("dt", name), h("dd", text))),
+        { tabindex: carried.length > 4 && 0 },
+        carried.map(({ name, text }) => h("div", h("dt", name), " ", h("dd", whole(text)))),
       ),
     h(
-      values.length > ROOMY_COLUMNS ? "div.compact" : "div",
+      dense ? "div.compact.dense" : values.length > ROOMY_COLUMNS ? "div.compact" : "div",
       h("div.value.heading", { "aria-hidden": "true" }, ends),
-      project.columns.map((column, index) => valueView(column, values[index])),
+      project.columns.map(valueView),
     ),
   ];
-}
-
-function valueView(column, value) {
-  const text = h("div.value-text", value.text ?? h("span.soft", "blank"));
-  return h(
-    "div.value",
-    h("div.value-label", h("div.value-name", column.name), text),
-    scale(column, value),
-  );
 }
 
 /** Every scale runs from the end that gives the lowest grade to the one that gives the highest. */
@@ -42,35 +48,44 @@ function scale(column, { text, at }) {
   }
   if (at === null) return h("div.ends", "Not known, so compared with no other case");
   const labels = [column.lowest, column.middle && `typical: ${column.middle}`, column.highest];
-  const ends = labels.map((label) => h("span", label));
+  const ends = labels.map((label) => h("span", label && whole(label)));
   return h("div", h("div.track", { "--at": at }), h("div.ends.thirds", ends));
+}
+
+function bareScale({ lowest, highest }, { at }) {
+  return at !== null && h("div.track", { "--at": at, title: `From ${lowest} to ${highest}` });
 }
 
 function rungs(levels, here) {
   return h(
     "div.rungs",
     { role: "img", "aria-label": `From lowest to highest: ${levels.join(", ")}` },
-    levels.map((level) => h(level === here ? "span.here" : "span", level)),
+    levels.map((level) => h(level === here ? "span.here" : "span", whole(level))),
   );
 }
 
 /** Two ordered cases under their headings, with the columns that order them picked out. */
 export function comparison(lowerHeading, higherHeading, columns) {
-  const row = ({ column, lower, higher, differs }) => {
-    const [sign, words] = differs ? ["→", "favours the right"] : ["=", "is equal"];
-    const mark = h("span", { role: "img", "aria-label": words, title: `${column} ${words}` }, sign);
+  const differs = ({ lower, higher }) => lower !== higher;
+  const row = (pair) => {
+    const [sign, words] = differs(pair) ? ["→", "favours the right"] : ["=", "is equal"];
+    const mark = h("span", { role: "img", "aria-label": words, title: words }, sign);
     return h(
-      differs ? "tr.differs" : "tr",
-      h("td", lower ?? "blank"),
-      h("th", { scope: "row", colspan: 2 }, column, " ", mark),
-      h("td", higher ?? "blank"),
+      differs(pair) ? "li.differs" : "li",
+      whole(pair.lower),
+      h("span.column", pair.column, " ", mark),
+      whole(pair.higher),
     );
   };
-  const heading = (content) => h("th", { scope: "col", colspan: 2 }, h("div.line", content));
+  const equal = columns.length - columns.filter(differs).length;
+  const folded = equal > MOST_EQUAL;
   return h(
-    "table.comparison",
-    h("colgroup", h("col"), h("col", { span: 2 }), h("col")),
-    h("thead", h("tr", heading(lowerHeading), heading(higherHeading))),
-    h("tbody", columns.map(row)),
+    "div.comparison",
+    h("div.sides", h("div.line", lowerHeading), h("div.line", higherHeading)),
+    h(
+      "ul",
+      (folded ? columns.filter(differs) : columns).map(row),
+      folded && h("li", h("span.column", `equal in ${count(equal, "column")}`)),
+    ),
   );
 }

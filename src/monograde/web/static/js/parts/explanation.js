@@ -1,40 +1,46 @@
-// Why a case has its grade: its own answers, and the answered cases that bound it.
+// Why a case has its grade: its own answers, what they clash with, and what bounds it.
 
 import { h } from "../dom.js";
 import { percent } from "../words.js";
 import { comparison } from "./case.js";
+import { signed } from "./steps.js";
 
-export function verdict({ grades }, { grade, source, confidence, clash }) {
+/** The grade, where it comes from, and the case's own answers. */
+export function verdictView({ grades }, { grade, source, confidence, clash, answers }) {
+  const answer = (given) => h("p", "Answered ", grades.chips(given.grade), " ", signed(given));
   return h(
-    "p.line.verdict",
-    grades.chip(grade, source),
-    h("span", h("strong", source), h("span.soft", ` · ${percent(confidence)} confident`)),
-    clash && h("span.badge.warn", "in a clash"),
+    "div.stack.tight",
+    h(
+      "p.line.verdict",
+      grades.chip(grade, source),
+      h("span", h("strong", source), h("span.soft", ` · ${percent(confidence)} confident`)),
+      clash && h("span.badge.warn", "in a clash"),
+    ),
+    answers.map(answer),
   );
 }
 
-export function answerLine({ grades }, answer) {
-  return h(
-    "p",
-    "Answered ",
-    grades.chips(answer),
-    answer.by && ` by ${answer.by}`,
-    answer.note && h("span.soft", ` “${answer.note}”`),
-  );
+/** Whatever else accounts for the grade. */
+export function groundsView(project, why) {
+  return why.source !== "answered" && boundsView(project, why);
 }
 
-export function boundsView(project, { lowest, highest, below, above }) {
+export function boundsView(project, { lowest, highest, floor, ceiling, source, grade }) {
   const { grades } = project;
-  const open = lowest === 0 && highest === grades.names.length - 1;
-  const leaves = ["The answers so far leave it ", grades.chips({ low: lowest, high: highest })];
-  const other = (answer) => [h("span", `Case ${answer.id}`), grades.chips(answer)];
+  const [low, high, given] = [lowest, highest, grade].map((name) => grades.names.indexOf(name));
+  const span = grades.chips([lowest, highest]);
+  let lead = ["The answers so far leave it ", span];
+  if (low === 0 && high === grades.names.length - 1) {
+    lead = "The answers so far leave every grade open for this case.";
+  } else if (source === "estimated" && (low === high || given < low || given > high)) {
+    lead = ["Taken strictly, the answers would make it ", span, ". They vary too much to rely on that, so its grade is estimated."];
+  }
+  const other = (bound) => [h("span", `Case ${bound.id}`), grades.chip(bound.grade)];
   return h(
     "div.stack",
-    h("p", open ? "The answers so far leave every grade open for this case." : leaves),
-    below &&
-      side("Nearest answered case below", comparison(other(below), "This case", below.columns)),
-    above &&
-      side("Nearest answered case above", comparison("This case", other(above), above.columns)),
+    h("p", lead),
+    floor && side(`At least ${lowest}`, comparison(other(floor), "This case", floor.columns)),
+    ceiling && side(`At most ${highest}`, comparison("This case", other(ceiling), ceiling.columns)),
   );
 }
 

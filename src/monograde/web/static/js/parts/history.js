@@ -1,14 +1,13 @@
-// The log, newest first. Any standing answer can be changed, and the last step undone.
+// The log, newest first. Any standing answer can be changed, and one's own last step undone.
 
 import { button, fill, h } from "../dom.js";
+import { grader } from "../memory.js";
 import { action, panel } from "../notices.js";
-import { redraw } from "../project.js";
-import { range, when } from "../words.js";
+import { capital, when } from "../words.js";
+import { undoStep } from "./news.js";
 import { pager } from "./pager.js";
-import { undoOutcome } from "./progress.js";
+import { changes, stepName } from "./steps.js";
 
-const EVENTS = { start: "Project started", undo: "Undo", update: "Table or columns changed" };
-const UNGRADED = { skip: "skipped", failure: "got no usable reply" };
 const STATES = {
   revised: "revised later",
   undone: "undone",
@@ -23,51 +22,54 @@ export function historyView(project, { revise, changed }) {
     page = wanted;
     entries.refresh();
   });
-  const undo = action(problem, "Nothing was undone.", async () => {
-    const result = await project.post("undos", { seen: revision }).finally(entries.refresh);
-    if (result.undone.kind === "update") redraw();
-    else changed(undoOutcome(result));
-  });
-  const undoButton = button("", "Undo the last step", (event) => event.detail < 2 && undo(event), {
+  const undo = action(problem, "Nothing was undone.", async () =>
+    changed(await undoStep(project, { seen: revision }).finally(entries.refresh)),
+  );
+  const undoButton = button("", "Undo my last step", (event) => event.detail < 2 && undo(event), {
     disabled: true,
   });
   const entries = panel("div", async () => {
-    const history = await project.get("history", { page });
-    revision = history.revision;
-    undoButton.disabled = !history.undoable;
+    const history = await project.get("history", { page, by: grader.get() });
+    revision = history.total;
+    undoButton.disabled = !history.last_step;
+    undoButton.title = history.last_step ? capital(stepName(project, history.last_step)) : "";
     pages.show(history);
-    return h("ol.list", history.entries.map(entryView));
+    return h("ol.list", history.steps.map(stepView));
   });
 
-  function entryView(entry) {
-    const standing = entry.state === "standing";
-    const said =
-      entry.low === undefined
-        ? (UNGRADED[entry.kind] ?? range(entry.grade ?? ""))
-        : project.grades.chips(entry);
-    const what = EVENTS[entry.kind] ?? [h("strong", `Case ${entry.id}`), " ", said];
-    const label = entry.kind === "answer" ? "Change" : "Grade";
-    const open = () => revise(entry.kind === "answer" ? entry : { id: entry.id });
+  function what(step) {
+    const about = (said) => [h("strong", `Case ${step.id}`), " ", said];
+    const words = {
+      start: () => "Project started",
+      answer: () => about(project.grades.chips(step.grade)),
+      skip: () => about("skipped"),
+      failure: () => about("got no usable reply"),
+      update: () => changes(step),
+      undo: () => `Undid ${stepName(project, step.takes_back)}`,
+    };
+    return words[step.kind]?.() ?? capital(stepName(project, step));
+  }
+
+  function stepView(step) {
+    const standing = step.state === "standing";
+    const label = { answer: "Change", skip: "Grade", failure: "Grade" }[step.kind];
+    const open = () => revise(step.kind === "answer" ? step : { id: step.id });
     return h(
       standing ? "li.entry" : "li.entry.past",
       h(
         "div",
-        h("p", h("span.what", what), !standing && [" ", h("span.badge", STATES[entry.state])]),
-        entry.note && h("p.note", entry.note),
-        h("p.soft.small", when(entry.time), entry.by && ` · ${entry.by}`),
+        h("p", h("span.what", what(step)), !standing && [" ", h("span.badge", STATES[step.state])]),
+        step.note && h("p.note", step.note),
+        h("p.soft.small", when(step.time), step.by && ` · ${step.by}`),
       ),
-      standing &&
-        entry.id !== null &&
-        !EVENTS[entry.kind] &&
-        button(".quiet", label, open, { "aria-label": `${label} case ${entry.id}` }),
+      standing && label && button(".quiet", label, open, { "aria-label": `${label} case ${step.id}` }),
     );
   }
 
-  const heading = h("div.line.spread", h("h2", "History"), undoButton);
   const element = h(
     "section.card.stack",
     { "aria-label": "History" },
-    heading,
+    h("div.line.spread", h("h2", "History"), undoButton),
     problem,
     entries,
     pages,

@@ -1,11 +1,12 @@
 // The table on two columns: a heat map of the commonest grade, with one facet per slice of a grid.
 
-import { field, h, select } from "../dom.js";
+import { field, h, scroller, select } from "../dom.js";
 import { peeks } from "../memory.js";
 import { panel } from "../notices.js";
 import { count, number } from "../words.js";
 
 const NARROW = 700; // pixels; a smaller window gets fewer cells across
+const LEVEL_LETTERS = 8; // that fit beneath a cell of a facet; longer labels are set upright
 
 export function mapView(project) {
   const names = project.columns.map((column) => column.name);
@@ -47,14 +48,16 @@ function caption({ facets }) {
 
 function facetView(grades, { x, y }, { title, cells }) {
   const byPlace = new Map(cells.map((cell) => [`${cell.x},${cell.y}`, cell]));
+  const longest = (labels) => Math.max(...labels.map((label) => label.length));
+  const room = title ? LEVEL_LETTERS : (Math.min(innerWidth, 1100) - 180) / x.labels.length / 7.5;
   const row = (label, up) =>
     h(
       "tr",
-      h("th", { scope: "row", title: label }, label),
+      h("th", { scope: "row", title: label }, h("span", label)),
       x.labels.map((_, across) => h("td", cellView(grades, byPlace.get(`${across},${up}`)))),
     );
   const table = h(
-    "table.map",
+    longest(x.labels) > Math.min(room, 14) ? "table.map.upright" : "table.map",
     h("colgroup", h("col"), h("col", { span: x.labels.length })),
     y.name && h("thead", h("tr", h("th.axis", { colspan: x.labels.length + 1 }, `↑ ${y.name}`))),
     h("tbody", y.labels.map(row).reverse()),
@@ -63,16 +66,16 @@ function facetView(grades, { x, y }, { title, cells }) {
       h(
         "tr",
         h("td"),
-        x.labels.map((label) => h("th", { scope: "col", title: label }, label)),
+        x.labels.map((label) => h("th", { scope: "col", title: label }, h("span", label))),
       ),
       h("tr", h("td"), h("th.axis", { colspan: x.labels.length }, `${x.name} →`)),
     ),
   );
   return h(
     "figure",
-    { "--across": x.labels.length },
+    { "--across": x.labels.length, "--letters": longest(y.labels), "--mark": longest(grades.marks) },
     title && h("figcaption", title),
-    h("div.scroll", table),
+    scroller(title || "Map", table),
   );
 }
 
@@ -85,7 +88,7 @@ function cellView(grades, cell) {
       ? `${grades.names[grade]}, ${source}`
       : `${count(rows, "row")}, most often ${grades.names[grade]}; ${number(settled)} settled, ${number(answered)} answered`;
   const attributes = { role: "img", title: words, "aria-label": words };
-  return grades.tint(square(settled / rows, answered > 0, attributes, grades.mark(grade)), grade);
+  return grades.tint(square(settled / rows, answered > 0, attributes, grades.marks[grade]), grade);
 }
 
 function square(settled, answered, attributes = {}, mark = "") {
@@ -97,7 +100,7 @@ function square(settled, answered, attributes = {}, mark = "") {
 
 function key(grades) {
   const swatch = (name, grade) => {
-    const mark = grades.mark(grade);
+    const mark = grades.marks[grade];
     return h("li", grades.tint(square(1, false, {}, mark), grade), mark !== name && name);
   };
   const sample = (label, settled, answered) => h("li.neutral", square(settled, answered), label);

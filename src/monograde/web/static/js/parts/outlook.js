@@ -1,14 +1,15 @@
 // What the model says of the whole: advice on stopping, spot checks, and doubted columns.
 
 import { button, h } from "../dom.js";
+import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
-import { redraw } from "../project.js";
 import { count } from "../words.js";
+import { redrawWith } from "./news.js";
 
-export function adviceView({ advice, spot_checks: checks, trusted, blank_rows: blanks }) {
+export function adviceView({ answers, advice, spot_checks: checks, trusted, blank_rows: blanks }) {
   const held = `${checks.held} of ${count(checks.asked, "spot check")} held.`;
   return [
-    h("p", advice ?? "No answers yet, so every grade is only a guess."),
+    h("p", answers ? advice.message : "No answers yet, so every grade is only a guess."),
     blanks > 0 &&
       h(
         "p.small.soft",
@@ -28,8 +29,10 @@ export function suspectsView(project, suspects) {
   return suspects.map(({ column, reversible }) => {
     const problem = h("div.slot");
     const mend = action(problem, "The column was not changed.", async () => {
-      await project.post(reversible ? "reversals" : "omissions", { column });
-      redraw(); // every scale on the screen has to be drawn again
+      const path = reversible ? "reversals" : "omissions";
+      const { entry } = await project.post(path, { column, by: grader.get() });
+      const headline = `“${column}” is ${reversible ? "reversed" : "left out"}.`;
+      redrawWith({ headline, detail: "Your answers stay.", entry });
     });
     const remedy = button("", reversible ? "Reverse this column" : "Leave this column out", mend);
     const calm = h("span.small.soft", "Your answers stay, and Undo takes it back.");

@@ -1,7 +1,7 @@
-// How far the grading has come, and what the last answer did.
+// How far the grading has come.
 
 import { fill, h } from "../dom.js";
-import { count, number, range } from "../words.js";
+import { number } from "../words.js";
 
 const SOURCES = ["answered", "implied", "estimated"];
 
@@ -46,31 +46,4 @@ export function mosaic(grades) {
     before = tiles;
   };
   return element;
-}
-
-/** What an acknowledged answer or skip did, as a headline and a detail. */
-export function outcome(project, saved) {
-  if (saved.low === undefined) return ["Skipped.", `Case ${saved.id} stays in the history.`];
-  const grade = project.grades.words(saved);
-  const said = `Case ${saved.id}: ${grade}`;
-  if (saved.clash) {
-    const resolve = h("a", { href: project.link("resolve") }, "Compare them");
-    return ["Saved, but it clashes with another answer.", [`${said}. `, resolve, " now or later."]];
-  }
-  if (saved.earlier === saved.grade) return ["Confirmed.", `${said}, as before.`];
-  if (saved.earlier) return ["Revised.", `${said}, in place of ${range(saved.earlier)}.`];
-  return [
-    saved.settled > 0 ? `That settled ${count(saved.settled, "row")}.` : "Saved.",
-    `${said}.`,
-  ];
-}
-
-export const outcomeView = ([headline, detail]) => [
-  h("p", h("strong", headline)),
-  h("p.soft", detail),
-];
-
-export function undoOutcome({ undone }) {
-  const what = undone.kind === "answer" ? `The answer “${range(undone.grade)}”` : "The skip";
-  return ["Undone.", `${what} for case ${undone.id} is taken back.`];
 }

@@ -1,12 +1,13 @@
 // The graded table, a page at a time. The server sorts and filters.
 
-import { button, field, fill, h, select } from "../dom.js";
-import { peeks } from "../memory.js";
+import { button, field, h, select } from "../dom.js";
+import { isCommand, pressShortcut } from "../keys.js";
+import { kept, peeks } from "../memory.js";
 import { emptyState, panel } from "../notices.js";
 import { percent } from "../words.js";
 import { openCase } from "./case-dialog.js";
+import { newsView, savedNews } from "./news.js";
 import { pager } from "./pager.js";
-import { outcome, outcomeView } from "./progress.js";
 
 const SOURCES = [
   [null, "Any"],
@@ -16,10 +17,13 @@ const SOURCES = [
   ["clash", "In a clash"],
 ];
 
-export function tableView(project) {
-  const query = { page: 0, sort: null, descending: false, search: "", grade: null, source: null };
+const EVERYTHING = { page: 0, sort: null, descending: false, search: "", grade: null, source: null };
+
+export function tableView(project, signal) {
+  const memory = kept(project, `table/${project.edition}`, EVERYTHING);
+  const query = { ...memory.get() };
   const pages = pager((page) => change({ page }));
-  const said = h("div.slot.notice", { role: "status" });
+  const said = newsView(project, changed, { floating: true });
   let refocus = null; // the name of the control that had the focus before the table was redrawn
 
   const rows = panel("div.scroll", async () => {
@@ -46,10 +50,15 @@ export function tableView(project) {
   });
 
   async function change(changes, focus = null) {
-    Object.assign(query, changes);
+    memory.set(Object.assign(query, changes));
     refocus = focus;
     await rows.refresh();
     [...rows.querySelectorAll("button")].find((control) => control.name === refocus)?.focus();
+  }
+
+  function changed(news, focus) {
+    said.show(news);
+    change({}, focus);
   }
 
   function heading([sort, label]) {
@@ -66,10 +75,7 @@ export function tableView(project) {
 
   function rowView({ id, grade, source, confidence, clash, cells }) {
     const name = `case:${id}`;
-    const onSaved = (saved) => {
-      fill(said, saved && h("div", outcomeView(outcome(project, saved))));
-      change({}, name);
-    };
+    const onSaved = (saved) => changed(saved && savedNews(project, saved), name);
     const attributes = { name, "aria-label": `Explain or grade case ${id}` };
     return h(
       "tr",
@@ -86,17 +92,24 @@ export function tableView(project) {
   }
 
   const filter = (name) => (value) => change({ [name]: value, page: 0 });
-  const search = h("input", { type: "search", oninput: () => filter("search")(search.value) });
-  const grades = [[null, "Any"], ...project.grades.names.map((name, grade) => [grade, name])];
+  const search = h("input", {
+    type: "search",
+    value: query.search,
+    oninput: () => filter("search")(search.value),
+  });
+  const grades = [[null, "Any"], ...project.grades.names.map((name) => [name, name])];
+  addEventListener("keydown", (event) => isCommand(event, said) && pressShortcut(event, said), {
+    signal,
+  });
   return [
     h(
       "div.line",
       field("Search", search),
-      field("Grade", select(grades, null, filter("grade"))),
-      field("Source", select(SOURCES, null, filter("source"))),
+      field("Grade", select(grades, query.grade, filter("grade"))),
+      field("Source", select(SOURCES, query.source, filter("source"))),
     ),
-    said,
     rows,
     pages,
+    said,
   ];
 }

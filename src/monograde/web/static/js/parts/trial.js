@@ -1,56 +1,66 @@
 // A form for a case that is not in the table, and the grade that it would get.
 
-import { field, fill, h, select } from "../dom.js";
-import { action } from "../notices.js";
+import { field, fill, h, heading, whole } from "../dom.js";
+import { failure } from "../notices.js";
 import { percent } from "../words.js";
-import { boundsView, verdict } from "./explanation.js";
+import { groundsView, verdictView } from "./explanation.js";
+import { valueControl } from "./value-field.js";
 
 export function trialView(project) {
-  const values = new Map();
-  const problem = h("div.slot");
+  const values = new Map(project.columns.map(({ name, typical }) => [name, typical]));
   const result = h("div.slot.divided", { role: "status" });
+  let wanted = null; // the request whose reply may be shown: none, once a value has changed
 
-  function input({ name, levels, typical }) {
-    values.set(name, typical);
+  function input(column) {
     const change = (value) => {
-      values.set(name, value);
-      fill(result); // a grade is never left beside values that it was not worked out for
+      values.set(column.name, value);
+      wanted = null;
+      fill(result);
     };
-    const options = [...levels.map((level) => [level, level]), [null, "(blank)"]];
-    if (levels.length > 0) return field(name, select(options, typical, change));
-    const oninput = (event) => change(event.target.value || null);
-    return field(name, h("input", { value: typical, autocomplete: "off", oninput }));
+    return field(column.name, valueControl(column, column.typical, change, { withBlank: true }));
   }
 
-  const onsubmit = action(problem, "This case could not be graded.", async () => {
-    const why = await project.post("trials", { values: Object.fromEntries(values) });
-    const chance = (share, grade) => {
-      const meter = project.grades.tint(h("i", { "--share": share }), grade);
-      return h(
-        "li.chance",
-        h("span.clipped", project.grades.names[grade]),
-        meter,
-        h("span", percent(share)),
-      );
-    };
-    const chances = h(
-      "ul.stack.tight",
-      { "aria-label": "Chances" },
-      why.chances.map(chance).reverse(),
+  async function onsubmit(event) {
+    event.preventDefault();
+    fill(result, h("p.waiting", "Working…"));
+    const request = (wanted = project.post("trials", { values: Object.fromEntries(values) }));
+    const view = await request.then(
+      (why) => resultView(project, why),
+      (error) => failure("This case could not be graded.", error),
     );
-    fill(
-      result,
-      h("div.halves", h("div.stack", verdict(project, why), chances), boundsView(project, why)),
-    );
-  });
+    if (request !== wanted) return;
+    fill(result, view);
+    result.scrollIntoView({ block: "nearest" });
+  }
 
   return h(
     "form.card.stack",
     { onsubmit, "aria-label": "Try a new case" },
-    h("div", h("h2", "Try a new case"), h("p.soft.small", "Nothing that you try here is saved.")),
+    heading("Try a new case", "Nothing that you try here is saved."),
     h("div.form-grid", project.columns.map(input)),
     h("div", h("button", "Grade this case")),
-    problem,
     result,
+  );
+}
+
+function resultView(project, why) {
+  const { grades, columns } = project;
+  const chance = (name) =>
+    h(
+      "li.meter",
+      whole(name),
+      grades.tint(h("i", { "--share": why.chances[name] }), name),
+      h("span", percent(why.chances[name])),
+    );
+  const understood = ({ name }) => h("div", h("dt", name), " ", h("dd", whole(why.values[name])));
+  return h(
+    "div.halves",
+    h(
+      "div.stack",
+      verdictView(project, why),
+      why.chances && h("ul.meters", { "aria-label": "Chances" }, grades.names.map(chance).reverse()),
+      h("section.stack.tight.small", h("h3", "Understood as"), h("dl.carried.all", columns.map(understood))),
+    ),
+    groundsView(project, why),
   );
 }

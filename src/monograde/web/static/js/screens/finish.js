@@ -33,12 +33,12 @@ const DOWNLOADS = [
 
 export function finishScreen(project) {
   const standing = panel("section.card.stack", async () => {
-    const outlook = await project.get("outlook");
-    const { clashes } = outlook.progress;
+    const outlook = await project.get("status");
+    const { clashes } = outlook;
     const resolve = h("a", { href: project.link("resolve") }, "Compare the answers");
     return [
       h("h2", "Where it stands"),
-      progressBar(outlook.progress),
+      progressBar(outlook),
       h("div.stack.tight", adviceView(outlook)),
       clashes > 0 &&
         notice(

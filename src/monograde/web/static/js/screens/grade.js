@@ -1,48 +1,73 @@
-// Grade: one case at a time. Its view "review" asks answered cases again, likeliest slip first.
+// Grade: one case at a time. Its view "review" asks answered cases again, likeliest slip first,
+// and its view "validate" asks random ones, to measure how often the grades are right.
 
-import { button, field, fill, h } from "../dom.js";
+import { button, fill, h } from "../dom.js";
+import { isCommand, pressShortcut, tool } from "../keys.js";
 import { grader, peeks } from "../memory.js";
 import { action, failure, panel } from "../notices.js";
-import { AnswerBar, pressShortcut, tool } from "../parts/answer-bar.js";
+import { AnswerBar } from "../parts/answer-bar.js";
 import { caseView } from "../parts/case.js";
 import { boundsView } from "../parts/explanation.js";
+import { newsView, savedNews, undoStep } from "../parts/news.js";
 import { adviceView, suspectsView } from "../parts/outlook.js";
-import { mosaic, outcome, outcomeView, progressBar, undoOutcome } from "../parts/progress.js";
-import { redraw } from "../project.js";
+import { mosaic, progressBar } from "../parts/progress.js";
+import { signatureView } from "../parts/signature.js";
+import { stepName } from "../parts/steps.js";
+import { validationRound } from "../parts/validation.js";
 import { count } from "../words.js";
 
 const UNDO_PAUSE_MS = 350; // a double press must not take back two answers
 
 export async function gradeScreen(project, { view, signal }) {
-  const review = view === "review";
-  let state = await project.get("next", { review });
+  const [review, validate] = [view === "review", view === "validate"];
+  const round = validate && validationRound(project);
+  const nextTurn = () => project.get("next", { review, validate, by: grader.get() });
+  let state = await nextTurn();
   let bar = null;
   let working = false;
 
-  const stage = h("section.card", { "aria-label": "Question" });
+  const stage = h("section.card.stage", { "aria-label": "Question" });
   const problem = h("div.slot");
   const warnings = h("div.slot.stack");
-  const said = h("div.outcome", { role: "status" });
+  const opening = state.progress.answered
+    ? { headline: "Every answer so far is saved.", detail: "You can stop at any time." }
+    : { headline: "Choose a grade, or press its key.", detail: "Each answer can settle other rows too." };
+  const said = newsView(project, advance, { opening });
   const tiles = mosaic(project.grades);
   const progress = h("div.stack");
   // The advice needs the model, so it is asked for on its own and the question never waits for it.
   const advice = panel("div.stack.tight.divided", async () => {
-    const outlook = await project.get("outlook");
-    fill(warnings, suspectsView(project, outlook.suspects));
-    return adviceView(outlook);
+    const status = await project.get("status");
+    fill(warnings, suspectsView(project, status.column_evidence));
+    const onward = status.advice.stop && state.question && !review && !validate;
+    const results = h("a.button", { href: project.link("finish") }, "Get the results");
+    return [adviceView(status), onward && h("p.onward", results)];
   });
+  const signature = signatureView(project, (news) => (news ? advance(news) : renameUndo()));
+  const undoTool = tool("Undo", "U", undo);
+  undoTool.classList.add("last");
 
   function show() {
     bar = null;
-    fill(stage, state.question ? questionView(state.question) : doneView());
+    showUndo(state.last_step);
+    const asking = state.question && !(validate && round.over);
+    fill(stage, asking ? questionView(state.question) : h("div.empty.done", endView(), undoTool));
     tiles.show(state.tiles, state.progress.rows);
     const { clashes } = state.progress;
-    const resolve = h(
-      "a",
-      { href: project.link("resolve") },
-      `${count(clashes, "clash", "clashes")} to resolve`,
-    );
+    const resolve = h("a", { href: project.link("resolve") }, `${clashCount(clashes)} to resolve`);
     fill(progress, progressBar(state.progress), clashes > 0 && h("p", resolve));
+  }
+
+  function showUndo(step) {
+    undoTool.disabled = !step;
+    undoTool.title = step ? `Take back ${stepName(project, step)}` : "";
+  }
+
+  /** Under another name, Undo means another step. The case on show stays as it is. */
+  async function renameUndo() {
+    const now = await nextTurn().catch(() => state);
+    state.progress.revision = now.progress.revision;
+    showUndo(now.last_step);
   }
 
   function questionView(question) {
@@ -51,18 +76,17 @@ export async function gradeScreen(project, { view, signal }) {
     const peek = tool("Bounds", "B", () => toggleBounds(peek, bounds, question.id), {
       "aria-expanded": "false",
     });
-    const tools = [tool("Skip", "S", () => bar.skip()), peek, undoTool()];
-    bar = new AnswerBar(project, question, {
-      tools,
-      onSaved: (saved) => advance(saved && outcome(project, saved)),
-    });
-    const title = h("h1", { tabindex: -1 }, `Case ${question.id}`);
-    const lead = review
-      ? h("span.badge", "A second look, without your first answer")
-      : h("span.soft", "Which grade does it deserve?");
+    const tools = [tool("Skip", "S", () => bar.skip()), !validate && peek, undoTool];
+    function onSaved(saved) {
+      if (validate && saved?.grade) round.add(saved.entry);
+      advance(saved && savedNews(project, saved));
+    }
+    bar = new AnswerBar(project, question, { tools, validate, onSaved });
+    const badge = review ? "A second look, without your first answer" : validate && round.place;
+    const lead = badge ? h("span.badge", badge) : h("span.soft", "Which grade does it deserve?");
     return h(
-      "div.stack.case",
-      h("div.line.spread", title, lead),
+      "div.flow.case",
+      h("div.line.spread", h("h1", { tabindex: -1 }, `Case ${question.id}`), lead),
       caseView(project, question),
       bar.element,
       bounds,
@@ -79,74 +103,79 @@ export async function gradeScreen(project, { view, signal }) {
     if (open) view.drawn.then(() => bounds.scrollIntoView({ block: "nearest" }));
   }
 
-  function doneView() {
+  function endView() {
     const { rows, answered, estimated, clashes } = state.progress;
-    const text = estimated
-      ? `${count(estimated, "row")} could not be settled, because of skips, ranges or clashes. The best estimate stands in.`
-      : `${count(answered, "row")} answered, and all ${count(rows, "row")} graded.`;
-    const step = (name, label, primary) =>
-      h(`a.button.${primary ? "primary" : ""}`, { href: project.link(name) }, label);
-    const onward = [
-      clashes > 0 && step("resolve", "Resolve the clashes", true),
-      step("finish", "Get the results", !clashes),
-    ];
-    const offer = `A slip of the finger often causes no clash. ${count(state.to_review ?? 0, "answer")} could use a second look.`;
-    const other = review ? step("grade", "Back to grading") : step("see", "See the map");
-    return h(
-      "div.empty.done",
+    const step = (name, label, style = "") =>
+      h(`a.button.${style}`, { href: project.link(name) }, label);
+    const ending = (title, text, ...steps) => [
       h("img", { src: "icon.svg", alt: "", width: 48, height: 48 }),
-      h("h1", { tabindex: -1 }, review ? "Nothing left to look at again" : "Nothing left to ask"),
-      !review && h("p", text),
-      h("div.line", onward, other),
+      h("h1", { tabindex: -1 }, title),
+      text && h("p", text),
+      h("div.line", steps),
+    ];
+    const back = step("grade", "Back to grading");
+    if (validate) {
+      const result = step("finish/accuracy", "See the result", "primary");
+      return ending("The validation is over", "Its answers count like any others.", result, back);
+    }
+    const results = step("finish", "Get the results", clashes ? "" : "primary");
+    const onward = [clashes > 0 && step("resolve", "Resolve the clashes", "primary"), results];
+    if (review) return ending("Nothing left to look at again", null, onward, back);
+
+    const open = `${count(estimated, "row")} could not be settled`;
+    let [title, text] = ["Nothing left to ask", `${count(answered, "row")} answered, and all ${count(rows, "row")} graded.`];
+    if (estimated) text = `${open}, because of skips, ranges or blanks. The best estimate stands in.`;
+    if (clashes) {
+      title = `Not done yet: ${clashCount(clashes)} to resolve`;
+      text = `Answers in a clash settle nothing${estimated ? `, and ${open}` : ""}.`;
+    }
+    const offer = `A slip of the finger often causes no clash. ${count(state.to_review ?? 0, "answer")} could use a second look.`;
+    return [
+      ending(title, text, onward, !clashes && step("see", "See the map")),
       state.to_review > 0 &&
         h("p.small", offer, " ", h("a", { href: project.link("grade/review") }, "Review them")),
-      !review &&
-        state.skipped > 0 &&
+      state.skipped > 0 &&
         button(".link", `Ask the ${count(state.skipped, "skipped case")} again`, askSkipped),
-      undoTool(),
-    );
+    ];
   }
 
   const askSkipped = action(problem, "Nothing was changed.", async () => {
-    await project.post("unskips", {});
-    await advance();
+    await project.post("unskips", { by: grader.get() });
+    await advance({ headline: "The skipped cases are back.", detail: "Undo skips them again." });
   });
-
-  function undoTool() {
-    const control = tool("Undo", "U", undo, { disabled: !state.undoable });
-    control.classList.add("last");
-    return control;
-  }
 
   async function undo() {
     if (working || bar?.saving) return;
     working = true;
     try {
-      const result = await project.post("undos", { seen: state.revision });
-      if (result.undone.kind === "update") return redraw();
-      await advance(undoOutcome(result));
+      const news = await undoStep(project, { seen: state.progress.revision });
+      if (validate) round.drop(news.step.entry);
+      await advance(news);
     } catch (error) {
       if (error.status === 409) await advance();
       fill(problem, failure("Nothing was undone.", error));
+      problem.scrollIntoView({ block: "nearest" });
     }
     setTimeout(() => (working = false), UNDO_PAUSE_MS);
   }
 
   /** Say what just happened, and bring on the next question. */
   async function advance(news) {
-    if (news) fill(said, outcomeView(news));
+    if (signal.aborted) return;
+    if (news) said.show(news);
     stage.ariaBusy = "true";
     try {
-      state = await project.get("next", { review });
+      state = await nextTurn();
       if (signal.aborted) return;
       fill(problem);
       // Whoever is typing keeps the focus: otherwise their next digit would grade the new case.
-      const [earlier, typing] = [bar, document.activeElement];
+      const [earlier, focused] = [bar, document.activeElement];
       show();
-      if (bar && typing === earlier?.note) bar.takeNoteFrom(earlier);
-      else if (typing !== name) stage.querySelector("h1").focus({ preventScroll: true });
-      if (stage.getBoundingClientRect().top < 0) scrollTo(0, 0);
+      if (bar && focused === earlier?.note) bar.takeNoteFrom(earlier);
+      else if (!focused.matches("aside input")) stage.querySelector("h1").focus({ preventScroll: true });
+      scrollTo(0, 0);
       advice.refresh();
+      signature.refresh();
     } catch (error) {
       fill(
         problem,
@@ -156,29 +185,20 @@ export async function gradeScreen(project, { view, signal }) {
     stage.ariaBusy = "false";
   }
 
-  addEventListener("keydown", (event) => pressShortcut(event, stage), { signal });
-  const opening = state.progress.answered
-    ? ["Every answer so far is saved.", "You can stop at any time."]
-    : ["Press a digit to grade.", "Each answer can settle other rows too."];
-  fill(said, outcomeView(opening));
-  show();
-
-  const name = h("input", {
-    value: grader.get(),
-    autocomplete: "name",
-    oninput: () => grader.set(name.value),
-  });
-  const signature = h(
-    "details.small",
-    { open: Boolean(grader.get()) },
-    h("summary.soft", "Grading with others?"),
-    field("Your name, saved with each answer", name),
-  );
   // Warnings arrive late. Beside the case they are in sight, and move no button under the pointer.
-  const side = [said, warnings, tiles, progress, advice, signature];
-  return h(
+  const side = [warnings, tiles, progress, advice, signature];
+  const screen = h(
     "div.grading",
-    h("div.stack", problem, stage),
+    h("div.card.latest", said),
+    h("div.stack.asking", problem, stage),
     h("aside.card.stack", { "aria-label": "Progress" }, side),
   );
+  function onKey(event) {
+    if (isCommand(event, screen) && !bar?.type(event)) pressShortcut(event, screen);
+  }
+  addEventListener("keydown", onKey, { signal });
+  show();
+  return screen;
 }
+
+const clashCount = (clashes) => count(clashes, "clash", "clashes");

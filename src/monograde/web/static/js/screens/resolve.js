@@ -1,79 +1,65 @@
-// Resolve: clashes side by side, the answers worth a second look, and the history.
+// Resolve: doubted columns, clashes side by side, answers worth a second look, and the history.
 
-import { button, fill, h } from "../dom.js";
+import { button, h, heading } from "../dom.js";
+import { isCommand, pressShortcut } from "../keys.js";
 import { emptyState, panel } from "../notices.js";
 import { openCase } from "../parts/case-dialog.js";
-import { comparison } from "../parts/case.js";
+import { clashView } from "../parts/clash.js";
 import { historyView } from "../parts/history.js";
+import { newsView, savedNews } from "../parts/news.js";
 import { suspectsView } from "../parts/outlook.js";
-import { outcome, outcomeView } from "../parts/progress.js";
+import { signatureView } from "../parts/signature.js";
 import { count } from "../words.js";
 
-export function resolveScreen(project) {
-  const said = h("div.slot.notice", { role: "status", tabindex: -1 });
+export function resolveScreen(project, { signal }) {
+  const said = newsView(project, changed, { floating: true });
+  const title = h("h1", { tabindex: -1 }, "Check the answers");
 
   function changed(news) {
-    fill(said, news && h("div", outcomeView(news)));
-    said.focus();
-    for (const part of [clashes, slips, history, warnings]) part.refresh();
+    if (news) said.show(news);
+    if (news) title.focus({ preventScroll: true });
+    for (const part of [clashes, slips, history, signature]) part.refresh();
   }
 
-  const onSaved = (saved) => changed(saved && outcome(project, saved));
+  const onSaved = (saved) => changed(saved && savedNews(project, saved));
   const revise = (answer) => openCase(project, answer.id, { onSaved, replaces: answer.entry });
   const history = historyView(project, { revise, changed });
-  const clashes = panel("section.card.stack", async () =>
-    clashesView(project, await project.get("clashes"), revise),
-  );
+  const signature = signatureView(project, changed);
+  // A column that points the wrong way makes right answers clash, so the two are shown together.
+  const clashes = panel("div.stack", async () => {
+    const [worst, status] = await Promise.all([project.get("clashes"), project.get("status")]);
+    const doubted = status.column_evidence;
+    return [
+      suspectsView(project, doubted),
+      h("section.card.stack", clashesView(project, worst, doubted.length > 0, revise)),
+    ];
+  });
   const slips = panel("div", async () => slipsView(project, await project.get("review"), onSaved));
-  const warnings = panel(
-    "div.slot.stack",
-    async () => suspectsView(project, (await project.get("outlook")).suspects),
-    "",
-  );
 
+  addEventListener("keydown", (event) => isCommand(event, said) && pressShortcut(event, said), {
+    signal,
+  });
   const why =
     "A slip often causes no clash. Nothing else backs these answers up; the likeliest slip comes first.";
   return h(
     "div.stack.loose",
-    h("h1", "Check the answers"),
-    said,
+    h("div.line.spread", title, signature),
     clashes,
-    warnings,
-    h(
-      "div.halves",
-      h(
-        "section.card.stack",
-        h("div", h("h2", "Worth a second look"), h("p.soft.small", why)),
-        slips,
-      ),
-      history,
-    ),
+    h("div.halves", h("section.card.stack", heading("Worth a second look", why), slips), history),
+    said,
   );
 }
 
-function clashesView(project, { total, clashes, to_change: fewest }, revise) {
-  if (total === 0)
+function clashesView(project, { total, clashes, likely_slips: slips }, doubted, revise) {
+  if (total === 0) {
     return emptyState("No clashes", "All the answers agree with the directions of the columns.");
-  const side = (answer) => [
-    h("span", `Case ${answer.id}`),
-    project.grades.chips(answer),
-    answer.suspect && h("span.badge.warn", "likely slip"),
-    (answer.by || answer.note) &&
-      h("p.soft.plain", answer.by && `by ${answer.by} `, answer.note && `“${answer.note}”`),
-    h(
-      "p",
-      button(".link", "Change this answer", () => revise(answer), {
-        "aria-label": `Change this answer, for case ${answer.id}`,
-      }),
-    ),
-  ];
-  const pair = ({ lower, higher, columns }) =>
-    h("li", comparison(side(lower), side(higher), columns));
-  const lead =
-    "In each pair no column favours the case on the left, yet it got the higher grade. " +
-    `Changing ${count(fewest, "answer")} is enough. Until then, answers in a clash settle nothing.`;
+  }
+  const lead = doubted
+    ? "Check the column above first: if it points the wrong way, these answers may all be right."
+    : `Changing ${count(slips.length, "answer")} is enough. Until then, answers in a clash settle nothing.`;
+  const pair = (clash) => h("li", clashView(project, clash, { revise, slips: doubted ? [] : slips }));
   return [
-    h("div", h("h2", count(total, "clash", "clashes")), h("p.soft", lead)),
+    heading(count(total, "clash", "clashes"), lead),
     h("ul.clashes", clashes.map(pair)),
     total > clashes.length &&
       h(
@@ -85,14 +71,17 @@ function clashesView(project, { total, clashes, to_change: fewest }, revise) {
 
 function slipsView(project, { total, cases }, onSaved) {
   if (total === 0) return h("p.soft", "Nothing to look at again.");
-  const item = ({ id, summary }) =>
-    h(
+  const item = ({ id, values }) => {
+    const pairs = values.map(({ text }, at) => `${project.columns[at].name}: ${text ?? "blank"}`);
+    const summary = pairs.join(" · ");
+    return h(
       "li.entry",
       h("div", h("strong", `Case ${id}`), h("p.soft.small.clipped", { title: summary }, summary)),
       button("", "Look again", () => openCase(project, id, { onSaved, blind: true }), {
         "aria-label": `Look again at case ${id}`,
       }),
     );
+  };
   return h(
     "div.stack",
     h("ul.list", cases.map(item)),

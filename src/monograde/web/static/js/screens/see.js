@@ -1,32 +1,19 @@
 // See: the map, the curves or the table.
 
-import { h } from "../dom.js";
+import { h, tabs } from "../dom.js";
 import { curvesView } from "../parts/curves.js";
 import { mapView } from "../parts/map.js";
 import { tableView } from "../parts/table.js";
 
-const VIEWS = {
-  map: ["Map", mapView],
-  curves: ["Curves", curvesView],
-  table: ["Table", tableView],
-};
+const LABELS = { map: "Map", curves: "Curves", table: "Table" };
+const VIEWS = { map: mapView, curves: curvesView, table: tableView };
 
-export function seeScreen(project, { view }) {
+export function seeScreen(project, { view, signal }) {
   const current = Object.hasOwn(VIEWS, view) ? view : "map";
-  const tabs = Object.entries(VIEWS).map(([name, [label]]) =>
-    h(
-      "a",
-      { href: project.link(`see/${name}`), "aria-current": name === current && "page" },
-      label,
-    ),
-  );
+  const views = tabs(LABELS, current, (name) => project.link(`see/${name}`));
   return h(
     "div.stack",
-    h(
-      "div.line.spread",
-      h("h1", "The grading so far"),
-      h("nav.tabs", { "aria-label": "Views" }, tabs),
-    ),
-    h("section.card.stack", VIEWS[current][1](project)),
+    h("div.line.spread", h("h1", "The grading so far"), views),
+    h("section.card.stack", VIEWS[current](project, signal)),
   );
 }

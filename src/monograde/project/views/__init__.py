@@ -1,0 +1,1 @@
+"""The project as a screen shows it: values as the user wrote them, and sums of a bounded size."""

@@ -1,0 +1,60 @@
+"""The learned curves, scaled for drawing and labelled in the user's words."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from monograde.learning import Learner
+from monograde.project.edition import Edition
+from monograde.project.views.columns import Axis, axes
+from monograde.project.views.maps import short_labels
+from monograde.tables import Feature
+
+
+class CurvePoint(TypedDict):
+    at: float  # from 0 to 1, rising with the value or the level
+    height: float  # from 0 to 1, on a scale that all curves share
+    label: str
+
+
+class ShownCurve(TypedDict):
+    name: str
+    share: float  # its height, as a share of all the curves' heights
+    kind: str  # measured, levels or unordered
+    points: list[CurvePoint]  # from left to right; if unordered, from low to high
+
+
+def shown_curves(edition: Edition, learner: Learner) -> list[ShownCurve]:
+    """A curve for each feature that takes several values; none while all are flat."""
+    if not learner.answers:
+        return []
+    found = [curve for curve in learner.curves() if len(curve.values) > 1]
+    spans = np.array([np.ptp(curve.effect) for curve in found])
+    if not spans.any():
+        return []
+    drawn = []
+    for curve, span in zip(found, spans, strict=True):
+        feature, values = curve.feature, curve.values
+        heights = (curve.effect - curve.effect.min()) / spans.max()
+        at = (feature.sign * values - np.min(feature.sign * values)) / np.ptp(values)
+        labels = _labels(axes(edition)[feature.column], feature, values)
+        points = [
+            CurvePoint(at=round(at[i].item(), 4), height=round(heights[i].item(), 4), label=labels[i])
+            for i in np.argsort(heights if feature.unordered else at, kind="stable")
+        ]
+        kind = "unordered" if feature.unordered else "levels" if feature.words else "measured"
+        share = float(span / spans.sum())
+        drawn.append(ShownCurve(name=feature.column, share=share, kind=kind, points=points))
+    return drawn
+
+
+def _labels(axis: Axis, feature: Feature, values: np.ndarray) -> list[str]:
+    labels = [feature.label(value) for value in values]
+    if feature.words or feature.measure == "duration":
+        return labels
+    known = np.flatnonzero(values != feature.blank_value)
+    numbers = (feature.sign * values[known] + 0.0).tolist()
+    plain = [labels[i] for i in known] if feature.measure == "date" else numbers
+    for i, label in zip(known, short_labels(axis, plain), strict=True):
+        labels[i] = label
+    return labels

@@ -1,0 +1,147 @@
+"""The table on two columns, summed up so that the map's size does not grow with the table."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from monograde.learning import SOURCES, Learner
+from monograde.project.edition import Edition
+from monograde.project.views.columns import Axis, axes, is_grid
+
+BINS_ACROSS, BINS_UP = 16, 12
+MOST_FACETS = 36
+MOST_GRID_CELLS = 2_000
+
+
+class MapCell(TypedDict):
+    x: int
+    y: int
+    grade: int  # the commonest among its rows
+    rows: int
+    answered: int
+    settled: int
+
+
+class Facet(TypedDict):
+    title: str
+    cells: list[MapCell]
+
+
+class MapSide(TypedDict):
+    name: str | None  # None up the side of a map of one column
+    labels: list[str]
+
+
+class Map(TypedDict):
+    x: MapSide
+    y: MapSide
+    facets: list[Facet]
+
+
+def bins(axis: Axis, most: int) -> tuple[np.ndarray, list[str]]:
+    """Each row's bin, and the bins' labels. Blanks come first.
+
+    A few values get a bin each. Many ordered ones get about `most` equally full bins; of many
+    unordered ones, the commonest get a bin each and the others share one.
+    """
+    places = axis.places()
+    filled = np.flatnonzero(~np.isnan(places))
+    _, first, inverse, counts = np.unique(
+        places[filled], return_index=True, return_inverse=True, return_counts=True
+    )
+    group = _commonest if axis.column.kind == "same" else _stretches
+    bin_of, labels = group(axis, filled[first], counts, most)
+    codes = np.zeros(len(places), dtype=np.int64)
+    codes[filled] = bin_of[inverse]
+    if len(filled) < len(places):
+        codes[filled] += 1
+        labels.insert(0, "blank")
+    return codes, labels
+
+
+def _commonest(
+    axis: Axis, rows: np.ndarray, counts: np.ndarray, most: int
+) -> tuple[np.ndarray, list[str]]:
+    """The bin of each distinct value, given a row that holds it and how many do."""
+    named = len(rows) if len(rows) <= most else most - 1
+    kept = np.sort(np.argsort(-counts, kind="stable")[:named])
+    bin_of = np.full(len(rows), named)
+    bin_of[kept] = np.arange(named)
+    labels = [axis.text(row) or "" for row in rows[kept].tolist()]
+    return bin_of, labels + [f"{len(rows) - named:,} others"] * (named < len(rows))
+
+
+def _stretches(
+    axis: Axis, rows: np.ndarray, counts: np.ndarray, most: int
+) -> tuple[np.ndarray, list[str]]:
+    """As `_commonest`, for values in order. "2500+" runs up to the next label."""
+    starts = np.arange(len(rows))
+    if len(rows) > most:
+        even = np.arange(most) * counts.sum() / most
+        starts = np.unique(np.cumsum(counts).searchsorted(even, "right"))
+    ends = np.append(starts[1:], len(rows))[: len(starts)] - 1
+    firsts = short_labels(axis, axis.plain.gather(rows[starts]).to_list())
+    labels = [
+        first + ("" if start == end else "+" if axis.measured else f" to {axis.text(int(rows[end]))}")
+        for first, start, end in zip(firsts, starts, ends, strict=True)
+    ]
+    return starts.searchsorted(np.arange(len(rows)), "right") - 1, labels
+
+
+def short_labels(axis: Axis, values: list[object]) -> list[str]:
+    """Values as text, with long decimals cut to three figures provided that they still differ."""
+
+    def cut(value: object) -> object:
+        if not isinstance(value, float) or len(f"{abs(value):.12g}") < 6:
+            return value
+        return round(value) if abs(value) >= 100 else float(f"{value:.3g}")
+
+    short = list(map(cut, values))
+    return [axis.spell(value) or "" for value in (short if len(set(short)) == len(short) else values)]
+
+
+def heat_map(edition: Edition, learner: Learner, x: Axis, y: Axis, narrow: bool) -> Map:
+    """The commonest grade in each cell of two columns. A grid is sliced by its other columns."""
+    grading, n_grades, grid = learner.grading(), len(edition.spec.grades), is_grid(edition)
+    across, x_labels = bins(x, BINS_ACROSS // 2 if narrow and not grid else BINS_ACROSS)
+    up, y_labels = bins(y, BINS_UP) if y.name != x.name else (np.zeros_like(across), [""])
+    shape = (len(y_labels), len(x_labels))
+    others = [axis for name, axis in axes(edition).items() if name not in (x.name, y.name)]
+    most = min(MOST_FACETS, MOST_GRID_CELLS // (shape[0] * shape[1]))
+    facet, titles = _facets(others if grid else [], len(across), most)
+
+    cell = np.ravel_multi_index((facet, up, across), (len(titles), *shape))
+    size = len(titles) * shape[0] * shape[1]
+    by_grade = np.bincount(cell * n_grades + grading.grade, minlength=size * n_grades)
+    by_grade = by_grade.reshape(size, n_grades)
+    answered = np.bincount(cell[grading.source == SOURCES.index("answered")], minlength=size)
+    settled = np.bincount(cell[grading.source != SOURCES.index("estimated")], minlength=size)
+    facets = [Facet(title=title, cells=[]) for title in titles]
+    for place in np.flatnonzero(by_grade.any(axis=1)).tolist():
+        number, within = divmod(place, shape[0] * shape[1])
+        facets[number]["cells"].append(
+            MapCell(
+                x=within % shape[1],
+                y=within // shape[1],
+                grade=int(by_grade[place].argmax()),
+                rows=int(by_grade[place].sum()),
+                answered=int(answered[place]),
+                settled=int(settled[place]),
+            )
+        )
+    return Map(
+        x=MapSide(name=x.name, labels=x_labels),
+        y=MapSide(name=y.name if y.name != x.name else None, labels=y_labels),
+        facets=facets,
+    )
+
+
+def _facets(others: list[Axis], rows: int, most: int) -> tuple[np.ndarray, list[str]]:
+    """Each row's facet, and the facets' titles. Columns that would make too many are pooled."""
+    facet, titles = np.zeros(rows, dtype=np.int64), [""]
+    for axis in others:
+        codes, labels = bins(axis, BINS_UP)
+        if len(titles) * len(labels) <= most:
+            facet += codes * len(titles)
+            titles = [f"{title} · {axis.name}: {label}" for label in labels for title in titles]
+    return facet, [title.removeprefix(" · ") for title in titles]

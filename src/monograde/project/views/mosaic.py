@@ -1,0 +1,39 @@
+"""A tile for each row of a fixed sample, to watch the table fill in. It needs no model."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from monograde.learning import Learner
+
+MOST_TILES = 400
+
+
+class Tile(TypedDict):
+    """A settled row. It does not say which, so it gives no spot check away."""
+
+    grade: int
+    answered: bool
+
+
+def tiles(learner: Learner) -> list[Tile | None]:
+    """The sample from the lowest cases to the highest, with None for a row that is not settled."""
+    n = len(learner.cases)
+    rows = np.random.default_rng(0).choice(n, min(n, MOST_TILES), replace=False)
+    values = learner.cases.values[rows][:, ~learner.cases.coding.unordered]
+    height = np.zeros(len(rows), np.int64)
+    for column in values.T:
+        known = ~np.isnan(column)
+        ordered = np.sort(column[known])
+        below = ordered.searchsorted(column[known])
+        height[known] += below - (len(ordered) - ordered.searchsorted(column[known], "right"))
+    rows = rows[np.argsort(height, kind="stable")]
+    given = {answer.row: answer.low for answer in learner.answers if answer.low == answer.high}
+    lower, upper, trusted = learner.lower[rows], learner.upper[rows], learner.trusted
+
+    def tile(row: int, low: int, high: int) -> Tile | None:
+        if row in given:
+            return Tile(grade=int(given[row]), answered=True)
+        return Tile(grade=low, answered=False) if trusted and low == high else None
+
+    return list(map(tile, rows.tolist(), lower.tolist(), upper.tolist()))

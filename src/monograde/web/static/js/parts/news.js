@@ -1,0 +1,83 @@
+// What the last step did, with the offers to give its reasons and to undo it.
+
+import { button, fill, h } from "../dom.js";
+import { tool } from "../keys.js";
+import { grader } from "../memory.js";
+import { action } from "../notices.js";
+import { redraw } from "../project.js";
+import { capital, count } from "../words.js";
+import { openReasons } from "./reasons.js";
+import { stepName } from "./steps.js";
+
+/** News is { headline, detail }, with the `entry` that undo would take back, and an `answer`. */
+export function savedNews(project, saved) {
+  const { entry, id, clash, earlier, settled } = saved;
+  if (saved.grade === null) {
+    return { headline: "Skipped.", detail: `Case ${id} stays in the history.`, entry };
+  }
+  const said = `Case ${id}: ${project.grades.words(saved.grade)}`;
+  const news = (headline, detail) => ({ headline, detail, entry, clash, answer: !clash && saved });
+  if (clash) return news("Saved, but it clashes.", [`${said}. `, compare(project)]);
+  if (earlier === saved.grade) return news("Confirmed.", `${said}, as before.`);
+  if (earlier) return news("Revised.", `${said}, in place of ${project.grades.words(earlier)}.`);
+  return news(settled > 0 ? `That settled ${count(settled, "row")}.` : "Saved.", `${said}.`);
+}
+
+const compare = (project) => [
+  h("a", { href: project.link("resolve") }, "See with what"),
+  ", now or later.",
+];
+
+function reasonsNews(project, { entry, id, clash, settled }) {
+  if (clash) return { headline: "Saved, but the reasons clash.", detail: compare(project), entry, clash };
+  const headline = settled > 0 ? `That settled ${count(settled, "more row")}.` : "Saved.";
+  return { headline, detail: `The reasons for case ${id} are kept with its answer.`, entry };
+}
+
+/** Take back a step: `which` is an `entry`, or else the revision `seen`, for one's own last. */
+export async function undoStep(project, which) {
+  const step = await project.post("undos", { ...which, by: grader.get() });
+  const news = { headline: "Undone.", detail: `${capital(stepName(project, step))}.`, step };
+  if (step.kind === "update") redrawWith(news);
+  return news;
+}
+
+let pending = null;
+
+/** Draw the screen afresh, as a change of columns needs, and show `news` on it. */
+export function redrawWith(news) {
+  pending = news;
+  redraw();
+}
+
+/**
+ * A place for news; `show(news)` fills it. `changed(news)` is called after a step that was taken
+ * from here. With `floating` it stays in sight at the foot of the window, and offers Undo.
+ */
+export function newsView(project, changed, { floating = false, opening = null } = {}) {
+  const element = h(floating ? "div.slot.news.floating" : "div.news", { role: "status" });
+  element.show = (news) => {
+    element.classList.toggle("warn", Boolean(news?.clash));
+    if (!news) return fill(element);
+    const problem = h("div.slot");
+    const explain = () =>
+      openReasons(project, news.answer, (saved) => changed(reasonsNews(project, saved)));
+    const undo = action(problem, "Nothing was undone.", async () =>
+      changed(await undoStep(project, { entry: news.entry })),
+    );
+    const offers = [
+      news.answer && project.columns.length > 1 && tool("Why?", "W", explain, { title: "Give reasons" }),
+      floating && news.entry && tool("Undo", "U", undo),
+      floating && button(".quiet", "×", () => fill(element), { "aria-label": "Dismiss" }),
+    ];
+    fill(
+      element,
+      h("div.said", h("p", h("strong", news.headline)), h("p.soft", news.detail)),
+      offers.some(Boolean) && h("div.line.tools", offers),
+      problem,
+    );
+  };
+  element.show(pending ?? opening);
+  pending = null;
+  return element;
+}

@@ -1,0 +1,26 @@
+// Entries of the log in words.
+
+import { h } from "../dom.js";
+import { listed } from "../words.js";
+
+/** A step as a noun: "the answer “high” for case 12". */
+export function stepName({ grades }, step) {
+  const names = {
+    answer: () => `the answer “${grades.words(step.grade)}” for case ${step.id}`,
+    skip: () => `the skip of case ${step.id}`,
+    failure: () => `the failed reply for case ${step.id}`,
+    unskip: () => "asking the skipped cases again",
+    update: () => `the change: ${changes(step)}`,
+    rule: () => `the rule “${step.text}”`,
+    reason: () => `the reasons for case ${step.id}`,
+    claim: () => `${step.by}’s claim to the unnamed answers`,
+  };
+  return names[step.kind]();
+}
+
+export const changes = (step) => step.changes.join("; ") || "Saved the same columns again";
+
+/** Who gave an answer, and its note. */
+export function signed({ by, note }) {
+  return (by || note) && h("span.soft.plain.note", by && `by ${by} `, note && `“${note}”`);
+}
