@@ -8,6 +8,7 @@ import pytest
 from monograde.learning import STRATEGIES
 from tests.web.serving import Running, make_project
 
+PATIENCE = 1000 * int(os.environ.get("MONOGRADE_PATIENCE", 60))  # a cold Numba cache is slow
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -61,7 +62,7 @@ def browser():
             "found no browser, so the page was not tested: put chromium on PATH, "
             "or name Chromium or Chrome in MONOGRADE_CHROMIUM"
         )
-    expect.set_options(timeout=60_000)  # a cold Numba cache makes the first question slow
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         yield browser
@@ -72,7 +73,7 @@ def browser():
 def context(browser, served):
     """Fails its test on a script error, a breach of the page's policy or an outside request."""
     context = browser.new_context(reduced_motion="reduce")
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(PATIENCE)
     faults = []
 
     def outside(route):

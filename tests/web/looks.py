@@ -54,7 +54,7 @@ def awkward_spec(table):
 # Words that break across lines, and values (class "whole") that do or that leave their box.
 BROKEN = """() => {
     const scope = document.querySelector("dialog[open]") ?? document.body;
-    const lines = (range) => new Set([...range.getClientRects()].map((r) => Math.round(r.top))).size;
+    const lines = (range) => new Set([...range.getClientRects()].map((r) => r.top | 0)).size;
     const [walker, range, broken] = [document.createTreeWalker(scope, 4), new Range(), []];
     while (walker.nextNode()) {
         const text = walker.currentNode, element = text.parentElement;
@@ -66,8 +66,8 @@ BROKEN = """() => {
             if (lines(range) > 1 && !element.closest(".sentence")) broken.push(word[0]);
         }
         const box = element.closest(".scroll") ? null : element.closest(".card, dialog");
-        const past = box && element.getBoundingClientRect().right - box.getBoundingClientRect().right;
-        if (whole && past > 0) broken.push(text.data);
+        const right = (part) => part.getBoundingClientRect().right;
+        if (whole && box && right(element) > right(box)) broken.push(text.data);
     }
     return broken;
 }"""

@@ -8,7 +8,17 @@ from playwright.sync_api import expect
 
 from monograde.project import store
 from monograde.tables import Spec
-from tests.web.driving import button, expect_rows, grade, link, press_and_wait, question, visit
+from tests.web.driving import (
+    button,
+    expect_rows,
+    grade,
+    link,
+    press_and_wait,
+    question,
+    sign,
+    visit,
+)
+from tests.web.looks import RATINGS
 from tests.web.serving import SPEC, answers_in, make_project, square
 
 
@@ -80,6 +90,65 @@ def test_a_grade_that_is_its_own_key_is_shown_once(page, served):
     assert answers_in(project) == [(id, "3")]
 
 
+@pytest.mark.parametrize(
+    ("grades", "typed", "saved"),
+    [
+        (list(range(1, 13)), ["12", "1\n", "7", "r1\n10"], ["12", "1", "7", "1..10"]),
+        (RATINGS, ["11", "3"], ["AAA", "CC"]),
+        ([0, 5, 10, 15], ["10", "5", "0"], ["10", "5", "0"]),
+        ([-1, 0, 0.5, 1], ["-1", "0,5", "1", "0\n"], ["-1", "0.5", "1", "0"]),
+        (["1", "2", "2b", "3"], ["3", "4"], ["3", "2b"]),
+    ],
+)
+def test_every_grade_has_a_key_that_chooses_no_other(page, served, grades, typed, saved):
+    table = pl.DataFrame({"id": list("vwxyz"), "a": range(5), "b": range(5, 0, -1)})
+    project = make_project(served.folder, table, SPEC | {"grades": grades})
+    visit(page, served)
+    for keys in typed:
+        question(page)
+        page.keyboard.type(keys[:-1])
+        press_and_wait(page, keys[-1])
+    assert [grade for _, grade in answers_in(project)] == saved
+
+
+def test_a_key_that_is_begun_waits_and_can_be_cancelled(page, served):
+    project = make_project(served.folder, spec=SPEC | {"grades": list(range(1, 13))})
+    id = question(visit(page, served))
+    expect(page.locator(".grades kbd")).to_have_text(["1↵"])
+    page.keyboard.press("1")
+    expect(page.get_by_text("Press Enter for “1”")).to_be_visible()
+    page.keyboard.press("3")
+    expect(page.get_by_text("No grade has the key 13.")).to_be_visible()
+    for begun in ("1", "r4"):
+        page.keyboard.type(begun)
+        page.keyboard.press("Escape")
+    press_and_wait(page, "2")
+    assert answers_in(project) == [(id, "2")]
+
+
+def test_each_tab_answers_under_the_name_that_it_shows(context, page, served, project):
+    sign(visit(page, served), "Ann")
+    other = visit(context.new_page(), served)
+    expect(other.get_by_text("Grading as Ann")).to_be_visible()
+    sign(other, "Bob")
+    id = grade(page, "medium")  # Enter has left the name's field
+    link(page, "Resolve").click()
+    button(page, f"Change case {id}").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Grading as Ann")
+    grade(page, "high")
+    grade(other, "high")
+    assert [entry["by"] for entry in project.history()[1:]] == ["Ann", "Ann", "Bob"]
+
+
+def test_news_of_a_clash_is_in_sight_on_a_phone(page, served, checking_project):
+    checking_project.answer("3-3", "high")
+    page.set_viewport_size({"width": 360, "height": 420})
+    question(visit(page, served))
+    page.mouse.wheel(0, 300)
+    grade(page, "low")
+    expect(page.get_by_text("Saved, but it clashes.")).to_be_in_viewport(ratio=1)
+
+
 def test_a_reload_keeps_the_place_and_the_unsent_note(page, served, project):
     grade(visit(page, served), "medium")
     id = question(page)
@@ -145,7 +214,7 @@ def test_a_restart_says_what_to_do_and_loses_nothing(context, page, served, proj
     served.stop()
     page.keyboard.press("2")
     banner = page.locator("#connection")
-    expect(banner).to_contain_text("Run monograde serve again")
+    expect(banner).to_contain_text("monograde is not running")
     served.start()
     button(page, "Try again").click()
     expect(banner).to_contain_text("This tab needs the current address")
@@ -162,7 +231,7 @@ def test_without_the_token_the_page_shows_nothing_until_it_is_given(page, served
     expect(page.locator("#connection")).to_contain_text("This tab needs the current address")
     expect(page.locator("body")).not_to_contain_text("square")
     page.goto(served.address)
-    expect(link(page, "square.monograde")).to_be_visible()
+    expect(page.locator("main").get_by_role("link", name="square")).to_be_visible()
 
 
 def test_a_second_tab_overwrites_and_undoes_nothing_unseen(context, page, served, project):
@@ -201,7 +270,7 @@ def test_a_spot_check_counts_unless_its_grade_was_seen(page, served, checking_pr
     if look == "bounds":
         page.keyboard.press("b")
         expect(page.get_by_text("The answers so far leave it")).to_contain_text("high")
-        expect(page.get_by_text("Nearest answered case").first).to_be_visible()
+        expect(page.get_by_text("Case 3-3").first).to_be_visible()
         page.reload()
     if look == "table":
         expect(visit(page, served, "see/table").get_by_text("1–25 of 25")).to_be_visible()

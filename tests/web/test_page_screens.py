@@ -1,210 +1,24 @@
-"""The other screens in a real browser, and the whole job from end to end."""
-
-import io
+"""See, Resolve and the trial of a new case, in a real browser."""
 
 import polars as pl
-import pytest
-import xlsxwriter
 from playwright.sync_api import expect
 
+from monograde import examples
 from monograde.project import Project
-from monograde.tables import Spec
-from monograde.web.routes import start
 from tests.web.driving import (
     button,
-    choose_file,
     enter,
     go_to,
     grade,
     link,
     press_and_wait,
     question,
-    tab_to,
+    settled,
     visit,
 )
 from tests.web.serving import SPEC, answers_in, make_project, square, truth
 
 STEPS = ["grade", "see/map", "see/curves", "see/table", "resolve", "finish"]
-
-
-def only_project(served):
-    (path,) = served.folder.iterdir()
-    return Project(path)
-
-
-def settled(page):
-    expect(page.locator("main h1")).to_be_visible()
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-    expect(page.locator("main [role=alert]")).to_have_count(0)
-
-
-def test_from_upload_to_download_by_keyboard(page, served, tmp_path):
-    rows = [(debt, history) for debt in (100, 500, 900) for history in ("good", "poor", "fair")]
-    wanted = [
-        ["low", "medium", "high"][
-            (debt < 900 and history != "poor") + (debt == 100 and history == "good")
-        ]
-        for debt, history in rows
-    ]
-    table = tmp_path / "my loans.csv"
-    table.write_text("debt;history\n" + "".join(f"{debt};{history}\n" for debt, history in rows))
-
-    page.goto(served.address)
-    with page.expect_file_chooser() as chooser:
-        enter(page, button(page, "Choose a file"))
-    chooser.value.set_files(table)
-    expect(page.get_by_text("9 rows, 2 columns.")).to_be_visible()
-    tab_to(page, page.get_by_label("Direction of debt"))
-    page.keyboard.type("More l")
-    tab_to(page, page.get_by_label("Direction of history"))
-    page.keyboard.type("P")
-    enter(page, button(page, "Move good higher"))
-    page.keyboard.press("Enter")
-    tab_to(page, page.get_by_label("Grades, lowest first"))
-    page.keyboard.type("low, medium, high")
-    with page.expect_download() as spec:
-        enter(page, button(page, "Save the spec"))
-    columns = {"debt": "down", "history": ["poor", "fair", "good"]}
-    assert Spec.load(spec.value.path()).to_dict()["columns"] == columns
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Enter")
-
-    expect(page.get_by_label("Question")).to_be_visible()
-    while not page.get_by_text("Nothing left to ask").is_visible():
-        grade(page, wanted[int(question(page)) - 1])
-    enter(page, link(page, "Get the results"))
-    with page.expect_download() as download:
-        enter(page, button(page, "The graded table as CSV"))
-    graded = pl.read_csv(download.value.path())
-    assert graded["debt", "history"].rows() == rows
-    assert graded["grade"].to_list() == wanted
-    assert only_project(served).progress()["estimated"] == 0
-
-
-def test_a_grid_is_defined_and_fills_its_map(page, served):
-    page.goto(served.address)
-    page.get_by_role("link", name="Define a grid").click()
-    button(page, "Start grading").click()
-    expect(page.locator("main [role=alert]")).to_contain_text("Name at least one factor")
-    button(page, "Add a factor").click()
-    factors = {"cost": "under 1,000, over 1,000", "2": "sure,rare,likely", "1": "no, yes"}
-    for place, (name, levels) in enumerate(factors.items()):
-        page.get_by_label("Factor", exact=True).nth(place).fill(name)
-        page.get_by_label("Levels, starting").nth(place).fill(levels)
-    expect(page.get_by_text("2 × 3 × 2 = 12 cases")).to_be_visible()
-    page.get_by_text("sure", exact=True).drag_to(page.get_by_text("likely", exact=True))
-    page.get_by_label("Grades, lowest first").fill("low, medium, high")
-    button(page, "Start grading").click()
-    grade(page, "high")
-    project = only_project(served)
-    assert list(project.spec.to_dict()["columns"].items()) == [
-        ("cost", ["under 1,000", "over 1,000"]),
-        ("2", ["rare", "likely", "sure"]),
-        ("1", ["no", "yes"]),
-    ]
-    link(page, "See").click()
-    page.get_by_label("Up", exact=True).select_option("cost")
-    expect(page.locator(".facets figcaption")).to_have_text(["1: no", "1: yes"])
-    expect(page.get_by_label("high, answered")).to_have_count(1)
-    expect(page.get_by_label("high, implied")).to_have_count(project.progress()["implied"])
-
-
-def test_an_ambiguous_file_offers_its_choices(page, served):
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content) as workbook:
-        workbook.add_worksheet("Old").write_column("A1", ["due", "01/01/2020", "02/02/2020"])
-        workbook.add_worksheet("New").write_column("A1", ["due", "01/02/2024", "02/01/2024"])
-    choose_file(page, served, "book.xlsx", content.getvalue())
-    button(page, "New").click()
-    page.get_by_label("Direction of due").select_option("Later raises the grade")
-    page.get_by_label("Grades, lowest first").fill("low, high")
-    button(page, "Start grading").click()
-    expect(page.locator(".notice")).to_contain_text("'01/02/2024' can be")
-    expect(page.locator(".notice")).not_to_contain_text("[file]")
-    button(page, "Dates like 31/12/2024").click()
-    question(page)
-    assert only_project(served).values(1) == {"due": "2024-02-01"}
-
-
-def test_a_saved_spec_and_a_wrong_guess_about_the_header(page, served):
-    choose_file(page, served, "plain.csv", b"fair,north\npoor,south\ngood,north\n")
-    page.get_by_text("Does it look wrong?").click()
-    page.get_by_label("Column names").select_option("There are none")
-    expect(page.get_by_text("3 rows, 2 columns.")).to_be_visible()
-    column = page.get_by_role("columnheader").first.inner_text()
-    spec = Spec.from_dict({"grades": ["no", "yes"], "columns": {column: ["poor", "fair", "good"]}})
-    file = {"name": "spec.toml", "mimeType": "text/plain", "buffer": spec.to_toml().encode()}
-    page.locator("input[accept='.toml']").set_input_files(file)
-    question(page)
-    assert only_project(served).plain[column].to_list() == ["fair", "poor", "good"]
-
-
-def test_a_reading_that_fails_can_be_left(page, served):
-    choose_file(page, served, "short.csv", b"a,b\n1,2\n3,4\n")
-    page.get_by_text("Does it look wrong?").click()
-    page.get_by_label("Column names").select_option("In row 20")
-    button(page, "Try again").click()
-    expect(page.get_by_text("2 rows, 2 columns.")).to_be_visible()
-
-
-@pytest.mark.parametrize("typed_first", [True, False])
-def test_typed_grades_outrank_the_order_in_a_graded_column(page, served, typed_first):
-    choose_file(page, served, "graded.csv", b"a,given\n3,high\n1,low\n2,medium\n4,\n")
-    page.get_by_label("Direction of a").select_option("More raises the grade")
-    steps = [
-        lambda: page.get_by_label("Grades, lowest first").fill("low, medium, high"),
-        lambda: page.get_by_label("Column with grades").select_option("given"),
-    ]
-    for step in steps if typed_first else reversed(steps):
-        step()
-    button(page, "Start grading").click()
-    expect(page.get_by_label("Question")).to_be_visible()
-    assert only_project(served).spec.grades == ("low", "medium", "high")
-
-
-def test_the_box_of_grades_holds_what_will_be_used(page, served):
-    choose_file(page, served, "graded.csv", b'a,old,new\n1,x,"yes, but"\n2,y,no\n')
-    page.get_by_label("Direction of a").select_option("More raises the grade")
-    box = page.get_by_label("Grades, lowest first")
-    page.get_by_label("Column with grades").select_option("old")
-    page.get_by_label("Column with grades").select_option("new")
-    button(page, "Move no lower").click()
-    expect(box).to_have_value("no; yes, but")
-    box.fill("no yes")
-    button(page, "Start grading").click()
-    expect(page.get_by_text("Name at least two grades")).to_be_visible()
-    box.fill("no; yes, but; yes")
-    button(page, "Start grading").click()
-    expect(page.get_by_label("Question")).to_be_visible()
-    assert only_project(served).spec.grades == ("no", "yes, but", "yes")
-
-
-def test_a_word_among_numbers_is_declared_a_blank(page, served):
-    choose_file(page, served, "pay.csv", b"who,pay\nx,10\ny,unknown\nz,30\n")
-    page.get_by_label("Direction of pay").select_option("More raises the grade")
-    expect(page.get_by_text("taken as blanks: unknown")).to_be_visible()
-    page.get_by_label("A blank in pay").select_option("The value that gives the lowest grade")
-    page.get_by_label("Column that names").select_option("who")
-    page.get_by_label("Grades, lowest first").fill("low, high")
-    button(page, "Start grading").click()
-    assert question(page) in ("x", "y", "z")
-    entry = {"order": "up", "blank": "lowest", "missing": ["unknown"]}
-    assert only_project(served).spec.to_dict()["columns"] == {"pay": entry}
-
-
-def test_a_dropped_file_is_taken_unless_it_is_too_large(page, served, monkeypatch):
-    drop = """(text) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([text], "../../dropped.csv"));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }"""
-    monkeypatch.setattr(start, "UPLOAD_LIMIT", 100)
-    page.goto(served.address)
-    expect(page.get_by_text("Drop your table here")).to_be_visible()
-    page.evaluate(drop, "a,b\n" + "1,2\n" * 100)
-    expect(page.get_by_text("The page takes files up to")).to_be_visible()
-    page.evaluate(drop, "a,b\n1,2\n3,4\n")
-    expect(page.get_by_text("2 rows, 2 columns.")).to_be_visible()
 
 
 def test_a_clash_shows_both_names_and_either_answer_can_be_changed(page, served, project):
@@ -213,14 +27,14 @@ def test_a_clash_shows_both_names_and_either_answer_can_be_changed(page, served,
     visit(page, served)
     link(page, "1 clash to resolve").click()
     pair = page.locator(".clashes > li")
-    expect(pair.locator("thead th")).to_contain_text(["by first grader", "by second grader"])
-    expect(pair.locator("tr.differs")).to_have_text(["2a →3", "2b →3"])
+    expect(pair.locator(".sides > *")).to_contain_text(["by first grader", "by second grader"])
+    expect(pair.locator(".differs")).to_have_text(["2a →3", "2b →3"])
     enter(page, button(page, "Change this answer, for case 2-2"))
     grade(page, "low")
     expect(page.get_by_text("No clashes")).to_be_visible()
     assert answers_in(project) == [("3-3", "low"), ("2-2", "low")]
     settled(page)
-    button(page, "Undo the last step").click()
+    button(page, "Undo my last step").click()
     expect(pair).to_have_count(1)
 
 
@@ -269,7 +83,7 @@ def test_the_table_pages_sorts_filters_explains_and_grades(page, served):
     button(page, "Explain or grade case 6-5").click()
     expect(page.get_by_role("dialog")).to_contain_text("Case 4-4")
     grade(page, "low")
-    expect(page.get_by_text("it clashes with another answer")).to_be_visible()
+    expect(page.get_by_text("it clashes")).to_be_visible()
     assert project.history()[-1]["peeked"]
 
 
@@ -314,27 +128,94 @@ def test_html_stays_text_and_every_screen_is_labelled_and_fits_a_phone(page, ser
         assert page.evaluate(unlabelled) == []
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
-    choose_file(page, served, "<b>.csv", table.write_csv().encode())
-    page.get_by_label("Direction of <img").first.select_option("Put its levels in order")
-    check()
-    link(page, "monograde").click()
-    expect(link(page, project.path.name)).to_be_visible()
-    check()
+    visit(page, served, "finish")
     for step in STEPS:
         go_to(page, f"#/project/{project.path.name}/{step}")
         check()
 
 
 def test_every_screen_works_before_the_first_answer(page, served):
-    page.goto(served.address)
-    page.get_by_role("button", name="Fuel economy").click()
-    question(page)
+    Project.init(served.folder / "square.monograde", *examples.cars())
+    question(visit(page, served))
     press_and_wait(page, "s")
     for step, words in zip(
         STEPS[1:],
         ["this is a guess", "No curves yet", "1–25 of 392", "No clashes", "only a guess"],
         strict=True,
     ):
-        go_to(page, f"#/project/{only_project(served).path.name}/{step}")
+        go_to(page, f"#/project/square.monograde/{step}")
         expect(page.get_by_text(words)).to_be_visible()
         settled(page)
+
+
+def test_an_answer_that_was_revised_elsewhere_can_still_be_changed(page, served, project):
+    first = project.answer("3-3", "high", by="Ann")
+    visit(page, served, "resolve")
+    button(page, "Change case 3-3").click()
+    question(page)
+    project.answer("3-3", "medium", by="Bob", replaces=first["entry"])
+    page.keyboard.press("1")
+    button(page, "Save mine anyway").click()
+    expect(page.get_by_text("low, in place of medium")).to_be_visible()
+    assert answers_in(project) == [("3-3", "low")]
+
+
+def test_two_graders_on_one_case_are_not_called_two_cases(page, served, project):
+    project.answer("3-3", "high", by="Ann"), project.answer("3-3", "low", by="Bob")
+    visit(page, served, "resolve")
+    expect(page.locator(".clashes")).to_contain_text("Two graders gave this one case")
+    expect(page.locator("main")).not_to_contain_text("on the left")
+
+
+def test_a_doubted_column_comes_before_its_clashes_and_history_names_the_change(page, served):
+    table = square().with_columns(known=pl.col("id").map_elements(truth, pl.String))
+    make_project(served.folder, table, SPEC | {"columns": {"a": "up", "b": "down"}}, known="known")
+    visit(page, served, "resolve")
+    settled(page)
+    doubt, clashes = page.get_by_text("Check “b”."), page.locator(".clashes")
+    assert doubt.bounding_box()["y"] < clashes.bounding_box()["y"]
+    expect(clashes).not_to_contain_text("likely slip")
+    button(page, "Reverse this column").click()
+    steps = page.get_by_label("History").locator(".what")
+    expect(steps.first).to_have_text("Reversed “b”")
+    button(page, "Undo").click()
+    expect(steps.first).to_have_text("Undid the change: Reversed “b”")
+
+
+def test_the_table_keeps_its_search_and_shows_a_clash_with_undo(page, served):
+    project = make_project(served.folder, square(7))
+    project.answer("1-1", "high")
+    page.set_viewport_size({"width": 360, "height": 740})
+    visit(page, served, "see/table").get_by_label("Search").fill("7")
+    expect(page.get_by_text("1–13 of 13")).to_be_visible()
+    link(page, "Finish").click()
+    page.go_back()
+    expect(page.get_by_label("Search")).to_have_value("7")
+    button(page, "Explain or grade case 7-7").click()
+    grade(page, "low")
+    expect(page.get_by_text("Saved, but it clashes.")).to_be_in_viewport(ratio=1)
+    page.keyboard.press("u")
+    expect(page.get_by_text("The answer “low” for case 7-7.")).to_be_in_viewport()
+    assert answers_in(project) == [("1-1", "high")]
+
+
+def test_a_trial_shows_what_it_understood_and_never_a_stale_verdict(page, served):
+    table = pl.DataFrame({"pay": ["$90,000", "$1,250,000"], "region": ["north", "south"]})
+    spec = {"grades": ["no", "yes"], "columns": {"pay": "up", "region": "same"}}
+    make_project(served.folder, table, spec).answer(1, "yes")
+    visit(page, served, "finish/new")
+    page.get_by_label("region").select_option("north")
+    for typed, understood in (("90,600", "$90,600"), ("90.600", "$90.6")):
+        page.get_by_label("pay").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.locator("dd")).to_have_text([understood, "north"])
+    held = []
+    page.route("**/trials?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/trials?*"):
+        page.keyboard.press("Enter")
+    page.get_by_label("pay").fill("5")
+    with page.expect_response("**/trials?*") as response:
+        held[0].continue_()
+    response.value.finished()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    expect(page.locator(".verdict")).to_have_count(0)

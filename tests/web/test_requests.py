@@ -2,21 +2,18 @@
 
 import io
 import json
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import numpy as np
 import polars as pl
 import pytest
-from monograde.web.pictures import bins
 
+from monograde import examples
 from monograde.project import Project
 from monograde.tables import Spec
-from monograde.web.columns import axes
 from tests.web.serving import GRADES, SPEC, answers_in, make_project, square
 
-FORM = {"grades": GRADES, "columns": [["a", "up"]]}
 MIXED = pl.DataFrame(
     {
         "share": ["5%", "50%", "?", "20%"],
@@ -39,42 +36,6 @@ MIXED_SPEC = {
         "security": {"chains": [["none", "car", "house"], ["none", "guarantor"]]},
     },
 }
-
-
-def test_new_projects_never_overwrite(served):
-    taken = served.folder / f"cars-{date.today()}.monograde"
-    taken.write_text("mine")
-    made = [served.client.post("/api/new/example", json={"name": "cars"}).json() for _ in "12"]
-    assert [found["name"] for found in made] == [f"{taken.stem}-{n}.monograde" for n in (2, 3)]
-    assert taken.read_text() == "mine"
-    listed = {p["name"]: p["summary"] for p in served.client.get("/api/start").json()["projects"]}
-    assert "not a monograde project" in listed[taken.name]
-    assert "horsepower" in listed[made[0]["name"]]
-    assert "economy" not in Project(served.folder / made[0]["name"]).table.columns
-
-
-@pytest.mark.parametrize(
-    ("content", "settings", "cause"),
-    [
-        (b"", {}, "empty"),
-        (b"a\n1\nmany\n3\n", {}, "many"),
-        (b"PK\x03\x04 half a workbook", {}, "your file"),
-        (b"a\n1\n2\n", {"spec": None, "saved_spec": "grades = "}, "toml"),
-        (b"a\n1\n2\n", {"spec": FORM | {"grades": ["only"]}}, "one grade"),
-        (b"a,g\n1,low\n2,great\n", {"known": "g"}, "great"),
-    ],
-)
-def test_a_bad_upload_is_explained_and_makes_nothing(served, content, settings, cause):
-    response = served.upload("table", content, **({"spec": FORM} | settings))
-    assert response.status_code == 400
-    assert cause in response.json()["message"].lower()
-    assert "monograde-" not in response.json()["message"]  # the temporary folder
-    assert not list(served.folder.iterdir())
-
-
-def test_known_grades_become_answers(served):
-    made = served.upload("table", b"a,g\n1,low\n2,\n3,high\n", spec=FORM, known="g").json()
-    assert answers_in(Project(served.folder / made["name"])) == [("1", "low"), ("3", "high")]
 
 
 def test_values_are_shown_as_written_and_placed_towards_the_higher_grade(served):
@@ -102,21 +63,20 @@ def test_an_outlier_does_not_push_the_other_values_to_one_end(served, order):
 
 def test_every_kind_of_column_can_be_drawn_sorted_and_tried(served):
     make_project(served.folder, MIXED, MIXED_SPEC)
-    served.answer("1", 0), served.answer("3", 2)
+    served.answer("1", "low"), served.answer("3", "high")
     columns = served.get("")["columns"]
     for column in columns:
         (facet,) = served.get("map", x=column["name"], y="debt")["facets"]
         assert sum(cell["rows"] for cell in facet["cells"]) == 4
-    for curve in served.get("curves")["curves"]:
-        assert all(0 <= at <= 1 and 0 <= height <= 1 for at, height in curve["points"])
+    for curve in served.get("curves"):
+        assert all(0 <= p["at"] <= 1 and 0 <= p["height"] <= 1 for p in curve["points"])
 
     def order(column):
         return "".join(row["id"] for row in served.get("rows", sort=f"column:{column}")["rows"])
 
     assert [order(name) for name in ("share", "debt", "history")] == ["1423", "3241", "2314"]
     tried = served.post("trials", values={column["name"]: column["typical"] for column in columns})
-    assert sum(tried.json()["chances"]) == pytest.approx(1)
-    assert tried.json()["confidence"] == tried.json()["chances"][tried.json()["grade"]]
+    assert tried.json()["values"] == {column["name"]: column["typical"] for column in columns}
 
 
 def test_a_spot_check_looks_like_any_other_question(served, checking_project):
@@ -129,20 +89,28 @@ def test_a_spot_check_looks_like_any_other_question(served, checking_project):
     assert sorted(check["question"]) == ["carried", "id", "revision", "values"]
 
 
-def test_the_nearest_answered_cases_agree_with_the_bounds(served, project):
-    given = {"1-1": 0, "2-2": 0, "1-4": 1, "2-4": 1, "4-4": 2, "5-5": 2}
-    for id, grade in given.items():
-        project.answer(id, GRADES[grade])
-    why = served.get("explanation", id="3-3")
-    assert (why["below"]["id"], why["above"]["id"]) == ("2-2", "4-4")
-    for id in set(project.ids) - set(given):
-        why = served.get("explanation", id=id)
-        assert (why["lowest"], why["highest"]) == (why["below"]["low"], why["above"]["high"])
-    columns = served.get("explanation", id="3-4")["below"]["columns"]
-    assert [tuple(pair.values()) for pair in columns] == [
-        ("a", "2", "3", True),
-        ("b", "4", "4", False),
-    ]
+def test_the_explanation_is_the_commands_for_every_row(served):
+    table, spec = examples.cars()
+    project = Project.init(served.folder / "square.monograde", table.head(150), spec)
+    for row in range(0, 150, 6):
+        project.answer(row + 1, table["economy"][row])
+    project.answer(2, "high"), project.answer(4, "low..medium")
+
+    def as_text(part):
+        """The result with its values spelt out, and all else as it is."""
+        if isinstance(part, list):
+            return list(map(as_text, part))
+        if not isinstance(part, dict):
+            return part
+        found = {key: as_text(item) for key, item in part.items()}
+        if "column" in part:
+            found |= {key: str(part[key]) for key in ("lower", "higher", "value") if key in part}
+        if part.get("values"):
+            found["values"] = {name: str(part["values"][name]) for name in spec.columns}
+        return found
+
+    for id in project.ids:
+        assert served.get("explanation", id=id) == as_text(project.explain(id))
 
 
 @pytest.mark.parametrize("change", ["reversals", "omissions"])
@@ -161,23 +129,25 @@ def test_mending_a_column_of_a_grid_keeps_the_answers_and_can_be_undone(served, 
 
 
 def test_a_retry_is_saved_once(served, project):
-    body = {"id": "3-3", "low": 2, "high": 2, "seen": 1, "key": "same"}
+    body = {"id": "3-3", "grade": ["high", "high"], "seen": 1, "key": "same"}
     first, second = (served.post("answers", **body).json() for _ in "12")
     assert (first["settled"], second["repeated"], project.revision) == (9, True, 2)
 
 
-@pytest.mark.parametrize("wrong", [{"low": -1}, {"high": 3}, {"low": 2}, {"id": "9"}, {"low": "x"}])
+@pytest.mark.parametrize(
+    "wrong", [{"grade": ["high", "low"]}, {"grade": ["low", "top"]}, {"grade": 1}, {"id": "9"}]
+)
 def test_a_wrong_answer_is_explained_and_changes_nothing(served, project, wrong):
     response = served.post(
-        "answers", **{"id": "1-1", "low": 0, "high": 1, "seen": 1, "key": "k"} | wrong
+        "answers", **{"id": "1-1", "grade": ["low", "medium"], "seen": 1, "key": "k"} | wrong
     )
     assert (response.status_code, project.revision) == (400, 1)
     assert response.json()["message"]
 
 
-def test_a_grade_number_is_never_read_against_another_spec(served, project):
+def test_an_answer_is_never_read_against_another_spec(served, project):
     project.update(spec=Spec.from_dict(SPEC | {"grades": ["none", *GRADES]}))
-    body = {"id": "1-1", "low": 0, "high": 0, "seen": project.revision, "key": "k"}
+    body = {"id": "1-1", "grade": ["low", "low"], "seen": project.revision, "key": "k"}
     response = served.post("answers?edition=1", **body)
     assert (response.status_code, response.json()["new_edition"]) == (409, True)
     assert answers_in(project) == []
@@ -187,7 +157,7 @@ def test_a_question_does_not_wait_for_a_plot(served, project):
     with ThreadPoolExecutor(1) as pool:
         with served.server.workspace.lanes(project.path.name).viewing.turn():
             plot = pool.submit(served.get, "map", x="a", y="b")
-            assert served.answer("3-3", 2).status_code == 200
+            assert served.answer("3-3", "high").status_code == 200
             assert served.get("next")["progress"]["answered"] == 1
             assert not plot.done()
         assert sum(cell["settled"] for cell in plot.result()["facets"][0]["cells"]) == 9
@@ -197,19 +167,17 @@ def test_no_response_grows_with_the_table(served):
     rng = np.random.default_rng(0)
     table = pl.DataFrame(rng.normal(size=(20_000, 2)), schema=["a", "b"])
     make_project(served.folder, table, SPEC | {"id": None})
-    served.answer("1", 0), served.answer("2", 2)
-    paths = ["", "next", "outlook", "curves", "rows", "clashes", "review", "history"]
+    served.answer("1", "low"), served.answer("2", "high")
+    paths = ["", "next", "status", "curves", "rows", "clashes", "review", "history"]
     responses = [served.get(path) for path in paths] + [served.get("map", x="a", y="b")]
-    responses.append(served.upload("preview", table.write_csv().encode()).json())
     assert max(len(json.dumps(response)) for response in responses) < 25_000
 
 
 def test_the_map_of_a_grid_has_a_facet_for_each_slice(served):
-    name = served.client.post("/api/new/example", json={"name": "incidents"}).json()["name"]
-    project = Project(served.folder / name)
+    project = Project.init(served.folder / "square.monograde", *examples.incidents())
     project.answer(20, "this week"), project.answer(70, "today")
     x, y, *others = project.spec.columns
-    drawn = served.get("map", name, x=x, y=y)
+    drawn = served.get("map", x=x, y=y)
     found = {
         (facet["title"], drawn["x"]["labels"][cell["x"]], drawn["y"]["labels"][cell["y"]]): (
             project.spec.grades[cell["grade"]],
@@ -227,16 +195,6 @@ def test_the_map_of_a_grid_has_a_facet_for_each_slice(served):
     }
 
 
-def test_a_bin_holds_the_values_from_its_label_up_to_the_next(folder):
-    values = [*np.random.default_rng(0).geometric(0.05, 500).tolist(), None]
-    project = make_project(folder, pl.DataFrame({"a": values, "b": 1}), SPEC | {"id": None})
-    codes, labels = bins(axes(project)["a"], 8)
-    starts = [int(label.removesuffix("+")) for label in labels[1:]]
-    assert (labels[0], codes[-1], len(starts)) == ("blank", 0, 8)
-    assert codes[:-1].tolist() == [sum(start <= v for start in starts) for v in values[:-1]]
-    assert max(Counter(codes.tolist()).values()) < 2 * 500 / 8
-
-
 def test_the_pages_of_the_table_add_up_to_the_export(served):
     project = make_project(served.folder, square(9))
     project.answer("5-5", "high"), project.answer("2-2", "low")
@@ -244,7 +202,7 @@ def test_the_pages_of_the_table_add_up_to_the_export(served):
     graded = pl.read_csv(io.BytesIO(exported)).filter(source="estimated")
     query = {"source": "estimated", "sort": "column:b", "descending": True}
     pages = [served.get("rows", page=page, **query) for page in range(3)]
-    rows = [(row["id"], GRADES[row["grade"]]) for page in pages for row in page["rows"]]
+    rows = [(row["id"], row["grade"]) for page in pages for row in page["rows"]]
     assert rows == graded.sort("b", descending=True, maintain_order=True)["id", "grade"].rows()
     assert served.get("rows", search="9-", page=7)["total"] == 9
     assert served.get("rows", search=".*")["total"] == 0
@@ -270,7 +228,7 @@ def test_downloads(served, project, file, holds):
 
 def test_a_project_put_back_from_a_copy_is_opened_afresh(served, project):
     copy = project.path.read_bytes()
-    served.answer("3-3", 2)
+    served.answer("3-3", "high")
     project.path.write_bytes(copy)
     assert "replaced" in served.client.get("/api/projects/square.monograde/next").json()["message"]
     assert served.get("next")["progress"]["answered"] == 0

@@ -61,5 +61,7 @@ def _spelt(columns: Mapping[str, Axis], part: Any) -> Any:
     found = {key: _spelt(columns, item) for key, item in part.items() if key != "values"}
     if "values" in part:
         values = part["values"] or {}
-        found["values"] = {name: columns[name].spell(values[name]) for name in columns if name in values}
+        found["values"] = {
+            name: columns[name].spell(values[name]) for name in columns if name in values
+        }
     return found

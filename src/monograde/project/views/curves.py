@@ -39,7 +39,9 @@ def shown_curves(edition: Edition, learner: Learner) -> list[ShownCurve]:
         at = (feature.sign * values - np.min(feature.sign * values)) / np.ptp(values)
         labels = _labels(axes(edition)[feature.column], feature, values)
         points = [
-            CurvePoint(at=round(at[i].item(), 4), height=round(heights[i].item(), 4), label=labels[i])
+            CurvePoint(
+                at=round(at[i].item(), 4), height=round(heights[i].item(), 4), label=labels[i]
+            )
             for i in np.argsort(heights if feature.unordered else at, kind="stable")
         ]
         kind = "unordered" if feature.unordered else "levels" if feature.words else "measured"

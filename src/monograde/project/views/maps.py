@@ -82,7 +82,8 @@ def _stretches(
     ends = np.append(starts[1:], len(rows))[: len(starts)] - 1
     firsts = short_labels(axis, axis.plain.gather(rows[starts]).to_list())
     labels = [
-        first + ("" if start == end else "+" if axis.measured else f" to {axis.text(int(rows[end]))}")
+        first
+        + ("" if start == end else "+" if axis.measured else f" to {axis.text(int(rows[end]))}")
         for first, start, end in zip(firsts, starts, ends, strict=True)
     ]
     return starts.searchsorted(np.arange(len(rows)), "right") - 1, labels
@@ -96,8 +97,10 @@ def short_labels(axis: Axis, values: list[object]) -> list[str]:
             return value
         return round(value) if abs(value) >= 100 else float(f"{value:.3g}")
 
-    short = list(map(cut, values))
-    return [axis.spell(value) or "" for value in (short if len(set(short)) == len(short) else values)]
+    exact = [axis.spell(value) or "" for value in values]
+    rounded = (axis.spell(cut(value)) or "" for value in values)
+    short = [min(pair, key=len) for pair in zip(exact, rounded, strict=True)]
+    return short if len(set(short)) == len(short) else exact
 
 
 def heat_map(edition: Edition, learner: Learner, x: Axis, y: Axis, narrow: bool) -> Map:

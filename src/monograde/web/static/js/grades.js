@@ -18,7 +18,7 @@ export class Grades {
     const place = typeof grade === "string" ? this.names.indexOf(grade) : grade;
     const rise = place / (this.names.length - 1);
     element.classList.add("tinted");
-    element.classList.toggle("deep", rise > 0.78);
+    element.classList.toggle("deep", rise > 0.8);
     element.style.setProperty("--rise", rise);
     return element;
   }

@@ -21,7 +21,8 @@ export function keysFor(names) {
 }
 
 /** Whether a key is also the start of another, as 1 is of 12, so that Enter has to end it. */
-export const needsEnter = (key, keys) => keys.some((other) => other !== key && other.startsWith(key));
+export const needsEnter = (key, keys) =>
+  keys.some((other) => other !== key && other.startsWith(key));
 
 /** A button that a letter also presses. */
 export function tool(label, key, onclick, attributes = {}) {

@@ -88,7 +88,8 @@ export class AnswerBar {
   #type(pressed) {
     const { keys, names } = this.project.grades;
     if (pressed === "Escape" && (this.#typed || this.#inRange)) this.#setRange(false);
-    else if (pressed === "Backspace" && this.#typed) this.#setRange(this.#inRange, this.#rangeStart);
+    else if (pressed === "Backspace" && this.#typed)
+      this.#setRange(this.#inRange, this.#rangeStart);
     else if (pressed === "Enter" && this.#typed) this.#chooseKey(this.#typed);
     else if (!/^[-.,\d]$/.test(pressed)) return false;
     else if (!this.#busy) {

@@ -8,9 +8,13 @@ const ROOMY_COLUMNS = 6; // more are set closer, to keep the whole case in sight
 const COMPACT_COLUMNS = 11; // more are set two abreast, on tracks without labels
 const MOST_EQUAL = 4; // more columns in which two cases are equal are only counted
 
+export const caseName = (id) => ["Case ", whole(id)];
+
 export function caseView(project, { values, carried }) {
   const dense = values.length > COMPACT_COLUMNS;
-  const ends = h("div.ends", h("span", "← lower grade"), h("span", "higher grade →"));
+  const ends = dense
+    ? h("div.ends", `${values.length} columns. The further right a mark, the higher the grade.`)
+    : h("div.ends", h("span", "← lower grade"), h("span", "higher grade →"));
   const valueView = (column, index) =>
     h(
       "div.value",

@@ -1,7 +1,7 @@
 // Two answers that break the order, side by side.
 
 import { button, h } from "../dom.js";
-import { comparison } from "./case.js";
+import { caseName, comparison } from "./case.js";
 import { signed } from "./steps.js";
 
 /** With `revise(answer)`, each side can be changed. `slips` are the entries most likely wrong. */
@@ -11,11 +11,15 @@ export function clashView({ grades }, { lower, higher, columns }, { revise, slip
     const whose = sameCase ? ` by ${answer.by ?? "the unnamed grader"}` : "";
     const label = `Change this answer, for case ${answer.id}${whose}`;
     return [
-      h("span", `Case ${answer.id}`),
+      h("span", caseName(answer.id)),
       grades.chips(answer.grade),
       slips.includes(answer.entry) && h("span.badge.warn", "likely slip"),
       signed(answer) && h("p", signed(answer)),
-      revise && h("p", button(".link", "Change this answer", () => revise(answer), { "aria-label": label })),
+      revise &&
+        h(
+          "p",
+          button(".link", "Change this answer", () => revise(answer), { "aria-label": label }),
+        ),
     ];
   };
   let cause = "No column favours the case on the left, yet it got the higher grade.";

@@ -68,6 +68,10 @@ function bars(points) {
   return [
     h("ul.meters", all),
     rest.length > 0 &&
-      h("details.small", h("summary.soft", count(rest.length, "more", "more")), h("ul.meters", rest)),
+      h(
+        "details.small",
+        h("summary.soft", count(rest.length, "more", "more")),
+        h("ul.meters", rest),
+      ),
   ];
 }

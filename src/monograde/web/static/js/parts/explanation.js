@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { percent } from "../words.js";
-import { comparison } from "./case.js";
+import { caseName, comparison } from "./case.js";
 import { signed } from "./steps.js";
 
 /** The grade, where it comes from, and the case's own answers. */
@@ -33,9 +33,13 @@ export function boundsView(project, { lowest, highest, floor, ceiling, source, g
   if (low === 0 && high === grades.names.length - 1) {
     lead = "The answers so far leave every grade open for this case.";
   } else if (source === "estimated" && (low === high || given < low || given > high)) {
-    lead = ["Taken strictly, the answers would make it ", span, ". They vary too much to rely on that, so its grade is estimated."];
+    lead = [
+      "Taken strictly, the answers would make it ",
+      span,
+      ". They vary too much to rely on that, so its grade is estimated.",
+    ];
   }
-  const other = (bound) => [h("span", `Case ${bound.id}`), grades.chip(bound.grade)];
+  const other = (bound) => [h("span", caseName(bound.id)), grades.chip(bound.grade)];
   return h(
     "div.stack",
     h("p", lead),

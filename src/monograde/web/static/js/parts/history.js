@@ -4,6 +4,7 @@ import { button, fill, h } from "../dom.js";
 import { grader } from "../memory.js";
 import { action, panel } from "../notices.js";
 import { capital, when } from "../words.js";
+import { caseName } from "./case.js";
 import { undoStep } from "./news.js";
 import { pager } from "./pager.js";
 import { changes, stepName } from "./steps.js";
@@ -38,7 +39,7 @@ export function historyView(project, { revise, changed }) {
   });
 
   function what(step) {
-    const about = (said) => [h("strong", `Case ${step.id}`), " ", said];
+    const about = (said) => [h("strong", caseName(step.id)), " ", said];
     const words = {
       start: () => "Project started",
       answer: () => about(project.grades.chips(step.grade)),
@@ -62,7 +63,9 @@ export function historyView(project, { revise, changed }) {
         step.note && h("p.note", step.note),
         h("p.soft.small", when(step.time), step.by && ` · ${step.by}`),
       ),
-      standing && label && button(".quiet", label, open, { "aria-label": `${label} case ${step.id}` }),
+      standing &&
+        label &&
+        button(".quiet", label, open, { "aria-label": `${label} case ${step.id}` }),
     );
   }
 

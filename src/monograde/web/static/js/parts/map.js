@@ -49,7 +49,7 @@ function caption({ facets }) {
 function facetView(grades, { x, y }, { title, cells }) {
   const byPlace = new Map(cells.map((cell) => [`${cell.x},${cell.y}`, cell]));
   const longest = (labels) => Math.max(...labels.map((label) => label.length));
-  const room = title ? LEVEL_LETTERS : (Math.min(innerWidth, 1100) - 180) / x.labels.length / 7.5;
+  const room = title ? LEVEL_LETTERS : (Math.min(innerWidth, 1100) - 180) / x.labels.length / 8.5;
   const row = (label, up) =>
     h(
       "tr",
@@ -73,7 +73,11 @@ function facetView(grades, { x, y }, { title, cells }) {
   );
   return h(
     "figure",
-    { "--across": x.labels.length, "--letters": longest(y.labels), "--mark": longest(grades.marks) },
+    {
+      "--across": x.labels.length,
+      "--letters": longest(y.labels),
+      "--mark": longest(grades.marks),
+    },
     title && h("figcaption", title),
     scroller(title || "Map", table),
   );

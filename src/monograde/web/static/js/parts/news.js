@@ -29,7 +29,8 @@ const compare = (project) => [
 ];
 
 function reasonsNews(project, { entry, id, clash, settled }) {
-  if (clash) return { headline: "Saved, but the reasons clash.", detail: compare(project), entry, clash };
+  if (clash)
+    return { headline: "Saved, but the reasons clash.", detail: compare(project), entry, clash };
   const headline = settled > 0 ? `That settled ${count(settled, "more row")}.` : "Saved.";
   return { headline, detail: `The reasons for case ${id} are kept with its answer.`, entry };
 }
@@ -66,7 +67,9 @@ export function newsView(project, changed, { floating = false, opening = null } 
       changed(await undoStep(project, { entry: news.entry })),
     );
     const offers = [
-      news.answer && project.columns.length > 1 && tool("Why?", "W", explain, { title: "Give reasons" }),
+      news.answer &&
+        project.columns.length > 1 &&
+        tool("Why?", "W", explain, { title: "Give reasons" }),
       floating && news.entry && tool("Undo", "U", undo),
       floating && button(".quiet", "×", () => fill(element), { "aria-label": "Dismiss" }),
     ];

@@ -13,7 +13,12 @@ export function openReasons(project, { id, grade }, onSaved) {
   const [low, high] = grades.ends(grade);
   const sides = [
     low !== grades.names[0] && { name: "raised_by", bound: "at least", grade: low, way: "better" },
-    high !== grades.names.at(-1) && { name: "capped_by", bound: "at most", grade: high, way: "worse" },
+    high !== grades.names.at(-1) && {
+      name: "capped_by",
+      bound: "at most",
+      grade: high,
+      way: "worse",
+    },
   ].filter(Boolean);
   const problem = h("div.slot");
   const meaning = h("div.stack.tight.soft.small", { role: "status" });
@@ -27,7 +32,10 @@ export function openReasons(project, { id, grade }, onSaved) {
     const sentence = (side) =>
       `Any case whose ${listed(ticked(side))} ${ticked(side).length > 1 ? "are" : "is"} the same ` +
       `or ${side.way} gets ${side.bound} “${side.grade}”, whatever its other values.`;
-    fill(meaning, given.map((side) => h("p", sentence(side))));
+    fill(
+      meaning,
+      given.map((side) => h("p", sentence(side))),
+    );
     save.disabled = given.length === 0;
   }
 

@@ -17,7 +17,14 @@ const SOURCES = [
   ["clash", "In a clash"],
 ];
 
-const EVERYTHING = { page: 0, sort: null, descending: false, search: "", grade: null, source: null };
+const EVERYTHING = {
+  page: 0,
+  sort: null,
+  descending: false,
+  search: "",
+  grade: null,
+  source: null,
+};
 
 export function tableView(project, signal) {
   const memory = kept(project, `table/${project.edition}`, EVERYTHING);

@@ -58,8 +58,13 @@ function resultView(project, why) {
     h(
       "div.stack",
       verdictView(project, why),
-      why.chances && h("ul.meters", { "aria-label": "Chances" }, grades.names.map(chance).reverse()),
-      h("section.stack.tight.small", h("h3", "Understood as"), h("dl.carried.all", columns.map(understood))),
+      why.chances &&
+        h("ul.meters", { "aria-label": "Chances" }, grades.names.map(chance).reverse()),
+      h(
+        "section.stack.tight.small",
+        h("h3", "Understood as"),
+        h("dl.carried.all", columns.map(understood)),
+      ),
     ),
     groundsView(project, why),
   );

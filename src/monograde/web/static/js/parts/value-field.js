@@ -7,7 +7,12 @@ export function valueControl(column, value, onchange, { withBlank = false, ...at
   const measured = ["up", "down"].includes(column.kind);
   if (!measured && column.choices.length > 0) {
     const options = column.choices.map((choice) => [choice, choice]);
-    return select([...options, ...(withBlank ? [[null, "(blank)"]] : [])], value, onchange, attributes);
+    return select(
+      [...options, ...(withBlank ? [[null, "(blank)"]] : [])],
+      value,
+      onchange,
+      attributes,
+    );
   }
   const oninput = (event) => onchange(event.target.value.trim() || null);
   return h("input", { value, autocomplete: "off", oninput, ...attributes });

@@ -6,7 +6,7 @@ import { isCommand, pressShortcut, tool } from "../keys.js";
 import { grader, peeks } from "../memory.js";
 import { action, failure, panel } from "../notices.js";
 import { AnswerBar } from "../parts/answer-bar.js";
-import { caseView } from "../parts/case.js";
+import { caseName, caseView } from "../parts/case.js";
 import { boundsView } from "../parts/explanation.js";
 import { newsView, savedNews, undoStep } from "../parts/news.js";
 import { adviceView, suspectsView } from "../parts/outlook.js";
@@ -31,7 +31,10 @@ export async function gradeScreen(project, { view, signal }) {
   const warnings = h("div.slot.stack");
   const opening = state.progress.answered
     ? { headline: "Every answer so far is saved.", detail: "You can stop at any time." }
-    : { headline: "Choose a grade, or press its key.", detail: "Each answer can settle other rows too." };
+    : {
+        headline: "Choose a grade, or press its key.",
+        detail: "Each answer can settle other rows too.",
+      };
   const said = newsView(project, advance, { opening });
   const tiles = mosaic(project.grades);
   const progress = h("div.stack");
@@ -86,7 +89,7 @@ export async function gradeScreen(project, { view, signal }) {
     const lead = badge ? h("span.badge", badge) : h("span.soft", "Which grade does it deserve?");
     return h(
       "div.flow.case",
-      h("div.line.spread", h("h1", { tabindex: -1 }, `Case ${question.id}`), lead),
+      h("div.line.spread", h("h1", { tabindex: -1 }, caseName(question.id)), lead),
       caseView(project, question),
       bar.element,
       bounds,
@@ -123,8 +126,12 @@ export async function gradeScreen(project, { view, signal }) {
     if (review) return ending("Nothing left to look at again", null, onward, back);
 
     const open = `${count(estimated, "row")} could not be settled`;
-    let [title, text] = ["Nothing left to ask", `${count(answered, "row")} answered, and all ${count(rows, "row")} graded.`];
-    if (estimated) text = `${open}, because of skips, ranges or blanks. The best estimate stands in.`;
+    let [title, text] = [
+      "Nothing left to ask",
+      `${count(answered, "row")} answered, and all ${count(rows, "row")} graded.`,
+    ];
+    if (estimated)
+      text = `${open}, because of skips, ranges or blanks. The best estimate stands in.`;
     if (clashes) {
       title = `Not done yet: ${clashCount(clashes)} to resolve`;
       text = `Answers in a clash settle nothing${estimated ? `, and ${open}` : ""}.`;
@@ -172,7 +179,8 @@ export async function gradeScreen(project, { view, signal }) {
       const [earlier, focused] = [bar, document.activeElement];
       show();
       if (bar && focused === earlier?.note) bar.takeNoteFrom(earlier);
-      else if (!focused.matches("aside input")) stage.querySelector("h1").focus({ preventScroll: true });
+      else if (!focused.matches("aside input"))
+        stage.querySelector("h1").focus({ preventScroll: true });
       scrollTo(0, 0);
       advice.refresh();
       signature.refresh();

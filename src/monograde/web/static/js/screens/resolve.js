@@ -4,6 +4,7 @@ import { button, h, heading } from "../dom.js";
 import { isCommand, pressShortcut } from "../keys.js";
 import { emptyState, panel } from "../notices.js";
 import { openCase } from "../parts/case-dialog.js";
+import { caseName } from "../parts/case.js";
 import { clashView } from "../parts/clash.js";
 import { historyView } from "../parts/history.js";
 import { newsView, savedNews } from "../parts/news.js";
@@ -57,7 +58,8 @@ function clashesView(project, { total, clashes, likely_slips: slips }, doubted, 
   const lead = doubted
     ? "Check the column above first: if it points the wrong way, these answers may all be right."
     : `Changing ${count(slips.length, "answer")} is enough. Until then, answers in a clash settle nothing.`;
-  const pair = (clash) => h("li", clashView(project, clash, { revise, slips: doubted ? [] : slips }));
+  const pair = (clash) =>
+    h("li", clashView(project, clash, { revise, slips: doubted ? [] : slips }));
   return [
     heading(count(total, "clash", "clashes"), lead),
     h("ul.clashes", clashes.map(pair)),
@@ -76,7 +78,7 @@ function slipsView(project, { total, cases }, onSaved) {
     const summary = pairs.join(" · ");
     return h(
       "li.entry",
-      h("div", h("strong", `Case ${id}`), h("p.soft.small.clipped", { title: summary }, summary)),
+      h("div", h("strong", caseName(id)), h("p.soft.small.clipped", { title: summary }, summary)),
       button("", "Look again", () => openCase(project, id, { onSaved, blind: true }), {
         "aria-label": `Look again at case ${id}`,
       }),

@@ -1,0 +1,61 @@
+"""Every screen with awkward tables, wide and narrow, light and dark."""
+
+import pytest
+
+from tests.web.driving import button, go_to, question, settled, visit
+from tests.web.looks import (
+    BROKEN,
+    OUT_OF_REACH,
+    RATINGS,
+    WINDOWS,
+    awkward_spec,
+    awkward_table,
+    check_layout,
+    check_looks,
+)
+from tests.web.serving import make_project
+
+SCREENS = ["see/map", "see/curves", "resolve", "finish", "see/table"]
+
+
+def awkward_project(folder, columns):
+    table = awkward_table(columns)
+    project = make_project(folder, table, awkward_spec(table))
+    for id, grade in zip(project.ids, RATINGS, strict=False):
+        project.answer(id, grade, by="Ann")
+    project.answer(project.ids[0], "AA", by="Bob", note="A long-standing customer")
+    return project
+
+
+def test_every_screen_with_25_columns_and_12_grades(page, served):
+    project = awkward_project(served.folder, 25)
+    question(visit(page, served))
+    for screen in SCREENS:
+        settled(page)
+        check_looks(page)
+        go_to(page, f"#/project/square.monograde/{screen}")
+    settled(page)
+    check_looks(page)
+    button(page, f"Explain or grade case {project.ids[0]}").click()
+    question(page)
+    check_looks(page)
+
+
+@pytest.mark.parametrize("columns", [6, 7])
+def test_a_case_of_a_few_long_names(page, served, columns):
+    awkward_project(served.folder, columns)
+    question(visit(page, served))
+    for window in (*WINDOWS.values(), {"width": 640, "height": 740}, {"width": 920, "height": 600}):
+        page.set_viewport_size(window)
+        check_layout(page)
+
+
+def test_the_checks_notice_a_broken_number_and_a_button_out_of_reach(page, served):
+    awkward_project(served.folder, 25)
+    question(visit(page, served))
+    spoil = "(element, style) => (element.style = style)"
+    page.locator(".value-text .whole").first.evaluate(
+        spoil, "display: block; width: 3ch; white-space: normal"
+    )
+    page.locator(".answer-bar").evaluate(spoil, "position: static")
+    assert (len(page.evaluate(BROKEN)), len(page.evaluate(OUT_OF_REACH))) == (1, 12)
