@@ -75,11 +75,11 @@ def test_a_map_names_the_commonest_towns_and_pools_only_the_rest(tmp_path):
 
 
 def test_a_curve_is_labelled_as_the_table_is(tmp_path):
-    table = {"pay": [f"${n},000" for n in range(1, 9)], "town": ["x", "y", "z", "w"] * 2}
+    table = {"pay": [f"${n},000,000" for n in range(1, 9)], "town": ["x", "y", "z", "w"] * 2}
     project = start(tmp_path, table, pay="up", town="same")
     project.answer(1, "low"), project.answer(8, "high")
     pay, town = ([point["label"] for point in curve["points"]] for curve in project.curves())
-    assert (pay[0], pay[-1], sorted(town)) == ("$1,000", "$8,000", list("wxyz"))
+    assert (pay[0], pay[-1], sorted(town)) == ("$1,000,000", "$8,000,000", list("wxyz"))
 
 
 def test_dates_and_percents_in_a_result_are_spelt_as_the_table_has_them(tmp_path):

@@ -60,7 +60,7 @@ BROKEN = """() => {
         const text = walker.currentNode, element = text.parentElement;
         if (element.closest("code, option, svg, .upright") || !element.checkVisibility()) continue;
         const whole = element.matches(".whole:not(.sentence)");
-        for (const word of text.data.matchAll(whole ? /.+/g : /[$£€]?\\d[\\d.,/:%]*\\d%?/g)) {
+        for (const word of text.data.matchAll(whole ? /.+/g : /[$£€]?\\b\\d[\\d.,/:%]*\\d%?/g)) {
             range.setStart(text, word.index);
             range.setEnd(text, word.index + word[0].length);
             if (lines(range) > 1 && !element.closest(".sentence")) broken.push(word[0]);
@@ -97,9 +97,9 @@ def _axe():
 def check_layout(page):
     """No value breaks, nothing is wider than the window, and the grade buttons are in reach."""
     where = page.url, page.viewport_size
-    assert page.evaluate(BROKEN) == [], where
+    faults = page.evaluate(BROKEN) + page.evaluate(OUT_OF_REACH)
+    assert not faults, (faults, where)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), where
-    assert page.evaluate(OUT_OF_REACH) == [], where
 
 
 def check_looks(page):
@@ -112,4 +112,5 @@ def check_looks(page):
         check_layout(page)
         for scheme, rules in (("dark", ["color-contrast"]), ("light", None)):
             page.emulate_media(color_scheme=scheme)
-            assert page.evaluate(SERIOUS, rules) == [], (page.url, window, scheme)
+            faults = page.evaluate(SERIOUS, rules)
+            assert not faults, (faults, page.url, window, scheme)

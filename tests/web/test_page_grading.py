@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from monograde.project import store
+from monograde.project.store import files
 from monograde.tables import Spec
 from tests.web.driving import (
     button,
@@ -160,7 +160,7 @@ def test_a_reload_keeps_the_place_and_the_unsent_note(page, served, project):
 
 
 def test_a_failed_save_is_shown_and_can_be_tried_again(page, served, project, monkeypatch):
-    monkeypatch.setattr(store, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(files, "WAIT_SECONDS", 0.05)
     id = question(visit(page, served))
     other_program = sqlite3.connect(project.path, isolation_level=None)
     other_program.execute("BEGIN IMMEDIATE")

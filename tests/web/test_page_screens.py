@@ -205,7 +205,7 @@ def test_a_trial_shows_what_it_understood_and_never_a_stale_verdict(page, served
     make_project(served.folder, table, spec).answer(1, "yes")
     visit(page, served, "finish/new")
     page.get_by_label("region").select_option("north")
-    for typed, understood in (("90,600", "$90,600"), ("90.600", "$90.6")):
+    for typed, understood in (("90,600", "$90,600"), ("90.600", "$90.60")):
         page.get_by_label("pay").fill(typed)
         page.keyboard.press("Enter")
         expect(page.locator("dd")).to_have_text([understood, "north"])
