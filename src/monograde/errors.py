@@ -54,3 +54,14 @@ class StaleError(ProjectError):
 
 class LimitError(MonogradeError):
     """The input, or the work that it needs, lies past a stated limit."""
+
+
+class ContradictionError(MonogradeError):
+    """A new rule and the stated `rule` would leave some case no grade."""
+
+    def __init__(self, wording: str, rule: object = None) -> None:
+        super().__init__(
+            f"This rule contradicts an earlier one: {wording}. A case could meet both.",
+            remedy="Add a condition that keeps them apart, or undo the earlier rule.",
+        )
+        self.rule = rule

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from monograde import Learner
-from monograde.learning import Answer, Skip, answers
+from monograde.learning import Answer, Skip, trust
 from tests.learning import slow
 from tests.learning.slow import consistent_case, seeds
 
@@ -99,7 +99,7 @@ def test_spot_checks_are_the_unseen_first_answers_to_implied_rows(window, seed):
     learner = Learner(X, k)
     learner.replay(log)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(answers, "LATEST", window)
+        patch.setattr(trust, "LATEST", window)
         assert learner.spot_checks == (asked, held)
 
 

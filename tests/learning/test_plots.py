@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from monograde import Learner, Spec
 from monograde.errors import MonogradeError
 from monograde.learning import Answer, plots
+from monograde.learning.plots.progress import settled_over_time
+from monograde.learning.plots.scatter import MAX_POINTS
 
 COLUMNS = {
     r"cost $\bad{$": "down",
@@ -67,11 +69,11 @@ def test_the_map_takes_two_different_columns_and_names_an_unknown_one(learner):
 
 
 def test_a_big_table_is_sampled_but_keeps_its_answered_rows():
-    learner = Learner(np.random.default_rng(0).random((3 * plots.MAX_POINTS, 2)), 2)
+    learner = Learner(np.random.default_rng(0).random((3 * MAX_POINTS, 2)), 2)
     learner.replay(Answer(row, 0, 0) for row in range(5))
     ax = learner.plot_map(ax=Figure().subplots())
     counts = [len(points.get_offsets()) for points in ax.collections]
-    assert (sum(counts), counts[-1]) == (plots.MAX_POINTS, 5)
+    assert (sum(counts), counts[-1]) == (MAX_POINTS, 5)
     assert ax.get_title("right") == "4,000 of 12,000 rows"
 
 
@@ -94,7 +96,7 @@ def test_progress_retraces_the_counts_after_each_answer():
         grade = int(X[row].sum() // 5)
         learner.tell(row, (grade, min(grade + (turn % 4 == 3), 2)))
         counts.append(learner.progress()[1:3])
-    assert list(zip(*plots.settled_over_time(learner), strict=True)) == counts
+    assert list(zip(*settled_over_time(learner), strict=True)) == counts
 
 
 @pytest.mark.filterwarnings("error")
@@ -108,7 +110,7 @@ def test_every_plot_copes_with_tiny_tables_and_with_answers_that_clash(X):
         learner.plot_curves(axes[1:2])
         learner.plot_progress(axes[2])
         assert {"x0", "answers"} <= drawn_text(figure)
-        answered, implied = plots.settled_over_time(learner)
+        answered, implied = settled_over_time(learner)
         assert (answered[-1], implied[-1]) == learner.progress()[1:3]
         if row < len(X):
             learner.tell(row, 1 - row % 2)

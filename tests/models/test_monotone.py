@@ -45,8 +45,8 @@ def test_a_veto_grows_an_interaction_and_a_plain_sum_hardly_any():
     plain = np.digitize(X[:, 1:].sum(axis=1) + rng.normal(scale=0.5, size=len(X)), [4.5, 7.5])
     vetoed = np.minimum(plain, X[:, 0]).astype(int)
     models = [MonotoneClassifier().fit(X[train], y[train]) for y in (plain, vetoed)]
-    assert len(models[0].predictor_.draws.basis.joins) <= 2
-    assert len(models[1].predictor_.draws.basis.joins) > 2
+    assert len(models[0].model_.posterior.draws.basis.joins) <= 2
+    assert len(models[1].model_.posterior.draws.basis.joins) > 2
     assert models[1].score(X[test], vetoed[test]) > 0.85
 
 

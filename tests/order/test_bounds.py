@@ -44,7 +44,9 @@ def test_bounds_when_answered_come_from_the_sound_answers_before(seed, start):
         sound = standing[~(clashes | clashes.T).any(axis=0)]
         lower = low[sound[order[sound, new]]].max(initial=0)
         expected.append((lower, high[sound[order[new, sound]]].min(initial=K - 1)))
-    found = bounds_when_answered(ranks, low, high, K, replaces, start)
+    ends = np.full(len(low), len(low))
+    ends[replaces[replaces >= 0]] = np.flatnonzero(replaces >= 0)
+    found = bounds_when_answered(ranks, low, high, K, ends=ends, start=start)
     assert list(zip(*found, strict=True)) == expected
 
 

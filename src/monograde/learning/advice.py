@@ -21,15 +21,15 @@ class Advice(NamedTuple):
 
 def advise(state: State) -> Advice:
     """A row answered with one grade counts as right; any other, with its confidence."""
-    table, n = state.table, len(state.table.inverse)
-    given, low, high, _ = state.ledger.evidence
-    answered = np.unique(given[low == high])
+    pool, n = state.pool, len(state.pool.inverse)
+    given = state.standing.own
+    answered = given.row[given.low == given.high]
     rest = np.delete(np.arange(n), answered)
     if len(rest) == 0:
         return Advice(1.0, 1.0, "Every row is answered.")
-    sample = np.random.default_rng(table.seed).choice(rest, min(len(rest), SAMPLE), replace=False)
-    rows = table.inverse[sample]
-    reach = state.predictor.reach_by_draw(state.placed(rows))
+    sample = np.random.default_rng(pool.seed).choice(rest, min(len(rest), SAMPLE), replace=False)
+    rows = pool.inverse[sample]
+    reach = state.posterior.reach_by_draw(*state.placed(rows))
     mean = reach.mean(axis=2)
     right = grade_chances(mean)[np.arange(len(rows)), median_grade(mean)]
 
@@ -39,12 +39,12 @@ def advise(state: State) -> Advice:
     learned = max(best - right.mean(), 0) * (
         1 - np.sqrt((len(answered) + 1) / (len(answered) + 11))
     )
-    left = len(state.open) if state.ledger.trusted else len(rest)
+    left = len(state.open) if state.trusted else len(rest)
     own = min(left, 10) * np.quantile(1 - right, 0.75) / len(rest)
     wrong = 1 - right.mean()
     now = 1 - wrong * len(rest) / n
     later = 1 - max(wrong - learned - own, 0) * len(rest) / n if left else now
-    return Advice(float(now), float(later), _message(now, later, left, state.ledger.trusted))
+    return Advice(float(now), float(later), _message(now, later, left, state.trusted))
 
 
 def _message(now: float, later: float, left: int, trusted: bool) -> str:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from monograde.learning.state import State
-from monograde.models.bayes.chances import Placed
 from monograde.tables import Feature
 
+SAMPLE = 1000
 POINTS = 25
 BACKGROUND = 100
 
@@ -24,10 +24,13 @@ class Curve(NamedTuple):
 
 
 def learned_curves(state: State) -> list[Curve]:
-    sample = state.table.pool.sample
+    sample = state.pool.cases.values
+    if len(sample) > SAMPLE:
+        rng = np.random.default_rng(state.pool.seed)
+        sample = sample[np.sort(rng.choice(len(sample), SAMPLE, replace=False))]
     background = sample[:: -(-len(sample) // BACKGROUND)]
     curves = []
-    for index, feature in enumerate(state.table.cases.coding.features):
+    for index, feature in enumerate(state.pool.cases.coding.features):
         known = sample[~np.isnan(sample[:, index]), index]
         values = np.unique(known)
         if len(values) > POINTS:
@@ -35,7 +38,8 @@ def learned_curves(state: State) -> list[Curve]:
         rows = np.tile(background, (len(values), 1))
         rows[:, index] = np.repeat(values, len(background))
         lower = np.zeros(len(rows), int)
-        free = Placed(rows, lower, lower, np.ones((len(rows), state.n_grades - 1)))
-        grades = state.predictor.reach(free, trust=0).sum(axis=1)
+        grades = state.posterior.reach(rows, lower, lower + state.n_grades - 1, adherence=0).sum(
+            axis=1
+        )
         curves.append(Curve(feature, values, grades.reshape(-1, len(background)).mean(axis=1)))
     return curves

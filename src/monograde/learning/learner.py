@@ -1,24 +1,25 @@
 """`Learner`: ask, tell, and read off what follows."""
 
-from collections.abc import Iterable
-from copy import deepcopy
-from numbers import Integral, Real
+from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from monograde.errors import MonogradeError
-from monograde.learning import plots, slips
-from monograde.learning.advice import Advice, advise
-from monograde.learning.answers import Answer, Skip, SpotChecks
-from monograde.learning.curves import Curve, learned_curves
-from monograde.learning.grading import Grader, Grading, Progress, progress
+from monograde.errors import ContradictionError, MonogradeError
+from monograde.learning import entering, plots, slips
+from monograde.learning.entering import Columns
+from monograde.learning.findings import Findings
+from monograde.learning.grading import progress
+from monograde.learning.log import Answer, Log, LogEntry, Reason, Skip, StatedRule, grader_key
+from monograde.learning.pool import Pool
 from monograde.learning.questions import Question, choose_questions
-from monograde.learning.state import State, Table
+from monograde.learning.standing import Standing
 from monograde.learning.strategies import Strategy, make_strategy
 from monograde.learning.summary import summary_html
-from monograde.tables import Spec, encode
+from monograde.tables import Column, Look, Spec, encode
 from monograde.tables.limits import MAX_GRADES
+from monograde.tables.names import spelling
 from monograde.tables.spec import check_is_spec
 
 if TYPE_CHECKING:
@@ -26,17 +27,19 @@ if TYPE_CHECKING:
 
 
 class Outcome(NamedTuple):
-    """What one answer did: the rows that it settled, its own among them, and whether it clashes."""
+    """What an answer or a rule did: the rows that it settled, and whether it clashes."""
 
     settled: int
     clash: bool
 
 
-class Learner:
+class Learner(Findings):
     """Chooses the rows to grade, and grades the rest.
 
     `X` is an array in which larger is higher, with `n_grades`; grades are then 0 to k-1. Or it is
     a pandas or Polars frame with a `spec`; grades then go by name. Rows always go by position.
+    `shares` maps some grades to the share of rows that they are expected to have: a prior, which
+    takes the place of the spec's.
 
     >>> learner = Learner([[1], [2], [3], [4], [5]], n_grades=2, strategy="greedy")
     >>> learner.ask()
@@ -57,20 +60,15 @@ class Learner:
         spec: Spec | None = None,
         strategy: str | Strategy = "auto",
         random_state: int | None = 0,
+        shares: Mapping[Any, float] | None = None,
     ) -> None:
-        self.spec = spec
-        self.n_grades = _count_grades(n_grades, spec)
-        self.grades = spec.grades if spec else tuple(map(str, range(self.n_grades)))
+        n_grades = _count_grades(n_grades, spec)
         self.strategy = make_strategy(strategy)
-        self.cases = encode(X, spec)
-        if len(self.cases) == 0:
-            raise MonogradeError("The table has no rows. Give it at least one.")
-        self._table = Table(self.cases, self.n_grades, _seed(random_state))
-        self._log: list[Answer | Skip] = []
-        self._state = State(self._table, self._log)
-        self._grading: Grading | None = None
-
-    # Asking and telling
+        cases = encode(X, spec)
+        if len(cases) == 0:
+            raise MonogradeError("The table has no rows.", remedy="Give it at least one.")
+        expected = _expected_shares(shares, spec, n_grades)
+        super().__init__(Pool(cases, n_grades, _seed(random_state), expected), spec)
 
     def ask(self) -> int | None:
         """The position of the row to grade next, or None when nothing is left to ask."""
@@ -80,36 +78,158 @@ class Learner:
         """Up to `n` questions whose answers cannot settle one another."""
         if not isinstance(n, Integral) or n < 1:
             raise MonogradeError(f"Ask for one question or more, not {n!r}.")
-        rng = np.random.default_rng([self._table.seed, len(self._log)])
-        return choose_questions(self._state, self.strategy, n, rng)
+        rng = np.random.default_rng([self._pool.seed, len(self._log)])
+        return choose_questions(self.state, self.strategy, n, rng)
 
-    def tell(self, row: int, grade: Any, *, by: str | None = None, peeked: bool = False) -> Outcome:
+    def tell(
+        self,
+        row: int,
+        grade: Any,
+        *,
+        by: str | None = None,
+        peeked: bool = False,
+        raised_by: Columns = None,
+        capped_by: Columns = None,
+    ) -> Outcome:
         """Record a grade, or a range `(low, high)`. An answer that clashes is recorded too.
 
-        A second answer to a row revises the first if it is `by` the same grader. `peeked` says
-        that the grader had seen the row's bounds, so that the answer is no spot check.
+        A second answer to a row revises the first, reasons and all, if it is `by` the same grader.
+        `peeked` says that the grader had seen the row's bounds, so that the answer is no spot
+        check. `raised_by` names the columns whose values alone make the row at least this grade,
+        and `capped_by` those that alone make it at most this grade.
         """
-        before = progress(self._state)
-        self.replay([Answer(row, *self._range(grade), by, peeked)])
-        settled = max(before.estimated - progress(self._state).estimated, 0)
-        return Outcome(settled, bool(self.in_clash[-1]))
+        answer = entering.checked(
+            Answer(row, *self._range(grade), by, peeked), self._pool.cases, self.grades
+        )
+        assert isinstance(answer, Answer)
+        return self._record(
+            [
+                answer,
+                *entering.reasons_for(
+                    answer, raised_by, capped_by, self._pool.cases, self.n_grades
+                ),
+            ]
+        )
+
+    def add_rule(
+        self,
+        when: Mapping[Any, Any],
+        *,
+        at_least: Any = None,
+        at_most: Any = None,
+        by: str | None = None,
+    ) -> Outcome:
+        """State that every case at or beyond the values `when` is at least, or at most, a grade.
+
+        `when` maps columns, by name or position, to values. With `at_least`, a condition means that
+        value or any that raises the grade; with `at_most`, the reverse. The rule binds, whatever
+        the answers say. Raises `ContradictionError` if an earlier rule rules it out.
+
+        >>> learner = Learner([[1, 9], [5, 1], [6, 4]], n_grades=3)
+        >>> learner.add_rule({0: 4.5}, at_least=2)
+        Outcome(settled=2, clash=False)
+        """
+        return self._record([self.draft_rule(when, at_least, at_most, by)])
+
+    def draft_rule(
+        self,
+        when: Mapping[Any, Any],
+        at_least: Any,
+        at_most: Any,
+        by: str | None = None,
+        look: Look | None = None,
+    ) -> StatedRule:
+        """The entry that `add_rule` would record. `look` says how the table wrote its values."""
+        if self.spec is not None:
+            index = self.spec.grade_index
+            at_least, at_most = (g if g is None else index(g) for g in (at_least, at_most))
+        conditions = entering.rule_conditions(when, self._pool.cases.coding, look or Look())
+        return StatedRule(conditions, *entering.rule_range(at_least, at_most, self.grades), by)
 
     def skip(self, row: int) -> None:
         """Do not ask about this row, or its equals, again. It can still be answered."""
         self.replay([Skip(row)])
 
-    def undo(self) -> Answer | Skip:
-        """Take back the last answer or skip, and return it."""
-        if not self._log:
+    def undo(self) -> LogEntry:
+        """Take back the last answer with its reasons, stated rule or skip, and return it."""
+        entries = self._log.entries
+        if not entries:
             raise MonogradeError("There is nothing to undo.")
-        entry = self._log.pop()
-        self._state, self._grading = State(self._table, self._log, self._state), None
-        return entry
+        length = len(entries) - 1
+        if isinstance(last := entries[-1], Reason):
+            answer = self._log.answer_by(last.row, last.by) or 0
+            if len(self._log.reasons_of(answer)) == length - answer:
+                length = answer
+        self._log = Log(entries[:length])
+        return entries[length]
 
-    def replay(self, entries: Iterable[Answer | Skip]) -> None:
+    def replay(self, entries: Iterable[LogEntry]) -> None:
         """Record many entries at once, all or none. Their grades are 0 to k-1."""
-        log = self._log + [self._checked(entry) for entry in entries]
-        self._log, self._state, self._grading = log, State(self._table, log, self._state), None
+        new = [entering.checked(entry, self._pool.cases, self.grades) for entry in entries]
+        self._check_reasons(new)
+        self.check_rules([entry for entry in new if isinstance(entry, StatedRule)])
+        for entry in new:
+            self._log.append(entry)
+
+    def follow(self, log: Log) -> None:
+        """Go by a log that someone else keeps, and has checked, in place of this learner's own."""
+        self._log = log
+
+    def outcome(self, start: int, stop: int) -> Outcome:
+        """What the entries of the log from `start` to before `stop` did."""
+        before = progress(self.state_after(start))
+        state = self.state_after(stop)
+        points = state.standing.points
+        settled = max(before.estimated - progress(state).estimated, 0)
+        return Outcome(settled, bool(points.in_clash[points.entry >= start].any()))
+
+    def supposing(self, entries: Iterable[LogEntry]) -> "Learner":
+        """Another learner, which has these entries too."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _log=Log(self._log.entries))
+        other.replay(entries)
+        return other
+
+    def check_rules(self, new: list[StatedRule]) -> None:
+        """Raise `ContradictionError` if some case would have no grade left under all the rules."""
+        if not new:
+            return
+        rules = [entry for entry in self._log.entries if isinstance(entry, StatedRule)] + new
+        pairs = slips.worst_clashes(Standing(self._pool, Log(rules), len(rules)), 1)
+        if len(pairs):
+            earlier = rules[pairs.min()]
+            when = " and ".join(f"{name} = {spelling(value)}" for name, value in earlier.when)
+            end = (
+                f"least {self.grades[earlier.low]}"
+                if earlier.low
+                else f"most {self.grades[earlier.high]}"
+            )
+            raise ContradictionError(f"at {end} when {when}", earlier)
+
+    def _check_reasons(self, new: list[LogEntry]) -> None:
+        if not any(isinstance(entry, Reason) for entry in new):
+            return
+        told: dict[tuple[int, str], LogEntry] = {}
+        for entry in new:
+            if isinstance(entry, Answer):
+                told[entry.row, grader_key(entry.by)] = entry
+            elif isinstance(entry, Reason):
+                place = self._log.answer_by(entry.row, entry.by)
+                earlier = None if place is None else self._log.entries[place]
+                answer = told.get((entry.row, grader_key(entry.by)), earlier)
+                named = (entry.columns, None) if entry.low else (None, entry.columns)
+                if not isinstance(answer, Answer) or [entry[:3]] != [
+                    reason[:3]
+                    for reason in entering.reasons_for(
+                        answer, *named, self._pool.cases, self.n_grades
+                    )
+                ]:
+                    raise MonogradeError(f"{entry!r} is the reason of no standing answer.")
+
+    def _record(self, entries: list[LogEntry]) -> Outcome:
+        start = len(self._log)
+        self.replay(entries)
+        return self.outcome(start, len(self._log))
 
     def _range(self, grade: Any) -> tuple[int, int]:
         ends = tuple(grade) if isinstance(grade, tuple | list) or np.ndim(grade) else (grade, grade)
@@ -120,118 +240,6 @@ class Learner:
         if isinstance(grade, str):
             return self.spec.grade_range(grade)
         return self.spec.grade_index(ends[0]), self.spec.grade_index(ends[1])
-
-    def _checked(self, entry: Answer | Skip) -> Answer | Skip:
-        if not isinstance(entry, Answer | Skip):
-            raise MonogradeError(f"{entry!r} is no entry. Give an Answer or a Skip.")
-        row = _index(entry.row, len(self.cases), "row position")
-        if isinstance(entry, Skip):
-            return Skip(row)
-        low = _index(entry.low, self.n_grades, "grade")
-        high = _index(entry.high, self.n_grades, "grade")
-        if low > high:
-            raise MonogradeError(
-                f"The range {self.grades[low]}..{self.grades[high]} runs backwards. "
-                "Give the lower grade first."
-            )
-        return Answer(row, low, high, None if entry.by is None else str(entry.by), entry.peeked)
-
-    # What the answers say
-
-    @property
-    def log(self) -> tuple[Answer | Skip, ...]:
-        """Every answer and skip, in order. Replaying it restores this learner."""
-        return tuple(self._log)
-
-    @property
-    def answers(self) -> tuple[Answer, ...]:
-        """The answers that stand: a revision replaces the answer before it."""
-        return self._state.ledger.answers
-
-    @property
-    def skipped(self) -> tuple[int, ...]:
-        """The rows that were skipped, and not answered since."""
-        return tuple(self._state.ledger.skipped)
-
-    @property
-    def lower(self) -> np.ndarray:
-        """The lowest grade, 0 to k-1, that the answers in no clash leave each row."""
-        return self._state.lower.astype(np.int64)[self._table.inverse]
-
-    @property
-    def upper(self) -> np.ndarray:
-        """The highest grade, 0 to k-1, that the answers in no clash leave each row."""
-        return self._state.upper.astype(np.int64)[self._table.inverse]
-
-    @property
-    def in_clash(self) -> np.ndarray:
-        """For each of `answers`, whether it clashes with another."""
-        return self._state.ledger.evidence.in_clash.copy()
-
-    @property
-    def n_clashes(self) -> int:
-        """The number of pairs of answers that clash."""
-        return self._state.ledger.n_clashes
-
-    @property
-    def spot_checks(self) -> SpotChecks:
-        """How often an implied grade held when its row was asked."""
-        return self._state.ledger.spot_checks
-
-    @property
-    def trusted(self) -> bool:
-        """False once spot checks or clashes show that implication is unreliable here."""
-        return self._state.ledger.trusted
-
-    def progress(self) -> Progress:
-        """How many rows are answered, implied and estimated."""
-        return progress(self._state)
-
-    def clashes(self, limit: int = 100) -> list[tuple[Answer, Answer]]:
-        """Pairs that clash, worst first. The first of a pair grades the lesser row higher."""
-        return slips.worst_clashes(self._state, limit)
-
-    def reconsider(self) -> list[Answer]:
-        """The fewest answers that account for every clash, likeliest slip first."""
-        return slips.to_reconsider(self._state)
-
-    def review(self) -> list[Answer]:
-        """The answers that no others imply, likeliest slip first.
-
-        Answering a row again, or skipping it, takes it off the list.
-        """
-        return slips.to_review(self._state)
-
-    # What the model adds
-
-    def advice(self) -> Advice:
-        """The expected share of rows that are right, now and after ten more answers."""
-        return advise(self._state)
-
-    def grader(self) -> Grader:
-        """What grades new rows, apart from the table: small enough to send to a worker."""
-        return Grader(self.cases.coding, self._state.predictor, self.trusted)
-
-    def grading(self, X: Any = None) -> Grading:
-        """Grade, source, bounds and confidence, for the table's rows or for new ones."""
-        if X is not None:
-            return self.grader().grading(X)
-        if self._grading is None:
-            self._grading = self.grader().pool_grading(self._state)
-        return deepcopy(self._grading)
-
-    def predict(self, X: Any = None) -> np.ndarray:
-        """The median grade of the table's rows, or of new ones. A better row never gets less."""
-        predicted = self.grading(X).predicted
-        return np.array(self.grades, dtype=object)[predicted] if self.spec else predicted
-
-    def predict_proba(self, X: Any = None) -> np.ndarray:
-        """(rows, k): the chance of each grade, lowest first."""
-        return self.grader().chances(self.cases if X is None else X)
-
-    def curves(self) -> list[Curve]:
-        """Each column's learned effect on the grade."""
-        return learned_curves(self._state)
 
     # Pictures
 
@@ -260,8 +268,8 @@ def _count_grades(n_grades: int | None, spec: Spec | None) -> int:
         check_is_spec(spec)
         if n_grades not in (None, len(spec.grades)):
             raise MonogradeError(
-                f"n_grades is {n_grades}, but the spec has {len(spec.grades)} grades. "
-                "Leave n_grades out."
+                f"n_grades is {n_grades}, but the spec has {len(spec.grades)} grades.",
+                remedy="Leave n_grades out.",
             )
         return len(spec.grades)
     if not isinstance(n_grades, Integral) or not 2 <= int(n_grades) <= MAX_GRADES:
@@ -271,6 +279,21 @@ def _count_grades(n_grades: int | None, spec: Spec | None) -> int:
     return int(n_grades)
 
 
+def _expected_shares(
+    shares: Mapping[Any, float] | None, spec: Spec | None, n_grades: int
+) -> dict[int, float] | None:
+    """By grade, 0 to k-1. They pass the same checks as a spec's."""
+    if shares is not None:
+        if not isinstance(shares, Mapping):
+            raise MonogradeError("shares must map grades to their shares, such as {0: 0.02}.")
+        spec = spec or Spec(tuple(map(str, range(n_grades))), {"x": Column()})
+        given = {spelling(grade): share for grade, share in shares.items()}
+        spec = Spec.from_dict(spec.to_dict() | {"shares": given})
+    if spec is None or not spec.shares:
+        return None
+    return {spec.grade_index(grade): share for grade, share in spec.shares.items()}
+
+
 def _seed(random_state: Any) -> int:
     if isinstance(random_state, Integral) and int(random_state) >= 0:
         return int(random_state)
@@ -278,10 +301,3 @@ def _seed(random_state: Any) -> int:
         return int(np.random.default_rng(random_state).integers(2**31))
     except (TypeError, ValueError) as error:
         raise MonogradeError(f"random_state={random_state!r} is no seed: {error}") from error
-
-
-def _index(value: Any, size: int, name: str) -> int:
-    number = type(value) is int or isinstance(value, Real | np.bool_)
-    if number and 0 <= value < size and value == int(value):
-        return int(value)
-    raise MonogradeError(f"{value!r} is no {name} here. Give a whole number from 0 to {size - 1}.")

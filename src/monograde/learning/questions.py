@@ -31,9 +31,9 @@ def choose_questions(
 
     questions: list[Question] = []
     for choice in chosen:
-        row = state.table.first[choice]
+        row = state.pool.first[choice]
         if not state.unasked[choice]:  # a noisy grader is asked about an equal row too
-            row = np.setdiff1d(np.flatnonzero(state.table.inverse == choice), state.used)[0]
+            row = np.setdiff1d(np.flatnonzero(state.pool.inverse == choice), state.standing.used)[0]
         settled = state.lower[choice] == state.upper[choice]
         questions.append(Question(int(row), "spot check" if settled else "new"))
     return questions
@@ -47,7 +47,7 @@ def _batch(state: State, strategy: Strategy, n: int, rng: np.random.Generator) -
         if len(chosen) == n:
             break
         barred = np.zeros(len(state.ranks), bool)
-        if state.ledger.trusted and state.lower[choice] < state.upper[choice]:
+        if state.trusted and state.lower[choice] < state.upper[choice]:
             barred = np.logical_or(*related(state.ranks, state.ranks[choice]))
         barred[choice] = True
         state = state.without(barred, chosen)
@@ -56,7 +56,7 @@ def _batch(state: State, strategy: Strategy, n: int, rng: np.random.Generator) -
 
 def _check(choice: object, state: State, strategy: Strategy) -> None:
     if isinstance(choice, int | np.integer) and 0 <= choice < len(state.ranks):
-        used = np.count_nonzero(state.table.inverse[state.used] == choice)
+        used = np.count_nonzero(state.pool.inverse[state.standing.used] == choice)
         if used < state.counts[choice] and choice not in state.pending:
             return
     raise MonogradeError(

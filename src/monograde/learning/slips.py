@@ -1,67 +1,99 @@
-"""Which answers to look at again: those in clashes, and those that nothing else confirms."""
+"""Which answers and reasons to look at again: those in clashes, and those that nothing confirms."""
 
 import numpy as np
 
-from monograde.learning.answers import Answer
-from monograde.learning.state import State
-from monograde.models.bayes.chances import CHUNK, within
-from monograde.order import clash_pairs, fewest_to_drop
-from monograde.order.dominance import count_below
+from monograde.learning.log import Answer, Reason, StatedRule
+from monograde.learning.standing import Standing
+from monograde.models.points import ANSWER, REASON, RULE, Points
+from monograde.order.clashes import clash_pairs, fewest_to_drop
+from monograde.order.dominance import count_below, related
+
+CHUNK = 1024  # points at a time, which bounds the memory
+
+Statement = Answer | Reason | StatedRule
 
 
-def worst_clashes(state: State, limit: int) -> list[tuple[Answer, Answer]]:
-    """Pairs that clash, worst first. The first of a pair grades the lesser row higher."""
-    rows, low, high, in_clash = state.ledger.evidence
-    among = np.flatnonzero(in_clash)
-    pairs = clash_pairs(state.table.cases.ranks[rows[among]], low[among], high[among], limit)
-    return [(state.ledger.answers[one], state.ledger.answers[other]) for one, other in among[pairs]]
+def worst_clashes(standing: Standing, limit: int) -> np.ndarray:
+    """Pairs that clash, worst first, as places in the log. The first grades the lesser higher."""
+    points = standing.points
+    among = np.flatnonzero(points.in_clash)
+    pairs = clash_pairs(points.ranks[among], points.low[among], points.high[among], limit)
+    return points.entry[among[pairs]]
 
 
-def to_reconsider(state: State) -> list[Answer]:
-    """The fewest answers without which nothing clashes, likeliest slip first."""
-    rows, low, high, in_clash = state.ledger.evidence
-    among = np.flatnonzero(in_clash)
+def clashes_of(standing: Standing, places: list[int], limit: int) -> np.ndarray:
+    """The same, for the pairs that take in one of these entries."""
+    points, pairs = standing.points, {}
+    for own in np.flatnonzero(np.isin(points.entry, places) & points.in_clash).tolist():
+        below, above = related(points.ranks, points.ranks[own])
+        for other in np.flatnonzero(above & (points.high < points.low[own])).tolist():
+            pairs[own, other] = points.high[other] - points.low[own]
+        for other in np.flatnonzero(below & (points.low > points.high[own])).tolist():
+            pairs[other, own] = points.high[own] - points.low[other]
+    worst = sorted(pairs, key=pairs.__getitem__)[:limit]
+    return points.entry[np.array(worst, np.int64).reshape(-1, 2)]
+
+
+def to_reconsider(standing: Standing) -> np.ndarray:
+    """The fewest answers and reasons without which nothing clashes, likeliest slip first."""
+    points = standing.points
+    among = np.flatnonzero(points.in_clash)
     if len(among) == 0:
-        return []
-    odds = _odds_of_a_slip(state, among).sum(axis=0)
-    # Every answer costs 1; among sets of one size, the odds decide.
+        return among
+    odds, kind = _odds_of_a_slip(standing, points[among]).sum(axis=0), points.kind[among]
+    # Each costs 1. Among sets of one size, reasons go before answers, and then the odds decide.
     cost = 1 + 1 / (1 + odds) / (len(among) + 1)
-    dropped = fewest_to_drop(state.table.cases.ranks[rows[among]], low[among], high[among], cost)
-    return _likeliest_first(state, among[dropped], odds[dropped])
+    cost[kind == REASON] = 1
+    cost[kind == RULE] = 2 * len(among)
+    dropped = fewest_to_drop(points.ranks[among], points.low[among], points.high[among], cost)
+    return points.entry[among[dropped]][np.argsort(-odds[dropped], kind="stable")]
 
 
-def to_review(state: State) -> list[Answer]:
-    """The answers that no others imply and that were given once, likeliest slip first."""
-    rows, low, high, in_clash = state.ledger.evidence
-    ranks, sound = state.table.cases.ranks[rows], ~in_clash
-    loose = np.array([in_clash, in_clash])  # whether the others allow a lower grade, or a higher
-    sides = (ranks, low), (-ranks, state.n_grades - 1 - high)
+def unconfirmed(standing: Standing) -> tuple[np.ndarray, np.ndarray]:
+    """The points that were given once and that no others imply, as indices of `standing.points`;
+    and (2, those): whether the others allow each a lower grade, and a higher one.
+
+    Only answers and rules confirm a reason, since a grader may well be too bold twice.
+    """
+    points = standing.points
+    ranks, sound, reason = points.ranks, points.is_sound, points.kind == REASON
+    loose = np.array([~sound, ~sound])
+    sides = (ranks, points.low), (-ranks, points.n_grades - 1 - points.high)
     for allowed, (side, grades) in zip(loose, sides, strict=True):
         for grade in np.unique(grades[sound & (grades > 0)]):
-            these = sound & (grades == grade)
-            allowed[these] = count_below(side[sound & (grades >= grade)], side[these]) == 1
-    among = np.flatnonzero(loose.any(axis=0) & ~np.isin(rows, list(state.ledger.seen_again)))
+            these, others = sound & (grades == grade), sound & (grades >= grade)
+            allowed[these] = count_below(side[others], side[these]) == 1
+            if (these := these & reason).any():
+                allowed[these] = count_below(side[others & ~reason], side[these]) == 0
+    once = (points.kind != RULE) & ~np.isin(points.row, standing.seen_again)
+    among = np.flatnonzero(loose.any(axis=0) & once)
+    return among, loose[:, among]
+
+
+def to_review(standing: Standing) -> np.ndarray:
+    """The `unconfirmed` answers and reasons, likeliest slip first, as places in the log."""
+    among, loose = unconfirmed(standing)
     if len(among) == 0:
-        return []
-    odds = (_odds_of_a_slip(state, among) * loose[:, among]).sum(axis=0)
-    return _likeliest_first(state, among, odds)
+        return among
+    odds = (_odds_of_a_slip(standing, standing.points[among]) * loose).sum(axis=0)
+    return standing.points.entry[among[np.argsort(-odds, kind="stable")]]
 
 
-def _odds_of_a_slip(state: State, among: np.ndarray) -> np.ndarray:
-    """(2, answers): how much better a lower grade, and a higher one, would fit the other answers.
+def _odds_of_a_slip(standing: Standing, points: Points) -> np.ndarray:
+    """(2, points): how much better a lower grade, and a higher one, would fit the other answers.
 
     Over draws fitted to all the answers, the mean ratio of the chances is that Bayes factor.
     """
-    draws, top = state.predictor.draws, state.n_grades - 1
+    values, top = points.values, points.n_grades - 1
+    if (points.kind != ANSWER).any():
+        values = points.finite_values(standing.pool.cases.values)
     odds = []
-    for part in np.array_split(among, -(-len(among) // CHUNK)):
-        rows, low, high, _ = (array[part] for array in state.ledger.evidence)
-        values = state.table.cases.values[rows]
-        given = within(draws, values, low, high)
-        others = (0 * low, low - 1), (high + 1, 0 * high + top)
-        odds.append([(within(draws, values, *ends) / given).mean(axis=1) for ends in others])
+    for part in np.array_split(np.arange(len(points)), -(-len(points) // CHUNK)):
+        free = np.zeros(len(part), np.int64)
+        reach = standing.model.posterior.reach_by_draw(values[part], free, free + top, adherence=0)
+        reach = np.pad(reach, ((0, 0), (1, 1), (0, 0)), constant_values=((0, 0), (1, 0), (0, 0)))
+        each = np.arange(len(part))
+        enters, leaves = reach[each, points.low[part]], reach[each, points.high[part] + 1]
+        given = np.maximum(enters - leaves, 1e-9)
+        odds.append([((1 - enters) / given).mean(axis=1), (leaves / given).mean(axis=1)])
     return np.hstack(odds)
-
-
-def _likeliest_first(state: State, among: np.ndarray, odds: np.ndarray) -> list[Answer]:
-    return [state.ledger.answers[index] for index in among[np.argsort(-odds, kind="stable")]]

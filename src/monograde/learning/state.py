@@ -1,41 +1,25 @@
 """What is known about the table after some log. Strategies choose from this."""
 
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from monograde.learning.answers import Answer, Ledger, Skip
-from monograde.models.bayes.chances import Placed
-from monograde.models.bayes.predictor import Pool, Predictor
-from monograde.order.bounds import implied_bounds
-from monograde.order.dominance import related
-from monograde.order.ranks import distinct_rows
-from monograde.tables import Cases
+from monograde.learning.log import Log
+from monograde.learning.pool import Pool, read_only
+from monograde.learning.pool_bounds import PoolBounds, rule_bounds, sound_bounds, tightened
+from monograde.learning.standing import Standing
+from monograde.models.frozen import ANSWERED, ESTIMATED, IMPLIED
+from monograde.models.points import ANSWER, RULE
+from monograde.models.protocol import Posterior
 
-FEW = 16  # new answers that are cheaper to apply one by one than to start afresh
-
-
-class Table:
-    """The pool, with equal rows merged. `first` and `inverse` map to and from its rows."""
-
-    def __init__(self, cases: Cases, n_grades: int, seed: int) -> None:
-        self.cases, self.n_grades, self.seed = cases, n_grades, seed
-        self.first, self.inverse = distinct_rows(cases.ranks)
-        self.counts = np.bincount(self.inverse)
-        all_distinct = len(self.first) == len(cases)
-        self.ranks = cases.ranks if all_distinct else cases.ranks.T.take(self.first, axis=1).T
-
-    @cached_property
-    def pool(self) -> Pool:
-        cases = self.cases
-        return Pool(cases.values, cases.ranks, cases.coding.unordered, self.n_grades, self.seed)
+OUTVOTED = 3  # clashes, from which on an answer is taken for a slip when questions are chosen
 
 
+@dataclass(frozen=True, eq=False)
 class State:
-    """Arrays here run over the *distinct* rows of the table.
+    """Arrays here run over the *distinct* rows of the table. Nothing in it can be changed.
 
     Attributes
     ----------
@@ -47,53 +31,73 @@ class State:
     pending : the rows already chosen for the present batch.
     """
 
-    def __init__(
-        self, table: Table, log: Sequence[Answer | Skip], before: "State | None" = None
-    ) -> None:
-        self.table, self.n_grades = table, table.n_grades
-        self.ranks, self.counts = table.ranks, table.counts
-        self.ledger = Ledger(log, table.cases.ranks, table.n_grades)
-        self.pending: tuple[int, ...] = ()
-        rows, low, high, in_clash = self.ledger.evidence
-        self._sound = np.array([table.inverse[rows], low, high])[:, ~in_clash]
-        self.lower, self.upper = self._bounds(before)
-        self.used = np.union1d(rows, list(self.ledger.skipped)).astype(np.int64)
-        self.unasked = np.ones(len(self.ranks), bool)
-        self.unasked[table.inverse[self.used]] = False
-        self._whole: State | None = None
+    standing: Standing
+    bounds: PoolBounds
+    by_rules: PoolBounds  # what the stated rules alone leave
+    unasked: np.ndarray
+    pending: tuple[int, ...] = ()
 
-    def _bounds(self, before: "State | None") -> tuple[np.ndarray, np.ndarray]:
-        """The bounds `before`, tightened, if a few answers were only added; otherwise afresh."""
-        kept = 0 if before is None else before._sound.shape[1]
-        if (
-            before is not None
-            and self._sound.shape[1] <= kept + FEW
-            and np.array_equal(self._sound[:, :kept], before._sound)
-        ):
-            lower, upper = before.lower.copy(), before.upper.copy()
-        elif self._sound.shape[1] <= FEW:
-            kept, lower = 0, np.zeros(len(self.ranks), np.int16)
-            upper = lower + (self.n_grades - 1)
+    @classmethod
+    def of(cls, pool: Pool, log: Log, length: int, before: "State | None" = None) -> "State":
+        """The state after the first `length` entries. Any state `before` may save work."""
+        standing = Standing(pool if before is None else before.pool, log, length)
+        pool, points = standing.pool, standing.points
+        if before is None or before.pool is not pool:
+            by_rules, earlier = rule_bounds(pool, points.rules), None
         else:
-            rows, low, high = self._sound
-            return implied_bounds(self.ranks[rows], low, high, self.n_grades, self.ranks)[:2]
-        top = self.n_grades - 1
-        for row, low, high in self._sound[:, kept:].T:
-            below, above = related(self.ranks, self.ranks[row])
-            np.maximum(lower, above * np.int16(low), out=lower)
-            np.minimum(upper, top - below * np.int16(top - high), out=upper)
-        return lower, upper
+            by_rules, earlier = before.by_rules, before.bounds
+        unasked = np.ones(len(pool.first), bool)
+        unasked[pool.inverse[standing.used]] = False
+        bounds = sound_bounds(pool, points.sound, by_rules, earlier)
+        return cls(standing, bounds, by_rules, read_only(unasked))
+
+    @property
+    def pool(self) -> Pool:
+        return self.standing.pool
+
+    @property
+    def n_grades(self) -> int:
+        return self.pool.n_grades
+
+    @property
+    def ranks(self) -> np.ndarray:
+        return self.pool.ranks
+
+    @property
+    def counts(self) -> np.ndarray:
+        return self.pool.counts
+
+    @property
+    def lower(self) -> np.ndarray:
+        return self.bounds.lower
+
+    @property
+    def upper(self) -> np.ndarray:
+        return self.bounds.upper
+
+    @property
+    def trusted(self) -> bool:
+        return self.standing.trust.trusted
+
+    @property
+    def posterior(self) -> Posterior:
+        return self.standing.model.posterior
 
     @cached_property
     def open(self) -> np.ndarray:
-        return np.flatnonzero((self.lower < self.upper) & self.unasked)
+        return read_only(np.flatnonzero((self.lower < self.upper) & self.unasked))
+
+    @cached_property
+    def unruled(self) -> np.ndarray:
+        """A mask of the rows that the stated rules alone do not settle. Only they can teach."""
+        return read_only(self.by_rules.lower < self.by_rules.upper)
 
     @property
     def repeatable(self) -> np.ndarray:
         """The answered rows that have an equal still to ask, should answers prove noisy."""
-        inverse = self.table.inverse
-        rows, used = np.unique(inverse[self.used], return_counts=True)
-        barred = [*inverse[list(self.ledger.skipped)], *self.pending]
+        inverse = self.pool.inverse
+        rows, used = np.unique(inverse[self.standing.used], return_counts=True)
+        barred = [*inverse[list(self.standing.skipped)], *self.pending]
         return np.setdiff1d(rows[used < self.counts[rows]], barred)
 
     def possible(self, rows: np.ndarray) -> np.ndarray:
@@ -101,41 +105,52 @@ class State:
         grades = np.arange(self.n_grades)
         return (self.lower[rows, None] <= grades) & (grades <= self.upper[rows, None])
 
-    @cached_property
-    def predictor(self) -> Predictor:
-        """The model, fitted to the standing answers."""
-        if self._whole is not None:
-            return self._whole.predictor
-        predictor = self.table.pool.fit(self.ledger.evidence)
-        if self.ledger.trusted:
-            return predictor
-        asked, held = self.ledger.spot_checks  # revisions can hide the clashes that they found
-        return replace(predictor, trust=min(predictor.trust, held / max(asked, 1)))
+    def placed(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """These distinct rows as a `Posterior` takes them: values, lower and upper bounds."""
+        cases, lower, upper = self.pool.distinct, self.lower[rows], self.upper[rows]
+        blank = cases.blank[rows] & ~self.unasked[rows]  # their own answers do not hold them
+        lower[blank], upper[blank] = (
+            self.by_rules.lower[rows[blank]],
+            self.by_rules.upper[rows[blank]],
+        )
+        return cases.values[rows], lower, upper
 
-    def placed(self, rows: np.ndarray) -> Placed:
-        """These distinct rows, as the model takes them."""
-        values = self.table.cases.values[self.table.first[rows]]
-        return self.predictor.place(values, self.ranks[rows], self.lower[rows], self.upper[rows])
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """For every row of the table, not only the distinct ones: an index into `SOURCES`."""
+        implied = (self.lower == self.upper) if self.trusted else ~self.unruled
+        sources = np.int8(ESTIMATED) - self.pool.by_row(implied) * np.int8(ESTIMATED - IMPLIED)
+        own = self.standing.own
+        sources[self.standing.clashing_rows] = ESTIMATED
+        sources[own.row[own.low == own.high]] = ANSWERED
+        return read_only(sources)
+
+    @cached_property
+    def open_by_clashes(self) -> int:
+        """How many estimated rows the answers and reasons that are in clashes would settle."""
+        points = self.standing.points
+        if points.is_sound.all():
+            return 0
+        lower, upper, _ = tightened(self.bounds, self.pool, points[~points.is_sound])
+        settled = lower >= upper
+        if self.trusted or not self.standing.trust.clashes_to_resolve:
+            settled &= self.lower < self.upper
+        return int(np.count_nonzero(self.pool.by_row(settled) & (self.sources == ESTIMATED)))
 
     def overruled(self) -> "State":
-        """This state, had the outvoted answers not been given.
+        """This state, had the outvoted answers, and the reasons in clashes, not been given.
 
         A slip voids every answer that clashes with it. Going by the true bounds, a strategy would
         ask on and on about the rows that those answers should have settled.
         """
-        if not self.ledger.evidence.in_clash.any():
+        points = self.standing.points
+        if points.is_sound.all():
             return self
-        rows, low, high = self.ledger.outvoters
-        found = implied_bounds(self.table.cases.ranks[rows], low, high, self.n_grades, self.ranks)
-        state = self.without(~self.unasked, self.pending)
-        state.lower = np.maximum(self.lower, found.lower)
-        state.upper = np.minimum(self.upper, found.upper)
-        return state
+        few = points.in_clash & (points.clash_counts < OUTVOTED) & (points.kind == ANSWER)
+        rest = points[few | (points.kind == RULE)]
+        outvoters = rest[~rest.in_clash & (rest.kind == ANSWER)]
+        return replace(self, bounds=tightened(self.bounds, self.pool, outvoters))
 
     def without(self, barred: np.ndarray, pending: Sequence[int]) -> "State":
         """This state, for the next question of a batch: `barred` rows may not be asked."""
-        narrowed = copy(self)
-        narrowed.__dict__.pop("open", None)
-        narrowed._whole = self._whole or self
-        narrowed.unasked, narrowed.pending = self.unasked & ~barred, tuple(pending)
-        return narrowed
+        return replace(self, unasked=read_only(self.unasked & ~barred), pending=tuple(pending))

@@ -1,17 +1,12 @@
 """A learner at a glance, as HTML: what a notebook shows, and the head of the report."""
 
-from __future__ import annotations
-
 from html import escape
-from typing import TYPE_CHECKING
 
-from monograde.learning.plots import ANSWERED, ESTIMATED, IMPLIED
-
-if TYPE_CHECKING:
-    from monograde.learning.learner import Learner
+from monograde.learning.findings import Findings
+from monograde.learning.plots.style import ANSWERED, ESTIMATED, IMPLIED
 
 
-def summary_html(learner: Learner) -> str:
+def summary_html(learner: Findings) -> str:
     """A bar of answered, implied and estimated rows above a few facts. It fits no model.
 
     Styles are inline and text takes its colour from the page, so it suits any notebook theme.
@@ -51,6 +46,6 @@ def summary_html(learner: Learner) -> str:
     )
 
 
-def _spot_checks(learner: Learner) -> str:
+def _spot_checks(learner: Findings) -> str:
     checks = learner.spot_checks
     return f"{checks.held:,} of {checks.asked:,} held" if checks.asked else "none yet"

@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from monograde.models.base import GradeClassifier
-from monograde.models.bayes.predictor import Evidence, Pool
-from monograde.order import clash_counts
-from monograde.tables import Spec, encode
+from monograde.models.bayes.predictor import BayesModel
+from monograde.models.frozen import FrozenModel
+from monograde.models.points import Points
+from monograde.tables import Spec
+from monograde.tables.coding import encode_values
 
 
 class MonotoneClassifier(GradeClassifier):
@@ -59,20 +61,12 @@ class MonotoneClassifier(GradeClassifier):
         low, high = self._training_grades(values, y, y_high)
         if unlabelled is not None and len(unlabelled):
             values = np.vstack([values, self._new_values(unlabelled)])
-        cases = encode(self._comparable(values))
-        self.order_ = cases.coding
-        rows = np.arange(len(low))
-        in_clash = np.add(*clash_counts(cases.ranks[rows], low, high)) > 0
-        seed = check_random_state(self.random_state).randint(2**31)
-        pool = Pool(values, cases.ranks, self.unordered_, len(self.scale_), seed)
-        self.predictor_ = pool.fit(Evidence(rows, low, high, in_clash))
+        cases = encode_values(values, self.unordered_)
+        n_grades, seed = len(self.classes_), check_random_state(self.random_state).randint(2**31)
+        points = Points.of_rows(cases, n_grades, low, high)
+        posterior = BayesModel(cases, n_grades, seed).fit(points)
+        self.model_ = FrozenModel(points.sound, posterior, trusted=True).standalone()
         return self
 
-    def _comparable(self, values: np.ndarray) -> np.ndarray:
-        """Columns that are all "up": an unordered one is joined by its reverse."""
-        return np.hstack([values, -values[:, self.unordered_]])
-
     def _at_least(self, values: np.ndarray) -> np.ndarray:
-        ranks = self.order_.encode(self._comparable(values)).ranks
-        lower, upper, _, _ = self.predictor_.bounds(ranks)
-        return self.predictor_.reach(self.predictor_.place(values, ranks, lower, upper))
+        return self.model_.reach(self.model_.coding.cases(values, new=True))

@@ -7,7 +7,7 @@ high* and j is *too low*. That is dominance with one more column, so the pairs n
 import numpy as np
 
 from monograde.order.cuts import minimum_cut
-from monograde.order.dominance import count_below, first_below, related
+from monograde.order.dominance import count_below, highest_below, related
 from monograde.order.ranks import distinct_rows
 from monograde.order.vectors import positive_weights
 
@@ -39,7 +39,7 @@ def clash_pairs(ranks: np.ndarray, low: np.ndarray, high: np.ndarray, limit: int
     [[0, 2], [0, 1], [1, 2]]
     """
     ranks = np.asfortranarray(ranks)
-    widest = highest_below(ranks, low, ranks) - high
+    widest = highest_below(ranks, low, ranks)[0] - high
     pairs = np.empty((0, 2), np.int64)
     for row in np.argsort(-widest, kind="stable")[:limit]:
         gap_to_beat = low[pairs[-1, 0]] - high[pairs[-1, 1]] if len(pairs) == limit else 0
@@ -69,14 +69,6 @@ def fewest_to_drop(
     # reached as sinks, so they go.
     as_source, as_sink = minimum_cut(as_high, weights, as_low, weights)
     return (as_sink | ~as_source)[inverse]
-
-
-def highest_below(points: np.ndarray, grades: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """For each query, the highest grade among the points below it, or -1."""
-    first = distinct_rows(np.column_stack([points, grades]))[0]
-    falling = first[np.argsort(-grades[first])]
-    distinct, inverse = distinct_rows(queries)
-    return np.append(grades[falling], -1)[first_below(points[falling], queries[distinct])][inverse]
 
 
 def _two_roles(

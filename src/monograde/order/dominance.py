@@ -14,6 +14,7 @@ from monograde.order.threads import THREADS, in_slices, in_threads
 
 FEW_QUERIES = 256  # up to here, a direct scan beats building the tables
 FEW_PAIRS = 1_000_000
+MANY_POINTS = 2_000
 
 
 def dominance_counts(X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +49,7 @@ def comparability(X: ArrayLike) -> float:
 
 def related(ranks: np.ndarray, row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the rows of `ranks` below `row`, and above it. Fastest on column-major ranks."""
-    columns, row = _columns(ranks), np.ascontiguousarray(row, np.int32)
+    columns, row = as_columns(ranks), np.array(row, np.int32)
     below, above = np.empty((2, len(ranks)), np.bool_)
     scans.flag_related(columns, row, below, above)
     return below, above
@@ -68,7 +69,7 @@ def count_below(
         return np.zeros(shape, np.int64)
     weights = np.ascontiguousarray(weights.reshape(len(points), -1).T, np.int32)
     if len(queries) <= FEW_QUERIES or len(points) * len(queries) <= FEW_PAIRS:
-        columns, queries = _columns(points), np.ascontiguousarray(queries, np.int32)
+        columns, queries = as_columns(points), np.array(queries, np.int32, order="C")
         sums = np.empty((len(queries), len(weights)), np.int64)
 
         def scan(part: slice) -> None:
@@ -90,7 +91,7 @@ def count_below(
 def first_below(points: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """For each query, the index of the first point below it, or -1."""
     if len(points) * len(queries) <= FEW_PAIRS:
-        return scans.first_by_scan(_columns(points), np.ascontiguousarray(queries, np.int32))
+        return scans.first_by_scan(as_columns(points), np.array(queries, np.int32, order="C"))
     points, queries = _relative_ranks(points, queries)
     found = np.full(len(queries), -1, np.int64)
     in_slices(
@@ -101,14 +102,36 @@ def first_below(points: np.ndarray, queries: np.ndarray) -> np.ndarray:
     return found
 
 
+def highest_below(
+    points: np.ndarray, grades: np.ndarray, queries: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, the highest grade among the points below it, and the point that has it.
+
+    Where no point below has a grade above 0, they are 0 and -1. Of points with one grade, the
+    highest is taken: it is the nearest to the query.
+    """
+    order = np.lexsort((-points.sum(axis=1), -grades))[: np.count_nonzero(grades)]
+    if len(order) > MANY_POINTS:  # equal rows on either side would multiply the work
+        order = order[distinct_rows(points[order])[0]]
+        distinct, inverse = distinct_rows(queries)
+        found = first_below(points[order], queries[distinct])[inverse]
+    else:
+        found = first_below(points[order], queries)
+    point = np.append(order, -1)[found]
+    return np.append(grades, 0).astype(np.int16)[point], point
+
+
 def minimal_rows(ranks: np.ndarray) -> np.ndarray:
     """The rows with no other row strictly below them; of equal rows, the first."""
     first = distinct_rows(ranks)[0]
     return first[count_below(ranks[first], ranks[first]) == 1]
 
 
-def _columns(ranks: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(ranks.T, np.int32)
+def as_columns(ranks: np.ndarray) -> np.ndarray:
+    """Ranks as the kernels take them. Always read-only, or Numba would compile each one twice."""
+    columns = np.ascontiguousarray(ranks.T, np.int32).view()
+    columns.flags.writeable = False
+    return columns
 
 
 def _relative_ranks(points: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monograde.errors import MonogradeError
-from monograde.order.clashes import fewest_to_drop, highest_below
+from monograde.order.bounds import implied_bounds
+from monograde.order.clashes import fewest_to_drop
 from monograde.order.cuts import minimum_cut
 from monograde.order.ranks import as_ranks, distinct_rows
 from monograde.order.vectors import as_numbers, positive_weights
@@ -51,9 +52,8 @@ def mend(ranks: np.ndarray, low: np.ndarray, high: np.ndarray, dropped: np.ndarr
 
     The answers that stay must be free of clashes, as `fewest_to_drop` leaves them.
     """
-    kept, rows, top = ~dropped, ranks[dropped], high.max(initial=0)
-    floor = highest_below(ranks[kept], low[kept], rows)
-    ceiling = top - highest_below(-ranks[kept], top - high[kept], -rows)
+    kept, rows, n_grades = ~dropped, ranks[dropped], int(high.max(initial=0)) + 1
+    floor, ceiling, _, _ = implied_bounds(ranks[kept], low[kept], high[kept], n_grades, rows)
     # The dropped answers may clash with one another. Mending that keeps them within those bounds,
     # because the bounds are monotone.
     return _least_absolute(rows, np.clip(low[dropped], floor, ceiling), np.ones(len(rows)))

@@ -10,8 +10,9 @@ import polars as pl
 
 from monograde.errors import SpecError, TableError
 from monograde.handover.export import COLUMNS, with_grades
-from monograde.learning import Grader, Learner
+from monograde.learning import Learner
 from monograde.learning.cluster import map_on_cluster
+from monograde.models.frozen import FrozenModel
 from monograde.project.results import Written
 from monograde.tables import FilePath, Spec, coding_for_file, read_batches, read_cases, write_table
 
@@ -20,12 +21,12 @@ from monograde.tables import FilePath, Spec, coding_for_file, read_batches, read
 class _Job:
     """All that is needed to grade a batch."""
 
-    grader: Grader
+    model: FrozenModel
     spec: Spec
     ids: pl.Series
 
     def graded(self, batch: pl.DataFrame, cases: Any = None) -> pl.DataFrame:
-        grading = self.grader.grading(batch if cases is None else cases)
+        grading = self.model.grading(batch if cases is None else cases)
         return with_grades(batch, self.spec, grading, self.ids)
 
 
@@ -45,7 +46,7 @@ def apply_grades(
     `scheduler`, its workers grade the batches. `progress` is told the rows written so far. `ids`
     are those of the learner's own rows, which `because` cites.
     """
-    job = _Job(learner.grader(), spec, ids)
+    job = _Job(learner.freeze(), spec, ids)
     written = Written(out=str(out), rows=0, renamed={})
 
     def counted() -> Generator[pl.DataFrame, None, None]:
@@ -63,16 +64,16 @@ def apply_grades(
 
 
 def _here(job: _Job, source: FilePath) -> Iterator[pl.DataFrame]:
-    for batch, cases in read_cases(source, job.grader.coding, job.spec):
+    for batch, cases in read_cases(source, job.model.coding, job.spec):
         yield job.graded(batch, cases)
 
 
 def _on_cluster(job: _Job, source: FilePath, scheduler: str) -> Iterator[pl.DataFrame]:
-    coding = coding_for_file(source, job.grader.coding, job.spec)
-    shared = replace(job, grader=replace(job.grader, coding=coding))
+    coding = coding_for_file(source, job.model.coding, job.spec)
+    shared = replace(job, model=job.model.with_coding(coding))
     try:
         yield from map_on_cluster(_Job.graded, shared, read_batches(source, job.spec), scheduler)
     except (SpecError, TableError):
         # A worker knows only its batch. Meeting the fault again here names the file's line.
-        deque(read_cases(source, job.grader.coding, job.spec), maxlen=0)
+        deque(read_cases(source, job.model.coding, job.spec), maxlen=0)
         raise

@@ -6,14 +6,15 @@ from typing import Any, TypedDict
 import numpy as np
 import polars as pl
 
-from monograde.errors import MonogradeError, SpecError, TableError
+from monograde.errors import MonogradeError, TableError
 from monograde.handover.export import free_names
 from monograde.learning.doubted import Suspect, names_with, suspect_columns
 from monograde.order import clash_counts, clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
 from monograde.project.edition import Edition
+from monograde.project.known import refuse_if_ordered
 from monograde.project.results import Difference
-from monograde.tables import Spec, find_column, known_grades, to_polars
+from monograde.tables import Spec, known_grades, to_polars
 from monograde.tables.names import quoted
 
 ADDED_COLUMNS = ("repaired", "changed", "clashes")
@@ -24,7 +25,7 @@ class Graded(TypedDict):
     grade: str  # or a range, "low..high"
 
 
-class Clash(TypedDict):
+class GradedClash(TypedDict):
     lower: Graded  # the lower (or equal) case, which has the higher grade
     higher: Graded
     gap: int  # in grades
@@ -49,7 +50,7 @@ class Audit:
     suspect_columns: list[str]  # those that look reversed, the clearest first
     unfounded_columns: list[str]
     column_evidence: list[Suspect]  # for both kinds
-    worst_clashes: list[Clash]  # the widest gap first
+    worst_clashes: list[GradedClash]  # the widest gap first
     changes: list[Change]  # the first of the repair's changes, the row with most clashes first
     repaired: pl.DataFrame = field(repr=False)  # the table as it came, then `ADDED_COLUMNS`
 
@@ -127,11 +128,7 @@ def check(table: Any, spec: Spec, known: str, *, limit: int = 10) -> Audit:
 
 def _read_grades(edition: Edition, known: str) -> tuple[np.ndarray, np.ndarray]:
     table, spec = edition.table, edition.spec
-    if find_column(table, known) in {find_column(table, name) for name in spec.columns}:
-        raise SpecError(
-            f"The column {quoted(known)} holds the grades to check, so it cannot order the rows "
-            "too: that would hide every clash. Take it out of the spec's columns."
-        )
+    refuse_if_ordered(table, known, spec)
     low, high = known_grades(table, known, spec)
     if (low < 0).all():
         raise TableError(f"The column {quoted(known)} is empty. Name the one that holds grades.")
@@ -145,9 +142,9 @@ def _in_words(spec: Spec, low: np.ndarray, high: np.ndarray) -> pl.Series:
     return lowest.zip_with(pl.Series(low == high), lowest + ".." + highest)
 
 
-def _clash(edition: Edition, given: pl.Series, lower: int, higher: int, gap: int) -> Clash:
+def _clash(edition: Edition, given: pl.Series, lower: int, higher: int, gap: int) -> GradedClash:
     below, above = edition.ordered_values([lower, higher])
-    return Clash(
+    return GradedClash(
         lower=Graded(id=edition.ids[lower], grade=given[lower]),
         higher=Graded(id=edition.ids[higher], grade=given[higher]),
         gap=gap,

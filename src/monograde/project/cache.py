@@ -1,34 +1,50 @@
 """A project file's contents in memory, kept in step by reading only the entries that are new."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from copy import copy
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from monograde.errors import ProjectError
-from monograde.learning import Answer, Learner, Skip
-from monograde.project.edition import Edition
-from monograde.project.entries import Entry, Place
-from monograde.project.log import ABOUT_A_CASE, Log
-from monograde.project.matching import follow
+from monograde.project.edition import Edition, load_edition
+from monograde.project.entries import Entry, Place, stamped
+from monograde.project.history import History
 from monograde.project.store import Store, transaction
+
+if TYPE_CHECKING:
+    from monograde.learning.learner import Learner
 
 
 class Cache:
-    """The log, the edition in force, and the learner that follows from them."""
+    """The log, the edition in force, and the learner that follows from them.
 
-    edition: Edition
+    The table is read, and the learner made, only when they are needed.
+    """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, edition: Edition | None = None) -> None:
         self.path = path
-        self.log = Log()
+        self.log = History()
         self._learner: Learner | None = None
-        self._told: list[Entry] = []
-        self._told_until = 0  # the revision that the learner reflects
         with transaction(path) as store:
             self.settings = store.settings()
             self._read(store)
+        self._edition = edition if len(self.log.editions) == 1 else None
+
+    @property
+    def edition(self) -> Edition:
+        if self._edition is None:
+            with transaction(self.path) as store:
+                self._edition = self.edition_at(self.log.revision, store)
+        return self._edition
+
+    def edition_at(self, revision: int, store: Store) -> Edition:
+        """The table and spec that were in force at a revision, under the names of that time."""
+        self._check_same_project(store)
+        entry = self.log.edition_at(revision)
+        if entry == self.log.editions[-1] and self._edition is not None:
+            return self._edition
+        return load_edition(store, entry)
 
     def refresh(self) -> None:
         with transaction(self.path) as store:
@@ -43,6 +59,7 @@ class Cache:
         """
         with transaction(self.path, write=True) as store:
             self._read(store)
+            self._edition = self.edition_at(self.log.revision, store)
             yield store
         self.refresh()
 
@@ -52,115 +69,55 @@ class Cache:
         store.append(numbered)
         return numbered
 
-    def _read(self, store: Store) -> None:
+    def _check_same_project(self, store: Store) -> None:
         if store.settings().uid != self.settings.uid:
-            raise ProjectError(f"{self.path} was replaced by another project. Open it again.")
+            raise ProjectError(
+                f"{self.path} was replaced by another project.", remedy="Open it again."
+            )
+
+    def _read(self, store: Store) -> None:
+        self._check_same_project(store)
         # The last known entry is read again, to notice an older copy put in the file's place.
         known = self.log.entries[-1:]
         entries = store.entries_after(self.log.revision - len(known))
         if entries[: len(known)] != known:
-            raise ProjectError(f"{self.path} was replaced by another copy. Open it again.")
+            raise ProjectError(
+                f"{self.path} was replaced by another copy.", remedy="Open it again."
+            )
         entries = entries[len(known) :]
         latest = next((entry for entry in reversed(entries) if entry.table_id is not None), None)
         if latest is not None:
-            places = store.places(latest.number)
-            self.edition = load_edition(store, latest)
-            self._learner = None
-            self.log.extend(entries, places)
+            edition = store.spec(latest.spec_id or 0), store.places(latest.number)
+            self._edition = self._learner = None
+            self.log.extend(entries, edition)
         elif entries:
             self.log.extend(entries)
 
-    def learner(self, before: Entry | None = None) -> Learner:
-        """The learner, told of every entry that counts, or of those older than `before`."""
-        if self._learner is not None and before is None and self._told_until == self.log.revision:
-            return self._learner
-        counted = self.log.counted
-        if before is not None:
-            counted = [entry for entry in counted if entry.number < before.number]
-        # Set aside while it changes, so that an interruption cannot leave it half told.
-        learner, self._learner = self._learner, None
-        if learner is not None and self._told and counted == self._told[:-1]:
-            learner.undo()
-        else:
-            if learner is None or counted[: len(self._told)] != self._told:
-                learner, self._told = self._new_learner(), []
-            if news := counted[len(self._told) :]:
-                learner.replay([self._for_learner(entry) for entry in news])
-        self._learner, self._told = learner, list(counted)
-        self._told_until = self.log.revision if before is None else 0
-        return learner
+    def learner(self) -> "Learner":
+        """The learner, which follows the entries that count."""
+        if self._learner is None:
+            from monograde.learning.learner import Learner
 
-    def _new_learner(self) -> Learner:
-        return Learner(
-            self.edition.cases,
-            spec=self.edition.spec,
-            strategy=self.settings.strategy,
-            random_state=self.settings.seed,
-        )
+            self._learner = Learner(
+                self.edition.cases,
+                spec=self.edition.spec,
+                strategy=self.settings.strategy,
+                random_state=self.settings.seed,
+            )
+        self._learner.follow(self.log.told)
+        return self._learner
 
-    def tell(self, entry: Entry) -> tuple[int, bool]:
-        """Pass on an answer that was just logged: how many rows it settles, and if it clashes."""
-        row = self.log.row(entry)
-        if row is None or entry not in reversed(self.log.counted):  # taken back by another process
+    def outcome(self, entries: list[Entry]) -> tuple[int, bool]:
+        """Of entries that were just logged: how many rows they settle, and whether they clash."""
+        places = [place for e in entries if (place := self.log.place_told(e)) is not None]
+        if not places:  # they were taken back by another process
             return 0, False
-        learner = self.learner(before=entry)
-        self._learner = None
-        outcome = learner.tell(
-            row, (entry.low, entry.high), by=entry.grader, peeked=bool(entry.peeked)
-        )
-        self._learner = learner
-        self._told.append(entry)
-        return int(outcome.settled), bool(outcome.clash)
+        return self.learner().outcome(places[0], places[-1] + 1)
 
-    def _for_learner(self, entry: Entry) -> Answer | Skip:
-        row = self.log.row(entry)
-        assert row is not None
-        if entry.kind != "answer":
-            return Skip(row)
-        index = self.edition.grade_index
-        return Answer(row, index(entry.low), index(entry.high), entry.grader, bool(entry.peeked))
-
-    def entry_of(self, answer: Answer) -> Entry:
-        """The entry behind one of the learner's standing answers."""
-        return self.log.standing[answer.row][answer.by]
-
-    def places_in(self, new: Edition, store: Store) -> dict[int, Place]:
-        """Where each entry's case is in a new edition.
-
-        Each is followed from the edition in which it was made, so a case that left and comes back
-        has its answers again.
-        """
-        by_edition: dict[Entry, list[Entry]] = defaultdict(list)
-        for entry in self.log.entries:
-            if entry.kind in ABOUT_A_CASE and entry.number not in self.log.undone:
-                by_edition[self.log.edition_at(entry.number)].append(entry)
-        places: dict[int, Place] = {}
-        for edition, entries in by_edition.items():
-            old = self.edition if edition == self.log.editions[-1] else load_edition(store, edition)
-            found = follow([entry.position or 0 for entry in entries], old, new)
-            places |= {entry.number: place for entry, place in zip(entries, found, strict=True)}
-        return places | self._with_lost_grades(places, new)
-
-    def _with_lost_grades(self, places: dict[int, Place], new: Edition) -> dict[int, Place]:
-        """Flag the answers whose grade the new spec lacks, and those that they had replaced."""
-        lost: set[tuple[int | None, str | None]] = set()
-        flagged = {}
-        for number in sorted(places, reverse=True):
-            entry, row = self.log[number], places[number].row
-            if entry.kind != "answer" or row is None:
-                continue
-            if (row, entry.grader) in lost or not new.has_range(entry.low, entry.high):
-                flagged[number] = Place(None, "grade")
-                lost |= {(row, entry.grader), (row, self.log[entry.target or number].grader)}
-        return flagged
-
-
-def load_edition(store: Store, entry: Entry) -> Edition:
-    assert entry.table_id is not None and entry.spec_id is not None
-    return Edition(store.table(entry.table_id), store.spec(entry.spec_id))
-
-
-def stamped(entries: Iterable[Entry], revision: int) -> list[Entry]:
-    """The entries with the present time, and the numbers that follow `revision`."""
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    return [e._replace(number=n, time=now) for n, e in enumerate(entries, revision + 1)]
+    def supposing(self, update: Entry, edition: Edition, places: dict[int, Place]) -> "Cache":
+        """The cache as it would be after an update. It is only to be read."""
+        other = copy(self)
+        other.log, other._edition, other._learner = History(), edition, None
+        entries = [*self.log.entries, *stamped([update], self.log.revision)]
+        other.log.extend(entries, (edition.spec, places))
+        return other

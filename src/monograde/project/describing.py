@@ -1,82 +1,77 @@
-"""Turning the log and the learner's arrays into results in the user's words."""
+"""Turning entries of the log into results in the user's words."""
 
 import json
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from monograde.learning import Answer
-from monograde.learning.doubted import Suspect, names_with, suspect_columns
 from monograde.project.cache import Cache
+from monograde.project.edition import for_json
 from monograde.project.entries import Entry
-from monograde.project.results import (
-    Clash,
-    Difference,
-    Logged,
-    Progress,
-    Question,
-    Questions,
-    Recorded,
-    Status,
-    Values,
-)
+from monograde.project.results import Clash, Difference, Logged, Progress, Recorded, Values
 
-WORST_CLASHES = 20
+if TYPE_CHECKING:
+    from monograde.learning.learner import Learner
 
 
 def logged(cache: Cache, entry: Entry) -> Logged:
-    row, flag = cache.log.place(entry)
+    log = cache.log
+    if entry.number <= log.revision:
+        entry = log.as_now(log[entry.number])
+    row, flag = log.place(entry)
+    values, facts = json.loads(entry.case_values or "null"), entry.facts
+    if entry.kind == "rule":
+        values, facts = for_json(entry.when), {}
+    elif entry.kind == "reason":
+        values, facts = {name: values[name] for name in facts["columns"]}, {}
+    moved = row is not None and entry.number < log.editions[-1].number
     return Logged(
         entry=entry.number,
         time=entry.time,
         kind=entry.kind,
-        id=entry.case_id if row is None else cache.edition.ids[row],
-        values=json.loads(entry.case_values or "null"),
+        id=cache.edition.ids[row or 0] if moved else entry.case_id,
+        values=values,
         grade=entry.grade,
+        bound=entry.bound,
         by=entry.grader,
         note=entry.note,
         peeked=bool(entry.peeked),
         target=entry.target,
-        state=cache.log.state(entry),
+        state=log.state(entry),
         flag=flag,
+        detail=facts or None,
     )
 
 
-def answers(cache: Cache, standing: Iterable[Answer]) -> list[Logged]:
-    return [logged(cache, cache.entry_of(answer)) for answer in standing]
+def told(cache: Cache, places: Iterable[int]) -> list[Logged]:
+    """The entries at these places of the learner's log, such as `Grading.floor_entry`."""
+    return [logged(cache, cache.log.counted[place]) for place in places]
 
 
-def progress(cache: Cache) -> Progress:
-    counts = cache.learner().progress()
+def progress(cache: Cache, learner: "Learner | None" = None) -> Progress:
+    rows, answered, implied, estimated, clashes = (learner or cache.learner()).progress()
     return Progress(
         revision=cache.log.revision,
-        rows=int(counts.rows),
-        answered=int(counts.answered),
-        implied=int(counts.implied),
-        estimated=int(counts.estimated),
-        clashes=int(counts.clashes),
+        rows=rows,
+        answered=answered,
+        implied=implied,
+        estimated=estimated,
+        clashes=clashes,
     )
 
 
-def questions(cache: Cache, n: int, review: bool) -> Questions:
-    learner, edition = cache.learner(), cache.edition
-    chosen = learner.review() if review else learner.questions(n)
-    rows = list(dict.fromkeys(item.row for item in chosen))[:n]
-    return Questions(
-        done=not rows,
-        questions=[Question(id=edition.ids[row], values=edition.values(row)) for row in rows],
-        revision=cache.log.revision,
-        to_review=None if rows else len(learner.review()),
-    )
-
-
-def recorded(cache: Cache, entry: Entry, settled: int, clash: bool, repeated: bool) -> Recorded:
-    earlier = cache.log.replaced_by(entry)
+def recorded(cache: Cache, entries: list[Entry], repeated: bool) -> Recorded:
+    """The acknowledgement of an answer with its reasons, of reasons alone, or of a skip."""
+    first, log = entries[0], cache.log
+    settled, clash = (0, False) if repeated or first.grade is None else cache.outcome(entries)
+    earlier = log.replaced_by(first)
+    reasons = [entry for entry in entries if entry.kind == "reason"]
     return Recorded(
-        entry=entry.number,
-        id=entry.case_id or "",
-        grade=entry.grade,
+        entry=first.number,
+        id=first.case_id or "",
+        grade=log[first.target or 0].grade if first.kind == "reason" else first.grade,
         earlier=None if earlier is None else earlier.grade,
+        reasons=[logged(cache, reason) for reason in reasons],
+        reasons_dropped=0 if earlier is None or reasons else len(log.reasons_of(earlier)),
         settled=settled,
         clash=clash,
         repeated=repeated,
@@ -84,67 +79,76 @@ def recorded(cache: Cache, entry: Entry, settled: int, clash: bool, repeated: bo
     )
 
 
-def status(cache: Cache) -> Status:
-    learner, edition = cache.learner(), cache.edition
-    checks, advice = learner.spot_checks, learner.advice()
-    evidence = suspects(cache)
-    return Status(
-        **progress(cache),
-        grades=list(edition.spec.grades),
-        answers=len(learner.answers),
-        blank_rows=int(edition.cases.blank.sum()),
-        spot_checks={"asked": int(checks.asked), "held": int(checks.held)},
-        trusted=bool(learner.trusted),
-        advice={
-            "right_now": round(float(advice.right_now), 4),
-            "after_ten": round(float(advice.after_ten), 4),
-            "message": advice.message,
-        },
-        worst_clashes=clashes(cache, WORST_CLASHES),
-        reconsider=answers(cache, learner.reconsider()),
-        to_review=len(learner.review()),
-        suspect_columns=names_with("reversed", evidence),
-        unfounded_columns=names_with("unfounded", evidence),
-        column_evidence=evidence,
-        skipped=[edition.ids[row] for row in _unanswered(cache, "skip")],
-        failures=[logged(cache, entry) for entry in _unanswered(cache, "failure").values()],
-        flagged=flagged(cache),
-    )
-
-
-def suspects(cache: Cache) -> list[Suspect]:
-    standing = [answer[:3] for answer in cache.learner().answers]
-    rows, low, high = np.array(standing, np.int64).reshape(-1, 3).T
-    return suspect_columns(cache.edition.cases, cache.edition.spec, rows, low, high)
-
-
-def _unanswered(cache: Cache, kind: str) -> dict[int, Entry]:
-    """The rows whose last entry is a skip, or a failure, with that entry."""
-    log = cache.log
-    last = {log.row(entry) or 0: entry for entry in log.counted}
-    return {row: e for row, e in last.items() if e.kind == kind and not log.answers_on(row)}
-
-
 def flagged(cache: Cache) -> list[Logged]:
-    """The answers that an update set aside, without those that their grader had revised."""
-    log = cache.log
-    entries = (log[number] for number, place in sorted(log.places.items()) if place.flag)
-    last = {
-        (entry.case_id, entry.case_values, entry.grader): entry
-        for entry in entries
-        if entry.kind == "answer" and entry.number not in log.undone
-    }
+    """The answers, reasons and rules that an update set aside.
+
+    It leaves out answers that their grader had revised, and reasons that went with their answer.
+    """
+    log, last = cache.log, {}
+    for number, place in sorted(log.places.items()):
+        entry = log[number]
+        if not place.flag or number in log.undone:
+            continue
+        if entry.kind == "answer":
+            entry = log.as_now(entry)
+            last[entry.case_id, entry.case_values, entry.grader] = entry
+        elif entry.kind == "rule" or (
+            entry.kind == "reason" and log.state(log[entry.target or 0]) == "standing"
+        ):
+            last[str(number), None, None] = entry
     return [logged(cache, entry) for entry in last.values()]
 
 
-def clashes(cache: Cache, limit: int) -> list[Clash]:
+def clashes(cache: Cache, pairs: Iterable[Iterable[int]]) -> list[Clash]:
+    """Pairs of places in the learner's log, side by side in the columns that both speak of."""
     found = []
-    for pair in cache.learner().clashes(limit):
-        lower, higher = answers(cache, pair)
-        columns = side_by_side(*cache.edition.ordered_values([answer.row for answer in pair]))
+    for pair in pairs:
+        lower, higher = told(cache, pair)
+        columns = side_by_side(values_now(cache, lower), values_now(cache, higher))
         found.append(Clash(lower=lower, higher=higher, columns=columns))
     return found
 
 
+def values_now(cache: Cache, entry: Logged) -> Values:
+    """The ordered columns of an entry that counts: for a reason or a rule, those that it names."""
+    if entry["kind"] != "answer":
+        return entry["values"] or {}
+    return cache.edition.ordered_values([cache.log.row(cache.log[entry["entry"]]) or 0])[0]
+
+
 def side_by_side(lower: Values, higher: Values) -> list[Difference]:
-    return [Difference(column=name, lower=lower[name], higher=higher[name]) for name in lower]
+    shared = (name for name in lower if name in higher)
+    return [Difference(column=name, lower=lower[name], higher=higher[name]) for name in shared]
+
+
+def rule_text(cache: Cache, entry: Logged) -> str:
+    """A stated rule or a reason in words: "at least high if income is 60 or more"."""
+    columns, raising = cache.log.spec.columns, entry["bound"] == "at least"
+    conditions = []
+    for name, value in (entry["values"] or {}).items():
+        text = "blank" if value is None else cache.edition.look.text(name, value)
+        column, beyond = columns.get(name), ""
+        if column is not None and entry["state"] != "flagged" and value is not None:
+            if column.kind in ("up", "down"):
+                words = (
+                    ("earlier", "later")
+                    if cache.edition.measure(name) == "date"
+                    else ("less", "more")
+                )
+                beyond = f" or {words[raising == (column.kind == 'up')]}"
+            elif column.chains and not all(
+                c[-raising] == value for c in column.chains if value in c
+            ):
+                beyond = " or above" if raising else " or below"
+        conditions.append(f"{name} is {text}{beyond}")
+    return f"{entry['bound']} {entry['grade']} if {' and '.join(conditions)}"
+
+
+def clash_message(cache: Cache, left_open: int) -> str | None:
+    """What to say while clashes leave rows open."""
+    if not left_open:
+        return None
+    pairs = cache.learner().n_clashes
+    leave = "1 clash leaves" if pairs == 1 else f"{pairs:,} clashes leave"
+    rows = "1 row" if left_open == 1 else f"{left_open:,} rows"
+    return f"{leave} {rows} open. The table is not finished until they are resolved."

@@ -1,7 +1,9 @@
 """A table with its spec: the cases by id, and their values as people and programs see them."""
 
+import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 from functools import cache, cached_property
@@ -10,17 +12,84 @@ from typing import Any
 import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError, TableError
+from monograde.project.entries import Entry
+from monograde.project.renames import Renames
 from monograde.project.results import Values
-from monograde.tables import Cases, Spec, encode, find_column, plain_values, row_ids
+from monograde.project.store import Store
+from monograde.tables import (
+    Cases,
+    Look,
+    Spec,
+    encode,
+    find_column,
+    match_key,
+    plain_values,
+    row_ids,
+)
+from monograde.tables.values import measure_of
 
 
 class Edition:
-    """What follows from a table and a spec alone. Each part is worked out once, when needed."""
+    """What follows from a table and a spec alone. Each part is worked out once, when needed.
 
-    def __init__(self, table: pl.DataFrame, spec: Spec) -> None:
-        self.table = table
-        self.spec = spec
+    `grid` says that the table was made from the spec's levels, and `source` names its file.
+    `about` holds whatever else that file said, in JSON's types.
+    """
+
+    def __init__(
+        self,
+        table: pl.DataFrame,
+        spec: Spec,
+        look: Look | None = None,
+        *,
+        grid: bool = False,
+        source: str = "",
+        about: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.table, self.spec, self._look = table, spec, look
+        self.grid, self.source, self.about = grid, source, dict(about or {})
         self.grade_index = cache(spec.grade_index)  # it is asked twice for each answer in the log
+
+    @cached_property
+    def look(self) -> Look:
+        return self._look or Look.of(self.table, self.spec)
+
+    @property
+    def detail(self) -> dict[str, Any]:
+        """What the project file keeps beside the table."""
+        look, rows = self.look.to_dict(), len(self.table)
+        return {"rows": rows, "source": self.source, "look": look, "about": self.about}
+
+    def is_stored_like(self, other: "Edition") -> bool:
+        """Whether the two differ in their specs alone."""
+        same = self.table.schema == other.table.schema and self.table.equals(other.table)
+        return same and (self.grid, self.detail) == (other.grid, other.detail)
+
+    def under(self, spec: Spec) -> "Edition":
+        """The same table under another spec."""
+        return self._with(self.table, spec, self._look)
+
+    def renamed(self, renames: Renames) -> "Edition":
+        """The same under new names. A column gives way to one that takes its name."""
+        if not renames:
+            return self
+        names = {name: renames.column(name) for name in self.table.columns}
+        moved = {old: new for old, new in names.items() if old != new}
+        taken = set(map(match_key, moved.values()))
+        ousted = [name for name in names if name not in moved and match_key(name) in taken]
+        ordered = [
+            name for name in self.spec.columns if find_column(self.table, name) not in ousted
+        ]
+        spec = replace(self.spec, columns={name: self.spec.columns[name] for name in ordered})
+        grades = {grade: renames.grade(grade) for grade in spec.grades}
+        spec = spec.renamed(
+            grades if len(set(map(match_key, grades.values()))) == len(grades) else {},
+            {name: renames.column(name) for name in [*ordered, *filter(None, [spec.id])]},
+        )
+        return self._with(self.table.drop(ousted).rename(moved), spec, self.look.renamed(moved))
+
+    def _with(self, table: pl.DataFrame, spec: Spec, look: Look | None) -> "Edition":
+        return Edition(table, spec, look, grid=self.grid, source=self.source, about=self.about)
 
     @cached_property
     def ids(self) -> pl.Series:
@@ -32,7 +101,14 @@ class Edition:
 
     @cached_property
     def cases(self) -> Cases:
-        return encode(self.table, self.spec)
+        cases = encode(self.table, self.spec)
+        return replace(
+            cases, coding=replace(cases.coding, reader=self.look.guiding(cases.coding.reader))
+        )
+
+    def measure(self, column: str) -> str | None:
+        """What an ordered column holds: "number", "date" or "duration"; None for levels."""
+        return measure_of(self.plain.schema[column])
 
     @cached_property
     def shown(self) -> pl.DataFrame:
@@ -82,6 +158,23 @@ class Edition:
 
     def ordered_values(self, rows: Sequence[int]) -> list[Values]:
         return [for_json(values) for values in self.plain[list(rows)].iter_rows(named=True)]
+
+    def ordered_json(self, rows: Sequence[int]) -> list[str]:
+        """The same as JSON text."""
+        return [json.dumps(values, ensure_ascii=False) for values in self.ordered_values(rows)]
+
+
+def load_edition(store: Store, entry: Entry) -> Edition:
+    """The edition that an entry brought in."""
+    table_id, detail = entry.table_id or 0, store.table_detail(entry.table_id or 0) or {}
+    return Edition(
+        store.table(table_id),
+        store.spec(entry.spec_id or 0),
+        Look.from_dict(detail["look"]) if detail else None,
+        grid=store.is_grid(table_id),
+        source=detail.get("source", ""),
+        about=detail.get("about"),
+    )
 
 
 def is_text(text: str) -> bool:

@@ -1,19 +1,28 @@
 """The rows of a project file's log, and where their cases are."""
 
-from typing import NamedTuple
+import json
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, NamedTuple
+
+ABOUT_A_CASE = ("answer", "reason", "skip", "failure")
+STEPS = (*ABOUT_A_CASE, "rule", "claim", "unskip", "update")  # the kinds that can be undone
+
+# The notes of answers that no person gave here.
+FROM_ORACLE, FROM_COLUMN = "from the oracle", "from column "
 
 
 class Entry(NamedTuple):
-    """One row of the file's `log` table."""
+    """One row of the file's `log` table. docs/project-file.md says what each kind keeps in it."""
 
     number: int = 0
     time: str = ""
-    kind: str = "answer"  # or start, skip, failure, undo, update
+    kind: str = "answer"  # one of STEPS, or start, undo or name
     position: int | None = None
     case_id: str | None = None
     case_values: str | None = None  # JSON
-    low: str | None = None
-    high: str | None = None
+    low: str | None = None  # None for "at most"
+    high: str | None = None  # None for "at least"
     grader: str | None = None
     note: str | None = None
     peeked: bool = False
@@ -25,9 +34,61 @@ class Entry(NamedTuple):
 
     @property
     def grade(self) -> str | None:
-        return self.low if self.low == self.high else f"{self.low}..{self.high}"
+        if self.bound or self.low == self.high:
+            return self.low or self.high
+        return f"{self.low}..{self.high}"
+
+    @property
+    def bound(self) -> str | None:
+        """What a reason or a stated rule says of its grade."""
+        if self.kind not in ("reason", "rule"):
+            return None
+        return "at most" if self.low is None else "at least"
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """`detail`, parsed."""
+        return json.loads(self.detail) if self.detail else {}
+
+    def with_facts(self, **facts: Any) -> "Entry":
+        """The entry with these added to its `detail`."""
+        return self._replace(detail=json.dumps(self.facts | facts, ensure_ascii=False))
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether it came from an oracle, or from a column of known grades."""
+        from_column = bool(self.peeked) and (self.note or "").startswith(FROM_COLUMN)
+        return from_column or self.note == FROM_ORACLE or self.kind == "failure"
+
+    @property
+    def when(self) -> dict[str, Any]:
+        """A stated rule's plain values, by column."""
+        return {name: _from_stored(value) for name, value in self.facts["when"].items()}
+
+    def with_when(self, when: Mapping[str, Any]) -> "Entry":
+        return self.with_facts(when={name: _to_stored(value) for name, value in when.items()})
 
 
 class Place(NamedTuple):
     row: int | None
     flag: str | None = None
+
+
+def stamped(entries: Iterable[Entry], revision: int) -> list[Entry]:
+    """The entries with the present time, and the numbers that follow `revision`."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return [Entry(number, now, *entry[2:]) for number, entry in enumerate(entries, revision + 1)]
+
+
+def _to_stored(value: Any) -> Any:
+    if isinstance(value, date):
+        return {"date": value.isoformat()}
+    return {"seconds": value.total_seconds()} if isinstance(value, timedelta) else value
+
+
+def _from_stored(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if "date" in value:
+        return datetime.fromisoformat(value["date"])
+    return timedelta(seconds=value["seconds"])

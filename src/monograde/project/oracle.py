@@ -1,14 +1,17 @@
 """Let a program or a function answer a project's questions."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Literal, TypedDict
 
 from monograde.errors import MonogradeError, SpecError, StaleError
 from monograde.project.calling import Failure, call_function, call_program, command_words
+from monograde.project.entries import FROM_ORACLE
 from monograde.project.methods.answering import Answering
 from monograde.project.results import Progress, Values
+from monograde.tables.column import check_keys
 
 Oracle = str | Sequence[str] | Callable[[Values], Any]
 
@@ -50,7 +53,8 @@ def run_oracle(
 
     A command gets the row as JSON on its standard input and prints the grade; no shell is
     involved. A function gets the row as a dictionary and returns the grade. Either may give a
-    range, "low..high". Each reply is saved as it comes, so calling again resumes.
+    range, "low..high"; or an object with the `grade`, and reasons under `raised_by` and
+    `capped_by`. Each reply is saved as it comes, so calling again resumes.
 
     A call that fails, passes `timeout` seconds or gives no grade is recorded as a failure, and
     its row is not asked again unless a later run has `retry`.
@@ -70,7 +74,7 @@ def run_oracle(
         batch = project.next(max(min(jobs, budget - len(replies)), 1))
         if len(replies) >= GIVE_UP and all(reply["failure"] for reply in replies[-GIVE_UP:]):
             stopped = "failing"
-        elif batch["done"]:
+        elif batch["done"] or batch["open_by_clashes"]:  # a program would only repeat itself
             stopped = "done"
         elif len(replies) == budget:
             stopped = "budget"
@@ -102,6 +106,24 @@ def _check(budget: int, timeout: float | None, jobs: int) -> None:
         raise MonogradeError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
 
 
+def _reply(said: Any) -> dict[str, Any]:
+    """A reply as arguments of `answer`: a grade, or an object with a grade and its reasons."""
+    if isinstance(said, str) and said.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            said = json.loads(said)
+    if not isinstance(said, Mapping):
+        return {"grade": said}
+    check_keys(said, ("grade", "raised_by", "capped_by"), "the reply")
+    reasons = [said.get(key) or [] for key in ("raised_by", "capped_by")]
+    named = (
+        isinstance(r, str) or (isinstance(r, Sequence) and all(isinstance(n, str) for n in r))
+        for r in reasons
+    )
+    if said.get("grade") is None or not all(named):
+        raise SpecError("An object needs a `grade`, and lists of column names as its reasons.")
+    return dict(said)
+
+
 def _record(project: Answering, id: str, said: Any, by: str | None, seen: int) -> Reply:
     """Save a reply as an answer if it is a grade, and otherwise as a failure."""
     try:
@@ -109,7 +131,7 @@ def _record(project: Answering, id: str, said: Any, by: str | None, seen: int) -
             said = Failure("It gave no grade.")
         if not isinstance(said, Failure):
             try:
-                saved = project.answer(id, said, by=by, note="from the oracle", seen=seen)
+                saved = project.answer(id, **_reply(said), by=by, note=FROM_ORACLE, seen=seen)
                 return Reply(
                     id=id,
                     grade=saved["grade"],

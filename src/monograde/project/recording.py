@@ -1,92 +1,112 @@
-"""Every change to a project: each is checked and committed in one transaction."""
+"""Answers, reasons, skips and claims: each is checked and committed in one transaction."""
 
-import json
 from collections.abc import Sequence
-from pathlib import Path
-
-import numpy as np
+from typing import NamedTuple
 
 from monograde.errors import ProjectError, StaleError
-from monograde.learning import STRATEGIES
-from monograde.project import store as files
-from monograde.project.cache import Cache, load_edition, stamped
+from monograde.learning.entering import Columns, reasons_for
+from monograde.learning.log import Answer
+from monograde.project.cache import Cache
 from monograde.project.edition import Edition
 from monograde.project.entries import Entry
-from monograde.project.log import ABOUT_A_CASE, Log
-from monograde.project.store import Store
-from monograde.tables import known_grades
+from monograde.project.history import History
+
+
+class Why(NamedTuple):
+    """The reasons that come with an answer. With `keep`, a confirmed answer keeps its own."""
+
+    raised_by: Columns = None
+    capped_by: Columns = None
+    keep: bool = False
 
 
 def case_entries(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[Entry]:
     """The drafts, each with its row's position, id and ordered values filled in."""
-    cases = zip(rows, edition.ids.gather(rows), edition.ordered_values(rows), strict=True)
-    return [
-        draft._replace(position=row, case_id=id, case_values=json.dumps(values, ensure_ascii=False))
-        for draft, (row, id, values) in zip(drafts, cases, strict=True)
-    ]
-
-
-def start(
-    path: Path,
-    edition: Edition,
-    *,
-    grid: bool,
-    known: str | None,
-    by: str | None,
-    strategy: str,
-    seed: int,
-) -> None:
-    """Make a project file, once everything that goes into it has proved usable."""
-    edition.validate()
-    if not 0 <= seed < 2**32:
-        raise ProjectError(f"The seed {seed} is out of range. Give one from 0 to {2**32 - 1}.")
-    if strategy not in STRATEGIES:
-        raise ProjectError(f"There is no strategy {strategy!r}. Use {', '.join(STRATEGIES)}.")
-    answers = []
-    if known is not None:
-        grades, grader = edition.spec.grades, Log().grader(by)
-        low, high = known_grades(edition.table, known, edition.spec)
-        rows = np.flatnonzero(low >= 0).tolist()
-        # Marked as peeked: nobody knows that these were given blind, so none is a spot check.
-        draft = Entry(grader=grader, note=f"from column {known}", peeked=True)
-        drafts = [draft._replace(low=grades[low[row]], high=grades[high[row]]) for row in rows]
-        answers = case_entries(edition, rows, drafts)
-    with files.create(path, strategy, seed) as store:
-        table_id, spec_id = store.add_table(edition.table, grid), store.add_spec(edition.spec)
-        first = Entry(kind="start", table_id=table_id, spec_id=spec_id)
-        store.append(stamped([first, *answers], 0))
+    cases = zip(rows, edition.ids.gather(rows), edition.ordered_json(rows), strict=True)
+    return [Entry(*d[:3], *case, *d[6:]) for d, case in zip(drafts, cases, strict=True)]
 
 
 def record(
-    cache: Cache, id: str | int, draft: Entry, grade: object = None, seen: int | None = None
-) -> tuple[Entry, bool]:
-    """Log an answer, skip or failure. Returns its entry, and whether it was there already."""
+    cache: Cache,
+    id: str | int,
+    draft: Entry,
+    grade: object = None,
+    seen: int | None = None,
+    why: Why | None = None,
+) -> tuple[list[Entry], bool]:
+    """Log an answer with its reasons, a skip or a failure.
+
+    Returns the entries, and whether the request was there already.
+    """
     log = cache.log
     with cache.writing() as store:
         if draft.request_key in log.by_key:
-            return _repeated(log, draft, str(id).strip()), True
+            return [repeated(log, draft, str(id).strip())], True
         edition = cache.edition
-        if seen is not None and log.editions[-1].number > seen:
-            raise StaleError(
-                "The table was updated after this question was asked, so nothing was recorded. "
-                "Look at the case again."
-            )
+        check_same_edition(log, seen)
         row = edition.row(id)
         draft = draft._replace(grader=log.grader(draft.grader))
         if seen is not None and any(
-            (entry.position, entry.grader) == (row, draft.grader) and entry.number not in log.undone
+            (entry.position, entry.grader) == (row, draft.grader)
+            and entry.number not in log.undone
+            and entry.kind != "reason"
             for entry in log.entries[seen:]
         ):
             raise StaleError(
                 f"Case {id} was answered or skipped after this question was asked, so nothing was "
-                "recorded. Look at the case again."
+                "recorded.",
+                remedy="Look at the case again.",
             )
+        reasons = []
         if draft.kind == "answer":
-            draft = with_grade(draft, edition, grade)
+            draft, why = _confirming(log, with_grade(draft, edition, grade), row, why or Why())
+            answer = draft._replace(number=log.revision + 1)
+            reasons = [r.with_facts(joint=True) for r in reason_drafts(cache, answer, row, why)]
         if draft.target is not None:
             draft = _overruling(log, draft, row)
-        (entry,) = cache.append(store, case_entries(edition, [row], [draft]))
-    return entry, False
+        drafts = [draft, *reasons]
+        return cache.append(store, case_entries(edition, [row] * len(drafts), drafts)), False
+
+
+def record_reasons(cache: Cache, id: str | int, draft: Entry, why: Why) -> tuple[list[Entry], bool]:
+    """Log reasons for the grader's standing answer. Returns the same as `record`."""
+    log = cache.log
+    with cache.writing() as store:
+        if draft.request_key in log.by_key:
+            return [repeated(log, draft, str(id).strip())], True
+        row, grader = cache.edition.row(id), log.grader(draft.grader)
+        answer = log.answers_on(row).get(grader)
+        if answer is None:
+            whose = "without a name" if grader is None else f"by {grader}"
+            raise ProjectError(
+                f"Case {id} has no answer {whose} to give reasons for.", remedy="Answer it first."
+            )
+        drafts = reason_drafts(cache, answer, row, why)
+        if not drafts:
+            raise ProjectError(
+                f"These columns say no more than the answer to case {id} does.",
+                remedy="Name some of the columns, not all.",
+            )
+        drafts[0] = drafts[0]._replace(request_key=draft.request_key)
+        return cache.append(store, case_entries(cache.edition, [row] * len(drafts), drafts)), False
+
+
+def reason_drafts(cache: Cache, answer: Entry, row: int, why: Why) -> list[Entry]:
+    """The entries for the reasons of an answer, which has its number but may not be logged yet."""
+    if why.raised_by is None and why.capped_by is None:
+        return []
+    edition = cache.edition
+    told = Answer(row, edition.grade_index(answer.low), edition.grade_index(answer.high))
+    reasons = reasons_for(
+        told, why.raised_by, why.capped_by, edition.cases, len(edition.spec.grades)
+    )
+    draft = Entry(kind="reason", grader=answer.grader, target=answer.number)
+    return [
+        (draft._replace(low=answer.low) if r.low else draft._replace(high=answer.high)).with_facts(
+            columns=r.columns
+        )
+        for r in reasons
+    ]
 
 
 def with_grade(draft: Entry, edition: Edition, grade: object) -> Entry:
@@ -98,99 +118,71 @@ def with_grade(draft: Entry, edition: Edition, grade: object) -> Entry:
     return draft._replace(low=spec.grades[low], high=spec.grades[high])
 
 
-def _repeated(log: Log, draft: Entry, id: str | None = None) -> Entry:
+def unnamed_answers(log: History) -> list[Entry]:
+    """The standing answers that a person gave without a name."""
+    return [
+        entry
+        for place, entry in enumerate(log.counted)
+        if entry.kind == "answer"
+        and entry.grader is None
+        and not entry.is_automatic
+        and log.told.stands(place)
+    ]
+
+
+def claim(cache: Cache, draft: Entry) -> tuple[Entry, int]:
+    """Log that what was done without a name was this grader's. Returns how many answers too."""
+    log = cache.log
+    with cache.writing() as store:
+        if draft.request_key in log.by_key:
+            entry = repeated(log, draft)
+            return entry, entry.facts["answers"]
+        if (grader := log.grader(draft.grader)) is None:
+            raise ProjectError("A claim needs the grader's name.", setting="by")
+        if not (answers := len(unnamed_answers(log))):
+            raise ProjectError("There is nothing to claim: no person's answer lacks a name.")
+        draft = draft._replace(grader=grader).with_facts(answers=answers)
+        return cache.append(store, [draft])[0], answers
+
+
+def check_same_edition(log: History, seen: int | None) -> None:
+    if seen is not None and log.editions[-1].number > seen:
+        raise StaleError(
+            "The table was updated after this question was asked, so nothing was recorded.",
+            remedy="Look at the case again.",
+        )
+
+
+def repeated(log: History, draft: Entry, id: str | None = None) -> Entry:
+    """The entry that this request made when it first came."""
     entry = log.by_key[draft.request_key or ""]
     if (entry.kind, entry.case_id) != (draft.kind, id):
         raise ProjectError(
             f"The key {draft.request_key!r} belongs to entry {entry.number}, which is another "
-            "request. Give each request a key of its own."
+            "request.",
+            remedy="Give each request a key of its own.",
         )
     return entry
 
 
-def _overruling(log: Log, draft: Entry, row: int) -> Entry:
+def _confirming(log: History, draft: Entry, row: int, why: Why) -> tuple[Entry, Why]:
+    """The same grade again keeps its note unless another is given, and its reasons if asked."""
+    earlier = log.answers_on(row).get(draft.grader)
+    if earlier is None or (earlier.low, earlier.high) != (draft.low, draft.high):
+        return draft, why
+    if draft.note is None and not earlier.is_automatic:
+        draft = draft._replace(note=earlier.note)
+    if why.keep:
+        kept = {reason.bound: reason.facts["columns"] for reason in log.reasons_of(earlier)}
+        why = Why(why.raised_by or kept.get("at least"), why.capped_by or kept.get("at most"))
+    return draft, why
+
+
+def _overruling(log: History, draft: Entry, row: int) -> Entry:
     target = next((e for e in log.answers_on(row).values() if e.number == draft.target), None)
     if target is None:
         raise StaleError(
-            f"Entry {draft.target} is not a standing answer on this case, so nothing was recorded. "
-            "`monograde history` lists the entries."
+            f"Entry {draft.target} is not a standing answer on this case, so nothing was recorded.",
+            remedy="`monograde history` lists the entries.",
         )
     return draft._replace(target=None) if target.grader == draft.grader else draft
-
-
-def undo(cache: Cache, draft: Entry, seen: int | None) -> Entry:
-    """Log that `draft.target` is taken back, or without one the last thing done."""
-    log = cache.log
-    with cache.writing() as store:
-        if draft.request_key in log.by_key:
-            return _repeated(log, draft)
-        if draft.target is None and seen not in (None, log.revision):
-            raise StaleError(
-                "The project has changed meanwhile, so nothing was undone. Look again."
-            )
-        grader = log.grader(draft.grader)
-        target = _last(log, grader) if draft.target is None else _numbered(log, draft.target)
-        draft = draft._replace(target=target.number, grader=grader)
-        if target.kind != "update":
-            return cache.append(store, [draft])[0]
-        *_, previous, latest = (e for e in log.editions if _can_undo(log, e) or e.kind == "start")
-        if target != latest:
-            raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
-        draft = draft._replace(table_id=previous.table_id, spec_id=previous.spec_id)
-        return _bring_in(cache, store, load_edition(store, previous), draft)
-
-
-def _can_undo(log: Log, entry: Entry) -> bool:
-    return entry.kind in (*ABOUT_A_CASE, "update") and entry.number not in log.undone
-
-
-def _last(log: Log, grader: str | None) -> Entry:
-    for entry in reversed(log.entries):
-        if _can_undo(log, entry) and grader in (None, entry.grader):
-            return entry
-    whose = "" if grader is None else f" by {grader!r}"
-    raise ProjectError(f"There is nothing to undo: no answer, skip or update{whose} stands.")
-
-
-def _numbered(log: Log, number: int) -> Entry:
-    if number in log.undone:
-        raise StaleError(f"Entry {number} is undone already.")
-    if not (1 <= number <= log.revision and _can_undo(log, log[number])):
-        raise ProjectError(
-            f"Entry {number} is no answer, skip, failure or update, so it cannot be undone. "
-            "`monograde history` lists the entries."
-        )
-    return log[number]
-
-
-def undo_all(cache: Cache, kinds: Sequence[str], by: str | None) -> int:
-    """Take back every entry of these kinds that counts, and say how many there were."""
-    with cache.writing() as store:
-        targets = [entry.number for entry in cache.log.counted if entry.kind in kinds]
-        draft = Entry(kind="undo", grader=cache.log.grader(by))
-        cache.append(store, [draft._replace(target=number) for number in targets])
-    return len(targets)
-
-
-def update(cache: Cache, new: Edition, *, grid: bool, by: str | None) -> Entry:
-    """Bring in a new edition. The earlier tables and specs stay in the file."""
-    new.validate()
-    current, old = cache.log.editions[-1], cache.edition
-    with cache.writing() as store:
-        if cache.log.editions[-1] != current:
-            raise StaleError("Another update came first, so nothing was changed. Try again.")
-        same_table = new.table.schema == old.table.schema and new.table.equals(old.table)
-        draft = Entry(
-            kind="update",
-            grader=cache.log.grader(by),
-            table_id=current.table_id if same_table else store.add_table(new.table, grid),
-            spec_id=store.add_spec(new.spec),
-        )
-        return _bring_in(cache, store, new, draft)
-
-
-def _bring_in(cache: Cache, store: Store, edition: Edition, draft: Entry) -> Entry:
-    places = cache.places_in(edition, store)
-    (entry,) = cache.append(store, [draft])
-    store.add_places(entry.number, places)
-    return entry

@@ -31,6 +31,8 @@ class Questions(TypedDict):
     questions: list[Question]
     revision: int
     to_review: int | None  # once done: the answers that a review would ask again
+    open_by_clashes: int  # once nothing new is left: the questions are then cases in clashes
+    message: str | None  # says so
 
 
 class Logged(TypedDict):
@@ -38,16 +40,20 @@ class Logged(TypedDict):
 
     entry: int
     time: str
-    kind: str  # start, answer, skip, failure, undo or update
+    kind: str  # start, answer, reason, rule, skip, failure, unskip, claim, update, undo or name
     id: str | None  # the case's id now; if it is flagged or undone, its id at the time
-    values: Values | None  # the case's ordered columns at the time
+    values: (
+        Values | None
+    )  # the case's ordered columns at the time; those that a reason or rule names
     grade: str | None
+    bound: str | None  # "at least" or "at most", for a reason or a stated rule
     by: str | None
     note: str | None
     peeked: bool
-    target: int | None  # the entry that this one undoes, or takes the place of
+    target: int | None  # the entry that this one undoes, takes the place of, or is a reason for
     state: str  # standing, revised, undone or flagged
-    flag: str | None  # "changed", "left", "changed or left" (no id column), or "grade" (it is gone)
+    flag: str | None  # changed, left, changed or left, grade, column or contradiction
+    detail: dict[str, Any] | None  # such as an update's renames
 
 
 class Recorded(TypedDict):
@@ -57,10 +63,39 @@ class Recorded(TypedDict):
     id: str
     grade: str | None  # None for a skip
     earlier: str | None  # the grade that it revises or confirms
+    reasons: list[Logged]
+    reasons_dropped: int  # those of the answer that it revises
     settled: int  # rows that it settled, its own among them
     clash: bool
     repeated: bool  # its key was in the log already, so nothing was added
     progress: Progress
+
+
+class Stated(TypedDict):
+    """What a stated rule did, or would do."""
+
+    entry: int | None  # None for a trial
+    rule: Logged
+    settled: int  # rows that it newly settled
+    covers: int  # rows that meet its conditions
+    clashes: int  # answers and reasons that it contradicts
+    contradicts: list[Logged]  # the worst of those
+    repeated: bool  # it stood already, so nothing was added
+    progress: Progress
+
+
+class Claimed(TypedDict):
+    entry: int
+    by: str
+    answers: int
+    progress: Progress
+
+
+class Blanks(TypedDict):
+    """The rows that a blank in an ordered column keeps from comparing with others."""
+
+    rows: int
+    columns: list[str]
 
 
 class Imported(TypedDict):
@@ -77,10 +112,12 @@ class Undone(TypedDict):
 
 
 class Updated(TypedDict):
-    entry: int
+    entry: int | None  # None for a trial
     kept: int  # answers that stay with their cases
+    rules_kept: int
     flagged: list[Logged]
     blank_rows: int
+    before: Progress
     progress: Progress
 
 
@@ -93,7 +130,7 @@ class Difference(TypedDict):
 
 
 class Clash(TypedDict):
-    lower: Logged  # the answer on the lower (or equal) case, which has the higher grade
+    lower: Logged  # the answer, reason or rule on the lower (or equal) case, with the higher grade
     higher: Logged
     columns: list[Difference]
 
@@ -136,10 +173,15 @@ class Advice(TypedDict):
 class Status(Progress):
     grades: list[str]
     answers: int  # standing ones
+    reasons: int
+    stated_rules: list[Logged]
     blank_rows: int  # rows compared with no other, for a blank in an ordered column
     spot_checks: SpotChecks
     trusted: bool  # implication is relied on
+    to_restore_trust: str | None
     advice: Advice
+    open_by_clashes: int  # estimated rows that the answers in clashes would settle
+    clash_message: str | None  # says so
     worst_clashes: list[Clash]
     reconsider: list[Logged]  # the fewest answers that mend all clashes, likeliest slip first
     to_review: int  # unconfirmed answers that no others imply
@@ -148,7 +190,7 @@ class Status(Progress):
     column_evidence: list[Suspect]
     skipped: list[str]
     failures: list[Logged]  # an oracle's last failed reply, for each case still unanswered
-    flagged: list[Logged]  # answers set aside by an update
+    flagged: list[Logged]  # answers, reasons and stated rules set aside by an update
 
 
 class Written(TypedDict):

@@ -17,7 +17,8 @@ import polars as pl
 
 from monograde.errors import AmbiguousFileError, MonogradeError, ProjectError
 from monograde.handover.export import free_names
-from monograde.project.cache import Cache, load_edition
+from monograde.learning.log import grader_key
+from monograde.project.cache import Cache
 from monograde.project.edition import Edition
 from monograde.project.entries import Entry
 from monograde.project.matching import follow
@@ -51,11 +52,6 @@ class Found(NamedTuple):
 
 
 def write_sheet(cache: Cache, ids: Sequence[str], path: Path, by: str | None) -> None:
-    if path.exists():
-        raise ProjectError(
-            f"{path} exists already, and may hold grades that are not recorded yet. "
-            "Name another file, or delete it."
-        )
     edition = cache.edition
     rows = [row for row in edition.rows(ids) if row is not None]
     sheet = edition.shown[rows]
@@ -93,7 +89,7 @@ def record_sheet(cache: Cache, path: Path, by: str | None) -> tuple[int, int, in
         def edition_at(revision: int) -> Edition:
             then = cache.log.edition_at(revision)
             if then not in editions:
-                editions[then] = load_edition(store, then)
+                editions[then] = cache.edition_at(revision, store)
             return editions[then]
 
         lines = _filled_lines(sheet, edition_at(_written_at(sheet) or cache.log.revision), path)
@@ -112,7 +108,7 @@ def record_sheet(cache: Cache, path: Path, by: str | None) -> tuple[int, int, in
                 drafts[line.number] = with_grade(draft, cache.edition, line.grade)
             except MonogradeError as error:
                 faults[line.number] = str(error)
-        rows = _rows_now(found, cache.edition, faults)
+        rows = _rows_now(found, cache, faults)
         faults |= _contradictions(drafts, rows)
         if faults:
             raise ProjectError(_refusal(path, lines, faults))
@@ -205,11 +201,12 @@ def _same(cell: object, value: object, precision: float = 1e-6) -> bool:
     return one == other or math.isclose(*numbers, rel_tol=precision)
 
 
-def _rows_now(found: dict[int, Found], now: Edition, faults: dict[int, str]) -> dict[int, int]:
+def _rows_now(found: dict[int, Found], cache: Cache, faults: dict[int, str]) -> dict[int, int]:
     rows = {}
     for edition in {case.edition for case in found.values()}:
         numbers = [number for number, case in found.items() if case.edition is edition]
-        places = follow([found[number].row for number in numbers], edition, now)
+        then = edition.renamed(cache.log.renames_since(found[numbers[0]].revision))
+        places = follow([found[number].row for number in numbers], then, cache.edition)
         for number, (row, flag) in zip(numbers, places, strict=True):
             if row is None:
                 faults[number] = f"Its case has {flag} since the sheet was written."
@@ -223,7 +220,7 @@ def _contradictions(drafts: dict[int, Entry], rows: dict[int, int]) -> dict[int,
     first: dict[tuple[int, str], int] = {}
     faults = {}
     for number in sorted(drafts.keys() & rows.keys()):
-        earlier = first.setdefault((rows[number], (drafts[number].grader or "").casefold()), number)
+        earlier = first.setdefault((rows[number], grader_key(drafts[number].grader)), number)
         if drafts[earlier].grade != drafts[number].grade:
             faults[number] = (
                 f"Data row {earlier} gives the same case another grade. Keep one, or name each "
@@ -251,7 +248,7 @@ def _recorded(cache: Cache, draft: Entry, row: int, revision: int) -> bool:
 def _one_spelling_each(entries: list[Entry]) -> list[Entry]:
     spellings: dict[str, str | None] = {}
     return [
-        entry._replace(grader=spellings.setdefault((entry.grader or "").casefold(), entry.grader))
+        entry._replace(grader=spellings.setdefault(grader_key(entry.grader), entry.grader))
         for entry in entries
     ]
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -12,8 +13,9 @@ import polars as pl
 
 from monograde.errors import TableError
 from monograde.tables.column import Column
+from monograde.tables.feature import Feature
 from monograde.tables.frames import is_frame, to_polars, to_series
-from monograde.tables.scales import Feature, Scale, make_scale
+from monograde.tables.scales import CodeScale, Scale, make_scale
 from monograde.tables.spec import FileSettings, Spec
 from monograde.tables.values import Habits, ValueReader
 
@@ -29,18 +31,58 @@ class Cases:
 
     ranks: int32 (n, r). One row is at most another exactly when its ranks are, in every column.
         A new row compares exactly with the original ones; two new values that fall between the
-        same two known ones share a rank.
+        same two known ones share a rank, unless they are ranked with the table (see `corners`).
     values: float64 (n, f). Larger is higher, and NaN is unknown.
     blank: bool (n,). The rows that a blank makes incomparable to every other row.
+    blank_ranks: int32 (those rows, r). The ranks that their cells had before they were set apart.
     """
 
     ranks: np.ndarray
     values: np.ndarray
     blank: np.ndarray
+    blank_ranks: np.ndarray
     coding: "Coding"
 
     def __len__(self) -> int:
         return len(self.ranks)
+
+    @cached_property
+    def blank_rows(self) -> np.ndarray:
+        """The positions of the rows that a blank sets apart."""
+        return np.flatnonzero(self.blank)
+
+    def take(self, rows: np.ndarray) -> "Cases":
+        """The rows at these positions."""
+        blank = self.blank[rows]
+        return Cases(
+            self.ranks.T.take(rows, axis=1).T,
+            self.values.T.take(rows, axis=1).T,
+            blank,
+            self.blank_ranks[np.searchsorted(self.blank_rows, rows[blank])],
+            self.coding,
+        )
+
+    def followed_by(self, other: "Cases") -> "Cases":
+        """These rows, and then those of `other`, which has the same coding."""
+        return Cases(
+            np.concatenate([self.ranks, other.ranks]),
+            np.concatenate([self.values, other.values]),
+            np.concatenate([self.blank, other.blank]),
+            np.concatenate([self.blank_ranks, other.blank_ranks]),
+            self.coding,
+        )
+
+    def cell_ranks(self) -> np.ndarray:
+        """A copy of `ranks` in which no row is set apart. A blank cell's rank means nothing."""
+        ranks = self.ranks.copy(order="F")
+        ranks[self.blank_rows] = self.blank_ranks
+        return ranks
+
+    def reranked(self, cell_ranks: np.ndarray, coding: "Coding") -> "Cases":
+        """The same rows under another coding, which gives their cells these ranks."""
+        blank_ranks = cell_ranks[self.blank_rows]
+        cell_ranks[self.blank_rows] = self.ranks[self.blank_rows]
+        return Cases(cell_ranks, self.values, self.blank, blank_ranks, coding)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +111,20 @@ class Coding:
     def encode(self, X: Any) -> Cases:
         """Encode new rows: a frame with the same columns, or an array with them in order."""
         if isinstance(X, Cases):
+            if X.coding.scales is not self.scales:
+                raise TableError(
+                    "These rows were ranked among the values of another table.",
+                    remedy="Give the frame or array itself.",
+                )
             return X
-        plain, _ = _read(_table(X), self.reader, self.named)
-        return self._cases(plain, new=True)
+        return self.cases(_read(_table(X), self.reader, self.named)[0], new=True)
 
     def plain(self, frame: Any) -> pl.DataFrame:
         """Like `plain_values`, for new rows: what is ambiguous is read as in the original."""
         return self.reader.read(to_polars(frame))[0].cast({pl.Enum: pl.String})
 
-    def _cases(self, plain: _Plain, new: bool) -> Cases:
+    def cases(self, plain: _Plain, new: bool) -> Cases:
+        """Encode plain values: those of `new` rows, or else of the table, which fit the scales."""
         scales = list(self.scales.values())
         rank_places = _slices([scale.width for scale in scales])
         value_places = _slices([len(scale.features) for scale in scales])
@@ -94,8 +141,9 @@ class Coding:
         if width == 1:  # Two columns are needed to set a row apart.
             ranks[:, 1] = ranks[:, 0]
         blank = self._blank_rows(plain)
+        blank_ranks = ranks[np.flatnonzero(blank)]
         _set_apart(ranks, blank, new)
-        return Cases(ranks, values, blank, self)
+        return Cases(ranks, values, blank, blank_ranks, self)
 
     def _blank_rows(self, plain: _Plain) -> np.ndarray:
         if isinstance(plain, np.ndarray):
@@ -133,7 +181,17 @@ def encode(X: Any, spec: Spec | None = None) -> Cases:
         )
         for name, column in reader.columns.items()
     }
-    return Coding(replace(reader, original=habits), scales, named)._cases(plain, new=False)
+    return Coding(replace(reader, original=habits), scales, named).cases(plain, new=False)
+
+
+def encode_values(values: np.ndarray, unordered: np.ndarray) -> Cases:
+    """Rank a model's own values, (n, f), of which the `unordered` features are codes."""
+    columns = {f"x{j}": Column("up") for j in range(len(unordered))}
+    scales = {
+        name: CodeScale(name) if coded else make_scale(name, column)
+        for (name, column), coded in zip(columns.items(), unordered, strict=True)
+    }
+    return Coding(ValueReader(columns), scales, named=False).cases(values, new=False)
 
 
 def _table(X: Any) -> pl.DataFrame | np.ndarray:

@@ -4,42 +4,19 @@ A scale fills `ranks` (n, its width) and `values` (n, its features). Known value
 so that an unseen one falls strictly between them.
 """
 
-from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from copy import copy
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 
 from monograde.tables.column import Column
-from monograde.tables.names import match_key, spelling
+from monograde.tables.feature import Feature
+from monograde.tables.names import match_key
+from monograde.tables.sorting import fill_ranks, sort_keys
 
 _NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "day": 86_400 * 10**9}
-
-
-@dataclass(frozen=True)
-class Feature:
-    """One column of `Cases.values`, and the way back to the user's words."""
-
-    column: str
-    unordered: bool = False
-    words: dict[int, str] = field(default_factory=dict)  # for levels
-    measure: str = "number"  # or "percent", "date" or "duration"
-    sign: int = 1  # -1 if the column is "down"
-    blank_value: float | None = None  # where blanks are put, if at an end
-
-    def label(self, value: float) -> str:
-        """A value of this feature as the user would write it."""
-        if np.isnan(value) or value == self.blank_value:
-            return "blank"
-        if self.words:
-            return self.words[min(max(round(value), min(self.words)), max(self.words))]
-        value = self.sign * float(value) + 0.0
-        if self.measure == "date":
-            return spelling(datetime(1970, 1, 1) + timedelta(seconds=round(value * 86_400)))
-        if self.measure == "duration":
-            return str(timedelta(seconds=round(value * 86_400)))
-        return f"{100 * value:.12g}%" if self.measure == "percent" else f"{value:.15g}"
 
 
 class Scale(Protocol):
@@ -73,7 +50,7 @@ class MeasuredScale:
 
     def fit(self, cells: pl.Series | np.ndarray, ranks: np.ndarray, values: np.ndarray) -> None:
         keys = self._keys(cells, values)
-        self.known = _rank(keys, ranks[:, 0])
+        self.known = fill_ranks(keys, ranks[:, 0])
         if self.blank:
             present = values[~np.isnan(values)]
             low, high = (present.min(), present.max()) if len(present) else (0.0, 0.0)
@@ -84,12 +61,36 @@ class MeasuredScale:
 
     def fill(self, cells: pl.Series | np.ndarray, ranks: np.ndarray, values: np.ndarray) -> None:
         keys = self._keys(cells, values)
-        order, keys = _sort(keys)  # Sorted, the searches stay in the processor's cache.
+        order, keys = sort_keys(keys)  # Sorted, the searches stay in the processor's cache.
         below = np.searchsorted(self.known, keys)
         seen = self.known.take(below, mode="clip") == keys if len(self.known) else 0
         ranks[:, 0][order] = (2 * below + 1 + seen).astype(np.int32)
         if self.blank:
             self._place_blanks(ranks, values)
+
+    def including(self, cells: pl.Series, ranks: np.ndarray) -> "MeasuredScale":
+        """This scale, knowing the values of `cells` too. `ranks` are brought up to date."""
+        keys = self._keys(cells.drop_nulls(), np.empty((cells.count(), 1)))
+        places = np.searchsorted(self.known, keys := np.unique(keys))
+        unseen = places == np.searchsorted(self.known, keys, "right")
+        if not unseen.any():
+            return self
+        ranks += 2 * np.searchsorted(2 * places[unseen] + 1, ranks).astype(np.int32)
+        known = self.known.astype(np.result_type(self.known, keys))
+        return self._knowing(np.insert(known, places[unseen], keys[unseen]))
+
+    def reduced(self, ranks: np.ndarray) -> "MeasuredScale":
+        """This scale, knowing only the values that have these `ranks`, which are renumbered."""
+        top = 2 * len(self.known) + 2
+        kept = np.unique(ranks[(ranks > 0) & (ranks < top)])
+        own = (ranks > 0) & (ranks <= top)
+        ranks[own] = 2 * np.searchsorted(kept, ranks[own]) + 2
+        return self._knowing(self.known[kept // 2 - 1])
+
+    def _knowing(self, known: np.ndarray) -> "MeasuredScale":
+        scale = copy(self)
+        scale.known = known
+        return scale
 
     def _keys(self, cells: pl.Series | np.ndarray, values: np.ndarray) -> np.ndarray:
         """Fill `values`, and return numbers that sort exactly as the cells do."""
@@ -117,45 +118,6 @@ class MeasuredScale:
         lowest, end = self.blank == "lowest", self.features[0].blank_value or 0.0
         ranks[np.isnan(values)] = 0 if lowest else 2 * len(self.known) + 2
         (np.fmax if lowest else np.fmin)(values, end, out=values)
-
-
-def _rank(keys: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Fill `ranks` with 2, 4, 6 ... in the order of `keys`, and return the distinct keys."""
-    order, ordered = _sort(keys)
-    rises = np.ones(len(keys), dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=rises[1:])
-    rises &= ordered == ordered  # NaN is no value
-    steps = np.cumsum(rises, dtype=np.int32)
-    ranks[order] = np.add(steps, steps, out=steps)
-    return ordered if rises.all() else ordered[rises]
-
-
-def _sort(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order of the keys, and the keys in it. NaN may come at either end.
-
-    NumPy sorts integers several times as fast as it finds their order. So turn each float into an
-    integer that sorts alike, and overwrite its last bits with its position. Keys that differ only
-    in those bits may come out of order, and are sorted again.
-    """
-    if len(keys) < 2_000 or keys.dtype != np.float64:
-        order = np.argsort(keys)
-        return order, keys[order]
-    last_bits = (1 << len(keys).bit_length()) - 1
-    packed = keys.view(np.int64) >> 63
-    packed &= 2**63 - 1
-    packed ^= keys.view(np.int64)
-    packed &= ~last_bits
-    packed |= np.arange(len(keys), dtype=np.int32)
-    packed.sort()
-    order = packed & last_bits
-    ordered = keys.take(order)
-    if (ordered[1:] < ordered[:-1]).any():
-        packed ^= order
-        alike = packed[1:] == packed[:-1]
-        close = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
-        again = close[np.argsort(ordered[close])]
-        order[close], ordered[close] = order[again], ordered[again]
-    return order, ordered
 
 
 class LevelScale:
@@ -212,3 +174,19 @@ class SameScale:
         ranks[:, 0] = 2 * found + (found >= known)
         ranks[:, 1] = 2 * known - ranks[:, 0]
         values[:, 0] = np.where(found < known, found, np.nan)
+
+
+class CodeScale:
+    """Unordered values that a `SameScale` has turned into codes already."""
+
+    width = 2
+
+    def __init__(self, name: str) -> None:
+        self.features: tuple[Feature, ...] = (Feature(name, unordered=True),)
+
+    def fill(self, cells: pl.Series | np.ndarray, ranks: np.ndarray, values: np.ndarray) -> None:
+        values[:, 0] = cells
+        ranks[:, 0] = np.nan_to_num(values[:, 0])
+        ranks[:, 1] = -ranks[:, 0]
+
+    fit = fill

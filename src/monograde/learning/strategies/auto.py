@@ -24,8 +24,10 @@ class Auto:
 
     @one_thread()
     def choose(self, state: State, rng: np.random.Generator) -> int | None:
-        if not state.ledger.trusted:
-            rows = _sample(np.append(np.flatnonzero(state.unasked), state.repeatable), rng)
+        if not state.trusted:
+            rows = _sample(
+                np.append(np.flatnonzero(state.unasked & state.unruled), state.repeatable), rng
+            )
             return _best(rows, lesson(state, rows, rng)) if len(rows) else None
         if check_is_due(state) and (check := _spot_check(state, rng)) is not None:
             return check
@@ -34,13 +36,13 @@ class Auto:
             return None
 
         rows = _sample(state.open, rng, SAMPLE)
-        reach = state.predictor.reach(state.placed(rows), trust=1)
-        early = 1 / (1 + (len(state.used) / EARLY) ** 2)
+        reach = state.posterior.reach(*state.placed(rows), adherence=1)
+        early = 1 / (1 + (len(state.standing.used) / EARLY) ** 2)
         worth = early * np.log(doubt_removed(state, rows, reach))
         worth += (1 - early) * np.log(eliminations(state, rows, reach))
         shortlist = np.argsort(-worth, kind="stable")[:SHORTLIST]
-        rows, trust = rows[shortlist], state.predictor.trust
-        distrust = (1 - trust) / max(trust, 0.01)
+        rows, adherence = rows[shortlist], state.posterior.adherence
+        distrust = (1 - adherence) / max(adherence, 0.01)
         return _best(rows, worth[shortlist] + distrust / 2 * np.log(lesson(state, rows, rng)))
 
 
@@ -51,18 +53,18 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     once for each check.
     """
     settled = state.lower == state.upper
-    rows = np.flatnonzero(settled & state.unasked)
-    if state.ledger.evidence.in_clash.any():
+    rows = np.flatnonzero(settled & state.unasked & state.unruled)
+    if state.standing.points.in_clash.any():
         rows = np.append(rows, state.repeatable[settled[state.repeatable]])
     if len(rows):
         rows = _sample(rows, rng)
-        return _best(rows, lesson(state, rows, rng, trust=0))
+        return _best(rows, lesson(state, rows, rng, adherence=0))
     if len(state.open) == 0 or state.pending or not check_falls_now(state):
         return None
     rows = _sample(state.open, rng)
-    chances = grade_chances(state.predictor.reach(state.placed(rows), trust=0))
+    chances = grade_chances(state.posterior.reach(*state.placed(rows), adherence=0))
     outside = (chances * ~state.possible(rows)).sum(axis=1)
-    return _best(rows, outside * lesson(state, rows, rng, trust=0)) if outside.any() else None
+    return _best(rows, outside * lesson(state, rows, rng, adherence=0)) if outside.any() else None
 
 
 def _sample(rows: np.ndarray, rng: np.random.Generator, size: int = SHORTLIST) -> np.ndarray:

@@ -10,20 +10,20 @@ AFTER_A_MISHAP = 2  # further checks, to tell one slip from a habit
 
 def check_is_due(state: State) -> bool:
     """Whether fewer checks were asked than the schedule wants by the next question."""
-    ledger = state.ledger
-    if ledger.evading:
+    standing = state.standing
+    if standing.evading:
         return False
-    due = _scheduled(ledger.n_unseen + len(state.pending) + 1)
+    due = _scheduled(standing.n_unseen + len(state.pending) + 1)
     if len(state.open) == 0 and not state.pending:
         due = max(due, BEFORE_DONE)
-    asked, held = ledger.spot_checks
-    due += AFTER_A_MISHAP * max(asked - held, int(ledger.evidence.in_clash.any()))
+    asked, held = standing.trust.spot_checks
+    due += AFTER_A_MISHAP * max(asked - held, int(standing.points.in_clash.any()))
     return asked + sum(state.lower[row] == state.upper[row] for row in state.pending) < due
 
 
 def check_falls_now(state: State) -> bool:
     """Whether the schedule puts a check on the very next question."""
-    return _scheduled(state.ledger.n_unseen + 1) > _scheduled(state.ledger.n_unseen)
+    return _scheduled(state.standing.n_unseen + 1) > _scheduled(state.standing.n_unseen)
 
 
 def _scheduled(questions: int) -> int:

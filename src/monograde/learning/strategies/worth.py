@@ -42,17 +42,17 @@ def doubt_removed(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarr
 
 
 def lesson(
-    state: State, rows: np.ndarray, rng: np.random.Generator, trust: float | None = None
+    state: State, rows: np.ndarray, rng: np.random.Generator, adherence: float | None = None
 ) -> np.ndarray:
     """By how much an answer to each of `rows` would shrink the model's error over the table.
 
     An answer reweights the draws, which moves every row's chance of reaching each grade. The
     expected square of that move is the expected fall in the ranked probability score.
     """
-    inverse = state.table.inverse
+    inverse = state.pool.inverse
     sample = inverse[rng.choice(len(inverse), min(len(inverse), TARGETS), replace=False)]
     targets, copies = np.unique(sample, return_counts=True)
-    spread = state.predictor.reach_by_draw(state.placed(targets))
+    spread = state.posterior.reach_by_draw(*state.placed(targets))
     spread -= spread.mean(axis=2, keepdims=True)
     spread *= np.sqrt(copies)[:, None, None]
     draws = spread.shape[2]
@@ -60,7 +60,7 @@ def lesson(
     if state.pending:
         spread = spread @ _left_to_learn(state)
 
-    chances = grade_chances(state.predictor.reach_by_draw(state.placed(rows), trust))
+    chances = grade_chances(state.posterior.reach_by_draw(*state.placed(rows), adherence))
     weights = chances.reshape(-1, draws).astype(np.float32)  # a line for each row and answer
     moves = np.einsum("ij,ij->i", weights @ (spread.T @ spread), weights)
     by_answer = moves / (weights.sum(axis=1) + 1e-6)
@@ -69,7 +69,9 @@ def lesson(
 
 def _left_to_learn(state: State) -> np.ndarray:
     """The linear map that takes from the draws' spread what the pending answers will explain."""
-    chances = grade_chances(state.predictor.reach_by_draw(state.placed(np.array(state.pending)), 0))
+    chances = grade_chances(
+        state.posterior.reach_by_draw(*state.placed(np.array(state.pending)), 0)
+    )
     grades = np.arange(state.n_grades)
     mean = grades @ chances  # (pending, draws)
     noise = (grades**2 @ chances - mean**2).mean(axis=1)

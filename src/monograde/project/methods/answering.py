@@ -1,15 +1,20 @@
-"""Questions, answers, skips and undo."""
+"""Questions, answers, reasons, stated rules, skips and undo."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from monograde.errors import ProjectError
-from monograde.project import describing, recording, sheets
+from monograde.project import asking, describing, recording, sheets, stating, undoing
 from monograde.project.entries import Entry
+from monograde.project.guarding import guarded
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
+    Claimed,
     Logged,
     Questions,
     Recorded,
+    Stated,
     Undone,
 )
 from monograde.tables import FilePath
@@ -23,6 +28,7 @@ class Answering(Opened):
         review: bool = False,
         out: FilePath | None = None,
         by: str | None = None,
+        force: bool = False,
     ) -> Questions:
         """Up to `n` questions that do not settle one another. Asking changes nothing.
 
@@ -32,9 +38,10 @@ class Answering(Opened):
         if n < 1:
             raise ProjectError(f"Cannot ask {n} questions. Ask for one or more.")
         now = self._now
-        asked = describing.questions(now, n, review)
+        asked = asking.questions(now, n, review)
         if out is not None and not asked["done"]:
-            sheets.write_sheet(now, [q["id"] for q in asked["questions"]], Path(out), by)
+            with guarded(out, force=force, to_fill_in=True):
+                sheets.write_sheet(now, [q["id"] for q in asked["questions"]], Path(out), by)
         return asked
 
     def answer(
@@ -44,6 +51,9 @@ class Answering(Opened):
         *,
         note: str | None = None,
         by: str | None = None,
+        raised_by: Sequence[str] | None = None,
+        capped_by: Sequence[str] | None = None,
+        keep_reasons: bool = False,
         peeked: bool = False,
         replaces: int | None = None,
         key: str | None = None,
@@ -53,12 +63,69 @@ class Answering(Opened):
 
         It revises the same grader's earlier answer. To take the place of another grader's, give
         that answer's entry number as `replaces`. `peeked` says that the grader saw the bounds.
+
+        `raised_by` names the columns whose values alone make the case at least this grade, and
+        `capped_by` those that alone make it at most this grade. A revision drops the earlier
+        reasons, unless it gives the same grade and asks to `keep_reasons`.
         """
         cache = self._cache
         draft = Entry(grader=by, note=note or None, peeked=peeked, target=replaces, request_key=key)
-        entry, repeated = recording.record(cache, id, draft, grade, seen)
-        settled, clash = (0, False) if repeated else cache.tell(entry)
-        return describing.recorded(cache, entry, settled, clash, repeated)
+        why = recording.Why(raised_by, capped_by, keep_reasons)
+        return describing.recorded(cache, *recording.record(cache, id, draft, grade, seen, why))
+
+    def add_reasons(
+        self,
+        id: str | int,
+        *,
+        raised_by: Sequence[str] | None = None,
+        capped_by: Sequence[str] | None = None,
+        by: str | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Give reasons for the answer that this grader has given already, as `answer` does."""
+        draft, why = (
+            Entry(kind="reason", grader=by, request_key=key),
+            recording.Why(raised_by, capped_by),
+        )
+        return describing.recorded(
+            self._cache, *recording.record_reasons(self._cache, id, draft, why)
+        )
+
+    def add_rule(
+        self,
+        when: Mapping[str, Any],
+        *,
+        at_least: object = None,
+        at_most: object = None,
+        note: str | None = None,
+        by: str | None = None,
+        key: str | None = None,
+        seen: int | None = None,
+        dry_run: bool = False,
+    ) -> Stated:
+        """State that every case at or beyond the values `when` is at least, or at most, a grade.
+
+        With `at_least`, a condition means that value or any that raises the grade; with `at_most`,
+        the reverse. The rule binds, whatever the answers say. One that contradicts another raises
+        `ContradictionError`. A `dry_run` only says what would happen.
+        """
+        draft = Entry(kind="rule", grader=by, note=note or None, request_key=key)
+        return stating.state_rule(
+            self._cache, when, (at_least, at_most), draft, seen=seen, dry_run=dry_run
+        )
+
+    def claim(self, by: str, *, key: str | None = None) -> Claimed:
+        """Put what was done without a name under this one: but for an oracle's and known grades."""
+        draft = Entry(kind="claim", grader=by, request_key=key)
+        entry, answers = recording.claim(self._cache, draft)
+        progress = describing.progress(self._cache)
+        return Claimed(
+            entry=entry.number, by=entry.grader or "", answers=answers, progress=progress
+        )
+
+    def claimable(self) -> int:
+        """How many standing answers `claim` would take."""
+        return len(recording.unnamed_answers(self._now.log))
 
     def skip(
         self,
@@ -71,15 +138,16 @@ class Answering(Opened):
     ) -> Recorded:
         """Ask no more about a case. It can still be answered, implied or estimated."""
         draft = Entry(kind="skip", grader=by, note=note or None, request_key=key)
-        entry, repeated = recording.record(self._cache, id, draft, seen=seen)
-        return describing.recorded(self._cache, entry, 0, False, repeated)
+        return describing.recorded(
+            self._cache, *recording.record(self._cache, id, draft, seen=seen)
+        )
 
     def record_failure(
         self, id: str | int, message: str, by: str | None = None, *, seen: int | None = None
     ) -> Logged:
         """Record that an oracle gave no usable reply. The case is passed over as after a skip."""
         draft = Entry(kind="failure", grader=by, note=message)
-        entry, _ = recording.record(self._cache, id, draft, seen=seen)
+        (entry,), _ = recording.record(self._cache, id, draft, seen=seen)
         return describing.logged(self._cache, entry)
 
     def undo(
@@ -90,17 +158,23 @@ class Answering(Opened):
         key: str | None = None,
         seen: int | None = None,
     ) -> Undone:
-        """Take back an answer, skip, failure or update: the numbered one, or else the last.
+        """Take back an answer, a rule or any other step: the numbered one, or else the last.
 
         A grader who is named `by` takes back their own last, never another's.
         """
         cache = self._cache
         draft = Entry(kind="undo", target=entry, grader=by, request_key=key)
-        undo = recording.undo(cache, draft, seen)
+        undo = undoing.undo(cache, draft, seen)
         undone = describing.logged(cache, cache.log[undo.target or 0])
         return Undone(entry=undo.number, undone=undone, progress=describing.progress(cache))
+
+    def last_step(self, by: str | None = None) -> Logged | None:
+        """This grader's last step that can be undone; with no name, the last that has none."""
+        now = self._now
+        entry = undoing.last_step(now.log, [now.log.grader(by)])
+        return None if entry is None else describing.logged(now, entry)
 
     def undo_skips(self, *, failures_only: bool = False, by: str | None = None) -> int:
         """Let skipped and failed cases be asked again. Returns how many entries were undone."""
         kinds = ["failure"] if failures_only else ["failure", "skip"]
-        return recording.undo_all(self._cache, kinds, by)
+        return undoing.unskip(self._cache, kinds, by)

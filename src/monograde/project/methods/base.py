@@ -1,23 +1,27 @@
 """What every method shares: the file, and its contents as they are now."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from monograde.learning import Learner
 from monograde.project import describing
 from monograde.project.cache import Cache
+from monograde.project.edition import Edition
 from monograde.project.results import (
     Progress,
     Values,
 )
-from monograde.tables import FilePath, Spec
+from monograde.tables import FilePath, Look, Spec
+
+if TYPE_CHECKING:
+    from monograde.learning.learner import Learner
 
 
 class Opened:
-    def __init__(self, path: FilePath) -> None:
+    def __init__(self, path: FilePath, *, _edition: Edition | None = None) -> None:
         self.path = Path(path)
-        self._cache = Cache(self.path.absolute())
+        self._cache = Cache(self.path.absolute(), _edition)
 
     @property
     def _now(self) -> Cache:
@@ -46,14 +50,25 @@ class Opened:
 
     @property
     def spec(self) -> Spec:
-        return self._now.edition.spec
+        return self._now.log.spec
+
+    @property
+    def look(self) -> Look:
+        """How the table showed its values."""
+        return self._now.edition.look
+
+    @property
+    def name(self) -> str:
+        """The name that it was given, or else its file's."""
+        named = (entry for entry in reversed(self._now.log.entries) if entry.kind == "name")
+        return next((entry.facts["name"] for entry in named), self.path.stem)
 
     @property
     def ids(self) -> pl.Series:
         return self._now.edition.ids
 
     @property
-    def learner(self) -> Learner:
+    def learner(self) -> "Learner":
         """The learner that follows from the log. Only read it: answers go through `answer`."""
         return self._now.learner()
 

@@ -1,19 +1,19 @@
 """Starting a project, and bringing in another table or spec."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from monograde.errors import ProjectError
-from monograde.project import describing, recording
-from monograde.project.edition import Edition
-from monograde.project.inputs import as_spec, as_table
+from monograde.project import starting, updating
+from monograde.project.inputs import as_edition, as_spec
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
     Updated,
 )
-from monograde.project.store import already_there, transaction
-from monograde.tables import FilePath, Spec, make_grid
+from monograde.project.store import already_there
+from monograde.tables import FilePath, Spec
 
 
 class Changing(Opened):
@@ -28,6 +28,7 @@ class Changing(Opened):
         by: str | None = None,
         strategy: str = "auto",
         seed: int = 0,
+        name: str | None = None,
     ) -> Self:
         """Start a project. An existing file is never overwritten.
 
@@ -36,41 +37,41 @@ class Changing(Opened):
         """
         if os.path.lexists(path):
             raise already_there(Path(path))
-        spec = as_spec(spec)
-        edition = Edition(make_grid(spec) if table is None else as_table(table, spec, known), spec)
-        recording.start(
-            Path(path),
-            edition,
-            grid=table is None,
-            known=known,
-            by=by,
-            strategy=strategy,
-            seed=seed,
+        edition = as_edition(table, as_spec(spec), known)
+        starting.start(
+            Path(path), edition, known=known, by=by, strategy=strategy, seed=seed, name=name
         )
-        project = cls(path)
-        project._cache.edition = edition  # keep what validation worked out
-        return project
+        return cls(path, _edition=edition)
+
+    def rename(self, name: str) -> None:
+        """Give the project another `name`. Its file stays where it is."""
+        with self._cache.writing() as store:
+            self._cache.append(store, [starting.naming(name)])
 
     def update(
-        self, table: Any = None, spec: Spec | FilePath | None = None, *, by: str | None = None
+        self,
+        table: Any = None,
+        spec: Spec | FilePath | None = None,
+        *,
+        rename_grades: Mapping[str, str] | None = None,
+        rename_columns: Mapping[str, str] | None = None,
+        by: str | None = None,
+        seen: int | None = None,
+        dry_run: bool = False,
     ) -> Updated:
-        """Bring in a new table, a new spec or both. Answers stay with their cases.
+        """Bring in a new table, a new spec, or new names, each given as old: new.
 
-        An answer whose case changed or left is kept and flagged. A grid follows its spec.
+        Answers stay with their cases, whatever is renamed. One whose case changed or left is kept
+        and flagged, and so is a reason or a stated rule that would no longer mean the same. A grid
+        follows its spec. A `dry_run` only says what would happen.
         """
-        if table is None and spec is None:
-            raise ProjectError("There is nothing to update. Give a new table, a new spec or both.")
+        if table is None and spec is None and not rename_grades and not rename_columns:
+            raise ProjectError(
+                "There is nothing to update.", remedy="Give a new table, a new spec or new names."
+            )
         now = self._now
-        spec = now.edition.spec if spec is None else as_spec(spec)
-        with transaction(now.path) as store:
-            grid = table is None and store.is_grid(now.log.editions[-1].table_id or 0)
-        if table is None:
-            table = make_grid(spec) if grid else now.edition.table
-        entry = recording.update(now, Edition(as_table(table, spec), spec), grid=grid, by=by)
-        return Updated(
-            entry=entry.number,
-            kept=len(now.learner().answers),
-            flagged=describing.flagged(now),
-            blank_rows=int(now.edition.cases.blank.sum()),
-            progress=describing.progress(now),
+        renames = updating.read_renames(now.edition, rename_grades, rename_columns)
+        new = updating.next_edition(
+            now.edition, table, None if spec is None else as_spec(spec), renames
         )
+        return updating.update(now, new, renames, by, seen, dry_run)

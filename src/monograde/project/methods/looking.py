@@ -1,8 +1,11 @@
 """Where the work stands. Nothing here changes the project."""
 
-from monograde.project import describing
+from monograde.learning import slips
+from monograde.project import describing, status
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
+    Advice,
+    Blanks,
     Clash,
     Logged,
     Status,
@@ -18,8 +21,45 @@ class Looking(Opened):
         return [describing.logged(now, entry) for entry in now.log.entries[start:end]]
 
     def status(self) -> Status:
-        return describing.status(self._now)
+        return status.status(self._now)
 
-    def clashes(self, limit: int = 100) -> list[Clash]:
-        """Pairs of answers that break the order, worst first."""
-        return describing.clashes(self._now, limit)
+    def advice(self) -> Advice:
+        """The `advice` of `status` alone."""
+        return status.advice(self._now)
+
+    def blanks(self) -> Blanks:
+        """The rows that a blank keeps from comparing with others, and the columns that have one."""
+        return status.blanks(self._now)
+
+    def stated_rules(self) -> list[Logged]:
+        """The stated rules that are in force, oldest first."""
+        return status.stated_rules(self._now)
+
+    def reasons(self, id: str | int) -> list[Logged]:
+        """The reasons of the answers that stand on a case."""
+        now = self._now
+        answers = now.log.answers_on(now.edition.row(id)).values()
+        return [describing.logged(now, r) for answer in answers for r in now.log.reasons_of(answer)]
+
+    def in_words(self, entry: Logged) -> str:
+        """A stated rule or a reason as text: "at least high if income is 60 or more"."""
+        return describing.rule_text(self._cache, entry)
+
+    def clashes(self, limit: int = 100, *, entry: int | None = None) -> list[Clash]:
+        """Pairs that break the order, worst first: all, or those that take in one `entry`."""
+        now = self._now
+        standing = now.learner().state.standing
+        if entry is None:
+            return describing.clashes(now, slips.worst_clashes(standing, limit))
+        places = [place for place, e in enumerate(now.log.counted) if e.number == entry]
+        return describing.clashes(now, slips.clashes_of(standing, places, limit))
+
+    def reconsider(self) -> list[Logged]:
+        """The fewest answers and reasons that account for every clash, likeliest slip first."""
+        now = self._now
+        return describing.told(now, slips.to_reconsider(now.learner().state.standing))
+
+    def review(self) -> list[Logged]:
+        """The answers and reasons that no others imply, likeliest slip first."""
+        now = self._now
+        return describing.told(now, slips.to_review(now.learner().state.standing))

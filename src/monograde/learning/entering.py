@@ -1,0 +1,139 @@
+"""From what a caller gives to entries of the log. Whatever is wrong is refused here."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime, time
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from monograde.errors import MonogradeError, SpecError
+from monograde.learning.log import Answer, LogEntry, Reason, Skip, StatedRule
+from monograde.tables.cells import CellError
+from monograde.tables.coding import Cases, Coding
+from monograde.tables.corners import as_corners
+from monograde.tables.look import Look
+from monograde.tables.names import find_name, quoted
+
+Columns = Iterable[str | int] | str | None
+
+
+def checked(entry: LogEntry, table: Cases, grades: tuple[str, ...]) -> LogEntry:
+    """The entry in plain types, if its row and grades exist."""
+    if not isinstance(entry, LogEntry):
+        raise MonogradeError(f"{entry!r} is no entry.", remedy="Give an Answer or a Skip.")
+    if isinstance(entry, Skip):
+        return Skip(_index(entry.row, len(table), "row position"))
+    row = -1 if isinstance(entry, StatedRule) else _index(entry.row, len(table), "row position")
+    low, high = (_index(end, len(grades), "grade") for end in (entry.low, entry.high))
+    if low > high:
+        raise MonogradeError(
+            f"The range {grades[low]}..{grades[high]} runs backwards.",
+            remedy="Give the lower grade first.",
+        )
+    by = None if entry.by is None else str(entry.by)
+    if isinstance(entry, Answer):
+        return Answer(row, low, high, by, bool(entry.peeked))
+    if (low > 0) == (high < len(grades) - 1):
+        raise MonogradeError(f'{entry!r} must say either "at least" or "at most" some grade.')
+    if isinstance(entry, Reason):
+        return Reason(row, low, high, by, column_names(entry.columns, table.coding))
+    when = tuple((column_names([n], table.coding)[0], value) for n, value in entry.when)
+    return StatedRule(when, low, high, by)
+
+
+def reasons_for(
+    answer: Answer, raised_by: Columns, capped_by: Columns, table: Cases, n_grades: int
+) -> list[Reason]:
+    """The reasons that say more than the answer does.
+
+    Nothing is needed to reach the lowest grade, or to stay under the highest; and to name every
+    column only repeats the answer.
+    """
+    row, low, high, by, _ = answer
+    coding, top, reasons = table.coding, n_grades - 1, []
+    for named, ends in ((raised_by, (low, top)), (capped_by, (0, high))):
+        if columns := column_names(named, coding):
+            as_corners(table.take(np.array([row])), [columns], np.array([True]))  # no blank
+            if ends != (0, top) and len(columns) < len(coding.scales):
+                reasons.append(Reason(row, *ends, by, columns))
+    return reasons
+
+
+def column_names(named: Columns, coding: Coding) -> tuple[str, ...]:
+    """Ordered columns, given by name or position, in the spec's spelling and order."""
+    names = list(coding.scales)
+    if isinstance(named, str | Real):
+        named = [named]  # type: ignore[list-item]
+    found = {
+        find_name(names, name, "spec")
+        if isinstance(name, str)
+        else names[_index(name, len(names), "column position")]
+        for name in (() if named is None else named)
+    }
+    return tuple(name for name in names if name in found)
+
+
+def rule_conditions(
+    when: Mapping[Any, Any], coding: Coding, look: Look
+) -> tuple[tuple[str, Any], ...]:
+    """A rule's columns, each with its plain value. Values are read as a new row's would be."""
+    if not isinstance(when, Mapping) or not when:
+        raise SpecError(
+            "A rule needs at least one condition.", remedy="Give a column and its value."
+        )
+    found: dict[str, Any] = {}
+    for column, typed in when.items():
+        (name,) = column_names([column], coding)
+        if name in found:
+            raise SpecError(f"The rule names {quoted(name)} twice.", remedy="Give it one value.")
+        found[name] = _plain_value(name, typed, coding, look)
+    return tuple((name, found[name]) for name in coding.scales if name in found)
+
+
+def _plain_value(name: str, typed: Any, coding: Coding, look: Look) -> Any:
+    column = coding.reader.columns[name]
+    if np.ndim(typed) or isinstance(typed, set | Mapping):
+        raise SpecError(
+            f"The rule gives {quoted(name)} several values.",
+            remedy="Give the first that counts: the rule covers those beyond it too.",
+        )
+    try:
+        value = look.read(
+            name, typed.item() if isinstance(typed, np.generic) else typed, coding.reader
+        )
+    except CellError as error:
+        raise error.placed("The rule") from None
+    if value is None and not column.blank:
+        raise SpecError(
+            f"The rule gives {quoted(name)} no value.",
+            remedy="Give one, or leave the column out of the rule.",
+        )
+    return datetime.combine(value, time()) if type(value) is date else value
+
+
+def rule_range(
+    at_least: int | None, at_most: int | None, grades: tuple[str, ...]
+) -> tuple[int, int]:
+    """The grades, 0 to k-1, that a rule allows."""
+    top = len(grades) - 1
+    if (at_least is None) == (at_most is None):
+        raise SpecError('A rule says either "at least" a grade or "at most" a grade.')
+    low = 0 if at_least is None else _index(at_least, top + 1, "grade")
+    high = top if at_most is None else _index(at_most, top + 1, "grade")
+    if (low, high) == (0, top):
+        said, other, end = ("least", "most", 0) if at_most is None else ("most", "least", top)
+        raise SpecError(
+            f"Every case is at {said} {grades[end]}, so the rule would say nothing.",
+            remedy=f'Did you mean "at {other} {grades[end]}"?',
+        )
+    return low, high
+
+
+def _index(value: Any, size: int, name: str) -> int:
+    number = type(value) is int or isinstance(value, Real | np.bool_)
+    if number and 0 <= value < size and value == int(value):
+        return int(value)
+    raise MonogradeError(
+        f"{value!r} is no {name} here.", remedy=f"Give a whole number from 0 to {size - 1}."
+    )

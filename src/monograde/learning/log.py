@@ -1,0 +1,128 @@
+"""The log, and the one place that works out which of its entries stand.
+
+It needs no table and no numeric library.
+"""
+
+from array import array
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+NEVER = 2**62
+
+
+class Answer(NamedTuple):
+    """A grade, or a range of grades, for one row. `peeked`: the grader had seen the bounds."""
+
+    row: int
+    low: int
+    high: int
+    by: str | None = None
+    peeked: bool = False
+
+
+class Reason(NamedTuple):
+    """Of the grader's answer to `row`: these `columns` alone make it from `low` to `high`.
+
+    It *raises* if `low` is above the lowest grade, and otherwise *caps*. It stands for as long as
+    its answer does, or until that gets another reason of the same kind.
+    """
+
+    row: int
+    low: int
+    high: int
+    by: str | None
+    columns: tuple[str, ...]
+
+
+class StatedRule(NamedTuple):
+    """Every case at or beyond the plain values `when` has a grade from `low` to `high`.
+
+    "Beyond" is the side that raises the grade if `low` is above the lowest, and else the other.
+    """
+
+    when: tuple[tuple[str, Any], ...]
+    low: int
+    high: int
+    by: str | None = None
+
+
+class Skip(NamedTuple):
+    """A row that the grader passed over."""
+
+    row: int
+
+
+LogEntry = Answer | Reason | StatedRule | Skip
+KINDS = {Answer: 0, Reason: 1, StatedRule: 2, Skip: 3}  # the first three as in `Points.kind`
+
+
+def grader_key(name: str | None) -> str:
+    """Letter case and spare spaces make no second grader. All who give no name are one."""
+    return (name or "").strip().casefold()
+
+
+class Log:
+    """Entries in order. It only grows, so its first n entries are the log as it once was.
+
+    `facts` has seven numbers for each entry: its kind, row, low, high, grader, whether it was
+    peeked, and whether its row had been answered before. `ends` has the later entry that took its
+    place, or NEVER.
+    """
+
+    def __init__(self, entries: Iterable[LogEntry] = ()) -> None:
+        self.entries: list[LogEntry] = []
+        self.facts, self.ends = array("q"), array("q")
+        self.graders: list[str | None] = []  # by number, as first spelt
+        self.revises: dict[int, int] = {}  # from an answer to the one whose place it took
+        self._numbers: dict[str, int] = {}
+        self._latest: dict[int, dict[int, int]] = {}  # by row and grader
+        self._reasons: dict[int, dict[bool, int]] = {}  # by answer, and whether it raises
+        for entry in entries:
+            self.append(entry)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def append(self, entry: LogEntry) -> None:
+        """A grader's second answer to a row takes the place of the first, and of its reasons."""
+        index, kind = len(self.entries), KINDS[type(entry)]
+        self.entries.append(entry)
+        self.ends.append(NEVER)
+        if isinstance(entry, Skip):
+            self.facts.extend((kind, entry.row, 0, 0, 0, 0, entry.row in self._latest))
+            return
+        grader = self._numbers.setdefault(grader_key(entry.by), len(self._numbers))
+        if grader == len(self.graders):
+            self.graders.append(entry.by)
+        if isinstance(entry, StatedRule):
+            self.facts.extend((kind, -1, entry.low, entry.high, grader, 0, 0))
+        elif isinstance(entry, Reason):
+            self.facts.extend((kind, entry.row, entry.low, entry.high, grader, 0, 0))
+            reasons = self._reasons.setdefault(self._latest[entry.row][grader], {})
+            if (earlier := reasons.get(entry.low > 0)) is not None:
+                self.ends[earlier] = index
+            reasons[entry.low > 0] = index
+        else:
+            on_row = self._latest.setdefault(entry.row, {})
+            self.facts.extend((kind, *entry[:3], grader, entry.peeked, bool(on_row)))
+            if (earlier := on_row.pop(grader, None)) is not None:
+                self.revises[index] = earlier
+                for ended in (earlier, *self.reasons_of(earlier)):
+                    self.ends[ended] = index
+            on_row[grader] = index
+
+    def stands(self, index: int) -> bool:
+        """Whether no later entry has taken this one's place."""
+        return self.ends[index] == NEVER
+
+    def answers_on(self, row: int) -> list[int]:
+        """The standing answers to a row, oldest first."""
+        return list(self._latest.get(row, {}).values())
+
+    def answer_by(self, row: int, by: str | None) -> int | None:
+        """A grader's standing answer to a row."""
+        return self._latest.get(row, {}).get(self._numbers.get(grader_key(by), -1))
+
+    def reasons_of(self, answer: int) -> list[int]:
+        """The latest reasons that an answer was given."""
+        return list(self._reasons.get(answer, {}).values())

@@ -1,0 +1,106 @@
+"""What a log says at one moment: its points, the trust in them, and the model fitted to them."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from monograde.learning.log import KINDS, Log, Skip
+from monograde.learning.pool import Pool
+from monograde.learning.trust import LATEST, Trust, assess
+from monograde.models.frozen import FrozenModel
+from monograde.models.points import ANSWER, REASON, RULE, Points
+from monograde.tables.coding import Cases
+from monograde.tables.corners import as_corners
+
+SKIP = KINDS[Skip]
+
+
+class Standing:
+    """The first `length` entries of a log, read against a pool. It never changes.
+
+    Attributes
+    ----------
+    points : the answers, reasons and stated rules that stand.
+    skipped : the rows that were skipped, and not answered since.
+    used : the rows that were answered or skipped.
+    seen_again : the answered rows that were answered again, or skipped.
+    """
+
+    def __init__(self, pool: Pool, log: Log, length: int) -> None:
+        self.log, self.length = log, length
+        facts = np.array(log.facts[: 7 * length], np.int64).reshape(-1, 7)
+        kind, row, low, high, grader, peeked, again = facts.T
+        self.pool = pool.with_rules(tuple(self.entries(np.flatnonzero(kind == RULE))))
+
+        entry = np.flatnonzero(kind != SKIP)
+        cases = self._cases(kind[entry], row[entry], entry)
+        columns = low[entry], high[entry], kind[entry], grader[entry], entry, row[entry]
+        self._given = Points(cases, pool.n_grades, *columns)
+        self._ends = entry.searchsorted(np.array(log.ends[:length], np.int64)[entry])
+        self._unseen = ((kind == ANSWER) & (peeked == 0) & (again == 0))[entry]
+        stands = self._ends == len(entry)
+        self.points = self._given if stands.all() else self._given[stands]
+
+        skips = row[kind == SKIP]
+        self.skipped = tuple(dict.fromkeys(skips[~np.isin(skips, row[kind == ANSWER])].tolist()))
+        self.used = np.unique(row[kind != RULE])
+        self.seen_again = np.unique(row[again == 1])
+        replies = ((kind == SKIP) | (peeked == 1))[(kind == ANSWER) | (kind == SKIP)]
+        # Whether the grader last skipped or peeked, and so would spoil a spot check too.
+        self.evading = bool(replies[-1:].any())
+        # How many of the latest answers were given without seeing the bounds.
+        self.n_unseen = int((peeked[kind == ANSWER][-LATEST:] == 0).sum())
+
+    def entries(self, places: np.ndarray) -> list[Any]:
+        """The entries at these places of the log, such as `points.entry`."""
+        return [self.log.entries[place] for place in places.tolist()]
+
+    def _cases(self, kind: np.ndarray, row: np.ndarray, entry: np.ndarray) -> Cases:
+        """Each point's own case: its row, its row's corner, or its rule's."""
+        table = self.pool.cases
+        if (kind == ANSWER).all():
+            return table.take(row)
+        reasons = self.entries(entry[kind == REASON])
+        corners = as_corners(
+            table.take(row[kind == REASON]),
+            [reason.columns for reason in reasons],
+            np.array([reason.low > 0 for reason in reasons], bool),
+        )
+        by_kind = table.take(row[kind == ANSWER]).followed_by(corners)
+        return by_kind.followed_by(self.pool.corners).take(kind.argsort(kind="stable").argsort())
+
+    @cached_property
+    def answers(self) -> Points:
+        """The answers alone. Their `in_clash` knows nothing of reasons and rules."""
+        points = self.points
+        return points[points.kind == ANSWER] if points.has_corners else points
+
+    @property
+    def n_clashes(self) -> int:
+        return int(self.points.clash_counts.sum()) // 2
+
+    @cached_property
+    def clashing_rows(self) -> np.ndarray:
+        """The rows that have an answer in a clash."""
+        points = self.points
+        return np.unique(points.row[points.in_clash & (points.kind == ANSWER)])
+
+    @cached_property
+    def own(self) -> Points:
+        """One answer for each answered row: a single grade before a range, then the latest."""
+        answers = self.answers
+        order = np.lexsort((-answers.entry, answers.low < answers.high))
+        return answers[order[np.unique(answers.row[order], return_index=True)[1]]]
+
+    @cached_property
+    def trust(self) -> Trust:
+        return assess(self._given, self._ends, self._unseen, self.points)
+
+    @cached_property
+    def model(self) -> FrozenModel:
+        """The model, fitted to the points. It ranks new rows among the table's values."""
+        asked, held = self.trust.spot_checks  # revisions can hide the clashes that they found
+        most_adherence = 1.0 if self.trust.trusted else held / max(asked, 1)
+        posterior = self.pool.model.fit(self.points, most_adherence)
+        return FrozenModel(self.points.sound, posterior, self.trust.trusted)

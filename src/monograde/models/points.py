@@ -1,0 +1,116 @@
+"""Answers as points: each has its own values and ranks, whether or not a row has them too."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from monograde.order.bounds import Bounds, implied_bounds
+from monograde.order.clashes import clash_counts
+from monograde.tables.coding import Cases
+from monograde.tables.corners import blank_aware_ranks, standalone
+
+ANSWER, REASON, RULE = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Answers, reasons and stated rules, in the order given. Each array is (m,).
+
+    A point says that its case has a grade from `low` to `high`. The case of a reason or a rule is a
+    *corner*, with infinite `values` in the columns that it leaves open.
+    """
+
+    cases: Cases
+    n_grades: int
+    low: np.ndarray
+    high: np.ndarray
+    kind: np.ndarray  # ANSWER, REASON or RULE
+    grader: np.ndarray  # numbered from 0
+    entry: np.ndarray  # its place in the log
+    row: np.ndarray  # the row that was answered, or -1 for a rule
+
+    @classmethod
+    def of_rows(cls, cases: Cases, n_grades: int, low: np.ndarray, high: np.ndarray) -> "Points":
+        """One grader's answers to the first rows of `cases`."""
+        rows = np.arange(len(low))
+        return cls(cases.take(rows), n_grades, low, high, 0 * rows, 0 * rows, rows, rows)
+
+    def __len__(self) -> int:
+        return len(self.low)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Points":
+        """Some of the points, by a mask, indices or a slice. Their clashes are counted afresh."""
+        index = np.arange(len(self))[chosen]
+        arrays = {part.name: getattr(self, part.name)[index] for part in fields(self)[2:]}
+        return replace(self, cases=self.cases.take(index), **arrays)
+
+    @property
+    def values(self) -> np.ndarray:
+        """(m, features), as in `Cases`."""
+        return self.cases.values
+
+    @cached_property
+    def has_corners(self) -> bool:
+        return bool((self.kind != ANSWER).any())
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """Ranks for comparing the points with one another. See also `ranked_with`."""
+        with_blanks = self.has_corners and self.cases.blank.any()
+        return blank_aware_ranks(self.cases) if with_blanks else self.cases.ranks
+
+    @cached_property
+    def clash_counts(self) -> np.ndarray:
+        """How many others each point clashes with."""
+        return np.add(*clash_counts(self.ranks, self.low, self.high))
+
+    @cached_property
+    def in_clash(self) -> np.ndarray:
+        return self.clash_counts > 0
+
+    @cached_property
+    def is_sound(self) -> np.ndarray:
+        """Which points set bounds: those in no clash, and stated rules, which bind."""
+        return ~self.in_clash | (self.kind == RULE)
+
+    @cached_property
+    def sound(self) -> "Points":
+        return self[self.is_sound]
+
+    @cached_property
+    def rules(self) -> "Points":
+        return self[self.kind == RULE]
+
+    def bounds(self, cases: Cases) -> Bounds:
+        """What all these points leave each case; `floor` and `ceiling` index the points.
+
+        A case with a blank is bounded by its own answers, and by corners that are open there.
+        """
+        grades = self.low, self.high, self.n_grades
+        found = implied_bounds(self.cases.ranks, *grades, cases.ranks)
+        if self.has_corners and len(rows := cases.blank_rows):  # only these need the wider ranks
+            ranks, blank = self.ranked_with(cases.take(rows))
+            for whole, part in zip(found, implied_bounds(ranks, *grades, blank), strict=True):
+                whole[rows] = part
+        return found
+
+    def ranked_with(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
+        """Ranks of the points, and of cases with the same coding, for comparing the two."""
+        if self.has_corners and len(cases.blank_rows):
+            return blank_aware_ranks(self.cases), blank_aware_ranks(cases)
+        return self.cases.ranks, cases.ranks
+
+    def standalone(self) -> "Points":
+        """The same points, holding nothing of the size of their table."""
+        return replace(self, cases=standalone(self.cases))
+
+    def finite_values(self, among: np.ndarray) -> np.ndarray:
+        """`values`, with each corner moved in to the edge of the rows `among`, (n, features).
+
+        An unordered column has no edge, so a corner that is open there becomes blank.
+        """
+        lowest, highest = np.fmin.reduce(among), np.fmax.reduce(among)
+        edge = np.where(self.values < 0, lowest, highest)
+        edge[:, self.cases.coding.unordered] = np.nan
+        return np.where(np.isinf(self.values), edge, self.values)

@@ -1,0 +1,89 @@
+"""Where the work stands, in one result."""
+
+from monograde.learning import slips
+from monograde.learning.doubted import Suspect, names_with, suspect_columns
+from monograde.learning.trust import Trust
+from monograde.models.points import REASON
+from monograde.project import describing
+from monograde.project.asking import count_to_review
+from monograde.project.cache import Cache
+from monograde.project.entries import Entry
+from monograde.project.results import Advice, Blanks, Logged, Status
+
+WORST_CLASHES = 20
+
+
+def status(cache: Cache) -> Status:
+    learner, edition = cache.learner(), cache.edition
+    standing, left_open = learner.state.standing, learner.state.open_by_clashes
+    evidence = suspects(cache)
+    return Status(
+        **describing.progress(cache),
+        grades=list(edition.spec.grades),
+        answers=len(standing.answers),
+        reasons=int((standing.points.kind == REASON).sum()),
+        stated_rules=stated_rules(cache),
+        blank_rows=blanks(cache)["rows"],
+        spot_checks={"asked": learner.spot_checks.asked, "held": learner.spot_checks.held},
+        trusted=learner.trusted,
+        to_restore_trust=_to_restore(standing.trust),
+        advice=advice(cache),
+        open_by_clashes=left_open,
+        clash_message=describing.clash_message(cache, left_open),
+        worst_clashes=describing.clashes(cache, slips.worst_clashes(standing, WORST_CLASHES)),
+        reconsider=describing.told(cache, slips.to_reconsider(standing)),
+        to_review=count_to_review(cache),
+        suspect_columns=names_with("reversed", evidence),
+        unfounded_columns=names_with("unfounded", evidence),
+        column_evidence=evidence,
+        skipped=[edition.ids[row] for row in _unanswered(cache, "skip")],
+        failures=[describing.logged(cache, e) for e in _unanswered(cache, "failure").values()],
+        flagged=describing.flagged(cache),
+    )
+
+
+def advice(cache: Cache) -> Advice:
+    found = cache.learner().advice()._asdict()
+    return {key: round(v, 4) if isinstance(v, float) else v for key, v in found.items()}  # type: ignore[return-value]
+
+
+def suspects(cache: Cache) -> list[Suspect]:
+    answers, edition = cache.learner().state.standing.answers, cache.edition
+    return suspect_columns(edition.cases, edition.spec, answers.row, answers.low, answers.high)
+
+
+def stated_rules(cache: Cache) -> list[Logged]:
+    return [describing.logged(cache, entry) for entry in cache.log.counted if entry.kind == "rule"]
+
+
+def blanks(cache: Cache) -> Blanks:
+    edition = cache.edition
+    rows, columns = len(edition.cases.blank_rows), edition.spec.columns
+    names = (
+        [c.name for c in edition.plain if c.has_nulls() and not columns[c.name].blank]
+        if rows
+        else []
+    )
+    return Blanks(rows=rows, columns=names)
+
+
+def _to_restore(trust: Trust) -> str | None:
+    steps = []
+    if trust.clashes_to_resolve:
+        some = (
+            "1 clash is"
+            if trust.clashes_to_resolve == 1
+            else f"{trust.clashes_to_resolve:,} clashes are"
+        )
+        steps.append(f"at least {some} resolved")
+    if trust.checks_needed:
+        some = "check holds" if trust.checks_needed == 1 else "checks hold"
+        steps.append(f"{trust.checks_needed} more spot {some} (they come among the next questions)")
+    return f"Implication will count again once {', and '.join(steps)}." if steps else None
+
+
+def _unanswered(cache: Cache, kind: str) -> dict[int, Entry]:
+    """The rows whose last entry is a skip, or a failure, with that entry."""
+    log = cache.log
+    last = {log.row(e) or 0: e for e in log.counted if e.kind in ("skip", "failure")}
+    return {row: e for row, e in last.items() if e.kind == kind and not log.answers_on(row)}

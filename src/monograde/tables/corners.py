@@ -1,0 +1,120 @@
+"""Corners: cases that have values in some columns, and lie beyond every row in the others.
+
+"At least high if income is 60 or more" is the answer "high" to the corner that has an income of 60
+and is lowest in all else. So stated rules and reasons need nothing but dominance.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from monograde.errors import SpecError
+from monograde.tables.coding import Cases, Coding
+from monograde.tables.names import match_key, quoted
+from monograde.tables.scales import MeasuredScale
+from monograde.tables.values import read_levels
+
+OPEN = 2**29 + 2**28  # beyond every rank, yet the gap between two of them fits 32 bits
+
+
+def as_corners(cases: Cases, named: Sequence[Sequence[str]], raising: np.ndarray) -> Cases:
+    """Each case, kept in its `named` columns alone.
+
+    In the others it becomes the lowest, where `raising`, or else the highest: `values` are infinite
+    there. Raises `SpecError` if a named cell is blank.
+    """
+    names = list(cases.coding.scales)
+    kept = np.array([[name in own for name in names] for own in named], bool)
+    kept = kept.reshape(len(cases), len(names))
+    if (blank := kept & _unknown(cases)).any():
+        raise SpecError(
+            f"The case is blank in {quoted(names[blank.any(axis=0).argmax()])}, so that column "
+            "accounts for nothing.",
+            remedy="Name columns in which it has a value.",
+        )
+    side = np.where(raising, -1, 1)[:, None]
+    of_rank, of_value = _owners(cases.coding)
+    ranks = np.where(kept[:, of_rank], cases.cell_ranks(), side * OPEN).astype(np.int32)
+    values = np.where(kept[:, of_value], cases.values, side * np.inf)
+    return Cases(ranks, values, np.zeros(len(cases), bool), ranks[:0], cases.coding)
+
+
+def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Cases, Cases]:
+    """The table and some further points, ranked among the values of both.
+
+    A point gives plain values for some of the columns, and is blank in the rest. Raises `SpecError`
+    for an unordered value that the table lacks.
+    """
+    coding = table.coding
+    plain = pl.DataFrame(
+        [_column(coding, name, [point.get(name) for point in points]) for name in coding.scales]
+    )
+    ranks, scales = table.cell_ranks(), dict(coding.scales)
+    for name, place in coding.rank_columns.items():
+        if isinstance(scale := scales[name], MeasuredScale) and plain[name].count():
+            scales[name] = scale.including(plain[name], _own_ranks(ranks, place, coding))
+    if any(scales[name] is not coding.scales[name] for name in scales):
+        table = table.reranked(ranks, replace(coding, scales=scales))
+    return table, table.coding.cases(plain, new=True)
+
+
+def standalone(points: Cases) -> Cases:
+    """The points under a coding that knows their values alone, and so is as small as they are.
+
+    New rows compare with them exactly as they did under the table's.
+    """
+    coding, ranks = points.coding, points.cell_ranks()
+    scales = dict(coding.scales)
+    for name, place in coding.rank_columns.items():
+        if isinstance(scale := scales[name], MeasuredScale):
+            scales[name] = scale.reduced(_own_ranks(ranks, place, coding))
+    return points.reranked(ranks, replace(coding, scales=scales))
+
+
+def blank_aware_ranks(cases: Cases) -> np.ndarray:
+    """(n, 2r + 2) ranks under which a row with a blank compares with corners, and with no case.
+
+    Each cell comes twice, a blank one as the lowest and as the highest: it then passes only a
+    corner that is open there. The last two columns set the row apart, as `Cases.ranks` does.
+    """
+    ranks = cases.cell_ranks()
+    unknown = _unknown(cases)[:, _owners(cases.coding)[0]] & cases.blank[:, None]
+    side = np.sign(np.where(np.abs(ranks) == OPEN, ranks, 0).sum(axis=1, keepdims=True))
+    apart = np.where(cases.blank[:, None], cases.ranks[:, :2], side * OPEN)
+    views = [np.where(unknown, end, ranks) for end in (1 - OPEN, OPEN - 1)]
+    return np.hstack([*views, apart]).astype(np.int32)
+
+
+def _column(coding: Coding, name: str, values: list[Any]) -> pl.Series:
+    column = coding.reader.columns[name]
+    if column.kind in ("up", "down"):
+        cells = pl.Series(name, values, strict=False)
+        return cells.cast(pl.Float64) if cells.dtype == pl.Null else cells
+    if column.kind == "same":
+        known = set(map(match_key, coding.scales[name].features[0].words.values()))
+        for value in values:
+            if value is not None and match_key(value) not in known:
+                raise SpecError(f"No row has the value {quoted(value)} in {quoted(name)}.")
+    return read_levels(pl.Series(name, values, pl.String), column)
+
+
+def _own_ranks(ranks: np.ndarray, place: slice, coding: Coding) -> np.ndarray:
+    """A view of one measured column's ranks. A table's only column comes twice."""
+    return ranks if len(coding.scales) == 1 else ranks[:, place]
+
+
+def _owners(coding: Coding) -> tuple[np.ndarray, np.ndarray]:
+    """The spec's column behind each column of `ranks`, and behind each of `values`."""
+    scales, columns = coding.scales.values(), np.arange(len(coding.scales))
+    of_rank = columns.repeat([scale.width for scale in scales])
+    of_value = columns.repeat([len(scale.features) for scale in scales])
+    return np.resize(of_rank, max(len(of_rank), 2)), of_value
+
+
+def _unknown(cases: Cases) -> np.ndarray:
+    """(n, the spec's columns): which cells are blanks that the spec puts nowhere."""
+    first_feature = np.unique(_owners(cases.coding)[1], return_index=True)[1]
+    return np.isnan(cases.values[:, first_feature])
