@@ -100,6 +100,7 @@ def test_spot_checks_are_the_unseen_first_answers_to_implied_rows(window, seed):
     learner.replay(log)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(trust, "LATEST", window)
+        patch.setattr(trust, "FORGIVEN", 0)
         assert learner.spot_checks == (asked, held)
 
 

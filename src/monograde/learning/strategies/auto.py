@@ -24,13 +24,13 @@ class Auto:
 
     @one_thread()
     def choose(self, state: State, rng: np.random.Generator) -> int | None:
+        if check_is_due(state) and (check := _spot_check(state, rng)) is not None:
+            return check
         if not state.trusted:
             rows = _sample(
                 np.append(np.flatnonzero(state.unasked & state.unruled), state.repeatable), rng
             )
             return _best(rows, lesson(state, rows, rng)) if len(rows) else None
-        if check_is_due(state) and (check := _spot_check(state, rng)) is not None:
-            return check
         state = state.overruled()
         if len(state.open) == 0:
             return None

@@ -6,6 +6,7 @@ from monograde.learning.state import State
 
 BEFORE_DONE = 2  # the fewest checks that a finished table has had
 AFTER_A_MISHAP = 2  # further checks, to tell one slip from a habit
+IN_REACH = 10  # checks still to hold, up to which a lost trust is worth winning back
 
 
 def check_is_due(state: State) -> bool:
@@ -13,6 +14,8 @@ def check_is_due(state: State) -> bool:
     standing = state.standing
     if standing.evading:
         return False
+    if not state.trusted:
+        return _may_restore_trust(state) or check_falls_now(state)
     due = _scheduled(standing.n_unseen + len(state.pending) + 1)
     if len(state.open) == 0 and not state.pending:
         due = max(due, BEFORE_DONE)
@@ -21,9 +24,17 @@ def check_is_due(state: State) -> bool:
     return asked + sum(state.lower[row] == state.upper[row] for row in state.pending) < due
 
 
+def _may_restore_trust(state: State) -> bool:
+    """While a few checks that hold would restore it, every other question is one."""
+    trust = state.standing.trust
+    in_reach = trust.checks_needed <= IN_REACH and not trust.clashes_to_resolve
+    return in_reach and (state.standing.n_unseen + len(state.pending)) % 2 == 0
+
+
 def check_falls_now(state: State) -> bool:
     """Whether the schedule puts a check on the very next question."""
-    return _scheduled(state.standing.n_unseen + 1) > _scheduled(state.standing.n_unseen)
+    asked = state.standing.n_unseen + len(state.pending)
+    return _scheduled(asked + 1) > _scheduled(asked)
 
 
 def _scheduled(questions: int) -> int:
