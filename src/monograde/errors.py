@@ -39,9 +39,11 @@ class AmbiguousFileError(TableError):
         *,
         place: str = "",
         remedy: str = "",
+        labels: Sequence[str] = (),
     ) -> None:
         super().__init__(cause, place=place, remedy=remedy, setting=setting)
         self.choices = list(choices)
+        self.labels = list(labels or map(str, choices))  # each choice in words
 
 
 class ProjectError(MonogradeError):

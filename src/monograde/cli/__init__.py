@@ -12,13 +12,15 @@ from monograde.cli.answering import answer, next_questions, undo
 from monograde.cli.ask import ask
 from monograde.cli.check import check
 from monograde.cli.demo import demo
+from monograde.cli.explaining import explain
 from monograde.cli.exporting import apply, export, report, rules
-from monograde.cli.looking import explain, history, status
+from monograde.cli.looking import history, status
 from monograde.cli.run import run
 from monograde.cli.serve import serve
 from monograde.cli.show import say
 from monograde.cli.simulate import simulate
 from monograde.cli.starting import init, update
+from monograde.cli.stating import add_rule, claim
 from monograde.errors import MonogradeError
 
 
@@ -72,6 +74,8 @@ app.command()(init)
 app.command()(ask)
 app.command("next")(next_questions)
 app.command(context_settings={"ignore_unknown_options": True})(answer)  # a grade may be -1
+app.command()(add_rule)
+app.command()(claim)
 app.command()(undo)
 app.command()(history)
 app.command()(status)

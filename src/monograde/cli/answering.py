@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import By, Json, ProjectFile, Review, open_project
+from monograde.cli.options import By, Force, Json, ProjectFile, Review, open_project, read_names
 from monograde.cli.show import count, print_json, say
 from monograde.errors import MonogradeError
 
@@ -20,6 +20,7 @@ def next_questions(
         Option("--out", "-o", metavar="SHEET", help="Write a sheet to fill in (.xlsx or .csv)."),
     ] = None,
     by: By = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Print the next questions as JSON, or write them as a sheet.
@@ -29,14 +30,17 @@ def next_questions(
       monograde next loans.monograde -n 20 --out questions.xlsx
     """
     project = open_project(path)
-    asked = project.next(n, review=review, out=out, by=by)
+    asked = project.next(n, review=review, out=out, by=by, force=force)
     if out is None or as_json:
         print_json(asked)
-    elif asked["done"]:
-        say("Done: nothing is left to ask, so no sheet was written.")
+        return
+    wording.show_open_by_clashes(project, asked["message"])
+    if asked["done"]:
+        nothing = "Nothing" if asked["message"] else "Done: nothing"
+        say(f"{nothing} is left to ask, so no sheet was written.")
     else:
         say(f"Wrote {count(len(asked['questions']), 'question')} to {out}.")
-        if len(asked["questions"]) < n and not review:
+        if len(asked["questions"]) < n and not review and not asked["message"]:
             say("No more can be asked at once without one answer settling another.")
         say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
         say(f"  {wording.command('answer', path, '--from', out)}")
@@ -49,6 +53,14 @@ def answer(
     skip: Annotated[
         bool, Option("--skip", help="In place of GRADE: ask no more about it.")
     ] = False,
+    raised_by: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The columns whose values alone make it at least this grade."),
+    ] = None,
+    capped_by: Annotated[
+        list[str] | None,
+        Option(metavar="C,D", help="The columns whose values alone make it at most this grade."),
+    ] = None,
     note: Annotated[str | None, Option(metavar="TEXT", help="A note to keep with it.")] = None,
     by: By = None,
     sheet: Annotated[
@@ -71,24 +83,35 @@ def answer(
       monograde answer loans.monograde 17 accept --by Ada
       monograde answer loans.monograde 18 reject..review --note "papers missing"
       monograde answer loans.monograde 19 --skip
+      monograde answer loans.monograde 20 reject --capped-by defaults
       monograde answer loans.monograde --from questions.xlsx
     """
     if sheet is not None:
-        if id or skip or note or replaces or seen:
+        if id or skip or note or replaces or seen or raised_by or capped_by:
             raise MonogradeError("--from takes its cases, grades and notes from the sheet alone.")
         _answer_from(path, sheet, by, as_json)
         return
-    if id is None or skip == (grade is not None) or (skip and replaces):
+    if id is None or skip == (grade is not None) or (skip and (replaces or raised_by or capped_by)):
         raise MonogradeError("Give an id with a grade, an id with --skip, or --from SHEET.")
     project = open_project(path)
     if skip:
         recorded = project.skip(id, note=note, by=by, seen=seen)
     else:
-        recorded = project.answer(id, grade, note=note, by=by, replaces=replaces, seen=seen)
+        names = list(project.spec.columns)
+        recorded = project.answer(
+            id,
+            grade,
+            note=note,
+            by=by,
+            raised_by=read_names(raised_by, names),
+            capped_by=read_names(capped_by, names),
+            replaces=replaces,
+            seen=seen,
+        )
     if as_json:
         print_json(recorded)
     else:
-        wording.show_recorded(recorded)
+        wording.show_recorded(project, recorded)
 
 
 def _answer_from(path: Path, sheet: Path, by: str | None, as_json: bool) -> None:
@@ -115,7 +138,7 @@ def undo(
     by: By = None,
     as_json: Json = False,
 ) -> None:
-    """Take back the last answer, skip or update.
+    """Take back the last answer, rule, skip or update.
 
     \b
       monograde undo loans.monograde
@@ -135,5 +158,5 @@ def undo(
     if as_json:
         print_json(undone)
     else:
-        wording.show_undone(undone["undone"])
+        wording.show_undone(project, undone["undone"])
         say(wording.progress_line(undone["progress"]))

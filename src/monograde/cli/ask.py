@@ -1,17 +1,19 @@
 """The command ask: question and answer in the terminal."""
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from monograde.cli import wording
+from typer import Option
+
+from monograde.cli import reasons, resolving, wording
 from monograde.cli.keys import Keys
 from monograde.cli.options import By, ProjectFile, Review, open_project
 from monograde.cli.show import count, progress_bar, safe, say
-from monograde.errors import SpecError
+from monograde.errors import SpecError, StaleError
 
 if TYPE_CHECKING:
     from monograde.project import Project
-    from monograde.project.results import Question
+    from monograde.project.results import Question, Recorded
 
 ADVISE_EVERY = 10  # answers
 PAUSE = 0.25  # seconds from a key to the next question, so that a double press answers only one
@@ -25,6 +27,9 @@ def ask(
     path: ProjectFile,
     by: By = None,
     review: Review = False,
+    resolve: Annotated[
+        bool, Option("--resolve", help="Go through the clashes, and change one side of each.")
+    ] = False,
 ) -> None:
     """Answer questions in the terminal, one key each. Every answer is saved at once.
 
@@ -35,9 +40,21 @@ def ask(
         project = open_project(path)
         progress = project.progress()
     say(wording.progress_line(progress))
-    Interview(project, by, review).run()
+    if resolve:
+        resolving.resolve(project, by)
+    else:
+        _offer_claim(project, by)
+        Interview(project, by, review).run()
     export = wording.command("export", path, "graded.xlsx")
     say(f"Everything is saved. For the graded table: {export}")
+
+
+def _offer_claim(project: "Project", by: str | None) -> None:
+    """Whoever takes a name midway would otherwise clash with their own earlier answers."""
+    if by and project.last_step(by) is None and (unnamed := project.claimable()):
+        have = count(unnamed, "answer has", "answers have")
+        claim = wording.command("claim", project.path, "--by", by)
+        say(f"{have} no name. If they are yours: {claim}")
 
 
 class Interview:
@@ -48,28 +65,49 @@ class Interview:
         self.by = by
         self.review = review
         self.entries: list[int] = []  # this sitting's, so that undo never takes another's
+        self.answered: Recorded | None = None  # the last answer, which may yet get reasons
         self.replied = 0.0
         self.peeked: set[str] = set()  # ids whose bounds were shown
 
     def run(self) -> None:
-        from monograde.project import StaleError
-
         if self.review:
             say(REVIEW, "cyan")
         while True:
             with progress_bar("Choosing a question"):
                 asked = self.project.next(review=self.review)
+            if asked["open_by_clashes"] and not self.review:
+                if self._resolves(asked["message"]):
+                    continue
+                return
             if asked["done"]:
-                say("\nDone: nothing is left to ask.", "bold")
+                say(
+                    "\nNothing is left to review."
+                    if asked["message"]
+                    else "\nDone: nothing is left to ask.",
+                    "bold",
+                )
+                wording.show_open_by_clashes(self.project, asked["message"])
                 if not self._takes_up_review(asked["to_review"] or 0):
                     return
                 continue
             try:
                 if not self._put(asked["questions"][0], asked["revision"]):
-                    say(f"\n{self.project.learner.advice().message}")
+                    say(f"\n{self.project.advice()['message']}")
                     return
             except StaleError as error:
                 say(str(error), "yellow")
+
+    def _resolves(self, message: str | None) -> bool:
+        """Lead on to the clashes. True if they are resolved, so that questions may go on."""
+        keys = Keys(self.project.spec.grades)
+        if not keys.interactive:
+            say()
+            wording.show_open_by_clashes(self.project, message)
+            return False
+        say(f"\nNothing new is left to ask, but {message}", "yellow")
+        reply = keys.line("Resolve them now? [Y/n] ", allow_empty=True)
+        wanted = reply is not None and reply.casefold() not in ("n", "no")
+        return wanted and resolving.resolve(self.project, self.by)
 
     def _takes_up_review(self, unconfirmed: int) -> bool:
         if not unconfirmed:
@@ -92,7 +130,7 @@ class Interview:
         if keys.single:
             time.sleep(max(self.replied + PAUSE - time.monotonic(), 0))
         say(f"\nCase {safe(id)}", "bold")
-        wording.show_values(question["values"], list(project.spec.columns))
+        wording.show_case(project, id)
         keys.show()
         while True:
             action, grade = keys.read()
@@ -112,6 +150,9 @@ class Interview:
                     case "undo":
                         self._undo()
                         return True
+                    case "why":
+                        self._why()
+                        return True
                     case "note":
                         note = keys.line("Note: ", allow_empty=True)
                         if note is None:
@@ -127,7 +168,13 @@ class Interview:
                     case _:
                         peeked = id in self.peeked
                         recorded = project.answer(
-                            id, grade, note=note, by=self.by, peeked=peeked, seen=seen
+                            id,
+                            grade,
+                            note=note,
+                            by=self.by,
+                            keep_reasons=True,
+                            peeked=peeked,
+                            seen=seen,
                         )
             except SpecError as error:
                 if not keys.interactive:  # the lines that follow would meet the wrong questions
@@ -135,15 +182,29 @@ class Interview:
                 say(str(error), "red")
                 continue
             self.entries.append(recorded["entry"])
-            wording.show_recorded(recorded)
+            self.answered = recorded if recorded["grade"] else None
+            wording.show_recorded(project, recorded)
+            if recorded["reasons"]:
+                reasons.check_reasons(project, recorded, self.by)
             if len(self.entries) % ADVISE_EVERY == 0:
-                say(project.learner.advice().message, "cyan")
+                say(project.advice()["message"], "cyan")
             return True
+
+    def _why(self) -> None:
+        if self.answered is None:
+            say("Give a grade first: reasons are for the case that you last answered.", "yellow")
+            return
+        given = reasons.ask_why(self.project, self.answered, self.by)
+        if given is not None:
+            self.entries += [reason["entry"] for reason in given["reasons"]]
+            wording.show_recorded(self.project, given)
 
     def _undo(self) -> None:
         if not self.entries:
             say("Nothing to undo in this sitting. `monograde undo` reaches further back.", "yellow")
             return
         undone = self.project.undo(self.entries.pop(), by=self.by)
-        wording.show_undone(undone["undone"])
+        if undone["undone"]["kind"] != "reason":
+            self.answered = None
+        wording.show_undone(self.project, undone["undone"])
         say(wording.progress_line(undone["progress"]))

@@ -9,7 +9,15 @@ import typer
 from monograde.cli.show import safe, say
 from monograde.errors import MonogradeError
 
-ACTIONS = {"r": "range", "s": "skip", "n": "note", "b": "bounds", "u": "undo", "q": "quit"}
+ACTIONS = {
+    "r": "range",
+    "w": "why",
+    "s": "skip",
+    "n": "note",
+    "b": "bounds",
+    "u": "undo",
+    "q": "quit",
+}
 
 
 class Keys:

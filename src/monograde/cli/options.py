@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,6 +58,32 @@ def load_spec(
             raise SpecError("Give either --spec or --up, --down and --grades, not both.")
         return Spec.load(file)
     return Spec.from_flags(up, down, grades)
+
+
+def read_pairs(words: list[str] | None, option: str, names: Sequence[str] = ()) -> dict[str, str]:
+    """Each "NAME=VALUE" as a pair. It is cut at the first "=", unless that is in one of `names`."""
+    pairs: dict[str, str] = {}
+    for word in words or []:
+        fitting = [name for name in names if word.casefold().startswith(f"{name.casefold()}=")]
+        name = word[: max(map(len, fitting))] if fitting else word.partition("=")[0]
+        if name == word or not name.strip() or name.endswith(("<", ">", "!")):
+            raise SpecError(
+                f"{word!r} is not of the form NAME=VALUE.",
+                remedy=f"Give {option} a name, an equals sign and a value, and no other sign.",
+            )
+        if name.strip() in pairs:
+            raise SpecError(f"{option} names {name!r} twice.", remedy="Give it one value.")
+        pairs[name.strip()] = word[len(name) + 1 :].strip()
+    return pairs
+
+
+def read_names(words: list[str] | None, names: Sequence[str]) -> list[str] | None:
+    """Names given one to an option, or with commas between. One of `names` may hold a comma."""
+    if words is None:
+        return None
+    whole = {name.casefold() for name in names}
+    parts = ([word] if word.strip().casefold() in whole else word.split(",") for word in words)
+    return [name.strip() for part in parts for name in part if name.strip()]
 
 
 def open_project(path: Path) -> "Project":

@@ -89,6 +89,6 @@ def _show_run(result: "Run") -> None:
     failed = len(result["failures"])
     say(f"\n{count(result['asked'], 'call')}: {result['answered']:,} answered, {failed:,} failed.")
     say(wording.progress_line(result["progress"]))
-    say(_ENDINGS[result["stopped"]])
+    say(result["message"] or _ENDINGS[result["stopped"]])
     if failed:
         say("Rows that failed are passed over. Once the oracle is mended, add --retry.", "yellow")

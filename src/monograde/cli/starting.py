@@ -17,6 +17,7 @@ from monograde.cli.options import (
     Up,
     load_spec,
     open_project,
+    read_pairs,
 )
 from monograde.cli.show import count, print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
@@ -68,7 +69,7 @@ def init(
         project = Project.init(
             path, table, ordered, known=known, by=by, strategy=strategy, seed=seed
         )
-        progress, blank_rows = project.progress(), int(project.learner.cases.blank.sum())
+        progress, blank_rows = project.progress(), project.blanks()["rows"]
     if as_json:
         print_json({"project": str(path), **progress, "blank_rows": blank_rows})
         return
@@ -98,34 +99,61 @@ def update(
     up: Up = None,
     down: Down = None,
     grades: Grades = None,
+    rename_grade: Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="Give a grade a new name. May be repeated."),
+    ] = None,
+    rename_column: Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="Give a column a new name. May be repeated."),
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
     by: By = None,
     as_json: Json = False,
 ) -> None:
-    """Bring in a new table or spec. Answers stay with their cases.
+    """Bring in a new table, spec or names. Answers stay with their cases.
 
     An answer whose case changed or left is kept and flagged. `undo` takes an update back.
 
     \b
       monograde update loans.monograde loans-june.xlsx
       monograde update loans.monograde --spec loans.toml
+      monograde update loans.monograde --rename-grade review=refer --rename-column debt=loans
     """
     with progress_bar("Matching answers to cases"):
         project = open_project(path)
         ordered = load_spec(spec, up, down, grades) if spec or up or down or grades else None
         if ordered is not None and spec is None:  # flags cannot say these, so they stay
-            ordered = replace(ordered, id=project.spec.id, file=project.spec.file)
-        updated = project.update(table, ordered, by=by)
+            old = project.spec
+            shares = old.shares if old.grades == ordered.grades else {}
+            ordered = replace(ordered, id=old.id, file=old.file, shares=shares)
+        updated = project.update(
+            table,
+            ordered,
+            rename_grades=read_pairs(rename_grade, "--rename-grade", project.spec.grades),
+            rename_columns=read_pairs(rename_column, "--rename-column", list(project.spec.columns)),
+            by=by,
+            dry_run=dry_run,
+        )
     if as_json:
         print_json(updated)
         return
-    say(f"Updated {path}. {count(updated['kept'], 'answer')} kept in force.")
+    kept = count(updated["kept"], "answer")
+    if updated["rules_kept"]:
+        kept += f" and {count(updated['rules_kept'], 'stated rule')}"
+    say(
+        f"Nothing was changed. The update would keep {kept} in force."
+        if dry_run
+        else f"Updated {path}. {kept} kept in force."
+    )
     say(wording.progress_line(updated["progress"]))
-    wording.show_blank_rows(project)
-    wording.show_flagged(updated["flagged"])
+    if not dry_run:
+        wording.show_blank_rows(project)
+    wording.show_flagged(project, updated["flagged"])
     if any(entry["flag"] == "changed or left" for entry in updated["flagged"]):
         say(
             "\nWithout an id column, an edit to any column makes a row another case. Name one as "
             "`id` in the spec, and answers will survive edits to the unordered columns."
         )
-    if updated["flagged"]:
+    if updated["flagged"] and not dry_run:
         say("`monograde undo` takes this update back.")

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
         Logged,
         Progress,
         Recorded,
-        Values,
     )
 
 LISTED = 10  # lines of a list that a report shows before "and N more"
@@ -25,7 +24,9 @@ _FLAGS = {
     "changed": "its case changed",
     "left": "its case left",
     "changed or left": "its case changed or left",
-    "grade": "the spec no longer has its grade",
+    "grade": "the spec no longer has its grade in that place",
+    "column": "a column or value that it names changed or left",
+    "contradiction": "it now contradicts an earlier rule",
 }
 
 
@@ -55,15 +56,42 @@ def answer_line(entry: "Logged") -> str:
     return safe(f"case {entry['id']} is {entry['grade']} ({source}entry {entry['entry']})")
 
 
-def clash_line(lower: str, higher: str, columns: list["Difference"]) -> str:
+def entry_line(project: "Project", entry: "Logged") -> str:
+    """The same for an answer, a reason or a stated rule."""
+    if not entry["bound"]:
+        return answer_line(entry)
+    source = f"{entry['by']}, " if entry["by"] else ""
+    what = "the rule" if entry["kind"] == "rule" else f"the reason for case {entry['id']}"
+    return safe(f"{what}: {project.in_words(entry)} ({source}entry {entry['entry']})")
+
+
+def clash_line(
+    lower: str, higher: str, columns: list["Difference"], project: "Project | None" = None
+) -> str:
     """Two graded cases, already in words, with the columns that order them."""
     differing = ", ".join(
-        f"{column['column']} {blank_or(column['higher'])} against {blank_or(column['lower'])}"
-        for column in columns
-        if column["lower"] != column["higher"]
+        f"{c['column']} {value_text(project, c['column'], c['higher'])} "
+        f"against {value_text(project, c['column'], c['lower'])}"
+        for c in columns
+        if c["lower"] != c["higher"]
     )
     reason = f"ranks higher: {differing}" if differing else "has the same values"
     return f"{lower}, yet {higher}, and {reason}"
+
+
+def value_text(project: "Project | None", column: str, value: object) -> str:
+    """A value as the project's table showed it."""
+    if value is None:
+        return "(blank)"
+    return str(value) if project is None else project.look.text(column, value)
+
+
+def case_text(project: "Project", id: str) -> dict[str, str]:
+    """A case's columns as its table showed them: the ordered ones, then the others."""
+    shown, ordered = project.shown_values(id), project.spec.columns
+    return {name: shown[name] or "(blank)" for name in ordered} | {
+        name: text for name, text in shown.items() if name not in ordered
+    }
 
 
 def state_of(entry: "Logged") -> str:
@@ -89,41 +117,42 @@ def show_list(heading: str, lines: list[str], total: int | None = None) -> None:
         say(f"  and {more:,} more")
 
 
-def show_flagged(flagged: list["Logged"]) -> None:
+def show_flagged(project: "Project", flagged: list["Logged"]) -> None:
     show_list(
-        f"{count(len(flagged), 'answer')} set aside by an update, under the ids of the time:",
-        [f"{answer_line(entry)}; {state_of(entry)}" for entry in flagged],
+        f"{len(flagged):,} set aside by an update, under the ids of the time:",
+        [f"{entry_line(project, entry)}; {state_of(entry)}" for entry in flagged],
     )
 
 
 def show_blank_rows(project: "Project") -> None:
     """How many rows a blank sets apart, in which columns, and the remedy."""
-    rows = int(project.learner.cases.blank.sum())
-    if not rows:
-        return
-    columns = project.spec.columns
-    names = [c.name for c in project.plain if c.has_nulls() and not columns[c.name].blank]
-    say(
-        f"{count(rows, 'row has', 'rows have')} a blank in an ordered column "
-        f"({safe(', '.join(names))}). Such a row is compared with no other, so it is asked or "
-        'estimated. To compare it, fill the blank in, or give its column blank = "lowest" or '
-        '"highest" in the spec.',
-        "yellow",
-    )
+    blanks = project.blanks()
+    if blanks["rows"]:
+        say(
+            f"{count(blanks['rows'], 'row has', 'rows have')} a blank in an ordered column "
+            f"({safe(', '.join(blanks['columns']))}). Such a row is compared with no other, so it "
+            "is asked or estimated. To compare it, fill the blank in, or give its column "
+            'blank = "lowest" or "highest" in the spec.',
+            "yellow",
+        )
 
 
-def show_values(values: "Values", ordered: list[str]) -> None:
+def show_case(project: "Project", id: str) -> None:
     """A case, one column to a line: the ordered columns, then the others."""
-    rows: list[tuple[str, object]] = [(name, blank_or(values[name])) for name in ordered]
-    carried = [(name, value) for name, value in values.items() if name not in ordered]
-    print_table(["", ""], [*rows, ("", ""), *carried] if carried else rows)
+    rows, ordered = list(case_text(project, id).items()), len(project.spec.columns)
+    print_table(["", ""], [*rows[:ordered], ("", ""), *rows[ordered:]] if rows[ordered:] else rows)
+
+
+def show_open_by_clashes(project: "Project", message: str | None) -> None:
+    if message:
+        say(f"{message} To go through them: {command('ask', project.path, '--resolve')}", "yellow")
 
 
 def blank_or(value: object) -> object:
     return "(blank)" if value is None else value
 
 
-def show_recorded(recorded: "Recorded") -> None:
+def show_recorded(project: "Project", recorded: "Recorded") -> None:
     id, grade, earlier = (safe(recorded[key]) for key in ("id", "grade", "earlier"))
     if not grade:
         say(f"Skipped case {id}.")
@@ -133,15 +162,25 @@ def show_recorded(recorded: "Recorded") -> None:
         say(f"Case {id} is now {grade}; it was {earlier}.", "green")
     else:
         say(f"Case {id} is {grade}. That settles {count(recorded['settled'], 'row')}.", "green")
+    for reason in recorded["reasons"]:
+        say(safe(f"So any case is {project.in_words(reason)} (entry {reason['entry']})."))
+    if recorded["reasons_dropped"]:
+        say("The earlier answer's reasons no longer count.")
     if recorded["clash"]:
-        say("It clashes with another answer. Both are kept; `status` shows them.", "yellow")
+        say("It clashes with something said before. Both are kept; `status` shows them.", "yellow")
     say(progress_line(recorded["progress"]))
 
 
-def show_undone(entry: "Logged") -> None:
-    if entry["kind"] == "answer":
-        say(f"Undone: {answer_line(entry)}.")
-    elif entry["kind"] == "update":
-        say(f"Undone: the update (entry {entry['entry']}). The earlier table and spec are back.")
-    else:
-        say(safe(f"Undone: the {entry['kind']} on case {entry['id']} (entry {entry['entry']})."))
+def show_undone(project: "Project", entry: "Logged") -> None:
+    number = f"(entry {entry['entry']})"
+    match entry["kind"]:
+        case "answer" | "reason" | "rule":
+            say(f"Undone: {entry_line(project, entry)}.")
+        case "update":
+            say(f"Undone: the update {number}. The earlier table and spec are back.")
+        case "claim":
+            say(f"Undone: the claim {number}. Those answers have no name again.")
+        case "unskip":
+            say(f"Undone: asking skipped cases again {number}. They are skipped as before.")
+        case _:
+            say(safe(f"Undone: the {entry['kind']} on case {entry['id']} {number}."))

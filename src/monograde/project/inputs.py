@@ -30,4 +30,6 @@ def as_edition(
     if isinstance(table, str | os.PathLike):
         frame, look = read_with_look(table, spec, known)
         return Edition(frame, spec, look, source=Path(table).name, about=about)
-    return Edition(to_polars(table), spec, about=about)
+    edition = Edition(to_polars(table), spec, about=about)
+    edition.look.check(edition.table, spec)
+    return edition

@@ -35,6 +35,7 @@ class Run(TypedDict):
     answered: int
     failures: list[Reply]
     stopped: Literal["budget", "done", "failing"]
+    message: str | None  # if it is done, yet clashes leave rows open
     progress: Progress
 
 
@@ -93,6 +94,7 @@ def run_oracle(
         answered=len(replies) - len(failures),
         failures=failures,
         stopped=stopped,
+        message=batch["message"] if stopped == "done" else None,
         progress=project.progress(),
     )
 

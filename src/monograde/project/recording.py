@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from monograde.errors import ProjectError, StaleError
+from monograde.errors import ProjectError, SpecError, StaleError
 from monograde.learning.entering import Columns, reasons_for
 from monograde.learning.log import Answer
 from monograde.project.cache import Cache
@@ -83,7 +83,7 @@ def record_reasons(cache: Cache, id: str | int, draft: Entry, why: Why) -> tuple
             )
         drafts = reason_drafts(cache, answer, row, why)
         if not drafts:
-            raise ProjectError(
+            raise SpecError(
                 f"These columns say no more than the answer to case {id} does.",
                 remedy="Name some of the columns, not all.",
             )

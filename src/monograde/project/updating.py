@@ -57,6 +57,8 @@ def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) 
     if table is None:
         if old.grid and _levels(spec) != _levels(current.spec):
             return Edition(make_grid(spec), spec, grid=True, about=old.about)
+        if any(current.spec.columns.get(name) != column for name, column in spec.columns.items()):
+            current.look.check(current.table, spec)
         return current.under(spec)
     if not renames.columns:
         return as_edition(table, spec, about=old.about)

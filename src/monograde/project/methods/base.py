@@ -81,6 +81,12 @@ class Opened:
         edition = self._now.edition
         return edition.values(edition.row(id))
 
+    def shown_values(self, id: str | int) -> dict[str, str]:
+        """The same as text, as the table showed them. A blank is empty."""
+        edition = self._now.edition
+        cells = edition.shown.row(edition.row(id), named=True)
+        return {name: edition.look.text(name, value) for name, value in cells.items()}
+
     def progress(self) -> Progress:
         """The counts of `status` alone, which need no model."""
         return describing.progress(self._now)

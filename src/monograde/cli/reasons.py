@@ -1,0 +1,44 @@
+"""How `ask` takes the reasons for an answer."""
+
+import re
+from typing import TYPE_CHECKING
+
+from monograde.cli import wording
+from monograde.cli.keys import Keys
+from monograde.cli.show import print_table, safe, say
+
+if TYPE_CHECKING:
+    from monograde.project import Project
+    from monograde.project.results import Recorded
+
+
+def ask_why(project: "Project", answered: "Recorded", by: str | None) -> "Recorded | None":
+    """Ask which columns alone account for an answer, and record them. None if none is named."""
+    spec, id = project.spec, answered["id"]
+    keys, names, shown = Keys(spec.grades), list(spec.columns), wording.case_text(project, id)
+    low, high = spec.grade_range(answered["grade"])
+    say(safe(f"\nWhy is case {id} {answered['grade']}?"), "bold")
+    print_table(["", "", ""], [(f"[{n}]", name, shown[name]) for n, name in enumerate(names, 1)])
+
+    def columns(side: str, grade: str) -> list[str]:
+        prompt = f"Which alone make it at {side} {safe(grade)}? Numbers, or Enter for none: "
+        typed = keys.line(prompt, allow_empty=True) or ""
+        words = typed.split() if re.fullmatch(r"[\d ]*", typed) else typed.split(",")
+        numbered = {str(n): name for n, name in enumerate(names, 1)}
+        return [numbered.get(word.strip(), word.strip()) for word in words if word.strip()]
+
+    raised_by = columns("least", spec.grades[low]) if low > 0 else []
+    capped_by = columns("most", spec.grades[high]) if high < len(spec.grades) - 1 else []
+    if not raised_by and not capped_by:
+        return None
+    return project.add_reasons(id, raised_by=raised_by, capped_by=capped_by, by=by)
+
+
+def check_reasons(project: "Project", confirmed: "Recorded", by: str | None) -> None:
+    """Put the reasons that a confirmed answer kept, and withdraw those that are denied."""
+    keys = Keys(project.spec.grades)
+    for reason in confirmed["reasons"] if keys.interactive else []:
+        prompt = safe(f"Is every case {project.in_words(reason)}? [Y/n] ")
+        if (keys.line(prompt, allow_empty=True) or "").casefold() in ("n", "no"):
+            project.undo(reason["entry"], by=by)
+            say("The reason is withdrawn. The answer stands.", "green")
