@@ -17,12 +17,9 @@ from monograde.cli.options import (
     load_spec,
 )
 from monograde.cli.show import count, print_json, print_table, progress_bar, say
-from monograde.errors import MonogradeError
 
 if TYPE_CHECKING:
-    from monograde.learning.simulation import Simulation
-
-_PICTURES = (".png", ".svg", ".pdf")
+    from monograde.project.results import Simulation
 
 
 def simulate(
@@ -56,11 +53,7 @@ def simulate(
       monograde simulate loans.csv --spec loans.toml --known decision --plot curves.png
     """
     from monograde.project import Project
-    from monograde.project.guarding import guarded, refuse_to_destroy
 
-    if plot is not None:
-        _check_picture(plot)
-        refuse_to_destroy(plot, inputs=[table, spec], force=force)
     order = load_spec(spec, up, down, grades)
     with progress_bar("Simulating") as report:
         result = Project.simulate(
@@ -68,6 +61,8 @@ def simulate(
             order,
             known,
             strategies=[name.strip() for name in strategies.split(",")],
+            plot=plot,
+            force=force,
             budget=budget,
             repeats=repeats,
             max_rows=max_rows,
@@ -81,17 +76,7 @@ def simulate(
     else:
         _show(result)
     if plot is not None:
-        with guarded(plot, inputs=[table, spec], force=force):
-            _draw(result, plot)
         say(f"Wrote {plot}.", error=as_json)
-
-
-def _check_picture(path: Path) -> None:
-    """Refuse a file that cannot be written before the runs, not after them."""
-    if path.suffix.lower() not in _PICTURES:
-        raise MonogradeError(f"Cannot draw {path}: end its name in one of {', '.join(_PICTURES)}.")
-    if not path.parent.is_dir():
-        raise MonogradeError(f"Cannot draw {path}: there is no folder {path.parent}.")
 
 
 def _show(result: "Simulation") -> None:
@@ -111,15 +96,3 @@ def _show(result: "Simulation") -> None:
     for curve in result.curves:
         if curve.asked.max() < result.questions[-1]:
             say(f"{curve.strategy} was done after {curve.asked.mean():.1f} questions.")
-
-
-def _draw(result: "Simulation", path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    from monograde.learning.plots import plot_learning_curves
-    from monograde.tables import atomic_write
-
-    figure = Figure((7.5, 4.5), dpi=150, layout="constrained")
-    plot_learning_curves(result, figure.subplots())
-    with atomic_write(path) as draft:
-        figure.savefig(draft)

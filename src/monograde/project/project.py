@@ -7,13 +7,16 @@ from monograde.project.methods.changing import Changing
 from monograde.project.methods.handing import Handing
 from monograde.project.methods.looking import Looking
 from monograde.project.methods.mending import Mending
+from monograde.project.methods.simulating import Simulating
 from monograde.project.methods.studying import Studying
 from monograde.project.methods.team import Teaming
 from monograde.project.methods.viewing import Viewing
 from monograde.project.oracle import Oracle, Run, run_oracle
 
 
-class Project(Changing, Answering, Teaming, Looking, Handing, Viewing, Mending, Studying):
+class Project(
+    Changing, Answering, Teaming, Looking, Handing, Viewing, Mending, Studying, Simulating
+):
     """A table, its spec and every answer given, in one file.
 
     A method that records something returns only once it is on disk. Several processes may use one

@@ -3,9 +3,12 @@
 Cases go by their ids and grades by their names. A range of grades reads "low..high".
 """
 
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from monograde.learning.doubted import Suspect
+
+if TYPE_CHECKING:
+    from monograde.learning.learning_curves import Simulation as Simulation
 
 Values = dict[str, Any]  # column name -> number, text, ISO date, or None for a blank
 

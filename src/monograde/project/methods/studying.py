@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from monograde.learning.simulation import Simulation, simulate
 from monograde.project import audit
 from monograde.project.inputs import as_spec, as_table
 from monograde.tables import FilePath, Spec
@@ -14,9 +13,3 @@ class Studying:
         """Audit the grades in the column `known` of a file or frame. It needs no project."""
         spec = as_spec(spec)
         return audit.check(as_table(table, spec, known), spec, known, limit=limit)
-
-    @staticmethod
-    def simulate(table: Any, spec: Spec | FilePath, known: str, **options: Any) -> Simulation:
-        """Replay strategies against known grades, with the options of `simulation.simulate`."""
-        spec = as_spec(spec)
-        return simulate(as_table(table, spec, known), spec, known, **options)

@@ -1,0 +1,60 @@
+"""Strategies, replayed on a table that is graded already. This needs no project file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from monograde.errors import MonogradeError
+from monograde.project.guarding import guarded, refuse_to_destroy
+from monograde.project.inputs import as_spec, as_table
+from monograde.tables import FilePath, Spec, atomic_write
+
+if TYPE_CHECKING:
+    from monograde.learning.learning_curves import Simulation
+
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+class Simulating:
+    @staticmethod
+    def simulate(
+        table: Any,
+        spec: Spec | FilePath,
+        known: str,
+        *,
+        plot: FilePath | None = None,
+        force: bool = False,
+        **options: Any,
+    ) -> "Simulation":
+        """Replay strategies against known grades, with the options of `simulation.simulate`.
+
+        `plot` names a PNG, SVG or PDF file for the learning curves.
+        """
+        from monograde.learning.simulation import simulate
+
+        if plot is not None:  # refused before the runs, not after them
+            _check_picture(Path(plot))
+            refuse_to_destroy(plot, inputs=[table, spec], force=force)
+        order = as_spec(spec)
+        result = simulate(as_table(table, order, known), order, known, **options)
+        if plot is not None:
+            with guarded(plot, inputs=[table, spec], force=force):
+                _draw(result, Path(plot))
+        return result
+
+
+def _check_picture(path: Path) -> None:
+    if path.suffix.lower() not in _PICTURES:
+        raise MonogradeError(f"Cannot draw {path}: end its name in one of {', '.join(_PICTURES)}.")
+    if not path.parent.is_dir():
+        raise MonogradeError(f"Cannot draw {path}: there is no folder {path.parent}.")
+
+
+def _draw(result: "Simulation", path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    from monograde.learning.plots import plot_learning_curves
+
+    figure = Figure((7.5, 4.5), dpi=150, layout="constrained")
+    plot_learning_curves(result, figure.subplots())
+    with atomic_write(path) as draft:
+        figure.savefig(draft)

@@ -1,0 +1,97 @@
+"""Rules, reasons, claims, renames and resolving clashes, in the terminal."""
+
+import pytest
+
+from monograde import Project
+from tests.cli.terminal import run, run_json
+from tests.project.small import answered, square, start
+
+
+@pytest.fixture
+def p(tmp_path):
+    return start(tmp_path, strategy="greedy").path
+
+
+def test_a_rule_is_stated_listed_and_undone(p):
+    run(f"answer {p} 55 low --by Ada")
+    assert "Not recorded" in run(f"add-rule {p} --when a=4 --at-least high --dry-run")
+    shown = run(f"add-rule {p} --when a=4 --when B=2 --at-least high")
+    assert "at least high if a is 4 or more and b is 2 or more" in shown
+    assert "covers 8 rows" in shown and "case 55 is low (Ada, entry 2)" in shown
+    assert "stands already" in run(f"add-rule {p} --when a=4 b=2 --at-least high")
+    assert "the rule: at least high" in run(f"status {p}")
+    assert "rule: at least high" in run(f"history {p}")
+    assert "(entry 3)" in run(f"add-rule {p} --when a=4 --at-most low", status=2)
+    assert "Undone: the rule" in run(f"undo {p}")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--when a --at-least high", "NAME=VALUE"),
+        ("--when 'a>=4' --at-least high", "no other sign"),
+        ("--when a=1 --when a=2 --at-least high", "twice"),
+        ("--when c=1 --at-least high", "no column 'c'"),
+        ("--when name=11 --at-least high", "no column 'name'"),
+        ("--when a=1 --at-least top", "not a grade"),
+        ("--when a=1", "either"),
+    ],
+)
+def test_a_faulty_rule_gets_one_message(p, options, message):
+    assert message in run(f"add-rule {p} {options}", status=2)
+    assert Project(p).revision == 1
+
+
+def test_reasons_come_with_an_answer_or_after_it(p):
+    recorded = run_json(f"answer {p} 24 medium --raised-by b --capped-by a,")
+    assert [(r["bound"], r["values"]) for r in recorded["reasons"]] == [
+        ("at least", {"b": 4}),
+        ("at most", {"a": 2}),
+    ]
+    assert "no longer count" in run(f"answer {p} 24 medium")
+    run(f"ask {p} --by Ada", input="w\n2\nwhy\n1\nb\nu\nq\n")
+    *_, answer, raising, capping, _ = Project(p).history()
+    assert (list(raising["values"]), raising["state"]) == (["a"], "standing")
+    assert (list(capping["values"]), capping["state"]) == (["b"], "undone")
+    assert raising["target"] == answer["entry"]
+
+
+def test_ask_leads_to_the_clashes_and_resolves_them(tmp_path):
+    project = start(tmp_path, square(2), strategy="greedy")
+    project.answer("11", "high", by="Ada")
+    project.answer("22", "low", by="Ben")
+    project.answer("12", "low", by="Ben", capped_by=["b"])
+    project.skip("21")
+    for command in ("ask", "status", f"next --out {tmp_path}/sheet.csv"):
+        shown = run(f"{command} {project.path}", input="")
+        assert "3 clashes leave 1 row open" in shown and "--resolve" in shown
+        assert "Done" not in shown
+    shown = run(f"ask {project.path} --resolve --by Cy", input="s\n1\nlow\n")
+    assert "Ada, entry 2)  <- the likelier slip" in shown and "No clash is left" in shown
+    assert answered(project) == {"11": "low", "12": "low", "22": "low"}
+
+
+def test_resolving_withdraws_a_reason_and_keeps_its_answer(p):
+    run(f"answer {p} 45 high --raised-by a")
+    run(f"answer {p} 51 low")
+    assert "Undone: the reason for case 45" in run(f"ask {p} --resolve", input="1\n")
+    assert answered(Project(p)) == {"45": "high", "51": "low"}
+
+
+def test_a_name_taken_midway_may_claim_the_answers_before(p):
+    run(f"answer {p} 33 low")
+    assert "1 answer has no name" in run(f"ask {p} --by Ada", input="q\n")
+    assert "1 answer is now by Ada" in run(f"claim {p} --by Ada")
+    assert "nothing to claim" in run(f"claim {p} --by Ben", status=2)
+    assert "it was low" in run(f"answer {p} 33 high --by ada")
+
+
+def test_renaming_keeps_every_answer(p):
+    run(f"answer {p} 33 low")
+    options = "--rename-grade low=poor --rename-column a=size"
+    assert "Nothing was changed" in run(f"update {p} {options} --dry-run")
+    assert "1 answer kept" in run(f"update {p} {options}")
+    assert "rename low to poor, a to size" in run(f"history {p}")
+    flags = "--up size,b --grades poor,fair,high --rename-grade medium=fair"
+    assert run_json(f"update {p} {flags}")["kept"] == 1
+    assert answered(Project(p)) == {"33": "poor"}
