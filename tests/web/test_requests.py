@@ -95,6 +95,7 @@ def test_the_explanation_is_the_commands_for_every_row(served):
     for row in range(0, 150, 6):
         project.answer(row + 1, table["economy"][row])
     project.answer(2, "high"), project.answer(4, "low..medium")
+    project.add_rule({"weight": 4500}, at_most="low"), project.add_reasons(19, raised_by=["weight"])
 
     def as_text(part):
         """The result with its values spelt out, and all else as it is."""
@@ -105,8 +106,10 @@ def test_the_explanation_is_the_commands_for_every_row(served):
         found = {key: as_text(item) for key, item in part.items()}
         if "column" in part:
             found |= {key: str(part[key]) for key in ("lower", "higher", "value") if key in part}
-        if part.get("values"):
-            found["values"] = {name: str(part["values"][name]) for name in spec.columns}
+        if values := part.get("values"):
+            found["values"] = {name: str(values[name]) for name in spec.columns if name in values}
+        if "entry" in part and part["kind"] in ("rule", "reason"):
+            found["text"] = project.in_words(part)
         return found
 
     for id in project.ids:
@@ -124,7 +127,7 @@ def test_mending_a_column_of_a_grid_keeps_the_answers_and_can_be_undone(served, 
     assert project.spec.to_dict()["columns"] == mended
     answered = project.graded().filter(source="answered")
     assert (len(project.table), answered["a", "b", "grade"].rows()) == (6, [("x", "p", "low")])
-    served.post("undos", seen=project.revision)
+    served.post("undos", entry=project.revision)
     assert project.spec == spec
 
 

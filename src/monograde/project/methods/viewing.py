@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from monograde.errors import ProjectError
-from monograde.project import describing
+from monograde.errors import ProjectError, StaleError
+from monograde.project import asking
 from monograde.project.methods.base import Opened
+from monograde.project.results import Logged
 from monograde.project.views import curves, history, maps, paging, screens, typed
 from monograde.project.views.cases import Result, ShownCase, shown_case, spelt
 from monograde.project.views.columns import axes
@@ -16,7 +17,7 @@ class Viewing(Opened):
 
     def layout(self) -> screens.Layout:
         """The grades, and each column's scale."""
-        return screens.layout(self._now)
+        return screens.layout(self._now, self.name)
 
     def shown_case(self, id: str | int) -> ShownCase:
         """A case as it is asked: each value as text, and where it lies on its column's scale."""
@@ -25,7 +26,7 @@ class Viewing(Opened):
 
     def spelt(self, result: Result) -> Result:
         """A copy of another method's result, with its values as the user's table shows them."""
-        return spelt(self._cache.edition, result)
+        return spelt(self._cache, result)
 
     def understood(self, values: Mapping[str, str | None]) -> dict[str, Any]:
         """The reverse: the plain values of what a user typed, such as "$1,200" or "15%"."""
@@ -34,7 +35,7 @@ class Viewing(Opened):
     def turn(self, *, review: bool = False, by: str | None = None) -> screens.Turn:
         """The question that `next` gives, the progress, and the step that `by` could undo."""
         now = self._now
-        return screens.turn(now, describing.questions(now, 1, review), by)
+        return screens.turn(now, asking.questions(now, 1, review), by, review)
 
     def step(self, entry: int) -> history.Step:
         """An entry of the log, with what it changed or took back."""
@@ -49,18 +50,28 @@ class Viewing(Opened):
         """The guards with which an answer takes the place of `entry`, or of what has since."""
         return history.standing(self._now, entry)
 
+    def check_last_step(self, entry: int, by: str | None) -> None:
+        """Raise `StaleError` unless `entry` still is the step that this grader's undo means."""
+        last = history.last_step(self._now, by)
+        if last is None or last["entry"] != entry:
+            raise StaleError("Your last step is another one by now.", remedy="Look again.")
+
+    def rulebook(self) -> list[Logged]:
+        """The stated rules, with those that an update has set aside."""
+        return screens.rulebook(self._now)
+
     def worst_clashes(self) -> screens.WorstClashes:
         """The first few of `clashes`, and the likely slips behind all of them."""
         return screens.worst_clashes(self._now)
 
     def second_looks(self) -> screens.SecondLooks:
-        """The first few cases that a review would ask again."""
+        """The first few answers and reasons of `review`."""
         return screens.second_looks(self._now)
 
     def page_of_rows(self, query: paging.RowQuery) -> paging.PageOfRows:
         """Part of the graded table, filtered and sorted."""
         now = self._now
-        return paging.page_of_rows(now.edition, now.learner().grading(), query)
+        return paging.page_of_rows(now.edition, now.learner(), query)
 
     def map(self, x: str, y: str, *, narrow: bool = False) -> maps.Map:
         """The commonest grade in each cell of two columns; `narrow` halves the cells across."""

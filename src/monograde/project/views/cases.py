@@ -1,10 +1,12 @@
 """A case as it is asked, and any result with its values as the user wrote them."""
 
-from collections.abc import Mapping
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar, cast
 
+from monograde.project.cache import Cache
+from monograde.project.describing import rule_text
 from monograde.project.edition import Edition
-from monograde.project.views.columns import Axis, axes, cell_text, id_heading, look_of
+from monograde.project.results import Logged
+from monograde.project.views.columns import axes, cell_text, id_heading
 
 Result = TypeVar("Result")
 
@@ -29,7 +31,7 @@ class ShownCase(TypedDict):
 
 
 def shown_case(edition: Edition, row: int, revision: int) -> ShownCase:
-    ordered, look = axes(edition).values(), look_of(edition)
+    ordered, look = axes(edition).values(), edition.look
     taken = {axis.heading for axis in ordered} | {id_heading(edition)}
     others = (cells for cells in edition.table if cells.name not in taken)
     carried = ((cells.name, cell_text(look, cells.name, cells[row])) for cells in others)
@@ -41,27 +43,28 @@ def shown_case(edition: Edition, row: int, revision: int) -> ShownCase:
     )
 
 
-def spelt(edition: Edition, result: Result) -> Result:
+def spelt(cache: Cache, result: Result) -> Result:
     """A copy of a result in which each value of an ordered column is text, as the user saw it.
 
     Results hold such values in two shapes: `values`, by column name, and `lower`, `higher` or
-    `value` beside a `column`. An entry that an update set aside keeps the values of its time.
+    `value` beside a `column`. A stated rule or a reason also gets its wording, as `text`.
     """
-    return _spelt(axes(edition), result)
+    columns = axes(cache.edition)
 
+    def copy(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(copy, part))
+        if not isinstance(part, dict):
+            return part
+        if isinstance(part.get("column"), str) and part["column"] in columns:
+            spell = columns[part["column"]].spell
+            return part | {k: spell(part[k]) for k in ("lower", "higher", "value") if k in part}
+        found = {key: copy(item) for key, item in part.items() if key != "values"}
+        if "values" in part:
+            values = part["values"] or {}
+            found["values"] = {n: columns[n].spell(values[n]) for n in columns if n in values}
+        if "entry" in part and part.get("kind") in ("rule", "reason"):
+            found["text"] = rule_text(cache, cast(Logged, part))
+        return found
 
-def _spelt(columns: Mapping[str, Axis], part: Any) -> Any:
-    if isinstance(part, list):
-        return [_spelt(columns, item) for item in part]
-    if not isinstance(part, dict) or part.get("state") in ("flagged", "undone"):
-        return part
-    if isinstance(part.get("column"), str) and part["column"] in columns:
-        spell = columns[part["column"]].spell
-        return part | {key: spell(part[key]) for key in ("lower", "higher", "value") if key in part}
-    found = {key: _spelt(columns, item) for key, item in part.items() if key != "values"}
-    if "values" in part:
-        values = part["values"] or {}
-        found["values"] = {
-            name: columns[name].spell(values[name]) for name in columns if name in values
-        }
-    return found
+    return copy(result)

@@ -1,5 +1,6 @@
 """The spec's columns, each laid on one line and spelt as the user's table spells it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -59,8 +60,9 @@ class Axis:
     def spell(self, value: object) -> str | None:
         """A parsed value, or one from a result, where dates are ISO text."""
         if isinstance(value, str) and self.plain.dtype in (pl.Date, pl.Datetime):
-            moment = datetime.fromisoformat(value)
-            value = moment if "T" in value or " " in value else moment.date()
+            with suppress(ValueError):  # an old entry may hold a word where dates are now
+                moment = datetime.fromisoformat(value)
+                value = moment if "T" in value or " " in value else moment.date()
         return cell_text(self.look, self.name, value)
 
     def places(self, rows: np.ndarray | None = None) -> np.ndarray:
@@ -151,16 +153,12 @@ _AXES: WeakKeyDictionary[Edition, dict[str, Axis]] = WeakKeyDictionary()
 def axes(edition: Edition) -> dict[str, Axis]:
     """An axis for each column of the spec. They last as long as their edition."""
     if edition not in _AXES:
-        look = Look.of(edition.table, edition.spec)
+        look = edition.look
         _AXES[edition] = {
             name: Axis(name, find_column(edition.table, name), column, edition.plain[name], look)
             for name, column in edition.spec.columns.items()
         }
     return _AXES[edition]
-
-
-def look_of(edition: Edition) -> Look:
-    return next(iter(axes(edition).values())).look
 
 
 def id_heading(edition: Edition) -> str | None:

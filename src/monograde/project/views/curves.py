@@ -26,7 +26,7 @@ class ShownCurve(TypedDict):
 
 def shown_curves(edition: Edition, learner: Learner) -> list[ShownCurve]:
     """A curve for each feature that takes several values; none while all are flat."""
-    if not learner.answers:
+    if not len(learner.points):
         return []
     found = [curve for curve in learner.curves() if len(curve.values) > 1]
     spans = np.array([np.ptp(curve.effect) for curve in found])

@@ -1,12 +1,16 @@
 """The log a page at a time, with what each update changed and each undo took back."""
 
+from dataclasses import replace
 from typing import TypedDict
 
+from monograde.project import undoing
 from monograde.project.cache import Cache
 from monograde.project.describing import logged
 from monograde.project.entries import Entry
+from monograde.project.renames import Renames
 from monograde.project.results import Logged
 from monograde.project.store import transaction
+from monograde.project.views.cases import spelt
 from monograde.tables import Column, Spec
 
 PAGE_SIZE = 10
@@ -43,16 +47,14 @@ def page_of_steps(cache: Cache, page: int, by: str | None) -> PageOfSteps:
 
 def last_step(cache: Cache, by: str | None) -> Step | None:
     """The step that this grader's undo would take back."""
-    log = cache.log
-    steps = (e for e in reversed(log.entries) if e.kind not in ("start", "undo"))
-    own = (e for e in steps if e.number not in log.undone and e.grader == log.grader(by))
-    return next((step(cache, entry) for entry in own), None)
+    entry = undoing.last_step(cache.log, [cache.log.grader(by)])
+    return entry and step(cache, entry)
 
 
 def step(cache: Cache, entry: Entry) -> Step:
     undone = cache.log[entry.target] if entry.kind == "undo" and entry.target else None
     return Step(
-        **logged(cache, entry),
+        **spelt(cache, logged(cache, entry)),
         changes=_changes(cache, entry) if entry.kind == "update" else [],
         takes_back=undone and step(cache, undone),
     )
@@ -80,17 +82,33 @@ def _changes(cache: Cache, update: Entry) -> list[str]:
     before = cache.log.edition_at(update.number - 1)
     with transaction(cache.path) as store:
         old, new = store.spec(before.spec_id or 0), store.spec(update.spec_id or 0)
-        replaced = before.table_id != update.table_id and not store.is_grid(update.table_id or 0)
-    return ["Brought in another table"] * replaced + spec_changes(old, new)
+        tables = [store.table_detail(e.table_id or 0) or {} for e in (before, update)]
+        stored = before.table_id != update.table_id and not store.is_grid(update.table_id or 0)
+    renames = Renames.of(update)
+    sizes = [(table.get("source"), table.get("rows")) for table in tables]
+    replaced = stored and not (renames.columns and sizes[0] == sizes[1])
+    named = [
+        f"Renamed “{a}” to “{b}”" for a, b in [*renames.grades.items(), *renames.columns.items()]
+    ]
+    return (
+        [f"Brought in {sizes[1][0] or 'another table'}"] * replaced
+        + named
+        + spec_changes(old, new, renames)
+    )
 
 
-def spec_changes(old: Spec, new: Spec) -> list[str]:
-    """What differs between two specs, a phrase for each change.
+def spec_changes(old: Spec, new: Spec, renames: Renames | None = None) -> list[str]:
+    """What differs between two specs besides `renames`, a phrase for each change.
 
     >>> spec = Spec.from_dict({"grades": ["no", "yes"], "columns": {"a": "up", "b": "up"}})
     >>> spec_changes(spec, spec.reversed("a").without("b"))
     ['Left out “b”', 'Reversed “a”']
     """
+    if renames:
+        columns = {renames.column(name): column for name, column in old.columns.items()}
+        shares = {renames.grade(name): share for name, share in old.shares.items()}
+        grades, id = tuple(map(renames.grade, old.grades)), old.id and renames.column(old.id)
+        old = replace(old, grades=grades, columns=columns, shares=shares, id=id)
     changes = [f"Left out “{name}”" for name in old.columns if name not in new.columns]
     for name, column in new.columns.items():
         if name not in old.columns:

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from monograde.learning import Learner
+from monograde.learning import SOURCES, Learner
 
 MOST_TILES = 400
 
@@ -28,12 +28,13 @@ def tiles(learner: Learner) -> list[Tile | None]:
         below = ordered.searchsorted(column[known])
         height[known] += below - (len(ordered) - ordered.searchsorted(column[known], "right"))
     rows = rows[np.argsort(height, kind="stable")]
-    given = {answer.row: answer.low for answer in learner.answers if answer.low == answer.high}
-    lower, upper, trusted = learner.lower[rows], learner.upper[rows], learner.trusted
+    own, sources = learner.state.standing.own, learner.sources()[rows]
+    given = dict(zip(own.row.tolist(), own.low.tolist(), strict=True))
 
-    def tile(row: int, low: int, high: int) -> Tile | None:
-        if row in given:
-            return Tile(grade=int(given[row]), answered=True)
-        return Tile(grade=low, answered=False) if trusted and low == high else None
+    def tile(row: int, source: int, implied: int) -> Tile | None:
+        if SOURCES[source] == "estimated":
+            return None
+        answered = SOURCES[source] == "answered"
+        return Tile(grade=given[row] if answered else implied, answered=answered)
 
-    return list(map(tile, rows.tolist(), lower.tolist(), upper.tolist()))
+    return list(map(tile, rows.tolist(), sources.tolist(), learner.lower[rows].tolist()))

@@ -1,15 +1,17 @@
 """One page of the graded table, sorted and filtered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, TypedDict
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
 
-from monograde.learning import SOURCES, Grading
+from monograde.learning import SOURCES, Grading, Learner
 from monograde.project.edition import Edition
-from monograde.project.views.columns import axes, cell_text, id_heading, look_of
+from monograde.project.views.columns import axes, cell_text, id_heading
 from monograde.tables import find_column
 from monograde.tables.cells import without_blanks
 from monograde.tables.dates import read_dates, read_durations
@@ -47,17 +49,19 @@ class PageOfRows(TypedDict):
     rows: list[ShownRow]
 
 
-def page_of_rows(edition: Edition, grading: Grading, query: RowQuery) -> PageOfRows:
+def page_of_rows(edition: Edition, learner: Learner, query: RowQuery) -> PageOfRows:
     """The page that `query` asks for, or the last one. Blanks sort last in both directions."""
-    rows = np.flatnonzero(_matches(edition, grading, query))
+    every = cache(learner.grading)  # only a filter or an order by grade needs all rows graded
+    rows = np.flatnonzero(_matches(edition, learner, every, query))
     if query.sort is not None:
-        keys = _sort_key(edition, grading, query.sort).gather(rows)
+        keys = _sort_key(edition, every, query.sort).gather(rows)
         keyed = pl.DataFrame({"key": keys, "row": rows})
         keyed = keyed.sort("key", descending=query.descending, nulls_last=True, maintain_order=True)
         rows = keyed["row"].to_numpy()
     page = min(max(query.page, 0), max(len(rows) - 1, 0) // PAGE_SIZE)
     columns = [cells for cells in edition.table if cells.name != id_heading(edition)]
-    look = look_of(edition)
+    look, shown = edition.look, rows[page * PAGE_SIZE :][:PAGE_SIZE].tolist()
+    grading = learner.grading_of(shown or [0])
     return PageOfRows(
         page=page,
         page_size=PAGE_SIZE,
@@ -66,27 +70,30 @@ def page_of_rows(edition: Edition, grading: Grading, query: RowQuery) -> PageOfR
         rows=[
             ShownRow(
                 id=edition.ids[row],
-                grade=edition.spec.grades[grading.grade[row]],
-                source=SOURCES[grading.source[row]],
-                confidence=float(grading.confidence[row]),
-                clash=bool(grading.clash[row]),
+                grade=edition.spec.grades[grading.grade[at]],
+                source=SOURCES[grading.source[at]],
+                confidence=float(grading.confidence[at]),
+                clash=bool(grading.clash[at]),
                 cells=[cell_text(look, cells.name, cells[row]) for cells in columns],
             )
-            for row in rows[page * PAGE_SIZE :][:PAGE_SIZE].tolist()
+            for at, row in enumerate(shown)
         ],
     )
 
 
-def _matches(edition: Edition, grading: Grading, query: RowQuery) -> np.ndarray:
-    matches = np.ones(len(grading.grade), dtype=bool)
+def _matches(
+    edition: Edition, learner: Learner, grading: Callable[[], Grading], query: RowQuery
+) -> np.ndarray:
+    matches = np.ones(len(edition.table), dtype=bool)
     if query.grade is not None:
-        matches &= grading.grade == edition.spec.grade_index(query.grade)
+        matches &= grading().grade == edition.spec.grade_index(query.grade)
     if query.source == "clash":
-        matches &= grading.clash
+        matches &= grading().clash
     elif query.source is not None:
-        matches &= grading.source == SOURCES.index(query.source)
+        matches &= learner.sources() == SOURCES.index(query.source)
     if wanted := query.search.strip().lower():
-        found = np.array([wanted in name.lower() for name in edition.spec.grades])[grading.grade]
+        named = np.array([wanted in name.lower() for name in edition.spec.grades])
+        found = named[grading().grade] if named.any() else np.zeros_like(matches)
         for cells in [edition.ids.alias(""), *edition.table]:
             if not cells.dtype.is_nested() and cells.dtype not in (pl.Binary, pl.Object):
                 found |= _holds(edition, cells, wanted).fill_null(False).to_numpy()
@@ -102,7 +109,7 @@ def _holds(edition: Edition, cells: pl.Series, wanted: str) -> pl.Series:
     """Which cells hold the text, as they are shown or as a program would write them."""
     if cells.dtype == pl.String:
         return cells.str.contains(f"(?i){pl.escape_regex(wanted)}")
-    look, spelt = look_of(edition), _SPELT.setdefault(edition, {})
+    look, spelt = edition.look, _SPELT.setdefault(edition, {})
     if cells.name not in spelt:
         values = cells.unique()
         few = len(values) <= MOST_SPELT or cells.dtype == pl.Duration
@@ -123,10 +130,10 @@ def _holds(edition: Edition, cells: pl.Series, wanted: str) -> pl.Series:
     return found | cells.cast(pl.String).str.contains(wanted, literal=True)
 
 
-def _sort_key(edition: Edition, grading: Grading, sort: str) -> pl.Series:
+def _sort_key(edition: Edition, grading: Callable[[], Grading], sort: str) -> pl.Series:
     """Ordered columns sort by their order, and others by the values that they hold."""
     if sort in ("grade", "source", "confidence"):
-        return pl.Series(getattr(grading, sort))
+        return pl.Series(getattr(grading(), sort))
     cells = edition.ids
     if sort != "id":
         cells = edition.table[find_column(edition.table, sort.removeprefix("column:"))]
@@ -140,7 +147,7 @@ def _sort_key(edition: Edition, grading: Grading, sort: str) -> pl.Series:
 
 def _by_value(edition: Edition, cells: pl.Series) -> pl.Series:
     """Text that is mostly numbers, dates or times as those, with null for the rest; else words."""
-    text, look = without_blanks(cells), look_of(edition)
+    text, look = without_blanks(cells), edition.look
     sample = text.drop_nulls().head(TELLING_CELLS)
     usual = {look.decimal, "month" if look.format(cells.name).startswith("m") else "day"}
     for read, second in ((read_numbers, ","), (read_dates, "month"), (read_durations, "")):

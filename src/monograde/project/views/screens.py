@@ -3,9 +3,10 @@
 from typing import TypedDict
 
 from monograde.handover.export import COLUMNS, free_names
+from monograde.learning import slips
 from monograde.project import describing
 from monograde.project.cache import Cache
-from monograde.project.results import Clash, Progress, Questions
+from monograde.project.results import Clash, Logged, Progress, Questions
 from monograde.project.views.cases import ShownCase, shown_case, spelt
 from monograde.project.views.columns import ShownColumn, axes, is_grid
 from monograde.project.views.history import Step, last_step
@@ -19,6 +20,7 @@ class Layout(TypedDict):
     """What stays the same while the table and the spec do."""
 
     edition: int
+    title: str
     path: str
     grades: list[str]
     grid: bool
@@ -30,6 +32,7 @@ class Turn(TypedDict):
     """The next question, and how far the grading has come. It waits for no plot or advice."""
 
     question: ShownCase | None
+    clash_message: str | None  # once only clashes leave rows open
     to_review: int | None
     skipped: int
     progress: Progress
@@ -45,14 +48,15 @@ class WorstClashes(TypedDict):
 
 class SecondLooks(TypedDict):
     total: int
-    cases: list[ShownCase]
+    entries: list[Logged]  # answers and reasons
 
 
-def layout(cache: Cache) -> Layout:
+def layout(cache: Cache, title: str) -> Layout:
     edition = cache.edition
     names = free_names(COLUMNS, edition.table.columns)
     return Layout(
         edition=cache.log.editions[-1].number,
+        title=title,
         path=str(cache.path),
         grades=list(edition.spec.grades),
         grid=is_grid(edition),
@@ -61,11 +65,14 @@ def layout(cache: Cache) -> Layout:
     )
 
 
-def turn(cache: Cache, asked: Questions, by: str | None) -> Turn:
+def turn(cache: Cache, asked: Questions, by: str | None, review: bool) -> Turn:
+    """A case in a clash is not put as a question: a screen shows the clash itself."""
     edition, learner = cache.edition, cache.learner()
     rows = [edition.row(question["id"]) for question in asked["questions"]]
+    asking = rows and (review or not asked["open_by_clashes"])
     return Turn(
-        question=shown_case(edition, rows[0], asked["revision"]) if rows else None,
+        question=shown_case(edition, rows[0], asked["revision"]) if asking else None,
+        clash_message=asked["message"],
         to_review=asked["to_review"],
         skipped=len(learner.skipped),
         progress=describing.progress(cache),
@@ -76,14 +83,22 @@ def turn(cache: Cache, asked: Questions, by: str | None) -> Turn:
 
 def worst_clashes(cache: Cache) -> WorstClashes:
     learner = cache.learner()
+    standing = learner.state.standing
+    pairs = slips.worst_clashes(standing, CLASHES_SHOWN)
     return WorstClashes(
         total=int(learner.n_clashes),
-        likely_slips=[slip["entry"] for slip in describing.answers(cache, learner.reconsider())],
-        clashes=spelt(cache.edition, describing.clashes(cache, CLASHES_SHOWN)),
+        likely_slips=[cache.log.counted[place].number for place in slips.to_reconsider(standing)],
+        clashes=spelt(cache, describing.clashes(cache, pairs)),
     )
 
 
 def second_looks(cache: Cache) -> SecondLooks:
-    rows = list(dict.fromkeys(answer.row for answer in cache.learner().review()))
-    cases = [shown_case(cache.edition, row, cache.log.revision) for row in rows[:SLIPS_SHOWN]]
-    return SecondLooks(total=len(rows), cases=cases)
+    places = slips.to_review(cache.learner().state.standing)
+    entries = spelt(cache, describing.told(cache, places[:SLIPS_SHOWN]))
+    return SecondLooks(total=len(places), entries=entries)
+
+
+def rulebook(cache: Cache) -> list[Logged]:
+    log = cache.log
+    rules = (e for e in log.entries if e.kind == "rule" and e.number not in log.undone)
+    return spelt(cache, [describing.logged(cache, rule) for rule in rules])

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from monograde.project.edition import Edition
-from monograde.project.views.columns import look_of
 from monograde.tables.cells import CellError
 
 
 def understood(edition: Edition, typed: Mapping[str, str | None]) -> dict[str, Any]:
     """The plain value of each text. An error is placed at its column, since it has no row."""
-    look, reader = look_of(edition), edition.cases.coding.reader
+    look, reader = edition.look, edition.cases.coding.reader
     try:
         return {name: look.read(name, text, reader) for name, text in typed.items()}
     except CellError as error:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from monograde.project.results import Recorded
+from monograde.project.results import Claimed, Recorded
 from monograde.project.views.cases import ShownCase
 from monograde.project.views.history import Standing, Step
 from monograde.project.views.screens import Layout, Turn
@@ -31,11 +31,17 @@ class Answer(Skip):
     replaces: int | None = None
 
 
-class Undo(BaseModel):
-    """A numbered entry, or else the grader's own last step as of the revision `seen`."""
+class Reasons(BaseModel):
+    id: str
+    key: str
+    raised_by: list[str] = []
+    capped_by: list[str] = []
+    by: str | None = None
 
-    entry: int | None = None
-    seen: int | None = None
+
+class Undo(BaseModel):
+    entry: int
+    last: bool = False  # only if it still is the grader's last step
     by: str | None = None
 
 
@@ -66,13 +72,25 @@ def standing(access: Named, entry: int | None = None) -> Standing:
 @router.get("/unnamed")
 def unnamed(access: Named) -> int:
     with access.asking() as project:
-        return sum(answer.by is None for answer in project._now.learner().answers)
+        return project.claimable()
+
+
+@router.post("/claims")
+def claim(access: Named, by: Annotated[str, Body(embed=True)]) -> Claimed:
+    with access.asking() as project:
+        return project.claim(by)
 
 
 @router.post("/answers")
 def answer(access: Named, given: Answer) -> Recorded:
     with access.asking() as project:
-        return project.answer(**given.model_dump())
+        return project.answer(**given.model_dump(), keep_reasons=True)
+
+
+@router.post("/reasons")
+def add_reasons(access: Named, given: Reasons) -> Recorded:
+    with access.asking() as project:
+        return project.add_reasons(**given.model_dump())
 
 
 @router.post("/skips")
@@ -90,4 +108,7 @@ def ask_skipped_again(access: Named, by: Grader = None) -> int:
 @router.post("/undos")
 def undo(access: Named, given: Undo) -> Step:
     with access.asking() as project:
-        return project.step(project.undo(**given.model_dump())["undone"]["entry"])
+        if given.last:
+            project.check_last_step(given.entry, given.by)
+        project.undo(given.entry, by=given.by)
+        return project.step(given.entry)

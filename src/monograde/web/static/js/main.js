@@ -8,12 +8,14 @@ import { finishScreen } from "./screens/finish.js";
 import { gradeScreen } from "./screens/grade.js";
 import { gridScreen } from "./screens/grid.js";
 import { resolveScreen } from "./screens/resolve.js";
+import { rulesScreen } from "./screens/rules.js";
 import { seeScreen } from "./screens/see.js";
 import { setupScreen } from "./screens/setup.js";
 import { startScreen } from "./screens/start.js";
 
 const STEPS = {
   grade: ["Grade", gradeScreen],
+  rules: ["Rules", rulesScreen],
   see: ["See", seeScreen],
   resolve: ["Resolve", resolveScreen],
   finish: ["Finish", finishScreen],

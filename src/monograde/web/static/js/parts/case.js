@@ -8,7 +8,7 @@ const ROOMY_COLUMNS = 6; // more are set closer, to keep the whole case in sight
 const COMPACT_COLUMNS = 11; // more are set two abreast, on tracks without labels
 const MOST_EQUAL = 4; // more columns in which two cases are equal are only counted
 
-export const caseName = (id) => ["Case ", whole(id)];
+export const caseName = (id, word = "Case") => [`${word} `, whole(id)];
 
 export function caseView(project, { values, carried }) {
   const dense = values.length > COMPACT_COLUMNS;

@@ -1,31 +1,58 @@
-// Two answers that break the order, side by side.
+// Two answers, reasons or stated rules that break the order, side by side.
 
 import { button, h } from "../dom.js";
+import { action } from "../notices.js";
+import { capital } from "../words.js";
 import { caseName, comparison } from "./case.js";
 import { signed } from "./steps.js";
 
-/** With `revise(answer)`, each side can be changed. `slips` are the entries most likely wrong. */
-export function clashView({ grades }, { lower, higher, columns }, { revise, slips = [] } = {}) {
-  const sameCase = lower.id === higher.id;
-  const side = (answer) => {
-    const whose = sameCase ? ` by ${answer.by ?? "the unnamed grader"}` : "";
-    const label = `Change this answer, for case ${answer.id}${whose}`;
-    return [
-      h("span", caseName(answer.id)),
-      grades.chips(answer.grade),
-      slips.includes(answer.entry) && h("span.badge.warn", "likely slip"),
-      signed(answer) && h("p", signed(answer)),
-      revise &&
-        h(
-          "p",
-          button(".link", "Change this answer", () => revise(answer), { "aria-label": label }),
-        ),
-    ];
+/** An answer, a reason or a stated rule: what it is, and the grade that it asks for. */
+export function claimView({ grades }, claim) {
+  const { kind, id, bound, grade } = claim;
+  const what = {
+    answer: caseName(id),
+    reason: ["A reason for ", ...caseName(id, "case")],
+    rule: "A stated rule",
   };
+  return [
+    h("span", what[kind]),
+    h("span", bound && h("span.plain", `${bound} `), grades.chips(grade)),
+  ];
+}
+
+/**
+ * With `revise(answer)` and `withdraw(ruleOrReason)`, each side can be changed. `slips` are the
+ * entries that are most likely wrong.
+ */
+export function clashView(project, clash, { revise, withdraw, slips = [] } = {}) {
+  const { lower, higher, columns } = clash;
+  const answers = [lower, higher].every(({ kind }) => kind === "answer");
+  const sameCase = answers && lower.id === higher.id;
+  const problem = h("div.slot");
+
+  function remedy(claim) {
+    if (claim.kind !== "answer") {
+      const label = `Withdraw this ${claim.kind}`;
+      const onclick = action(problem, "Nothing was withdrawn.", () => withdraw(claim));
+      return button(".link", label, onclick, { "aria-label": `${label}: ${claim.text}` });
+    }
+    const whose = sameCase ? ` by ${claim.by ?? "the unnamed grader"}` : "";
+    const label = `Change this answer, for case ${claim.id}${whose}`;
+    return button(".link", "Change this answer", () => revise(claim), { "aria-label": label });
+  }
+
+  const side = (claim) => [
+    claimView(project, claim),
+    slips.includes(claim.entry) && h("span.badge.warn", "likely slip"),
+    claim.text && h("p.soft.plain", capital(claim.text)),
+    signed(claim) && h("p", signed(claim)),
+    revise && h("p", remedy(claim)),
+  ];
   let cause = "No column favours the case on the left, yet it got the higher grade.";
   if (columns.every((pair) => pair.lower === pair.higher)) {
     cause = "These cases are equal in every column, yet their grades differ.";
   }
   if (sameCase) cause = "Two graders gave this one case different grades.";
-  return [h("p.soft.small", cause), comparison(side(lower), side(higher), columns)];
+  if (!answers) cause = "These two cannot both hold.";
+  return [h("p.soft.small", cause), comparison(side(lower), side(higher), columns), problem];
 }

@@ -17,23 +17,23 @@ const STATES = {
 
 export function historyView(project, { revise, changed }) {
   let page = 0;
-  let revision = null;
+  let last = null; // this grader's last step
   const problem = h("div.slot");
   const pages = pager((wanted) => {
     page = wanted;
     entries.refresh();
   });
   const undo = action(problem, "Nothing was undone.", async () =>
-    changed(await undoStep(project, { seen: revision }).finally(entries.refresh)),
+    changed(await undoStep(project, last.entry, { last: true }).finally(entries.refresh)),
   );
   const undoButton = button("", "Undo my last step", (event) => event.detail < 2 && undo(event), {
     disabled: true,
   });
   const entries = panel("div", async () => {
     const history = await project.get("history", { page, by: grader.get() });
-    revision = history.total;
-    undoButton.disabled = !history.last_step;
-    undoButton.title = history.last_step ? capital(stepName(project, history.last_step)) : "";
+    last = history.last_step;
+    undoButton.disabled = !last;
+    undoButton.title = last ? capital(stepName(project, last)) : "";
     pages.show(history);
     return h("ol.list", history.steps.map(stepView));
   });
@@ -45,16 +45,33 @@ export function historyView(project, { revise, changed }) {
       answer: () => about(project.grades.chips(step.grade)),
       skip: () => about("skipped"),
       failure: () => about("got no usable reply"),
+      unskip: () => "Asked the skipped cases again",
+      rule: () => [h("strong", "Rule"), ` ${step.text}`],
+      reason: () => about(`reason: ${step.text}`),
+      claim: () => "Claimed the unnamed answers",
+      name: () => `Named the project “${step.detail.name}”`,
       update: () => changes(step),
       undo: () => `Undid ${stepName(project, step.takes_back)}`,
     };
-    return words[step.kind]?.() ?? capital(stepName(project, step));
+    return words[step.kind]();
+  }
+
+  /** A case can be graded again. Any other step that stands can be taken back, whoever took it. */
+  function offer(step) {
+    const label = { answer: "Change", skip: "Grade", failure: "Grade" }[step.kind];
+    const open = () => revise(step.kind === "answer" ? step : { id: step.id });
+    if (label) return button(".quiet", label, open, { "aria-label": `${label} case ${step.id}` });
+    if (["start", "undo", "name"].includes(step.kind)) return null;
+    const takeBack = action(problem, "Nothing was undone.", async () =>
+      changed(await undoStep(project, step.entry)),
+    );
+    return button(".quiet", "Take back", takeBack, {
+      "aria-label": `Take back ${stepName(project, step)}`,
+    });
   }
 
   function stepView(step) {
     const standing = step.state === "standing";
-    const label = { answer: "Change", skip: "Grade", failure: "Grade" }[step.kind];
-    const open = () => revise(step.kind === "answer" ? step : { id: step.id });
     return h(
       standing ? "li.entry" : "li.entry.past",
       h(
@@ -63,9 +80,7 @@ export function historyView(project, { revise, changed }) {
         step.note && h("p.note", step.note),
         h("p.soft.small", when(step.time), step.by && ` · ${step.by}`),
       ),
-      standing &&
-        label &&
-        button(".quiet", label, open, { "aria-label": `${label} case ${step.id}` }),
+      standing && offer(step),
     );
   }
 

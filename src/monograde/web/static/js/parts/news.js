@@ -16,10 +16,12 @@ export function savedNews(project, saved) {
     return { headline: "Skipped.", detail: `Case ${id} stays in the history.`, entry };
   }
   const said = `Case ${id}: ${project.grades.words(saved.grade)}`;
+  const dropped = saved.reasons_dropped ? " The earlier reasons no longer count." : "";
   const news = (headline, detail) => ({ headline, detail, entry, clash, answer: !clash && saved });
   if (clash) return news("Saved, but it clashes.", [`${said}. `, compare(project)]);
   if (earlier === saved.grade) return news("Confirmed.", `${said}, as before.`);
-  if (earlier) return news("Revised.", `${said}, in place of ${project.grades.words(earlier)}.`);
+  if (earlier)
+    return news("Revised.", `${said}, in place of ${project.grades.words(earlier)}.${dropped}`);
   return news(settled > 0 ? `That settled ${count(settled, "row")}.` : "Saved.", `${said}.`);
 }
 
@@ -35,9 +37,9 @@ function reasonsNews(project, { entry, id, clash, settled }) {
   return { headline, detail: `The reasons for case ${id} are kept with its answer.`, entry };
 }
 
-/** Take back a step: `which` is an `entry`, or else the revision `seen`, for one's own last. */
-export async function undoStep(project, which) {
-  const step = await project.post("undos", { ...which, by: grader.get() });
+/** Take back an entry of the log; as `last`, only if it still is this grader's last step. */
+export async function undoStep(project, entry, { last = false } = {}) {
+  const step = await project.post("undos", { entry, last, by: grader.get() });
   const news = { headline: "Undone.", detail: `${capital(stepName(project, step))}.`, step };
   if (step.kind === "update") redrawWith(news);
   return news;
@@ -64,7 +66,7 @@ export function newsView(project, changed, { floating = false, opening = null } 
     const explain = () =>
       openReasons(project, news.answer, (saved) => changed(reasonsNews(project, saved)));
     const undo = action(problem, "Nothing was undone.", async () =>
-      changed(await undoStep(project, { entry: news.entry })),
+      changed(await undoStep(project, news.entry)),
     );
     const offers = [
       news.answer &&

@@ -1,7 +1,6 @@
 // Entries of the log in words.
 
 import { h } from "../dom.js";
-import { listed } from "../words.js";
 
 /** A step as a noun: "the answer “high” for case 12". */
 export function stepName({ grades }, step) {
@@ -12,7 +11,8 @@ export function stepName({ grades }, step) {
     unskip: () => "asking the skipped cases again",
     update: () => `the change: ${changes(step)}`,
     rule: () => `the rule “${step.text}”`,
-    reason: () => `the reasons for case ${step.id}`,
+    reason: () => `the reason “${step.text}”, for case ${step.id}`,
+    name: () => `naming the project “${step.detail.name}”`,
     claim: () => `${step.by}’s claim to the unnamed answers`,
   };
   return names[step.kind]();

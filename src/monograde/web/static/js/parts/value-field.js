@@ -2,18 +2,22 @@
 
 import { h, select } from "../dom.js";
 
-/** `onchange` gets the text, or null for a blank. A menu offers a blank only `withBlank`. */
-export function valueControl(column, value, onchange, { withBlank = false, ...attributes } = {}) {
+/**
+ * `onchange` gets the text, or null for a blank. A menu offers a blank only `withBlank`, and a
+ * column of a few numbers gets a menu only with `fewAsMenu`.
+ */
+export function valueControl(column, value, onchange, options = {}) {
+  const { withBlank, fewAsMenu, placeholder, ...attributes } = options;
   const measured = ["up", "down"].includes(column.kind);
-  if (!measured && column.choices.length > 0) {
-    const options = column.choices.map((choice) => [choice, choice]);
+  if (column.choices.length > 0 && (fewAsMenu || !measured)) {
+    const choices = column.choices.map((choice) => [choice, choice]);
     return select(
-      [...options, ...(withBlank ? [[null, "(blank)"]] : [])],
+      withBlank ? [...choices, [null, "(blank)"]] : choices,
       value,
       onchange,
       attributes,
     );
   }
   const oninput = (event) => onchange(event.target.value.trim() || null);
-  return h("input", { value, autocomplete: "off", oninput, ...attributes });
+  return h("input", { value, autocomplete: "off", placeholder, oninput, ...attributes });
 }

@@ -62,15 +62,14 @@ export async function gradeScreen(project, { view, signal }) {
   }
 
   function showUndo(step) {
+    state.last_step = step;
     undoTool.disabled = !step;
     undoTool.title = step ? `Take back ${stepName(project, step)}` : "";
   }
 
   /** Under another name, Undo means another step. The case on show stays as it is. */
   async function renameUndo() {
-    const now = await nextTurn().catch(() => state);
-    state.progress.revision = now.progress.revision;
-    showUndo(now.last_step);
+    showUndo((await nextTurn().catch(() => state)).last_step);
   }
 
   function questionView(question) {
@@ -134,7 +133,7 @@ export async function gradeScreen(project, { view, signal }) {
       text = `${open}, because of skips, ranges or blanks. The best estimate stands in.`;
     if (clashes) {
       title = `Not done yet: ${clashCount(clashes)} to resolve`;
-      text = `Answers in a clash settle nothing${estimated ? `, and ${open}` : ""}.`;
+      text = state.clash_message ?? "Answers in a clash settle nothing.";
     }
     const offer = `A slip of the finger often causes no clash. ${count(state.to_review ?? 0, "answer")} could use a second look.`;
     return [
@@ -155,7 +154,7 @@ export async function gradeScreen(project, { view, signal }) {
     if (working || bar?.saving) return;
     working = true;
     try {
-      const news = await undoStep(project, { seen: state.progress.revision });
+      const news = await undoStep(project, state.last_step.entry, { last: true });
       if (validate) round.drop(news.step.entry);
       await advance(news);
     } catch (error) {

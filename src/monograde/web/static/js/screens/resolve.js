@@ -2,15 +2,15 @@
 
 import { button, h, heading } from "../dom.js";
 import { isCommand, pressShortcut } from "../keys.js";
-import { emptyState, panel } from "../notices.js";
+import { action, emptyState, panel } from "../notices.js";
 import { openCase } from "../parts/case-dialog.js";
 import { caseName } from "../parts/case.js";
 import { clashView } from "../parts/clash.js";
 import { historyView } from "../parts/history.js";
-import { newsView, savedNews } from "../parts/news.js";
+import { newsView, savedNews, undoStep } from "../parts/news.js";
 import { suspectsView } from "../parts/outlook.js";
 import { signatureView } from "../parts/signature.js";
-import { count } from "../words.js";
+import { capital, count } from "../words.js";
 
 export function resolveScreen(project, { signal }) {
   const said = newsView(project, changed, { floating: true });
@@ -24,6 +24,7 @@ export function resolveScreen(project, { signal }) {
 
   const onSaved = (saved) => changed(saved && savedNews(project, saved));
   const revise = (answer) => openCase(project, answer.id, { onSaved, replaces: answer.entry });
+  const withdraw = async ({ entry }) => changed(await undoStep(project, entry));
   const history = historyView(project, { revise, changed });
   const signature = signatureView(project, changed);
   // A column that points the wrong way makes right answers clash, so the two are shown together.
@@ -32,10 +33,15 @@ export function resolveScreen(project, { signal }) {
     const doubted = status.column_evidence;
     return [
       suspectsView(project, doubted),
-      h("section.card.stack", clashesView(project, worst, doubted.length > 0, revise)),
+      h(
+        "section.card.stack",
+        clashesView(project, worst, doubted.length > 0, { revise, withdraw }),
+      ),
     ];
   });
-  const slips = panel("div", async () => slipsView(project, await project.get("review"), onSaved));
+  const slips = panel("div", async () =>
+    slipsView(project, await project.get("review"), onSaved, withdraw),
+  );
 
   addEventListener("keydown", (event) => isCommand(event, said) && pressShortcut(event, said), {
     signal,
@@ -51,7 +57,7 @@ export function resolveScreen(project, { signal }) {
   );
 }
 
-function clashesView(project, { total, clashes, likely_slips: slips }, doubted, revise) {
+function clashesView(project, { total, clashes, likely_slips: slips }, doubted, remedies) {
   if (total === 0) {
     return emptyState("No clashes", "All the answers agree with the directions of the columns.");
   }
@@ -59,7 +65,7 @@ function clashesView(project, { total, clashes, likely_slips: slips }, doubted, 
     ? "Check the column above first: if it points the wrong way, these answers may all be right."
     : `Changing ${count(slips.length, "answer")} is enough. Until then, answers in a clash settle nothing.`;
   const pair = (clash) =>
-    h("li", clashView(project, clash, { revise, slips: doubted ? [] : slips }));
+    h("li", clashView(project, clash, { ...remedies, slips: doubted ? [] : slips }));
   return [
     heading(count(total, "clash", "clashes"), lead),
     h("ul.clashes", clashes.map(pair)),
@@ -71,23 +77,40 @@ function clashesView(project, { total, clashes, likely_slips: slips }, doubted, 
   ];
 }
 
-function slipsView(project, { total, cases }, onSaved) {
+function slipsView(project, { total, entries }, onSaved, withdraw) {
   if (total === 0) return h("p.soft", "Nothing to look at again.");
-  const item = ({ id, values }) => {
-    const pairs = values.map(({ text }, at) => `${project.columns[at].name}: ${text ?? "blank"}`);
+  const problem = h("div.slot");
+  const answer = ({ id, values }) => {
+    const pairs = Object.entries(values).map(([name, text]) => `${name}: ${text ?? "blank"}`);
     const summary = pairs.join(" · ");
-    return h(
-      "li.entry",
+    return [
       h("div", h("strong", caseName(id)), h("p.soft.small.clipped", { title: summary }, summary)),
       button("", "Look again", () => openCase(project, id, { onSaved, blind: true }), {
         "aria-label": `Look again at case ${id}`,
       }),
-    );
+    ];
   };
+  const reason = (given) => [
+    h(
+      "div",
+      h("strong", "A reason for ", caseName(given.id, "case")),
+      h("p.soft.small", capital(given.text)),
+    ),
+    button(
+      "",
+      "Withdraw",
+      action(problem, "Nothing was withdrawn.", () => withdraw(given)),
+      {
+        "aria-label": `Withdraw the reason: ${given.text}`,
+      },
+    ),
+  ];
+  const item = (entry) => h("li.entry", (entry.kind === "reason" ? reason : answer)(entry));
   return h(
     "div.stack",
-    h("ul.list", cases.map(item)),
-    total > cases.length &&
+    h("ul.list", entries.map(item)),
+    problem,
+    total > entries.length &&
       h("a", { href: project.link("grade/review") }, `Go through all ${total}, one at a time`),
   );
 }

@@ -1,0 +1,200 @@
+// A rule put together from menus, with what it would do shown as it is built.
+
+import { button, field, fill, h, heading, select } from "../dom.js";
+import { grader, kept } from "../memory.js";
+import { action, notice, panel } from "../notices.js";
+import { capital, count, number } from "../words.js";
+import { claimView } from "./clash.js";
+import { valueControl } from "./value-field.js";
+
+const BOUNDS = [
+  ["at_least", "at least"],
+  ["at_most", "at most"],
+];
+const CONTRADICTED_SHOWN = 5;
+
+/** `onStated(news)` follows a save. `refresh()` works out again what the rule would do. */
+export function ruleForm(project, onStated) {
+  const { grades, columns } = project;
+  const blank = () => ({ bound: "at_least", grade: grades.names.at(-1), when: [], note: "" });
+  const memory = kept(project, `rule/${project.edition}`, blank());
+  let rule = memory.get();
+  let key = null; // the same in every attempt to save the same rule
+
+  const sentence = h("div.stack.snug");
+  const problem = h("div.slot");
+  const save = h("button.primary", { disabled: true }, "State this rule");
+  const note = h("input", {
+    autocomplete: "off",
+    oninput: () => memory.set(Object.assign(rule, { note: note.value })),
+  });
+  const request = () => ({ when: rule.when, [rule.bound]: rule.grade, by: grader.get() });
+  const complete = () => rule.when.length > 0 && rule.when.every(([, value]) => value !== null);
+
+  const effect = panel(
+    "div.slot",
+    async () => {
+      if (!complete()) return null;
+      try {
+        return effectView(project, await project.post("rule-trials", request()));
+      } catch (error) {
+        if (error.status !== 400) throw error;
+        return notice("warn", "This cannot be a rule.", error.message);
+      }
+    },
+    "",
+  );
+  effect.role = "status";
+
+  function edited() {
+    memory.set(rule);
+    key = crypto.randomUUID();
+    save.disabled = !complete();
+    fill(problem);
+    effect.refresh();
+  }
+
+  /** Change the rule and draw it again, leaving the focus on the control with this label. */
+  function change(changes, focus) {
+    Object.assign(rule, changes);
+    draw();
+    [...sentence.querySelectorAll("[aria-label]")].find((e) => e.ariaLabel === focus)?.focus();
+  }
+
+  const unused = () => columns.filter(({ name }) => !rule.when.some(([used]) => used === name));
+
+  function condition(column) {
+    const end = rule.bound === "at_least" ? column.choices.at(-1) : column.choices[0];
+    return [column.name, end ?? null];
+  }
+
+  function conditionView([name, value], at) {
+    const column = columns.find((one) => one.name === name);
+    const label = `Column ${at + 1}`;
+    const choices = columns.filter((one) => one === column || unused().includes(one));
+    const chosen = (other) => change({ when: rule.when.with(at, condition(other)) }, label);
+    const typed = (text) => edited((rule.when[at][1] = text));
+    const remove = () => change({ when: rule.when.toSpliced(at, 1) }, "Add a condition");
+    return h(
+      "div.condition",
+      h("span.soft", at === 0 ? "if" : "and"),
+      h(
+        "div.line",
+        select(
+          choices.map((one) => [one, one.name]),
+          column,
+          chosen,
+          { "aria-label": label },
+        ),
+        h("span.soft", "is"),
+        valueControl(column, value, typed, {
+          fewAsMenu: true,
+          "aria-label": `Value of ${name}`,
+          placeholder: column.typical && `such as ${column.typical}`,
+        }),
+        h("span.soft", beyond(column, rule.bound === "at_least")),
+      ),
+      button(".quiet", "×", remove, { "aria-label": `Remove the condition on ${name}` }),
+    );
+  }
+
+  function draw() {
+    const raising = rule.bound === "at_least";
+    const possible = raising ? grades.names.slice(1) : grades.names.slice(0, -1);
+    const turn = (bound) => change({ bound, grade: grades.names.at(raising ? 0 : -1) }, "Bound");
+    const add = () =>
+      change({ when: [...rule.when, condition(unused()[0])] }, `Column ${rule.when.length + 1}`);
+    const chosen = (grade) => edited((rule.grade = grade));
+    note.value = rule.note;
+    fill(
+      sentence,
+      h(
+        "div.line",
+        h("span.soft", "A case is"),
+        select(BOUNDS, rule.bound, turn, { "aria-label": "Bound" }),
+        select(
+          possible.map((name) => [name, name]),
+          rule.grade,
+          chosen,
+          { "aria-label": "Grade" },
+        ),
+      ),
+      rule.when.map(conditionView),
+      unused().length > 0 &&
+        h("div", button("", "Add a condition", add, { "aria-label": "Add a condition" })),
+    );
+    edited();
+  }
+
+  const onsubmit = action(problem, "The rule was not saved.", async () => {
+    const stated = await project.post("rules", {
+      ...request(),
+      note: rule.note.trim() || null,
+      key,
+    });
+    change(blank(), "Bound");
+    onStated(statedNews(project, stated));
+  });
+
+  draw();
+  const form = h(
+    "form.card.stack",
+    { onsubmit, "aria-label": "State a rule" },
+    heading("State a rule", "What holds whatever the other columns say needs no questions."),
+    sentence,
+    effect,
+    field("Note (optional)", note),
+    problem,
+    h("div", save),
+  );
+  form.refresh = effect.refresh;
+  return form;
+}
+
+/** The other values that a condition takes in. */
+function beyond({ kind, dated }, raising) {
+  if (kind === "same") return "";
+  if (!["up", "down"].includes(kind)) return raising ? "or above" : "or below";
+  const [less, more] = dated ? ["earlier", "later"] : ["less", "more"];
+  return `or ${raising === (kind === "up") ? more : less}`;
+}
+
+function effectView(project, { rule, repeated, covers, settled, clashes, contradicts }) {
+  const understood = `${capital(rule.text)}.`;
+  if (repeated) return notice("", understood, "This rule is stated already.");
+  const reach = covers
+    ? `It covers ${count(covers, "row")}, and would settle ${number(settled)} more.`
+    : "No row of this table meets it, but it would hold for new cases.";
+  const shown = contradicts.slice(0, CONTRADICTED_SHOWN);
+  return h(
+    "div.stack.snug",
+    notice("", understood, reach),
+    clashes > 0 &&
+      h(
+        "div.notice.warn",
+        h(
+          "p",
+          h("strong", `It contradicts ${count(clashes, "answer")}.`),
+          " They would be kept, as clashes.",
+        ),
+        h(
+          "ul.stack.tight",
+          shown.map((claim) => h("li.line", claimView(project, claim))),
+          clashes > shown.length && h("li.soft", `and ${number(clashes - shown.length)} more`),
+        ),
+      ),
+  );
+}
+
+function statedNews(project, { entry, repeated, settled, clashes }) {
+  if (repeated) return { headline: "Nothing was added.", detail: "This rule is stated already." };
+  const resolve = h("a", { href: project.link("resolve") }, "Resolve");
+  return {
+    headline: settled ? `The rule settled ${count(settled, "row")}.` : "The rule is saved.",
+    detail: clashes
+      ? [`It clashes with ${count(clashes, "answer")}. `, resolve]
+      : "It holds from now on.",
+    clash: clashes > 0,
+    entry,
+  };
+}

@@ -1,0 +1,71 @@
+// The scorecard: points for each column, cut-offs, and the rules that override them.
+
+import { h, heading, whole } from "../dom.js";
+import { panel } from "../notices.js";
+import { capital, listed } from "../words.js";
+import { downloadsView } from "./downloads.js";
+
+const FORMS = [
+  {
+    title: "The scorecard",
+    text: "To read, or as a workbook in which you type cases and see their grades.",
+    files: { "scorecard.xlsx": "Excel", "scorecard.txt": "Text" },
+  },
+  {
+    title: "The scorecard for a system",
+    text: "One SQL expression for a database, or JSON for a program.",
+    files: {
+      "scorecard-sqlite.sql": "SQLite",
+      "scorecard-duckdb.sql": "DuckDB",
+      "scorecard-postgres.sql": "PostgreSQL",
+      "scorecard.json": "JSON",
+    },
+  },
+];
+
+export function scorecardView(project) {
+  const card = panel("section.card.stack.loose", async () =>
+    outlineView(project, await project.get("scorecard")),
+  );
+  return h("div.halves.uneven", card, downloadsView(project, FORMS));
+}
+
+function outlineView(
+  { grades },
+  { agreement, points, cutoffs, overrides, stand_ins: standIns, unused },
+) {
+  const part = (title, ...content) => h("section.stack.snug", h("h3", title), content);
+  const band = ({ label, points: given }) => h("li", whole(label), " ", h("b", String(given)));
+  const column = ({ column: name, bands }) =>
+    h("li.banded", h("span", name), h("ul.bands", bands.map(band)));
+  const cutoff = ({ grade, label }) => h("li", whole(label), " ", grades.chip(grade));
+  const override = ({ bound, grade, conditions, stated }) =>
+    h(
+      "li",
+      `${capital(bound)} `,
+      grades.chip(grade),
+      ` if ${conditions.join(" and ")} `,
+      stated && h("span.badge", "stated"),
+    );
+  return [
+    heading("The scorecard", `It grades every case, new ones too. ${agreement}`),
+    points.length > 0
+      ? [
+          part("Add up the points", h("ul.list", points.map(column))),
+          part("The total gives the grade", h("ul.bands", cutoffs.map(cutoff))),
+        ]
+      : h(
+          "p",
+          overrides.length ? "Start from " : "Every case gets ",
+          grades.chip(cutoffs[0].grade),
+        ),
+    overrides.length > 0 &&
+      part(
+        "Then apply these rules, in order",
+        h("ol.list", overrides.map(override)),
+        standIns.length > 0 &&
+          h("p.soft.small", `Unless a rule is stated, a blank counts as: ${standIns.join("; ")}.`),
+      ),
+    unused.length > 0 && h("p.soft.small", `Not used: ${listed(unused)}.`),
+  ];
+}

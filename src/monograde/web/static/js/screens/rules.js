@@ -1,0 +1,70 @@
+// Rules: state what is known from the start, see what it would do, and withdraw it.
+
+import { button, fill, h, heading } from "../dom.js";
+import { isCommand, pressShortcut } from "../keys.js";
+import { action, panel } from "../notices.js";
+import { newsView, undoStep } from "../parts/news.js";
+import { ruleForm } from "../parts/rule-form.js";
+import { signatureView } from "../parts/signature.js";
+import { signed } from "../parts/steps.js";
+import { capital } from "../words.js";
+
+const SET_ASIDE = {
+  column: "A column or a level that it names has changed.",
+  grade: "Its grade is gone.",
+  contradiction: "It now contradicts another rule.",
+};
+
+export function rulesScreen(project, { signal }) {
+  const said = newsView(project, changed, { floating: true });
+  const form = ruleForm(project, changed);
+  const problem = h("div.slot");
+  const list = panel("div", async () => {
+    const rules = await project.get("rules");
+    if (rules.length === 0) return h("p.soft", "None yet. You need none: answers alone will do.");
+    return h("ul.list", rules.map(ruleView));
+  });
+
+  function changed(news) {
+    if (!news) return;
+    said.show(news);
+    list.refresh();
+    form.refresh();
+  }
+
+  function ruleView(rule) {
+    const withdraw = action(problem, "The rule was not withdrawn.", async () =>
+      changed(await undoStep(project, rule.entry).finally(list.refresh)),
+    );
+    return h(
+      "li.entry",
+      h(
+        "div",
+        h("p", capital(rule.text)),
+        h("p.small", signed(rule)),
+        rule.flag && h("p.small", h("span.badge.warn", "set aside"), " ", SET_ASIDE[rule.flag]),
+      ),
+      button("", "Withdraw", withdraw, { "aria-label": `Withdraw the rule: ${rule.text}` }),
+    );
+  }
+
+  addEventListener("keydown", (event) => isCommand(event, said) && pressShortcut(event, said), {
+    signal,
+  });
+  const lead =
+    "A rule holds for new cases too. An answer that goes against it is kept, as a clash.";
+  return h(
+    "div.stack.loose",
+    h(
+      "div.line.spread",
+      h("h1", { tabindex: -1 }, "Say what you know"),
+      signatureView(project, changed),
+    ),
+    h(
+      "div.halves.uneven",
+      form,
+      h("section.card.stack", heading("Stated rules", lead), problem, list),
+    ),
+    said,
+  );
+}
