@@ -10,13 +10,14 @@ in the rows.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from monograde.order.kernels import kernel
+from monograde.order._bits.simd import trailing_zeros
+from monograde.order.kernels import kernel, kernel_part
 
 BUCKETS = 128
 BANDS = 8
 BAND_WIDTH = 2**48  # more than any sum of ranks, so that band plus sum sorts by both
+WORD, MASK = 0, 1  # the lines of a set of sinks: rising words, and the sinks in each
 
 
 class Arcs(NamedTuple):
@@ -51,7 +52,7 @@ def index_arcs(sources: np.ndarray, sinks: np.ndarray) -> tuple[Arcs, np.ndarray
     arcs = Arcs(
         sources,
         sinks,
-        *_fill_buckets(sources, sinks),
+        *_buckets(sources, sinks),
         bands[source_order],
         sums[source_order],
         sink_bands[firsts],
@@ -60,45 +61,55 @@ def index_arcs(sources: np.ndarray, sinks: np.ndarray) -> tuple[Arcs, np.ndarray
     return arcs, source_order, sink_order
 
 
-@kernel()
-def _fill_buckets(sources: np.ndarray, sinks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    width = sinks.shape[1]
+def _buckets(sources: np.ndarray, sinks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     buckets = min(BUCKETS, len(sinks))
-    reaching = np.zeros((width * buckets, (len(sinks) + 63) // 64), np.int64)
+    reaching = np.zeros((sinks.shape[1] * buckets, (len(sinks) + 63) // 64), np.int64)
     lines = np.empty(sources.shape, np.int32)
-    for column in range(width):
-        least = sinks[:, column].min()
-        scale = buckets / (sinks[:, column].max() - least + 1)
+    _fill_buckets(sources, sinks, buckets, reaching, lines)
+    return reaching, lines
+
+
+@kernel(error_model="numpy")
+def _fill_buckets(
+    sources: np.ndarray, sinks: np.ndarray, buckets: int, reaching: np.ndarray, lines: np.ndarray
+) -> None:
+    for column in range(sinks.shape[1]):
+        least = most = sinks[0, column]
+        for sink in range(len(sinks)):
+            value = sinks[sink, column]
+            least, most = value if value < least else least, value if value > most else most
+        scale = buckets / (most - least + 1)
         base = column * buckets
         for sink in range(len(sinks)):
-            bucket = int((sinks[sink, column] - least) * scale)
+            bucket = np.int64((sinks[sink, column] - least) * scale)
             reaching[base + bucket, sink >> 6] |= 1 << (sink & 63)
         for line in range(base + buckets - 2, base - 1, -1):
             for word in range(reaching.shape[1]):
                 reaching[line, word] |= reaching[line + 1, word]
         for source in range(len(sources)):
-            bucket = int((sources[source, column] - least) * scale)
-            lines[source, column] = base + min(max(bucket, 0), buckets - 1)
-    return reaching, lines
+            value = sources[source, column]
+            value = least if value < least else most if value > most else value
+            lines[source, column] = base + np.int64((value - least) * scale)
 
 
-@kernel(forceinline=True)
+@kernel_part(forceinline=True)
 def next_sink(
-    arcs: Arcs, source: int, words: np.ndarray, masks: np.ndarray, entry: int, stop: int
+    arcs: Arcs, source: int, among_sinks: np.ndarray, entry: int, stop: int
 ) -> tuple[int, int]:
     """The first sink above the source in a set of sinks, with its entry; or `stop` and -1.
 
-    The set is the entries from `entry` up to `stop`: rising `words`, and `masks` of sinks in them.
+    The set is the entries of `among_sinks` from `entry` up to `stop`.
     """
     width, band, total = arcs.sinks.shape[1], arcs.bands[source], arcs.sums[source]
     while entry < stop:
-        word, among = words[entry], masks[entry]
-        needed = max(band, arcs.first_bands[word]) + total
+        word, among = among_sinks[WORD, entry], among_sinks[MASK, entry]
+        first_band = arcs.first_bands[word]
+        needed = total + (band if band > first_band else first_band)
         if arcs.last_places[word] < needed:
             far = stop
             while entry < far:  # bisect
                 middle = (entry + far) >> 1
-                if arcs.last_places[words[middle]] < needed:
+                if arcs.last_places[among_sinks[WORD, middle]] < needed:
                     entry = middle + 1
                 else:
                     far = middle
@@ -107,7 +118,7 @@ def next_sink(
             for column in range(width):
                 among &= arcs.reaching[arcs.lines[source, column], word]
         while among:
-            sink = 64 * word + trailing_zeros(among)  # type: ignore[call-arg]
+            sink = 64 * word + trailing_zeros(among)
             above = True
             for column in range(width):
                 above &= arcs.sources[source, column] <= arcs.sinks[sink, column]

@@ -5,14 +5,23 @@ with `arcs.py` finding them on demand. Only arcs that carry flow are stored. Cap
 a push takes exactly all that is left at its narrowest place, so no tolerance is needed.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from monograde.order.arcs import Arcs, index_arcs, next_sink
-from monograde.order.kernels import kernel
+from monograde.order.arcs import MASK, WORD, Arcs, index_arcs, next_sink
+from monograde.order.kernels import kernel, kernel_part
 
-UNREACHED = -1
+UNREACHED = NONE = -1
+
+# The state is a few integer tables, with these columns or lines. Levels are distances from unspent
+# supply: a source of level k leads to sinks of level k, and they lead back, against the flow, to
+# sources of level k + 1.
+LEVEL = 0  # of a source or a sink
+NEXT = 1  # where its search goes on: a source's next entry, a sink's next arc
+NEWEST = 2  # the arc that it last sent along, or the head of a sink's list of arcs
+SENDER, RECEIVER, LINK = 0, 1, 2  # of an arc that carries flow; LINK leads on through its list
+FREE = 0  # no arc: its LINK heads the list of unused ones, and its SENDER counts them
+PATH_SOURCE, PATH_SINK, START, QUEUE = 0, 1, 2, 3  # by level, but for the queue of sources
+# The sinks of level k are the entries from START k up to START k + 1.
 
 
 def minimum_cut(
@@ -32,159 +41,173 @@ def minimum_cut(
     return reached_sources, reached_sinks
 
 
-class Flow(NamedTuple):
-    """The arcs that carry flow. Those into sink `t` are `starts[t]` up to `starts[t + 1]`."""
-
-    sources: np.ndarray
-    sinks: np.ndarray
-    amounts: np.ndarray
-    starts: np.ndarray
-
-
-class Levels(NamedTuple):
-    """Distances from unspent supply. A source of level k leads to sinks of level k, and they lead
-    back, against the flow, to sources of level k + 1."""
-
-    of_sources: np.ndarray
-    of_sinks: np.ndarray
-    starts: np.ndarray  # the sinks of level k are the entries starts[k] up to starts[k + 1]:
-    words: np.ndarray  # an entry's word, rising within a level,
-    masks: np.ndarray  # and its sinks in that word
-
-
-@kernel()
 def _dinic(arcs: Arcs, supply: np.ndarray, demand: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    nothing = np.empty(0, np.int64)
-    flow = Flow(nothing, nothing, np.empty(0), np.zeros(len(demand) + 1, np.int64))
-    while True:
-        levels = _find_levels(arcs, flow, supply)
-        reached = levels.of_sinks != UNREACHED
-        if not (reached & (demand > 0)).any():
-            return levels.of_sources != UNREACHED, reached
-        flow = _push_along(levels, arcs, flow, supply, demand)
+    sources, sinks = np.full((len(supply), 3), NONE), np.full((len(demand), 3), NONE)
+    steps = np.zeros((4, len(supply) + 2), np.int64)
+    entries = np.empty((2, len(demand)), np.int64)
+    unseen = np.empty((3, arcs.reaching.shape[1]), np.int64)
+    flow, amounts, done = np.array([[0, NONE, NONE]]), np.zeros(1), False
+    while not done:
+        flow, amounts = _with_room(flow, amounts, len(flow) + 2 * len(supply) + len(demand))
+        done = _phases(arcs, supply, demand, sources, sinks, steps, entries, unseen, flow, amounts)
+    return sources[:, LEVEL] != UNREACHED, sinks[:, LEVEL] != UNREACHED
+
+
+def _with_room(flow: np.ndarray, amounts: np.ndarray, more: int) -> tuple[np.ndarray, np.ndarray]:
+    unused = np.empty((more, 3), np.int64)
+    unused[:, LINK] = np.arange(len(flow) + 1, len(flow) + more + 1)
+    unused[-1, LINK] = flow[FREE, LINK]
+    flow[FREE] = flow[FREE, SENDER] + more, NONE, len(flow)
+    return np.concatenate([flow, unused]), np.concatenate([amounts, np.zeros(more)])
 
 
 @kernel()
-def _find_levels(arcs: Arcs, flow: Flow, supply: np.ndarray) -> Levels:
-    """Breadth-first search. A sink leaves `unseen` when found, so it is found once."""
-    n_sources, n_sinks, n_words = len(supply), len(arcs.sinks), arcs.reaching.shape[1]
-    levels = Levels(
-        np.full(n_sources, UNREACHED),
-        np.full(n_sinks, UNREACHED),
-        np.zeros(n_sources + 2, np.int64),
-        np.empty(n_sinks, np.int64),
-        np.empty(n_sinks, np.int64),
-    )
-    queue = np.empty(n_sources, np.int64)
-    head = tail = 0
-    for source in range(n_sources):
-        if supply[source] > 0:
-            levels.of_sources[source], queue[tail] = 0, source
-            tail += 1
+def _phases(
+    arcs: Arcs,
+    supply: np.ndarray,
+    demand: np.ndarray,
+    sources: np.ndarray,
+    sinks: np.ndarray,
+    steps: np.ndarray,
+    entries: np.ndarray,
+    unseen: np.ndarray,
+    flow: np.ndarray,
+    amounts: np.ndarray,
+) -> bool:
+    """Add flow until it is a maximum, or else until `flow` needs more room: then False."""
+    while _find_levels(arcs, supply, demand, sources, sinks, steps, entries, unseen, flow, amounts):
+        if flow[FREE, SENDER] <= len(supply):  # a path may need an arc for each source
+            return False
+        _push_along(arcs, supply, demand, sources, sinks, steps, entries, flow, amounts)
+    return True
 
-    words, unseen = (
-        np.arange(n_words),
-        arcs.reaching[0].copy(),
-    )  # every sink reaches the lowest bucket
-    level = entries = 0
+
+@kernel_part()
+def _find_levels(
+    arcs: Arcs,
+    supply: np.ndarray,
+    demand: np.ndarray,
+    sources: np.ndarray,
+    sinks: np.ndarray,
+    steps: np.ndarray,
+    entries: np.ndarray,
+    unseen: np.ndarray,
+    flow: np.ndarray,
+    amounts: np.ndarray,
+) -> bool:
+    """Breadth-first search, which also frees emptied arcs. Is any demand still within reach?
+
+    `unseen` has an entry for each word, and a third line for its mask as the level began. A sink
+    leaves it when found, so it is found once.
+    """
+    n_words = unseen.shape[1]
+    head = tail = level = n_entries = 0
+    for source in range(len(supply)):
+        sources[source, LEVEL], sources[source, NEWEST] = UNREACHED, FREE
+        if supply[source] > 0:
+            sources[source, LEVEL], steps[QUEUE, tail] = 0, source
+            tail += 1
+    for sink in range(len(demand)):
+        sinks[sink, LEVEL] = UNREACHED
+    for word in range(n_words):
+        unseen[WORD, word] = word
+        unseen[MASK, word] = unseen[2, word] = arcs.reaching[0, word]  # all reach the lowest bucket
+
+    wanting = False
     while head < tail:
-        before, level_ends = unseen.copy(), tail
-        for source in queue[head:level_ends]:
-            word = 0
+        level_ends = tail
+        while head < level_ends:
+            source, word = steps[QUEUE, head], np.int64(0)
+            sources[source, NEXT] = steps[START, level]
+            head += 1
             while True:
-                word, sink = next_sink(arcs, source, words, unseen, word, n_words)
+                word, sink = next_sink(arcs, source, unseen, word, n_words)
                 if sink < 0:
                     break
-                levels.of_sinks[sink] = level
-                unseen[word] ^= 1 << (sink & 63)
-                for arc in range(flow.starts[sink], flow.starts[sink + 1]):
-                    sender = flow.sources[arc]
-                    if levels.of_sources[sender] == UNREACHED:
-                        levels.of_sources[sender], queue[tail] = level + 1, sender
-                        tail += 1
+                sinks[sink, LEVEL] = level
+                unseen[MASK, word] ^= 1 << (sink & 63)
+                wanting |= demand[sink] > 0
+                arc, kept = sinks[sink, NEWEST], NONE
+                while arc != NONE:
+                    sender, following = flow[arc, SENDER], flow[arc, LINK]
+                    if amounts[arc] > 0:
+                        flow[arc, LINK], kept = kept, arc
+                        if sources[sender, LEVEL] == UNREACHED:
+                            sources[sender, LEVEL], steps[QUEUE, tail] = level + 1, sender
+                            tail += 1
+                    else:
+                        flow[arc, LINK], flow[FREE, LINK] = flow[FREE, LINK], arc
+                        flow[FREE, SENDER] += 1
+                    arc = following
+                sinks[sink, NEWEST] = sinks[sink, NEXT] = kept
         for word in range(n_words):
-            if before[word] != unseen[word]:
-                levels.words[entries], levels.masks[entries] = word, before[word] ^ unseen[word]
-                entries += 1
-        head, level = level_ends, level + 1
-        levels.starts[level] = entries
-    return levels
+            found = unseen[2, word] ^ unseen[MASK, word]
+            if found:
+                entries[WORD, n_entries], entries[MASK, n_entries] = word, found
+                unseen[2, word] ^= found
+                n_entries += 1
+        level += 1
+        steps[START, level] = n_entries
+    return wanting
 
 
-@kernel()
+@kernel_part()
 def _push_along(
-    levels: Levels, arcs: Arcs, flow: Flow, supply: np.ndarray, demand: np.ndarray
-) -> Flow:
-    """Depth-first search: push along paths of rising level until none is left.
+    arcs: Arcs,
+    supply: np.ndarray,
+    demand: np.ndarray,
+    sources: np.ndarray,
+    sinks: np.ndarray,
+    steps: np.ndarray,
+    entries: np.ndarray,
+    flow: np.ndarray,
+    amounts: np.ndarray,
+) -> None:
+    """Depth-first search: push along paths of rising level, until none is left or `flow` is full.
 
-    Spends `supply` and `demand`, and strikes dead ends from `levels`.
+    Spends `supply` and `demand`, and strikes dead ends from the levels.
     """
-    next_entry = levels.starts[levels.of_sources]  # where each source's search goes on
-    next_arc = flow.starts[:-1].copy()  # and each sink's
-    path_sources, path_sinks = np.empty(len(supply), np.int64), np.empty(len(supply), np.int64)
-    pushed = [(-1, -1, 0.0)]  # new arcs, as (source, sink, amount), after an empty one
-    latest = np.zeros(len(supply), np.int64)  # each source's last new arc
-
     for root in range(len(supply)):
-        depth, path_sources[0] = 0, root
+        depth, steps[PATH_SOURCE, 0] = 0, root
         while depth >= 0 and supply[root] > 0:
-            source, stop = path_sources[depth], levels.starts[depth + 1]
-            entry, sink = next_sink(
-                arcs, source, levels.words, levels.masks, next_entry[source], stop
-            )
-            next_entry[source] = entry
+            source, stop = steps[PATH_SOURCE, depth], steps[START, depth + 1]
+            entry, sink = next_sink(arcs, source, entries, sources[source, NEXT], stop)
+            sources[source, NEXT], steps[PATH_SINK, depth] = entry, sink
             if sink < 0:
-                levels.of_sources[source] = UNREACHED
+                sources[source, LEVEL] = UNREACHED
                 depth -= 1
-                continue
-
-            path_sinks[depth] = sink
-            if demand[sink] > 0:
-                amount = min(supply[root], demand[sink])
+            elif demand[sink] > 0:
+                if flow[FREE, SENDER] <= depth:
+                    return
+                amount = supply[root] if supply[root] < demand[sink] else demand[sink]
                 for step in range(depth):
-                    amount = min(amount, flow.amounts[next_arc[path_sinks[step]]])
+                    back = amounts[sinks[steps[PATH_SINK, step], NEXT]]
+                    amount = back if back < amount else amount
                 supply[root] -= amount
                 demand[sink] -= amount
                 for step in range(depth + 1):
-                    sender, receiver = path_sources[step], path_sinks[step]
+                    sender, receiver = steps[PATH_SOURCE, step], steps[PATH_SINK, step]
                     if step < depth:
-                        flow.amounts[next_arc[receiver]] -= amount
-                    _, last_receiver, sent = pushed[latest[sender]]
-                    if last_receiver == receiver:
-                        pushed[latest[sender]] = (sender, receiver, sent + amount)
-                    else:
-                        latest[sender] = len(pushed)
-                        pushed.append((sender, receiver, amount))
+                        amounts[sinks[receiver, NEXT]] -= amount
+                    arc = sources[sender, NEWEST]
+                    if flow[arc, RECEIVER] != receiver:
+                        arc = flow[FREE, LINK]
+                        flow[FREE, LINK] = flow[arc, LINK]
+                        flow[FREE, SENDER] -= 1
+                        flow[arc, SENDER], flow[arc, RECEIVER] = sender, receiver
+                        flow[arc, LINK] = sinks[receiver, NEWEST]
+                        sources[sender, NEWEST] = sinks[receiver, NEWEST] = arc
+                    amounts[arc] += amount
                 depth = 0
-                continue
-
-            arc, stop = next_arc[sink], flow.starts[sink + 1]
-            while arc < stop and not (
-                flow.amounts[arc] > 0 and levels.of_sources[flow.sources[arc]] == depth + 1
-            ):
-                arc += 1
-            next_arc[sink] = arc
-            if arc < stop:
-                depth += 1
-                path_sources[depth] = flow.sources[arc]
             else:
-                levels.masks[entry] ^= 1 << (sink & 63)
-    return _add_arcs(flow, pushed[1:])
-
-
-@kernel()
-def _add_arcs(flow: Flow, carrying: list[tuple[int, int, float]]) -> Flow:
-    """The flow with new arcs added and emptied ones dropped, grouped by sink again."""
-    for arc, amount in enumerate(flow.amounts):
-        if amount > 0:
-            carrying.append((flow.sources[arc], flow.sinks[arc], amount))
-    starts = np.zeros_like(flow.starts)
-    for _, sink, _ in carrying:
-        starts[sink] += 1
-    starts = np.cumsum(starts)  # each sink's end, until its arcs are placed from there backward
-    size = len(carrying)
-    sources, sinks, amounts = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
-    for source, sink, amount in carrying:
-        starts[sink] -= 1
-        sources[starts[sink]], sinks[starts[sink]], amounts[starts[sink]] = source, sink, amount
-    return Flow(sources, sinks, amounts, starts)
+                arc = sinks[sink, NEXT]
+                while arc != NONE and not (
+                    amounts[arc] > 0 and sources[flow[arc, SENDER], LEVEL] == depth + 1
+                ):
+                    arc = flow[arc, LINK]
+                sinks[sink, NEXT] = arc
+                if arc == NONE:
+                    entries[MASK, entry] ^= 1 << (sink & 63)
+                else:
+                    depth += 1
+                    steps[PATH_SOURCE, depth] = flow[arc, SENDER]

@@ -1,13 +1,71 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled.
 
+Compiling is most of a newcomer's first wait, so kernels are written to compile quickly. They hold
+plain loops: the caller allocates the arrays, and does whatever NumPy can do. Each is called with
+one set of types only, since every other set would be compiled anew.
+"""
+
+import logging
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
 from numba import njit
+from numba.core import event  # documented, as Numba's "Event API"
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+KERNELS: list[Any] = []  # those of the modules that are imported so far
+
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
-    """Numba's `njit`, cached on disk and free of the interpreter's lock."""
-    return njit(cache=True, nogil=True, **options)
+    """Numba's `njit`, free of the interpreter's lock, and cached on disk where that is possible."""
+    options = {"nogil": True, "no_cfunc_wrapper": True} | options
+
+    def decorate(function: Function) -> Function:
+        try:
+            compiled = njit(cache=True, **options)(function)
+        except RuntimeError:  # Numba found no folder that it may write to
+            compiled = njit(**options)(function)
+        KERNELS.append(compiled)
+        return compiled
+
+    return decorate
+
+
+def kernel_part(**options: Any) -> Callable[[Function], Function]:
+    """A function that only kernels call. It compiles faster, since it needs no way in from Python."""
+    return register_jitable(no_cfunc_wrapper=True, **options)
+
+
+def as_input(array: np.ndarray, dtype: type) -> np.ndarray:
+    """An array as kernels read it. To Numba, its layout and being writable are part of its type."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+class _Notice(event.Listener):
+    """Says once that a kernel is being compiled, unless that is in the background."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        compiled = started.data["dispatcher"]
+        if self.given or compiled not in KERNELS or threading.current_thread().daemon:
+            return
+        self.given = True
+        logging.getLogger(__name__).info(
+            "Compiling, which takes a few seconds. It is done once, and kept."
+            if compiled.stats.cache_path
+            else "Compiling, which takes a few seconds. No folder is writable to keep the result "
+            "in: name one in the environment variable NUMBA_CACHE_DIR."
+        )
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monograde.errors import MonogradeError
-from monograde.order.kernels import kernel
+from monograde.order.kernels import as_input, kernel
 from monograde.order.threads import in_threads
 
 
@@ -55,25 +55,29 @@ def distinct_rows(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     >>> [part.tolist() for part in distinct_rows(np.array([[4, 1], [0, 0], [4, 1]]))]
     [[0, 1], [0, 1, 0]]
     """
-    return _distinct_rows(np.ascontiguousarray(ranks.T, np.int32))
+    n = len(ranks)
+    slots = np.full(2 << n.bit_length(), -1, np.int32)  # open addressing: each kind's first row
+    first, inverse = np.empty(n, np.int64), np.empty(n, np.int64)
+    columns = as_input(ranks.T, np.int32)
+    found = _distinct_rows(columns, np.zeros(n, np.uint64), slots, first, inverse)
+    return first[:found].copy(), inverse
 
 
 @kernel()
-def _distinct_rows(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _distinct_rows(
+    columns: np.ndarray,
+    hashes: np.ndarray,
+    slots: np.ndarray,
+    first: np.ndarray,
+    inverse: np.ndarray,
+) -> int:
     width, n = columns.shape
-    hashes = np.zeros(n, np.uint64)
     for column in range(width):
         for row in range(n):
             mixed = (hashes[row] + np.uint64(columns[column, row])) * np.uint64(0x9E3779B97F4A7C15)
             hashes[row] = mixed ^ (mixed >> np.uint64(32))
 
-    size = 2
-    while size < 2 * n:
-        size *= 2
-    slots = np.full(size, -1, np.int32)  # open addressing: the first row of each kind
-    first = np.empty(n, np.int64)
-    inverse = np.empty(n, np.int64)
-    found = 0
+    size, found = len(slots), 0
     for row in range(n):
         slot = np.int64(hashes[row] & np.uint64(size - 1))
         while True:
@@ -89,4 +93,4 @@ def _distinct_rows(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 inverse[row] = inverse[other]
                 break
             slot = (slot + 1) & (size - 1)
-    return first[:found].copy(), inverse
+    return found

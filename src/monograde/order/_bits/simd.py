@@ -7,7 +7,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic as numba_intrinsic
 from numba.extending import models, register_model
 
@@ -34,7 +33,7 @@ BIT_SET = BitSetType()
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
 
 
 @intrinsic
@@ -43,9 +42,10 @@ def read_set(typing: Any, sets: Any, table: Any, line: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(sets)(context, builder, arguments[0])
-        place = [*arguments[1:], context.get_constant(types.intp, 0)]
-        start = cgutils.get_item_pointer(context, builder, sets, array, place)
-        return builder.load(builder.bitcast(start, VECTOR.as_pointer()), align=8)
+        lines = builder.extract_value(array.shape, 1)
+        place = builder.add(builder.mul(arguments[1], lines), arguments[2])
+        start = builder.gep(builder.bitcast(array.data, VECTOR.as_pointer()), [place])
+        return builder.load(start, align=8)
 
     return BIT_SET(sets, types.intp, types.intp), generate
 
@@ -76,3 +76,13 @@ def lowest_bit(typing: Any, members: Any) -> Any:
         return builder.trunc(builder.cttz(number, ir.Constant(ir.IntType(1), 0)), WORD)
 
     return types.int64(members), generate
+
+
+@intrinsic
+def trailing_zeros(typing: Any, word: Any) -> Any:
+    """The place of the lowest 1 in a 64-bit word."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
+
+    return types.int64(types.int64), generate
