@@ -1,8 +1,8 @@
 """The command line. Each command is a plain function: it parses, calls Project and shows."""
 
 import io
+import logging
 import sys
-from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
@@ -54,6 +54,8 @@ app = typer.Typer(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         say(f"monograde {version('monograde')}")
         raise typer.Exit
 
@@ -90,7 +92,22 @@ app.command()(simulate)
 app.command()(check)
 
 
+class _Notices(logging.Handler):
+    """Shows what the library logs, such as that it is compiling."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), "dim", error=True)
+
+
 def main() -> None:
+    if sys.stdin is None:  # it was closed: there is nothing to read
+        sys.stdin = io.StringIO()
+    if sys.stdout is None:
+        sys.stdout = io.TextIOWrapper(io.BytesIO())
     if isinstance(sys.stdout, io.TextIOWrapper):  # its code page may lack some of a table's letters
         sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="monograde")
+    library = logging.getLogger("monograde")
+    library.setLevel(logging.INFO)
+    library.addHandler(_Notices())
+    # On Windows, Typer would otherwise expand ~, $NAME and * in every grade and note.
+    app(prog_name="monograde", windows_expand_args=False)

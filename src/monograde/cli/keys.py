@@ -60,7 +60,13 @@ class Keys:
         return "..".join(self.grades.get(end.strip(), end) for end in reply.split(".."))
 
     def _key(self) -> str | None:
-        # Keys pressed before the question was on screen are dropped.
+        # Keys pressed before the question was on screen are dropped. Elsewhere than on Windows,
+        # `getchar` does that as it sets the terminal up.
+        if sys.platform == "win32":
+            import msvcrt
+
+            while msvcrt.kbhit():
+                msvcrt.getwch()
         while True:
             try:
                 key = typer.getchar().rstrip("\r\n").lower()
@@ -76,7 +82,7 @@ class Keys:
         while True:
             try:
                 text = input(prompt if self.interactive else "").strip()
-            except (EOFError, KeyboardInterrupt):
+            except (EOFError, KeyboardInterrupt, OSError):  # the last, if it is not open to reading
                 return None
             except UnicodeDecodeError as error:
                 raise MonogradeError(f"The input is not {error.encoding} text.") from None

@@ -37,12 +37,14 @@ def serve(
     import threading
     import webbrowser
 
+    from monograde.project.warming import warm_up
     from monograde.web.server import Server
 
     server = Server(folder or (project.parent if project else Path.cwd()), project, port)
     say(f"The page is at {server.address}")
     say(f"Projects are saved in {server.workspace.folder}")
     say("Keep this window open while you work. Ctrl+C stops it; every answer is already saved.")
+    threading.Thread(target=warm_up, daemon=True).start()  # while the user fills in the form
     if not no_browser:
         # In a thread, since some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()

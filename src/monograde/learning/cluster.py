@@ -3,6 +3,8 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from monograde.errors import MonogradeError
@@ -12,6 +14,7 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 PATIENCE = 10  # seconds to wait for the scheduler, and again for its first worker
+ATTEMPTS = 3  # at one piece, since it may be the piece that brings workers down
 
 # The kernels use every core already, and Numba's fallback thread pool aborts the process when
 # two threads enter it at once. So a worker process takes one piece at a time.
@@ -24,20 +27,62 @@ def map_on_cluster(
     """Yield `work(shared, piece)` for each piece, in order, computed by the cluster's workers.
 
     At most two pieces per worker are under way at once, so memory stays bounded however many
-    there are. Workers need monograde installed, but no access to this machine's files.
+    there are. Workers need monograde installed, but no access to this machine's files. What a
+    lost worker held is sent again to the others.
     """
     with _connect(scheduler) as client:
         window = 2 * len(client.nthreads())
-        # In a tuple, so that Dask takes it for one object whatever its type.
-        (sent,) = client.scatter([(work, shared)], broadcast=True, hash=False)
-        under_way: deque[Any] = deque()
+        job = _Job(client, scheduler, (work, shared))
+        under_way: deque[tuple[Piece, Any]] = deque()
         for piece in pieces:
-            (part,) = client.scatter([(piece,)], hash=False)
-            under_way.append(client.submit(_work_alone, sent, part, pure=False))
+            under_way.append((piece, job.send(piece)))
             if len(under_way) >= window:
-                yield under_way.popleft().result()
+                yield job.result(*under_way.popleft())
         while under_way:
-            yield under_way.popleft().result()
+            yield job.result(*under_way.popleft())
+
+
+class _Job:
+    """Dask repeats a lost task, but not the sending of its data. This does."""
+
+    def __init__(self, client: Any, scheduler: str, shared: tuple[Any, Any]) -> None:
+        self.client, self.scheduler, self.shared = client, scheduler, shared
+        self.sent: Any = None
+
+    def send(self, piece: Any) -> Any:
+        """The piece's future, or None if a worker or the scheduler went away meanwhile."""
+        try:
+            self.client.wait_for_workers(1, timeout=PATIENCE)
+            if self.sent is None or self.sent.status != "finished":
+                (self.sent,) = self.client.scatter([self.shared], broadcast=True, hash=False)
+            # In a tuple, so that Dask takes it for one object whatever its type.
+            (part,) = self.client.scatter([(piece,)], hash=False, timeout=PATIENCE)
+            return self.client.submit(_work_alone, self.sent, part, pure=False)
+        except TimeoutError:
+            raise self._lost() from None
+        except (OSError, CancelledError, KeyError):  # a KeyError names a worker that has just left
+            return None
+        except Exception:
+            if self.client.status != "running":
+                raise self._lost() from None
+            raise
+
+    def result(self, piece: Any, future: Any) -> Any:
+        from distributed import KilledWorker
+
+        for attempt in range(ATTEMPTS):
+            future = self.send(piece) if attempt else future
+            if future is not None:
+                with suppress(CancelledError, KilledWorker):
+                    return future.result()
+        raise self._lost()
+
+    def _lost(self) -> MonogradeError:
+        return MonogradeError(
+            f"The Dask cluster at {self.scheduler!r} lost its workers or its scheduler.",
+            remedy="See in their logs whether memory ran out, start them again, and try again.",
+            setting="scheduler",
+        )
 
 
 def _work_alone(job: tuple[Callable[[Any, Any], Result], Any], part: tuple[Any]) -> Result:

@@ -87,10 +87,10 @@ def _replay(
         for i in range(new):
             if ends[i] <= new or not (below[i] or above[i]):
                 continue
-            if clashes[i] <= 0 and below[i]:
-                lower[new] = max(lower[new], low[i])
-            if clashes[i] <= 0 and above[i]:
-                upper[new] = min(upper[new], high[i])
+            if clashes[i] <= 0 and below[i] and low[i] > lower[new]:
+                lower[new] = low[i]
+            if clashes[i] <= 0 and above[i] and high[i] < upper[new]:
+                upper[new] = high[i]
             if (below[i] and low[i] > high[new]) or (above[i] and high[i] < low[new]):
                 clashes[i] += 1
                 clashes[new] += 1

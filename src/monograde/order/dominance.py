@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from monograde.errors import MonogradeError
 from monograde.order._bits import bitsets, scans
+from monograde.order.kernels import as_input
 from monograde.order.ranks import as_ranks, distinct_rows
 from monograde.order.threads import THREADS, in_slices, in_threads
 
@@ -69,7 +70,7 @@ def count_below(
         return np.zeros(shape, np.int64)
     weights = np.ascontiguousarray(weights.reshape(len(points), -1).T, np.int32)
     if len(queries) <= FEW_QUERIES or len(points) * len(queries) <= FEW_PAIRS:
-        columns, queries = as_columns(points), np.array(queries, np.int32, order="C")
+        columns = as_columns(points)
         sums = np.empty((len(queries), len(weights)), np.int64)
 
         def scan(part: slice) -> None:
@@ -91,7 +92,7 @@ def count_below(
 def first_below(points: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """For each query, the index of the first point below it, or -1."""
     if len(points) * len(queries) <= FEW_PAIRS:
-        return scans.first_by_scan(as_columns(points), np.array(queries, np.int32, order="C"))
+        return scans.first_by_scan(as_columns(points), queries)
     points, queries = _relative_ranks(points, queries)
     found = np.full(len(queries), -1, np.int64)
     in_slices(
@@ -128,10 +129,8 @@ def minimal_rows(ranks: np.ndarray) -> np.ndarray:
 
 
 def as_columns(ranks: np.ndarray) -> np.ndarray:
-    """Ranks as the kernels take them. Always read-only, or Numba would compile each one twice."""
-    columns = np.ascontiguousarray(ranks.T, np.int32).view()
-    columns.flags.writeable = False
-    return columns
+    """Ranks as the kernels take them."""
+    return as_input(ranks.T, np.int32)
 
 
 def _relative_ranks(points: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

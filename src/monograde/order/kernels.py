@@ -36,7 +36,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
 
 def kernel_part(**options: Any) -> Callable[[Function], Function]:
-    """A function that only kernels call. It compiles faster, since it needs no way in from Python."""
+    """A function that only kernels call. With no way in from Python, it compiles faster."""
     return register_jitable(no_cfunc_wrapper=True, **options)
 
 

@@ -1,6 +1,7 @@
 """Put several rows to an oracle at once, be it a program or a function, and collect the replies."""
 
 import json
+import locale
 import os
 import shlex
 import shutil
@@ -76,7 +77,12 @@ class _Call:
         given.seek(0)
         try:
             self.process = subprocess.Popen(
-                words, stdin=given, stdout=self.output, stderr=self.errors, start_new_session=True
+                words,
+                stdin=given,
+                stdout=self.output,
+                stderr=self.errors,
+                start_new_session=True,
+                env={"PYTHONIOENCODING": "utf-8", **os.environ},  # a code page may lack a letter
             )
         except OSError as error:
             raise MonogradeError(
@@ -101,7 +107,11 @@ class _Call:
     def stop(self) -> None:
         """Kill the process, if it still runs, and all that it started."""
         if self.process.poll() is None:
-            if sys.platform != "win32":
+            if sys.platform == "win32":
+                whole_tree = ["taskkill", "/F", "/T", "/PID", str(self.process.pid)]
+                with suppress(OSError):
+                    subprocess.run(whole_tree, capture_output=True, check=False)
+            else:
                 with suppress(ProcessLookupError):
                     os.killpg(self.process.pid, signal.SIGKILL)
             self.process.kill()
@@ -110,7 +120,11 @@ class _Call:
 
 def _tail(file: IO[bytes]) -> str:
     file.seek(max(os.fstat(file.fileno()).st_size - MAX_OUTPUT, 0))
-    return file.read(MAX_OUTPUT).decode("utf-8-sig", errors="replace")
+    printed = file.read(MAX_OUTPUT)
+    try:
+        return printed.decode("utf-8-sig")
+    except UnicodeDecodeError:  # on Windows, many programs write to a file in the code page
+        return printed.decode(locale.getencoding(), errors="replace")
 
 
 def call_function(

@@ -82,11 +82,12 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[Store]:
 @contextmanager
 def _transaction(file: Path, mode: str, path: Path) -> Iterator[sqlite3.Connection]:
     # One connection for each transaction: it costs little, and any thread may make it.
-    uri = f"{file.absolute().as_uri()}?mode=rw"
+    # It takes a plain path, since SQLite refuses the URI of a file on a Windows share.
     try:
-        sql = sqlite3.connect(uri, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
+        sql = sqlite3.connect(file.absolute(), timeout=WAIT_SECONDS, isolation_level=None)
         with closing(sql):
             sql.execute("PRAGMA synchronous = EXTRA")  # a commit outlasts a power cut
+            sql.execute("PRAGMA fullfsync = ON")  # on macOS too, whose fsync leaves it in a cache
             sql.execute(f"BEGIN {mode}")
             yield sql
             sql.execute("COMMIT")  # closing without it rolls back
