@@ -1,14 +1,12 @@
-import os
 import re
-import shutil
 
 import numpy as np
 import pytest
 
 from monograde.learning import STRATEGIES
+from tests.web.driving import PATIENCE, find_browser
 from tests.web.serving import Running, make_project
 
-PATIENCE = 1000 * int(os.environ.get("MONOGRADE_PATIENCE", 60))  # a cold Numba cache is slow
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -54,14 +52,7 @@ def checking_project(folder, monkeypatch):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    names = [os.environ.get("MONOGRADE_CHROMIUM")]
-    found = map(shutil.which, names if names[0] else ["chromium", "chromium-browser"])
-    chromium = next(filter(None, found), None)
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "found no browser, so the page was not tested: put chromium on PATH, "
-            "or name Chromium or Chrome in MONOGRADE_CHROMIUM"
-        )
+    chromium = find_browser("MONOGRADE_CHROMIUM", "chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)

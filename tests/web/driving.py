@@ -1,10 +1,26 @@
 """Using the page as a person does."""
 
+import os
 import re
+import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.web.serving import GRADES
+
+PATIENCE = 1000 * int(os.environ.get("MONOGRADE_PATIENCE", 60))  # a cold Numba cache is slow
+
+
+def find_browser(variable, *usual):
+    """The program that the environment names, or else the first of `usual` on the path."""
+    names = [os.environ[variable]] if os.environ.get(variable) else usual
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"the page was not tested: put {usual[0]} on PATH, or name the browser in {variable}"
+        )
+    return program
 
 
 def visit(page, served, step="grade", name="square.monograde"):

@@ -15,7 +15,7 @@ from monograde.project.views.columns import axes
 class Viewing(Opened):
     """Nothing here changes the project, and no result grows with the table."""
 
-    def layout(self) -> screens.Layout:
+    def layout(self) -> screens.Scales:
         """The grades, and each column's scale."""
         return screens.layout(self._now, self.name)
 
@@ -46,7 +46,7 @@ class Viewing(Opened):
         """The log, newest first, and the step that `by` could undo."""
         return history.page_of_steps(self._now, page, by)
 
-    def standing(self, entry: int | None = None) -> history.Standing:
+    def standing(self, entry: int | None = None) -> history.Guards:
         """The guards with which an answer takes the place of `entry`, or of what has since."""
         return history.standing(self._now, entry)
 

@@ -29,7 +29,7 @@ class PageOfSteps(TypedDict):
     last_step: Step | None
 
 
-class Standing(TypedDict):
+class Guards(TypedDict):
     """Arguments of `Project.answer`."""
 
     seen: int
@@ -60,8 +60,8 @@ def step(cache: Cache, entry: Entry) -> Step:
     )
 
 
-def standing(cache: Cache, number: int | None) -> Standing:
-    return Standing(seen=cache.log.revision, replaces=number and _successor(cache, number))
+def standing(cache: Cache, number: int | None) -> Guards:
+    return Guards(seen=cache.log.revision, replaces=number and _successor(cache, number))
 
 
 def _successor(cache: Cache, number: int) -> int | None:

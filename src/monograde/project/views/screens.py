@@ -16,7 +16,7 @@ CLASHES_SHOWN = 4
 SLIPS_SHOWN = 5
 
 
-class Layout(TypedDict):
+class Scales(TypedDict):
     """What stays the same while the table and the spec do."""
 
     edition: int
@@ -51,10 +51,10 @@ class SecondLooks(TypedDict):
     entries: list[Logged]  # answers and reasons
 
 
-def layout(cache: Cache, title: str) -> Layout:
+def layout(cache: Cache, title: str) -> Scales:
     edition = cache.edition
     names = free_names(COLUMNS, edition.table.columns)
-    return Layout(
+    return Scales(
         edition=cache.log.editions[-1].number,
         title=title,
         path=str(cache.path),

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from monograde.project.results import Claimed, Recorded
 from monograde.project.views.cases import ShownCase
-from monograde.project.views.history import Standing, Step
-from monograde.project.views.screens import Layout, Turn
+from monograde.project.views.history import Guards, Step
+from monograde.project.views.screens import Scales, Turn
 from monograde.web.routes import Named
 from monograde.web.routes.results import AsReturned
 
@@ -46,7 +46,7 @@ class Undo(BaseModel):
 
 
 @router.get("")
-def layout(access: Named) -> Layout:
+def layout(access: Named) -> Scales:
     with access.asking() as project:
         return project.layout()
 
@@ -64,7 +64,7 @@ def one_case(access: Named, id: str) -> ShownCase:
 
 
 @router.get("/standing")
-def standing(access: Named, entry: int | None = None) -> Standing:
+def standing(access: Named, entry: int | None = None) -> Guards:
     with access.asking() as project:
         return project.standing(entry)
 
