@@ -374,3 +374,14 @@ def test_importing_tables_loads_no_reader_of_a_particular_form():
     script = f"import sys, monograde.tables; print(sorted({heavy} & set(sys.modules)))"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.strip() == "[]"
+
+
+@pytest.mark.parametrize("units", [",-,-", ",(years),[kg]", ",%,"])
+def test_a_row_of_units_is_no_case(tmp_path, units):
+    path = saved(tmp_path, f"name,a,b\n{units}\nx,1,2\ny,3,4\n")
+    assert values(path, choosing(up("a"), refusal(path, up("a"), "line 2: .* units"))) == [1, 3]
+    assert values(saved(tmp_path, "name,a,b\nw,-,-\nx,1,2\ny,3,4\n"), up("a")) == [None, 1, 3]
+
+
+def test_an_error_cell_saved_as_text_is_a_blank_too(tmp_path):
+    assert values(saved(tmp_path, "a,b\n1,x\n#DIV/0!,y\n"), up("a")) == [1, None]

@@ -8,8 +8,9 @@ import polars as pl
 from monograde.errors import AmbiguousFileError, TableError
 from monograde.tables.names import quoted, spelling
 
+_SHEET_ERRORS = ["#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#spill!", "#value!"]
 BLANK_WORDS = frozenset(
-    ["", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", *"-–—."]
+    ["", "?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", *"-–—.", *_SHEET_ERRORS]
 )
 
 

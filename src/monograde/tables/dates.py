@@ -105,7 +105,7 @@ def _year_may_come_first(text: pl.Series, found: pl.Series) -> bool:
 
 def _moments(parts: pl.DataFrame, numeric_order: str) -> pl.Series:
     """The date and time that each row of `parts` spells, or null if there is no such day."""
-    day = parts["date"].set(parts["date"].str.contains(r"^[0-9 ]*$|,[0-9]{3}\b"), None)
+    day = parts["date"].set(parts["date"].str.contains(r"^[0-9 ,]*$|^\W|^[^a-z]*,"), None)
     for pattern, new in _REWRITES:
         day = day.str.replace_all(pattern, new)
     spellings = {"%Y-%m-%d": "^[0-9]{4}"} | dict.fromkeys(
@@ -115,7 +115,7 @@ def _moments(parts: pl.DataFrame, numeric_order: str) -> pl.Series:
     zone = pl.col("zone").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64).fill_null(0)
     offset = pl.duration(minutes=zone.sign() * (zone.abs() // 100 * 60 + zone.abs() % 100))
     moment = pl.coalesce(*days) + _clock() - offset
-    return parts.select(pl.when(_number("hour") <= 24).then(moment)).to_series()
+    return parts.select(pl.when(_number("hour") <= 24, pl.col("fraction").is_null() | pl.col("second").is_not_null()).then(moment)).to_series()
 
 
 def _clock(hour: str = "hour", minute: str = "minute", second: str = "second") -> pl.Expr:

@@ -14,7 +14,7 @@ from monograde.tables.look import Look
 from monograde.tables.names import spelling
 from monograde.tables.numbers import unmistakable
 
-_DOUBTFUL = re.compile(r"\W*[0-9][0-9. ]*(?:,[0-9]+|\.[0-9]{3})\W*")  # text like 0,5 or 1.234
+_DOUBTFUL = r"^\W*[0-9][0-9. ]*(?:,[0-9]+|\.[0-9]{3})\W*$"  # text like 0,5 or 1.234
 _LONG_SPAN = re.compile(r"PT([0-9]+)H([0-9]+)M([0-9.]+)S")  # Calamine leaves those of ods as text.
 _DAYS_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}
 
@@ -23,16 +23,16 @@ def typed_columns(
     columns: Mapping[int, list[Any]], names: Mapping[int, str], codes: pl.DataFrame, guide: Guide
 ) -> tuple[pl.DataFrame, Look]:
     """The frame and its formats. `codes` has the `row`, `column` and `code` of formatted cells."""
-    texts = (cell for cells in columns.values() for cell in set(cells) if type(cell) is str)
-    doubt = any(map(_DOUBTFUL.fullmatch, texts))
+    kinds_of = {j: set(map(type, cells)) - {type(None)} for j, cells in columns.items()}
+    texts = ([c for c in columns[j] if type(c) is str] for j in columns if str in kinds_of[j])
+    doubt = any(pl.Series(cells).str.contains(_DOUBTFUL).any() for cells in texts)
     careful = doubt or guide.new_rows or guide.settings.decimal == ","
     by_column = codes.partition_by("column", as_dict=True)
     frame, formats = {}, {}
     for j, cells in columns.items():
-        kinds = set(map(type, cells)) - {type(None)}
-        if j in names or kinds:
+        if j in names or kinds_of[j]:
             name, own = names.get(j, f"unnamed_{j + 1}"), by_column.get((j,), codes.clear())
-            frame[name], formats[name] = _column(cells, kinds, own, careful)
+            frame[name], formats[name] = _column(cells, kinds_of[j], own, careful)
     formats = {name: code for name, code in formats.items() if code}
     return pl.DataFrame(frame), Look(formats, point_by_default=not doubt)
 

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import TableError
-from monograde.tables.cells import choice_error, without_blanks
+from monograde.tables.cells import BLANK_WORDS, choice_error, without_blanks
 from monograde.tables.files.source import Batch, Source
 from monograde.tables.frames import as_text, find_column
 from monograde.tables.names import listed, match_key, quoted
@@ -34,6 +34,7 @@ _SUMMARIES: dict[str, Summary] = {
     r"^min(?:imum)?$": np.nanmin,
 }
 _NOTE = re.compile(r"(?i)[*†©]|(?:notes?|sources?)\s*:|(?:\S+\s+){4}")
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\s0-9]{1,8}")
 _LETTER = re.compile(r"[^\W\d]")
 _LAST_ROWS = 30  # in which notes and most summaries are looked for
 _MOST_SUBTOTALS = 2_000
@@ -58,6 +59,7 @@ def skipped(frame: pl.DataFrame, skip_rows: Sequence[str]) -> pl.Series:
 def refuse_strays(table: Batch, source: Source, spec: Spec) -> None:
     """Refuse all the rows that are no cases at once."""
     found = dict.fromkeys(table.lines.is_in(source.headings).arg_true(), "is a heading")
+    found |= {0: "gives the units"} if _begins_with_units(table.frame, spec) else {}
     found |= dict.fromkeys(_notes(table, spec), "is a note under the table")
     found |= dict.fromkeys(_summaries(table.frame, spec, set(found)), "sums up other rows")
     if found and len(found) < table.frame.height:
@@ -107,6 +109,20 @@ def _texts(frame: pl.DataFrame) -> pl.DataFrame:
     ]
     return pl.select(
         first=pl.coalesce(cells), whole=pl.concat_str(cells, separator=" ", ignore_nulls=True)
+    )
+
+
+def _begins_with_units(frame: pl.DataFrame, spec: Spec) -> bool:
+    """Whether the first row has only units such as "(kg)", "$" or "-", and only above figures."""
+    head = pl.DataFrame([as_text(cells).str.strip_chars() for cells in frame.head(3)])
+    filled = [cells for cells in head if cells[0]]
+    nameless = frame.columns[0] not in (find_column(frame, name) for name in spec.columns) and not head[0, 0]
+    return (
+        head.height == 3
+        and all(cells[1:].str.contains("[0-9]").all(ignore_nulls=False) for cells in filled)
+        and all(_UNIT.fullmatch(cells[0]) for cells in filled)
+        and (nameless or all(cells[0].lower() not in BLANK_WORDS for cells in filled))
+        and (nameless or len(filled) > 1)
     )
 
 
@@ -178,10 +194,9 @@ def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
 def _called(cells: pl.Series, end: int) -> dict[int, Summary]:
     """The rows that a column calls a summary. Only a sum may recur, or stand far from the end."""
     found: dict[int, Summary] = {}
-    if len(cells) > _ADDED_UP_BY_HAND:
-        cells = cells.clear(len(cells) - _LAST_ROWS).append(cells.tail(_LAST_ROWS))
+    start = len(cells) - _LAST_ROWS if len(cells) > _ADDED_UP_BY_HAND else 0
     for pattern, summary in _SUMMARIES.items():
-        rows = cells.str.strip_chars().str.contains(f"(?i){pattern}").arg_true()
+        rows = cells[start:].str.strip_chars().str.contains(f"(?i){pattern}").arg_true() + start
         if len(rows) <= (_MOST_SUBTOTALS if pattern == _SUM else 1):
             found |= {row: summary for row in rows if pattern == _SUM or row >= end - 6}
     return found
