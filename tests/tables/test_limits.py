@@ -1,3 +1,4 @@
+import gzip
 import subprocess
 import sys
 import zipfile
@@ -32,6 +33,18 @@ def oversized_files(folder):
     with (folder / "huge.csv").open("wb") as file:
         file.truncate(limits.MAX_TABLE_BYTES + 1)
     yield folder / "huge.csv", "bytes in huge.csv"
+
+    with gzip.open(folder / "long.gz", "wb") as file:
+        file.write(b"1\n" * (limits.MAX_ROWS + 2))
+    yield folder / "long.gz", "rows in long.gz"
+
+    ods = zipfile.ZipFile(Path(__file__).parent / "files" / "05-percent.ods")
+    with ods, zipfile.ZipFile(folder / "sparse.ods", "w") as archive:
+        many = b'<table:table-row table:number-rows-repeated="90000000" '
+        archive.writestr(
+            "content.xml", ods.read("content.xml").replace(b"<table:table-row ", many, 1)
+        )
+    yield folder / "sparse.ods", "cells in a sheet of sparse.ods"
 
     pl.select(a=pl.repeat(True, limits.MAX_ROWS + 1)).write_parquet(folder / "long.parquet")
     yield folder / "long.parquet", "rows in long.parquet"

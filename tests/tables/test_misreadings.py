@@ -179,6 +179,8 @@ def test_gzipped_text_and_json_lines_are_read(tmp_path):
     assert values("14-scores.csv.gz", up("score")) == [0.03, 0.27]
     assert values("14-cases.jsonl", up("score")) == [1, 3]
     packed = gzip.compress(b'{"score": 1}\n{"score": "?", "note": "x"}\n')
+    assert values(saved(tmp_path, '{"score": 1}', "t[1].jsonl"), up("score")) == [1]
+    assert values(saved(tmp_path, '{"score": 1}', encoding="utf-8-sig"), up("score")) == [1]
     (tmp_path / "t.gz").write_bytes(packed)
     assert values(tmp_path / "t.gz", up("score")) == [1, None]
     (tmp_path / "t.gz").write_bytes(packed[:-12])

@@ -148,6 +148,27 @@ for path in sys.argv[1:]:
     assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(paths, "old")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_disk_that_fills_at_any_byte_of_a_parquet_file_gives_one_message(tmp_path):
+    script = """
+import os, resource, sys, polars
+from monograde.errors import TableError
+from monograde.tables import write_table
+table = polars.DataFrame({"a": range(9_000)})
+write_table(table, sys.argv[1])
+for size in range(os.path.getsize(sys.argv[1]) - 1, 0, -97):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    try:
+        write_table(table, sys.argv[1])
+        print("written")
+    except TableError:
+        pass
+"""
+    command = [sys.executable, "-c", script, tmp_path / "t.parquet"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
     real, link = tmp_path / "real.csv", tmp_path / "link.csv"

@@ -21,7 +21,8 @@ from monograde.tables.names import match_key
 from monograde.tables.profiling import Profile, profile
 from monograde.tables.rows import known_grades, row_ids
 from monograde.tables.scales import Feature
-from monograde.tables.spec import FileSettings, Spec
+from monograde.tables.settings import FileSettings
+from monograde.tables.spec import Spec
 from monograde.tables.values import plain_values
 
 __all__ = [

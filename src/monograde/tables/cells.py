@@ -50,9 +50,8 @@ def choice_error(
     cause: str, place: str, setting: str, choices: Mapping[str, object], remedy: str
 ) -> AmbiguousFileError:
     """The error that a value of a `[file]` setting mends. `choices` has each under its label."""
-    error = AmbiguousFileError(cause, setting, list(choices.values()), place=place, remedy=remedy)
-    error.labels = list(choices)  # type: ignore[attr-defined]
-    return error
+    values, labels = list(choices.values()), list(choices)
+    return AmbiguousFileError(cause, setting, values, labels=labels, place=place, remedy=remedy)
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,8 @@ from monograde.tables.formats import (
 )
 from monograde.tables.names import find_name, match_key
 from monograde.tables.numbers import CURRENCY, read_numbers
-from monograde.tables.spec import FileSettings, Spec
+from monograde.tables.settings import FileSettings
+from monograde.tables.spec import Spec
 from monograde.tables.values import Habits, ValueReader
 
 _SAMPLE_ROWS = 1_000

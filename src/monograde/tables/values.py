@@ -1,7 +1,6 @@
 """From cells as they came to plain values: numbers, dates, declared levels and nulls."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -9,7 +8,6 @@ from typing import Any, Literal
 import polars as pl
 
 from monograde.tables.cells import (
-    BLANK_WORDS,
     AmbiguousCellError,
     CellError,
     Readings,
@@ -18,10 +16,12 @@ from monograde.tables.cells import (
 )
 from monograde.tables.column import Column
 from monograde.tables.dates import formats_like, read_dates, read_durations
-from monograde.tables.frames import as_text, find_column, to_polars
-from monograde.tables.names import listed, match_key, spelling, suggestion
+from monograde.tables.frames import find_column, to_polars
+from monograde.tables.levels import read_levels, single_values, spelt_values
+from monograde.tables.names import match_key, spelling
 from monograde.tables.numbers import read_numbers, read_plain_numbers, unmistakable
-from monograde.tables.spec import FileSettings, Spec
+from monograde.tables.settings import FileSettings
+from monograde.tables.spec import Spec
 
 Measure = Literal["number", "date", "duration"]
 
@@ -197,7 +197,7 @@ def read_measured(
     own = measure_of(cells.dtype)
     if own and measure in (own, None):
         return Readings(cells, cells)
-    text = _single_values(cells)
+    text = single_values(cells)
     if measure in ("number", None) and (plain := read_plain_numbers(text)):
         return plain
     text = without_blanks(text, frozenset(spelling(code).lower() for code in column.missing))
@@ -240,74 +240,14 @@ def _unreadable(text: pl.Series, row: int, measure: Measure, unknown: bool) -> C
     return CellError.at(text, row, problem, remedy, "levels" if unknown else "missing")
 
 
-def read_levels(
-    cells: pl.Series, column: Column, settings: FileSettings | None = None
-) -> pl.Series:
-    """Each cell as its declared level. With none declared, all spellings of a value become one."""
-    text = _single_values(cells)
-    levels = {match_key(level): level for level in column.levels}
-    blanks = (BLANK_WORDS | set(map(match_key, column.missing))) - set(levels)
-    keys = {cell: match_key(cell) for cell in text.drop_nulls().unique(maintain_order=True)}
-    spelt = {
-        cell: None
-        if key in blanks
-        else levels.get(key)
-        if column.levels
-        else levels.setdefault(key, cell.strip())
-        for cell, key in keys.items()
-    }
-    if others := [cell for cell, key in keys.items() if key not in levels and key not in blanks]:
-        codes = [spelling(code) for code in column.missing]
-        declared = _meanings([*column.levels, *codes], settings or FileSettings())
-        meant = _meanings(others[: 10 * len(declared)], settings or FileSettings())
-        for cell in others:
-            fits = [word for word, values in declared.items() if values & meant.get(cell, set())]
-            if len(fits) != 1:
-                problem = f"is not one of the levels {listed(column.levels)}."
-                problem += suggestion(cell, column.levels)
-                remedy = "Mend the cell, or add it to the spec's levels or to `missing`."
-                raise CellError.at(text, text.index_of(cell) or 0, problem, remedy, "levels")
-            spelt[cell] = None if fits[0] in codes else fits[0]
-    dtype = pl.Enum(column.levels) if column.levels else pl.String()
-    return text.replace_strict(spelt, default=None, return_dtype=pl.String).cast(dtype)
-
-
-def _meanings(words: list[str], settings: FileSettings) -> dict[str, set[Any]]:
-    """The values that each word can spell: 0.25 for "25%". A code such as 007 spells none."""
-    text = pl.Series(words, dtype=pl.String).str.strip_chars()
-    text = text.set(text.str.contains("^0[0-9]+$"), None)
-    readings = {
-        (".", ","): read_numbers(text, one_unit=False),
-        ("h:mm", "m:ss"): read_durations(text),
-    }
-    with suppress(CellError):
-        readings["day", "month"] = read_dates(text, settings.date_format)
-    meanings: dict[str, set[Any]] = {word: set() for word in words}
-    for rivals, found in readings.items():
-        said = (found.shown & set(rivals)) or (settings.conventions & set(rivals)) or rivals
-        for rival, values in zip(rivals, (found.first, found.second), strict=True):
-            for word, value in zip(words, values, strict=True):
-                if rival in said and value is not None:
-                    meanings[word].add(value)
-    return meanings
-
-
 def _decoded(cells: pl.Series, column: Column) -> pl.Series:
     """The cells, with each of the column's `codes` replaced by the value that it counts as."""
     if not column.codes:
         return cells
-    codes, text = {match_key(cell): value for cell, value in column.codes}, _single_values(cells)
+    codes, text = {match_key(cell): value for cell, value in column.codes}, single_values(cells)
     keys = ((cell, match_key(cell)) for cell in text.drop_nulls().unique())
     found = {cell: unmistakable(codes[key]) for cell, key in keys if key in codes}
     return text.replace(found) if found else cells
-
-
-def _single_values(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
-        raise CellError.at(
-            as_text(cells), 0, "is not a single value.", "Give numbers, dates or words."
-        )
-    return as_text(cells)
 
 
 def _tidy(values: pl.Series, cells: pl.Series, column: Column, settings: FileSettings) -> pl.Series:
@@ -330,7 +270,7 @@ def _tidy(values: pl.Series, cells: pl.Series, column: Column, settings: FileSet
     if column.missing:
         measure = measure_of(values.dtype) or "number"
         kind, common = _COMPARED_AS[measure]
-        meanings = _meanings([spelling(code) for code in column.missing], settings).values()
+        meanings = spelt_values([spelling(code) for code in column.missing], settings).values()
         codes = pl.Series(
             [v for meant in meanings for v in meant if isinstance(v, kind)], strict=False
         )

@@ -12,16 +12,11 @@ import polars as pl
 from monograde.errors import TableError
 from monograde.tables.cells import choice_error, first_true
 from monograde.tables.files import records as text_file
+from monograde.tables.files.encoding import find_encoding, unpacked
 from monograde.tables.files.formulas import unguard
 from monograde.tables.files.header import HEAD_ROWS, Layout, count_names, find_layout
-from monograde.tables.files.records import (
-    find_encoding,
-    no_table,
-    read_records,
-    stray_quote,
-    unpacked,
-)
-from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
+from monograde.tables.files.records import read_records, stray_quote
+from monograde.tables.files.source import Batch, Guide, Source, empty, no_table, rows_per_batch
 from monograde.tables.files.strays import skipped, stray_error
 from monograde.tables.limits import MAX_COLUMNS, check_size
 from monograde.tables.look import Look
@@ -164,6 +159,8 @@ def _first_records(path: Path, encoding: str, count: int) -> pl.DataFrame:
         found, seen = found + len(blocks[-1]), seen + len(block)
         if found >= count or seen > 100 * count:
             break
+    if not blocks:
+        raise empty(path.name)
     return pl.concat(blocks).head(count)
 
 
@@ -192,8 +189,9 @@ def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
 
 
 def _without_empty(records: pl.DataFrame, separator: str) -> pl.DataFrame:
-    mark = _escaped(separator)
-    return records.filter(~pl.col("record").str.contains(rf'^(?:\s*(?:""\s*)?(?:{mark}|$))+$'))
+    empty_row = rf'^(?:\s*(?:""\s*)?(?:{_escaped(separator)}|$))+$'
+    found = records["record"].str.contains(empty_row)
+    return records.filter(~found) if found.any() else records
 
 
 def _well_quoted(records: pl.DataFrame, separator: str, path: Path) -> pl.Series:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from monograde.errors import TableError
 from monograde.tables.cells import BLANK_WORDS, choice_error
-from monograde.tables.files.source import Guide
+from monograde.tables.files.source import Guide, empty
 from monograde.tables.names import listed, match_key, quoted, refuse_patterns
 
 HEAD_ROWS = 100
@@ -55,12 +55,6 @@ def find_layout(head: Head, guide: Guide, place: str) -> Layout:
     if declared is not None or names:
         return _layout(head, declared or None, names, guide, place)
     return _layout(head, named or _guess_header(head, place), None, guide, place)
-
-
-def empty(place: str) -> TableError:
-    """The error for a file or a sheet without a case."""
-    remedy = "It needs a row of names, then a row for each case."
-    return TableError(f"{place} is empty: it has no rows.", remedy=remedy)
 
 
 def count_names(cells: Sequence[str], wanted: Sequence[str]) -> int:

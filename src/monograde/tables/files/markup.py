@@ -110,7 +110,7 @@ def _of_xls(path: Path) -> Iterator[tuple[str, Markup]]:
         book = xlrd.open_workbook(
             path, io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
         )
-    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError) as error:
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         raise ValueError(error) from None
     with book:
         keys = [style.format_key for style in book.xf_list]

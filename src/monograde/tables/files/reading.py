@@ -15,9 +15,8 @@ from monograde.errors import SpecError, TableError
 from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.files.delimited import open_delimited
-from monograde.tables.files.header import empty
-from monograde.tables.files.records import no_table, unpacked
-from monograde.tables.files.source import Batch, Guide, Source
+from monograde.tables.files.encoding import unpacked
+from monograde.tables.files.source import Batch, Guide, Source, empty, no_table
 from monograde.tables.files.strays import refuse_strays
 from monograde.tables.files.typed import open_json_lines, open_parquet
 from monograde.tables.files.workbook import open_workbook
@@ -25,7 +24,8 @@ from monograde.tables.limits import MAX_CELLS, MAX_ROWS, MAX_TABLE_BYTES, check_
 from monograde.tables.look import Look
 from monograde.tables.names import match_key
 from monograde.tables.rows import known_grades, row_ids
-from monograde.tables.spec import FileSettings, Spec
+from monograde.tables.settings import FileSettings
+from monograde.tables.spec import Spec
 from monograde.tables.values import Evidence
 
 FilePath = str | os.PathLike[str]
@@ -34,7 +34,7 @@ FilePath = str | os.PathLike[str]
 _OPENERS = {
     rb"PAR1": open_parquet,
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": open_workbook,
-    rb'\s*\{ *"': open_json_lines,
+    rb'(?:\xef\xbb\xbf)?\s*\{ *"': open_json_lines,
 }
 _OTHER_FORMS = {
     rb"%PDF": "PDF",

@@ -3,7 +3,7 @@
 import io
 import math
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
@@ -17,6 +17,8 @@ from monograde.tables.frames import flattened
 from monograde.tables.limits import check_limit
 from monograde.tables.look import Look
 
+Finish = Callable[[Any, Any], None]
+
 # What a sheet can hold.
 _SHEET_ROWS = 1_048_575
 _SHEET_COLUMNS = 16_384
@@ -27,7 +29,9 @@ _FIRST_DAY = date(1900, 3, 1)
 _REMEDY = "Write a .csv or .parquet file instead."
 
 
-def write_sheet(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> None:
+def write_sheet(
+    frames: Iterable[pl.DataFrame], path: Path, look: Look, finish: Finish | None = None
+) -> None:
     """Write the batches as one sheet, with a bold header that stays in view."""
     import xlsxwriter
 
@@ -45,6 +49,8 @@ def write_sheet(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> None:
             for j, (value, code) in enumerate(row):
                 if value is not None:
                     _write_cell(sheet, i, j, value, style(code))
+        if finish:
+            finish(book, sheet)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:

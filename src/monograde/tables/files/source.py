@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import polars as pl
 
+from monograde.errors import TableError
 from monograde.tables.look import Look
-from monograde.tables.spec import FileSettings
+from monograde.tables.settings import FileSettings
 
 BATCH_CELLS = 2_000_000
 
@@ -45,3 +47,14 @@ class Source:
 def rows_per_batch(width: int) -> int:
     """As many rows as keep a batch small in memory."""
     return min(200_000, BATCH_CELLS // max(width, 1))
+
+
+def no_table(path: Path, problem: str) -> TableError:
+    """The error for a file in a form that is not read."""
+    return TableError(f"{path.name} {problem}.", remedy="Save the table as CSV, xlsx or Parquet.")
+
+
+def empty(place: str) -> TableError:
+    """The error for a file or a sheet without a case."""
+    remedy = "It needs a row of names, then a row for each case."
+    return TableError(f"{place} is empty: it has no rows.", remedy=remedy)

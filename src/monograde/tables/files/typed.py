@@ -1,5 +1,7 @@
 """The forms whose columns have names and types of their own: Parquet and JSON Lines."""
 
+import codecs
+import glob
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -38,8 +40,9 @@ def open_parquet(path: Path, guide: Guide) -> Source:
 def open_json_lines(path: Path, guide: Guide) -> Source:
     """Read a file with an object on each line. A key that has several types becomes text."""
     with _refusing_damage(path, "JSON Lines"), path.open("rb") as file:
-        schema = pl.scan_ndjson(file, infer_schema_length=None).collect_schema()
-        return _open(pl.scan_ndjson(file, schema=schema), path, guide, "JSON Lines")
+        data = file.read() if file.read(3) == codecs.BOM_UTF8 else glob.escape(str(path.absolute()))
+        schema = pl.scan_ndjson(data, infer_schema_length=None).collect_schema()
+    return _open(pl.scan_ndjson(data, schema=schema), path, guide, "JSON Lines")
 
 
 def write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:

@@ -28,6 +28,7 @@ _DAMAGE = (
     EOFError,
     RuntimeError,
     LookupError,
+    AssertionError,
     ValueError,
 )
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import polars as pl
 from monograde.errors import TableError
 from monograde.tables.files.atomic import atomic_write
 from monograde.tables.files.formulas import guard
-from monograde.tables.files.sheet_writer import write_sheet
+from monograde.tables.files.sheet_writer import Finish, write_sheet
 from monograde.tables.files.typed import write_parquet
 from monograde.tables.frames import flattened
 from monograde.tables.look import Look
@@ -21,11 +22,13 @@ def write_table(
     table: pl.DataFrame | Iterable[pl.DataFrame],
     path: str | os.PathLike[str],
     look: Look | None = None,
+    finish: Finish | None = None,
 ) -> None:
     """Write a frame, or its batches in turn, in the form that the suffix names.
 
     The file appears only when it is complete. Text never becomes a spreadsheet's formula.
     `look` gives a workbook its number formats, and a text file its separator and decimal mark.
+    For a workbook, `finish` is called with XlsxWriter's book and sheet before they are closed.
     """
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
@@ -33,6 +36,7 @@ def write_table(
             f"Cannot write {path}: its name tells no form.",
             remedy=f"End it in one of {', '.join(_WRITERS)}.",
         )
+    write = partial(write_sheet, finish=finish) if write is write_sheet else write
     frames = iter([table] if isinstance(table, pl.DataFrame) else table)
     with atomic_write(path) as draft:
         first = next(frames, None)
@@ -41,9 +45,10 @@ def write_table(
         try:
             write(chain([first], frames), draft, look or Look())
         except pl.exceptions.PolarsError as error:  # how Polars meets a full disk
-            if not (found := re.search(r"os error ([0-9]+)|\[Errno ([0-9]+)", str(error))):
+            if not re.search("os error|transport error", str(error)):
                 raise
-            raise OSError(number := int(found[1] or found[2]), os.strerror(number)) from error
+            reason = re.search(r"([^:]*) \(os error", str(error))
+            raise OSError(reason[1].strip() if reason else "the disk took only a part") from error
 
 
 def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> None:
