@@ -14,7 +14,7 @@ from monograde.tables.cells import choice_error, first_true
 from monograde.tables.files import records as text_file
 from monograde.tables.files.encoding import find_encoding, unpacked
 from monograde.tables.files.formulas import unguard
-from monograde.tables.files.header import HEAD_ROWS, Layout, count_names, find_layout
+from monograde.tables.files.header import HEAD_ROWS, Placement, count_names, find_layout
 from monograde.tables.files.records import read_records, stray_quote
 from monograde.tables.files.source import Batch, Guide, Source, empty, no_table, rows_per_batch
 from monograde.tables.files.strays import skipped, stray_error
@@ -74,7 +74,7 @@ class _TextTable:
     path: Path
     encoding: str
     separator: str
-    layout: Layout
+    layout: Placement
     most_cells: int  # in a row; more than the names where rows end in a separator
     skip_rows: tuple[str, ...] | None
 

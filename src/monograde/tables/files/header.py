@@ -22,7 +22,7 @@ Head = dict[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     """Where a table lies in its file."""
 
     header: int | None  # the number of the header's row
@@ -30,14 +30,14 @@ class Layout:
     names: dict[int, str]  # by position; a column with no name and no values is left out
 
 
-def find_layout(head: Head, guide: Guide, place: str) -> Layout:
+def find_layout(head: Head, guide: Guide, place: str) -> Placement:
     """Skip titles, and name the columns from the header, from `[file]`, or by number."""
     if not head:
         raise empty(place)
     declared, names = guide.settings.header_row, guide.settings.names
     named = row_with_names(head, guide.wanted or names or ())
     if named and names and [cell.strip() for cell in head[named]] in ([*names[1:]], [*names[:-1]]):
-        return Layout(named, named + 1, dict(enumerate(names)))  # The header lacks one name.
+        return Placement(named, named + 1, dict(enumerate(names)))  # The header lacks one name.
     # The settings do not hold for a file that has all the names elsewhere, such as an export.
     elsewhere = guide.wanted and named and not _has_names(head.get(declared or 0, []), guide)
     if (
@@ -92,7 +92,7 @@ def _continues(head: Head, named: int, guide: Guide) -> bool:
 
 def _layout(
     head: Head, header: int | None, given: Sequence[str] | None, guide: Guide, place: str
-) -> Layout:
+) -> Placement:
     start = header + 1 if header else _first_case(head)
     rows = [cells for number, cells in head.items() if number >= start]
     titles = head[header] if header else [""] * len(head[_first_full_row(head)])
@@ -105,10 +105,10 @@ def _layout(
                 remedy="List one for each column as `names` under [file].",
                 setting="names",
             )
-        return Layout(header, start, dict(zip(places, given, strict=True)))
+        return Placement(header, start, dict(zip(places, given, strict=True)))
     names = {j: titles[j].strip() or f"column_{n}" for n, j in enumerate(sorted(used), start=1)}
     refuse_patterns(names.values(), place)
-    return Layout(header, start, _without_repeats(names, guide, place))
+    return Placement(header, start, _without_repeats(names, guide, place))
 
 
 def _without_repeats(names: dict[int, str], guide: Guide, place: str) -> dict[int, str]:
