@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from monograde.cli import reasons, resolving, wording
+from monograde.cli import measures, reasons, resolving, wording
 from monograde.cli.keys import Keys
 from monograde.cli.options import By, ProjectFile, Review, open_project
 from monograde.cli.show import count, progress_bar, safe, say
-from monograde.errors import SpecError, StaleError
+from monograde.errors import MonogradeError, SpecError, StaleError
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -21,6 +21,10 @@ REVIEW = (
     "\nA review: these cases were answered before, likeliest slip first. Grade each afresh, and "
     "stop when you like."
 )
+VALIDATION = (
+    "\nA validation: these cases are drawn at random, to measure how often the grades are right. "
+    "Grade each if you can: a skip makes the result less sure."
+)
 
 
 def ask(
@@ -30,12 +34,19 @@ def ask(
     resolve: Annotated[
         bool, Option("--resolve", help="Go through the clashes, and change one side of each.")
     ] = False,
+    validate: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Ask N random rows, to measure how often grades are right."),
+    ] = None,
 ) -> None:
     """Answer questions in the terminal, one key each. Every answer is saved at once.
 
     \b
       monograde ask loans.monograde --by Ada
+      monograde ask loans.monograde --validate 30
     """
+    if review + resolve + bool(validate) > 1:
+        raise MonogradeError("Give only one of --review, --resolve and --validate.")
     with progress_bar("Opening the project"):
         project = open_project(path)
         progress = project.progress()
@@ -44,7 +55,10 @@ def ask(
         resolving.resolve(project, by)
     else:
         _offer_claim(project, by)
-        Interview(project, by, review).run()
+        if validate:
+            Interview(project, by, validating=True).validate(validate)
+        else:
+            Interview(project, by, review).run()
     export = wording.command("export", path, "graded.xlsx")
     say(f"Everything is saved. For the graded table: {export}")
 
@@ -60,10 +74,12 @@ def _offer_claim(project: "Project", by: str | None) -> None:
 class Interview:
     """One sitting of one grader."""
 
-    def __init__(self, project: "Project", by: str | None, review: bool) -> None:
+    def __init__(self, project: "Project", by: str | None, review: bool = False, validating: bool = False) -> None:
         self.project = project
         self.by = by
         self.review = review
+        self.validating = validating
+        self.graded: set[int] = set()  # this sitting's answers, though they be undone
         self.entries: list[int] = []  # this sitting's, so that undo never takes another's
         self.answered: Recorded | None = None  # the last answer, which may yet get reasons
         self.replied = 0.0
@@ -97,6 +113,21 @@ class Interview:
             except StaleError as error:
                 say(str(error), "yellow")
 
+    def validate(self, n: int) -> None:
+        """Ask random rows until `n` are answered, and only then say how the grades fared."""
+        say(VALIDATION, "cyan")
+        while (done := len(self.graded.intersection(self.entries))) < n:
+            asked = self.project.next(validate=True)
+            if asked["done"]:
+                say("\nEvery row is answered or skipped.", "bold")
+                break
+            try:
+                if not self._put(asked["questions"][0], asked["revision"], f" ({done + 1} of {n})"):
+                    break
+            except StaleError as error:
+                say(str(error), "yellow")
+        measures.show_validation(self.project.validation())
+
     def _resolves(self, message: str | None) -> bool:
         """Lead on to the clashes. True if they are resolved, so that questions may go on."""
         keys = Keys(self.project.spec.grades)
@@ -123,13 +154,13 @@ class Interview:
             say(REVIEW, "cyan")
         return self.review
 
-    def _put(self, question: "Question", seen: int) -> bool:
+    def _put(self, question: "Question", seen: int, place: str = "") -> bool:
         """Show a question and act on the reply. False if the grader leaves."""
         project, id, note = self.project, question["id"], None
         keys = Keys(project.spec.grades)
         if keys.single:
             time.sleep(max(self.replied + PAUSE - time.monotonic(), 0))
-        say(f"\nCase {safe(id)}", "bold")
+        say(f"\nCase {safe(id)}{place}", "bold")
         wording.show_case(project, id)
         keys.show()
         while True:
@@ -159,6 +190,9 @@ class Interview:
                             return False
                         say("The note will be kept with your answer.")
                         continue
+                    case "bounds" if self.validating:
+                        say("A validation is blind, so the bounds stay hidden.", "yellow")
+                        continue
                     case "bounds":
                         self.peeked.add(id)
                         say(wording.bounds_line(project.explain(id)))
@@ -174,8 +208,10 @@ class Interview:
                             by=self.by,
                             keep_reasons=True,
                             peeked=peeked,
+                            validate=self.validating,
                             seen=seen,
                         )
+                        self.graded.add(recorded["entry"])
             except SpecError as error:
                 if not keys.interactive:  # the lines that follow would meet the wrong questions
                     raise
@@ -186,7 +222,7 @@ class Interview:
             wording.show_recorded(project, recorded)
             if recorded["reasons"]:
                 reasons.check_reasons(project, recorded, self.by)
-            if len(self.entries) % ADVISE_EVERY == 0:
+            if len(self.entries) % ADVISE_EVERY == 0 and not self.validating:
                 say(project.advice()["message"], "cyan")
             return True
 

@@ -1,0 +1,46 @@
+"""A random draw of rows, and what answers to it say of the whole table."""
+
+import zlib
+
+import numpy as np
+
+from monograde.learning.state import State
+
+TAIL = 0.025  # on each side of a 95% interval
+
+
+def random_order(table: int, n_rows: int, seed: int) -> np.ndarray:
+    """All rows, shuffled. `table` is a `fingerprint`, so that another table gets a fresh order."""
+    return np.random.default_rng([seed, table]).permutation(n_rows)
+
+
+def fingerprint(ranks: np.ndarray, n_grades: int) -> int:
+    """A number that changes with the rows and with their order, but not with any name."""
+    return zlib.crc32(np.asfortranarray(ranks, np.int32).T.data, n_grades)
+
+
+def still_to_ask(order: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """The rows of `order` that are not among `used`."""
+    free = np.ones(len(order), bool)
+    free[used] = False
+    return order[free[order]]
+
+
+def random_rows(state: State, n: int) -> np.ndarray:
+    """The first `n` rows of a fixed random order that are neither answered nor skipped."""
+    pool = state.pool.with_rules(())
+    order = random_order(fingerprint(pool.cases.ranks, pool.n_grades), len(pool.cases), pool.seed)
+    return still_to_ask(order, state.standing.used)[: max(n, 0)]
+
+
+def share_interval(least: int, most: int, drawn: int) -> tuple[float, float]:
+    """A 95% interval on a share, if from `least` to `most` of `drawn` random rows have it.
+
+    It is exact (Clopper and Pearson, Biometrika, 1934), and takes the worst case at each end for
+    the rows in doubt.
+    """
+    from scipy.special import betaincinv
+
+    low = betaincinv(least, drawn - least + 1, TAIL) if least else 0
+    high = betaincinv(most + 1, drawn - most, 1 - TAIL) if most < drawn else 1
+    return float(low), float(high)

@@ -1,0 +1,259 @@
+"""Validation: random rows, answered blind, against the grades as they stood before the first.
+
+The rows come in one fixed random order. An answer keeps in its `detail` all that scores it, so
+the figure is read off the log and nothing later changes it.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from monograde.learning.log import Log
+from monograde.learning.standing import Standing
+from monograde.learning.validation import fingerprint, random_order, share_interval, still_to_ask
+from monograde.project.asking import as_questions
+from monograde.project.cache import Cache
+from monograde.project.entries import Entry
+from monograde.project.history import History
+from monograde.project.measures import Validation
+from monograde.project.results import Questions
+
+if TYPE_CHECKING:
+    from monograde.models.frozen import FrozenModel
+    from monograde.tables import Cases
+
+# A validation is old after this many other answers, if they are this share of those before it.
+MANY, MANY_SHARE = 10, 0.2
+SLACK = 5  # drawn rows that may be missing, beyond one for each that is answered
+
+
+class Mark(NamedTuple):
+    """An answer's `detail["validation"]`. Its grades have the names of their time."""
+
+    revision: int  # at which the grades stood: the same for all answers of one validation
+    table: int  # the table's fingerprint
+    place: int  # in the draw, from 1
+    passed: int  # earlier rows of the draw that were skipped, or answered outside the validation
+    grade: str  # as it stood
+    answer: str  # of a range, the grade that is nearest to `grade`
+
+
+class Reply(NamedTuple):
+    """What became of one drawn row: its first answer, and the first that is not undone."""
+
+    first: tuple[Entry, Mark]
+    kept: tuple[Entry, Mark] | None
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it was answered blind, and either agrees with the grade or rules it out."""
+        if self.kept is None or self.first[0].peeked or self.kept[0].peeked:
+            return False
+        entry, mark = self.kept
+        return entry.low == entry.high or mark.grade != mark.answer
+
+    @property
+    def outcomes(self) -> set[bool]:
+        """Whether the grade was right: both, if that is in doubt."""
+        if self.kept is None or not self.is_clear:
+            return {False, True}
+        return {mark.grade == mark.answer for _, mark in (self.first, self.kept)}
+
+
+# The model that a validation scores, so that it is not fitted again for each answer.
+_scoring: WeakKeyDictionary[Log, tuple[int, "FrozenModel", "Cases"]] = WeakKeyDictionary()
+
+
+def questions(cache: Cache, n: int) -> Questions:
+    """The next `n` rows of the draw. Implied rows are as likely as any."""
+    rows = still_to_ask(_order(cache, _table(cache)), _used(cache.log, cache.log.revision))
+    return as_questions(cache, rows[:n].tolist())
+
+
+def scored(cache: Cache, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:
+    """Mark answers that are about to be logged. One whose row has an answer is left as it is."""
+    log, edition, table = cache.log, cache.edition, _table(cache)
+    marked = _marked(log)
+    if marked and not _is_old(cache, marked[-1][1], marked):
+        revision = marked[-1][1].revision
+    else:  # skips just before the first answer belong to it
+        steps = (e for e in reversed(log.entries) if e.kind not in ("skip", "failure"))
+        revision = next(steps).number
+    draw = still_to_ask(_order(cache, table), _used(log, revision))
+    place = np.zeros(len(edition.ids), np.int64)
+    place[draw] = np.arange(1, len(draw) + 1)
+    own = [mark.place for _, mark in marked if mark.revision == revision]
+    passed = np.setdiff1d(place[_used(log, log.revision)], [0, *own])
+
+    drafts, names = list(drafts), edition.spec.grades
+    fresh = {
+        row: line
+        for line, row in reversed(list(enumerate(rows)))
+        if place[row] and not log.answers_on(row)
+    }
+    for (row, line), grade in zip(fresh.items(), _grades(cache, revision, list(fresh)), strict=True):
+        draft, at = drafts[line], int(place[row])
+        answer = min(max(grade, edition.grade_index(draft.low)), edition.grade_index(draft.high))
+        mark = Mark(revision, table, at, int(passed.searchsorted(at)), names[grade], names[answer])
+        drafts[line] = draft.with_facts(validation=mark._asdict())
+    return drafts
+
+
+def figure(cache: Cache) -> Validation:
+    """The result of the latest validation that has a clear answer."""
+    log, marked = cache.log, _marked(cache.log)
+    replies, drawn, not_drawn = _latest(log, marked)
+    clear = [reply.kept for reply in replies if reply.kept and reply.is_clear]
+    pairs = [
+        tuple(map(log.renames_since(entry.number).grade, (mark.answer, mark.grade)))
+        for entry, mark in clear
+    ]
+    names = dict.fromkeys([*log.spec.grades, *(name for pair in pairs for name in pair)])
+    confusion = {name: dict.fromkeys(names, 0) for name in names} if pairs else {}
+    for answer, grade in pairs:
+        confusion[answer][grade] += 1
+    right, wrong = (sum(reply.outcomes == {kind} for reply in replies) for kind in (True, False))
+    low, high = share_interval(right, drawn - wrong, drawn) if clear else (0.0, 1.0)
+    mark = clear[0][1] if clear else None
+    found = Validation(
+        asked=len(clear),
+        right=sum(mark.grade == mark.answer for _, mark in clear),
+        low=low,
+        high=high,
+        confusion=confusion,
+        unclear=drawn - right - wrong,
+        not_drawn=not_drawn,
+        revision=mark.revision if mark else None,
+        answers_since=_other_answers(log, mark.revision, marked)[1] if mark else 0,
+        old=mark is not None and _is_old(cache, mark, marked),
+        message="",
+    )
+    found["message"] = _message(found)
+    return found
+
+
+def sampled_rows(cache: Cache) -> list[int]:
+    """The answered rows that are a random sample of the present table, from every validation."""
+    log, marked = cache.log, _marked(cache.log)
+    table, rows = _table(cache) if marked else None, []
+    for revision in {mark.revision for _, mark in marked if mark.table == table}:
+        replies, _, _ = _replies(log, marked, revision)
+        rows += [log.row(reply.kept[0]) for reply in replies if reply.kept]
+    return sorted({row for row in rows if row is not None})
+
+
+def _table(cache: Cache) -> int:
+    return fingerprint(cache.edition.cases.ranks, len(cache.log.spec.grades))
+
+
+def _order(cache: Cache, table: int) -> np.ndarray:
+    return random_order(table, len(cache.edition.ids), cache.settings.seed)
+
+
+def _length(log: History, revision: int) -> int:
+    """How much of the learner's log was there at a revision."""
+    return bisect_right(log.counted, revision, key=lambda entry: entry.number)
+
+
+def _used(log: History, revision: int) -> np.ndarray:
+    """The rows that were answered or skipped by then."""
+    entries = log.counted[: _length(log, revision)]
+    return np.array([log.row(entry) for entry in entries if entry.kind != "rule"], np.int64)
+
+
+def _grades(cache: Cache, revision: int, rows: list[int]) -> list[int]:
+    """The grades that these unanswered rows had at a revision."""
+    if not rows:
+        return []
+    told, length = cache.log.told, _length(cache.log, revision)
+    if told not in _scoring or _scoring[told][0] != length:
+        standing = cache.learner().state.standing
+        if standing.length != length:
+            standing = Standing(standing.pool, standing.log, length)
+        _scoring[told] = length, standing.model, standing.pool.cases
+    _, model, cases = _scoring[told]
+    return model.grading(cases.take(np.array(rows))).grade.tolist()
+
+
+def _marked(log: History) -> list[tuple[Entry, Mark]]:
+    """Every validation answer ever given, though it be undone, revised or flagged."""
+    facts = ((e, e.facts) for e in log.entries if e.detail and e.kind == "answer")
+    return [(entry, Mark(**own["validation"])) for entry, own in facts if "validation" in own]
+
+
+def _other_answers(log: History, revision: int, marked: list[tuple[Entry, Mark]]) -> list[int]:
+    """How many came before a validation began, and how many after, apart from its own."""
+    own = {entry.number for entry, mark in marked if mark.revision == revision}
+    later = [e.number > revision for e in log.counted if e.kind == "answer" and e.number not in own]
+    return [len(later) - sum(later), sum(later)]
+
+
+def _is_old(cache: Cache, mark: Mark, marked: list[tuple[Entry, Mark]]) -> bool:
+    """Whether many answers, a change of the stated rules, or another table have come since."""
+    log = cache.log
+    before, after = _other_answers(log, mark.revision, marked)
+    rules = (e for e in log.entries if e.kind == "rule")
+    taken_back = {e.target for e in log.entries[mark.revision :] if e.kind == "undo"}
+    return (
+        after >= max(MANY, MANY_SHARE * before)
+        or any((rule.number > mark.revision) != (rule.number in taken_back) for rule in rules)
+        or (log.editions[-1].number > mark.revision and mark.table != _table(cache))
+    )
+
+
+def _latest(log: History, marked: list[tuple[Entry, Mark]]) -> tuple[list[Reply], int, int]:
+    """`_replies` of the last validation that has a clear one, or else of the very last."""
+    revisions = sorted({mark.revision for _, mark in marked}, reverse=True)
+    for revision in revisions:
+        found = _replies(log, marked, revision)
+        if any(reply.is_clear for reply in found[0]):
+            return found
+    return _replies(log, marked, revisions[0]) if revisions else ([], 0, 0)
+
+
+def _replies(
+    log: History, marked: list[tuple[Entry, Mark]], revision: int
+) -> tuple[list[Reply], int, int]:
+    """One validation's replies, how many rows it drew, and how many replies lie beyond those.
+
+    Asking records nothing, so the draw is taken to reach as far as about half of it has a reply.
+    Rows that were picked by hand lie scattered far beyond that.
+    """
+    by_place: dict[int, Reply] = {}
+    for entry, mark in marked:
+        if mark.revision == revision:
+            reply = by_place.setdefault(mark.place, Reply((entry, mark), None))
+            if reply.kept is None and entry.number not in log.undone:
+                by_place[mark.place] = Reply(reply.first, (entry, mark))
+    replies = [by_place[place] for place in sorted(by_place)]
+    marks = (reply.first[1] for reply in replies)
+    reached = max(
+        (n for n, mark in enumerate(marks, 1) if mark.place - mark.passed <= 2 * n + SLACK),
+        default=0,
+    )
+    drawn = replies[reached - 1].first[1].place if reached else 0
+    return replies[:reached], drawn, sum(reply.kept is not None for reply in replies[reached:])
+
+
+def _message(found: Validation) -> str:
+    asked, right = found["asked"], found["right"]
+    parts = ["No validation yet."]
+    if asked:
+        parts = [
+            f"Validation: {right:,} of {asked:,} random rows had the right grade "
+            f"({right / asked:.0%}; 95% interval {found['low']:.0%} to {found['high']:.0%})."
+        ]
+    if asked and (unclear := found["unclear"]):
+        rows = "1 drawn row has" if unclear == 1 else f"{unclear:,} drawn rows have"
+        parts.append(f"{rows} no clear blind answer, which widens the interval.")
+    if others := found["not_drawn"]:
+        rows = "1 answer is" if others == 1 else f"{others:,} answers are"
+        parts.append(f"{rows} left out of it, since the draw has not reached that far.")
+    if found["old"]:
+        since = found["answers_since"]
+        cause = f"{since:,} answers came" if since >= MANY else "the table or its rules changed"
+        parts.append(f"This figure is old: {cause} since. Validate again to measure today's grades.")
+    return " ".join(parts)
