@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from monograde.cli import wording
+from monograde.cli.measures import Validate, show_validated
 from monograde.cli.options import By, Force, Json, ProjectFile, Review, open_project, read_names
 from monograde.cli.show import count, print_json, say
 from monograde.errors import MonogradeError
@@ -15,6 +16,7 @@ def next_questions(
     path: ProjectFile,
     n: Annotated[int, Option("-n", metavar="N", min=1, help="How many questions.")] = 1,
     review: Review = False,
+    validate: Validate = False,
     out: Annotated[
         Path | None,
         Option("--out", "-o", metavar="SHEET", help="Write a sheet to fill in (.xlsx or .csv)."),
@@ -30,7 +32,7 @@ def next_questions(
       monograde next loans.monograde -n 20 --out questions.xlsx
     """
     project = open_project(path)
-    asked = project.next(n, review=review, out=out, by=by, force=force)
+    asked = project.next(n, review=review, validate=validate, out=out, by=by, force=force)
     if out is None or as_json:
         print_json(asked)
         return
@@ -63,6 +65,7 @@ def answer(
     ] = None,
     note: Annotated[str | None, Option(metavar="TEXT", help="A note to keep with it.")] = None,
     by: By = None,
+    validate: Validate = False,
     sheet: Annotated[
         Path | None,
         Option("--from", metavar="SHEET", help="Record a filled-in sheet, all or nothing."),
@@ -105,6 +108,7 @@ def answer(
             by=by,
             raised_by=read_names(raised_by, names),
             capped_by=read_names(capped_by, names),
+            validate=validate,
             replaces=replaces,
             seen=seen,
         )
@@ -112,6 +116,8 @@ def answer(
         print_json(recorded)
     else:
         wording.show_recorded(project, recorded)
+        if validate:
+            show_validated(project)
 
 
 def _answer_from(path: Path, sheet: Path, by: str | None, as_json: bool) -> None:

@@ -36,7 +36,9 @@ def ask(
     ] = False,
     validate: Annotated[
         int | None,
-        Option(metavar="N", min=1, help="Ask N random rows, to measure how often grades are right."),
+        Option(
+            metavar="N", min=1, help="Ask N random rows, to measure how often grades are right."
+        ),
     ] = None,
 ) -> None:
     """Answer questions in the terminal, one key each. Every answer is saved at once.
@@ -74,7 +76,9 @@ def _offer_claim(project: "Project", by: str | None) -> None:
 class Interview:
     """One sitting of one grader."""
 
-    def __init__(self, project: "Project", by: str | None, review: bool = False, validating: bool = False) -> None:
+    def __init__(
+        self, project: "Project", by: str | None, review: bool = False, validating: bool = False
+    ) -> None:
         self.project = project
         self.by = by
         self.review = review

@@ -11,8 +11,10 @@ from monograde.learning.curves import Curve, learned_curves
 from monograde.learning.grading import Progress, grade_rows, progress
 from monograde.learning.log import Answer, Log, LogEntry, Reason, StatedRule
 from monograde.learning.pool import Pool
+from monograde.learning.shares import Shares, estimate_shares
 from monograde.learning.state import State
 from monograde.learning.trust import SpotChecks
+from monograde.learning.validation import random_rows
 from monograde.models.frozen import FrozenModel, Grading
 from monograde.models.points import ANSWER, REASON, Points
 from monograde.tables import Cases, Spec
@@ -138,6 +140,17 @@ class Findings:
     def advice(self) -> Advice:
         """The expected share of rows that are right, now and after ten more answers."""
         return advise(self.state)
+
+    def shares(self, sampled: Any = ()) -> Shares:
+        """Each grade's share of the table, with a 95% interval and what the bounds allow.
+
+        `sampled` are the answered rows that came from `random_rows`, which check the model.
+        """
+        return estimate_shares(self.state, sampled)
+
+    def random_rows(self, n: int) -> np.ndarray:
+        """Up to `n` unanswered rows, drawn at random. Asking twice gives the same."""
+        return random_rows(self.state, n)
 
     def freeze(self) -> FrozenModel:
         """What grades new rows, apart from the table: small enough to send to a worker."""

@@ -52,7 +52,9 @@ def estimate_shares(state: State, sampled: Any = ()) -> Shares:
     centre = np.arcsin(np.sqrt(share))
     reach = NORMAL * spread / np.sqrt(4 * np.maximum(share * (1 - share), 1 / n))
     low, high = (np.sin(np.clip(centre + side * reach, 0, np.pi / 2)) ** 2 for side in (-1, 1))
-    return Shares(share, np.clip(low - 1 / n, least, share), np.clip(high + 1 / n, share, most), least, most)
+    return Shares(
+        share, np.clip(low - 1 / n, least, share), np.clip(high + 1 / n, share, most), least, most
+    )
 
 
 def _bounds(state: State) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from monograde.errors import ProjectError, SpecError, StaleError
 from monograde.learning.entering import Columns, reasons_for
 from monograde.learning.log import Answer
+from monograde.project import validation
 from monograde.project.cache import Cache
 from monograde.project.edition import Edition
 from monograde.project.entries import Entry
@@ -33,6 +34,7 @@ def record(
     grade: object = None,
     seen: int | None = None,
     why: Why | None = None,
+    validate: bool = False,
 ) -> tuple[list[Entry], bool]:
     """Log an answer with its reasons, a skip or a failure.
 
@@ -60,6 +62,8 @@ def record(
         reasons = []
         if draft.kind == "answer":
             draft, why = _confirming(log, with_grade(draft, edition, grade), row, why or Why())
+            if validate:
+                (draft,) = validation.scored(cache, [row], [draft])
             answer = draft._replace(number=log.revision + 1)
             reasons = [r.with_facts(joint=True) for r in reason_drafts(cache, answer, row, why)]
         if draft.target is not None:

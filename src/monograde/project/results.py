@@ -6,6 +6,7 @@ Cases go by their ids and grades by their names. A range of grades reads "low..h
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from monograde.learning.doubted import Suspect
+from monograde.project.measures import Share, Validation
 
 if TYPE_CHECKING:
     from monograde.learning.learning_curves import Simulation as Simulation
@@ -183,6 +184,8 @@ class Status(Progress):
     trusted: bool  # implication is relied on
     to_restore_trust: str | None
     advice: Advice
+    validation: Validation
+    shares: dict[str, Share]  # by grade
     open_by_clashes: int  # estimated rows that the answers in clashes would settle
     clash_message: str | None  # says so
     worst_clashes: list[Clash]

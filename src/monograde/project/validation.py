@@ -94,7 +94,9 @@ def scored(cache: Cache, rows: Sequence[int], drafts: Sequence[Entry]) -> list[E
         for line, row in reversed(list(enumerate(rows)))
         if place[row] and not log.answers_on(row)
     }
-    for (row, line), grade in zip(fresh.items(), _grades(cache, revision, list(fresh)), strict=True):
+    for (row, line), grade in zip(
+        fresh.items(), _grades(cache, revision, list(fresh)), strict=True
+    ):
         draft, at = drafts[line], int(place[row])
         answer = min(max(grade, edition.grade_index(draft.low)), edition.grade_index(draft.high))
         mark = Mark(revision, table, at, int(passed.searchsorted(at)), names[grade], names[answer])
@@ -255,5 +257,7 @@ def _message(found: Validation) -> str:
     if found["old"]:
         since = found["answers_since"]
         cause = f"{since:,} answers came" if since >= MANY else "the table or its rules changed"
-        parts.append(f"This figure is old: {cause} since. Validate again to measure today's grades.")
+        parts.append(
+            f"This figure is old: {cause} since. Validate again to measure today's grades."
+        )
     return " ".join(parts)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from monograde.errors import ProjectError
-from monograde.project import asking, describing, recording, sheets, stating, undoing
+from monograde.project import asking, describing, recording, sheets, stating, undoing, validation
 from monograde.project.entries import Entry
 from monograde.project.guarding import guarded
 from monograde.project.methods.base import Opened
@@ -26,19 +26,23 @@ class Answering(Opened):
         n: int = 1,
         *,
         review: bool = False,
+        validate: bool = False,
         out: FilePath | None = None,
         by: str | None = None,
         force: bool = False,
     ) -> Questions:
         """Up to `n` questions that do not settle one another. Asking changes nothing.
 
-        With `review`, they are the answers that no others imply, likeliest slip first. With `out`,
+        With `review`, they are the answers that no others imply, likeliest slip first. With
+        `validate`, they are drawn at random, to measure how often the grades are right. With `out`,
         they are also written as a sheet for `answer_from`, to be filled in `by` a grader.
         """
         if n < 1:
             raise ProjectError(f"Cannot ask {n} questions. Ask for one or more.")
+        if review and validate:
+            raise ProjectError("Questions are for a review or for a validation, not both.")
         now = self._now
-        asked = asking.questions(now, n, review)
+        asked = validation.questions(now, n) if validate else asking.questions(now, n, review)
         if out is not None and not asked["done"]:
             with guarded(out, force=force, to_fill_in=True):
                 sheets.write_sheet(now, [q["id"] for q in asked["questions"]], Path(out), by)
@@ -55,6 +59,7 @@ class Answering(Opened):
         capped_by: Sequence[str] | None = None,
         keep_reasons: bool = False,
         peeked: bool = False,
+        validate: bool = False,
         replaces: int | None = None,
         key: str | None = None,
         seen: int | None = None,
@@ -62,7 +67,8 @@ class Answering(Opened):
         """Record a grade, or a range as "low..high" or (low, high), by the grades' names.
 
         It revises the same grader's earlier answer. To take the place of another grader's, give
-        that answer's entry number as `replaces`. `peeked` says that the grader saw the bounds.
+        that answer's entry number as `replaces`. `peeked` says that the grader saw the bounds,
+        and `validate` that the question came from `next(validate=True)`.
 
         `raised_by` names the columns whose values alone make the case at least this grade, and
         `capped_by` those that alone make it at most this grade. A revision drops the earlier
@@ -71,7 +77,8 @@ class Answering(Opened):
         cache = self._cache
         draft = Entry(grader=by, note=note or None, peeked=peeked, target=replaces, request_key=key)
         why = recording.Why(raised_by, capped_by, keep_reasons)
-        return describing.recorded(cache, *recording.record(cache, id, draft, grade, seen, why))
+        entries = recording.record(cache, id, draft, grade, seen, why, validate)
+        return describing.recorded(cache, *entries)
 
     def add_reasons(
         self,
