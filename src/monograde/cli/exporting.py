@@ -1,5 +1,6 @@
-"""The commands that hand over the result: export, apply, rules and report."""
+"""The commands that hand over the result: export, apply, rules, scorecard and report."""
 
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,14 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import Json, OutFile, ProjectFile, TableFile, open_project
+from monograde.cli.options import Force, Json, OutFile, ProjectFile, TableFile, open_project
 from monograde.cli.show import count, print_code, print_json, progress_bar, say
+from monograde.errors import MonogradeError
 
 if TYPE_CHECKING:
     from monograde.project.results import Written
 
 
-def export(path: ProjectFile, out: OutFile, as_json: Json = False) -> None:
+def export(path: ProjectFile, out: OutFile, force: Force = False, as_json: Json = False) -> None:
     """Write the table with each row's grade and its source.
 
     \b
@@ -22,7 +24,7 @@ def export(path: ProjectFile, out: OutFile, as_json: Json = False) -> None:
     """
     with progress_bar("Grading"):
         project = open_project(path)
-        written = project.export(out)
+        written = project.export(out, force=force)
     _show_written(written, as_json)
     if not as_json:
         say(wording.progress_line(project.progress()))
@@ -35,6 +37,7 @@ def apply(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Share the work out on this Dask scheduler.")
     ] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Grade new rows. CSV and Parquet files of any length are streamed.
@@ -43,7 +46,9 @@ def apply(
       monograde apply loans.monograde new-loans.csv graded.csv
     """
     with progress_bar("Grading rows") as report:
-        written = open_project(path).apply(table, out, scheduler=scheduler, progress=report)
+        written = open_project(path).apply(
+            table, out, scheduler=scheduler, progress=report, force=force
+        )
     _show_written(written, as_json)
 
 
@@ -62,9 +67,66 @@ class RuleFormat(StrEnum):
     json = "json"
 
 
+class CardFormat(StrEnum):
+    text = "text"
+    sql = "sql"
+    json = "json"
+    xlsx = "xlsx"
+
+
+class Database(StrEnum):
+    sqlite = "sqlite"
+    duckdb = "duckdb"
+    postgres = "postgres"
+
+
+DialectOption = Annotated[
+    Database | None,
+    Option("--dialect", help="The SQL's database. By default it runs in SQLite and DuckDB."),
+]
+
+
+def scorecard(
+    path: ProjectFile,
+    form: Annotated[
+        CardFormat | None,
+        Option("--format", help="By default text, or the form that the file's suffix names."),
+    ] = None,
+    dialect: DialectOption = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FILE", help="Write it to this file.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Print the grading as points, cut-offs and rules that grade every case.
+
+    \b
+      monograde scorecard loans.monograde
+      monograde scorecard loans.monograde --format sql --dialect postgres
+      monograde scorecard loans.monograde --out scorecard.xlsx
+    """
+    form = form or (CardFormat.sql if dialect else None)
+    if form is CardFormat.xlsx and out is None:
+        raise MonogradeError("A workbook cannot be printed.", remedy="Add --out scorecard.xlsx.")
+    with progress_bar("Making the scorecard"):
+        card = open_project(path).scorecard(out, form=form, dialect=dialect, force=force)
+    if out and as_json:
+        print_json({"out": str(out), "agreement": asdict(card.agreement)})
+    elif out:
+        say(f"Wrote {out}. {card.outline()['agreement']}")
+    elif as_json or form is CardFormat.json:
+        print_json(card.to_dict())
+    elif form is CardFormat.sql:
+        print_code(card.sql(dialect))
+    else:
+        say(card.text())
+
+
 def rules(
     path: ProjectFile,
     form: Annotated[RuleFormat, Option("--format", help="The rules' form.")] = RuleFormat.text,
+    dialect: DialectOption = None,
     as_json: Json = False,
 ) -> None:
     """Print the grading as minimal if-then rules.
@@ -77,8 +139,8 @@ def rules(
         found = open_project(path).rules()
     if as_json or form is RuleFormat.json:
         print_json(found.to_dict())
-    elif form is RuleFormat.sql:
-        print_code(found.sql())
+    elif form is RuleFormat.sql or dialect:
+        print_code(found.sql(dialect))
     else:
         say(found.text())
 
@@ -89,6 +151,7 @@ def report(
     title: Annotated[
         str | None, Option(metavar="TEXT", help="The heading; by default the project's name.")
     ] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write one page with progress, clashes, rules and plots.
@@ -97,7 +160,7 @@ def report(
       monograde report loans.monograde report.html
     """
     with progress_bar("Writing the report"):
-        open_project(path).report(out, title=title)
+        open_project(path).report(out, title=title, force=force)
     if as_json:
         print_json({"out": str(out)})
     else:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from monograde.handover.rules import Rule, Rules, make_rules
-from monograde.handover.rules.words import counted
+from monograde.handover.words import counted
 from monograde.learning import SOURCES, Answer, Learner, plots
 from monograde.learning.summary import summary_html
 from monograde.tables import FilePath, Spec, atomic_write, plain_values
@@ -153,8 +153,8 @@ def _curves(learner: Learner) -> str:
 
 def _rules(rules: Rules) -> str:
     def item(rule: Rule) -> str:
-        tests = " <b>and</b> ".join(map(escape, rules.phrasing.conditions(rule)))
-        return f"<li><b>if</b> {tests} <small>{escape(rules.phrasing.origin(rule))}</small></li>"
+        tests = " <b>and</b> ".join(map(escape, rules.phrasing.conditions(rule.conditions)))
+        return f"<li><b>if</b> {tests} <small>{escape(rule.origin)}</small></li>"
 
     html = "".join(_text(note, "warning") for note in rules.notes())
     for heading, group in rules.groups().items():

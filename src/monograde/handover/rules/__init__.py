@@ -1,6 +1,7 @@
 """The grading as minimal if-then rules: in words, as JSON and as SQL."""
 
+from monograde.handover.conditions import Condition
 from monograde.handover.rules.minimal import Rules, make_rules
-from monograde.handover.rules.rule import Condition, Rule
+from monograde.handover.rules.rule import Rule
 
 __all__ = ["Condition", "Rule", "Rules", "make_rules"]

@@ -7,17 +7,20 @@ below has at most its grade. It needs a rule only if no other answer says as muc
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from monograde.handover.rules.rule import Rule, condition_for
+from monograde.handover.conditions import condition_for
+from monograde.handover.fields import make_fields
+from monograde.handover.rules.rule import Rule
 from monograde.handover.rules.sql import as_sql
-from monograde.handover.rules.words import Phrasing, counted
+from monograde.handover.thresholds import shortened
+from monograde.handover.words import Phrasing, counted, word
 from monograde.learning import Learner
 from monograde.order.dominance import count_below, first_below, minimal_rows
-from monograde.tables import Spec, plain_values, row_ids, to_polars
+from monograde.tables import Look, Spec, plain_values, row_ids, to_polars
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,6 @@ class Rules:
     trusted: bool
     spec: Spec = field(repr=False)
     phrasing: Phrasing = field(repr=False)
-    table: pl.DataFrame = field(repr=False, compare=False)  # for its spellings of the levels
 
     def notes(self) -> list[str]:
         """What a reader must know before relying on the rules. They hold no text of the user's."""
@@ -56,7 +58,7 @@ class Rules:
         """The rules under headings such as "At least medium"."""
         groups: dict[str, list[Rule]] = {}
         for rule in self.rules:
-            groups.setdefault(self.phrasing.heading(rule), []).append(rule)
+            groups.setdefault(f"{rule.bound.capitalize()} {word(rule.grade)}", []).append(rule)
         return groups
 
     def text(self) -> str:
@@ -64,7 +66,9 @@ class Rules:
         say = self.phrasing
         blocks = []
         for heading, rules in self.groups().items():
-            lines = (f"  if {' and '.join(say.conditions(r))}  ({say.origin(r)})" for r in rules)
+            lines = (
+                f"  if {' and '.join(say.conditions(r.conditions))}  ({r.origin})" for r in rules
+            )
             blocks.append("\n".join([heading, *lines]))
         return "\n\n".join([*self.notes(), *(blocks or ["There are no rules yet."])])
 
@@ -83,13 +87,15 @@ class Rules:
         """`to_dict`, as JSON text."""
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False)
 
-    def sql(self) -> str:
-        """One expression for SQLite and DuckDB: the implied grade, or NULL where none is."""
-        comments = "".join(f"/* {note} */\n" for note in self.notes())
-        return comments + as_sql(self.rules, self.table, self.spec)
+    def sql(self, dialect: str | None = None) -> str:
+        """One expression: the implied grade, or NULL where none is.
+
+        `dialect` is "sqlite", "duckdb" or "postgres". With none, SQLite and DuckDB both run it.
+        """
+        return as_sql(self.rules, self.spec.grades, self.phrasing.fields, self.notes(), dialect)
 
 
-def make_rules(learner: Learner, table: Any, spec: Spec) -> Rules:
+def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = None) -> Rules:
     """The rules of a learner over `table`. Without any one of them, some row's bounds widen."""
     table = to_polars(table)
     answers = np.array([answer[:3] for answer in learner.answers], np.int64).reshape(-1, 3)
@@ -98,12 +104,23 @@ def make_rules(learner: Learner, table: Any, spec: Spec) -> Rules:
     rows, low, high = answers[~clashing & ~blank].T
     plain, ids = plain_values(table, spec), row_ids(table, spec)
 
+    look = look or Look.of(table, spec)
+    values_of = cache(lambda name: plain[name].drop_nulls().sort().to_numpy())
+
     def rule_from(row: int, grade: int, reach: int, above: bool) -> Rule:
-        cells = zip(spec.columns.items(), plain.row(row), strict=True)
-        tests = (condition_for(name, column, value, above) for (name, column), value in cells)
-        conditions = tuple(test for test in tests if test)
+        conditions = []
+        for (name, column), value in zip(spec.columns.items(), plain.row(row), strict=True):
+            if isinstance(value, float):
+                value = shortened(value, values_of(name), above == (column.kind == "up"))
+            test = condition_for(name, column, value, above)
+            if test and (column.blank or not column.chains or test.levels != column.levels):
+                conditions.append(test)
         return Rule(
-            "at least" if above else "at most", spec.grades[grade], conditions, ids[row], reach
+            "at least" if above else "at most",
+            spec.grades[grade],
+            tuple(conditions),
+            ids[row],
+            reach,
         )
 
     rules = []
@@ -123,8 +140,9 @@ def make_rules(learner: Learner, table: Any, spec: Spec) -> Rules:
         on_blank_rows=int(blank.sum()),
         trusted=learner.trusted,
         spec=spec,
-        phrasing=Phrasing(spec, learner.cases.coding.features),
-        table=table,
+        phrasing=Phrasing(
+            make_fields(table, plain, learner.cases.coding.reader, look), look.decimal
+        ),
     )
 
 

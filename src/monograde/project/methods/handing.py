@@ -10,19 +10,23 @@ from monograde.errors import ProjectError
 from monograde.handover.export import COLUMNS, free_names, with_grades
 from monograde.handover.report import write_report
 from monograde.handover.rules import Rules, make_rules
+from monograde.handover.scorecard import Scorecard, form_for
+from monograde.handover.scorecard.fitting import make_scorecard
 from monograde.project import explaining
 from monograde.project.applying import apply_grades
+from monograde.project.guarding import guarded
 from monograde.project.inputs import as_table
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
     Explanation,
     Written,
 )
-from monograde.project.store import refuse_project_file
-from monograde.tables import FilePath, to_polars, write_table
+from monograde.tables import FilePath, atomic_write, to_polars, write_table
 
 
 class Handing(Opened):
+    _made: tuple[int, Scorecard] | None = None  # the last scorecard, with its revision
+
     def explain(self, id: str | int) -> Explanation:
         """A case's grade, and the answers that bound it, column by column."""
         now = self._now
@@ -42,11 +46,11 @@ class Handing(Opened):
             edition.table if rows is None else rows, edition.spec, grading, edition.ids
         )
 
-    def export(self, out: FilePath) -> Written:
+    def export(self, out: FilePath, *, force: bool = False) -> Written:
         """Write the graded table, atomically, in the format that its suffix names."""
-        refuse_project_file(Path(out))
-        graded = self.graded()
-        write_table(graded, Path(out))
+        with guarded(out, force=force):
+            graded = self.graded()
+            write_table(graded, Path(out))
         names = free_names(COLUMNS, self._cache.edition.table.columns)
         renamed = {usual: name for usual, name in names.items() if name != usual}
         return Written(out=str(out), rows=len(graded), renamed=renamed)
@@ -58,23 +62,53 @@ class Handing(Opened):
         *,
         scheduler: str | None = None,
         progress: Callable[[int], None] | None = None,
+        force: bool = False,
     ) -> Written:
         """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given."""
-        refuse_project_file(Path(out))
         now = self._now
         spec, ids = now.edition.spec, now.edition.ids
-        return apply_grades(now.learner(), spec, table, out, scheduler, progress, ids=ids)
+        with guarded(out, inputs=[table], force=force):
+            return apply_grades(now.learner(), spec, table, out, scheduler, progress, ids=ids)
 
     def rules(self) -> Rules:
         """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""
         now = self._now
         return make_rules(now.learner(), now.edition.table, now.edition.spec)
 
-    def report(self, out: FilePath, *, title: str | None = None) -> None:
+    def scorecard(
+        self,
+        out: FilePath | None = None,
+        *,
+        form: str | None = None,
+        dialect: str | None = None,
+        force: bool = False,
+    ) -> Scorecard:
+        """The grading as points, cut-offs and override rules, which grade every case.
+
+        It has `.text()`, `.sql()`, `.json()`, `.xlsx()` and `.predict(frame)`. Given `out`, one
+        form is written there too: `form`, or else the one that the suffix names.
+        """
+        if out is None:
+            return self._scorecard()
+        form = form_for(out, form)
+        with guarded(out, force=force), atomic_write(out) as draft:
+            card = self._scorecard()
+            draft.write_bytes(card.file_bytes(form, dialect))
+        return card
+
+    def _scorecard(self) -> Scorecard:
+        now = self._now
+        if self._made is None or self._made[0] != now.log.revision:
+            edition = now.edition
+            card = make_scorecard(now.learner(), edition.table, edition.spec, None, edition.plain)
+            self._made = now.log.revision, card
+        return self._made[1]
+
+    def report(self, out: FilePath, *, title: str | None = None, force: bool = False) -> None:
         """Write one self-contained HTML page."""
-        refuse_project_file(Path(out))
         if Path(out).suffix.lower() not in (".html", ".htm"):
             raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
         now = self._now
         edition, title = now.edition, title or self.path.stem
-        write_report(now.learner(), edition.table, edition.spec, edition.ids, out, title)
+        with guarded(out, force=force):
+            write_report(now.learner(), edition.table, edition.spec, edition.ids, out, title)

@@ -1,0 +1,170 @@
+"""Each column as a few slots, and the rising steps among them that points and rules may use."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress, pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from monograde.handover.conditions import Condition, Limit, as_limit
+from monograde.handover.fields import Field
+from monograde.handover.scorecard.structure import Points
+from monograde.handover.thresholds import roundest
+
+WINDOWS = 96  # A column with more values is cut into so many bands of about equal rows.
+TAILS = (0.001, 0.003, 0.006)  # further cuts near each end, where rare grades lie
+COMMONEST = 12  # levels of an unordered column that may have points of their own
+
+
+@dataclass(frozen=True)
+class Slots:
+    """A column's bands between `breaks`, or its `levels`, and then one slot for blanks.
+
+    Each row of `heights` orders the slots from worst to best. A linear order has one. A partial
+    order has one for each chain, and an unordered column two for each level: for and against it.
+    A blank with no declared end stands at the median height.
+    """
+
+    field: Field
+    cells: pl.Series
+    breaks: tuple[Any, ...]
+    levels: tuple[str, ...]
+    heights: np.ndarray  # (orders, slots)
+    rows: np.ndarray  # (rows,): the slot of each row
+    lossless: bool  # whether different values always have different slots
+
+    def passing(self, order: int, height: int) -> np.ndarray:
+        """(slots,): 1 from this height up. A blank with no end gets the share of rows that pass."""
+        passes = (self.heights[order] >= height).astype(float)
+        if not self.field.declared.blank:
+            counts = np.bincount(self.rows, minlength=len(passes))[:-1]
+            passes[-1] = counts @ passes[:-1] / max(counts.sum(), 1)
+        return passes
+
+    def stand_in(self) -> Limit | None:
+        """A value that stands where blanks do, if they have no end of their own."""
+        if self.field.declared.blank or self.field.declared.kind == "same":
+            return None
+        alike = np.flatnonzero((self.heights[:, :-1] == self.heights[:, -1:]).all(axis=0))
+        if self.levels:
+            return self.levels[alike[0]] if len(alike) else None
+        if self.lossless or alike[0] == 0:
+            return as_limit(self.cells[int(np.argmax(self.rows == alike[0]))])
+        return as_limit(self.breaks[alike[0] - 1])
+
+    def condition(self, passes: np.ndarray) -> Condition:
+        """The test for a set of slots. Its bands must reach one end."""
+        name, known, blank = self.field.column, passes[:-1], bool(passes[-1])
+        if self.levels or not known.any():
+            return Condition(name, "in", tuple(compress(self.levels, known)), blank)
+        if known.all():
+            return Condition(name, "known")
+        limit = as_limit(self.breaks[np.flatnonzero(np.diff(known))[0]])
+        return Condition(name, ">=" if known[-1] else "<", limit, blank)
+
+    def points(self, by_slot: np.ndarray) -> Points:
+        """The points of each slot, with neighbouring bands merged where they are equal."""
+        name, known, blank = self.field.column, by_slot[:-1], int(by_slot[-1])
+        if self.levels:
+            listed = (known != blank) | bool(self.field.declared.levels)
+            levels = tuple(compress(self.levels, listed))
+            return Points(name, tuple(known[listed].tolist()), blank, levels=levels)
+        steps = np.flatnonzero(np.diff(known))
+        breaks = tuple(as_limit(self.breaks[step]) for step in steps)
+        return Points(name, tuple(known[np.append(0, steps + 1)].tolist()), blank, breaks)
+
+
+def make_slots(field: Field, cells: pl.Series, every_level: bool = False) -> Slots:
+    """The slots for a column of plain values."""
+    column = field.declared
+    breaks: tuple[Any, ...] = ()
+    levels, lossless = column.levels, True
+    if field.holds != "level":
+        breaks, rows, lossless = _bands(cells)
+        heights = np.arange(len(breaks) + 1)[None, :: -1 if column.kind == "down" else 1]
+    else:
+        text = cells.cast(pl.String).alias("level")
+        if column.kind == "same":
+            counts = (
+                text.drop_nulls().value_counts().sort("count", "level", descending=[True, False])
+            )
+            own = counts["level"].head(WINDOWS if every_level else COMMONEST).to_list()
+            levels, lossless = levels or tuple(own), len(own) == len(counts)
+            is_level = np.array([[level == one for level in levels] for one in own], int)
+            heights = (
+                np.vstack([is_level, 1 - is_level]) if own else np.zeros((1, len(levels) or 1), int)
+            )
+        else:
+            heights = np.array(list(column.heights.values())).T
+            heights -= heights.min(axis=1, keepdims=True)
+        places = {level: place for place, level in enumerate(levels)}
+        rows = text.replace_strict(places, default=len(levels), return_dtype=pl.Int32).to_numpy()
+
+    if column.blank == "lowest":
+        heights, blank = heights + 1, np.zeros(len(heights), int)
+    elif column.blank == "highest":
+        blank = heights.max(axis=1) + 1
+    else:
+        known = rows[rows < heights.shape[1]]
+        known = known[:: 1 + len(known) // 10_000] if len(known) else np.zeros(1, int)
+        blank = np.sort(heights[:, known], axis=1)[:, len(known) // 2]
+    return Slots(field, cells, breaks, levels, np.column_stack([heights, blank]), rows, lossless)
+
+
+def _bands(cells: pl.Series) -> tuple[tuple[Any, ...], np.ndarray, bool]:
+    """Round breaks between the values, the band of each row, and whether all values are apart."""
+    if cells.dtype.is_temporal():
+        cells = cells.cast(pl.Duration("us") if cells.dtype == pl.Duration else pl.Datetime("us"))
+    ordered = cells.drop_nulls().sort()
+    distinct = ordered.unique(maintain_order=True)
+    lossless = len(distinct) <= WINDOWS
+    if not lossless:
+        shares = np.unique([*np.linspace(0, 1, WINDOWS + 1), *TAILS, *np.subtract(1, TAILS)])
+        distinct = ordered.gather((shares * (len(ordered) - 1)).astype(int)).unique().sort()
+    breaks = tuple(roundest(low, high) for low, high in pairwise(distinct.to_list()))
+    limits = pl.Series(map(float, breaks) if cells.dtype.is_float() else breaks, dtype=cells.dtype)
+    rows = limits.search_sorted(cells, side="right").to_numpy().astype(np.int32)
+    rows[cells.is_null().to_numpy()] = len(breaks) + 1
+    return breaks, rows, lossless
+
+
+class Grid:
+    """Rows as heights on every order of every column: the axes along which steps are sought.
+
+    A *step* (axis, height) is passed by the rows at that height or above.
+    """
+
+    def __init__(self, columns: list[Slots], slots: np.ndarray) -> None:
+        """`slots` is (rows, columns)."""
+        self.columns, self.slots = columns, slots
+        self.axes = [(j, k) for j, each in enumerate(columns) for k in range(len(each.heights))]
+        self.heights = np.column_stack([columns[j].heights[k][slots[:, j]] for j, k in self.axes])
+        self.heights = self.heights.astype(np.int32)
+        self.size = max(int(each.heights.max()) for each in columns) + 1
+        self._cells = self.heights + self.size * np.arange(len(self.axes))
+
+    def __len__(self) -> int:
+        return len(self.slots)
+
+    def sums(self, weights: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """(axes, size): the weight of these `rows` that passes each step."""
+        cells = self._cells[rows]
+        each = np.bincount(
+            cells.ravel(), weights.repeat(len(self.axes)), len(self.axes) * self.size
+        )
+        return each.reshape(-1, self.size)[:, ::-1].cumsum(axis=1, dtype=float)[:, ::-1]
+
+    def passing(self, axis: int, height: int) -> np.ndarray:
+        """(rows,): `Slots.passing` for each row."""
+        j, order = self.axes[axis]
+        return self.columns[j].passing(order, height)[self.slots[:, j]]
+
+    def conditions(self, steps: Iterable[tuple[int, int]], passed: bool) -> tuple[Condition, ...]:
+        """The tests, one for each column, that all these steps are `passed`, or that none is."""
+        masks: dict[int, Any] = {}
+        for axis, height in sorted(steps):
+            j, order = self.axes[axis]
+            masks[j] = masks.get(j, True) & ((self.columns[j].heights[order] >= height) == passed)
+        return tuple(self.columns[j].condition(mask) for j, mask in masks.items())

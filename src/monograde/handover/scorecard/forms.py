@@ -1,0 +1,179 @@
+"""`Scorecard`: the structure, with each of its forms."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from monograde.errors import MonogradeError
+from monograde.handover.fields import reader_for
+from monograde.handover.scorecard.sql import as_sql
+from monograde.handover.scorecard.structure import Structure
+from monograde.handover.scorecard.text import Outline, as_text, outline
+from monograde.tables import FilePath, to_polars
+from monograde.tables.names import listed, quoted
+
+VERSION = 1  # of the JSON
+SUFFIXES = {".txt": "text", ".sql": "sql", ".json": "json", ".xlsx": "xlsx"}
+
+
+class Scorecard(Structure):
+    """Points for each column, cut-offs, and rules that override them. It needs no project.
+
+    `Project.scorecard()` makes one, and `Scorecard.load` reads one from its JSON.
+    """
+
+    @classmethod
+    def of(cls, structure: Structure) -> Self:
+        return cls(**{part.name: getattr(structure, part.name) for part in fields(structure)})
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read the JSON that `monograde scorecard --format json` wrote."""
+        try:
+            return cls.from_dict(json.loads(Path(path).read_bytes()))
+        except OSError as error:
+            raise MonogradeError(f"Cannot read {path}: {error.strerror}.") from None
+        except MonogradeError as error:
+            raise MonogradeError(error.cause, place=str(path), remedy=error.remedy) from None
+        except (ValueError, RecursionError):
+            raise _no_scorecard("it is not JSON", str(path)) from None
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Self:
+        """Check what `to_dict` gave."""
+        from pydantic import TypeAdapter, ValidationError
+
+        if not isinstance(data, dict) or "scorecard" not in data:
+            raise _no_scorecard("it lacks the key 'scorecard'")
+        if data["scorecard"] != VERSION:
+            raise MonogradeError(
+                f"This scorecard has format {quoted(data['scorecard'])}; only {VERSION} is known.",
+                remedy="Upgrade monograde.",
+            )
+        try:
+            card = cls.of(TypeAdapter(Structure).validate_python(data))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise _no_scorecard(f"at {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        if fault := next(_faults(card), None):
+            raise _no_scorecard(fault)
+        return card
+
+    def predict(self, frame: Any) -> np.ndarray:
+        """(rows,): the name of each row's grade, for a pandas or Polars frame.
+
+        Cells are read as the project reads them, and one that cannot be read raises an error that
+        names it. Columns that the scorecard does not use may be absent.
+        """
+        table = to_polars(frame)
+        plain = reader_for(self.fields, self.file).read(table)[0] if self.fields else table
+        return np.array(self.grades, dtype=object)[self.positions(plain)]
+
+    def outline(self) -> Outline:
+        """Every part in the user's words, for laying out."""
+        return outline(self)
+
+    def text(self) -> str:
+        """One page for people."""
+        return as_text(self)
+
+    def sql(self, dialect: str | None = None) -> str:
+        """One expression that gives the grade's name, or NULL if a cell cannot be read.
+
+        `dialect` is "sqlite", "duckdb" or "postgres". With none, SQLite and DuckDB both run it.
+        """
+        return as_sql(self, dialect)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The scorecard as plain data."""
+        return json.loads(self.json())
+
+    def json(self) -> str:
+        """The scorecard as JSON text, which `load` reads."""
+        return json.dumps({"scorecard": VERSION} | asdict(self), indent=2, ensure_ascii=False)
+
+    def xlsx(self) -> bytes:
+        """A workbook whose formulas grade the cases that are typed or pasted into it."""
+        from monograde.handover.scorecard.workbook import as_workbook
+
+        return as_workbook(self)
+
+    def file_bytes(self, form: str, dialect: str | None = None) -> bytes:
+        """The contents of a file in one of the forms "text", "sql", "json" and "xlsx"."""
+        if form == "xlsx":
+            return self.xlsx()
+        writers = {"text": self.text, "json": self.json, "sql": lambda: self.sql(dialect)}
+        if form not in writers:
+            raise MonogradeError(
+                f"A scorecard has no form {quoted(form)}.",
+                remedy=f"Choose one of {listed(SUFFIXES.values())}.",
+                setting="form",
+            )
+        return f"{writers[form]()}\n".encode()
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def form_for(path: FilePath, form: str | None) -> str:
+    """The form to write to a file: the one asked for, or else the one that its suffix names."""
+    named = SUFFIXES.get(Path(path).suffix.lower())
+    if form is None and named is None:
+        raise MonogradeError(
+            f"The name {path} does not say which form to write.",
+            remedy=f"End it in one of {', '.join(SUFFIXES)}, or give --format (form= in Python).",
+            setting="form",
+        )
+    if form and named and (form == "xlsx") != (named == "xlsx"):
+        raise MonogradeError(
+            f"A file named {path} cannot hold the form {quoted(form)}.",
+            remedy="Only a workbook's name ends in .xlsx.",
+            setting="form",
+        )
+    return str(form or named)
+
+
+def _faults(card: Structure) -> Iterator[str]:
+    """What an edit by hand may have broken, beyond the types."""
+    given = [cutoff for cutoff in card.cutoffs if cutoff is not None]
+    if len(card.cutoffs) != len(card.grades) - 1:
+        yield "there must be a cut-off for each grade but the lowest"
+    if list(card.cutoffs[: len(given)]) != sorted(given) or min(given, default=0) < 0:
+        yield "the cut-offs must rise from 0 or more, with any null last"
+    for rule in card.overrides:
+        if rule.grade not in card.grades:
+            yield f"an override gives the unknown grade {quoted(rule.grade)}"
+    tests = [test for rule in card.overrides for test in rule.conditions]
+    uses: list[Any] = [(each.column, each.levels, each.breaks) for each in card.points]
+    uses += [(t.column, t.levels, [] if t.op in ("in", "known") else [t.value]) for t in tests]
+    for column, levels, limits in uses:
+        if column not in card.by_column:
+            yield f"the column {quoted(column)} is not among the fields"
+        field = card.by_column[column]
+        if unknown := set(levels) - set(card.levels.get(column, ())):
+            yield f"{quoted(column)} has no level {listed(sorted(unknown))}"
+        kinds: Any = {"date": str, "level": ()}.get(field.holds, int | float)
+        try:
+            plain = [field.plain(limit) for limit in limits if isinstance(limit, kinds)]
+        except ValueError:
+            plain = []
+        if len(plain) < len(limits) or any(a >= b for a, b in pairwise(plain)):
+            yield f"the limits of {quoted(column)} must be rising values of its kind"
+    for each in card.points:
+        if len(each.points) != (len(each.levels) or len(each.breaks) + 1):
+            yield f"{quoted(each.column)} must have points for each level or band"
+        if min(*each.points, each.blank) < 0:
+            yield f"{quoted(each.column)} has points below 0"
+
+
+def _no_scorecard(why: str, place: str = "") -> MonogradeError:
+    return MonogradeError(
+        f"This is no scorecard: {why}.",
+        place=place,
+        remedy="Write one with `monograde scorecard PROJECT --format json`.",
+    )

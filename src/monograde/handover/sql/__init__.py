@@ -1,0 +1,5 @@
+"""The SQL that rules and the scorecard share. docs/sql.md says how each cell is read."""
+
+from monograde.handover.sql.writer import DIALECTS, Writer
+
+__all__ = ["DIALECTS", "Writer"]

@@ -1,0 +1,72 @@
+"""The parts of one SQL expression, in one dialect."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from monograde.errors import MonogradeError
+from monograde.handover.conditions import Condition
+from monograde.handover.fields import Field
+from monograde.handover.sql.cells import make_cell
+from monograde.handover.sql.literals import sql_text
+from monograde.tables.names import listed, quoted
+
+DIALECTS = ("sqlite", "duckdb", "postgres")
+TYPED = "Numbers need a numeric type: text gives NULL. 15% is 0.15, and durations are in seconds."
+LONGEST_CHAIN = 50  # SQLite refuses an expression 1,000 deep, and each OR in a chain is one level
+
+
+class Writer:
+    """Without a dialect, it writes what SQLite and DuckDB both run.
+
+    `named` holds the levels that the expression tells apart, for columns that declare none.
+    """
+
+    def __init__(
+        self,
+        fields: Iterable[Field],
+        dialect: Any,
+        named: Mapping[str, tuple[str, ...]] | None = None,
+    ) -> None:
+        if dialect not in (None, *DIALECTS):
+            raise MonogradeError(
+                f"There is no SQL dialect {quoted(dialect)}.",
+                remedy=f"Choose one of {listed(DIALECTS)}.",
+                setting="dialect",
+            )
+        self.dialect = dialect
+        self.cells = {
+            field.column: make_cell(field, dialect, (named or {}).get(field.column, ()))
+            for field in fields
+        }
+
+    def text(self, text: str) -> str:
+        return sql_text(text, self.dialect)
+
+    def all_of(self, tests: Iterable[Condition], filled: Iterable[str] = ()) -> str:
+        """Whether every test holds. The columns `filled` are known to have no blank."""
+        parts = (
+            (cell.passes if test.column in filled else cell.holds)(test)
+            for test in tests
+            for cell in [self.cells[test.column]]
+        )
+        return " AND ".join(parts) or "TRUE"
+
+    def any_of(self, tests: Sequence[str]) -> str:
+        if len(tests) > LONGEST_CHAIN:
+            starts = range(0, len(tests), LONGEST_CHAIN)
+            return self.any_of([self.any_of(tests[at : at + LONGEST_CHAIN]) for at in starts])
+        return "(\n       " + "\n    OR ".join(tests) + "\n  )"
+
+    def expression(self, branches: Sequence[str], notes: Iterable[str] = ()) -> str:
+        """A CASE that gives NULL for a cell that cannot be read, and else takes the `branches`.
+
+        The `notes` become comments, so they must hold no text of the user's.
+        """
+        comments = "".join(f"/* {note} */\n" for note in notes)
+        if not branches:
+            return f"{comments}CAST(NULL AS TEXT)"
+        if any(cell.field.holds in ("number", "duration") for cell in self.cells.values()):
+            comments += f"/* {TYPED} */\n"
+        guards = [f"WHEN {t} THEN NULL" for cell in self.cells.values() for t in cell.unreadable]
+        first = [] if guards or branches[0].startswith("WHEN") else ["WHEN FALSE THEN NULL"]
+        return comments + "\n  ".join(["CASE", *first, *guards, *branches]) + "\nEND"

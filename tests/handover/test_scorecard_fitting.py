@@ -1,0 +1,137 @@
+"""Distilling: close to its teacher, monotone, within a page, and exact for a settled policy."""
+
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+
+from monograde import Learner, Spec
+from monograde.handover.fields import make_fields
+from monograde.handover.scorecard import Scorecard
+from monograde.handover.scorecard.fitting import make_scorecard
+from monograde.handover.scorecard.fitting.distilling import Lesson, distil, mix
+from monograde.handover.scorecard.structure import Agreement, Structure
+from monograde.handover.thresholds import roundest
+from monograde.learning import Answer
+from monograde.tables import Look, encode, known_grades, plain_values, read_table
+from tests.handover.kinds import KINDS, example
+
+NAMES = list("abcdef")
+SPEC = Spec.from_flags(["a,b,c,d,f"], ["e"], "low,mid,high")
+
+# Each teacher, the least agreement on new rows, and the columns that it ignores.
+TEACHERS = {
+    "points": (
+        lambda a, b, c, d, e, f: np.digitize(2 * (a > 30) + 3 * (b > 70) + (e < 50), [2, 4]),
+        0.985,
+        "cdf",
+    ),
+    "knock-outs": (lambda a, b, c, d, e, f: (a >= 20) * (1 + (b > 60) * (e < 40)), 0.985, "cdf"),
+    "ratio": (lambda a, b, c, d, e, f: np.digitize(a / (e + 20), [0.6, 2.5]), 0.96, ""),
+    "hierarchy": (
+        lambda a, b, c, d, e, f: np.digitize(np.minimum(a + b, 2 * np.maximum(c, d)), [70, 130]),
+        0.93,
+        "",
+    ),
+    "rare": (lambda a, b, c, d, e, f: 2 * (a + b + c > 250), 0.99, ""),
+}
+
+
+def random_rows(seed, rows=3000):
+    return pl.DataFrame(np.random.default_rng(seed).random((rows, 6)) * 100, schema=NAMES)
+
+
+def distilled(teacher, table, spec=SPEC):
+    def chances(rows):
+        return np.eye(len(spec.grades))[teacher(*rows.to_numpy().T)]
+
+    fields = make_fields(table, table, encode(table, spec).coding.reader, Look())
+    cutoffs = (None,) * (len(spec.grades) - 1)
+    empty = Structure(spec.grades, tuple(fields.values()), (), cutoffs, (), Agreement(1, 1, 1))
+    lesson = Lesson(
+        table, chances(table), lambda p: chances(mix(table, p)), np.zeros(len(table), bool)
+    )
+    return Scorecard.of(distil(empty, lesson))
+
+
+@pytest.mark.parametrize("name", TEACHERS)
+def test_it_follows_its_teacher_on_new_rows_within_a_page(name):
+    teacher, least, ignored = TEACHERS[name]
+    card, new = distilled(teacher, random_rows(0)), random_rows(1)
+    assert (card.positions(new) == teacher(*new.to_numpy().T)).mean() >= least
+    assert len(card.text().splitlines()) <= 60 and set(ignored) <= set(card.unused)
+
+
+def test_a_wide_table_with_many_grades_still_fits_a_page():
+    table = pl.DataFrame(np.random.default_rng(0).normal(size=(1500, 50)))
+    spec = Spec.from_flags(table.columns, None, ",".join(map(str, range(12))))
+    card = distilled(
+        lambda *columns: np.digitize(sum(columns), np.linspace(-12, 12, 11)), table, spec
+    )
+    assert len(card.points) > 15 and len(card.text().splitlines()) <= 60
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_better_case_never_gets_less_and_the_stated_agreement_is_true(kind):
+    learner, table, spec, new = example(kind, seed=len(kind))
+    card = make_scorecard(learner, table, spec)
+    grades = np.array([spec.grades.index(grade) for grade in card.predict(new)])
+    ranks = encode(new, spec).ranks
+    below = (ranks[:, None] <= ranks[None]).all(axis=2)
+    assert not (below & (grades[:, None] > grades[None])).any()
+    assert card.agreement.rows_agreeing == (card.predict(table) == learner.predict()).sum()
+    assert card.agreement.rows_agreeing >= 0.85 * len(table)
+    given = [spec.grades.index(grade) for grade in card.predict(table)]
+    agreeing = sum(a.low <= given[a.row] <= a.high for a in learner.answers)
+    assert card.agreement.answers_agreeing == agreeing
+
+
+def settled(table, spec, truth):
+    learner = Learner(table, spec=spec)
+    learner.replay(Answer(row, grade, grade) for row, grade in enumerate(truth.tolist()))
+    return make_scorecard(learner, table, spec)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_settled_policy_table_is_exact(seed):
+    chains = {"chains": [["none", "car", "house"], ["none", "guard"]]}
+    columns = {"a": "up", "b": "down", "c": ["x", "y", "z"], "d": chains, "e": "same"}
+    spec = Spec.from_dict({"grades": ["p", "q", "r", "s"], "columns": columns})
+    rows = product(range(4), [0.5, 1.5], "xyz", ["none", "car", "house", "guard"], "NS")
+    table = pl.DataFrame(list(rows), list(columns), orient="row")
+    ranks, rng = encode(table, spec).ranks, np.random.default_rng(seed)
+    corners = ranks[rng.integers(len(ranks), size=24)]
+    truth = ((ranks[:, None] >= corners).all(axis=2) * rng.integers(1, 4, 24)).max(axis=1)
+    assert settled(table, spec, truth).predict(table).tolist() == [spec.grades[g] for g in truth]
+
+
+@pytest.mark.parametrize("name", ["ssvc_deployer", "ssvc_coordinator_triage", "car_evaluation"])
+def test_published_policies_are_exact_within_a_page(data_dir, name):
+    spec = Spec.load(data_dir / f"{name}.toml")
+    table = read_table(data_dir / f"{name}.csv", spec)
+    truth, _ = known_grades(table, "truth_monotone", spec)
+    card = settled(table, spec, truth)
+    assert (card.positions(plain_values(table, spec)) == truth).all()
+    assert len(card.text().splitlines()) <= 60
+
+
+@pytest.mark.parametrize("cells", [[1], [None, None], [1, 1], [1, 2, None]])
+@pytest.mark.parametrize("order", ["up", "same", [1, 2]])
+def test_a_table_with_next_to_nothing_in_it_has_a_scorecard(cells, order):
+    table = pl.DataFrame({"a": cells}, schema={"a": pl.Int64})
+    spec = Spec.from_dict({"grades": ["no", "yes"], "columns": {"a": order}})
+    card = make_scorecard(Learner(table, spec=spec), table, spec)
+    assert "No answer stands behind it" in card.text()
+    assert set(card.predict({"a": [1, 2, None]})) <= {"no", "yes"}
+
+
+def test_the_roundest_number_has_no_rounder_one_in_its_gap():
+    rng = np.random.default_rng(0)
+    for low, high in np.sort(rng.integers(-3000, 3000, (300, 2))).tolist():
+        if low < high:
+            zeros = {
+                n: len(str(n)) - len(str(n).rstrip("0")) if n else 9
+                for n in range(low + 1, high + 1)
+            }
+            assert zeros[roundest(low, high)] == max(zeros.values())
