@@ -13,7 +13,7 @@ from monograde.handover.rules import make_rules
 from monograde.learning import Answer
 from monograde.tables import known_grades, plain_values, read_table
 from tests.handover.judges import DATABASES, in_duckdb, in_sqlite
-from tests.handover.kinds import KINDS, example, typed
+from tests.handover.kinds import KINDS, example, tables, typed
 
 
 def bounds_by_json(data, table, spec):
@@ -34,10 +34,11 @@ def bounds_by_json(data, table, spec):
     bounds = []
     for row in plain_values(table, spec).rows(named=True):
         found = {"at least": [0], "at most": [len(data["grades"]) - 1]}
-        if all(row[name] is not None or column.blank for name, column in spec.columns.items()):
-            for rule in data["rules"]:
-                if all(holds(test, row[test["column"]]) for test in rule["conditions"]):
-                    found[rule["bound"]].append(data["grades"].index(rule["grade"]))
+        whole = all(row[name] is not None or column.blank for name, column in spec.columns.items())
+        for rule in data["rules"]:
+            applies = whole or rule["source"] != "answer"
+            if applies and all(holds(test, row[test["column"]]) for test in rule["conditions"]):
+                found[rule["bound"]].append(data["grades"].index(rule["grade"]))
         bounds.append((max(found["at least"]), min(found["at most"])))
     return bounds
 
@@ -73,6 +74,22 @@ def test_each_database_gives_the_implied_grade(database):
         learner, table, spec, new = example(kind, seed=0)
         sql = make_rules(learner, table, spec).sql(dialect)
         assert judge(sql, typed(new, kind)) == implied(bounds_by_learner(learner, new), spec), kind
+
+
+@pytest.mark.parametrize("kind", ["integers", "dates", "levels", "same", "chains", "blank lowest"])
+def test_stated_rules_and_reasons_are_rules_too_and_hold_on_blank_rows(kind):
+    table, spec, new = tables(kind)
+    learner, (name, other) = Learner(table, spec=spec), spec.columns
+    learner.add_rule({other: 6}, at_least=spec.grades[2])
+    learner.add_rule({name: table[0, 0], other: 0}, at_most=spec.grades[0])
+    learner.tell(2, spec.grades[1], raised_by=[other])
+    rules = make_rules(learner, table, spec)
+    assert "select is at least 6  (stated; " in rules.text().lower()
+    assert "at least 4  (reason for case 3; " in rules.text()
+    expected = bounds_by_learner(learner, new)
+    assert bounds_by_json(rules.to_dict(), new, spec) == expected
+    assert in_sqlite(rules.sql(), new) == in_duckdb(rules.sql(), new) == implied(expected, spec)
+    assert rules.rules[0].rows == (table["select"] == 6).sum()
 
 
 def test_a_worked_out_threshold_is_shortened_as_far_as_its_neighbours_allow():

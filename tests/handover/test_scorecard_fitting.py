@@ -87,6 +87,19 @@ def test_a_better_case_never_gets_less_and_the_stated_agreement_is_true(kind):
     assert card.agreement.answers_agreeing == agreeing
 
 
+def test_it_obeys_stated_rules_against_the_answers_and_on_blank_rows():
+    table = random_rows(0, 200)
+    learner = Learner(table, spec=SPEC)
+    learner.replay(Answer(row, *[int(a // 34)] * 2) for row, a in enumerate(table["a"][:40]))
+    learner.add_rule({"b": 90.5}, at_least="high")
+    learner.add_rule({"b": 20, "e": 70}, at_most="low")
+    card = make_scorecard(learner, table, SPEC)
+    assert "Stated: at most low if b is at most 20 and e is at least 70" in card.text()
+    new = random_rows(1, 50).with_columns(a=pl.when(pl.col.a > 20).then("a"))
+    assert set(card.predict(new.with_columns(b=90.5))) == {"high"}
+    assert set(card.predict(new.with_columns(b=20, e=70))) == {"low"}
+
+
 def settled(table, spec, truth):
     learner = Learner(table, spec=spec)
     learner.replay(Answer(row, grade, grade) for row, grade in enumerate(truth.tolist()))

@@ -68,8 +68,12 @@ def by_the_manual(data, row):
 
     def holds(test):
         cell, op, value = cell_in(test["column"]), test["op"], test["value"]
-        if cell is None or op in ("in", "known"):
-            return test["or_blank"] if cell is None else op == "known" or cell in value
+        if cell is None or op in ("in", "not in", "known"):
+            return (
+                test["or_blank"]
+                if cell is None
+                else op == "known" or (cell in value) == (op == "in")
+            )
         return {">=": cell >= limit(value), "<": cell < limit(value), "<=": cell <= limit(value)}[
             op
         ]

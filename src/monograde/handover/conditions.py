@@ -18,11 +18,12 @@ COMPARISONS = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
 class Condition:
     """A blank passes only if `or_blank`.
 
-    For "in", `value` lists levels, and is empty if only blanks pass. "known" passes every value.
+    For "in" and "not in", `value` lists levels; "in" with none lets only blanks pass. "known"
+    passes every value.
     """
 
     column: str
-    op: Literal[">=", "<=", "<", "in", "known"]
+    op: Literal[">=", "<=", "<", "in", "not in", "known"]
     value: Limit | tuple[str, ...] | None = None
     or_blank: bool = False
 

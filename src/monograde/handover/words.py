@@ -29,11 +29,13 @@ class Phrasing:
     def condition(self, test: Condition) -> str:
         """For example "debt is at most 300", or "history is fair, good or blank"."""
         each = self.fields[test.column]
+        if test.op == "not in":
+            return f"{word(test.column)} is not {either(self.levels(test.column, test.levels))}"
         if test.op == "known" or (
-            each.declared.blank and test.levels and test.levels == each.declared.levels
+            each.declared.chains and test.levels and test.levels == each.declared.levels
         ):
-            options = ["not blank"]
-        elif test.op == "in":
+            return f"{word(test.column)} is {'anything' if test.or_blank else 'not blank'}"
+        if test.op == "in":
             options = self.levels(test.column, test.levels)
         elif each.holds == "truth" and (test.op, test.value) in ((">=", 1), ("<", 1), ("<=", 0)):
             options = [self.value(test.column, test.op == ">=")]
@@ -41,8 +43,7 @@ class Phrasing:
             words = _DATE_WORDS if each.holds == "date" else _NUMBER_WORDS
             options = [f"{words[test.op]} {self.value(test.column, test.value)}"]
         if test.or_blank:
-            unlisted = each.declared.kind == "same" and not each.declared.levels
-            options.append("unlisted" if unlisted else "blank")
+            options.append("blank")
         return f"{word(test.column)} is {either(options)}"
 
     def levels(self, column: str, levels: Sequence[str]) -> list[str]:

@@ -12,26 +12,29 @@ from typing import Any
 
 import numpy as np
 
-from monograde.handover.conditions import condition_for
+from monograde.handover.conditions import Condition, Side, condition_for
 from monograde.handover.fields import make_fields
-from monograde.handover.rules.rule import Rule
+from monograde.handover.rules.rule import SOURCES, Rule
 from monograde.handover.rules.sql import as_sql
 from monograde.handover.thresholds import shortened
 from monograde.handover.words import Phrasing, counted, word
 from monograde.learning import Learner
+from monograde.learning.log import Reason, StatedRule
+from monograde.models.points import RULE
 from monograde.order.dominance import count_below, first_below, minimal_rows
-from monograde.tables import Look, Spec, plain_values, row_ids, to_polars
+from monograde.tables import Coding, Look, Spec, match_key, plain_values, row_ids, to_polars
 
 
 @dataclass(frozen=True)
 class Rules:
     """A row's bounds are the highest "at least" and the lowest "at most" that apply to it.
 
-    No rule applies to a row with a blank, unless the spec puts that column's blanks at an end.
+    A rule from an answer applies to no row with a blank, unless the spec puts that column's blanks
+    at an end. Stated rules and reasons mind only the columns that they name.
     """
 
     rules: tuple[Rule, ...]
-    clashing: int  # answers left out because they are in a clash
+    clashing: int  # answers and reasons left out because they are in a clash
     on_blank_rows: int  # answers left out because their row compares with no other
     trusted: bool
     spec: Spec = field(repr=False)
@@ -42,8 +45,9 @@ class Rules:
         notes = []
         if not self.trusted:
             notes.append(
-                "Do not rely on these rules: spot checks or clashes show that this table's "
-                "answers often break the order. The estimated grades are the better guide."
+                "Do not rely on these rules, but for stated ones: spot checks or clashes show that "
+                "this table's answers often break the order. The estimated grades are the better "
+                "guide."
             )
         if self.clashing:
             notes.append(f"The rules leave out {counted(self.clashing, 'clashing answer')}.")
@@ -96,48 +100,49 @@ class Rules:
 
 
 def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = None) -> Rules:
-    """The rules of a learner over `table`. Without any one of them, some row's bounds widen."""
+    """The rules of a learner over `table`: every stated one, and those others without which some
+    row's bounds would widen."""
     table = to_polars(table)
-    answers = np.array([answer[:3] for answer in learner.answers], np.int64).reshape(-1, 3)
-    clashing = learner.in_clash
-    blank = learner.cases.blank[answers[:, 0]] & ~clashing
-    rows, low, high = answers[~clashing & ~blank].T
-    plain, ids = plain_values(table, spec), row_ids(table, spec)
-
     look = look or Look.of(table, spec)
+    plain, ids, log = plain_values(table, spec), row_ids(table, spec), learner.log
+    points = learner.points
+    usable = points[points.is_sound & ~points.cases.blank]
+    usable = usable[np.argsort(-usable.kind, kind="stable")]  # Of equals, a stated rule stays.
     values_of = cache(lambda name: plain[name].drop_nulls().sort().to_numpy())
 
-    def rule_from(row: int, grade: int, reach: int, above: bool) -> Rule:
-        conditions = []
-        for (name, column), value in zip(spec.columns.items(), plain.row(row), strict=True):
-            if isinstance(value, float):
-                value = shortened(value, values_of(name), above == (column.kind == "up"))
-            test = condition_for(name, column, value, above)
-            if test and (column.blank or not column.chains or test.levels != column.levels):
-                conditions.append(test)
-        return Rule(
-            "at least" if above else "at most",
-            spec.grades[grade],
-            tuple(conditions),
-            ids[row],
-            reach,
-        )
+    def rule_from(point: int, grade: int, reach: int, above: bool) -> Rule:
+        entry, kind = log[usable.entry[point]], usable.kind[point]
+        if isinstance(entry, StatedRule):
+            case, conditions = None, stated_conditions(entry, learner.cases.coding)
+        else:
+            case, conditions = ids[entry.row], ()
+            for name, value in plain.row(entry.row, named=True).items():
+                column = spec.columns[name]
+                if isinstance(value, float):
+                    value = shortened(value, values_of(name), above == (column.kind == "up"))
+                test = condition_for(name, column, value, above)
+                if isinstance(entry, Reason):
+                    conditions += (test,) if test and name in entry.columns else ()
+                elif test and (column.blank or not column.chains or test.levels != column.levels):
+                    conditions += (test,)
+        bound: Side = "at least" if above else "at most"
+        return Rule(bound, spec.grades[grade], conditions, case, reach, SOURCES[kind])
 
     rules = []
+    own, rows = usable.ranked_with(learner.cases)
     # Negated, "at most" is "at least" in the reversed order.
-    for sign, floors, lowest in ((1, low, 0), (-1, -high, 1 - len(spec.grades))):
-        ranks = sign * learner.cases.ranks
-        for floor, needed in _needed(ranks, rows, floors, lowest):
-            reach = count_below(-ranks, -ranks[needed])
+    for sign, floors, lowest in ((1, usable.low, 0), (-1, -usable.high, 1 - len(spec.grades))):
+        for floor, needed in _needed(sign * own, floors, lowest, usable.kind == RULE):
+            reach = count_below(-sign * rows, -sign * own[needed])
             rules += [
                 rule_from(int(needed[place]), sign * floor, int(reach[place]), above=sign > 0)
-                for place in np.lexsort((needed, -reach))
+                for place in np.lexsort((usable.row[needed], -reach))
             ]
 
     return Rules(
         tuple(rules),
-        clashing=int(clashing.sum()),
-        on_blank_rows=int(blank.sum()),
+        clashing=int((~points.is_sound).sum()),
+        on_blank_rows=int((points.is_sound & points.cases.blank).sum()),
         trusted=learner.trusted,
         spec=spec,
         phrasing=Phrasing(
@@ -146,12 +151,26 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
     )
 
 
+def stated_conditions(rule: StatedRule, coding: Coding) -> tuple[Condition, ...]:
+    """The tests of a stated rule, with each unordered value as the table spells it."""
+    tests = []
+    for name, value in rule.when:
+        column = coding.reader.columns[name]
+        if column.kind == "same":
+            levels = coding.scales[name].features[0].words.values()
+            value = next((level for level in levels if match_key(level) == match_key(value)), value)
+        tests.append(condition_for(name, column, value, above=rule.low > 0))
+    return tuple(filter(None, tests))
+
+
 def _needed(
-    ranks: np.ndarray, rows: np.ndarray, floors: np.ndarray, lowest: int
+    ranks: np.ndarray, floors: np.ndarray, lowest: int, kept: np.ndarray
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """For each floor, highest first: its rows that lie above no other row with as high a floor."""
+    """For each floor, highest first: its points that lie above no other with as high a floor, and
+    those to be `kept` in any case."""
     for floor in np.unique(floors[floors > lowest])[::-1].tolist():
-        own = rows[floors == floor]
-        own = own[first_below(ranks[rows[floors > floor]], ranks[own]) < 0]
-        if len(own):
-            yield floor, own[minimal_rows(ranks[own])]
+        own = np.flatnonzero(floors == floor)
+        free = own[first_below(ranks[floors > floor], ranks[own]) < 0]
+        needed = np.union1d(free[minimal_rows(ranks[free])] if len(free) else free, own[kept[own]])
+        if len(needed):
+            yield floor, needed

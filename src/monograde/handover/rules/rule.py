@@ -6,6 +6,8 @@ from typing import Any
 from monograde.handover.conditions import Condition, Side
 from monograde.handover.words import counted, word
 
+SOURCES = ("answer", "reason", "stated")  # as in `Points.kind`
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -14,12 +16,14 @@ class Rule:
     bound: Side
     grade: str
     conditions: tuple[Condition, ...]
-    case: str  # the id of the answered row that it comes from
+    case: str | None  # the id of the answered row that it comes from, unless it is stated
     rows: int  # how many rows of the table it applies to
+    source: str = SOURCES[0]
 
     @property
     def origin(self) -> str:
-        return f"case {word(self.case)}; {counted(self.rows, 'row')}"
+        case = f"{'reason for ' if self.source == 'reason' else ''}case {word(self.case or '')}"
+        return f"{'stated' if self.case is None else case}; {counted(self.rows, 'row')}"
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"conditions": [test.to_dict() for test in self.conditions]}

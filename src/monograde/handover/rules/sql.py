@@ -20,20 +20,22 @@ def as_sql(
 ) -> str:
     writer = Writer(fields.values(), dialect)
     filled = [name for name, field in fields.items() if not field.declared.blank]
+    blanks = [writer.cells[name].blank for name in filled]
+    corners = any(rule.source != "answer" for rule in rules)  # Only they hold for some blank rows.
+
+    def some_applies(bound: str, grade: str) -> str | None:
+        own = [rule for rule in rules if (rule.bound, rule.grade) == (bound, grade)]
+        tests = [writer.all_of(rule.conditions, filled) for rule in own if rule.source == "answer"]
+        if corners and tests and blanks:
+            tests = [f"NOT ({' OR '.join(blanks)}) AND {writer.any_of(tests)}"]
+        tests += [writer.all_of(rule.conditions) for rule in own if rule.source != "answer"]
+        return writer.any_of(tests) if tests else None
+
     branches = []
     for grade in grades:
-        sides = [
-            [
-                writer.all_of(rule.conditions, filled)
-                for rule in rules
-                if (rule.bound, rule.grade) == (bound, grade)
-            ]
-            for bound, end in (("at least", grades[0]), ("at most", grades[-1]))
-            if grade != end
-        ]
+        ends = ("at least", grades[0]), ("at most", grades[-1])
+        sides = [some_applies(bound, grade) for bound, end in ends if grade != end]
         if all(sides):
-            branches.append(
-                f"WHEN {' AND '.join(map(writer.any_of, sides))} THEN {writer.text(grade)}"
-            )
-    blanks = [f"WHEN {writer.cells[name].blank} THEN NULL" for name in filled]
-    return writer.expression(branches and blanks + branches, notes)
+            branches.append(f"WHEN {' AND '.join(map(str, sides))} THEN {writer.text(grade)}")
+    guards = [] if corners else [f"WHEN {blank} THEN NULL" for blank in blanks]
+    return writer.expression(branches and guards + branches, notes)

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from monograde.errors import MonogradeError
+from monograde.handover.conditions import COMPARISONS
 from monograde.handover.fields import reader_for
 from monograde.handover.scorecard.sql import as_sql
 from monograde.handover.scorecard.structure import Structure
@@ -150,7 +151,7 @@ def _faults(card: Structure) -> Iterator[str]:
             yield f"an override gives the unknown grade {quoted(rule.grade)}"
     tests = [test for rule in card.overrides for test in rule.conditions]
     uses: list[Any] = [(each.column, each.levels, each.breaks) for each in card.points]
-    uses += [(t.column, t.levels, [] if t.op in ("in", "known") else [t.value]) for t in tests]
+    uses += [(t.column, t.levels, [] if t.op not in COMPARISONS else [t.value]) for t in tests]
     for column, levels, limits in uses:
         if column not in card.by_column:
             yield f"the column {quoted(column)} is not among the fields"

@@ -12,7 +12,7 @@ from monograde.handover.sql import Writer
 
 
 def as_sql(card: Structure, dialect: str | None) -> str:
-    writer = Writer(card.fields, dialect, card.levels)
+    writer = Writer(card.fields, dialect)
     total = "\n    + ".join(_points(each, writer) for each in card.points)
     branches, above = [], "FALSE"
     for grade in reversed(range(1, len(card.grades))):

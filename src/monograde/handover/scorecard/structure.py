@@ -147,8 +147,9 @@ class Structure:
             return cells.is_not_null().to_numpy()
         if test.op == "in" and not test.levels:
             return cells.is_null().to_numpy()
-        if test.op == "in":
-            passes = cells.is_in([self.levels[test.column].index(v) for v in test.levels])
+        if test.levels:
+            listed = cells.is_in([self.levels[test.column].index(v) for v in test.levels])
+            passes = listed if test.op == "in" else ~listed
         else:
             limit = self.by_column[test.column].plain(test.value)
             passes = COMPARISONS[test.op](cells, _comparable(limit, cells.dtype))

@@ -166,11 +166,12 @@ class _Formulas:
 
     def _holds(self, test: Condition) -> str:
         cell, field = self.read[test.column], self.card.by_column[test.column]
-        if test.op == "in":
+        if test.op in ("in", "not in"):
             places = sorted(self.card.levels[test.column].index(v) + 1 for v in test.levels)
             passes = f"OR({','.join(f'{cell}={place}' for place in places)})" if places else "FALSE"
             if len(places) > 2 and places[-1] - places[0] == len(places) - 1:
                 passes = f"AND({cell}>={places[0]},{cell}<={places[-1]})"
+            passes = passes if test.op == "in" else f"NOT({passes})"
         else:
             passes = (
                 "TRUE" if test.op == "known" else f"{cell}{test.op}{_number(field, test.value)}"

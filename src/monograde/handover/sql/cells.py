@@ -63,9 +63,9 @@ class Cell:
 class LevelCell(Cell):
     """Levels are looked up among their spellings. With none declared, any other value is blank."""
 
-    def __init__(self, field: Field, dialect: Dialect, levels: tuple[str, ...]) -> None:
+    def __init__(self, field: Field, dialect: Dialect) -> None:
         super().__init__(field, dialect)
-        self.levels = field.declared.levels or levels
+        self.levels = field.declared.levels
         self.blank = self._among(field.blank_forms())
         known = self._among([*self._forms(self.levels), *field.blank_forms()])
         self.unreadable = [f"NOT {known}"] if field.declared.levels else []
@@ -76,6 +76,8 @@ class LevelCell(Cell):
     def holds(self, test: Condition) -> str:
         if not test.or_blank:
             return self.passes(test)
+        if test.op == "not in":
+            return f"NOT {self.passes(test)}"
         others = tuple(level for level in self.levels if level not in test.levels)
         return f"NOT {self._among(self._forms(others))}" if others else "TRUE"
 
@@ -202,10 +204,9 @@ class TextDateCell(Cell):
         return f"{self.value} {op} {sql_text(longest if op == '<=' else shortest, self.dialect)}"
 
 
-def make_cell(field: Field, dialect: Dialect, levels: tuple[str, ...]) -> Cell:
-    """`levels` are those that the form names, of a column that declares none."""
+def make_cell(field: Field, dialect: Dialect) -> Cell:
     if field.holds == "level":
-        return LevelCell(field, dialect, levels)
+        return LevelCell(field, dialect)
     if field.holds == "date":
         return (TextDateCell if dialect in (None, "sqlite") else TypedDateCell)(field, dialect)
     return (TruthCell if field.holds == "truth" else NumberCell)(field, dialect)

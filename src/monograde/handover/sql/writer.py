@@ -1,6 +1,6 @@
 """The parts of one SQL expression, in one dialect."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from monograde.errors import MonogradeError
@@ -16,17 +16,9 @@ LONGEST_CHAIN = 50  # SQLite refuses an expression 1,000 deep, and each OR in a 
 
 
 class Writer:
-    """Without a dialect, it writes what SQLite and DuckDB both run.
+    """Without a dialect, it writes what SQLite and DuckDB both run."""
 
-    `named` holds the levels that the expression tells apart, for columns that declare none.
-    """
-
-    def __init__(
-        self,
-        fields: Iterable[Field],
-        dialect: Any,
-        named: Mapping[str, tuple[str, ...]] | None = None,
-    ) -> None:
+    def __init__(self, fields: Iterable[Field], dialect: Any) -> None:
         if dialect not in (None, *DIALECTS):
             raise MonogradeError(
                 f"There is no SQL dialect {quoted(dialect)}.",
@@ -34,10 +26,7 @@ class Writer:
                 setting="dialect",
             )
         self.dialect = dialect
-        self.cells = {
-            field.column: make_cell(field, dialect, (named or {}).get(field.column, ()))
-            for field in fields
-        }
+        self.cells = {field.column: make_cell(field, dialect) for field in fields}
 
     def text(self, text: str) -> str:
         return sql_text(text, self.dialect)

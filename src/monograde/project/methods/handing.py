@@ -73,7 +73,7 @@ class Handing(Opened):
     def rules(self) -> Rules:
         """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""
         now = self._now
-        return make_rules(now.learner(), now.edition.table, now.edition.spec)
+        return make_rules(now.learner(), now.edition.table, now.edition.spec, now.edition.look)
 
     def scorecard(
         self,
@@ -100,7 +100,9 @@ class Handing(Opened):
         now = self._now
         if self._made is None or self._made[0] != now.log.revision:
             edition = now.edition
-            card = make_scorecard(now.learner(), edition.table, edition.spec, None, edition.plain)
+            card = make_scorecard(
+                now.learner(), edition.table, edition.spec, edition.look, edition.plain
+            )
             self._made = now.log.revision, card
         return self._made[1]
 

@@ -25,7 +25,8 @@ from monograde.handover.scorecard.structure import Structure
 
 MOST_STEPS = 70
 MOST_RULES = 16
-PRICE = 2e-4  # A step or a condition must mend this share of the rows, if they are sure.
+PRICE = 2e-4  # A step must mend this share of the rows, if they are sure.
+RULE_PRICE = 3e-4  # and a rule this share, for itself and for each condition
 FITTED_ROWS = 4000
 MADE_UP_ROWS = 2000
 MOST_COLUMNS = 30  # that are searched, of a wider table
@@ -116,17 +117,17 @@ def _fit(grid: Grid, gains: np.ndarray, room: float) -> tuple[Score, list[Corner
     found = []
 
     def note(score: Score, rules: Overrides) -> None:
-        rules.refit(score.grades, most_rules)
+        rules.refit(score, most_rules)
         found.append((rules.worth(score.grades) - PRICE * score.steps, score, list(rules.covered)))
 
     for rules_first in (True, False):
-        rules, weights = Overrides(grid, values, PRICE), None
+        rules, weights = Overrides(grid, values, RULE_PRICE), None
         if rules_first:
             note(no_score(grid, int(values.sum(axis=0).argmax()), k), rules)
             # Only the clearest rules stay, or they would leave nothing for the points to do.
-            rules.price = 12 * PRICE
-            rules.refit(found[-1][1].grades, 0)
-            rules.price = PRICE
+            rules.price = 8 * RULE_PRICE
+            rules.refit(found[-1][1], 0)
+            rules.price = RULE_PRICE
         for _ in range(1 if rules_first else 2):
             left = gains * open_cuts(*rules.bounds(), k)
             weights = fit_steps(grid, left, 2 * PRICE, most_steps, weights)

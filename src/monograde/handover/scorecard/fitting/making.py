@@ -7,12 +7,12 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from monograde.handover.fields import make_fields
+from monograde.handover.rules.minimal import stated_conditions
 from monograde.handover.scorecard.fitting.distilling import Lesson, distil, mix
 from monograde.handover.scorecard.fitting.exact import exact
 from monograde.handover.scorecard.forms import Scorecard
 from monograde.handover.scorecard.structure import Agreement, Override, Structure
 from monograde.learning import Learner
-from monograde.models.grades import median_grade
 from monograde.tables import Look, Spec, find_column, plain_values
 
 MOST_ROWS = 10_000  # of a longer table, a sample is learnt from and compared
@@ -43,33 +43,33 @@ def make_scorecard(
         file={key: value for key, value in spec.file.to_dict().items() if key in reading},
         decimal=look.decimal,
     )
-    answers = np.array([(a.row, a.low, a.high) for a in learner.answers], int).reshape(-1, 3)
+    answers = learner.state.standing.answers
     rng = np.random.default_rng(0)
     sample = np.sort(rng.choice(len(table), min(len(table), MOST_ROWS), replace=False))
-    sound = rng.permutation(answers[~learner.in_clash, 0])[:MOST_ANSWERS]
+    sound = rng.permutation(answers.row[~learner.in_clash])[:MOST_ANSWERS]
     rows = np.union1d(sample, sound)
     cells = table.select(find_column(table, name) for name in spec.columns)[rows]
-    chances = learner.predict_proba(cells)
+    grading = learner.grading_of(rows)
 
     with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
         card = _settled(learner, empty, plain) or distil(
             empty,
             Lesson(
                 plain[rows],
-                chances,
+                grading.chances,
                 lambda picks: learner.predict_proba(mix(cells, picks)),
                 np.isin(rows, sound),
             ),
         )
 
-    predicted = median_grade(chances[np.isin(rows, sample), :0:-1].cumsum(axis=1)[:, ::-1])
-    given = card.positions(plain[answers[:, 0]])
+    predicted = grading.predicted[np.isin(rows, sample)]
+    given = card.positions(plain[answers.row])
     agreement = Agreement(
         rows=len(sample),
         rows_agreeing=int((card.positions(plain[sample]) == predicted).sum()),
         table_rows=len(table),
         answers=len(answers),
-        answers_agreeing=int(((answers[:, 1] <= given) & (given <= answers[:, 2])).sum()),
+        answers_agreeing=int(((answers.low <= given) & (given <= answers.high)).sum()),
     )
     return Scorecard.of(replace(card, agreement=agreement))
 
@@ -84,4 +84,12 @@ def _settled(learner: Learner, empty: Structure, plain: pl.DataFrame) -> Structu
 
 
 def _stated(learner: Learner) -> tuple[Override, ...]:
-    return ()
+    return tuple(
+        Override(
+            "at least" if rule.low else "at most",
+            learner.grades[rule.low or rule.high],
+            stated_conditions(rule, learner.cases.coding),
+            stated=True,
+        )
+        for rule in sorted(learner.stated_rules, key=lambda rule: (-rule.low, rule.high))
+    )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from monograde.handover.scorecard.fitting.points import COLUMN_PRICE, Score
 from monograde.handover.scorecard.fitting.slots import Grid
 
 MOST_CONDITIONS = 5
@@ -47,6 +48,7 @@ class Overrides:
 
     def __init__(self, grid: Grid, values: np.ndarray, price: float) -> None:
         self.grid, self.values, self.price = grid, values, price
+        self.scored: set[int] = set()  # the columns that have points
         self.covered: dict[Corner, np.ndarray] = {}
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
@@ -63,8 +65,9 @@ class Overrides:
         grades = np.clip(base, *self.bounds())
         return float(self._of(grades).sum() - self.price * sum(r.size for r in self.covered))
 
-    def refit(self, base: np.ndarray, most: int) -> None:
-        """Adjust or drop each rule for these grades by points, and add rules up to `most`."""
+    def refit(self, score: Score, most: int) -> None:
+        """Adjust or drop each rule for these points, and add rules up to `most`."""
+        base, self.scored = score.grades, set(score.by_slot)
         self._revise(base)
         k = self.values.shape[1]
         kinds = [(True, grade) for grade in range(1, k)] + [(False, g) for g in range(k - 1)]
@@ -135,17 +138,20 @@ class Overrides:
     ) -> tuple[dict[int, int], float]:
         """Put the best condition, or none, in the place of each in turn. Give the net gain."""
         moved = np.flatnonzero(changes)
+        used = self.scored | {self.grid.axes[axis][0] for r in self.covered for axis in r.steps}
+        fees = np.array([COLUMN_PRICE * self.price * (j not in used) for j, _ in self.grid.axes])
         for place in [*steps, *reversed(steps)]:
             if steps.pop(place, None) is None:
                 continue
             rows = moved
             for axis, height in steps.items():
                 rows = rows[(self.grid.heights[rows, axis] >= height) == raises]
-            gains = self._inside(changes[rows], rows, raises)
+            gains = self._inside(changes[rows], rows, raises) - fees[:, None]
             gains[list(steps)], gains[:, 0] = -np.inf, -np.inf
             axis = int(gains.max(axis=1).argmax())
             best = np.flatnonzero(gains[axis] >= gains[axis].max() - 1e-12)
-            if gains[axis].max() > changes[rows].sum() + self.price / 2:
+            if gains[axis].max() > changes[rows].sum() + self.price:
                 steps[axis] = int(best[len(best) // 2])
         rule = Corner(raises, 0, steps)
-        return steps, float(changes[rule.covers(self.grid)].sum() - self.price * rule.size)
+        cost = self.price * rule.size + fees[list(steps)].sum()
+        return steps, float(changes[rule.covers(self.grid)].sum() - cost)

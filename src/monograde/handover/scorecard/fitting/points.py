@@ -20,6 +20,7 @@ from monograde.handover.scorecard.fitting.slots import Grid
 
 ROUNDS = 9
 NEW_STEPS = 16  # in one round
+COLUMN_PRICE = 3  # what it costs to bring in a column, in steps
 RIDGE = 2e-6
 TOTALS = (10, 20, 50, 100, 200, 400)  # the most points that a case can get; the fewest that serve
 
@@ -168,28 +169,38 @@ class _Logistic:
 
 
 def whole_points(grid: Grid, gains: np.ndarray, weights: dict[Step, float], price: float) -> Score:
-    """Round the weights on the coarsest scale that loses little, then try each a point up or down,
-    or at none. A step must gain `price`."""
+    """Round the weights on the coarsest scale that loses little, then try each step with a point
+    more, less or none, and a little to each side. A step must gain `price`."""
     steps, real = list(weights), np.array(list(weights.values()))
     design = np.array([grid.passing(*step) for step in steps]).reshape(-1, len(grid))
     gains = np.asfortranarray(gains)
 
+    columns = np.array([grid.axes[axis][0] for axis, _ in steps], int)
+
     def worth(points: np.ndarray, totals: np.ndarray) -> float:
         gained = _passing_gains(np.rint(totals).astype(int), gains).max(axis=1).sum()
-        return float(gained - price * np.count_nonzero(points))
+        used = columns[points > 0].tolist()
+        return float(gained - price * (len(used) + COLUMN_PRICE * len(set(used))))
 
     scales = [np.rint(real * total / (real.sum() or 1)) for total in TOTALS]
     worths = np.array([worth(points, points @ design) for points in scales])
     points = scales[np.argmax(worths >= worths.max() - 3 * price)]
     totals = points @ design
     best = worth(points, totals)
-    for place in np.argsort(points, kind="stable"):
-        for change in dict.fromkeys([-points[place], 1, -1] if points[place] else []):
-            other, moved = points.copy(), totals + change * design[place]
-            other[place] += change
-            if (found := worth(other, moved)) > best + 1e-12:
-                points, totals, best = other, moved, found
-                break
+    for place in np.flatnonzero(points)[np.argsort(points[points > 0], kind="stable")]:
+        (axis, height), now = steps[place], points[place]
+        rest = totals - now * design[place]
+        trials = [(amount, height) for amount in dict.fromkeys([0, now + 1, now - 1])]
+        trials += [(now, height + shift) for shift in (-1, 1, -2, 2) if height + shift > 0]
+        for amount, at in trials:
+            other, passing = (
+                points.copy(),
+                design[place] if at == height else grid.passing(axis, at),
+            )
+            other[place] = amount
+            if (found := worth(other, rest + amount * passing)) > best + 1e-12:
+                points, totals, best = other, rest + amount * passing, found
+                steps[place] = axis, at
 
     sums: dict[int, np.ndarray] = {}
     for (axis, height), amount in zip(steps, points, strict=True):

@@ -24,7 +24,7 @@ class Slots:
 
     Each row of `heights` orders the slots from worst to best. A linear order has one. A partial
     order has one for each chain, and an unordered column two for each level: for and against it.
-    A blank with no declared end stands at the median height.
+    A blank with no declared end stands at the median height, or is none of the unordered levels.
     """
 
     field: Field
@@ -57,6 +57,8 @@ class Slots:
     def condition(self, passes: np.ndarray) -> Condition:
         """The test for a set of slots. Its bands must reach one end."""
         name, known, blank = self.field.column, passes[:-1], bool(passes[-1])
+        if self.field.declared.kind == "same" and blank:
+            return Condition(name, "not in", tuple(compress(self.levels, ~known)), blank)
         if self.levels or not known.any():
             return Condition(name, "in", tuple(compress(self.levels, known)), blank)
         if known.all():
@@ -104,6 +106,8 @@ def make_slots(field: Field, cells: pl.Series, every_level: bool = False) -> Slo
 
     if column.blank == "lowest":
         heights, blank = heights + 1, np.zeros(len(heights), int)
+    elif column.kind == "same":
+        blank = np.arange(len(heights)) * 2 // len(heights)
     elif column.blank == "highest":
         blank = heights.max(axis=1) + 1
     else:
