@@ -7,7 +7,7 @@ reaches a grade if the last override that speaks about that grade says so, or el
 from itertools import groupby
 
 from monograde.handover.conditions import Condition
-from monograde.handover.scorecard.structure import Points, Structure
+from monograde.handover.scorecard.structure import ColumnPoints, Structure
 from monograde.handover.sql import Writer
 
 
@@ -43,7 +43,7 @@ def _reached(card: Structure, grade: int, total: str, writer: Writer) -> str:
     return reached
 
 
-def _points(each: Points, writer: Writer) -> str:
+def _points(each: ColumnPoints, writer: Writer) -> str:
     cell = writer.cells[each.column]
     if each.levels:
         groups: dict[int, tuple[str, ...]] = {}

@@ -14,7 +14,7 @@ from monograde.tables import match_key
 
 
 @dataclass(frozen=True)
-class Points:
+class ColumnPoints:
     """One column's points: for each of its `levels`, or else for each band between `breaks`.
 
     The breaks rise. A value gets `points[i]`, where i counts the breaks that it reaches.
@@ -59,7 +59,7 @@ class Structure:
 
     grades: tuple[str, ...]  # lowest first
     fields: tuple[Field, ...]  # the columns that the points and overrides read
-    points: tuple[Points, ...]
+    points: tuple[ColumnPoints, ...]
     cutoffs: tuple[int | None, ...]  # for each grade but the lowest; None if no total reaches it
     overrides: tuple[Override, ...]
     agreement: Agreement = Agreement()
@@ -121,7 +121,7 @@ class Structure:
             return cells.cast(pl.Datetime("us"))
         return cells.cast(pl.Duration("us")) if each.holds == "duration" else cells
 
-    def _points(self, each: Points, cells: pl.Series) -> np.ndarray:
+    def _points(self, each: ColumnPoints, cells: pl.Series) -> np.ndarray:
         if each.levels:
             given = dict(zip(each.levels, each.points, strict=True))
             table = [given.get(level, each.blank) for level in self.levels[each.column]]

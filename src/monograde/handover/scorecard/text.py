@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypedDict
 
-from monograde.handover.scorecard.structure import Agreement, Points, Structure
+from monograde.handover.scorecard.structure import Agreement, ColumnPoints, Structure
 from monograde.handover.words import Phrasing, counted, either, word
 
 WIDTH = 100
@@ -130,7 +130,7 @@ def _agreement(found: Agreement) -> str:
     return f"It gives the predicted grade on {share} {rows}, and agrees with {answers}."
 
 
-def _bands(each: Points, say: Phrasing) -> list[Band]:
+def _bands(each: ColumnPoints, say: Phrasing) -> list[Band]:
     field = say.fields[each.column]
     if each.levels:
         groups: dict[int, list[str]] = {}

@@ -16,7 +16,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
-from monograde.handover.scorecard.structure import Override, Points, Structure
+from monograde.handover.scorecard.structure import ColumnPoints, Override, Structure
 from monograde.handover.scorecard.text import as_text
 from monograde.tables.files.sheet_writer import _write_cell as write_cell
 
@@ -132,7 +132,7 @@ class _Formulas:
             return f"IF(SUMPRODUCT(--{coded}),SUMPRODUCT({coded}*{values}),{reading})"
         return reading
 
-    def _points(self, each: Points) -> str:
+    def _points(self, each: ColumnPoints) -> str:
         cell, field = self.read[each.column], self.card.by_column[each.column]
         if each.levels:
             levels = self.card.levels[each.column]

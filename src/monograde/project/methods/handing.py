@@ -108,9 +108,9 @@ class Handing(Opened):
 
     def report(self, out: FilePath, *, title: str | None = None, force: bool = False) -> None:
         """Write one self-contained HTML page."""
-        if Path(out).suffix.lower() not in (".html", ".htm"):
-            raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
-        now = self._now
-        edition, title = now.edition, title or self.path.stem
         with guarded(out, force=force):
+            if Path(out).suffix.lower() not in (".html", ".htm"):
+                raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
+            now = self._now
+            edition, title = now.edition, title or self.name
             write_report(now.learner(), edition.table, edition.spec, edition.ids, out, title)

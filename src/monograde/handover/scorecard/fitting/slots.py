@@ -10,7 +10,7 @@ import polars as pl
 
 from monograde.handover.conditions import Condition, Limit, as_limit
 from monograde.handover.fields import Field
-from monograde.handover.scorecard.structure import Points
+from monograde.handover.scorecard.structure import ColumnPoints
 from monograde.handover.thresholds import roundest
 
 WINDOWS = 96  # A column with more values is cut into so many bands of about equal rows.
@@ -66,16 +66,16 @@ class Slots:
         limit = as_limit(self.breaks[np.flatnonzero(np.diff(known))[0]])
         return Condition(name, ">=" if known[-1] else "<", limit, blank)
 
-    def points(self, by_slot: np.ndarray) -> Points:
+    def points(self, by_slot: np.ndarray) -> ColumnPoints:
         """The points of each slot, with neighbouring bands merged where they are equal."""
         name, known, blank = self.field.column, by_slot[:-1], int(by_slot[-1])
         if self.levels:
             listed = (known != blank) | bool(self.field.declared.levels)
             levels = tuple(compress(self.levels, listed))
-            return Points(name, tuple(known[listed].tolist()), blank, levels=levels)
+            return ColumnPoints(name, tuple(known[listed].tolist()), blank, levels=levels)
         steps = np.flatnonzero(np.diff(known))
         breaks = tuple(as_limit(self.breaks[step]) for step in steps)
-        return Points(name, tuple(known[np.append(0, steps + 1)].tolist()), blank, breaks)
+        return ColumnPoints(name, tuple(known[np.append(0, steps + 1)].tolist()), blank, breaks)
 
 
 def make_slots(field: Field, cells: pl.Series, every_level: bool = False) -> Slots:
