@@ -1,8 +1,8 @@
 """What reasons save on full policy tables: python -m benchmarks.learning.reasons --data FOLDER
 
 A scripted expert answers from the table. With each answer it names a smallest set of columns whose
-values alone make the grade at least, and at most, what it is. A reason that is *too bold* leaves out
-one of them. The questions are counted until none is left, spot checks apart.
+values alone make the grade at least, and at most, what it is. A reason that is *too bold* leaves
+out one of them. The questions are counted until none is left, spot checks apart.
 """
 
 import argparse
@@ -28,7 +28,7 @@ class Settling(NamedTuple):
 def smallest_reason(
     X: np.ndarray, y: np.ndarray, row: int, side: int, rng: np.random.Generator
 ) -> list[int]:
-    """Columns, none of them spare, that alone keep the grade at least (1) or at most (-1) its own."""
+    """Columns, none of them spare, that keep the grade at least (1) or at most (-1) its own."""
     beyond, fails = side * X >= side * X[row], side * y < side * y[row]
     kept = rng.permutation(X.shape[1]).tolist()
     for column in list(kept):
@@ -72,9 +72,8 @@ def main(arguments: list[str] | None = None) -> None:
             for share in (None, 0.0, 0.1)
         )
         figures = [plain[0], sound[0], sound[0] / plain[0], sound[1], *bold]
-        print(
-            f"| {name} | {len(data.y):,} | {' | '.join(f'{x:.3g}' for x in figures)} |", flush=True
-        )
+        cells = " | ".join(f"{figure:.3g}" for figure in figures)
+        print(f"| {name} | {len(data.y):,} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
