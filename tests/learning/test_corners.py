@@ -305,3 +305,17 @@ def test_a_strategy_can_change_nothing():
 
     learner = Learner(slow.consistent_case(0, rows=9)[0], 3, strategy=Meddler())
     assert learner.ask() == 0
+
+
+@given(seeds)
+def test_skipping_the_search_for_answered_rows_changes_no_bound(seed):
+    X, y, k = slow.consistent_case(seed, rows=60, levels=6)
+    learner = Learner(X, k)
+    learner.replay(Answer(row, y[row], min(y[row] + (row % 5 == 0), k - 1)) for row in range(40))
+    points, cases = learner.points, learner.cases
+    quick, searched = points.bounds_among(cases, points.row), points.bounds(cases)
+    assert np.array_equal(quick[:2], searched[:2])
+    assert np.array_equal(quick[:2], slow.bounds(X, learner.log, k, X))
+    for one, other in zip(quick[2:], searched[2:], strict=True):
+        assert np.array_equal(one < 0, other < 0)
+        assert np.array_equal(X[one[one >= 0]], X[other[one >= 0]])

@@ -265,3 +265,14 @@ def test_a_project_has_a_name(tmp_path):
     assert Project(project.path).name == "Loans, 2027"
     with pytest.raises(MonogradeError, match="name"):
         project.rename(" ")
+
+
+def test_two_reasons_given_together_are_one_step_yet_can_be_withdrawn_singly(tmp_path):
+    project = start(tmp_path)
+    project.answer("24", "medium")
+    first = project.add_reasons("24", raised_by=["b"], capped_by=["a"])["entry"]
+    assert project.last_step()["entry"] == first
+    project.undo()
+    assert project.reasons("24") == [] and answered(project) == {"24": "medium"}
+    project.undo(project.add_reasons("24", raised_by=["b"], capped_by=["a"])["entry"])
+    assert [project.last_step()] == project.reasons("24")

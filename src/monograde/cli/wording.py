@@ -1,12 +1,9 @@
 """Results as sentences and small tables, for the commands that share them."""
 
-import shlex
-import shutil
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monograde.cli.show import count, print_table, safe, say
+from monograde.cli.suggesting import command as command
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -28,17 +25,6 @@ _FLAGS = {
     "column": "a column or value that it names changed or left",
     "contradiction": "it now contradicts an earlier rule",
 }
-
-
-def command(*words: object) -> str:
-    """A command line to suggest. Unless `monograde` is on the PATH, it says where that is."""
-    if shutil.which("monograde"):
-        program = ["monograde"]
-    elif Path(sys.argv[0]).stem == "monograde":
-        program = [sys.argv[0]]
-    else:
-        program = [sys.executable, "-m", "monograde"]
-    return shlex.join([*program, *map(str, words)])
 
 
 def progress_line(progress: "Progress") -> str:

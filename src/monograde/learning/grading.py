@@ -29,8 +29,12 @@ def progress(state: State) -> Progress:
 def grade_rows(state: State, rows: np.ndarray | None = None) -> Grading:
     """The grading of these rows of the table, or of all."""
     cases, own = state.pool.cases, state.standing.own
-    grading = state.standing.model.grading(cases if rows is None else cases.take(rows))
-    rows = np.arange(len(cases)) if rows is None else rows
+    model = state.standing.model
+    if rows is None:
+        grading = model.grading(cases, model.points.bounds_among(cases, model.points.row))
+        rows = np.arange(len(cases))
+    else:
+        grading = model.grading(cases.take(rows))
     at = np.flatnonzero(np.isin(rows, own.row))
     answer = own.row.searchsorted(rows[at])
     grading.grade[at] = np.clip(grading.grade[at], own.low[answer], own.high[answer])

@@ -8,6 +8,7 @@ import numpy as np
 from monograde.models.grades import grade_chances, median_grade
 from monograde.models.points import ANSWER, Points
 from monograde.models.protocol import Posterior
+from monograde.order.bounds import Bounds
 from monograde.tables.coding import Cases, Coding
 
 SOURCES = ("answered", "implied", "estimated")
@@ -63,10 +64,10 @@ class FrozenModel:
         """(rows, k): the chance of each grade."""
         return grade_chances(self.reach(X))
 
-    def grading(self, X: Any) -> Grading:
+    def grading(self, X: Any, bounds: Bounds | None = None) -> Grading:
         """Grade, source, bounds and confidence, for rows that have no answer of their own."""
         cases = self.coding.encode(X)
-        lower, upper, floor, ceiling = self.points.bounds(cases)
+        lower, upper, floor, ceiling = bounds or self.points.bounds(cases)
         reach, by_rules = self._reach(cases, lower, upper)
         predicted, chances = median_grade(reach), grade_chances(reach)
         implied = (lower == upper) if self.trusted else by_rules

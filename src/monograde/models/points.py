@@ -95,6 +95,23 @@ class Points:
                 whole[rows] = part
         return found
 
+    def bounds_among(self, cases: Cases, at: np.ndarray) -> Bounds:
+        """`bounds`, for cases among which the points' own rows lie `at` these places, or -1.
+
+        A case that is answered with one grade needs no search, which matters where most are.
+        """
+        own = np.flatnonzero((self.kind == ANSWER) & (self.low == self.high) & (at >= 0))
+        if len(own) < len(cases) // 10:
+            return self.bounds(cases)
+        point = np.full(len(cases), -1)
+        point[at[own]] = own
+        grade = np.append(self.low, 0)[point].astype(np.int16)
+        floor, ceiling = (np.where(grade == end, -1, point) for end in (0, self.n_grades - 1))
+        found, rest = Bounds(grade, grade.copy(), floor, ceiling), np.flatnonzero(point < 0)
+        for whole, part in zip(found, self.bounds(cases.take(rest)), strict=True):
+            whole[rest] = part
+        return found
+
     def ranked_with(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         """Ranks of the points, and of cases with the same coding, for comparing the two."""
         if self.has_corners and len(cases.blank_rows):

@@ -1,5 +1,6 @@
 """A project file's contents in memory, kept in step by reading only the entries that are new."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -14,6 +15,18 @@ from monograde.project.store import Store, transaction
 
 if TYPE_CHECKING:
     from monograde.learning.learner import Learner
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Hold off the garbage collector, which would walk a long log again and again as it grows."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Cache:
@@ -75,6 +88,7 @@ class Cache:
                 f"{self.path} was replaced by another project.", remedy="Open it again."
             )
 
+    @uncollected()
     def _read(self, store: Store) -> None:
         self._check_same_project(store)
         # The last known entry is read again, to notice an older copy put in the file's place.

@@ -98,21 +98,31 @@ class History:
         return [e for e in live if e.number >= overruled.get((self.row(e), e.grader), 0)]
 
     def _count(self, entries: Iterable[Entry]) -> None:
+        edition, index = self.editions[-1].number, self._grade_index
+        told: LogEntry | None
         for entry in entries:
-            if (told := self._for_learner(entry)) is not None:
-                self._place_told[entry.number] = len(self.counted)
+            number, _, kind, row, _, _, low, high, grader, _, peeked = entry[:11]
+            if kind == "answer":
+                row = row if number > edition else self.row(entry)
+                told = (
+                    None
+                    if row is None
+                    else Answer(row, index(low), index(high), grader, bool(peeked))
+                )
+            else:
+                told = self._for_learner(entry)
+            if told is not None:
+                self._place_told[number] = len(self.counted)
                 self.counted.append(entry)
                 self.told.append(told)
 
     def _for_learner(self, entry: Entry) -> LogEntry | None:
+        """Any entry but an answer, if it counts."""
         row, flag = self.place(entry)
         if entry.kind == "rule" and not flag:
             return stated_rule(entry, self.spec)
         if row is None or entry.kind not in ABOUT_A_CASE:
             return None
-        if entry.kind == "answer":
-            low, high = self._grade_index(entry.low), self._grade_index(entry.high)
-            return Answer(row, low, high, entry.grader, bool(entry.peeked))
         if entry.kind != "reason":
             return Skip(row)
         answer = self.told.answer_by(row, entry.grader)

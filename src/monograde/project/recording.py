@@ -92,6 +92,7 @@ def record_reasons(cache: Cache, id: str | int, draft: Entry, why: Why) -> tuple
                 remedy="Name some of the columns, not all.",
             )
         drafts[0] = drafts[0]._replace(request_key=draft.request_key)
+        drafts[1:] = [other.with_facts(joint=True) for other in drafts[1:]]
         return cache.append(store, case_entries(cache.edition, [row] * len(drafts), drafts)), False
 
 

@@ -11,8 +11,11 @@ from monograde.project.recording import repeated
 from monograde.project.renames import Renames
 
 
-def undo(cache: Cache, draft: Entry, seen: int | None) -> Entry:
-    """Log that `draft.target` is taken back, or without one the last step."""
+def undo(cache: Cache, draft: Entry, seen: int | None, whole_step: bool = False) -> Entry:
+    """Log that `draft.target` is taken back, or without one the last step.
+
+    Two reasons that were given together are one step, though each can be withdrawn alone.
+    """
     log = cache.log
     with cache.writing() as store:
         if draft.request_key in log.by_key:
@@ -23,9 +26,18 @@ def undo(cache: Cache, draft: Entry, seen: int | None) -> Entry:
             )
         grader = log.grader(draft.grader)
         target = _last(log, grader) if draft.target is None else _numbered(log, draft.target)
+        whole_step = whole_step or draft.target is None
         draft = draft._replace(target=target.number, grader=grader)
         if target.kind != "update":
-            return cache.append(store, [draft])[0]
+            twins = [
+                draft._replace(target=entry.number, request_key=None)
+                for entry in log.entries[target.number :][:1]
+                if whole_step
+                and target.kind == "reason"
+                and _is_joint(entry)
+                and _can_undo(log, entry)
+            ]
+            return cache.append(store, [draft, *twins])[0]
         *_, previous, latest = (e for e in log.editions if _can_undo(log, e) or e.kind == "start")
         if target != latest:
             raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
@@ -51,11 +63,16 @@ def unskip(cache: Cache, kinds: Sequence[str], by: str | None) -> int:
 def last_step(log: History, graders: Sequence[str | None] | None) -> Entry | None:
     """The last step of one of these graders, or of anyone. An answer's reasons are part of it."""
     for entry in reversed(log.entries):
-        joint = entry.kind == "reason" and entry.facts.get("joint")
+        joint = _is_joint(entry) and entry.number - 1 not in log.undone
         own = graders is None or log.as_now(entry).grader in graders
         if _can_undo(log, entry) and own and not joint:
             return entry
     return None
+
+
+def _is_joint(entry: Entry) -> bool:
+    """Whether it is a reason that came with the entry before it."""
+    return entry.kind == "reason" and bool(entry.facts.get("joint"))
 
 
 def _can_undo(log: History, entry: Entry) -> bool:
