@@ -1,10 +1,13 @@
+import json
+import zlib
+
 import openpyxl
 import polars as pl
 import pytest
 
-from monograde import MonogradeError
+from monograde import MonogradeError, Project, Spec
 from monograde.tables import read_table
-from tests.project.small import answered, square, start, truth
+from tests.project.small import GRADES, answered, square, start, truth
 
 
 def filled(project, path, n=4, **options):
@@ -37,6 +40,8 @@ def test_a_workbook_goes_out_and_comes_back_with_names_and_notes(tmp_path):
         "grade",
         "by",
         "note",
+        "raised_by",
+        "capped_by",
         "ticket",
     ]
     one[4].value, one[6].value, two[4].value, two[5].value = "Low", "sure", "low..medium", None
@@ -160,3 +165,114 @@ def test_a_sheet_never_overwrites_a_file(tmp_path):
     with pytest.raises(MonogradeError, match="exists already"):
         project.next(out=path)
     assert path.read_text() == "an afternoon's work"
+
+
+def test_a_sheet_says_how_many_answers_it_revises(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    project.answer("11", "low", note="sure", capped_by=["a"])
+    project.answer("55", "medium")
+    path.write_text("id,grade\n11,low\n55,high\n33,medium\n33,Medium\n")
+    imported = project.answer_from(path)
+    assert [imported[key] for key in ("recorded", "revised", "repeated")] == [3, 1, 1]
+    assert project.explain("11")["answers"][0]["note"] == "sure"
+    assert [reason["values"] for reason in project.reasons("11")] == [{"a": 1}]
+
+
+def test_reasons_come_with_their_lines_or_later_and_are_undone_with_them(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path, 2).with_columns(grade=pl.lit("medium"))
+    with pytest.raises(MonogradeError, match=r"row 1 .*no column 'c'"):
+        project.answer_from(save(first_row(sheet, raised_by="a; c"), path))
+    assert project.answer_from(save(first_row(sheet, raised_by=" A "), path))["reasons"] == 1
+    more = project.answer_from(save(first_row(sheet, raised_by="a", capped_by="b"), path))
+    assert (more["recorded"], more["reasons"]) == (0, 1)
+    project.undo()
+    assert project.answer_from(path)["reasons"] == 0
+    project.undo(2)
+    assert project.status()["reasons"] == 0
+
+
+def test_an_overruled_line_is_not_brought_back(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path, 1, by="Ada")
+    project.answer_from(save(sheet, path))
+    project.answer(sheet["name"][0], "low..high", by="Ben", replaces=2)
+    assert project.answer_from(path)["recorded"] == 0
+
+
+def test_a_sheet_outlasts_new_names_even_swapped_ones(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path, 2).with_columns(
+        grade=pl.Series(["medium", "top"]), raised_by=pl.Series(["a", None])
+    )
+    project.update(
+        rename_grades={"medium": "low", "low": "medium", "high": "top"},
+        rename_columns={"a": "b", "b": "a", "name": "key"},
+    )
+    project.answer_from(save(sheet, path))
+    assert answered(project, "key") == dict(zip(sheet["name"], ["low", "top"], strict=True))
+    (reason,) = project.reasons(sheet["name"][0])
+    assert reason["values"] == {"b": int(sheet["a"][0])}
+
+
+def test_the_tickets_of_released_sheets_hold(tmp_path):
+    values = [0.0, -0.0, 1e-7, 1e-4, 1 / 3, -2.5, 3.0, 1e15, 1e22, 123456789.125, None] * 20
+    table = pl.DataFrame({"a": values, "b": ['é"', "x"] * 110}).with_row_index("name")
+    spec = Spec.from_dict({"grades": GRADES, "columns": {"a": "up", "b": ['é"', "x"]}})
+    project, path = Project.init(tmp_path / "p", table, spec), tmp_path / "q.csv"
+    plain = ({name: project.values(row + 1)[name] for name in "ab"} for row in range(220))
+    texts = [json.dumps([str(row + 1), own]).encode() for row, own in enumerate(plain)]
+    tickets = [f"q1-{row}-{zlib.crc32(text):08x}" for row, text in enumerate(texts)]
+    sheet = table.with_columns(
+        id=pl.col("name") + 1, grade=pl.lit("low"), ticket=pl.Series(tickets)
+    )
+    assert project.answer_from(save(sheet, path))["recorded"] == 220
+
+
+@pytest.mark.parametrize("source", ["xlsx", "csv"])
+@pytest.mark.parametrize("form", ["xlsx", "csv"])
+def test_values_go_out_as_they_were_seen_and_come_back(tmp_path, source, form):
+    table, path = tmp_path / f"t.{source}", tmp_path / f"q.{form}"
+    if source == "csv":
+        table.write_text('name,a,b\n007,92%,"$1,200.50"\n008,5%,"$39,500.00"\n')
+    else:
+        book = openpyxl.Workbook()
+        for row in (["name", "a", "b"], ["007", 0.92, 1200.5], ["008", 0.05, 39500]):
+            book.active.append(row)
+            book.active.cell(book.active.max_row, 2).number_format = "0%"
+            book.active.cell(book.active.max_row, 3).number_format = '"$"#,##0.00'
+        book.save(table)
+    project = start(tmp_path, table)
+    project.next(2, out=path)
+    if form == "csv":
+        assert '007,92%,"$1,200.50"' in path.read_text()
+        save(read_table(path).with_columns(grade=pl.lit("low")), path)
+    else:
+        book = openpyxl.load_workbook(path)
+        assert {book.active[f"B{line}"].value for line in (2, 3)} == {0.92, 0.05}
+        assert book.active["B2"].number_format == "0%"
+        book.active["D2"] = book.active["D3"] = "low"
+        book.save(path)
+    assert project.answer_from(path)["recorded"] == 2
+    if form == "xlsx":
+        book.active["B2"] = 0.5
+        book.save(path)
+        with pytest.raises(MonogradeError, match="Its a is"):
+            project.answer_from(path)
+
+
+@pytest.mark.parametrize("grades", [GRADES, ["=1+1", "1-2", 'so, "so"']])
+def test_a_workbook_offers_the_grades(tmp_path, grades):
+    spec = Spec.from_dict({"grades": grades, "columns": {"a": "up", "b": "up"}, "id": "name"})
+    project, path = Project.init(tmp_path / "p", square(), spec), tmp_path / "q.xlsx"
+    project.next(2, out=path)
+    book = openpyxl.load_workbook(path)
+    (source,) = (v.formula1 for v in book.active.data_validations.dataValidation if "D3" in v)
+    if grades == GRADES:
+        assert source == '"low,medium,high"'
+    else:
+        name, cells = source.split("!")
+        assert [(c.value, c.data_type) for (c,) in book[name][cells]] == [(g, "s") for g in grades]
+    book.active["D2"] = grades[1]
+    book.save(path)
+    assert project.answer_from(path)["recorded"] == 1

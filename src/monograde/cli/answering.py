@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from monograde.cli import wording
+from monograde.cli import teams, wording
 from monograde.cli.measures import Validate, show_validated
 from monograde.cli.options import By, Force, Json, ProjectFile, Review, open_project, read_names
 from monograde.cli.show import count, print_json, say
@@ -19,9 +19,21 @@ def next_questions(
     validate: Validate = False,
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="SHEET", help="Write a sheet to fill in (.xlsx or .csv)."),
+        Option(
+            "--out",
+            "-o",
+            metavar="SHEET",
+            help="Write a sheet to fill in (.xlsx or .csv); with --for, the sheets' folder.",
+        ),
     ] = None,
     by: By = None,
+    graders: Annotated[
+        list[str] | None,
+        Option("--for", metavar="ANN,BOB", help="Deal each grader a sheet of N questions."),
+    ] = None,
+    format: Annotated[
+        str | None, Option(metavar="xlsx|csv|tsv", help="The form of the sheets dealt with --for.")
+    ] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -30,22 +42,25 @@ def next_questions(
     \b
       monograde next loans.monograde
       monograde next loans.monograde -n 20 --out questions.xlsx
+      monograde next loans.monograde -n 20 --for ann,bob --out round-1
     """
     project = open_project(path)
-    asked = project.next(n, review=review, validate=validate, out=out, by=by, force=force)
+    names = read_names(graders, [])
+    asked = project.next(
+        n,
+        review=review,
+        validate=validate,
+        out=out,
+        by=by,
+        graders=names,
+        format=format,
+        force=force,
+    )
     if out is None or as_json:
         print_json(asked)
         return
-    wording.show_open_by_clashes(project, asked["message"])
-    if asked["done"]:
-        nothing = "Nothing" if asked["message"] else "Done: nothing"
-        say(f"{nothing} is left to ask, so no sheet was written.")
-    else:
-        say(f"Wrote {count(len(asked['questions']), 'question')} to {out}.")
-        if len(asked["questions"]) < n and not review and not asked["message"]:
-            say("No more can be asked at once without one answer settling another.")
-        say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
-        say(f"  {wording.command('answer', path, '--from', out)}")
+    short = len(asked["questions"]) < n and not (review or validate) and not asked["message"]
+    teams.show_sheets(project, asked, out, short)
 
 
 def answer(
@@ -68,7 +83,11 @@ def answer(
     validate: Validate = False,
     sheet: Annotated[
         Path | None,
-        Option("--from", metavar="SHEET", help="Record a filled-in sheet, all or nothing."),
+        Option(
+            "--from",
+            metavar="SOURCE",
+            help="Record a sheet, a folder of sheets, or another project.",
+        ),
     ] = None,
     replaces: Annotated[
         int | None,
@@ -88,11 +107,12 @@ def answer(
       monograde answer loans.monograde 19 --skip
       monograde answer loans.monograde 20 reject --capped-by defaults
       monograde answer loans.monograde --from questions.xlsx
+      monograde answer loans.monograde --from bob.monograde
     """
     if sheet is not None:
         if id or skip or note or replaces or seen or raised_by or capped_by:
-            raise MonogradeError("--from takes its cases, grades and notes from the sheet alone.")
-        _answer_from(path, sheet, by, as_json)
+            raise MonogradeError("--from takes its cases, grades and notes from its source alone.")
+        _answer_from(path, sheet, by, validate, as_json)
         return
     if id is None or skip == (grade is not None) or (skip and (replaces or raised_by or capped_by)):
         raise MonogradeError("Give an id with a grade, an id with --skip, or --from SHEET.")
@@ -120,17 +140,15 @@ def answer(
             show_validated(project)
 
 
-def _answer_from(path: Path, sheet: Path, by: str | None, as_json: bool) -> None:
-    imported = open_project(path).answer_from(sheet, by=by)
+def _answer_from(path: Path, source: Path, by: str | None, validate: bool, as_json: bool) -> None:
+    project = open_project(path)
+    imported = project.answer_from(source, by=by, validate=validate)
     if as_json:
         print_json(imported)
-        return
-    say(f"Recorded {count(imported['recorded'], 'answer')} from {sheet}.", "green")
-    if imported["repeated"]:
-        say(f"{count(imported['repeated'], 'line was', 'lines were')} recorded already.")
-    if imported["blank"]:
-        say(f"{count(imported['blank'], 'line has', 'lines have')} no grade.")
-    say(wording.progress_line(imported["progress"]))
+    else:
+        teams.show_imported(project, imported, source)
+        if validate or imported["validating"]:
+            show_validated(project)
 
 
 def undo(

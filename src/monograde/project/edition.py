@@ -28,6 +28,9 @@ from monograde.tables import (
 )
 from monograde.tables.values import measure_of
 
+FEW_ROWS = 100  # below which Python is quicker than Polars
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class Edition:
     """What follows from a table and a spec alone. Each part is worked out once, when needed.
@@ -160,8 +163,24 @@ class Edition:
         return [for_json(values) for values in self.plain[list(rows)].iter_rows(named=True)]
 
     def ordered_json(self, rows: Sequence[int]) -> list[str]:
-        """The same as JSON text."""
-        return [json.dumps(values, ensure_ascii=False) for values in self.ordered_values(rows)]
+        """The same as JSON text, exactly as `json.dumps` gives it."""
+        if len(rows) < FEW_ROWS:
+            return [_as_json(values) for values in self.ordered_values(rows)]
+        cells = [f"{_as_json(c.name)}: " + _json_cells(c) for c in self.plain[list(rows)]]
+        return ("{" + pl.select(pl.concat_str(cells, separator=", ")).to_series() + "}").to_list()
+
+
+def _json_cells(cells: pl.Series) -> pl.Series:
+    """Polars writes the numbers that it spells as Python does, and Python each other value once."""
+    text = pl.repeat(None, len(cells), dtype=pl.String, eager=True)
+    if cells.dtype.is_integer():
+        text = cells.cast(pl.String)
+    elif cells.dtype == pl.Float64:
+        usual = cells.abs().is_between(1e-4, 1e15).fill_null(False)
+        text = cells.cast(pl.String).str.strip_suffix(".0").zip_with(usual, text)
+    rest = text.is_null().arg_true()
+    spelt = cache(lambda value: _as_json(for_json(value)))
+    return text.scatter(rest, list(map(spelt, cells.gather(rest)))) if len(rest) else text
 
 
 def load_edition(store: Store, entry: Entry) -> Edition:

@@ -40,12 +40,12 @@ def places_in(
         places |= {entry.number: place for entry, place in zip(cases, found, strict=True)}
         for entry in entries:
             place = places.setdefault(entry.number, Place(None))
-            if entry.bound and not place.flag and (flag := _corner_flag(entry, old, new, place)):
+            if entry.bound and not place.flag and (flag := corner_flag(entry, old, new, place)):
                 places[entry.number] = Place(None, flag)
     entries = sorted(entry for entries in by_edition.values() for entry in entries)
     places |= _lost_grades(log, entries, places, new)
     rules = [entry for entry in entries if entry.kind == "rule" and not places[entry.number].flag]
-    return places | _unusable_rules(rules, new)
+    return places | unusable_rules(rules, new)
 
 
 def _lost_grades(
@@ -67,7 +67,7 @@ def _by(log: History, entry: Entry) -> str | None:
     return log.as_now(log[entry.number]).grader
 
 
-def _corner_flag(entry: Entry, old: Edition, new: Edition, place: Place) -> str | None:
+def corner_flag(entry: Entry, old: Edition, new: Edition, place: Place) -> str | None:
     """Why a reason or a stated rule would no longer mean what it did."""
     first, last = new.spec.grades[0], new.spec.grades[-1]
     says_nothing = match_key(entry.grade) == match_key(last if entry.low is None else first)
@@ -115,7 +115,7 @@ def _same_side(old: Column, new: Column, value: Any, raising: bool) -> bool:
     return beyond(before) == beyond(after)
 
 
-def _unusable_rules(entries: list[Entry], new: Edition) -> dict[int, Place]:
+def unusable_rules(entries: list[Entry], new: Edition) -> dict[int, Place]:
     """Flag the rules whose unordered value has left, or that now contradict an earlier one."""
     if not entries:
         return {}

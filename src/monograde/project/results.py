@@ -102,13 +102,6 @@ class Blanks(TypedDict):
     columns: list[str]
 
 
-class Imported(TypedDict):
-    recorded: int
-    blank: int  # lines without a grade
-    repeated: int  # lines that an earlier import of this sheet recorded
-    progress: Progress
-
-
 class Undone(TypedDict):
     entry: int
     undone: Logged

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from monograde.errors import ProjectError
-from monograde.project import asking, describing, recording, sheets, stating, undoing, validation
+from monograde.project import asking, describing, recording, stating, undoing, validation
 from monograde.project.entries import Entry
 from monograde.project.guarding import guarded
 from monograde.project.methods.base import Opened
@@ -17,6 +17,7 @@ from monograde.project.results import (
     Stated,
     Undone,
 )
+from monograde.project.team.sheets import write_sheet
 from monograde.tables import FilePath
 
 
@@ -29,6 +30,8 @@ class Answering(Opened):
         validate: bool = False,
         out: FilePath | None = None,
         by: str | None = None,
+        graders: Sequence[str] | None = None,
+        format: str | None = None,
         force: bool = False,
     ) -> Questions:
         """Up to `n` questions that do not settle one another. Asking changes nothing.
@@ -36,16 +39,44 @@ class Answering(Opened):
         With `review`, they are the answers that no others imply, likeliest slip first. With
         `validate`, they are drawn at random, to measure how often the grades are right. With `out`,
         they are also written as a sheet for `answer_from`, to be filled in `by` a grader.
+
+        With `graders`, `out` is a folder, and each of them gets a sheet of up to `n` questions in
+        it, in the `format` xlsx (the default), csv or tsv. The result is then a `Dealt`.
         """
         if n < 1:
             raise ProjectError(f"Cannot ask {n} questions. Ask for one or more.")
         if review and validate:
             raise ProjectError("Questions are for a review or for a validation, not both.")
         now = self._now
+        if graders is not None:
+            from monograde.project.team.dealing import deal
+
+            if out is None or by is not None:
+                raise ProjectError(
+                    "Sheets for several graders need a folder, and carry those graders' names.",
+                    remedy="Give --out FOLDER, and leave out --by.",
+                    setting="out" if out is None else "by",
+                )
+            return deal(
+                now,
+                graders,
+                n,
+                Path(out),
+                format=format,
+                review=review,
+                validate=validate,
+                force=force,
+            )
+        if format is not None:
+            raise ProjectError(
+                "A format is only for the sheets of several graders.",
+                remedy="End the name of a single sheet in .xlsx or .csv.",
+                setting="format",
+            )
         asked = validation.questions(now, n) if validate else asking.questions(now, n, review)
         if out is not None and not asked["done"]:
             with guarded(out, force=force, to_fill_in=True):
-                sheets.write_sheet(now, [q["id"] for q in asked["questions"]], Path(out), by)
+                write_sheet(now, [q["id"] for q in asked["questions"]], Path(out), by, validate)
         return asked
 
     def answer(

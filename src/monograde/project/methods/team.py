@@ -1,17 +1,36 @@
 """Graders who work apart: their sheets and their projects."""
 
+import os
 from pathlib import Path
 
-from monograde.project import sheets
+from monograde.errors import ProjectError
 from monograde.project.methods.base import Opened
-from monograde.project.results import (
-    Imported,
-)
+from monograde.project.store import is_project
+from monograde.project.team.importing import record_sheets
+from monograde.project.team.merging import merge
+from monograde.project.team.results import Imported
 from monograde.tables import FilePath
 
 
 class Teaming(Opened):
-    def answer_from(self, sheet: FilePath, *, by: str | None = None) -> Imported:
-        """Record a filled-in sheet, all or nothing. `by` is for lines that name no grader."""
-        recorded, blank, repeated = sheets.record_sheet(self._now, Path(sheet), by)
-        return Imported(recorded=recorded, blank=blank, repeated=repeated, progress=self.progress())
+    def answer_from(
+        self, sheet: FilePath, *, by: str | None = None, validate: bool = False
+    ) -> Imported:
+        """Record a filled-in sheet, a folder of sheets, or what stands in another project.
+
+        Sheets are recorded whole or not at all. Another project is only read: its answers come
+        with their graders, notes and reasons, and so do its stated rules, unless they contradict
+        this one's. `by` is for answers that name no grader. A sheet of validation questions
+        comes back as such by itself; `validate` says the same of a file without tickets.
+        """
+        path = Path(sheet)
+        if os.access(path, os.R_OK) and path.is_file() and is_project(path):
+            if validate:
+                raise ProjectError(
+                    "Another project's answers were not drawn at random for this one, so they "
+                    "cannot validate it.",
+                    setting="validate",
+                )
+            other = Opened(path)
+            return merge(self._now, other._cache, other.name, by)
+        return record_sheets(self._now, path, by, validate)

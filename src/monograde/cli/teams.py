@@ -1,0 +1,69 @@
+"""What the terminal says of sheets, merged projects and graders."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from monograde.cli import wording
+from monograde.cli.show import count, safe, say
+
+if TYPE_CHECKING:
+    from monograde.project import Project
+    from monograde.project.results import Questions
+    from monograde.project.team.results import Dealt, Imported
+
+
+def show_sheets(project: "Project", asked: "Questions | Dealt", out: Path, short: bool) -> None:
+    """`short` says that more questions were wanted than can be asked at once."""
+    wording.show_open_by_clashes(project, asked["message"])
+    if asked["done"]:
+        nothing = "Nothing" if asked["message"] else "Done: nothing"
+        say(f"{nothing} is left to ask, so no sheet was written.")
+        return
+    if "sheets" in asked:
+        _show_dealt(asked)  # type: ignore[arg-type]
+    else:
+        say(f"Wrote {count(len(asked['questions']), 'question')} to {out}.")
+        if short:
+            say("No more can be asked at once without one answer settling another.")
+    say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
+    say(f"  {wording.command('answer', project.path, '--from', out)}")
+
+
+def _show_dealt(dealt: "Dealt") -> None:
+    for sheet in dealt["sheets"]:
+        questions = count(len(sheet["ids"]), "question")
+        say(safe(f"Wrote {questions} for {sheet['by']} to {sheet['path']}."))
+    if dealt["shared"]:
+        shared = count(dealt["shared"], "case is", "cases are")
+        say(f"{shared} on every sheet, unmarked, to measure agreement.")
+
+
+def show_imported(project: "Project", imported: "Imported", source: Path) -> None:
+    parts = [count(imported["recorded"], "answer")]
+    parts += [count(imported["reasons"], "reason")] if imported["reasons"] else []
+    parts += [count(imported["rules"], "stated rule")] if imported["rules"] else []
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    say(f"Recorded {listed} from {source}.", "green")
+    if revised := imported["revised"]:
+        earlier = count(revised, "earlier answer was", "earlier answers were")
+        say(f"{earlier} revised; `history` shows which.", "yellow")
+    if imported["unnamed_as"]:
+        say(safe(f"What had no name there is under the name {imported['unnamed_as']} here."))
+    one, many = ("line was", "lines were") if imported["source"] == "sheet" else ("was", "were")
+    if imported["repeated"]:
+        say(f"{count(imported['repeated'], one, many)} recorded already.")
+    if imported["outdated"]:
+        say(f"{count(imported['outdated'], one, many)} undone or revised here since, and left out.")
+    if imported["blank"]:
+        say(f"{count(imported['blank'], 'line has', 'lines have')} no grade.")
+    say(wording.progress_line(imported["progress"]))
+    if imported["progress"]["clashes"]:
+        say(f"To go through the clashes: {wording.command('ask', project.path, '--resolve')}")
+    wording.show_list(
+        f"{len(imported['unmatched']):,} could not be brought in (by the other project's ids):",
+        [f"{item['what']}: {item['cause']}" for item in imported["unmatched"]],
+    )
+    wording.show_list(
+        "Undone there, but standing here (`undo --entry` takes one back):",
+        [wording.entry_line(project, entry) for entry in imported["undone_there"]],
+    )

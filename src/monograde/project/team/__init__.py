@@ -1,0 +1,1 @@
+"""Graders who work apart: their sheets, their projects, and how far they agree."""

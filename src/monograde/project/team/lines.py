@@ -1,0 +1,109 @@
+"""Reading a filled-in sheet: which column is which, and the text of each line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from monograde.errors import AmbiguousFileError, ProjectError
+from monograde.handover.export import free_names
+from monograde.project.edition import Edition
+from monograde.project.team.sheets import FIELDS
+from monograde.project.team.tickets import parts_of
+from monograde.tables import match_key, read_table
+from monograde.tables.names import spelling
+
+SUFFIXES = (".xlsx", ".xls", ".ods", ".csv", ".tsv")  # of the files in a folder that are read
+
+
+@dataclass(frozen=True)
+class Filled:
+    """The lines of one file that have a grade.
+
+    `lines` has their number among the data rows, the text of each of `FIELDS`, and the parts of
+    their tickets. `cells` has the same lines as they came, by the `match_key` of each column.
+    """
+
+    path: Path
+    revision: int  # when the sheet was written, which decides what its names mean
+    lines: pl.DataFrame
+    cells: pl.DataFrame
+    blank: int
+
+
+def sheets_in(path: Path) -> list[Path]:
+    """The file itself, or a folder's sheets, without a spreadsheet program's lock files."""
+    if not path.is_dir():
+        return [path]
+    found = [
+        file
+        for file in sorted(path.iterdir())
+        if file.suffix.lower() in SUFFIXES and not file.name.startswith((".", "~$"))
+    ]
+    if not found:
+        raise ProjectError(f"The folder {path} holds no sheet.", remedy="Name a filled-in sheet.")
+    return found
+
+
+def read_sheet(path: Path, now: int, edition_at: Callable[[int], Edition]) -> Filled:
+    """`now` is the project's revision, and `edition_at` gives the table and spec at any."""
+    try:
+        sheet = read_table(path)
+    except AmbiguousFileError as error:  # its own remedy is a spec, which a sheet does not have
+        raise ProjectError(
+            f"{path} can be read in several ways (its {error.setting} is unclear), so nothing was "
+            "recorded.",
+            remedy="Save the questions alone as a workbook, with the header in the first row.",
+        ) from error
+    sheet = pl.DataFrame({match_key(cells.name): cells for cells in sheet})
+    revision = min(_written_at(sheet) or now, now)
+    names = _field_names(sheet.columns, edition_at(revision), path)
+    lines = pl.DataFrame(
+        {field: as_spelt(sheet[names[field]]) for field in FIELDS if names[field] in sheet.columns}
+    )
+    missing = [pl.lit(None, pl.String).alias(f) for f in FIELDS if f not in lines.columns]
+    lines = lines.with_columns(missing).with_row_index("line", 1)
+    filled = lines["grade"].is_not_null()
+    lines = lines.filter(filled)
+    lines = lines.hstack(parts_of(lines["ticket"]))
+    return Filled(path, revision, lines, sheet.filter(filled), len(sheet) - len(lines))
+
+
+def as_spelt(cells: pl.Series) -> pl.Series:
+    """The `spelling` of each cell, and null for a blank."""
+    if cells.dtype != pl.String and not cells.dtype.is_integer():
+        cells = pl.Series([None if c is None else spelling(c) for c in cells], dtype=pl.String)
+    return cells.cast(pl.String).str.strip_chars().replace("", None)
+
+
+def _written_at(sheet: pl.DataFrame) -> int | None:
+    for cells in sheet.select(pl.col(pl.String)):
+        if cells.name.endswith("ticket"):
+            for revision in parts_of(as_spelt(cells))["revision"].drop_nulls().head(1):
+                return revision
+    return None
+
+
+def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, str]:
+    own = {match_key(name) for name in edition.table.columns}
+    names = free_names(FIELDS, own)
+    if names["ticket"] not in columns:  # it was made by hand
+        if {"source", "predicted"} <= set(columns):
+            raise ProjectError(
+                f"{path} is an export, so its estimates would be taken for answers.",
+                remedy="Fill in a sheet from `monograde next --out`, or give a file with only the "
+                "columns id and grade.",
+            )
+        names |= {f: f for f in ("id", "grade", "by", "note") if names[f] not in columns}
+        if names["by"] not in columns and "grader" not in own:
+            names["by"] = "grader"
+    if edition.spec.id is not None and match_key(edition.spec.id) in columns:
+        names["id"] = match_key(edition.spec.id)
+    for field in ("id", "grade"):
+        if names[field] not in columns:
+            raise ProjectError(
+                f"{path} has no column {names[field]!r}, so nothing was recorded.",
+                remedy="A sheet needs the columns id and grade; `monograde next --out` writes one.",
+            )
+    return names
