@@ -299,3 +299,10 @@ def test_a_stored_number_has_one_reading_and_a_cell_of_text_may_have_two(tmp_pat
 def test_a_nul_left_by_a_fixed_width_export_stays_in_its_cell(tmp_path):
     path = saved(tmp_path, CLEAN.replace("León", '"León,\0"') + "010,Soria,5,good\n" * 20)
     assert read_table(path)["town"][2] == "León,\0"
+
+
+def test_minutes_in_an_early_batch_are_queried_for_hours_in_a_late_one(tmp_path, small_blocks):
+    spec = spec_of(a="up")
+    path = saved(tmp_path, "a,b\n" + "55:35,x\n" * 9 + "1:12:40,x\n")
+    with pytest.raises(AmbiguousFileError, match=r"line 2.*duration_format"):
+        list(read_cases(path, encode({"a": ["9:30"]}, spec).coding, spec))

@@ -35,6 +35,13 @@ _COMPARED_AS: dict[Measure, tuple[Any, pl.DataType]] = {
 Evidence = dict[str, frozenset[str]]
 
 
+_NO_DECISION = frozenset(["two parts"])
+
+
+class RestNeededError(Exception):
+    """A batch has a cell with two readings, and another batch may decide between them."""
+
+
 @dataclass
 class Habits:
     """How a table writes its "up" and "down" columns. New rows are read in its light."""
@@ -69,6 +76,7 @@ class ValueReader:
     settings: FileSettings = field(default_factory=FileSettings)
     original: Habits | None = None
     rest_of_file: Evidence = field(default_factory=dict)  # if the frame is one batch of a file
+    rest_unread: bool = False  # whether to raise `RestNeededError` where that could matter
     point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
     arriving: bool = False  # whether the frame is being checked, before a project takes it
     in_percent: frozenset[str] = frozenset()  # the frame's columns that its workbook shows with %
@@ -77,6 +85,11 @@ class ValueReader:
         """The plain values, with declared levels as an Enum, and the habits that they show."""
         cells = self._cells(frame)
         readings = self._read_measured(cells)
+        if self.rest_unread and any(
+            not found.shown - _NO_DECISION and found.first_ambiguous() is not None
+            for found in readings.values()
+        ):
+            raise RestNeededError
         habits = Habits({name: found.shown for name, found in readings.items()})
         for name, shown in self.rest_of_file.items():
             if name in habits.shown:
@@ -97,6 +110,11 @@ class ValueReader:
         """The conventions that the frame's cells show."""
         readings = self._read_measured(self._cells(frame))
         return {name: found.shown for name, found in readings.items()}
+
+    @staticmethod
+    def is_decided(shown: Evidence) -> bool:
+        """Whether every column shows its convention, so that more rows can add nothing."""
+        return all(conventions - _NO_DECISION for conventions in shown.values())
 
     def has_measures_as_text(self, frame: pl.DataFrame) -> bool:
         """Whether any "up" or "down" column is text, so that conventions can matter."""

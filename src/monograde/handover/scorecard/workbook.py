@@ -18,7 +18,7 @@ from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
 from monograde.handover.scorecard.structure import ColumnPoints, Override, Structure
 from monograde.handover.scorecard.text import as_text
-from monograde.tables.files.sheet_writer import _write_cell as write_cell
+from monograde.tables.files.sheet_writer import write_cell
 
 ROWS = 2000  # that come with formulas; copying the last one down gives more
 LONGEST_FORMULA = 7000  # Excel takes 8,192 characters

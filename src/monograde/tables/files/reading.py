@@ -26,7 +26,7 @@ from monograde.tables.names import match_key
 from monograde.tables.rows import known_grades, row_ids
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
-from monograde.tables.values import Evidence
+from monograde.tables.values import Evidence, RestNeededError
 
 FilePath = str | os.PathLike[str]
 
@@ -110,11 +110,17 @@ def read_cases(
     """New rows in batches, each as it came and encoded."""
     path = Path(path)
     source = _open(path, spec, new_rows=True)
-    coding = _coding_for(source, path, coding)
+    coding = replace(coding, reader=source.look.reading(coding.reader))
+    current = replace(coding, reader=replace(coding.reader, rest_unread=True))
     for batch in _batches(source, path):
-        with _placing_faults(source, batch, path):
-            cases = coding.encode(batch.frame)
-        yield batch.frame, cases
+        try:
+            with _placing_faults(source, batch, path):
+                cases = current.encode(batch.frame)
+        except RestNeededError:  # Most files have no such cell, and are read only once.
+            current = coding = _coding_for(source, path, coding)
+            with _placing_faults(source, batch, path):
+                cases = current.encode(batch.frame)
+        yield batch.frame, replace(cases, coding=coding)
 
 
 def _coding_for(source: Source, path: Path, coding: Coding) -> Coding:
@@ -125,7 +131,7 @@ def _coding_for(source: Source, path: Path, coding: Coding) -> Coding:
                 break
             found = coding.reader.evidence(batch.frame)
         shown = {name: found[name] | shown.get(name, frozenset()) for name in found}
-        if all(shown.values()):
+        if coding.reader.is_decided(shown):
             break
     reader = source.look.reading(replace(coding.reader, rest_of_file=shown))
     return replace(coding, reader=reader)

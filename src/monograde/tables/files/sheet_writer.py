@@ -44,11 +44,11 @@ def write_sheet(
         for j, cells in enumerate(frame):
             shown = (look.text(cells.name, value) for value in cells.head(200))
             sheet.set_column(j, j, min(max(map(len, [cells.name, *shown])) + 2, 50))
-            _write_cell(sheet, 0, j, cells.name, bold)
+            write_cell(sheet, 0, j, cells.name, bold)
         for i, row in enumerate(zip(*sheet_values(frame, look), strict=True), start=1):
             for j, (value, code) in enumerate(row):
                 if value is not None:
-                    _write_cell(sheet, i, j, value, style(code))
+                    write_cell(sheet, i, j, value, style(code))
         if finish:
             finish(book, sheet)
         try:
@@ -78,7 +78,8 @@ class _InFull(float):
         return repr(float(self)).removesuffix(".0")
 
 
-def _write_cell(sheet: Any, i: int, j: int, value: Any, style: Any) -> None:
+def write_cell(sheet: Any, i: int, j: int, value: Any, style: Any) -> None:
+    """Write a value in its own type. What a sheet cannot hold exactly becomes text."""
     if isinstance(value, bool):
         sheet.write_boolean(i, j, value)
     elif isinstance(value, float) and math.isfinite(value):
