@@ -195,14 +195,16 @@ class Answering(Opened):
         by: str | None = None,
         key: str | None = None,
         seen: int | None = None,
+        whole_step: bool = False,
     ) -> Undone:
         """Take back an answer, a rule or any other step: the numbered one, or else the last.
 
-        A grader who is named `by` takes back their own last, never another's.
+        A grader who is named `by` takes back their own last, never another's. With `whole_step`,
+        a numbered reason takes with it the one that was given at the same time.
         """
         cache = self._cache
         draft = Entry(kind="undo", target=entry, grader=by, request_key=key)
-        undo = undoing.undo(cache, draft, seen)
+        undo = undoing.undo(cache, draft, seen, whole_step)
         undone = describing.logged(cache, cache.log[undo.target or 0])
         return Undone(entry=undo.number, undone=undone, progress=describing.progress(cache))
 
