@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING, Any
 from monograde.errors import MonogradeError
 
 if TYPE_CHECKING:
+    from monograde.handover.scorecard import Scorecard
     from monograde.learning import Learner
     from monograde.project import Project
     from monograde.tables import Spec
 
-__all__ = ["Learner", "MonogradeError", "Project", "Spec"]
+__all__ = ["Learner", "MonogradeError", "Project", "Scorecard", "Spec"]
 
 # Loaded on first use, so that `monograde --help` waits for neither Numba nor scikit-learn.
-_HOMES = {"Learner": "learning", "Project": "project", "Spec": "tables"}
+_HOMES = {
+    "Learner": "learning",
+    "Project": "project",
+    "Scorecard": "handover.scorecard",
+    "Spec": "tables",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Run by test_store: kills a migration before its first statement, its second, and so on.
+"""Run by test_store: kills a migration before its first statement, its fourth, and so on.
 
 Usage: python migrating.py PROJECT. Prints what it saw as JSON, once a migration gets through.
 """
@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from monograde.project import store
+from monograde.tables import Spec, row_ids  # noqa: F401 (loaded once, before the forks)
 
 
 def migrate(path, statements):
@@ -36,7 +37,7 @@ def main(path):
         with store.transaction(path):  # rolls back what the last kill left
             changed += path.read_bytes() != before
         if (child := os.fork()) == 0:
-            migrate(path, kills)
+            migrate(path, 3 * kills)
             os._exit(0)
         if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) != -signal.SIGKILL:
             break

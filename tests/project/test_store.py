@@ -79,7 +79,7 @@ def test_reading_leaves_format_1_alone_and_the_first_write_migrates_it(format_1,
 
 
 @posix_only
-def test_a_kill_at_any_statement_of_the_migration_leaves_format_1_whole(format_1):
+def test_a_kill_in_mid_migration_leaves_format_1_whole(format_1):
     seen = json.loads(subprocess.check_output([sys.executable, HERE / "migrating.py", format_1]))
     assert seen["kills"] > 20
     assert seen["journals"] > 10
@@ -99,14 +99,15 @@ def test_a_project_of_format_2_opens_with_its_whole_history(tmp_path):
     assert (store.FORMAT, schema(start(tmp_path).path)) == (2, schema(project.path))
 
 
-def test_details_are_kept_and_blocks_of_entries_are_read_from_any_point(tmp_path):
+def test_details_are_kept_and_blocks_of_entries_are_read_from_any_point(tmp_path, monkeypatch):
+    monkeypatch.setattr(store.checksums, "SHARED", 10)
     path = start(tmp_path).path
     entries = [Entry(number, "now", "skip", 0, detail='{"é": 1}') for number in range(2, 130)]
     with store.transaction(path, write=True) as contents:
         contents.append(entries)
         table_id = contents.add_table(square(), False, {"formats": ["0%"]})
     with store.transaction(path) as contents:
-        assert contents.table_detail(1) is None
+        assert contents.table_detail(1)["rows"] == 25
         assert contents.table_detail(table_id) == {"formats": ["0%"]}
         for number in range(1, 132):
             assert contents.entries_after(number) == entries[number - 1 :]

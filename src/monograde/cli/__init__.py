@@ -13,8 +13,9 @@ from monograde.cli.ask import ask
 from monograde.cli.check import check
 from monograde.cli.demo import demo
 from monograde.cli.explaining import explain
-from monograde.cli.exporting import apply, export, report, rules
+from monograde.cli.exporting import apply, export, report, rules, scorecard
 from monograde.cli.looking import history, status
+from monograde.cli.recover import recover
 from monograde.cli.run import run
 from monograde.cli.serve import serve
 from monograde.cli.show import say
@@ -86,10 +87,12 @@ app.command()(export)
 app.command()(update)
 app.command()(run)
 app.command()(apply)
+app.command()(scorecard)
 app.command()(rules)
 app.command()(report)
 app.command()(simulate)
 app.command()(check)
+app.command()(recover)
 
 
 class _Notices(logging.Handler):

@@ -8,7 +8,7 @@ from monograde.project.store.files import (
     already_there,
     create,
     is_project,
-    refuse_project_file,
+    roll_back,
     transaction,
 )
 from monograde.project.store.schema import FORMAT
@@ -20,6 +20,6 @@ __all__ = [
     "already_there",
     "create",
     "is_project",
-    "refuse_project_file",
+    "roll_back",
     "transaction",
 ]

@@ -21,7 +21,9 @@ KEYS = {
     "log": ["number"],
     "places": ["edition", "entry"],
 }
-BLOCK = 50  # entries under one checksum: enough for speed, and few to lose to one damaged bit
+# A damaged bit costs all the entries under its checksum. So each has its own, unless many come at
+# once: those share about so many checksums, for speed, in blocks of at most so many.
+SHARED, BLOCK = 1000, 50
 END = 2**63 - 1
 
 _as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=zlib.crc32).encode
@@ -40,7 +42,7 @@ def unchecked(sql: sqlite3.Connection, name: str, first: int, last: int) -> list
 
 def add(sql: sqlite3.Connection, name: str, first: int, last: int) -> None:
     """Cover new rows. They are read back, since SQLite may store a value as another type."""
-    step = BLOCK if name == "log" else 1
+    step = min(BLOCK, 1 + (last - first) // SHARED)
     for start in range(first, last + 1, step):
         end = min(start + step - 1, last)
         covered = [name, end, start, crc(unchecked(sql, name, start, end))]

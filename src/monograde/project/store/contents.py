@@ -2,8 +2,11 @@
 
 import io
 import json
+import os
 import sqlite3
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
     from monograde.tables import Spec
 
 PART_BYTES = 64 << 20  # SQLite holds at most 1 GB in a value, so a table is stored in parts
+_ONE_AT_A_TIME = threading.Lock()
+_BAD_BYTES = OSError, TypeError, ValueError
 _NOT_UNDONE = "number NOT IN (SELECT target FROM log WHERE kind = 'undo' AND target IS NOT NULL)"
 
 
@@ -87,10 +92,11 @@ class Store:
     def table(self, table_id: int) -> "pl.DataFrame":
         import polars as pl
 
-        parts = [io.BytesIO(parquet) for _, _, parquet in self._rows("parts", table_id)]
         try:
-            return pl.concat([pl.read_parquet(part) for part in parts], rechunk=True)
-        except pl.exceptions.PolarsError as error:
+            parts = [io.BytesIO(parquet) for _, _, parquet in self._rows("parts", table_id)]
+            with nullcontext() if self._has_checksums else _without_standard_error():
+                return pl.concat([pl.read_parquet(part) for part in parts], rechunk=True)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, *_BAD_BYTES) as error:
             raise sqlite3.DatabaseError("its table cannot be read") from error
 
     def is_grid(self, table_id: int) -> bool:
@@ -98,8 +104,8 @@ class Store:
 
     def table_detail(self, table_id: int) -> Any:
         """What `add_table` was given as `detail`, or None."""
-        text = self._row("tables", table_id)[2] if self._has_checksums else None
-        return None if text is None else json.loads(text)
+        _, _, *detail = self._row("tables", table_id)
+        return json.loads(detail[0]) if any(detail) else None
 
     def add_table(self, table: "pl.DataFrame", grid: bool, detail: Any = None) -> int:
         """Store a table. `detail` is anything that JSON can hold, such as how the table looked."""
@@ -129,3 +135,15 @@ class Store:
         if len(rows) != 1:
             raise sqlite3.DatabaseError(f"a row of its {name} is missing")
         return rows[0]
+
+
+@contextmanager
+def _without_standard_error() -> Iterator[None]:
+    """On damaged Parquet, Polars prints the traces of its threads before it raises."""
+    with _ONE_AT_A_TIME, ExitStack() as restore, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        with suppress(OSError):  # there may be none
+            kept = os.dup(2)
+            restore.callback(os.close, kept)
+            restore.callback(os.dup2, kept, 2)
+            os.dup2(nowhere.fileno(), 2)
+        yield

@@ -8,15 +8,16 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from monograde.errors import ProjectError
-from monograde.project.store import checksums, schema
+from monograde.project.store import checksums, plausible, schema
 from monograde.project.store.contents import Settings, Store
 from monograde.project.store.schema import APPLICATION_ID, FORMAT
 
 WAIT_SECONDS = 60  # for another process to finish writing
+_RECOVER = "`monograde recover PROJECT NEW` saves every answer that is intact to a new project."
 
 
 @contextmanager
-def create(path: Path, strategy: str, seed: int) -> Iterator[Store]:
+def create(path: Path, strategy: str, seed: int, uid: str = "") -> Iterator[Store]:
     """The transaction that makes a new project file, which appears only when it is complete."""
     from monograde.tables.files.atomic import draft_of
 
@@ -27,7 +28,7 @@ def create(path: Path, strategy: str, seed: int) -> Iterator[Store]:
             with _transaction(draft, "IMMEDIATE", path) as sql:
                 schema.upgrade(sql, 0)
                 store = Store(sql)
-                store.add_settings(Settings(uuid.uuid4().hex, strategy, seed))
+                store.add_settings(Settings(uid or uuid.uuid4().hex, strategy, seed))
                 yield store
             _give_name(draft, path)
     except FileExistsError:
@@ -57,26 +58,61 @@ def _give_name(draft: Path, path: Path) -> None:
 
 
 @contextmanager
-def transaction(path: Path, *, write: bool = False) -> Iterator[Store]:
-    """A consistent view of a project file. What is written is on disk when the block ends."""
-    if not path.is_file():
-        raise ProjectError(f"There is no project file {path}. Start one with `monograde init`.")
+def transaction(path: Path, *, write: bool = False, opening: bool = False) -> Iterator[Store]:
+    """A consistent view of a project file. What is written is on disk when the block ends.
+
+    Rows are checked as they are read. `opening` also checks the structure of the whole file.
+    """
+    _require_file(path)
     with _transaction(path, "IMMEDIATE" if write else "DEFERRED", path) as sql:
-        if sql.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise _no_project(path)
-        (version,) = sql.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            raise ProjectError(
-                f"{path} has format {version}, from a newer monograde; this one reads up to "
-                f"format {FORMAT}. Upgrade monograde to open it. The file is unchanged."
-            )
-        if not schema.has_format(sql, version):
-            raise sqlite3.DatabaseError("its tables are not those of its format")
-        if write and version < FORMAT:
+        version = _format(sql, path)
+        migrating = write and version < FORMAT
+        if opening or migrating:
+            _check_whole(sql, version)
+        if migrating:
             schema.upgrade(sql, version)
             checksums.add_all(sql)
-            version = FORMAT
-        yield Store(sql, version)
+        yield Store(sql, FORMAT if migrating else version)
+
+
+def roll_back(path: Path) -> None:
+    """Let SQLite take back a write that a crash left half done, before the bytes are read."""
+    _require_file(path)
+    if Path(f"{path}-journal").exists():
+        with suppress(ProjectError), transaction(path):
+            pass
+
+
+def _require_file(path: Path) -> None:
+    if not path.is_file():
+        raise ProjectError(
+            f"There is no project file {path}.", remedy="Start one with `monograde init`."
+        )
+
+
+def _format(sql: sqlite3.Connection, path: Path) -> int:
+    (application,) = sql.execute("PRAGMA application_id").fetchone()
+    (version,) = sql.execute("PRAGMA user_version").fetchone()
+    if application == APPLICATION_ID and version > FORMAT:
+        raise ProjectError(
+            f"{path} has format {version}, from a newer monograde; this one reads up to "
+            f"format {FORMAT}. The file is unchanged.",
+            remedy="Upgrade monograde to open it. If no newer one has written to it, it is "
+            f"damaged: {_RECOVER}",
+        )
+    if application != APPLICATION_ID or not schema.has_format(sql, version):
+        raise sqlite3.DatabaseError("its tables are not those of its format")
+    return version
+
+
+def _check_whole(sql: sqlite3.Connection, version: int) -> None:
+    # The longer check compares each index with its table, which checksums make needless.
+    check = "quick_check" if version > 1 else "integrity_check"
+    if sql.execute(f"PRAGMA {check}(1)").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError("its pages do not fit together")
+    if version == 1:
+        store = Store(sql, version)
+        plausible.check(store, store.entries_after(0))
 
 
 @contextmanager
@@ -86,44 +122,52 @@ def _transaction(file: Path, mode: str, path: Path) -> Iterator[sqlite3.Connecti
     try:
         sql = sqlite3.connect(file.absolute(), timeout=WAIT_SECONDS, isolation_level=None)
         with closing(sql):
-            sql.execute("PRAGMA synchronous = EXTRA")  # a commit outlasts a power cut
+            try:
+                sql.execute("PRAGMA synchronous = EXTRA")  # a commit outlasts a power cut
+            except UnicodeDecodeError as error:  # SQLite's complaint quotes a damaged schema
+                raise sqlite3.DatabaseError("its schema cannot be read") from error
             sql.execute("PRAGMA fullfsync = ON")  # on macOS too, whose fsync leaves it in a cache
             sql.execute(f"BEGIN {mode}")
             yield sql
             sql.execute("COMMIT")  # closing without it rolls back
     except sqlite3.DatabaseError as error:
-        raise _in_plain_words(error, path) from error
+        raise _in_plain_words(error, file, path) from error
     except UnicodeEncodeError as error:
         raise ProjectError(
             f"{error.object!r} is not valid text, so nothing was saved. Type it again."
         ) from error
 
 
-def _in_plain_words(error: sqlite3.DatabaseError, path: Path) -> ProjectError:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code == sqlite3.SQLITE_NOTADB:
-        return _no_project(path)
+def _in_plain_words(error: sqlite3.DatabaseError, file: Path, path: Path) -> ProjectError:
     remedy = {
         sqlite3.SQLITE_FULL: "Free some space on the disk, then try again.",
         sqlite3.SQLITE_IOERR: "The disk may be full or unplugged: see to that, then try again.",
         sqlite3.SQLITE_BUSY: "Another program is holding the file: close it, then try again.",
         sqlite3.SQLITE_READONLY: "Make the file and its folder writable, or work on a copy.",
         sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
-    }.get(code, "The file is damaged: go back to a copy of it.")
-    return ProjectError(f"Cannot use {path}: {error}. Nothing was changed. {remedy}")
-
-
-def _no_project(path: Path) -> ProjectError:
+    }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+    if remedy or file != path or isinstance(error, sqlite3.DataError | sqlite3.ProgrammingError):
+        return ProjectError(
+            f"Cannot use {path}: {error}. Nothing was changed.", remedy=remedy or ""
+        )
+    if not is_project(path):
+        return ProjectError(
+            f"{path} is not a monograde project.",
+            remedy="The project file comes first in every command; start one with "
+            "`monograde init PROJECT TABLE`.",
+        )
     return ProjectError(
-        f"{path} is not a monograde project. The project file comes first in every command; "
-        "start one with `monograde init PROJECT TABLE`."
+        f"{path} is damaged, so it was neither used nor changed.",
+        remedy=f"Go back to a copy of it. If you have none, {_RECOVER}",
+        setting="recover",
     )
 
 
 def already_there(path: Path) -> ProjectError:
     return ProjectError(
-        f"{path} exists already, and a new project never overwrites a file. Choose another name "
-        "(the project file comes first), or change a project with `monograde update`."
+        f"{path} exists already, and a new project never overwrites a file.",
+        remedy="Choose another name (the project file comes first), or change a project with "
+        "`monograde update`.",
     )
 
 
@@ -134,9 +178,3 @@ def is_project(path: Path) -> bool:
     if page.startswith(b"SQLite format 3\0"):
         return page[68:72] == b"MGRD" or b"a monograde project is append-only" in page
     return page[68:72] == b"MGRD" and page[21:24] == b"@  "  # three bytes that SQLite fixes
-
-
-def refuse_project_file(out: Path) -> None:
-    """Raise if writing `out` would replace a project: any project, under any name or link."""
-    if out.is_file() and is_project(out):
-        raise ProjectError(f"{out} is a project file, which is never overwritten. Name another.")
