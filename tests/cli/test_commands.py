@@ -166,8 +166,16 @@ def test_users_text_is_neither_markup_nor_control_codes():
 
 
 def test_the_demo_reports_what_it_wrote_and_can_run_again():
-    assert "monograde init" in run("demo --budget 6")
+    shown = run("demo --budget 6")
+    assert "The total gives the grade" in shown and "of 100 " in shown and "monograde init" in shown
     result = run_json("demo --budget 6")
+    out = pl.read_csv("demo/loans-graded.csv")
+    declined = out.filter(grade="decline")["decision"]
+    assert (result["found"], result["false_alarms"]) == (
+        (declined == "decline").sum(),
+        (declined != "decline").sum(),
+    )
+    result = run_json("demo --budget 6 --example cars")
     out = pl.read_csv("demo/cars-graded.csv", infer_schema=False)
     assert result["accuracy"] == pytest.approx((out["grade"] == out["economy"]).mean(), abs=1e-4)
     assert (result["questions"], result["settled"]) == (6, (out["source"] != "estimated").sum())

@@ -1,72 +1,69 @@
-"""The command demo: the whole job on the bundled cars, with their recorded economy answering."""
+"""The command demo: the whole job on a bundled table, with its recorded grades answering."""
 
+from enum import StrEnum
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from monograde.cli import wording
 from monograde.cli.options import Force, Json
-from monograde.cli.show import count, print_json, print_table, progress_bar, say
+from monograde.cli.show import print_json, print_table, progress_bar, say
 
-INPUTS = ("cars.csv", "cars.toml", "incidents.toml")
+if TYPE_CHECKING:
+    from monograde.project.demonstrating import Demonstration
+
+
+class Example(StrEnum):
+    loans = "loans"
+    cars = "cars"
 
 
 def demo(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write.")] = Path("demo"),
-    budget: Annotated[int, Option(metavar="N", min=1, help="How many questions to ask.")] = 30,
+    example: Annotated[Example, Option(help="The table to grade.")] = Example.loans,
+    budget: Annotated[int, Option(metavar="N", min=1, help="How many questions to ask.")] = 50,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Grade the bundled cars, with their recorded economy answering.
+    """Grade a bundled table, with its recorded grades answering, and end with a scorecard.
 
     \b
       monograde demo
     """
-    with progress_bar("Grading the cars (the first run also compiles)") as report:
-        from monograde import examples
-        from monograde.project import Project
-        from monograde.project.guarding import guarded
+    with progress_bar("Grading") as report:
+        from monograde.project.demonstrating import demonstrate
 
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in INPUTS:
-            if not (folder / name).exists():
-                (folder / name).write_bytes(examples.read_file(name))
-        out = folder / "cars-graded.csv"
-        steps = []
-        with guarded(out, force=force), TemporaryDirectory() as scratch:
-            project = Project.init(Path(scratch) / "cars.monograde", *examples.cars())
-            for asked in range(1, budget + 1):
-                questions = project.next()["questions"]
-                for question in questions:
-                    project.answer(question["id"], question["values"]["economy"])
-                last = not questions or asked == budget
-                if asked in (5, 10, 20, 50, 100) or last:
-                    graded, progress = project.graded(), project.progress()
-                    right = int((graded["grade"] == graded["economy"]).sum())
-                    steps.append(
-                        {
-                            "questions": asked if questions else asked - 1,
-                            "settled": progress["answered"] + progress["implied"],
-                            "accuracy": round(right / len(graded), 4),
-                        }
-                    )
-                report(asked, budget)
-                if last:
-                    break
-            project.export(out)
+        shown = demonstrate(example.value, folder, budget, force, report)
     if as_json:
-        print_json({**steps[-1], **progress, "steps": steps, "out": str(out)})
+        print_json({**shown["steps"][-1], **shown["progress"], **shown})
         return
-    say(f"{count(progress['rows'], 'car')}, graded low, medium or high in fuel economy.", "bold")
-    say(f"Each car's recorded economy answers for the expert.\n{examples.CARS_CREDIT}\n")
-    print_table(
-        ["questions asked", "rows settled", "accuracy on all rows"],
-        [(step["questions"], step["settled"], f"{step['accuracy']:.1%}") for step in steps],
-    )
-    say(f"\n{wording.progress_line(progress)}\nThe graded table is {out}.")
+    _show(shown)
     _show_next_steps(folder)
+
+
+def _show(shown: "Demonstration") -> None:
+    say(shown["about"], "bold")
+    say(f"Its column {shown['known']} answers for the expert.\n")
+    rare = shown["rarest"]
+    print_table(
+        ["questions asked", "rows graded right", f"{rare} cases found", f"wrongly {rare}"],
+        [
+            (
+                s["questions"],
+                f"{s['accuracy']:.1%}",
+                f"{s['found']} of {shown['rare']}",
+                s["false_alarms"],
+            )
+            for s in shown["steps"]
+        ],
+    )
+    say(f"\nAlways giving the commonest grade would be right on {shown['commonest']:.1%}.")
+    say("\nThe scorecard", "bold")
+    say(shown["scorecard"])
+    say("\nA validation, on rows drawn at random", "bold")
+    say(shown["validation"]["message"])
+    say(f"\nThe graded table is {shown['out']}.")
 
 
 def _show_next_steps(folder: Path) -> None:
@@ -75,6 +72,7 @@ def _show_next_steps(folder: Path) -> None:
     say(f"  {program} init my.monograde my.xlsx --up income --down debt --grades no,maybe,yes")
     say(f"  {program} ask my.monograde")
     say(f"  {program} export my.monograde graded.xlsx")
+    say(f"  {program} scorecard my.monograde")
     say("Or do it all on a page:", "bold")
     say(f"  {program} serve")
     say("Or decide how urgent 96 kinds of incident are:", "bold")

@@ -1,4 +1,4 @@
-"""Two tables to try things on, each as a Polars frame with its spec."""
+"""Three tables to try things on, each as a Polars frame with its spec."""
 
 from importlib.resources import files
 
@@ -22,6 +22,18 @@ def cars() -> tuple[pl.DataFrame, Spec]:
     return table, Spec.from_toml(read_file("cars.toml").decode())
 
 
+def loans() -> tuple[pl.DataFrame, Spec]:
+    """1,500 made-up loan applications, of which few are declined.
+
+    The column `decision` holds what a made-up policy says, so it can answer.
+
+    >>> table, spec = loans()
+    >>> len(table), spec.grades
+    (1500, ('decline', 'refer', 'accept'))
+    """
+    return pl.read_csv(read_file("loans.csv")), Spec.from_toml(read_file("loans.toml").decode())
+
+
 def incidents() -> tuple[pl.DataFrame, Spec]:
     """A grid of 96 kinds of fault in an online service, to be graded by urgency."""
     spec = Spec.from_toml(read_file("incidents.toml").decode())
@@ -29,5 +41,5 @@ def incidents() -> tuple[pl.DataFrame, Spec]:
 
 
 def read_file(name: str) -> bytes:
-    """The content of cars.csv, cars.toml or incidents.toml."""
+    """The content of loans.csv, loans.toml, cars.csv, cars.toml or incidents.toml."""
     return files(__name__).joinpath(name).read_bytes()
