@@ -1,9 +1,15 @@
 """Measure speed and memory, each as a ratio within one run: python -m benchmarks.speed"""
 
 import argparse
+import pkgutil
 from importlib import import_module
+from pathlib import Path
 
-PARTS = ("questions", "dominance", "lower_sets", "cone", "relabel", "commands", "streaming")
+PARTS = [
+    module.name
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)])
+    if module.name not in ("__main__", "timing")
+]
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -113,7 +113,7 @@ def test_a_bad_reply_is_recorded_as_a_failure_and_never_as_a_grade(project, body
 
 
 def test_a_function_may_raise_return_nothing_or_give_a_range(project):
-    replies = iter([None, {"grade": "low"}, ("low", "medium"), " Medium..HIGH\n"])
+    replies = iter([None, {"class": "low"}, ("low", "medium"), " Medium..HIGH\n"])
     seen = []
     run_oracle(project, lambda row: next(replies), 5, on_reply=seen.append)
     assert [reply["grade"] for reply in seen] == [None, None, "low..medium", "medium..high", None]

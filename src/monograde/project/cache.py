@@ -39,7 +39,7 @@ class Cache:
         self.path = path
         self.log = History()
         self._learner: Learner | None = None
-        with transaction(path) as store:
+        with transaction(path, opening=True) as store:
             self.settings = store.settings()
             self._read(store)
         self._edition = edition if len(self.log.editions) == 1 else None

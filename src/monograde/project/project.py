@@ -7,6 +7,7 @@ from monograde.project.methods.changing import Changing
 from monograde.project.methods.handing import Handing
 from monograde.project.methods.looking import Looking
 from monograde.project.methods.mending import Mending
+from monograde.project.methods.recovering import Recovering
 from monograde.project.methods.simulating import Simulating
 from monograde.project.methods.studying import Studying
 from monograde.project.methods.team import Teaming
@@ -15,7 +16,16 @@ from monograde.project.oracle import Oracle, Run, run_oracle
 
 
 class Project(
-    Changing, Answering, Teaming, Looking, Handing, Viewing, Mending, Studying, Simulating
+    Changing,
+    Answering,
+    Teaming,
+    Looking,
+    Handing,
+    Viewing,
+    Mending,
+    Studying,
+    Simulating,
+    Recovering,
 ):
     """A table, its spec and every answer given, in one file.
 
