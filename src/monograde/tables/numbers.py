@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, thousands marks, percent and currency signs."""
 
 import re
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,6 +12,8 @@ CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACR])?\p{Sc}|(?:zł|Kč|Ft|kr)\.?"
     r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
 )
+# These signs, set in front, go with a decimal point.
+_THOUSANDS_OF_MONEY = r"^[-(]?(?:US|CA|AU|NZ|HK)?[$£¥₹]-?[0-9]{1,3},[0-9]{3}\b"
 TWO_WAYS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"  # 1.234: a little over one, or over a thousand
 
 
@@ -44,7 +47,9 @@ def read_numbers(text: pl.Series, one_unit: bool = True) -> Readings:
     whole = [_whole_numbers(digits) for digits in (point, comma)]
     if whole[0] is not None and whole[1] is not None:
         rivals = [whole[0].cast(pl.Int128), whole[1].cast(pl.Int128)]
-    return Readings.of_rivals({".": rivals[0], ",": rivals[1]})
+    found = Readings.of_rivals({".": rivals[0], ",": rivals[1]})
+    thousands = not found.shown and text.str.contains(_THOUSANDS_OF_MONEY).any()
+    return replace(found, shown=frozenset(".")) if thousands else found
 
 
 def read_plain_numbers(text: pl.Series) -> Readings | None:
