@@ -41,7 +41,7 @@ class Mark(NamedTuple):
     answer: str  # of a range, the grade that is nearest to `grade`
 
 
-class Reply(NamedTuple):
+class DrawnRow(NamedTuple):
     """What became of one drawn row: its first answer, and the first that is not undone."""
 
     first: tuple[Entry, Mark]
@@ -206,7 +206,7 @@ def _is_old(cache: Cache, mark: Mark, marked: list[tuple[Entry, Mark]]) -> bool:
     )
 
 
-def _latest(log: History, marked: list[tuple[Entry, Mark]]) -> tuple[list[Reply], int, int]:
+def _latest(log: History, marked: list[tuple[Entry, Mark]]) -> tuple[list[DrawnRow], int, int]:
     """`_replies` of the last validation that has a clear one, or else of the very last."""
     revisions = sorted({mark.revision for _, mark in marked}, reverse=True)
     for revision in revisions:
@@ -218,18 +218,18 @@ def _latest(log: History, marked: list[tuple[Entry, Mark]]) -> tuple[list[Reply]
 
 def _replies(
     log: History, marked: list[tuple[Entry, Mark]], revision: int
-) -> tuple[list[Reply], int, int]:
+) -> tuple[list[DrawnRow], int, int]:
     """One validation's replies, how many rows it drew, and how many replies lie beyond those.
 
     Asking records nothing, so the draw is taken to reach as far as about half of it has a reply.
     Rows that were picked by hand lie scattered far beyond that.
     """
-    by_place: dict[int, Reply] = {}
+    by_place: dict[int, DrawnRow] = {}
     for entry, mark in marked:
         if mark.revision == revision:
-            reply = by_place.setdefault(mark.place, Reply((entry, mark), None))
+            reply = by_place.setdefault(mark.place, DrawnRow((entry, mark), None))
             if reply.kept is None and entry.number not in log.undone:
-                by_place[mark.place] = Reply(reply.first, (entry, mark))
+                by_place[mark.place] = DrawnRow(reply.first, (entry, mark))
     replies = [by_place[place] for place in sorted(by_place)]
     marks = (reply.first[1] for reply in replies)
     reached = max(
