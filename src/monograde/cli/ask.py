@@ -8,7 +8,7 @@ from typer import Option
 from monograde.cli import measures, reasons, resolving, wording
 from monograde.cli.keys import Keys
 from monograde.cli.options import By, ProjectFile, Review, open_project
-from monograde.cli.show import count, progress_bar, safe, say
+from monograde.cli.show import count, print_table, progress_bar, safe, say
 from monograde.errors import MonogradeError, SpecError, StaleError
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ class Interview:
         self.entries: list[int] = []  # this sitting's, so that undo never takes another's
         self.answered: Recorded | None = None  # the last answer, which may yet get reasons
         self.replied = 0.0
+        self.defined = False  # whether the columns and grades have been explained
         self.peeked: set[str] = set()  # ids whose bounds were shown
 
     def run(self) -> None:
@@ -165,7 +166,7 @@ class Interview:
         if keys.single:
             time.sleep(max(self.replied + PAUSE - time.monotonic(), 0))
         say(f"\nCase {safe(id)}{place}", "bold")
-        wording.show_case(project, id)
+        self._show(id)
         keys.show()
         while True:
             action, grade = keys.read()
@@ -229,6 +230,22 @@ class Interview:
             if len(self.entries) % ADVISE_EVERY == 0 and not self.validating:
                 say(project.advice()["message"], "cyan")
             return True
+
+    def _show(self, id: str) -> None:
+        """The case, with its levels' definitions if it has any. The first time, the other words'."""
+        found = self.project.definitions()
+        if not (columns := found["columns"]):
+            wording.show_case(self.project, id)
+            return
+        if not self.defined:
+            words = {name: own["definition"] for name, own in columns.items()}
+            for name, text in [*words.items(), *found["grades"].items()]:
+                if text:
+                    say(safe(f"{name}: {text}"), "dim")
+            self.defined = True
+        shown = wording.case_text(self.project, id).items()
+        levels = {name: own["levels"] for name, own in columns.items()}
+        print_table(["", "", ""], ([n, v, levels.get(n, {}).get(v, "")] for n, v in shown))
 
     def _why(self) -> None:
         if self.answered is None:

@@ -12,7 +12,6 @@ from monograde.cli.options import (
     Force,
     Grades,
     Json,
-    Known,
     SpecFile,
     TableFile,
     Up,
@@ -26,7 +25,9 @@ if TYPE_CHECKING:
 
 def check(
     table: TableFile,
-    known: Known,
+    known: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that holds the known grades.")
+    ] = None,
     spec: SpecFile = None,
     up: Up = None,
     down: Down = None,
@@ -49,14 +50,17 @@ def check(
     \b
       monograde check loans.csv --spec loans.toml --known decision
       monograde check loans.csv --spec loans.toml --known decision --repair repaired.csv
+      monograde check deployer.json
     """
     with progress_bar("Checking"):
-        from monograde.project import Project
+        from monograde.project import Project, is_decision_table
         from monograde.project.guarding import guarded
         from monograde.tables import write_table
 
         with guarded(repair, inputs=[table, spec], force=force) if repair else nullcontext():
-            found = Project.check(table, load_spec(spec, up, down, grades), known, limit=limit)
+            own_spec = is_decision_table(table) and not (spec or up or down or grades)
+            ordered = None if own_spec else load_spec(spec, up, down, grades)
+            found = Project.check(table, ordered, known, limit=limit)
             if repair is not None:
                 write_table(found.repaired, repair)
 

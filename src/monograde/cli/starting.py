@@ -38,7 +38,7 @@ def init(
     down: Down = None,
     grades: Grades = None,
     grid: Annotated[
-        bool, Option("--grid", help="In place of TABLE: every combination of the spec's levels.")
+        bool, Option("--grid", help="Every combination of the spec's levels, or of an SSVC table's.")
     ] = False,
     known: Annotated[
         str | None, Option(metavar="COLUMN", help="Take this column's grades as answers.")
@@ -56,18 +56,20 @@ def init(
       monograde init loans.monograde loans.xlsx --spec loans.toml
       monograde init loans.monograde loans.csv --up income --down debt --grades no,maybe,yes
       monograde init policy.monograde --grid --spec policy.toml
+      monograde init deployer.monograde deployer.json
     """
-    if grid == (table is not None):
+    from monograde.project import Project, is_decision_table
+
+    own_spec = is_decision_table(table) and not (spec or up or down or grades)
+    if grid == (table is not None) and not own_spec:
         raise MonogradeError(
             "Give the project file, then either a table or --grid: "
             "monograde init loans.monograde loans.csv --spec loans.toml"
         )
     with progress_bar("Reading the table"):
-        from monograde.project import Project
-
-        ordered = load_spec(spec, up, down, grades)
+        ordered = None if own_spec else load_spec(spec, up, down, grades)
         project = Project.init(
-            path, table, ordered, known=known, by=by, strategy=strategy, seed=seed
+            path, table, ordered, grid=grid, known=known, by=by, strategy=strategy, seed=seed
         )
         progress, blank_rows = project.progress(), project.blanks()["rows"]
     if as_json:
@@ -76,6 +78,9 @@ def init(
     say(f"Started {path}. {wording.progress_line(progress)}")
     wording.show_blank_rows(project)
     _warn_of_unused_ids(project)
+    if own_spec and not progress["estimated"]:
+        say(f"To change a cell: `{wording.command('answer', path, 'ID', 'GRADE')}`, or `serve`.")
+        return
     say(f"Grade in the terminal with `{wording.command('ask', path)}`, or on a page with `serve`.")
 
 

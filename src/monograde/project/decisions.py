@@ -11,6 +11,7 @@ import polars as pl
 from monograde.errors import ProjectError
 from monograde.handover.export import free_names
 from monograde.handover.ssvc import Origin, ssvc_document
+from monograde.learning import SOURCES
 from monograde.project.cache import Cache
 from monograde.tables import atomic_write, match_key, write_table
 from monograde.tables.names import listed
@@ -76,7 +77,8 @@ def fault(cache: Cache, *, ssvc: bool) -> ProjectError | None:
             f"{some}, so the decision table would break its own order.",
             remedy="`monograde ask --resolve` goes through the clashes.",
         )
-    if cells := int(np.count_nonzero(learner.state.is_estimated & ~cache.edition.cases.blank)):
+    estimated = learner.sources() == SOURCES.index("estimated")
+    if cells := int(np.count_nonzero(estimated & ~cache.edition.cases.blank)):
         some = "1 cell is" if cells == 1 else f"{cells:,} cells are"
         return ProjectError(
             f"{some} only estimated, and a decision table could not show that.",

@@ -1,5 +1,6 @@
 """A table or a spec, as a file or in memory."""
 
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,11 +8,48 @@ from typing import Any
 
 import polars as pl
 
+from monograde.errors import SpecError, TableError
 from monograde.project.edition import Edition
 from monograde.tables import FilePath, Spec, make_grid, read_table, read_with_look, to_polars
 
+HEAD = 2_000_000  # bytes, within which a decision table names its decision points
 
-def as_spec(spec: Spec | FilePath) -> Spec:
+
+def is_decision_table(table: Any) -> bool:
+    """Whether it is a file that holds an SSVC decision table, or is meant to."""
+    if not isinstance(table, str | os.PathLike) or not os.path.isfile(table):
+        return False
+    if not os.access(table, os.R_OK):
+        return False
+    with open(table, "rb") as file:
+        head = file.read(HEAD)
+    text = head.decode(json.detect_encoding(head), "ignore")
+    return text.lstrip().startswith("{") and '"decision_points"' in text
+
+
+def read_decisions(
+    table: Any, spec: object, known: str | None, *, afresh: bool = False
+) -> tuple[Edition, pl.Series]:
+    """An SSVC decision table, and its outcome for each row."""
+    from monograde.tables.ssvc import read_decision_table
+
+    if spec is not None or known is not None:
+        raise SpecError(
+            f"{Path(table).name} is a decision table, which brings its own spec and grades.",
+            remedy="Give neither a spec nor a column of known grades.",
+        )
+    read = read_decision_table(Path(table), afresh=afresh)
+    about = {"ssvc": read.document}
+    edition = Edition(read.table, read.spec, grid=True, source=Path(table).name, about=about)
+    return edition, read.outcomes
+
+
+def as_spec(spec: Spec | FilePath | None) -> Spec:
+    if spec is None:
+        raise SpecError(
+            "The spec is missing: only an SSVC decision table brings its own.",
+            remedy="Give one, which names the grades and says how each column is ordered.",
+        )
     return spec if isinstance(spec, Spec) else Spec.load(Path(spec))
 
 
@@ -27,6 +65,11 @@ def as_edition(
     """A file, a frame, or None for the grid of the spec's levels."""
     if table is None:
         return Edition(make_grid(spec), spec, grid=True, about=about)
+    if is_decision_table(table):
+        raise TableError(
+            f"{Path(table).name} is a decision table, which can only start a project.",
+            remedy="Start one from it, and bring these answers over with `answer --from`.",
+        )
     if isinstance(table, str | os.PathLike):
         frame, look = read_with_look(table, spec, known)
         return Edition(frame, spec, look, source=Path(table).name, about=about)

@@ -4,6 +4,7 @@ from typing import Any
 
 from monograde.project.methods.answering import Answering
 from monograde.project.methods.changing import Changing
+from monograde.project.methods.deciding import Deciding
 from monograde.project.methods.handing import Handing
 from monograde.project.methods.looking import Looking
 from monograde.project.methods.mending import Mending
@@ -21,6 +22,7 @@ class Project(
     Teaming,
     Looking,
     Handing,
+    Deciding,
     Viewing,
     Mending,
     Studying,

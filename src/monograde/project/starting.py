@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from monograde.errors import ProjectError
 from monograde.learning.strategies import STRATEGIES
@@ -12,6 +13,7 @@ from monograde.project.history import History
 from monograde.project.known import given_grades
 from monograde.project.recording import case_entries
 from monograde.project.store import create
+from monograde.tables import known_grades
 
 LONGEST_NAME = 200
 
@@ -25,7 +27,9 @@ def start(
     strategy: str,
     seed: int,
     name: str | None,
+    outcomes: pl.Series | None = None,
 ) -> None:
+    """The answers come from the table's column `known`, or else from `outcomes`, one to a row."""
     edition.validate()
     if not 0 <= seed < 2**32:
         raise ProjectError(
@@ -37,7 +41,11 @@ def start(
         )
     entries = [] if name is None else [naming(name)]
     if known is not None:
-        entries += _known_answers(edition, known, History().grader(by))
+        given = given_grades(edition.table, known, edition.spec)
+        entries += _known_answers(edition, *given, known, by)
+    elif outcomes is not None:
+        given = known_grades(outcomes.to_frame(), outcomes.name, edition.spec)
+        entries += _known_answers(edition, *given, outcomes.name, by)
     with create(path, strategy, seed) as store:
         table_id = store.add_table(edition.table, edition.grid, edition.detail)
         first = Entry(kind="start", table_id=table_id, spec_id=store.add_spec(edition.spec))
@@ -52,9 +60,8 @@ def naming(name: str) -> Entry:
     return Entry(kind="name").with_facts(name=name)
 
 
-def _known_answers(edition: Edition, known: str, grader: str | None) -> list[Entry]:
-    grades = edition.spec.grades
-    low, high = given_grades(edition.table, known, edition.spec)
+def _known_answers(edition: Edition, low: np.ndarray, high: np.ndarray, known: str, by: str | None) -> list[Entry]:
+    grades, grader = edition.spec.grades, History().grader(by)
     rows = np.flatnonzero(low >= 0)
     ranges = list(zip(low[rows].tolist(), high[rows].tolist(), strict=True))
     # Marked as peeked: nobody knows that these were given blind, so none is a spot check.

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from monograde.errors import ProjectError
 from monograde.project import starting, updating
-from monograde.project.inputs import as_edition, as_spec
+from monograde.project.inputs import as_edition, as_spec, is_decision_table, read_decisions
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
     Updated,
@@ -22,8 +22,9 @@ class Changing(Opened):
         cls,
         path: FilePath,
         table: Any,
-        spec: Spec | FilePath,
+        spec: Spec | FilePath | None = None,
         *,
+        grid: bool = False,
         known: str | None = None,
         by: str | None = None,
         strategy: str = "auto",
@@ -34,12 +35,20 @@ class Changing(Opened):
 
         `table` is a file, a pandas or Polars frame, or None for the grid of every combination of
         the spec's levels. The grades in the column `known` become answers, given `by` a grader.
+
+        An SSVC decision table brings its own spec, and its outcomes become answers; with `grid`,
+        they are left out.
         """
         if os.path.lexists(path):
             raise already_there(Path(path))
-        edition = as_edition(table, as_spec(spec), known)
+        if is_decision_table(table):
+            edition, outcomes = read_decisions(table, spec, known, afresh=grid)
+        elif grid and table is not None:
+            raise ProjectError("A grid is made from a spec or a decision table, not from rows.")
+        else:
+            edition, outcomes = as_edition(table, as_spec(spec), known), None
         starting.start(
-            Path(path), edition, known=known, by=by, strategy=strategy, seed=seed, name=name
+            Path(path), edition, known=known, by=by, strategy=strategy, seed=seed, name=name, outcomes=outcomes
         )
         return cls(path, _edition=edition)
 
