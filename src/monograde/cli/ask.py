@@ -232,7 +232,7 @@ class Interview:
             return True
 
     def _show(self, id: str) -> None:
-        """The case, with its levels' definitions if it has any. The first time, the other words'."""
+        """The case with its levels' definitions, if any. The first time, the other words' too."""
         found = self.project.definitions()
         if not (columns := found["columns"]):
             wording.show_case(self.project, id)

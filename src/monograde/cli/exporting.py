@@ -16,15 +16,25 @@ if TYPE_CHECKING:
     from monograde.project.results import Written
 
 
-def export(path: ProjectFile, out: OutFile, force: Force = False, as_json: Json = False) -> None:
+def export(
+    path: ProjectFile,
+    out: OutFile,
+    format: Annotated[
+        str | None,
+        Option(metavar="NAME", help="For a finished grid: ssvc (as .json) or decision-table."),
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
     """Write the table with each row's grade and its source.
 
     \b
       monograde export loans.monograde graded.xlsx
+      monograde export policy.monograde policy.json --format ssvc
     """
     with progress_bar("Grading"):
         project = open_project(path)
-        written = project.export(out, force=force)
+        written = project.export(out, format=format, force=force)
     _show_written(written, as_json)
     if not as_json:
         say(wording.progress_line(project.progress()))

@@ -38,7 +38,8 @@ def init(
     down: Down = None,
     grades: Grades = None,
     grid: Annotated[
-        bool, Option("--grid", help="Every combination of the spec's levels, or of an SSVC table's.")
+        bool,
+        Option("--grid", help="Every combination of the spec's levels, or of an SSVC table's."),
     ] = False,
     known: Annotated[
         str | None, Option(metavar="COLUMN", help="Take this column's grades as answers.")

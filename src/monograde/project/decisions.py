@@ -16,6 +16,8 @@ from monograde.project.cache import Cache
 from monograde.tables import atomic_write, match_key, write_table
 from monograde.tables.names import listed
 
+FORMATS = ("ssvc", "decision-table")
+
 
 class ColumnDefinition(TypedDict):
     definition: str | None
@@ -87,8 +89,11 @@ def fault(cache: Cache, *, ssvc: bool) -> ProjectError | None:
     return None
 
 
-def write(cache: Cache, out: Path, name: str, *, ssvc: bool) -> int:
+def write(cache: Cache, out: Path, name: str, format: str) -> int:
     """Write the finished table, as SSVC's JSON or as plain rows. Returns how many it has."""
+    if format not in FORMATS:
+        raise ProjectError(f"There is no format {format!r}.", remedy=f"Use {' or '.join(FORMATS)}.")
+    ssvc = format == "ssvc"
     if ssvc and out.suffix.lower() != ".json":
         raise ProjectError(f"Cannot write SSVC to {out}.", remedy="End its name in .json.")
     if error := fault(cache, ssvc=ssvc):

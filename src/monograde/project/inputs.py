@@ -17,11 +17,11 @@ HEAD = 2_000_000  # bytes, within which a decision table names its decision poin
 
 def is_decision_table(table: Any) -> bool:
     """Whether it is a file that holds an SSVC decision table, or is meant to."""
-    if not isinstance(table, str | os.PathLike) or not os.path.isfile(table):
+    if not isinstance(table, str | os.PathLike) or not Path(table).is_file():
         return False
     if not os.access(table, os.R_OK):
         return False
-    with open(table, "rb") as file:
+    with Path(table).open("rb") as file:
         head = file.read(HEAD)
     text = head.decode(json.detect_encoding(head), "ignore")
     return text.lstrip().startswith("{") and '"decision_points"' in text

@@ -60,7 +60,9 @@ def naming(name: str) -> Entry:
     return Entry(kind="name").with_facts(name=name)
 
 
-def _known_answers(edition: Edition, low: np.ndarray, high: np.ndarray, known: str, by: str | None) -> list[Entry]:
+def _known_answers(
+    edition: Edition, low: np.ndarray, high: np.ndarray, known: str, by: str | None
+) -> list[Entry]:
     grades, grader = edition.spec.grades, History().grader(by)
     rows = np.flatnonzero(low >= 0)
     ranges = list(zip(low[rows].tolist(), high[rows].tolist(), strict=True))

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +56,7 @@ def read_decision_table(path: Path, *, afresh: bool = False) -> DecisionTable:
         columns = {names[id]: list(levels[id].values()) for id in points if id != outcome}
         spec = Spec.from_dict({"grades": list(levels[outcome].values()), "columns": columns})
         grid, lines = make_grid(spec), []
-        with suppress(TableError) if afresh else suppress():
+        with suppress(TableError) if afresh else nullcontext():
             lines = _lines(document.get("mapping", []), levels, outcome)
     except MonogradeError as error:
         error.place = error.place or path.name
@@ -112,9 +112,7 @@ def _load(path: Path) -> dict[str, Any]:
     return document
 
 
-def _lines(
-    mapping: Any, levels: dict[str, dict[str, str]], outcome: str
-) -> list[list[str | None]]:
+def _lines(mapping: Any, levels: dict[str, dict[str, str]], outcome: str) -> list[list[str | None]]:
     """The mapping in the values' names. A line may leave its outcome open."""
     if not isinstance(mapping, list) or not all(isinstance(line, dict) for line in mapping):
         raise TableError("The mapping is not a list of lines, each with a key for every point.")
@@ -122,7 +120,7 @@ def _lines(
     for number, line in enumerate(mapping, 1):
         if strangers := [id for id in line if id not in levels]:
             raise TableError(
-                f"Line {number} of the mapping names {listed(strangers)}, which is no decision point."
+                f"In line {number} of the mapping, {listed(strangers)} is no decision point."
             )
         for id, names in levels.items():
             key = line.get(id) or ""

@@ -48,7 +48,14 @@ class Changing(Opened):
         else:
             edition, outcomes = as_edition(table, as_spec(spec), known), None
         starting.start(
-            Path(path), edition, known=known, by=by, strategy=strategy, seed=seed, name=name, outcomes=outcomes
+            Path(path),
+            edition,
+            known=known,
+            by=by,
+            strategy=strategy,
+            seed=seed,
+            name=name,
+            outcomes=outcomes,
         )
         return cls(path, _edition=edition)
 

@@ -12,7 +12,7 @@ from monograde.handover.report import write_report
 from monograde.handover.rules import Rules, make_rules
 from monograde.handover.scorecard import Scorecard, form_for
 from monograde.handover.scorecard.fitting import make_scorecard
-from monograde.project import explaining
+from monograde.project import decisions, explaining
 from monograde.project.applying import apply_grades
 from monograde.project.guarding import guarded
 from monograde.project.inputs import as_table
@@ -46,9 +46,16 @@ class Handing(Opened):
             edition.table if rows is None else rows, edition.spec, grading, edition.ids
         )
 
-    def export(self, out: FilePath, *, force: bool = False) -> Written:
-        """Write the graded table, atomically, in the format that its suffix names."""
+    def export(self, out: FilePath, *, format: str | None = None, force: bool = False) -> Written:
+        """Write the graded table, atomically, in the format that its suffix names.
+
+        A finished grid can go as a "decision-table", with only its levels and grades, or as "ssvc".
+        Both are refused while a cell clashes or is only estimated.
+        """
         with guarded(out, force=force):
+            if format is not None:
+                rows = decisions.write(self._now, Path(out), self.name, format)
+                return Written(out=str(out), rows=rows, renamed={})
             graded = self.graded()
             write_table(graded, Path(out))
         names = free_names(COLUMNS, self._cache.edition.table.columns)

@@ -20,7 +20,13 @@ class Studying(Opened):
         return shares.shares(self._now)
 
     @staticmethod
-    def check(table: Any, spec: Spec | FilePath | None = None, known: str | None = None, *, limit: int = 10) -> audit.Audit:
+    def check(
+        table: Any,
+        spec: Spec | FilePath | None = None,
+        known: str | None = None,
+        *,
+        limit: int = 10,
+    ) -> audit.Audit:
         """Audit the grades in the column `known` of a file or frame. It needs no project.
 
         An SSVC decision table brings its own spec and grades.
