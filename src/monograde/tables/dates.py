@@ -115,7 +115,11 @@ def _moments(parts: pl.DataFrame, numeric_order: str) -> pl.Series:
     zone = pl.col("zone").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64).fill_null(0)
     offset = pl.duration(minutes=zone.sign() * (zone.abs() // 100 * 60 + zone.abs() % 100))
     moment = pl.coalesce(*days) + _clock() - offset
-    return parts.select(pl.when(_number("hour") <= 24, pl.col("fraction").is_null() | pl.col("second").is_not_null()).then(moment)).to_series()
+    return parts.select(
+        pl.when(
+            _number("hour") <= 24, pl.col("fraction").is_null() | pl.col("second").is_not_null()
+        ).then(moment)
+    ).to_series()
 
 
 def _clock(hour: str = "hour", minute: str = "minute", second: str = "second") -> pl.Expr:

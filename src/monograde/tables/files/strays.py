@@ -116,7 +116,10 @@ def _begins_with_units(frame: pl.DataFrame, spec: Spec) -> bool:
     """Whether the first row has only units such as "(kg)", "$" or "-", and only above figures."""
     head = pl.DataFrame([as_text(cells).str.strip_chars() for cells in frame.head(3)])
     filled = [cells for cells in head if cells[0]]
-    nameless = frame.columns[0] not in (find_column(frame, name) for name in spec.columns) and not head[0, 0]
+    nameless = (
+        frame.columns[0] not in (find_column(frame, name) for name in spec.columns)
+        and not head[0, 0]
+    )
     return (
         head.height == 3
         and all(cells[1:].str.contains("[0-9]").all(ignore_nulls=False) for cells in filled)
