@@ -1,16 +1,16 @@
 """The report: complete, self-contained, and with the user's text as text."""
 
 import base64
+import hashlib
 from html.parser import HTMLParser
+from importlib.metadata import version
 from xml.etree import ElementTree
 
 import polars as pl
 import pytest
 
-from monograde import Learner, Spec
+from monograde import Project, Spec
 from monograde.errors import TableError
-from monograde.handover.report import write_report
-from monograde.tables import row_ids
 
 MARKUP = "<u>$x_{$&"
 
@@ -30,26 +30,40 @@ class Page(HTMLParser):
 
 
 @pytest.fixture
-def parts():
+def project(tmp_path):
     levels = [f"{MARKUP}1", "中", "c"]
-    rows = [(f"{MARKUP}{a}{level}", a, level) for a in range(4) for level in levels]
-    table = pl.DataFrame(rows, ["id", f"{MARKUP}a", "b"], orient="row")
+    rows = [(f"{MARKUP}{a}{level}", a, level) for a in range(8) for level in levels]
+    pl.DataFrame(rows, ["id", f"{MARKUP}a", "b"], orient="row").write_csv(tmp_path / "cases.csv")
     columns = {f"{MARKUP}a": "up", "b": levels}
     spec = Spec.from_dict({"grades": [f"{MARKUP}no", "yes"], "id": "id", "columns": columns})
-    return Learner(table, spec=spec), table, spec, row_ids(table, spec)
+    return Project.init(tmp_path / "p.monograde", tmp_path / "cases.csv", spec)
 
 
 @pytest.mark.filterwarnings("error")
-def test_the_report_holds_every_part_and_shows_markup_as_text(parts, tmp_path):
-    learner = parts[0]
+def test_the_report_holds_every_part_and_shows_markup_as_text(project, tmp_path):
     for row, grade in ((0, f"{MARKUP}no"), (4, "yes"), (7, f"{MARKUP}no"), (11, "yes")):
-        learner.tell(row, grade, by=f"{MARKUP}by")
-    write_report(*parts, tmp_path / "report.html", f"{MARKUP}title")
-    page = Page(tmp_path / "report.html")
+        project.answer(project.ids[row], grade, by=f"{MARKUP}by")
+    project.add_rule({f"{MARKUP}a": 7}, at_least="yes")
+    (drawn,) = project.next(validate=True)["questions"]
+    project.answer(drawn["id"], project.explain(drawn["id"])["grade"], validate=True, by="Bo")
+    project.report(tmp_path / "report.html", title=f"{MARKUP}title")
+    page, status = Page(tmp_path / "report.html"), project.status()
     assert not page.tags & {"u", "script", "link", "a"}
-    for text in ("1 pair of answers", "held in 0 of 1", "2 clashing answers", "At least yes"):
+    for text in (
+        "1 pair of answers",
+        "2 clashing answers",
+        "At least yes",
+        "a is 7 or more",
+        "a 1 against 2",
+        "was graded yes",
+        "cases.csv",
+        hashlib.sha256((tmp_path / "cases.csv").read_bytes()).hexdigest(),
+        f"monograde {version('monograde')}",
+        status["validation"]["message"],
+        project.scorecard().outline()["agreement"],
+    ):
         assert text in page.text
-    for text in ("title", "by", "no", "a is at least 3", "1中"):
+    for text in ("title", "by", "no", "a is at least 7", "1中"):
         assert MARKUP + text in page.text
 
     kinds, pictures = zip(*(address.split(",") for address in page.addresses), strict=True)
@@ -58,12 +72,13 @@ def test_the_report_holds_every_part_and_shows_markup_as_text(parts, tmp_path):
     assert f"{MARKUP}a" in the_map and "中" in the_map
 
 
-def test_a_report_with_no_answers_says_so(parts, tmp_path):
-    write_report(*parts, tmp_path / "report.html", "Empty")
+def test_a_report_with_no_answers_says_so(project, tmp_path):
+    project.report(tmp_path / "report.html")
     text = Page(tmp_path / "report.html").text
-    assert "None was asked yet" in text and "no rules yet" in text
+    for part in ("None was asked yet", "no rules yet", "accuracy is not measured", "Nobody has"):
+        assert part in text
 
 
-def test_a_missing_folder_gives_a_clear_message(parts, tmp_path):
+def test_a_missing_folder_gives_a_clear_message(project, tmp_path):
     with pytest.raises(TableError, match="Cannot write"):
-        write_report(*parts, tmp_path / "nowhere" / "report.html", "Lost")
+        project.report(tmp_path / "nowhere" / "report.html")

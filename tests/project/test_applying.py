@@ -1,32 +1,31 @@
 """Streamed grading of new rows, and the same work on a real Dask cluster."""
 
 import sys
+from collections import Counter
 
 import numpy as np
 import polars as pl
 import pytest
 
-from monograde import Learner, examples
+from monograde import Project, examples
 from monograde.errors import MonogradeError, TableError
-from monograde.handover.export import with_grades
 from monograde.learning import cluster
 from monograde.learning.simulation import simulate
-from monograde.project.applying import apply_grades
-from monograde.tables import row_ids, write_table
+from monograde.tables import write_table
 
 CARS, SPEC = examples.cars()
-IDS = row_ids(CARS, SPEC)
 FIRST = next(iter(SPEC.columns))
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
 @pytest.fixture(scope="module")
-def learner():
-    learner = Learner(CARS, spec=SPEC, strategy="greedy")
+def project(tmp_path_factory):
+    path = tmp_path_factory.mktemp("cars") / "cars.monograde"
+    project = Project.init(path, CARS, SPEC, strategy="greedy")
     for _ in range(12):
-        row = learner.ask()
-        learner.tell(row, CARS["economy"][row])
-    return learner
+        (question,) = project.next()["questions"]
+        project.answer(question["id"], question["values"]["economy"])
+    return project
 
 
 @pytest.fixture
@@ -47,38 +46,40 @@ def scheduler():
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
-def test_batches_give_what_the_whole_table_gives(learner, new_rows, tmp_path, suffix):
+def test_batches_give_what_the_whole_table_gives(project, new_rows, tmp_path, suffix):
     source, out, whole = (tmp_path / f"{name}{suffix}" for name in ("new", "out", "whole"))
     write_table(new_rows, source)
-    write_table(with_grades(new_rows, SPEC, learner.grading(new_rows), IDS), whole)
+    write_table(graded := project.graded(new_rows), whole)
     counts = []
-    written = apply_grades(learner, SPEC, source, out, progress=counts.append, ids=IDS)
+    written = project.apply(source, out, progress=counts.append)
     read = pl.read_parquet if suffix == ".parquet" else lambda path: path.read_bytes()
     assert np.array_equal(read(out), read(whole))
-    assert written == {"out": str(out), "rows": len(CARS), "renamed": {"grade": "monograde_grade"}}
+    assert (written["rows"], written["renamed"]) == (len(CARS), {"grade": "monograde_grade"})
+    assert Counter(written["grades"]) == Counter(graded["monograde_grade"])
+    assert Counter(written["sources"]) == Counter(graded["source"])
     assert len(counts) > 2 and counts[-1] == len(CARS)
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])
 def test_a_late_fault_names_its_line_and_leaves_the_output_alone(
-    learner, new_rows, tmp_path, request, on_cluster
+    project, new_rows, tmp_path, request, on_cluster
 ):
     source, out = tmp_path / "new.parquet", tmp_path / "out.csv"
     write_table(new_rows.with_columns(new_rows[FIRST].scatter(349, float("inf"))), source)
     out.write_text("earlier")
     address = request.getfixturevalue("scheduler") if on_cluster else None
     with pytest.raises(TableError, match=r"new.parquet.* 350"):
-        apply_grades(learner, SPEC, source, out, address, ids=IDS)
+        project.apply(source, out, scheduler=address, force=True)
     assert out.read_text() == "earlier"
     assert sorted(tmp_path.iterdir()) == [source, out]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
-def test_apply_on_two_workers_equals_one_process(learner, new_rows, tmp_path, scheduler, suffix):
+def test_apply_on_two_workers_equals_one_process(project, new_rows, tmp_path, scheduler, suffix):
     source = tmp_path / f"new{suffix}"
     write_table(new_rows, source)
-    apply_grades(learner, SPEC, source, tmp_path / "here.csv", ids=IDS)
-    apply_grades(learner, SPEC, source, tmp_path / "there.csv", scheduler, ids=IDS)
+    project.apply(source, tmp_path / "here.csv")
+    project.apply(source, tmp_path / "there.csv", scheduler=scheduler)
     assert (tmp_path / "here.csv").read_bytes() == (tmp_path / "there.csv").read_bytes()
 
 

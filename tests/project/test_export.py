@@ -1,12 +1,16 @@
 import os
 
+import openpyxl
 import polars as pl
 import pytest
 
+from monograde import Project, Spec
 from monograde.errors import ProjectError
-from monograde.handover.export import COLUMNS
+from monograde.handover.export import added_names
 from monograde.tables import read_table
 from tests.project.small import square, start
+
+COLUMNS = added_names(["low", "medium", "high"])
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
@@ -30,6 +34,14 @@ def test_grade_keeps_clashing_answers_and_predicted_is_monotone(tmp_path):
     graded = project.graded()
     clashing = graded.filter("clash").select("name", "grade").rows()
     assert clashing == [("22", "high"), ("33", "low")]
+    assert graded.filter("clash")["because"].to_list() == [
+        "clashes with case 33",
+        "clashes with case 22",
+    ]
+    assert project.export(tmp_path / "out.csv")["clashing"] == 2
+    chances = graded.select(COLUMNS[-3:]).to_numpy()
+    reach = chances[:, ::-1].cumsum(axis=1).round(4).reshape(5, 5, 3)
+    assert (reach[..., -1] == 1).all() and (reach[1:] >= reach[:-1]).all()
     grid = graded["predicted"].replace_strict({"low": 0, "medium": 1, "high": 2}).reshape((5, 5))
     grid = grid.to_numpy()
     assert (grid[1:] >= grid[:-1]).all() and (grid[:, 1:] >= grid[:, :-1]).all()
@@ -70,3 +82,21 @@ def test_apply_adds_the_columns_of_an_export(tmp_path):
     (row,) = read_table(tmp_path / "out.csv").to_dicts()
     assert (row["source"], row["grade"], row["monograde_source"]) == ("web", "high", "implied")
     assert (written["rows"], written["renamed"]) == (1, {"source": "monograde_source"})
+
+
+def test_values_leave_as_they_were_shown_and_unseen_ones_are_counted(tmp_path):
+    table = pl.DataFrame(
+        {"rate": ["5%", "10%", "20%", "40%"], "town": ["Ely", "Ely", "Rye", "Rye"]}
+    )
+    spec = Spec.from_dict({"grades": ["no", "yes"], "columns": {"rate": "up", "town": "same"}})
+    project = Project.init(tmp_path / "p.monograde", table, spec)
+    project.answer(1, "no")
+    project.answer(4, "yes")
+    project.export(tmp_path / "out.xlsx")
+    cell = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"]
+    assert (cell.value, cell.number_format) == (0.05, "0%")
+    assert "% " in project.explain(2)["change_up"]["text"].replace(",", " ")
+
+    (tmp_path / "new.csv").write_text("title\nrate,town\n7%,Wem\n9%,wem\n,Ely\n")
+    written = project.apply(tmp_path / "new.csv", tmp_path / "out.csv", file={"header_row": 2})
+    assert (written["unseen"], written["blank_rows"]) == ({"town": {"Wem": 2}}, 1)

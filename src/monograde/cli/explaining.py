@@ -7,11 +7,12 @@ from monograde.cli.options import CaseId, Json, ProjectFile, open_project
 from monograde.cli.show import print_json, print_table, progress_bar, safe, say
 
 if TYPE_CHECKING:
+    from monograde.project import Project
     from monograde.project.results import Bound
 
 
 def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
-    """Show the answers that bound a case, column by column.
+    """Show why a case has its grade, and what would change it.
 
     \b
       monograde explain loans.monograde 17
@@ -27,30 +28,26 @@ def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
     for entry in case["answers"]:
         note = f": {safe(entry['note'])}" if entry["note"] else ""
         say(f"Answer: {wording.answer_line(entry)}{note}")
-    if case["clash"]:
-        say("Its answer clashes with another, so it implies nothing. See `status`.", "yellow")
-    if case["predicted"] != case["grade"]:
-        say(safe(f"The model predicts {case['predicted']}."))
-    say(wording.bounds_line(case))
-    bounds = [
-        (bound, word)
-        for bound, word in ((case["floor"], "least"), (case["ceiling"], "most"))
-        if bound is not None and bound["id"] != case["id"]
-    ]
-    for bound, word in bounds:
-        _show_bound(bound, word)
-    if not bounds:
+    for sentence in case["summary"]:
+        say(safe(sentence))
+    likely = (f"{grade} {p:.0%}" for grade, p in case["chances"].items() if p >= 0.005)
+    say(safe(f"Chances: {', '.join(likely)}."))
+    bounds = [(b, below) for b, below in ((case["floor"], True), (case["ceiling"], False)) if b]
+    for bound, below in bounds:
+        _show_bound(project, bound, below)
+    if not any(bound["source"] == "answer" for bound, _ in bounds):
         say()
         wording.show_case(project, id)
 
 
-def _show_bound(bound: "Bound", word: str) -> None:
-    answers = " and ".join(map(wording.answer_line, bound["answers"]))
-    rank = "lower" if word == "least" else "higher"
-    say(f"\nAt {word} {safe(bound['grade'])}, since {answers}, and this is {rank} in no column:")
+def _show_bound(project: "Project", bound: "Bound", below: bool) -> None:
+    say(f"\n{safe(bound['text'])}")
+    if bound["source"] != "answer":
+        return
     rows = []
-    for column in bound["columns"]:
-        low, high = wording.blank_or(column["lower"]), wording.blank_or(column["higher"])
-        own, other, differs = (high, low, "higher") if word == "least" else (low, high, "lower")
-        rows.append([column["column"], own, other, "equal" if own == other else differs])
+    for each in bound["columns"]:
+        name, ends = each["column"], (each["lower"], each["higher"])
+        low, high = (wording.value_text(project, name, value) for value in ends)
+        own, other, differs = (high, low, "higher") if below else (low, high, "lower")
+        rows.append([name, own, other, "equal" if ends[0] == ends[1] else differs])
     print_table(["", "this case", f"case {bound['id']}", "this case ranks"], rows)

@@ -1,18 +1,20 @@
 """The columns that `export` and `apply` add to a table."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
-from monograde.learning import SOURCES
-from monograde.tables import Spec, match_key
-
-if TYPE_CHECKING:
-    from monograde.learning import Grading
+from monograde.models.frozen import SOURCES, Grading
+from monograde.tables import match_key
 
 COLUMNS = ("grade", "source", "predicted", "lowest", "highest", "confidence", "because", "clash")
+PLACES = 4  # of a chance
+
+
+def added_names(grades: Sequence[str]) -> list[str]:
+    """`COLUMNS`, and one for each grade's chance."""
+    return [*COLUMNS, *(f"chance_{grade}" for grade in grades)]
 
 
 def free_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
@@ -25,50 +27,36 @@ def free_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
     names = {}
     for name in wanted:
         free = name
-        while free in used:
+        while match_key(free) in used:
             free = f"monograde_{free}"
         names[name] = free
     return names
 
 
-def with_grades(
-    table: pl.DataFrame, spec: Spec, grading: "Grading", ids: pl.Series
-) -> pl.DataFrame:
-    """The table as it came, followed by `COLUMNS` under their `free_names`.
-
-    `grading` has one entry for each row of `table`. `ids` are those of the project's own rows,
-    which `because` cites.
-    """
-    added = grade_columns(spec, grading, ids)
-    return table.hstack(added.rename(free_names(COLUMNS, table.columns)))
+def rounded_chances(chances: np.ndarray) -> np.ndarray:
+    """(rows, k) chances to `PLACES` decimals. They still add up to 1, and since their running sums
+    are what is rounded, a better case still has no lower chance of reaching a grade."""
+    sums = np.rint(chances.cumsum(axis=1, dtype=np.float64) * 10**PLACES)
+    return np.diff(sums, prepend=0) / 10**PLACES
 
 
-def grade_columns(spec: Spec, grading: "Grading", ids: pl.Series) -> pl.DataFrame:
-    """`COLUMNS` alone, in the user's words."""
-    grades = pl.Series(spec.grades, dtype=pl.String)
-    columns = pl.DataFrame(
-        {
-            "grade": grades.gather(grading.grade),
-            "source": pl.Series(SOURCES).gather(grading.source),
-            "predicted": grades.gather(grading.predicted),
-            "lowest": grades.gather(grading.lowest),
-            "highest": grades.gather(grading.highest),
-            "confidence": np.round(grading.confidence.astype(np.float64), 3),
-            "floor": _ids_at(ids, grading.floor),
-            "ceiling": _ids_at(ids, grading.ceiling),
-            "clash": grading.clash,
-        }
-    )
-    reasons = pl.concat_str(
-        pl.format("at least {}, like case {}", "lowest", "floor"),
-        pl.format("at most {}, like case {}", "highest", "ceiling"),
-        separator="; ",
-        ignore_nulls=True,
-    )
-    because = pl.when((pl.col("source") != "answered") & (reasons != "")).then(reasons)
-    return columns.with_columns(because=because).select(COLUMNS)
+def grade_columns(grades: Sequence[str], grading: Grading, because: pl.Series) -> pl.DataFrame:
+    """The added columns alone, under their usual names."""
+    names, chances = pl.Series(grades, dtype=pl.String), rounded_chances(grading.chances)
+    columns = [
+        names.gather(grading.grade),
+        pl.Series(SOURCES).gather(grading.source),
+        names.gather(grading.predicted),
+        names.gather(grading.lowest),
+        names.gather(grading.highest),
+        chances[np.arange(len(chances)), grading.grade],
+        because,
+        grading.clash,
+        *chances.T,
+    ]
+    return pl.DataFrame(dict(zip(added_names(grades), columns, strict=True)))
 
 
-def _ids_at(ids: pl.Series, rows: np.ndarray) -> pl.Series:
-    """The ids of these rows, and null for -1."""
-    return ids.gather(pl.Series(rows).replace(-1, None))
+def followed_by(table: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
+    """The table as it came, and then the added columns under their `free_names`."""
+    return table.hstack(added.rename(free_names(added.columns, table.columns)))

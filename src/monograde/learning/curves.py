@@ -10,6 +10,7 @@ from monograde.tables import Feature
 SAMPLE = 1000
 POINTS = 25
 BACKGROUND = 100
+MOST_TRACED = 24  # Of a wider table, the other columns' curves have their two ends only.
 
 
 class Curve(NamedTuple):
@@ -28,18 +29,34 @@ def learned_curves(state: State) -> list[Curve]:
     if len(sample) > SAMPLE:
         rng = np.random.default_rng(state.pool.seed)
         sample = sample[np.sort(rng.choice(len(sample), SAMPLE, replace=False))]
-    background = sample[:: -(-len(sample) // BACKGROUND)]
-    curves = []
-    for index, feature in enumerate(state.pool.cases.coding.features):
-        known = sample[~np.isnan(sample[:, index]), index]
-        values = np.unique(known)
-        if len(values) > POINTS:
-            values = np.unique(np.quantile(known, np.linspace(0, 1, POINTS), method="nearest"))
-        rows = np.tile(background, (len(values), 1))
-        rows[:, index] = np.repeat(values, len(background))
-        lower = np.zeros(len(rows), int)
-        grades = state.posterior.reach(rows, lower, lower + state.n_grades - 1, adherence=0).sum(
-            axis=1
+    features = state.pool.cases.coding.features
+
+    def curve(index: int, points: int, rows: int) -> Curve:
+        known, background = (
+            sample[~np.isnan(sample[:, index]), index],
+            sample[:: -(-len(sample) // rows)],
         )
-        curves.append(Curve(feature, values, grades.reshape(-1, len(background)).mean(axis=1)))
+        values = np.unique(known)
+        if len(values) > points:
+            values = np.unique(np.quantile(known, np.linspace(0, 1, points), method="nearest"))
+        tried = np.tile(background, (len(values), 1))
+        tried[:, index] = np.repeat(values, len(background))
+        lower = np.zeros(len(tried), int)
+        reach = state.posterior.reach(tried, lower, lower + state.n_grades - 1, adherence=0)
+        return Curve(
+            features[index], values, reach.sum(axis=1).reshape(-1, len(background)).mean(axis=1)
+        )
+
+    if len(features) <= MOST_TRACED:
+        return [curve(index, POINTS, BACKGROUND) for index in range(len(features))]
+    rows = max(BACKGROUND * MOST_TRACED // len(features), BACKGROUND // 5)
+    curves = [curve(index, 2, rows) for index in range(len(features))]
+    for index in strongest_first(curves)[:MOST_TRACED]:
+        curves[index] = curve(index, POINTS, rows)
     return curves
+
+
+def strongest_first(curves: list[Curve]) -> list[int]:
+    """The curves' positions, the one that moves the grade most first."""
+    spans = [np.ptp(curve.effect) if len(curve.effect) else 0 for curve in curves]
+    return np.argsort(np.negative(spans), kind="stable").tolist()

@@ -29,6 +29,7 @@ class Findings:
         self._pool, self._log = pool, Log()
         self._state: State | None = None
         self._grading: tuple[State, Grading] | None = None
+        self._curves: tuple[State, list[Curve]] | None = None
 
     @property
     def state(self) -> State:
@@ -180,4 +181,7 @@ class Findings:
 
     def curves(self) -> list[Curve]:
         """Each column's learned effect on the grade."""
-        return learned_curves(self.state)
+        state = self.state
+        if self._curves is None or self._curves[0] is not state:
+            self._curves = state, learned_curves(state)
+        return deepcopy(self._curves[1])

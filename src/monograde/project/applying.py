@@ -1,79 +1,151 @@
-"""Grade a file of new rows, a batch at a time, here or on a Dask cluster."""
+"""Add grades to the project's table, or to new rows: a batch at a time, here or on a cluster."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any
 
+import numpy as np
 import polars as pl
 
 from monograde.errors import SpecError, TableError
-from monograde.handover.export import COLUMNS, with_grades
-from monograde.learning import Learner
+from monograde.handover.because import Because, joined, own_notes
+from monograde.handover.export import added_names, followed_by, free_names, grade_columns
 from monograde.learning.cluster import map_on_cluster
-from monograde.models.frozen import FrozenModel
+from monograde.models.frozen import SOURCES, Grading
+from monograde.project.cache import Cache
 from monograde.project.results import Written
-from monograde.tables import FilePath, Spec, coding_for_file, read_batches, read_cases, write_table
+from monograde.tables import (
+    Cases,
+    Coding,
+    FilePath,
+    Spec,
+    coding_for_file,
+    find_column,
+    look_of_file,
+    read_batches,
+    read_cases,
+    write_table,
+)
+from monograde.tables.values import read_levels
+
+MOST_UNSEEN = 100  # values that are counted for one column
+
+Graded = tuple[pl.DataFrame, Written]
 
 
 @dataclass(frozen=True)
-class _Job:
-    """All that is needed to grade a batch."""
+class Batches:
+    """All that is needed to grade a batch of new rows."""
 
-    model: FrozenModel
+    because: Because
     spec: Spec
-    ids: pl.Series
+    coding: Coding
 
-    def graded(self, batch: pl.DataFrame, cases: Any = None) -> pl.DataFrame:
-        grading = self.model.grading(batch if cases is None else cases)
-        return with_grades(batch, self.spec, grading, self.ids)
+    def graded(self, batch: pl.DataFrame, cases: Cases | None = None) -> Graded:
+        cases = self.coding.encode(batch) if cases is None else cases
+        grading = self.because.explainer.model.grading(cases)
+        return _with_grades(
+            batch, self.spec, cases, grading, self.because.column(grading, cases.take)
+        )
+
+
+def graded_table(cache: Cache, because: Because) -> Graded:
+    """The project's own table, in which answered rows keep their answers."""
+    edition, learner = cache.edition, cache.learner()
+    cases, grading, coding = learner.cases, learner.grading(), because.explainer.model.coding
+    line = because.column(
+        grading, lambda rows: coding.encode(edition.table[rows]), np.arange(len(cases))
+    )
+    line = joined([own_notes(learner, edition.ids), line])
+    return _with_grades(edition.table, edition.spec, cases, grading, line)
 
 
 def apply_grades(
-    learner: Learner,
-    spec: Spec,
+    job: Batches,
     source: FilePath,
     out: FilePath,
     scheduler: str | None = None,
     progress: Callable[[int], None] | None = None,
-    *,
-    ids: pl.Series,
 ) -> Written:
     """Write the rows of `source` to `out`, followed by the columns that `export` adds.
 
     Only a few batches are held at once, and `out` appears only when it is complete. Given a Dask
-    `scheduler`, its workers grade the batches. `progress` is told the rows written so far. `ids`
-    are those of the learner's own rows, which `because` cites.
+    `scheduler`, its workers grade the batches. `progress` is told the rows written so far.
     """
-    job = _Job(learner.freeze(), spec, ids)
-    written = Written(out=str(out), rows=0, renamed={})
+    total: list[Written] = []
 
     def counted() -> Generator[pl.DataFrame, None, None]:
-        for batch in _on_cluster(job, source, scheduler) if scheduler else _here(job, source):
+        for batch, counts in (
+            _on_cluster(job, source, scheduler) if scheduler else _here(job, source)
+        ):
             yield batch
-            names = zip(COLUMNS, batch.columns[-len(COLUMNS) :], strict=True)
-            written["renamed"] = {usual: name for usual, name in names if name != usual}
-            written["rows"] += len(batch)
+            total[:] = [_added(total[0], counts) if total else counts]
             if progress:
-                progress(written["rows"])
+                progress(total[0]["rows"])
 
     with closing(counted()) as batches:
-        write_table(batches, out)
-    return written
+        write_table(batches, out, look=look_of_file(source, job.spec))
+    return total[0] | {"out": str(out)}
 
 
-def _here(job: _Job, source: FilePath) -> Iterator[pl.DataFrame]:
-    for batch, cases in read_cases(source, job.model.coding, job.spec):
+def _here(job: Batches, source: FilePath) -> Iterator[Graded]:
+    for batch, cases in read_cases(source, job.coding, job.spec):
         yield job.graded(batch, cases)
 
 
-def _on_cluster(job: _Job, source: FilePath, scheduler: str) -> Iterator[pl.DataFrame]:
-    coding = coding_for_file(source, job.model.coding, job.spec)
-    shared = replace(job, model=job.model.with_coding(coding))
+def _on_cluster(job: Batches, source: FilePath, scheduler: str) -> Iterator[Graded]:
+    shared = replace(job, coding=coding_for_file(source, job.coding, job.spec))
     try:
-        yield from map_on_cluster(_Job.graded, shared, read_batches(source, job.spec), scheduler)
+        yield from map_on_cluster(Batches.graded, shared, read_batches(source, job.spec), scheduler)
     except (SpecError, TableError):
         # A worker knows only its batch. Meeting the fault again here names the file's line.
-        deque(read_cases(source, job.model.coding, job.spec), maxlen=0)
+        deque(read_cases(source, job.coding, job.spec), maxlen=0)
         raise
+
+
+def _with_grades(
+    table: pl.DataFrame, spec: Spec, cases: Cases, grading: Grading, because: pl.Series
+) -> Graded:
+    def tally(names: tuple[str, ...], codes: np.ndarray) -> dict[str, int]:
+        return dict(zip(names, np.bincount(codes, minlength=len(names)).tolist(), strict=True))
+
+    names = free_names(added_names(spec.grades), table.columns)
+    return followed_by(table, grade_columns(spec.grades, grading, because)), Written(
+        out="",
+        rows=len(table),
+        renamed={usual: name for usual, name in names.items() if name != usual},
+        grades=tally(spec.grades, grading.grade),
+        sources=tally(SOURCES, grading.source),
+        clashing=int(grading.clash.sum()),
+        blank_rows=len(cases.blank_rows),
+        unseen=_unseen(table, spec, cases),
+    )
+
+
+def _unseen(table: pl.DataFrame, spec: Spec, cases: Cases) -> dict[str, dict[str, int]]:
+    unseen = {}
+    for feature, values in zip(cases.coding.features, cases.values.T, strict=True):
+        if feature.unordered and (unknown := np.isnan(values)).any():
+            cells = table[find_column(table, feature.column)].filter(unknown)
+            levels = read_levels(cells, spec.columns[feature.column]).drop_nulls()
+            if len(levels):
+                unseen[feature.column] = dict(Counter(levels).most_common(MOST_UNSEEN))
+    return unseen
+
+
+def _added(one: Written, other: Written) -> Written:
+    def sums(a: dict[str, int], b: dict[str, int]) -> dict[str, int]:
+        return {key: a.get(key, 0) + b.get(key, 0) for key in a | b}
+
+    unseen = {
+        name: Counter(sums(one["unseen"].get(name, {}), other["unseen"].get(name, {})))
+        for name in one["unseen"] | other["unseen"]
+    }
+    return one | {
+        "rows": one["rows"] + other["rows"],
+        "grades": sums(one["grades"], other["grades"]),
+        "sources": sums(one["sources"], other["sources"]),
+        "blank_rows": one["blank_rows"] + other["blank_rows"],
+        "unseen": {name: dict(counts.most_common(MOST_UNSEEN)) for name, counts in unseen.items()},
+    }

@@ -132,30 +132,6 @@ class Clash(TypedDict):
     columns: list[Difference]
 
 
-class Bound(TypedDict):
-    """The answered case that sets one of a case's bounds."""
-
-    id: str
-    grade: str  # the bound
-    answers: list[Logged]
-    columns: list[Difference]
-
-
-class Explanation(TypedDict):
-    id: str | None  # None for a case outside the table
-    values: Values
-    grade: str
-    source: str
-    predicted: str
-    lowest: str
-    highest: str
-    confidence: float
-    clash: bool
-    answers: list[Logged]  # its own
-    floor: Bound | None
-    ceiling: Bound | None
-
-
 class SpotChecks(TypedDict):
     asked: int
     held: int
@@ -192,7 +168,62 @@ class Status(Progress):
     flagged: list[Logged]  # answers, reasons and stated rules set aside by an update
 
 
+class Bound(TypedDict):
+    """The answer, reason or stated rule that sets one of a case's bounds. Never the case's own."""
+
+    id: str | None  # the answered case; None for a stated rule
+    grade: str  # the bound
+    source: str  # answer, reason or stated
+    answers: list[Logged]  # that case's answers; or the reason, or the rule
+    columns: list[Difference]
+    text: str
+
+
+class Driver(TypedDict):
+    """A column that raised an estimated grade, or held it back."""
+
+    column: str
+    value: Any
+    text: str  # "income 52,000"
+
+
+class Change(TypedDict):
+    """With this `value` in one column, the case would get this `grade`."""
+
+    column: str
+    value: Any
+    grade: str
+    text: str
+
+
+class Explanation(TypedDict):
+    id: str | None  # None for a case outside the table
+    values: Values
+    grade: str
+    source: str
+    predicted: str
+    lowest: str
+    highest: str
+    confidence: float
+    chances: dict[str, float]  # by grade
+    clash: bool
+    clashes: list[Clash]  # those of its own answers and reasons, worst first
+    answers: list[Logged]  # its own
+    floor: Bound | None  # None too if the grade lies beyond it
+    ceiling: Bound | None
+    raised_by: list[Driver]  # for an estimated grade, strongest first
+    held_back_by: list[Driver]
+    change_up: Change | None  # the smallest change in one column that raises an estimated grade
+    change_down: Change | None
+    summary: list[str]  # all that in sentences, but for the bounds' own `text`
+
+
 class Written(TypedDict):
     out: str
     rows: int
     renamed: dict[str, str]  # added columns whose usual name the table had taken
+    grades: dict[str, int]  # rows, by grade
+    sources: dict[str, int]
+    clashing: int  # rows whose `grade` is an answer in a clash
+    blank_rows: int  # rows with a blank in an ordered column
+    unseen: dict[str, dict[str, int]]  # rows, by unordered column and value that the table lacks

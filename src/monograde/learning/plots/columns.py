@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from monograde.learning.curves import MOST_TRACED, strongest_first
 from monograde.learning.findings import Findings
 from monograde.learning.plots.style import (
     ANSWERED,
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MAX_PANELS = 24  # of a wider table, the columns that matter most are drawn
-
 
 def plot_curves(learner: Findings, axes: Sequence[Axes] | None = None) -> list[Axes]:
     """The mean grade against each column's value: a panel per column, on one scale.
@@ -31,7 +30,7 @@ def plot_curves(learner: Findings, axes: Sequence[Axes] | None = None) -> list[A
     """
     curves = learner.curves()
     panels = curve_axes(learner, new_figure(None)) if axes is None else list(np.ravel(axes))  # type: ignore[arg-type]
-    strongest = sorted(by_strength(learner)[: len(panels)])
+    strongest = sorted(strongest_first(curves)[: len(panels)])
     effects = np.concatenate([curve.effect for curve in curves])
     top = learner.n_grades - 1
     # The whole grades around the curves, so that there are at least two to read them against.
@@ -53,14 +52,8 @@ def plot_curves(learner: Findings, axes: Sequence[Axes] | None = None) -> list[A
 
 def curve_axes(learner: Findings, figure: Figure) -> list[Axes]:
     """Size an empty figure for `plot_curves`, and lay out its panels."""
-    panels = min(len(learner.cases.coding.features), MAX_PANELS)
+    panels = min(len(learner.cases.coding.features), MOST_TRACED)
     across = 2 if panels == 4 else min(panels, 3)
     down = -(-panels // across)
     figure.set_size_inches(max(3.0 * across, 4.5), 2.3 * down)
     return [figure.add_subplot(down, across, panel + 1) for panel in range(panels)]
-
-
-def by_strength(learner: Findings) -> list[int]:
-    """The features' positions, the one that moves the grade most first."""
-    spans = [np.ptp(curve.effect) if len(curve.effect) else 0 for curve in learner.curves()]
-    return np.argsort(np.negative(spans), kind="stable").tolist()

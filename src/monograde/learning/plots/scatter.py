@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from monograde.errors import MonogradeError
+from monograde.learning.curves import strongest_first
 from monograde.learning.findings import Findings
-from monograde.learning.plots.columns import by_strength
 from monograde.learning.plots.style import (
     MAX_LEVELS,
     grade_colours,
@@ -87,7 +87,7 @@ def _choose_features(learner: Findings, *wanted: str | int | None) -> list[int]:
             raise MonogradeError(f"Cannot plot column {column!r}. Choose from: {', '.join(names)}.")
         chosen.append(known.get(key))
     if None in chosen:
-        spare = [columns[position] for position in by_strength(learner)]
+        spare = [columns[position] for position in strongest_first(learner.curves())]
         for place, name in enumerate(chosen):
             chosen[place] = name or next((s for s in spare if s not in chosen), spare[0])
     return [columns.index(str(name)) for name in chosen]

@@ -14,14 +14,24 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_LEVELS = 8  # a column with at most this many values gets a tick at each
-ANSWERED, IMPLIED, ESTIMATED = "#1f3a5f", "#5b9bd5", "#d9dee5"
+ANSWERED, IMPLIED, ESTIMATED = "#1c222b", "#7488d8", "#d6d5d0"  # as on the page
+
+# From Oklab to linear sRGB (CSS Color 4, section 9).
+_LAB_TO_CONES = [[1, 1, 1], [0.39634, -0.10556, -0.08948], [0.2158, -0.06385, -1.29149]]
+_CONES_TO_RGB = [[4.0767, -1.2684, -0.0042], [-3.3077, 2.6098, -0.7034], [0.231, -0.3413, 1.7076]]
 
 
 def grade_colours(n_grades: int) -> np.ndarray:
-    """RGBA rows, lowest grade first. Lightness alone orders them, so they read in grey too."""
-    from matplotlib import colormaps
+    """RGBA rows, lowest grade first: the page's tints, from sand through teal to indigo.
 
-    return colormaps["viridis"](np.linspace(0.8, 0.05, n_grades))
+    Lightness alone orders them, so they read in grey too.
+    """
+    rise = np.linspace(0, 1, n_grades)
+    chroma, hue = 0.115 + 0.02 * rise, np.radians(88 + 182 * rise)
+    lab = np.column_stack([0.87 - 0.38 * rise, chroma * np.cos(hue), chroma * np.sin(hue)])
+    linear = ((lab @ _LAB_TO_CONES) ** 3 @ _CONES_TO_RGB).clip(0, 1)
+    rgb = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.column_stack([rgb, np.ones(n_grades)])
 
 
 def label_axis(axis: Axis, feature: Feature, distinct: np.ndarray) -> None:

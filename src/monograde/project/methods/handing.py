@@ -1,50 +1,59 @@
 """What leaves the project: grades with their explanations, rules and the report."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
 from monograde.errors import ProjectError
-from monograde.handover.export import COLUMNS, free_names, with_grades
-from monograde.handover.report import write_report
 from monograde.handover.rules import Rules, make_rules
 from monograde.handover.scorecard import Scorecard, form_for
-from monograde.handover.scorecard.fitting import make_scorecard
-from monograde.project import decisions, explaining
-from monograde.project.applying import apply_grades
-from monograde.project.guarding import guarded
+from monograde.project import decisions
+from monograde.project.applying import Batches, apply_grades, graded_table
+from monograde.project.cache import Cache
+from monograde.project.explaining import explain_new, explain_row, make_because
+from monograde.project.guarding import guarded, refuse_to_destroy
 from monograde.project.inputs import as_table
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
     Explanation,
     Written,
 )
-from monograde.tables import FilePath, atomic_write, to_polars, write_table
+from monograde.tables import FilePath, FileSettings, atomic_write, to_polars, write_table
+
+Made = TypeVar("Made")
 
 
 class Handing(Opened):
-    _made: tuple[int, Scorecard] | None = None  # the last scorecard, with its revision
+    _made: tuple[int, dict[Callable[[Cache], Any], Any]] | None = None  # for one revision
+
+    def _once(self, make: Callable[[Cache], Made]) -> Made:
+        """What `make` gives for the cache as it is, made once for each revision."""
+        revision = self._cache.log.revision
+        if self._made is None or self._made[0] != revision:
+            self._made = revision, {}
+        if make not in self._made[1]:
+            self._made[1][make] = make(self._cache)
+        return self._made[1][make]
 
     def explain(self, id: str | int) -> Explanation:
-        """A case's grade, and the answers that bound it, column by column."""
+        """Why a case has its grade: what bounds it, what drives it, and what would change it."""
         now = self._now
-        return explaining.explain_row(now, now.edition.row(id))
+        row = now.edition.row(id)
+        return explain_row(now, self._once(make_because).explainer, row)
 
     def grade_case(self, values: Mapping[str, object]) -> Explanation:
         """The same for one case outside the table, given its ordered columns."""
-        return explaining.explain_new(self._now, to_polars([values]))
+        return explain_new(self._now, self._once(make_because).explainer, to_polars([values]))
 
     def graded(self, table: Any = None) -> pl.DataFrame:
         """The table, or a frame of new rows, with the columns that `export` adds."""
-        now = self._now
-        edition = now.edition
-        rows = None if table is None else as_table(table, edition.spec)
-        grading = now.learner().grading(rows)
-        return with_grades(
-            edition.table if rows is None else rows, edition.spec, grading, edition.ids
-        )
+        if table is None:
+            return graded_table(self._now, self._once(make_because))[0]
+        job = self._batches()
+        return job.graded(as_table(table, job.spec))[0]
 
     def export(self, out: FilePath, *, format: str | None = None, force: bool = False) -> Written:
         """Write the graded table, atomically, in the format that its suffix names.
@@ -53,29 +62,38 @@ class Handing(Opened):
         Both are refused while a cell clashes or is only estimated.
         """
         with guarded(out, force=force):
-            if format is not None:
-                rows = decisions.write(self._now, Path(out), self.name, format)
-                return Written(out=str(out), rows=rows, renamed={})
-            graded = self.graded()
-            write_table(graded, Path(out))
-        names = free_names(COLUMNS, self._cache.edition.table.columns)
-        renamed = {usual: name for usual, name in names.items() if name != usual}
-        return Written(out=str(out), rows=len(graded), renamed=renamed)
+            now = self._now
+            graded, written = graded_table(now, self._once(make_because))
+            if format is None:
+                write_table(graded, Path(out), look=now.edition.look)
+            else:
+                rows = decisions.write(now, Path(out), self.name, format)
+                written |= {"rows": rows, "renamed": {}}
+        return written | {"out": str(out)}
 
     def apply(
         self,
         table: FilePath,
         out: FilePath,
         *,
+        file: Mapping[str, Any] | None = None,
         scheduler: str | None = None,
         progress: Callable[[int], None] | None = None,
         force: bool = False,
     ) -> Written:
-        """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given."""
-        now = self._now
-        spec, ids = now.edition.spec, now.edition.ids
+        """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given.
+
+        `file` holds settings for this one file, which are laid over the spec's `[file]`.
+        """
         with guarded(out, inputs=[table], force=force):
-            return apply_grades(now.learner(), spec, table, out, scheduler, progress, ids=ids)
+            return apply_grades(self._batches(file), table, out, scheduler, progress)
+
+    def _batches(self, file: Mapping[str, Any] | None = None) -> Batches:
+        spec, because = self._now.edition.spec, self._once(make_because)
+        settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
+        coding = because.explainer.model.coding
+        coding = replace(coding, reader=replace(coding.reader, settings=settings))
+        return Batches(because, replace(spec, file=settings), coding)
 
     def rules(self) -> Rules:
         """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""
@@ -95,29 +113,29 @@ class Handing(Opened):
         It has `.text()`, `.sql()`, `.json()`, `.xlsx()` and `.predict(frame)`. Given `out`, one
         form is written there too: `form`, or else the one that the suffix names.
         """
+        self._cache.refresh()
         if out is None:
-            return self._scorecard()
+            return self._once(_scorecard)
         form = form_for(out, form)
         with guarded(out, force=force), atomic_write(out) as draft:
-            card = self._scorecard()
+            card = self._once(_scorecard)
             draft.write_bytes(card.file_bytes(form, dialect))
         return card
 
-    def _scorecard(self) -> Scorecard:
-        now = self._now
-        if self._made is None or self._made[0] != now.log.revision:
-            edition = now.edition
-            card = make_scorecard(
-                now.learner(), edition.table, edition.spec, edition.look, edition.plain
-            )
-            self._made = now.log.revision, card
-        return self._made[1]
-
     def report(self, out: FilePath, *, title: str | None = None, force: bool = False) -> None:
         """Write one self-contained HTML page."""
-        with guarded(out, force=force):
-            if Path(out).suffix.lower() not in (".html", ".htm"):
-                raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
-            now = self._now
-            edition, title = now.edition, title or self.name
-            write_report(now.learner(), edition.table, edition.spec, edition.ids, out, title)
+        if Path(out).suffix.lower() not in (".html", ".htm"):
+            refuse_to_destroy(out, force=True)
+            raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
+        from monograde.project import reporting  # It loads Matplotlib.
+
+        with guarded(out, force=force), atomic_write(out) as draft:
+            page = reporting.report(self._now, title or self.name, self.scorecard(), self.rules())
+            draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _scorecard(cache: Cache) -> Scorecard:
+    from monograde.handover.scorecard.fitting import make_scorecard  # It loads SciPy's solvers.
+
+    edition = cache.edition
+    return make_scorecard(cache.learner(), edition.table, edition.spec, edition.look, edition.plain)

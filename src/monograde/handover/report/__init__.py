@@ -1,0 +1,78 @@
+"""One self-contained HTML page with what a reviewer needs in order to sign."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from importlib.metadata import version
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib import rc_context
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from monograde.handover.rules import Rules
+from monograde.handover.scorecard import Outline
+from monograde.handover.words import counted
+from monograde.learning import Learner, plots
+from monograde.learning.plots import style
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the report says. It works none of this out."""
+
+    title: str
+    source: str  # the name of the table's file, if it had one
+    fingerprint: str
+    orders: Mapping[str, str]  # how each column is ordered, in words
+    status: Mapping[str, Any]  # as `Project.status` gives it
+    counts: Mapping[str, Mapping[str, int]]  # rows by grade and source
+    stated: Sequence[str]
+    clashes: Sequence[tuple[str, str, str]]  # the two statements, and how their cases differ
+    reconsider: Sequence[str]
+    scorecard: Outline
+    rules: Rules
+
+
+def report_html(facts: Facts, learner: Learner) -> str:
+    """The page, with the learner's plots. It runs no script and loads nothing from anywhere."""
+    templates = Environment(
+        loader=PackageLoader(__name__, ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"counted": counted, "count": "{:,}".format, "percent": _percent}
+    colours = map(to_hex, style.grade_colours(learner.n_grades))
+    return templates.get_template("page.html").render(
+        **vars(facts),
+        today=date.today(),
+        version=version("monograde"),
+        tints=dict(zip(learner.grades, colours, strict=True)),
+        shades={"answered": style.ANSWERED, "implied": style.IMPLIED, "estimated": style.ESTIMATED},
+        progress=_picture(lambda figure: plots.plot_progress(learner, figure.subplots()), 2.6),
+        map=_picture(lambda figure: plots.plot_map(learner, ax=figure.subplots()), 5),
+        curves=_picture(
+            lambda figure: plots.plot_curves(learner, plots.curve_axes(learner, figure))
+        ),
+    )
+
+
+def _percent(share: float) -> str:
+    """With a decimal near the ends, where "0%" or "100%" would mislead."""
+    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.095 else f"{share:.0%}"
+
+
+def _picture(draw: Callable[[Figure], Any], height: float = 3) -> str:
+    figure, svg = Figure((9, height), layout="constrained"), io.BytesIO()
+    draw(figure)
+    # Text stays text, so the browser draws the scripts that Matplotlib's own font lacks.
+    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
