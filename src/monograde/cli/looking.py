@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from monograde.cli import measures, wording
+from monograde.cli import measures, teams, wording
 from monograde.cli.options import Json, ProjectFile, open_project
 from monograde.cli.show import count, print_json, print_table, progress_bar, say
 
@@ -37,6 +37,7 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
         say(f"{unconfirmed} on one reply alone; `ask --review` checks for slips.")
     wording.show_blank_rows(project)
     measures.show_measures(found)
+    teams.show_graders(found["graders"])
     wording.show_list("Columns to check:", [s["message"] for s in found["column_evidence"]])
     clashes = [_clash(project, clash) for clash in found["worst_clashes"]]
     wording.show_list(

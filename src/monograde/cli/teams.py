@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monograde.cli import wording
-from monograde.cli.show import count, safe, say
+from monograde.cli.show import count, print_table, safe, say
 
 if TYPE_CHECKING:
     from monograde.project import Project
+    from monograde.project.habits import Grader
     from monograde.project.results import Questions
     from monograde.project.team.results import Dealt, Imported
 
@@ -67,3 +68,29 @@ def show_imported(project: "Project", imported: "Imported", source: Path) -> Non
         "Undone there, but standing here (`undo --entry` takes one back):",
         [wording.entry_line(project, entry) for entry in imported["undone_there"]],
     )
+
+
+def show_graders(graders: list["Grader"]) -> None:
+    """Nothing for a grader who works alone."""
+    if len(graders) < 2:
+        return
+    say()
+    print_table(
+        ["grader", "answers", "agreement (95% interval)", "on shared cases", "lean"],
+        (
+            [
+                own["by"] or "(no name)",
+                f"{own['answers']:,}",
+                _agreement(own),
+                f"{own['shared_agreed']:,} of {own['shared']:,}" if own["shared"] else "",
+                own["message"],
+            ]
+            for own in graders
+        ),
+    )
+
+
+def _agreement(own: "Grader") -> str:
+    if (found := own["agreement"]) is None:
+        return ""
+    return f"{own['agreed']:,} of {own['compared']:,} ({found['low']:.0%} to {found['high']:.0%})"

@@ -6,6 +6,7 @@ Cases go by their ids and grades by their names. A range of grades reads "low..h
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from monograde.learning.doubted import Suspect
+from monograde.project.habits import Grader
 from monograde.project.measures import Share, Validation
 
 if TYPE_CHECKING:
@@ -155,6 +156,7 @@ class Status(Progress):
     advice: Advice
     validation: Validation
     shares: dict[str, Share]  # by grade
+    graders: list[Grader]
     open_by_clashes: int  # estimated rows that the answers in clashes would settle
     clash_message: str | None  # says so
     worst_clashes: list[Clash]

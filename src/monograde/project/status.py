@@ -4,7 +4,7 @@ from monograde.learning import slips
 from monograde.learning.doubted import Suspect, names_with, suspect_columns
 from monograde.learning.trust import Trust
 from monograde.models.points import REASON
-from monograde.project import describing, shares, validation
+from monograde.project import describing, graders, shares, validation
 from monograde.project.asking import count_to_review
 from monograde.project.cache import Cache
 from monograde.project.entries import Entry
@@ -30,6 +30,7 @@ def status(cache: Cache) -> Status:
         advice=advice(cache),
         validation=validation.figure(cache),
         shares=shares.shares(cache),
+        graders=graders.graders(cache),
         open_by_clashes=left_open,
         clash_message=describing.clash_message(cache, left_open),
         worst_clashes=describing.clashes(cache, slips.worst_clashes(standing, WORST_CLASHES)),

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from monograde.errors import ProjectError
+from monograde.project.habits import Grader
 from monograde.project.methods.base import Opened
 from monograde.project.store import is_project
 from monograde.project.team.importing import record_sheets
@@ -34,3 +35,9 @@ class Teaming(Opened):
             other = Opened(path)
             return merge(self._now, other._cache, other.name, by)
         return record_sheets(self._now, path, by, validate)
+
+    def graders(self) -> list[Grader]:
+        """Each grader's count, agreement with the others, and lean."""
+        from monograde.project.graders import graders
+
+        return graders(self._now)
