@@ -181,11 +181,12 @@ class _Case:
     def _causes(self, found: Explanation) -> list[str]:
         if not len(driven(self.grading)):
             return []
+        grade = self.grading.grade[0]
         lines = [
-            f"{lead} {', '.join(driver['text'] for driver in drivers)}."
-            for lead, drivers in (
-                ("Raised by", found["raised_by"]),
-                ("Held back by", found["held_back_by"]),
+            f"{lead} {self.grades[other]} by {', '.join(driver['text'] for driver in drivers)}."
+            for lead, other, drivers in (
+                ("Raised above", grade - 1, found["raised_by"]),
+                ("Held back from", grade + 1, found["held_back_by"]),
             )
             if drivers
         ]

@@ -34,7 +34,7 @@ def report(cache: Cache, title: str, card: Scorecard, rules: Rules) -> str:
             g: dict(zip(SOURCES, n, strict=True))
             for g, n in zip(grades, counts.tolist(), strict=True)
         },
-        stated=[_statement(cache, rule) for rule in now["stated_rules"]],
+        stated=[_statement(cache, rule).removeprefix("rule: ") for rule in now["stated_rules"]],
         clashes=[_clash(cache, clash) for clash in now["worst_clashes"]],
         reconsider=[_statement(cache, entry) for entry in now["reconsider"]],
         scorecard=card.outline(),

@@ -14,7 +14,8 @@ from monograde.handover.sql import Writer
 def as_sql(card: Structure, dialect: str | None) -> str:
     writer = Writer(card.fields, dialect)
     total = "\n    + ".join(_points(each, writer) for each in card.points)
-    branches, above = [], "FALSE"
+    branches: list[str] = []
+    above = "FALSE"
     for grade in reversed(range(1, len(card.grades))):
         reached = _reached(card, grade, total, writer)
         if reached == "TRUE":

@@ -13,6 +13,7 @@ from typing import Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import Worksheet
 
 from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
@@ -36,7 +37,7 @@ _HELP = (
 def as_workbook(card: Structure) -> bytes:
     packed = io.BytesIO()
     with Workbook(packed, {"in_memory": True}) as book:
-        cases, words = book.add_worksheet("Cases"), book.add_worksheet("Scorecard")
+        cases, words = book.add_worksheet("Cases", _AsWritten), book.add_worksheet("Scorecard")
         _write_cases(book, cases, card, _Formulas(card, _Tables(book)))
         words.hide_gridlines(2)
         words.set_column(0, 0, 125)
@@ -44,6 +45,13 @@ def as_workbook(card: Structure) -> bytes:
         for row, line in enumerate([*as_text(card).split("\n"), "", *_HELP]):
             write_cell(words, row, 0, line, even)
     return packed.getvalue()
+
+
+class _AsWritten(Worksheet):
+    """Skips XlsxWriter's search of each formula for recent functions. These use none."""
+
+    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
+        return formula
 
 
 class _Tables:
@@ -116,8 +124,8 @@ class _Formulas:
         word = f"LOWER(TRIM({cell}))"
         found = f"SUMPRODUCT(EXACT({word},{forms})*{meanings})"
         unknown = '""' if each.holds == "level" and not each.declared.levels else "NA()"
-        place = f"{found}-1" if each.holds == "truth" else found
-        looked_up = f'IF({word}="","",CHOOSE(2+SIGN({found}),"",{unknown},{place}))'
+        meant = f"{found}-1" if each.holds == "truth" else found
+        looked_up = f'IF({word}="","",CHOOSE(2+SIGN({found}),"",{unknown},{meant}))'
         if each.holds == "level":
             return looked_up
         # A duration goes from days to seconds, without what a day's fraction lost.

@@ -17,6 +17,7 @@ from monograde.handover.sql.literals import (
 )
 
 _DUCKDB_NUMBERS = "(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*)"
+_NO_NUMBERS = "('text', 'blob', 'VARC', 'ENUM', 'DATE', 'TIME')"
 _DAY = "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
 _CLOCK = "[0-2][0-9]:[0-5][0-9]"
 
@@ -108,16 +109,15 @@ class NumberCell(Cell):
         if dialect == "postgres":  # As JSON, NaN and the infinities are text.
             wrong = f"jsonb_typeof(to_jsonb({name})) <> 'number' AND {text} <> 'NaN'"
             self.unreadable, self.blank = [wrong], f"COALESCE({text}, 'NaN') = 'NaN'"
+        elif dialect == "sqlite":  # It stores NaN as NULL.
+            self.unreadable = [f"typeof({name}) IN ('text', 'blob') OR {name} IN (9e999, -9e999)"]
+            self.blank = f"{name} IS NULL"
         else:
-            if dialect == "duckdb":
-                wrong = f"typeof({name}) NOT SIMILAR TO '{_DUCKDB_NUMBERS}'"
-            else:
-                wrong = f"typeof({name}) IN ('text', 'blob', 'VARCHAR')"
-                wrong += "" if dialect else f" OR typeof({name}) LIKE 'ENUM%'"
+            wrong = f"typeof({name}) NOT SIMILAR TO '{_DUCKDB_NUMBERS}'"
+            if dialect is None:
+                wrong = f"SUBSTR(typeof({name}), 1, 4) IN {_NO_NUMBERS}"
             self.unreadable = [f"{name} IS NOT NULL AND ({wrong} OR {text} LIKE '%nf')"]
             self.blank = f"COALESCE({text}, 'nan') LIKE '%nan'"
-        if dialect == "sqlite":  # It stores NaN as NULL.
-            self.blank = f"{name} IS NULL"
         for code in field.blanks:
             self.blank += f" OR ({self._compare('>=', code)} AND {self._compare('<=', code)})"
 

@@ -17,7 +17,7 @@ MAX_LEVELS = 8  # a column with at most this many values gets a tick at each
 ANSWERED, IMPLIED, ESTIMATED = "#1c222b", "#7488d8", "#d6d5d0"  # as on the page
 
 # From Oklab to linear sRGB (CSS Color 4, section 9).
-_LAB_TO_CONES = [[1, 1, 1], [0.39634, -0.10556, -0.08948], [0.2158, -0.06385, -1.29149]]
+_LAB_TO_CONES = [[1.0, 1.0, 1.0], [0.39634, -0.10556, -0.08948], [0.2158, -0.06385, -1.29149]]
 _CONES_TO_RGB = [[4.0767, -1.2684, -0.0042], [-3.3077, 2.6098, -0.7034], [0.231, -0.3413, 1.7076]]
 
 

@@ -56,7 +56,8 @@ def exact(empty: Structure, plain: pl.DataFrame, truth: np.ndarray) -> Structure
         return np.clip(grades, *stated)
 
     # With no points, the rules alone must do. The short ones among them may help points too.
-    cards, corners = [], []
+    cards = []
+    corners: list[Corner] = []
     for grade in dict.fromkeys([truth.min(), truth.max(), np.bincount(truth).argmax()]):
         score = no_score(grid, int(grade), k)
         if (rules := mend_all(grid, truth, graded([], score.grades), most)) is not None:
@@ -100,7 +101,7 @@ def mend_all(grid: Grid, truth: np.ndarray, base: np.ndarray, most: float) -> li
             wrong = np.flatnonzero((grades < wanted) & (wanted == grade))
             wrong = wrong[np.argsort(heights[wrong].sum(axis=1), kind="stable")]
             barred, left = np.asfortranarray(heights[wanted < grade]), wrong
-            found = []
+            found: list[dict[int, int]] = []
             while len(left):
                 if len(rules) + len(found) >= 2 * most:
                     return None

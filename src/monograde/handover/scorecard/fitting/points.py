@@ -212,7 +212,7 @@ def whole_points(grid: Grid, gains: np.ndarray, weights: dict[Step, float], pric
     totals = add_up(grid, by_slot)
     cutoffs = _best_cutoffs(totals, gains, 1 + sum(int(p.max()) for p in by_slot.values()))
     return Score(
-        by_slot, cutoffs, np.searchsorted(cutoffs, totals, "right"), np.count_nonzero(points)
+        by_slot, cutoffs, np.searchsorted(cutoffs, totals, "right"), int((points > 0).sum())
     )
 
 
