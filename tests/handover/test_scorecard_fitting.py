@@ -1,5 +1,6 @@
 """Distilling: close to its teacher, monotone, within a page, and exact for a settled policy."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -15,7 +16,8 @@ from monograde.handover.scorecard.structure import Agreement, Structure
 from monograde.handover.thresholds import roundest
 from monograde.learning import Answer
 from monograde.tables import Look, encode, known_grades, plain_values, read_table
-from tests.handover.kinds import KINDS, example
+from tests.handover.judges import in_sqlite
+from tests.handover.kinds import KINDS, NAME, example, tables, typed
 
 NAMES = list("abcdef")
 SPEC = Spec.from_flags(["a,b,c,d,f"], ["e"], "low,mid,high")
@@ -98,6 +100,17 @@ def test_it_obeys_stated_rules_against_the_answers_and_on_blank_rows():
     new = random_rows(1, 50).with_columns(a=pl.when(pl.col.a > 20).then("a"))
     assert set(card.predict(new.with_columns(b=90.5))) == {"high"}
     assert set(card.predict(new.with_columns(b=20, e=70))) == {"low"}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_stated_rule_on_any_kind_of_column_holds_in_the_json_and_in_sql(kind):
+    table, spec, new = tables(kind)
+    learner = Learner(table, spec=spec)
+    learner.add_rule({NAME: table[4 * (kind == "missing codes"), 0]}, at_most=spec.grades[0])
+    card = Scorecard.from_dict(make_scorecard(learner, table, spec).to_dict())
+    alone = replace(card, cutoffs=(0, 0), overrides=card.overrides[-1:])
+    expected = [spec.grades[grade] for grade in learner.grading(new).highest]
+    assert alone.predict(new).tolist() == in_sqlite(alone.sql(), typed(new, kind)) == expected
 
 
 def settled(table, spec, truth):

@@ -32,7 +32,7 @@ def built(empty: Structure, grid: Grid, score: Score, rules: Sequence[Corner]) -
     stand_ins = {s.field.column: s.stand_in() for s in grid.columns if s.field.column in tested}
     used = tested | {each.column for each in points}
     used |= {test.column for rule in empty.overrides for test in rule.conditions}
-    return replace(
+    card = replace(
         empty,
         fields=tuple(each for each in empty.fields if each.column in used),
         points=points,
@@ -41,6 +41,14 @@ def built(empty: Structure, grid: Grid, score: Score, rules: Sequence[Corner]) -
         stand_ins={name: value for name, value in stand_ins.items() if value is not None},
         unused=tuple(each.column for each in empty.fields if each.column not in used),
     )
+    spelt = (
+        replace(
+            each,
+            spellings={v: s for v, s in each.spellings.items() if v in card.levels[each.column]},
+        )
+        for each in card.fields
+    )
+    return replace(card, fields=tuple(spelt))
 
 
 def stated_bounds(empty: Structure, plain: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -83,7 +83,7 @@ def distil(empty: Structure, lesson: Lesson, seed: int = 0) -> Structure:
     room = 1.0
     while True:
         card = built(empty, grid, *_fit(grid, gains, room))
-        if count_lines(card) <= max(MOST_LINES, count_lines(empty) + 25) or room < 0.1:
+        if count_lines(card) <= max(MOST_LINES, count_lines(empty) + 15) or room < 0.1:
             return card
         room *= 0.75
 

@@ -48,6 +48,8 @@ def exact(empty: Structure, plain: pl.DataFrame, truth: np.ndarray) -> Structure
     first = distinct_rows(slots)[0]
     grid, truth, k = Grid(columns, slots[first]), truth[first], len(empty.grades)
     policy = DENSE * len(grid) >= prod(len(np.unique(each)) for each in grid.slots.T)
+    if not policy and len(grid) > FITTED_ROWS:
+        return None
     stated, most = stated_bounds(empty, plain[first]), np.inf if policy else MOST_LINES
 
     def graded(rules: list[Corner], grades: np.ndarray) -> np.ndarray:
@@ -62,8 +64,9 @@ def exact(empty: Structure, plain: pl.DataFrame, truth: np.ndarray) -> Structure
         score = no_score(grid, int(grade), k)
         if (rules := mend_all(grid, truth, graded([], score.grades), most)) is not None:
             cards.append(built(empty, grid, score, rules))
-            corners += [rule for rule in rules if all(vars(rule) != vars(c) for c in corners)]
-    for longest in {0} | ({1, 2} & {len(rule.steps) for rule in corners}):
+            brief = [rule for rule in rules if len(rule.steps) <= 2][:MOST_LINES]
+            corners += [rule for rule in brief if all(vars(rule) != vars(c) for c in corners)]
+    for longest in {0} | {len(rule.steps) for rule in corners}:
         short = [rule for rule in corners if len(rule.steps) <= longest]
         bounds = (graded(short, np.full(len(grid), end)) for end in (0, k - 1))
         score = _score(grid, truth, open_cuts(next(bounds), next(bounds), k))
