@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import openpyxl
+import polars as pl
 import pytest
 
 from monograde.errors import AmbiguousFileError, TableError
@@ -22,6 +23,7 @@ from monograde.tables import (
     read_with_look,
     write_table,
 )
+from monograde.tables.values import with_hours_first
 from tests.tables.helpers import saved, saved_workbook, spec_of
 
 FILES = Path(__file__).parent / "files"
@@ -81,6 +83,14 @@ def test_minutes_beside_hours_name_both_readings():
     assert values("02-minutes.csv", choosing(up("outage"), error))[0].total_seconds() == 200_100
     with pytest.raises(AmbiguousFileError):
         encode({"a": ["1:12:40"]}, up("a")).coding.encode({"a": "55:35"})
+
+
+def test_minutes_beside_hours_are_queried_in_a_frame_but_not_in_a_table_of_format_1():
+    table = pl.DataFrame({"a": ["55:35", "1:12:40"], "b": ["9:30", "?"]})
+    with pytest.raises(AmbiguousFileError, match="duration_format"):
+        encode(table, up("a"))
+    assert plain_values(table, with_hours_first(table, up("a")))[0, 0].total_seconds() == 200_100
+    assert with_hours_first(table, up("b")) == up("b")
 
 
 def test_merged_cells_take_their_first_cells_value():

@@ -120,8 +120,9 @@ def test_a_number_names_a_grade_and_is_never_its_place():
     ],
 )
 def test_a_wrong_spec_names_its_cause(change, cause):
-    with pytest.raises(SpecError, match=cause):
+    with pytest.raises(SpecError, match=cause) as caught:
         Spec.from_dict({"grades": GRADES, "columns": {"a": "up"}} | change)
+    assert not set("`[=") & set(caught.value.cause)  # Keys of the spec are for the remedy.
 
 
 def test_loading_names_the_file_and_the_line(tmp_path):

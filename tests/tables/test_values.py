@@ -84,7 +84,8 @@ def test_dates_as_people_write_them(cell):
 
 def test_times_and_spans_are_ordered_values():
     assert read(["2024-03-25 1:02:03.5 pm"]) == [datetime(2024, 3, 25, 13, 2, 3, 500_000)]
-    assert read(["9:30", "36:15:00"]) == [timedelta(hours=9.5), timedelta(hours=36.25)]
+    spans = read(["9:30", "36:15:00"], duration_format="h:mm")
+    assert spans == [timedelta(hours=9.5), timedelta(hours=36.25)]
 
 
 @pytest.mark.parametrize("repeats", [1, 5])

@@ -52,15 +52,20 @@ class Column:
             codes=_read_codes(options.get("codes", {}), place),
         )
         if column.codes and column.kind not in ("up", "down"):
-            raise SpecError(f'The {place} has `codes`, which only "up" and "down" columns take.')
+            raise SpecError(
+                f"The {place} holds no numbers, dates or durations, so its cells take no values.",
+                remedy='Remove its `codes`, or make it "up" or "down".',
+            )
         if column.kind == "same" and column.blank:
             raise SpecError(
-                f"The {place} is unordered, so it has no {column.blank} end for blanks."
+                f"The {place} is unordered, so it has no {column.blank} end for blanks.",
+                remedy="Remove its `blank`.",
             )
         levels = set(map(match_key, [*column.levels, *dict(column.codes)]))
         if both := [code for code in column.missing if match_key(code) in levels]:
             raise SpecError(
-                f"In {place}, {listed(both)} is both a level or code and `missing`. Keep one."
+                f"In {place}, {listed(both)} is both a level or code and a blank.",
+                remedy="Remove it from one of the two, such as `missing`.",
             )
         return column
 
@@ -115,15 +120,18 @@ def check_keys(given: Iterable[object], known: tuple[str, ...], place: str) -> N
     for key in given:
         if key not in known:
             raise SpecError(
-                f"Unknown setting {quoted(key)} in {place}.{suggestion(key, known)} "
-                f"The settings there are {listed(known)}."
+                f"Unknown setting {quoted(key)} in {place}.",
+                remedy=f"{suggestion(key, known)} The settings there are {listed(known)}.".lstrip(),
             )
 
 
 def read_words(entry: Any, what: str) -> tuple[str, ...]:
     """A list of distinct grades or levels, as text. `what` reads like "the grades"."""
     if not isinstance(entry, list | tuple) or not entry:
-        raise SpecError(f'Give {what} as a list, lowest first, such as ["low", "high"].')
+        raise SpecError(
+            f"There is no list of {what}.",
+            remedy='Give them as a list, lowest first, such as ["low", "high"].',
+        )
     words: dict[str, str] = {}
     for value in entry:
         key = match_key(value)
@@ -131,7 +139,8 @@ def read_words(entry: Any, what: str) -> tuple[str, ...]:
             raise SpecError(f"Each of {what} must be a word or a number, not {quoted(value)}.")
         if key in words:
             raise SpecError(
-                f"Among {what}, {quoted(value)} repeats {quoted(words[key])}. Name each once."
+                f"Among {what}, {quoted(value)} repeats {quoted(words[key])}.",
+                remedy="Name each once.",
             )
         words[key] = spelling(value)
     return tuple(words.values())
@@ -140,14 +149,17 @@ def read_words(entry: Any, what: str) -> tuple[str, ...]:
 def _read_order(options: dict[str, Any], place: str) -> Column:
     if "chains" in options:
         if "order" in options or "levels" in options:
-            raise SpecError(f"The {place} has `chains`, so it takes no `order` or `levels`.")
+            raise SpecError(
+                f"The {place} is ordered in two ways.",
+                remedy="Beside `chains`, give no `order` or `levels`.",
+            )
         return _read_chains(options["chains"], place)
     if "order" not in options and "levels" not in options:
-        raise SpecError(f"The {place} has no order. {_FORMS}")
+        raise SpecError(f"The {place} has no order.", remedy=_FORMS)
     order = options.get("order", "up")
     kind = _ORDERS.get(match_key(order))
     if kind is None:
-        raise SpecError(f"The {place} has the unknown order {quoted(order)}. {_FORMS}")
+        raise SpecError(f"The {place} has the unknown order {quoted(order)}.", remedy=_FORMS)
     if "levels" not in options:
         return Column(kind)
     levels = read_words(options["levels"], f"the levels of {place}")
@@ -177,7 +189,7 @@ def _read_chains(entry: Any, place: str) -> Column:
     except CycleError as error:
         cycle = " < ".join(map(quoted, error.args[1]))
         raise SpecError(
-            f"The chains of {place} form a cycle: {cycle}. Remove one of these steps."
+            f"The chains of {place} form a cycle: {cycle}.", remedy="Remove one of these steps."
         ) from None
     return column
 
@@ -186,7 +198,10 @@ def _read_blank(entry: Any, place: str) -> Literal["lowest", "highest"] | None:
     if entry is None:
         return None
     if match_key(entry) not in ("lowest", "highest"):
-        raise SpecError(f'In {place}, `blank` must be "lowest" or "highest", not {quoted(entry)}.')
+        raise SpecError(
+            f"In {place}, blanks cannot count as {quoted(entry)}.",
+            remedy='Set `blank` to "lowest" or "highest".',
+        )
     return "lowest" if match_key(entry) == "lowest" else "highest"
 
 
@@ -194,7 +209,10 @@ def _read_codes(entry: Any, place: str) -> tuple[tuple[str, str | int | float], 
     if not isinstance(entry, Mapping) or not all(
         isinstance(value, str | int | float | date) for value in entry.values()
     ):
-        raise SpecError(f'In {place}, `codes` must give cells their values: {{ "65+" = 65 }}.')
+        raise SpecError(
+            f"In {place}, each code needs the value that it counts as.",
+            remedy='Write them like: codes = { "65+" = 65 }',
+        )
     cells = read_words(list(entry), f"the codes of {place}") if entry else ()
     return tuple(zip(cells, _read_missing(list(entry.values()), place), strict=True))
 
@@ -202,5 +220,8 @@ def _read_codes(entry: Any, place: str) -> tuple[tuple[str, str | int | float], 
 def _read_missing(entry: Any, place: str) -> tuple[str | int | float, ...]:
     codes = entry if isinstance(entry, list | tuple) else [entry]
     if not all(isinstance(code, str | int | float | date) for code in codes):
-        raise SpecError(f'In {place}, `missing` must list codes, such as [-1, "unknown"].')
+        raise SpecError(
+            f"In {place}, only words, numbers and dates can stand for a blank.",
+            remedy='Write them like: missing = [-1, "unknown"]',
+        )
     return tuple(spelling(code) if isinstance(code, date | bool) else code for code in codes)

@@ -5,10 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from monograde.tables.cells import (
-    BLANK_WORDS,
-    CellError,
-)
+from monograde.tables.cells import BLANK_WORDS, CellError
 from monograde.tables.column import Column
 from monograde.tables.dates import read_dates, read_durations
 from monograde.tables.frames import as_text

@@ -153,7 +153,7 @@ class Look:
 
     def check(self, frame: pl.DataFrame, spec: Spec) -> None:
         """Refuse what `read_table` would: a 1.250 between semicolons is no fraction by custom."""
-        self.reading(ValueReader(spec.columns, spec.file, arriving=True)).read(frame)
+        self.reading(ValueReader(spec.columns, spec.file)).read(frame)
 
     def completed(self, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> "Look":
         """This look, with what the frame's cells add to it."""

@@ -6,11 +6,9 @@ from typing import Any
 
 from monograde.errors import SpecError
 from monograde.tables.column import check_keys, read_words
-from monograde.tables.names import (
-    quoted,
-    refuse_patterns,
-    spelling,
-)
+from monograde.tables.names import quoted, refuse_patterns, spelling
+
+_PLACE = "the file's settings"
 
 
 @dataclass(frozen=True)
@@ -31,19 +29,23 @@ class FileSettings:
     def from_dict(cls, entries: Any) -> "FileSettings":
         """Check the entries of `[file]`."""
         if not isinstance(entries, Mapping):
-            raise SpecError("`file` must be a section: a line [file], with its settings below.")
-        check_keys(entries, tuple(setting.name for setting in fields(cls)), "[file]")
+            raise SpecError(
+                "The file's settings must be a section.",
+                remedy="Write a line [file], with its settings below.",
+            )
+        check_keys(entries, tuple(setting.name for setting in fields(cls)), _PLACE)
         given = {key: value for key, value in entries.items() if value is not None}
         for key, value in given.items():
             if key in _FILE_RULES and not _FILE_RULES[key][0](value):
                 raise SpecError(
-                    f"In [file], `{key}` must be {_FILE_RULES[key][1]}, not {quoted(value)}."
+                    f"Among {_PLACE}, {quoted(value)} cannot be used.",
+                    remedy=f"In [file], `{key}` must be {_FILE_RULES[key][1]}.",
                 )
         if "sheet" in given:
             given["sheet"] = spelling(given["sheet"])
         if "names" in given:
-            given["names"] = read_words(given["names"], "the names in [file]")
-            refuse_patterns(given["names"], "[file]")
+            given["names"] = read_words(given["names"], "the columns' names")
+            refuse_patterns(given["names"], "The list of names")
         if "skip_rows" in given:
             given["skip_rows"] = tuple(given["skip_rows"])
         return cls(**given)

@@ -80,17 +80,26 @@ class Spec:
     def from_dict(cls, entries: Mapping[str, Any]) -> "Spec":
         """Check a dictionary shaped like the TOML file."""
         if not isinstance(entries, Mapping):
-            raise SpecError("A spec must be a dictionary with `grades` and `columns`.")
+            raise SpecError(
+                "The spec is no dictionary.", remedy="Give one with `grades` and `columns`."
+            )
         check_keys(entries, ("grades", "id", "columns", "shares", "file"), "the spec")
         if "grades" not in entries:
-            raise SpecError('The spec has no grades. Begin it with: grades = ["low", "high"]')
+            raise SpecError(
+                "The spec has no grades.", remedy='Begin it with: grades = ["low", "high"]'
+            )
         grades = read_words(entries["grades"], "the grades")
         if len(grades) < 2:
-            raise SpecError(f"There is only one grade, {listed(grades)}. Give at least two.")
+            raise SpecError(
+                f"There is only one grade, {listed(grades)}.", remedy="Give at least two."
+            )
         check_limit(len(grades), MAX_GRADES, "grades", "Group them into bands.")
         id_column = entries.get("id")
         if id_column is not None and not (isinstance(id_column, str) and id_column.strip()):
-            raise SpecError(f"`id` must be the name of one column, not {quoted(id_column)}.")
+            raise SpecError(
+                f"The ids must have the name of one column, not {quoted(id_column)}.",
+                remedy='Write it like: id = "code"',
+            )
         settings = FileSettings.from_dict(entries.get("file") or {})
         spec = cls(grades, _read_columns(entries.get("columns")), id_column, settings)
         return replace(spec, shares=_read_shares(entries.get("shares") or {}, spec))
@@ -106,10 +115,11 @@ class Spec:
         rising, falling = _split(up), _split(down)
         if not rising + falling or not _split(grades):
             raise SpecError(
-                "Give --spec, or --grades (lowest first) with --up or --down: "
-                "--up income --down debt --grades low,high"
+                "The grades and at least one ordered column are needed.",
+                remedy="Give --spec, or --grades (lowest first) with --up or --down: "
+                "--up income --down debt --grades low,high",
             )
-        read_words(rising + falling, "the columns of --up and --down")
+        read_words(rising + falling, "the ordered columns")
         columns = dict.fromkeys(rising, "up") | dict.fromkeys(falling, "down")
         return cls.from_dict({"grades": _split(grades), "columns": columns})
 
@@ -192,14 +202,18 @@ class Spec:
             return self.grade_index(value), self.grade_index(value)
         bounds = self.grade_index(low), self.grade_index(high)
         if bounds[0] > bounds[1]:
-            raise SpecError(f"The range {quoted(value)} runs backwards. Put the lower grade first.")
+            raise SpecError(
+                f"The range {quoted(value)} runs backwards.", remedy="Put the lower grade first."
+            )
         return bounds
 
 
 def _read_columns(entries: Any) -> dict[str, Column]:
     if not isinstance(entries, Mapping) or not entries:
-        raise SpecError('The spec orders no column. Add [columns], then lines like: income = "up"')
-    names = read_words(list(entries), "the names in [columns]")
+        raise SpecError(
+            "The spec orders no column.", remedy='Add [columns], then lines like: income = "up"'
+        )
+    names = read_words(list(entries), "the ordered columns")
     refuse_patterns(names, "The spec")
     columns = {
         name: Column.from_entry(name, entry)
@@ -213,23 +227,31 @@ def _read_columns(entries: Any) -> dict[str, Column]:
 
 def _read_shares(entries: Any, spec: Spec) -> dict[str, float]:
     if not isinstance(entries, Mapping):
-        raise SpecError("`shares` must be a section: a line [shares], then lines like: fail = 0.02")
+        raise SpecError(
+            "The shares must be a section.",
+            remedy="Write a line [shares], then lines like: fail = 0.02",
+        )
     shares: dict[int, float] = {}
     for grade, share in entries.items():
         place = spec.grade_index(grade)
         if place in shares:
-            raise SpecError(f"The grade {quoted(grade)} has two shares. Keep one.")
+            raise SpecError(f"The grade {quoted(grade)} has two shares.", remedy="Keep one.")
         if not isinstance(share, Real) or not 0 < float(share) < 1:
             raise SpecError(
                 f"The share of {quoted(grade)} must be a number between 0 and 1, not "
-                f"{quoted(share)}. Write 2% as 0.02."
+                f"{quoted(share)}.",
+                remedy="Write 2% as 0.02.",
             )
         shares[place] = float(share)
     total = round(sum(shares.values()), 9)
     if total > 1:
-        raise SpecError(f"The shares add up to {total:g}, which is more than 1. Lower some.")
+        raise SpecError(
+            f"The shares add up to {total:g}, which is more than 1.", remedy="Lower some."
+        )
     if total == 1 and (rest := [g for place, g in enumerate(spec.grades) if place not in shares]):
-        raise SpecError(f"The shares add up to 1, leaving nothing for {listed(rest)}. Lower some.")
+        raise SpecError(
+            f"The shares add up to 1, leaving nothing for {listed(rest)}.", remedy="Lower some."
+        )
     return {spec.grades[place]: shares[place] for place in sorted(shares)}
 
 
@@ -253,4 +275,6 @@ def _inline(value: Any) -> str:
 def check_is_spec(spec: object) -> None:
     """Refuse a path or a dictionary that was given in a spec's place."""
     if not isinstance(spec, Spec):
-        raise SpecError("spec must be a Spec: use Spec.load(path) or Spec.from_dict(...).")
+        raise SpecError(
+            "spec must be a Spec.", remedy="Use Spec.load(path) or Spec.from_dict(...)."
+        )

@@ -1,9 +1,8 @@
-"""From cells as they came to plain values: numbers, dates, declared levels and nulls."""
+"""A frame's plain values: where its cells have two readings, the one that the table means."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
@@ -12,24 +11,15 @@ from monograde.tables.cells import (
     CellError,
     Readings,
     first_true,
-    without_blanks,
 )
 from monograde.tables.column import Column
-from monograde.tables.dates import formats_like, read_dates, read_durations
+from monograde.tables.dates import formats_like, read_durations
 from monograde.tables.frames import find_column, to_polars
-from monograde.tables.levels import read_levels, single_values, spelt_values
-from monograde.tables.names import match_key, spelling
-from monograde.tables.numbers import read_numbers, read_plain_numbers, unmistakable
+from monograde.tables.levels import read_levels
+from monograde.tables.measures import Measure, decoded, measure_of, read_measured, tidy
+from monograde.tables.names import spelling
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
-
-Measure = Literal["number", "date", "duration"]
-
-_COMPARED_AS: dict[Measure, tuple[Any, pl.DataType]] = {
-    "number": (int | float, pl.Float64()),
-    "date": (datetime, pl.Datetime("us")),
-    "duration": (timedelta, pl.Duration("us")),
-}
 
 # For each column, the conventions that some cell of it can only be read under.
 Evidence = dict[str, frozenset[str]]
@@ -78,7 +68,6 @@ class ValueReader:
     rest_of_file: Evidence = field(default_factory=dict)  # if the frame is one batch of a file
     rest_unread: bool = False  # whether to raise `RestNeededError` where that could matter
     point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
-    arriving: bool = False  # whether the frame is being checked, before a project takes it
     in_percent: frozenset[str] = frozenset()  # the frame's columns that its workbook shows with %
 
     def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, Habits]:
@@ -98,7 +87,7 @@ class ValueReader:
         for name, column in self.columns.items():
             if name in readings:
                 values = self._decide(name, cells[name], readings[name], habits.shown)
-                plain[name] = _tidy(values, cells[name], column, self.settings)
+                plain[name] = tidy(values, cells[name], column, self.settings)
                 signed = cells[name].dtype == pl.String and cells[name].str.contains("%").any()
                 habits.note(name, plain[name], signed or cells[name].name in self.in_percent)
                 self._check_like_original(name, cells[name], plain[name], name in habits.percent)
@@ -123,7 +112,7 @@ class ValueReader:
 
     def _cells(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
         return {
-            name: _decoded(frame[find_column(frame, name)], column)
+            name: decoded(frame[find_column(frame, name)], column)
             for name, column in self.columns.items()
         }
 
@@ -142,8 +131,7 @@ class ValueReader:
             return found.first
         if found.first.dtype == pl.Duration:
             seen = shown[name].union(self.original.shown.get(name, ()) if self.original else ())
-            asked = self.arriving or self.original
-            if asked and "three parts" in seen and not self.settings.duration_format:
+            if "three parts" in seen and not self.settings.duration_format:
                 raise _ambiguous(cells, row, found)
             return found.second if self.settings.duration_format == "m:ss" else found.first
         dates = found.first.dtype.is_temporal()
@@ -199,108 +187,15 @@ def plain_values(frame: Any, spec: Spec) -> pl.DataFrame:
     return plain.cast({pl.Enum: pl.String})
 
 
-def measure_of(dtype: pl.DataType) -> Measure | None:
-    """What a column of this type holds, if it has an order of its own."""
-    if dtype.is_numeric() or dtype == pl.Boolean:
-        return "number"
-    if dtype.is_temporal():
-        return "date" if dtype in (pl.Date, pl.Datetime) else "duration"
-    return None
-
-
-def read_measured(
-    cells: pl.Series, column: Column, date_format: str | None, measure: Measure | None = None
-) -> Readings:
-    """Read an "up" or "down" column. Unless `measure` is known, its first cells tell."""
-    own = measure_of(cells.dtype)
-    if own and measure in (own, None):
-        return Readings(cells, cells)
-    text = single_values(cells)
-    if measure in ("number", None) and (plain := read_plain_numbers(text)):
-        return plain
-    text = without_blanks(text, frozenset(spelling(code).lower() for code in column.missing))
-    readers: dict[Measure, Callable[[pl.Series], Readings]] = {
-        "number": read_numbers,
-        "date": lambda text: read_dates(text, date_format),
-        "duration": read_durations,
-    }
-    guessed = measure is None
-    if measure is None:
-        head = text.head(int(text.is_not_null().arg_max() or 0) + 200)
-        failures = {}
-        for guess, read in readers.items():
-            failures[guess] = read(head).first.null_count() - head.null_count()
-            if not failures[guess]:
-                break
-        measure = min(failures, key=failures.__getitem__)
-    found = readers[measure](text)
-    row = first_true(found.first.is_null() & text.is_not_null())
-    if row is not None:
-        unknown = guessed and found.first.null_count() == len(text)
-        raise _unreadable(text, row, measure, unknown)
-    return found
-
-
-def _unreadable(text: pl.Series, row: int, measure: Measure, unknown: bool) -> CellError:
-    """The error for a cell that is no `measure`. `unknown`: nothing shows what its column holds."""
-    problem = f"is not a {measure}."
-    if unknown and not any(character.isdigit() for character in text[row]):
-        remedy = "Words have no order of their own: list the column's levels in the spec."
-        return CellError.at(text, row, problem, remedy, "levels")
-    remedy = (
-        "Mend the cell, or list it in the spec: under `codes` with the value that it counts as, "
-        "or under `missing` if it stands for a blank."
-    )
-    if unknown or measure == "date":
-        remedy += " For dates, `date_format` under [file] reads other spellings."
-    if unknown:
-        remedy += " For bands, list the column's levels."
-    return CellError.at(text, row, problem, remedy, "levels" if unknown else "missing")
-
-
-def _decoded(cells: pl.Series, column: Column) -> pl.Series:
-    """The cells, with each of the column's `codes` replaced by the value that it counts as."""
-    if not column.codes:
-        return cells
-    codes, text = {match_key(cell): value for cell, value in column.codes}, single_values(cells)
-    keys = ((cell, match_key(cell)) for cell in text.drop_nulls().unique())
-    found = {cell: unmistakable(codes[key]) for cell, key in keys if key in codes}
-    return text.replace(found) if found else cells
-
-
-def _tidy(values: pl.Series, cells: pl.Series, column: Column, settings: FileSettings) -> pl.Series:
-    """Bring a column to one type for its measure, with null for NaN and the `missing` codes."""
-    dtype = values.dtype
-    if dtype == pl.Time:
-        values = values.cast(pl.Duration("ns"))
-    if isinstance(dtype, pl.Datetime):
-        if dtype.time_zone:
-            values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-        if (values.dt.truncate("1d") == values).all():
-            values = values.dt.date()
-    elif dtype == pl.Float32:  # by its digits, so that 0.1 equals the 0.1 of a text file
-        values = values.cast(pl.String).cast(pl.Float64)
-    elif dtype.is_float() or (isinstance(dtype, pl.Decimal) and dtype.scale):
-        values = values.cast(pl.Float64)
-    elif not dtype.is_temporal():
-        small = values.cast(pl.Int64, strict=False)
-        values = small if small.null_count() == values.null_count() else values.cast(pl.Int128)
-    if column.missing:
-        measure = measure_of(values.dtype) or "number"
-        kind, common = _COMPARED_AS[measure]
-        meanings = spelt_values([spelling(code) for code in column.missing], settings).values()
-        codes = pl.Series(
-            [v for meant in meanings for v in meant if isinstance(v, kind)], strict=False
-        )
-        coded = values.cast(common).is_in(codes.cast(common).implode())
-        values = pl.select(pl.when(~coded).then(values)).to_series()
-    if values.dtype.is_float():
-        values = values.fill_nan(None)
-        if (row := first_true(values.is_infinite())) is not None:
-            raise CellError.at(
-                cells, row, "is infinite.", "Give a finite number, or leave it blank."
-            )
-    return values
+def with_hours_first(table: pl.DataFrame, spec: Spec) -> Spec:
+    """The spec of a table stored in format 1, which took 55:35 beside 1:12:40 for hours."""
+    for name, column in spec.columns.items():
+        cells = table[find_column(table, name)]
+        if column.kind in ("up", "down") and cells.dtype == pl.String:
+            clocks = cells.filter(cells.str.contains(":", literal=True)).str.strip_chars()
+            if len(read_durations(clocks).shown) == 2 and not spec.file.duration_format:
+                return replace(spec, file=replace(spec.file, duration_format="h:mm"))
+    return spec
 
 
 def _voices(shown: Evidence, name: str) -> list[frozenset[str]]:
