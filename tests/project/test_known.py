@@ -31,6 +31,8 @@ def test_the_order_fits_the_directions_and_not_the_file():
 def test_numbered_grades_keep_their_order_or_its_reverse():
     table = {"a": [1, 2, 3, 4, 5], "g": ["P10", "P2", "P3", "P1", "P1"]}
     assert found(table, a="up").grades == ["P10", "P3", "P2", "P1"]
+    ratings = ["B3", "Baa1", "Aa2"]
+    assert found({"a": [1, 2, 3], "g": ratings}, a="up").grades == ratings
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -3,7 +3,6 @@
 import http.client
 import json
 import re
-import tempfile
 
 import pytest
 
@@ -18,7 +17,12 @@ READS = ["start"] + [
     f"projects/square.monograde{path}"
     for path in ("", "/next", "/rows", "/history", "/map?x=a&y=b", "/files/graded.csv")
 ]
-WRITES = {"projects/square.monograde/answers": ANSWER, "new/example": {"name": "cars"}}
+WRITES = {
+    "projects/square.monograde/answers": ANSWER,
+    "projects/square.monograde/title": {"title": "Mine"},
+    "new/example": {"name": "cars"},
+    "uploads": {},
+}
 
 
 @pytest.mark.parametrize(
@@ -87,9 +91,9 @@ def test_the_page_parses_no_html_and_names_no_other_host():
 @pytest.mark.parametrize(
     ("path", "header", "status"),
     [
-        ("/api/new/preview", ("Content-Length", guard.UPLOAD_LIMIT + 1), 413),
-        ("/api/new/grid", ("Content-Length", guard.REQUEST_LIMIT + 1), 413),
-        ("/api/new/preview", ("Transfer-Encoding", "chunked"), 411),
+        ("/api/uploads", ("Content-Length", guard.UPLOAD_LIMIT + 1), 413),
+        ("/api/new/table", ("Content-Length", guard.REQUEST_LIMIT + 1), 413),
+        ("/api/uploads", ("Transfer-Encoding", "chunked"), 411),
     ],
 )
 def test_too_much_is_refused_before_any_of_it_is_sent(served, path, header, status):
@@ -102,16 +106,6 @@ def test_too_much_is_refused_before_any_of_it_is_sent(served, path, header, stat
     assert response.status == status
     assert json.load(response)["message"]
     connection.close()
-
-
-def test_an_upload_chooses_no_path_and_leaves_no_copy(served, tmp_path, monkeypatch):
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    spec = {"grades": ["no", "yes"], "columns": [["a", "up"]]}
-    name = served.upload("table", b"a\n1\n2\n", spec=spec, name="../escaped.csv").json()["name"]
-    assert re.fullmatch(r"table-\d{4}-\d\d-\d\d\.monograde", name)
-    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [served.folder / name]
 
 
 @pytest.mark.parametrize("name", ["..%2Foutside.monograde", "..%5Coutside.monograde", "%2E%2E"])

@@ -1,6 +1,7 @@
 """A column of grades given already: which of them are answers, and the order that they suggest."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -62,7 +63,7 @@ def find_grades(
 ) -> FoundGrades:
     """The grades in the column `known`, in the order that best fits the `columns`' directions.
 
-    Grades that are numbers, or hold one, keep that order or its reverse. Words start in the order
+    Grades that are numbered keep that order or its reverse. Words start in the order
     of their rows' mean rank, and neighbours swap while that lowers the count of clashing pairs.
     """
     name = find_column(table, known)
@@ -115,7 +116,7 @@ def _fitting_order(table: pl.DataFrame, spec: Spec, grades: np.ndarray) -> list[
     pairs = has.T @ below.astype(np.float32) @ has  # [a, b]: rows of grade a below rows of grade b
     mean = np.sum(heights, axis=0) @ has / np.maximum(has.sum(axis=0), 1)
     order = list(range(len(spec.grades)))
-    if all(any(map(str.isdigit, grade)) for grade in spec.grades):
+    if _have_own_order(spec.grades):
         lean = sum(pairs[a, b] - pairs[b, a] for a, b in combinations(order, 2))
         return order if (lean or mean[-1] - mean[0]) >= 0 else order[::-1]
     order.sort(key=mean.__getitem__)
@@ -125,6 +126,12 @@ def _fitting_order(table: pl.DataFrame, spec: Spec, grades: np.ndarray) -> list[
             if pairs[b, a] > pairs[a, b]:
                 order[place : place + 2] = b, a
     return order
+
+
+def _have_own_order(grades: Sequence[str]) -> bool:
+    """True of "1 low, 2 high", "P1, P2" and "-, 0, +", but not of "Aa2, B1"."""
+    stems = {re.sub(r"[-+0-9].*", "", grade).casefold() for grade in grades}
+    return len(stems) == 1
 
 
 def _among_first(count: int) -> pl.Expr:

@@ -6,9 +6,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-UPLOAD_LIMIT = 200_000_000  # bytes of a table
-REQUEST_LIMIT = 1_000_000  # bytes of anything else, an upload's settings included
-UPLOADS = ("/api/uploads", "/api/new/preview", "/api/new/table")
+UPLOAD_LIMIT = 200_000_000  # bytes of a file
+REQUEST_LIMIT = 1_000_000  # bytes of anything else
+UPLOADS = "/api/uploads"
 LOOPBACK = ("127.0.0.1", "localhost")
 
 POLICY = (
@@ -61,8 +61,8 @@ class Guard:
             return 401, "Open the address that monograde showed when it started, in full."
         if "transfer-encoding" in headers:
             return 411, "A request must state its length."
-        limit = UPLOAD_LIMIT if path in UPLOADS else REQUEST_LIMIT
+        limit = UPLOAD_LIMIT if path == UPLOADS else REQUEST_LIMIT
         if int(headers.get("content-length", 0)) > limit:
-            remedy = "Use a part of the rows." if path in UPLOADS else "Send less."
+            remedy = "Use a part of the rows." if path == UPLOADS else "Send less."
             return 413, f"The page takes at most {limit / 1e6:g} MB here. {remedy}"
         return None

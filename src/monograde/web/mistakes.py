@@ -1,28 +1,11 @@
 """A mistake in the page's words: its place and cause, and a remedy that needs no terminal."""
 
 import re
-from datetime import date
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from monograde.errors import MonogradeError
-
-ALPHABETS = {
-    "utf-8": "Unicode (UTF-8)",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "cp932": "Japanese",
-    "gb18030": "Chinese, simplified",
-    "big5": "Chinese, traditional",
-    "cp949": "Korean",
-}
 
 
 class Wording(NamedTuple):
@@ -51,6 +34,7 @@ WORDINGS = {
     "grades": Wording("Mend the cell, or add it to the grades."),
     "id": Wording("Name the cases by another column, or number the rows."),
     "known": Wording("Leave that column out of the directions, or choose another for the grades."),
+    "columns": Wording("Give the file that column, under the same name."),
     "upload": Wording("Choose it again."),
 }
 
@@ -79,7 +63,7 @@ class Mistake(BaseModel):
 def in_page_words(error: MonogradeError) -> Mistake:
     """The error's own remedy is shown only if the page has none, and a page user can follow it."""
     choices = list(getattr(error, "choices", ()))
-    labels = getattr(error, "labels", None) or [_label(error.setting, one) for one in choices]
+    labels = getattr(error, "labels", ())
     wording = WORDINGS.get(error.setting) or Wording(for_the_page(error.remedy))
     cause = for_the_page(error.cause) or "That cannot be used as it is."
     cause = f"{error.place}: {cause}" if error.place else cause
@@ -89,8 +73,7 @@ def in_page_words(error: MonogradeError) -> Mistake:
         setting=error.setting,
         question=wording.question if choices else "",
         choices=[
-            Choice(value=one, label=ALPHABETS.get(label, label))
-            for one, label in zip(choices, labels, strict=True)
+            Choice(value=one, label=label) for one, label in zip(choices, labels, strict=True)
         ],
         column=getattr(error, "column", None),
         value=getattr(error, "value", None),
@@ -108,14 +91,3 @@ def for_the_page(text: str) -> str:
     return " ".join(
         text[s.start() : s.end()] for s in sentences if not _FOR_THE_TERMINAL.search(s[0])
     )
-
-
-def _label(setting: str, choice: object) -> str:
-    match setting:
-        case "decimal":
-            return "Decimal point: 1,234.5" if choice == "." else "Decimal comma: 1.234,5"
-        case "date_format":
-            return f"Dates like {date(2024, 12, 31):{choice}}"
-        case "header_row":
-            return f"Column names are in row {choice}" if choice else "There are no column names"
-    return str(choice)

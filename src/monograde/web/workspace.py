@@ -5,17 +5,19 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import polars as pl
+from pydantic import BaseModel
 
-from monograde.errors import ProjectError
+from monograde.errors import MonogradeError, ProjectError
 from monograde.project import Project
-from monograde.project.store import transaction
+from monograde.project.listing import Outline, outline
 from monograde.tables import Spec
+from monograde.web.mistakes import in_page_words
+from monograde.web.names import file_name
 from monograde.web.uploads import Uploads
 
 SUFFIX = ".monograde"
@@ -47,6 +49,13 @@ class Lanes:
         self.viewing = Lane(path)
 
 
+class ListedProject(BaseModel):
+    name: str  # of its file
+    changed: datetime
+    outline: Outline | None = None
+    fault: str = ""  # why it has no outline
+
+
 class Workspace:
     """The projects in `folder`, and the one that was `given` on the command line."""
 
@@ -55,6 +64,7 @@ class Workspace:
         self._given = {given.name: given.absolute()} if given else {}
         self._lanes = lru_cache(KEPT_OPEN)(Lanes)
         self._creating = threading.Lock()
+        self._listed: dict[tuple[Path, int, int], ListedProject] = {}
         self.uploads = Uploads()
 
     def _paths(self) -> dict[str, Path]:
@@ -70,37 +80,33 @@ class Workspace:
             )
         return self._lanes(path)
 
-    def listing(self) -> list[dict[str, str]]:
-        """The projects, the one changed last first."""
-        projects = [
-            {
-                "name": name,
-                "changed": datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(),
-                "summary": _summary(path),
-            }
-            for name, path in self._paths().items()
-            if path.is_file()
-        ]
-        return sorted(projects, key=lambda project: project["changed"], reverse=True)
+    def listing(self) -> list[ListedProject]:
+        """The projects, the one changed last first. Only files that have changed are read."""
+        stats = {path: path.stat() for path in self._paths().values() if path.is_file()}
+        states = [(path, stat.st_mtime_ns, stat.st_size) for path, stat in stats.items()]
+        listed = {state: self._listed.get(state) or _listed(*state[:2]) for state in states}
+        self._listed = {state: project for state, project in listed.items() if project.outline}
+        return sorted(listed.values(), key=lambda project: project.changed, reverse=True)
 
-    def create(self, kind: str, table: pl.DataFrame | None, spec: Spec, **options: Any) -> str:
-        """Start a project under the first free name like KIND-2025-03-14, and return that name."""
-        stem = f"{kind}-{date.today()}"
+    def create(
+        self, title: str, table: Path | pl.DataFrame | None, spec: Spec, known: str | None = None
+    ) -> str:
+        """Start a project in the first free file like TITLE or TITLE-2, and return its name."""
+        stem = file_name(title, "project")
         stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         with self._creating:
             paths = (self.folder / f"{stem}{SUFFIX}" for stem in stems)
             path = next(p for p in paths if not os.path.lexists(p) and p.name not in self._given)
-            Project.init(path, table, spec, **options)
+            number = path.stem.removeprefix(stem).replace("-", " ")
+            Project.init(path, table, spec, known=known, name=f"{title}{number}")
             self._lanes.cache_clear()  # the name may be that of a project deleted since
         return path.name
 
 
-def _summary(path: Path) -> str:
-    """The grades and the columns, read without loading the table."""
+def _listed(path: Path, changed_ns: int) -> ListedProject:
+    changed = datetime.fromtimestamp(changed_ns / 1e9, UTC)
     try:
-        with transaction(path) as store:
-            spec_ids = [entry.spec_id for entry in store.entries_after(0) if entry.spec_id]
-            spec = store.spec(spec_ids[-1])
-    except ProjectError as error:
-        return str(error)
-    return f"{' < '.join(spec.grades)}, from {', '.join(spec.columns)}"
+        return ListedProject(name=path.name, changed=changed, outline=outline(path))
+    except MonogradeError as error:
+        fault = in_page_words(error).message.replace(str(path), path.name)
+        return ListedProject(name=path.name, changed=changed, fault=fault)

@@ -1,25 +1,24 @@
-"""Start: previews of uploaded files, and new projects."""
+"""Start: the list of projects, uploads, a first look at a file, and new projects."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import polars as pl
-from fastapi import APIRouter, Body, Depends, Request
-from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ValidationError
+from fastapi import APIRouter, Body, Request
+from pydantic import BaseModel
 
 from monograde import examples
-from monograde.errors import MonogradeError
-from monograde.tables import FileSettings, Spec, read_table
-from monograde.web import Json
-from monograde.web.guard import REQUEST_LIMIT, UPLOAD_LIMIT
-from monograde.web.previews import describe_table
-from monograde.web.routes import Served
+from monograde.errors import SpecError
+from monograde.project.known import FoundGrades, find_grades
+from monograde.project.previewing import Preview, preview_file, skipping, title_of
+from monograde.tables import Spec, read_table
+from monograde.web.forms import ColumnForm, GivenSettings, GivenSpec, SpecForm
+from monograde.web.routes import Served, Uploaded
+from monograde.web.workspace import ListedProject
 
 router = APIRouter()
+
+Text = Annotated[str, Body(embed=True)]
 
 
 def _ungraded_cars() -> tuple[pl.DataFrame, Spec]:
@@ -47,54 +46,26 @@ EXAMPLES = {
 }
 
 
-class SpecForm(BaseModel):
-    """A spec whose columns are pairs, since JavaScript reorders an object's numeric keys."""
-
-    grades: list[str]
-    columns: list[tuple[str, Any]]
-    id: str | None = None
-    file: dict[str, Any] = {}
-
-    def to_spec(self) -> Spec:
-        return Spec.from_dict(self.model_dump() | {"columns": dict(self.columns)})
+class OfferedExample(BaseModel):
+    name: str
+    title: str
+    text: str
 
 
-class Settings(BaseModel):
-    """The line of JSON that comes before an uploaded file's bytes."""
-
-    file: dict[str, Any] = {}
-    spec: SpecForm | None = None
-    saved_spec: str = ""  # TOML, in place of `spec`
-    known: str | None = None
+class Start(BaseModel):
+    folder: str
+    projects: list[ListedProject]
+    examples: list[OfferedExample]
 
 
-class Upload(NamedTuple):
-    settings: Settings
-    content: memoryview
-
-    def read(self, guide: Spec | FileSettings) -> pl.DataFrame:
-        """The table, by way of a private copy. The file's own name is never even sent."""
-        with TemporaryDirectory(prefix="monograde-") as folder:
-            path = Path(folder, "Your file")  # as messages will call it
-            path.write_bytes(self.content)
-            try:
-                return read_table(path, guide)
-            except MonogradeError as error:
-                error.place = error.place.replace(str(path), path.name)
-                error.cause = error.cause.replace(str(path), path.name)
-                raise
+class Started(BaseModel):
+    name: str  # of the project's file
 
 
-async def receive(request: Request) -> Upload:
-    body = await request.body()
-    end = body.find(b"\n", 0, REQUEST_LIMIT) + 1
-    try:
-        return Upload(Settings.model_validate_json(body[:end]), memoryview(body)[end:])
-    except ValidationError as error:
-        raise RequestValidationError(error.errors()) from None
-
-
-Uploaded = Annotated[Upload, Depends(receive)]
+@router.get("/start")
+def start(workspace: Served) -> Start:
+    offered = [OfferedExample(name=n, title=e.title, text=e.text) for n, e in EXAMPLES.items()]
+    return Start(folder=str(workspace.folder), projects=workspace.listing(), examples=offered)
 
 
 @router.post("/uploads")
@@ -103,46 +74,63 @@ async def hold(workspace: Served, request: Request, name: str = "") -> str:
     return workspace.uploads.add(name, await request.body())
 
 
-@router.get("/start")
-def start(workspace: Served) -> Json:
-    return {
-        "folder": str(workspace.folder),
-        "projects": workspace.listing(),
-        "examples": [
-            {"name": name, "title": example.title, "text": example.text}
-            for name, example in EXAMPLES.items()
-        ],
-        "upload_limit": UPLOAD_LIMIT,
-    }
-
-
 @router.post("/new/preview")
-def preview(upload: Uploaded) -> Json:
-    settings = FileSettings.from_dict(upload.settings.file)
-    return describe_table(upload.read(settings), settings)
+def preview(upload: Uploaded, settings: GivenSettings) -> Preview:
+    with upload.path() as path:
+        return preview_file(path, settings)
+
+
+@router.post("/new/skips")
+def skips(upload: Uploaded, settings: GivenSettings, row: Annotated[int, Body()]) -> list[str]:
+    with upload.path() as path:
+        return skipping(path, settings, row)
+
+
+@router.post("/new/grades")
+def grades(
+    upload: Uploaded, settings: GivenSettings, known: Text, columns: list[ColumnForm]
+) -> FoundGrades:
+    with upload.path() as path:
+        table = read_table(path, settings)
+    return find_grades(table, known, {one.name: one.to_column() for one in columns}, settings)
 
 
 @router.post("/new/table")
-def new_table(workspace: Served, upload: Uploaded) -> Json:
-    settings = upload.settings
-    spec = settings.spec.to_spec() if settings.spec else Spec.from_toml(settings.saved_spec)
-    spec = replace(spec, file=FileSettings.from_dict(spec.file.to_dict() | settings.file))
-    table = upload.read(spec)
-    return {"name": workspace.create("table", table, spec, known=settings.known)}
+def new_table(
+    workspace: Served,
+    upload: Uploaded,
+    spec: GivenSpec,
+    known: Annotated[str | None, Body()] = None,
+    title: Text = "",
+) -> Started:
+    with upload.path() as path:
+        name = workspace.create(title.strip() or title_of(path), path, spec, known)
+    return Started(name=name)
 
 
 @router.post("/new/grid")
-def new_grid(workspace: Served, spec: Annotated[SpecForm, Body(embed=True)]) -> Json:
-    return {"name": workspace.create("grid", None, spec.to_spec())}
+def new_grid(workspace: Served, spec: GivenSpec, title: Text = "") -> Started:
+    return Started(name=workspace.create(title.strip() or "Grid", None, spec))
 
 
 @router.post("/new/example")
 def new_example(
     workspace: Served, name: Annotated[Literal["incidents", "cars"], Body(embed=True)]
-) -> Json:
-    return {"name": workspace.create(name, *EXAMPLES[name].load())}
+) -> Started:
+    return Started(name=workspace.create(EXAMPLES[name].title, *EXAMPLES[name].load()))
 
 
 @router.post("/new/spec")
-def spec_as_toml(spec: Annotated[SpecForm, Body(embed=True)]) -> Json:
-    return {"toml": spec.to_spec().to_toml()}
+def spec_as_toml(spec: GivenSpec) -> str:
+    return spec.to_toml()
+
+
+@router.post("/new/saved-spec")
+def saved_spec(toml: Text) -> SpecForm:
+    try:
+        return SpecForm.of(Spec.from_toml(toml.removeprefix("\ufeff")))
+    except SpecError as error:
+        raise SpecError(
+            f"It is no saved spec, or was changed after it was saved. {error.cause}",
+            remedy="Fill in the form, and save it anew.",
+        ) from None

@@ -75,9 +75,3 @@ export const postForFile = async (path, body) => (await postJson(path, body)).bl
 
 export const postBytes = async (path, query, body) =>
   (await request(withQuery(path, query), { method: "POST", body })).json();
-
-/** Send one line of JSON and then a file's bytes. The server keeps nothing between uploads. */
-export async function upload(path, settings, file) {
-  const body = new Blob([JSON.stringify(settings), "\n", file]);
-  return (await request(path, { method: "POST", body })).json();
-}

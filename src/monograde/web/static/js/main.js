@@ -1,12 +1,14 @@
-// Chooses the screen from the address: #/, #/table, #/grid or #/project/NAME/STEP[/VIEW].
+// Chooses the screen from the address: #/, #/table, #/grid, #/audit or #/project/NAME/STEP[/VIEW].
 
 import { get, keepToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { panel } from "./notices.js";
-import { linkTo, openProject, stem } from "./project.js";
+import { linkTo, openProject } from "./project.js";
+import { auditScreen } from "./screens/audit.js";
 import { finishScreen } from "./screens/finish.js";
 import { gradeScreen } from "./screens/grade.js";
 import { gridScreen } from "./screens/grid.js";
+import { mendScreen } from "./screens/mend.js";
 import { resolveScreen } from "./screens/resolve.js";
 import { rulesScreen } from "./screens/rules.js";
 import { seeScreen } from "./screens/see.js";
@@ -21,8 +23,11 @@ const STEPS = {
   finish: ["Finish", finishScreen],
 };
 
+const SCREENS = { ...STEPS, setup: ["Set-up", mendScreen] };
+
 const main = document.getElementById("screen");
 let shown = null; // the address of the screen on show
+let titled = null; // the project whose name is on show
 let leaving = new AbortController(); // takes a screen's global listeners away with it
 
 function route() {
@@ -32,15 +37,17 @@ function route() {
   leaving = new AbortController();
   const { signal } = leaving;
   const [place, name, step = "grade", view] = shown.split("/").slice(1);
-  const inProject = place === "project" && Object.hasOwn(STEPS, step);
+  const inProject = place === "project" && Object.hasOwn(SCREENS, step);
 
   showSteps(inProject && name, step);
   const draw = async () => {
     if (inProject) {
       const project = await openProject(decodeURIComponent(name));
-      return STEPS[step][1](project, { view, signal });
+      if (!signal.aborted) showTitle(project.title, step);
+      return SCREENS[step][1](project, { view, signal });
     }
-    if (place === "table") return setupScreen();
+    if (place === "table") return setupScreen(signal);
+    if (place === "audit") return auditScreen(name, signal);
     if (place === "grid") return gridScreen();
     return startScreen(await get("start"), signal);
   };
@@ -71,9 +78,19 @@ function showSteps(name, current) {
     ),
   );
   fill(document.getElementById("steps"), links);
-  const title = name && stem(decodeURIComponent(name));
+  const mend = {
+    hidden: !name,
+    href: `#/project/${name}/setup`,
+    ariaCurrent: current === "setup" ? "page" : null,
+  };
+  Object.assign(document.getElementById("mend"), mend);
+  if (name !== titled) showTitle(null);
+  titled = name;
+}
+
+function showTitle(title, step) {
   fill(document.getElementById("project-name"), title);
-  document.title = name ? `${STEPS[current][0]} · ${title} · monograde` : "monograde";
+  document.title = title ? `${SCREENS[step][0]} · ${title} · monograde` : "monograde";
 }
 
 addEventListener("hashchange", route);

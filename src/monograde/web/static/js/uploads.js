@@ -6,6 +6,22 @@ import { action, notice } from "./notices.js";
 
 const LIMIT = 200_000_000; // bytes; the server refuses more too
 
+export const ALPHABETS = {
+  "utf-8": "Unicode (UTF-8)",
+  cp1252: "Western European",
+  cp1250: "Central European",
+  cp1251: "Cyrillic",
+  cp1253: "Greek",
+  cp1254: "Turkish",
+  cp1255: "Hebrew",
+  cp1256: "Arabic",
+  cp1257: "Baltic",
+  cp932: "Japanese",
+  gb18030: "Chinese, simplified",
+  big5: "Chinese, traditional",
+  cp949: "Korean",
+};
+
 /** A file that the server holds in memory under `id`. */
 export class Upload {
   #bytes; // a copy, since the file may change on disk; none after a reload
@@ -45,7 +61,11 @@ export class Upload {
 /** A button for each choice of a mistake that offers some. `choose(setting, value)` hears of it. */
 export function questionView({ message, details }, choose) {
   const options = details.choices.map(({ value, label }) =>
-    button("", label, () => choose(details.setting, value)),
+    button(
+      "",
+      (details.setting === "encoding" && label === value && ALPHABETS[value]) || label,
+      () => choose(details.setting, value),
+    ),
   );
   const view = notice("warn", details.question, message, ...options);
   view.role = "alert";

@@ -1,81 +1,137 @@
-// One column on the set-up screen: its direction, the order of its levels, and its blanks.
+// One column of a table in a set-up form: its direction, its levels, its name, blanks and codes.
 
-import { field, fill, h, select } from "../dom.js";
-import { count } from "../words.js";
-import { levelsEditor } from "./levels.js";
+import { button, field, fill, h, select } from "../dom.js";
+import { among } from "../drafts.js";
+import { count, number } from "../words.js";
+import { levelsEditor, typedLevels } from "./levels.js";
+import {
+  blankField,
+  codeAdder,
+  codeRows,
+  makeBlank,
+  unorderedRows,
+  unplacedRows,
+} from "./meanings.js";
+import { keepingFocus } from "./spec-form.js";
 
-const DIRECTIONS = {
-  number: [
-    ["up", "More raises the grade"],
-    ["down", "More lowers the grade"],
-  ],
-  date: [
-    ["up", "Later raises the grade"],
-    ["down", "Later lowers the grade"],
-  ],
-  words: [],
-};
-const BLANKS = [
-  [null, "Unknown: compare these rows with no other"],
-  ["lowest", "The value that gives the lowest grade"],
-  ["highest", "The value that gives the highest grade"],
-];
+const MORE = { number: "More", date: "Later", duration: "Longer or later" };
+const MEASURES = { number: "Numbers", date: "Dates", duration: "Times" };
 
-/** `read()` gives the column's entry in the spec, or null if the column is left out. */
-export function columnEditor({ name, kind, summary, blanks, strays, levels: found }) {
-  const levels = [...found];
-  let order = null;
-  let blank = null;
+/** `found` is the column's profile. `onchange` hears when the order has changed. */
+export function columnEditor(column, found, { renamable, onchange }) {
   const details = h("div.slot.wide.stack.snug");
+  let expanded = column.renamed !== null;
+  const redraw = () => keepingFocus(element, draw);
 
-  const missing = () => (order === "up" || order === "down" ? strays : []);
-
-  function change(value) {
-    order = value;
-    element.classList.toggle("unused", order === null);
-    const ordered = order !== null && order !== "same";
+  function draw() {
+    const { kind } = column;
+    const rows = { up: codeRows, down: codeRows, same: unorderedRows }[kind] ?? unplacedRows;
+    const meanings = kind ? rows(column, found, redraw) : [];
+    const blanks = found.blanks > 0 || column.blank || column.codes.some(([, to]) => to === null);
+    element.classList.toggle("unused", kind === null);
+    more.hidden = kind === null && !renamable;
+    more.ariaExpanded = String(expanded);
     fill(
       details,
-      order === "levels" && [
+      expanded && renamable && h("div.line", nameField(column)),
+      kind === "levels" && orderView(column, redraw, onchange),
+      kind === "chains" && chainsView(column, redraw),
+      meanings.length > 0 && h("ul.meanings", meanings),
+      kind &&
+        (expanded || (blanks && kind !== "same")) &&
         h(
-          "p.small.soft",
-          "Put the level that gives the lowest grade first. Drag them, or use the arrows.",
-        ),
-        levelsEditor(levels, `Levels of ${name}`),
-      ],
-      missing().length > 0 && h("p.small", `Not numbers, so taken as blanks: ${strays.join(", ")}`),
-      ordered &&
-        blanks + missing().length > 0 &&
-        h(
-          "div.line",
-          field(
-            `A blank in ${name} means`,
-            select(BLANKS, blank, (value) => (blank = value)),
-          ),
+          "div.line.ended",
+          kind !== "same" && blankField(column),
+          expanded && codeAdder(column, redraw),
         ),
     );
   }
 
-  const options = [
-    [null, "Leave out"],
-    ...DIRECTIONS[kind],
-    ...(levels.length > 1 ? [["levels", "Put its levels in order"]] : []),
-    ["same", "No order: compare like with like"],
-  ];
+  function choose(kind) {
+    const blanks = column.codes.filter(([, to]) => to === null).map(([cell]) => cell);
+    column.kind = kind;
+    if (kind === "levels" && column.levels.length === 0)
+      column.levels = found.values.filter((word) => !among(blanks, word));
+    if (kind === "chains" && column.chains.length === 0) column.chains = [[], []];
+    draw();
+    onchange();
+  }
+
+  const toggle = () => draw((expanded = !expanded));
+  const more = button(".quiet.more", "⋯", toggle, {
+    "aria-label": `More about ${column.name}`,
+    title: renamable ? "Name, blanks and codes" : "Blanks and codes",
+  });
+  const summary = summaryOf(found);
   const element = h(
-    "li.column.unused",
-    h(
-      "div",
-      h("h3", name),
-      h("p.small.soft.clipped", summary, blanks > 0 && ` · ${count(blanks, "blank")}`),
-    ),
-    select(options, null, change, { "aria-label": `Direction of ${name}` }),
+    "li.directed",
+    h("div", h("h3", found.name), h("p.small.soft.clipped", { title: summary }, summary)),
+    select(kindsFor(column, found), column.kind, choose, {
+      name: `direction/${column.name}`,
+      "aria-label": `Direction of ${found.name}`,
+    }),
+    more,
     details,
   );
+  draw();
+  return element;
+}
 
-  function read() {
-    if (order === null || order === "same") return order;
-    return { order: order === "levels" ? levels : order, blank, missing: missing() };
-  }
-  return { name, element, read };
+function kindsFor({ kind: chosen }, { kind, values }) {
+  const more = MORE[kind] ?? MORE.number;
+  const kinds = [
+    [null, "Leave out", true],
+    ["up", `${more} raises the grade`, kind !== "words"],
+    ["down", `${more} lowers the grade`, kind !== "words"],
+    ["levels", "Put its levels in order", values.length > 0],
+    ["chains", "Only some levels compare", kind === "words" && values.length > 2],
+    ["same", "No order: compare like with like", true],
+  ];
+  return kinds.filter(([value, , offered]) => offered || value === chosen);
+}
+
+function summaryOf({ kind, min, max, ambiguous, values, distinct, strays, blanks }) {
+  let text = values.slice(0, 50).join(", ") || `${number(distinct)} different texts`;
+  if (kind !== "words") text = `${MEASURES[kind]} from ${min} to ${max}`;
+  if (ambiguous) text = `${MEASURES[kind]} such as ${ambiguous}, which can be read in two ways`;
+  if (distinct === 0) return "Empty";
+  const others = strays.length > 0 && `also ${strays.map((stray) => stray.text).join(", ")}`;
+  return [text, others, blanks > 0 && count(blanks, "blank")].filter(Boolean).join(" · ");
+}
+
+function nameField(column) {
+  const box = h("input", {
+    value: column.renamed ?? column.name,
+    autocomplete: "off",
+    oninput: () => (column.renamed = box.value),
+  });
+  return field(`New name for ${column.name}`, box);
+}
+
+function orderView(column, redraw, onreorder) {
+  const onremove = (level) => redraw(makeBlank(column, level));
+  return [
+    h("p.small.soft", "Put the level that gives the lowest grade first. Drag, or use the arrows."),
+    levelsEditor(column.levels, `Levels of ${column.name}`, { onreorder, onremove }),
+  ];
+}
+
+/** A partial order: each line is a list of levels that do compare. */
+export function chainsView(column, redraw) {
+  const line = (chain, at) => {
+    const label = `Line ${at + 1} of ${column.name}`;
+    const editor = typedLevels(chain, { label, prompt: `${label}, lowest first` });
+    editor.box.name = `line/${column.name}/${at}`;
+    return editor;
+  };
+  const add = () => redraw(column.chains.push([]));
+  return [
+    h(
+      "p.small.soft",
+      "List levels that compare on one line: “none, car, house” and “none, guarantor” " +
+        "leave a house and a guarantor uncompared. Every level needs a line.",
+    ),
+    column.chains.map(line),
+    h("p", button("", "Add a line", add, { name: `lines/${column.name}` })),
+  ];
 }

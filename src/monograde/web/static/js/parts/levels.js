@@ -2,15 +2,18 @@
 
 import { button, field, fill, h } from "../dom.js";
 
-/** A row of `levels`, which are reordered in place. `show()` redraws it after any other change. */
-export function levelsEditor(levels, label, onreorder = () => {}) {
+/**
+ * A row of `levels`, which are reordered in place. `show()` redraws it after any other change.
+ * Given `onremove`, each level has a button that takes it out.
+ */
+export function levelsEditor(levels, label, { onreorder = () => {}, onremove } = {}) {
   const list = h("ol.levels.slot", { "aria-label": label });
   let dragged = null;
 
   function show() {
     const turn = button(".quiet", "Reverse", reverse, { name: "reverse" });
     const row = [h("li.aside", "lowest"), levels.map(levelView), h("li.aside", "highest", turn)];
-    fill(list, levels.length > 1 && row);
+    fill(list, levels.length > (onremove ? 0 : 1) && row);
   }
 
   function reverse() {
@@ -24,13 +27,13 @@ export function levelsEditor(levels, label, onreorder = () => {}) {
     levels.splice(to, 0, ...levels.splice(from, 1));
     show();
     onreorder();
-    const arrows = list.querySelectorAll(".level")[to].querySelectorAll("button:enabled");
+    const arrows = list.querySelectorAll(".level")[to].querySelectorAll(".arrow:enabled");
     arrows[to > from ? arrows.length - 1 : 0].focus();
   }
 
   function levelView(level, place) {
     const arrow = (sign, word, to) =>
-      button(".quiet", sign, () => move(place, to), {
+      button(".quiet.arrow", sign, () => move(place, to), {
         "aria-label": `Move ${level} ${word}`,
         disabled: !(to in levels),
       });
@@ -39,13 +42,21 @@ export function levelsEditor(levels, label, onreorder = () => {}) {
       ondragstart: () => (dragged = place),
       ondragend: () => (dragged = null),
       ondragover: (event) => dragged !== null && event.preventDefault(),
-      ondrop: () => {
+      ondrop(event) {
+        if (dragged === null) return;
+        event.preventDefault();
         move(dragged, place);
         dragged = null;
       },
     };
     const [lower, higher] = [arrow("←", "lower", place - 1), arrow("→", "higher", place + 1)];
-    return h("li", h("div.level", dragging, lower, h("span", level), higher));
+    const out =
+      onremove &&
+      button(".quiet.out", "×", () => onremove(level), {
+        "aria-label": `Take ${level} out of the order`,
+        title: "Take out of the order",
+      });
+    return h("li", h("div.level", dragging, lower, h("span", level), higher, out));
   }
 
   show();
@@ -53,41 +64,36 @@ export function levelsEditor(levels, label, onreorder = () => {}) {
 }
 
 /**
- * A box to type a list into, above the row of what was understood. The two always agree.
- * `words` is that list, and `suggest(words)` fills the box unless the user has typed in it.
+ * A box to type `words` into, above the row of what was understood. The two always agree.
+ * `onchange` hears of the user's changes, and `show()` redraws both after any other.
  */
-export function typedLevels({ label, prompt, placeholder, onchange = () => {} }) {
-  const words = [];
-  let typed = false;
+export function typedLevels(words, { label, prompt, placeholder, onchange = () => {} }) {
   const write = () => (box.value = words.join(words.some((w) => w.includes(",")) ? "; " : ", "));
-  const row = levelsEditor(words, label, write);
-
-  function set(wanted) {
-    words.splice(0, words.length, ...wanted);
-    row.show();
-    onchange();
-  }
-
-  function suggest(wanted) {
-    if (typed) return;
-    set(wanted);
-    write();
-  }
-
+  const row = levelsEditor(words, label, { onreorder: () => onchange(write()) });
   const box = h("input", {
     placeholder,
     autocomplete: "off",
     oninput() {
-      set(split(box.value));
-      typed = words.length > 0;
+      words.splice(0, words.length, ...split(box.value));
+      row.show();
+      onchange();
     },
   });
-  return { element: h("div.stack.snug", field(prompt, box), row), words, suggest };
+  write();
+  const show = () => row.show(write());
+  return Object.assign(h("div.stack.snug", field(prompt, box), row), { show, box });
 }
 
+/** Where commas with a space part the list, "1,000" is one number, and so is each of "0,5, 1,5". */
 function split(text) {
-  // Where a space follows the commas of the list, one between two digits is part of a number.
-  const comma = text.includes(", ") ? /(?<!\d),|,(?!\d)/ : ",";
-  const parts = text.split(text.includes(";") ? ";" : comma);
-  return parts.map((part) => part.trim()).filter(Boolean);
+  const parts = text.split(", ");
+  const commas = parts.map((part) => part.match(/\d,(?=\d)/g)?.length ?? 0);
+  const decimals = Math.max(...commas) === 1 && commas.filter(Boolean).length > 1;
+  let mark = decimals ? /(?<!\d),|,(?!\d)/ : /(?<!\d),|,(?!\d{3}(?!\d))/;
+  if (parts.length === 1) mark = ",";
+  if (text.includes(";")) mark = ";";
+  return text
+    .split(mark)
+    .map((part) => part.trim())
+    .filter(Boolean);
 }

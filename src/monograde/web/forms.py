@@ -1,0 +1,72 @@
+"""A spec as the set-up form holds it: in lists, since JavaScript reorders an object's keys."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Body, Depends
+from pydantic import BaseModel
+
+from monograde.tables import Column, FileSettings, Spec
+from monograde.tables.column import Kind, read_words
+
+Cell = str | int | float
+
+
+class ColumnForm(BaseModel):
+    name: str
+    kind: Kind
+    levels: list[str] = []
+    chains: list[list[str]] = []
+    blank: Literal["lowest", "highest"] | None = None
+    missing: list[Cell] = []
+    codes: list[tuple[str, Cell]] = []
+
+    def to_column(self) -> Column:
+        entry: dict[str, Any] = {"blank": self.blank, "missing": self.missing}
+        if self.kind == "chains":
+            entry["chains"] = self.chains
+        elif self.kind == "levels" or self.levels:
+            entry["levels"] = self.levels
+        if self.kind not in ("chains", "levels"):
+            entry["order"] = self.kind
+        return Column.from_entry(self.name, entry | {"codes": dict(self.codes)})
+
+
+class SpecForm(BaseModel):
+    grades: list[str]
+    shares: list[tuple[str, float]] = []
+    columns: list[ColumnForm]
+    id: str | None = None
+    file: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, spec: Spec) -> "SpecForm":
+        fields = ColumnForm.model_fields.keys() - {"name"}
+        columns = [
+            ColumnForm(name=name, **{field: getattr(column, field) for field in fields})
+            for name, column in spec.columns.items()
+        ]
+        return cls(
+            grades=list(spec.grades),
+            shares=list(spec.shares.items()),
+            columns=columns,
+            id=spec.id,
+            file=spec.file.to_dict(),
+        )
+
+    def to_spec(self) -> Spec:
+        if self.columns:
+            read_words([column.name for column in self.columns], "the columns")
+        columns = {column.name: column.to_column().to_entry() for column in self.columns}
+        return Spec.from_dict(self.model_dump() | {"columns": columns, "shares": dict(self.shares)})
+
+
+def _spec(spec: Annotated[SpecForm, Body(embed=True)]) -> Spec:
+    return spec.to_spec()
+
+
+def _settings(file: Annotated[dict[str, Any] | None, Body(embed=True)] = None) -> FileSettings:
+    return FileSettings.from_dict(file or {})
+
+
+GivenSpec = Annotated[Spec, Depends(_spec)]  # the body's `spec`
+GivenSettings = Annotated[FileSettings, Depends(_settings)]  # the body's `file`

@@ -1,0 +1,132 @@
+// What a set-up form holds. Its editors change a draft in place, and it outlives Back and a reload.
+
+import { Upload } from "./uploads.js";
+
+const drafts = new Map(JSON.parse(sessionStorage.getItem("drafts")));
+for (const draft of drafts.values()) draft.upload &&= new Upload(draft.upload);
+
+const store = () => sessionStorage.setItem("drafts", JSON.stringify([...drafts]));
+addEventListener("pagehide", store);
+document.addEventListener("visibilitychange", store);
+
+export const savedDraft = (key) => drafts.get(key);
+export const forgetDraft = (key) => drafts.delete(key);
+
+export function keepDraft(key, draft) {
+  drafts.set(key, draft);
+  return draft;
+}
+
+export const emptyDraft = () => ({
+  own: false, // it is that of a started project
+  title: "", // the project's name, if it was typed
+  upload: null,
+  file: {}, // how the file is read
+  savedSpec: null, // the name of the file that filled the form
+  columns: [], // see `emptyColumn`
+  grades: [], // { name, share in percent, was: its name in the project }
+  suggested: false, // the grades came from the known column, and nobody has confirmed their order
+  known: null,
+  id: null,
+});
+
+export const emptyColumn = (name) => ({
+  name, // in the table on show
+  was: null, // in the project
+  renamed: null,
+  kind: null, // left out; or "up", "down", "levels", "chains" or "same"
+  levels: [],
+  chains: [],
+  allowed: [], // the declared values of a "same" column
+  blank: null,
+  codes: [], // [cell, the value that it counts as, or null for a blank]
+});
+
+/** Near enough to how the server matches names and levels, which has the last word. */
+export function same(one, other) {
+  const key = (value) => {
+    const text = String(value).trim().toLowerCase().replace(/\s+/g, " ");
+    return /^-?(0|[1-9]\d*)\.\d+$/.test(text) ? String(Number(text)) : text;
+  };
+  return key(one) === key(other);
+}
+
+export const among = (words, word) => words.some((other) => same(other, word));
+
+/** Fill a draft from a spec. If it is the project's own, each name is remembered as `was`. */
+export function takeSpec(draft, spec, { own = false } = {}) {
+  const before = new Map(draft.grades.map(({ name, was }) => [name, was]));
+  const shares = new Map(spec.shares);
+  draft.grades = spec.grades.map((name) => ({
+    name,
+    was: own ? name : before.get(name),
+    share: shares.has(name) ? String(Number((100 * shares.get(name)).toPrecision(12))) : "",
+  }));
+  draft.columns = spec.columns.map(({ name, kind, levels, chains, blank, missing, codes }) => ({
+    ...emptyColumn(name),
+    kind,
+    blank,
+    levels: kind === "levels" ? levels : [],
+    chains: kind === "chains" ? chains : [],
+    allowed: kind === "same" ? levels : [],
+    codes: [...missing.map((cell) => [cell, null]), ...codes],
+  }));
+  Object.assign(draft, { id: spec.id, suggested: false });
+  return draft;
+}
+
+export const titleOf = (column) => column.renamed?.trim() || column.name;
+
+export function declaredLevels({ kind, levels, chains, allowed }) {
+  return { levels, chains: [...new Set(chains.flat())], same: allowed }[kind] ?? [];
+}
+
+export function columnSpec(column) {
+  const { kind, codes } = column;
+  const levels = declaredLevels(column);
+  const measured = kind === "up" || kind === "down";
+  return {
+    name: titleOf(column),
+    kind,
+    levels,
+    chains: kind === "chains" ? column.chains.filter((chain) => chain.length > 0) : [],
+    blank: kind === "same" ? null : column.blank,
+    missing: codes
+      .filter(([cell, to]) => to === null && !among(levels, cell))
+      .map(([cell]) => cell),
+    codes: measured ? codes.filter(([, to]) => to !== null) : [],
+  };
+}
+
+/** The spec that a draft stands for, with these of its columns. Throws what it still lacks. */
+export function specOf(draft, columns) {
+  const grades = draft.grades.filter(({ name }) => name.trim());
+  const nameless = draft.grades.find(({ name, was }) => was && !name.trim());
+  if (nameless) throw new Error(`Give the grade “${nameless.was}” a name, or remove it.`);
+  if (grades.length < 2) throw new Error("Name at least two grades.");
+  for (const column of columns) {
+    const empty = columnSpec(column).codes.find(([, to]) => !String(to).trim());
+    if (empty) throw new Error(`Say what “${empty[0]}” counts as in ${titleOf(column)}.`);
+  }
+  const id = draft.columns.find(({ name }) => draft.id !== null && same(name, draft.id));
+  return {
+    grades: grades.map(({ name }) => name.trim()),
+    shares: sharesOf(grades),
+    columns: columns.map(columnSpec),
+    id: id ? titleOf(id) : draft.id,
+    file: { ...draft.file },
+  };
+}
+
+function sharesOf(grades) {
+  const given = grades.filter(({ share }) => share?.trim());
+  const percents = given.map(({ name, share }) => {
+    const percent = Number(share.replace(",", ".").replace("%", ""));
+    if (percent > 0 && percent < 100) return percent;
+    throw new Error(`The expected share of “${name}” must be above 0% and below 100%.`);
+  });
+  const total = Number(percents.reduce((sum, percent) => sum + percent, 0).toFixed(7));
+  if (total > 100 || (total === 100 && given.length < grades.length))
+    throw new Error(`The expected shares add up to ${total}%. Lower some, to leave room for all.`);
+  return given.map(({ name }, at) => [name.trim(), Number(`${percents[at].toFixed(10)}e-2`)]);
+}

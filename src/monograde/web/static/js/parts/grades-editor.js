@@ -1,0 +1,117 @@
+// The grades in a set-up form, and the share of the cases that each is expected to have.
+
+import { button, field, fill, h } from "../dom.js";
+import { typedLevels } from "./levels.js";
+import { keepingFocus } from "./spec-form.js";
+
+/** For a new project: a box to type them into. `show()` redraws it after a change to the draft. */
+export function typedGrades(draft, onchange = () => {}) {
+  const words = draft.grades.map(({ name }) => name);
+  const shares = sharesEditor(draft);
+  const typed = typedLevels(words, {
+    label: "Grades",
+    prompt: "Grades, lowest first, with commas between",
+    placeholder: "for example: reject, review, accept",
+    onchange() {
+      setGrades(draft, words);
+      draft.suggested = false;
+      shares.show();
+      onchange();
+    },
+  });
+  function show() {
+    words.splice(0, words.length, ...draft.grades.map(({ name }) => name));
+    typed.show();
+    shares.show();
+  }
+  return { typed, shares, show };
+}
+
+export function setGrades(draft, names) {
+  const before = new Map(draft.grades.map((grade) => [grade.name, grade]));
+  draft.grades = names.map((name) => ({ ...before.get(name), name }));
+}
+
+/** For a started project: a box for each grade, so that a new name is told from a new grade. */
+export function listedGrades(draft) {
+  const list = h("ol.grade-list", { "aria-label": "Grades" });
+  const shares = sharesEditor(draft);
+  const names = new Map(draft.grades.map((grade, at) => [grade, at])); // keeps the focus on a move
+
+  function show() {
+    keepingFocus(list, () => fill(list, draft.grades.map(gradeView)));
+    shares.show();
+  }
+
+  function gradeView(grade, at, { length }) {
+    const called = grade.was ?? `new grade ${at + 1}`;
+    const change = (sign, label, work, disabled) =>
+      button(".quiet", sign, () => show(work()), {
+        name: `${sign}/${names.get(grade)}`,
+        "aria-label": label,
+        disabled,
+      });
+    const take = () => draft.grades.splice(at, 1);
+    const move = (by) => () => draft.grades.splice(at + by, 0, ...take());
+    const end = (at === 0 && "lowest") || (at === length - 1 && "highest");
+    const was = h("span.small.soft.was");
+    const note = () =>
+      fill(was, grade.was ? grade.was !== grade.name && `was ${grade.was}` : "new");
+    const box = h("input", {
+      value: grade.name,
+      autocomplete: "off",
+      "aria-label": `Name of ${called}`,
+      oninput() {
+        grade.name = box.value;
+        note();
+        shares.show();
+      },
+    });
+    return h(
+      "li",
+      h("span.small.soft.grade-end", end),
+      box,
+      change("↑", `Move ${called} lower`, move(-1), at === 0),
+      change("↓", `Move ${called} higher`, move(1), at === length - 1),
+      change("×", `Remove ${called}`, take, false),
+      note(),
+    );
+  }
+
+  function add() {
+    draft.grades.push({ name: "" });
+    names.set(draft.grades.at(-1), names.size);
+    show();
+    list.lastChild.querySelector("input").focus();
+  }
+
+  show();
+  return [list, h("p", button("", "Add a grade", add)), shares];
+}
+
+function sharesEditor(draft) {
+  const fields = h("div.expected");
+  const shareField = (grade) => {
+    const box = h("input", {
+      value: grade.share ?? "",
+      inputmode: "decimal",
+      autocomplete: "off",
+      oninput: () => (grade.share = box.value),
+    });
+    return field(`${grade.name}, in %`, box);
+  };
+  const element = h(
+    "details.small",
+    { open: draft.grades.some(({ share }) => share) },
+    h("summary.soft", "Is a grade rare? Say what share you expect (optional)"),
+    h("p.soft", "A rough figure for any of them guides the first questions. It is never a quota."),
+    fields,
+  );
+  element.show = () => {
+    const named = draft.grades.filter(({ name }) => name.trim());
+    element.hidden = named.length < 2;
+    fill(fields, named.map(shareField));
+  };
+  element.show();
+  return element;
+}

@@ -1,0 +1,84 @@
+// The grades of a new table: typed, or found in a column and put in the order that fits.
+
+import { post } from "../api.js";
+import { button, field, fill, h, select } from "../dom.js";
+import { columnSpec } from "../drafts.js";
+import { failure, notice } from "../notices.js";
+import { count } from "../words.js";
+import { setGrades, typedGrades } from "./grades-editor.js";
+
+/**
+ * `ordered()` gives the columns that have a direction. `refit()` is to be called when one changes,
+ * and `confirmed(again)` before the grades are used: it throws a question if nobody has checked
+ * a suggested order.
+ */
+export function knownGrades(draft, preview, { label, ordered }) {
+  const news = h("div.slot.stack.snug", { "aria-live": "polite" });
+  const grades = typedGrades(draft, showNews);
+  let found = null;
+  let latest = Promise.resolve();
+
+  function showNews() {
+    const accept = () => {
+      draft.suggested = false;
+      showNews();
+      grades.typed.box.focus();
+    };
+    const why = found?.fitted
+      ? "It fits the directions that you gave."
+      : "It is a guess until a column has a direction.";
+    const unasked = `${count(found?.estimates ?? 0, "other row")} of this export were not answered, and are left open.`;
+    fill(
+      news,
+      found &&
+        draft.suggested &&
+        notice("warn", "Check this order.", why, button("", "It is right", accept)),
+      found &&
+        h(
+          "p.small.soft",
+          `${count(found.answers, "row")} with a grade. `,
+          found.estimates > 0 && unasked,
+        ),
+    );
+  }
+
+  function refit() {
+    const { known, file, upload } = draft;
+    if (found && !draft.suggested) return;
+    if (known === null) return;
+    const columns = ordered().map(columnSpec);
+    const mine = upload
+      .use((id) => post("new/grades", { upload: id, file, known, columns }))
+      .then((result) => {
+        if (latest !== mine) return;
+        found = result;
+        if (draft.suggested) grades.show(setGrades(draft, found.grades));
+        showNews();
+      })
+      .catch((error) => latest === mine && fill(news, failure("No grades were found.", error)));
+    latest = mine;
+  }
+
+  function choose(known) {
+    if (draft.suggested) draft.grades = [];
+    Object.assign(draft, { known, suggested: known !== null && draft.grades.length === 0 });
+    [found, latest] = [null, Promise.resolve()];
+    grades.show();
+    showNews();
+    refit();
+  }
+
+  async function confirmed() {
+    for (let awaited; awaited !== latest;) await (awaited = latest);
+    if (!draft.suggested || draft.grades.length < 2) return;
+    const order = draft.grades.map(({ name }) => name).join(" < ");
+    throw Object.assign(new Error(order), { details: { setting: "order" } });
+  }
+
+  const candidates = preview.columns.filter(({ values }) => values.length > 0);
+  if (!candidates.some(({ name }) => name === draft.known)) draft.known = null;
+  const options = [[null, "None"], ...candidates.map(({ name }) => [name, name])];
+  const menu = field(label, select(options, draft.known, choose));
+  refit();
+  return { menu, content: [grades.typed, news, grades.shares], refit, confirmed };
+}

@@ -1,0 +1,211 @@
+// The editor of a table's set-up: the preview, each column, the grades and the column of ids.
+
+import { post } from "../api.js";
+import { field, fill, h, select } from "../dom.js";
+import { among, emptyColumn, same, specOf, takeSpec } from "../drafts.js";
+import { failure, notice } from "../notices.js";
+import { catchDrops, fileButton, questionView, Upload } from "../uploads.js";
+import { columnEditor } from "./column-editor.js";
+import { listedGrades } from "./grades-editor.js";
+import { knownGrades } from "./known.js";
+import { previewView, readingView } from "./preview.js";
+import { keepingFocus, step } from "./spec-form.js";
+
+const MOST_SPEC_BYTES = 900_000;
+
+/** Give a draft another file. Its choices stay, but for those that only told how to read the last. */
+export async function takeFile(draft, file) {
+  const upload = await Upload.of(file);
+  const { sheet, ...settings } = draft.file;
+  if (draft.upload?.name !== file.name) draft.file = draft.savedSpec || draft.own ? settings : {};
+  draft.upload = upload;
+}
+
+/**
+ * `own` is the preview of a started project's table, shown until a file is brought in.
+ * `knownLabel` names the menu of graded columns, which a started project has none of.
+ * `tools` are the buttons for a file or a saved spec, and `onreload` hears of each new reading.
+ */
+export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, onreload }) {
+  const problem = h("div.slot");
+  const top = h("section.card.stack.snug", h("p.waiting", "Reading the file…"));
+  const steps = h("div.stack.slot");
+  let preview = null;
+  let known = null;
+  let reading = 0;
+
+  const profileOf = (name) =>
+    preview.columns.find((found) => found.name === name) ??
+    preview.columns.find((found) => same(found.name, name));
+  const ordered = () => draft.columns.filter(({ kind, name }) => kind && profileOf(name));
+
+  async function reload() {
+    const mine = ++reading;
+    const { upload, file } = draft;
+    top.ariaBusy = "true";
+    const read = upload ? upload.use((id) => post("new/preview", { upload: id, file })) : own;
+    const [found, error] = await Promise.resolve(read).then(
+      (one) => [one],
+      (fault) => [null, fault],
+    );
+    if (mine !== reading) return;
+    top.ariaBusy = "false";
+    if (found) dropVanishedLevels(found);
+    preview = found && { ...found, name: upload?.name };
+    keepingFocus(element, () => {
+      const view = found
+        ? previewView(found, draft, upload ? { set, leaveOut } : {})
+        : unreadView(error);
+      fill(top, view, upload && readingView(draft, set));
+      fill(steps, found && stepsView());
+    });
+    if (error) top.querySelector("button")?.focus();
+    onreload?.(found);
+  }
+
+  function set(setting, value) {
+    if (value === null) delete draft.file[setting];
+    else draft.file[setting] = value;
+    return reload();
+  }
+
+  function leaveOut(row) {
+    top.inert = true; // the rows' numbers are about to change
+    draft.upload
+      .use((upload) => post("new/skips", { upload, file: draft.file, row }))
+      .then((rows) => set("skip_rows", rows))
+      .catch((error) => fill(problem, failure("The row was not left out.", error)))
+      .finally(() => (top.inert = false));
+  }
+
+  /** A level that came with a row, such as "Total", goes when that row is left out. */
+  function dropVanishedLevels({ columns }) {
+    if (!preview || own || draft.savedSpec || preview.name !== draft.upload.name) return;
+    for (const column of draft.columns) {
+      const [before, now] = [
+        profileOf(column.name),
+        columns.find(({ name }) => name === column.name),
+      ];
+      const gone = now && before ? before.values.filter((word) => !now.values.includes(word)) : [];
+      column.levels = column.levels.filter((level) => !gone.includes(level));
+    }
+  }
+
+  function unreadView(error) {
+    if (error.details?.choices?.length > 0) return questionView(error, set);
+    if (error.details?.setting === "upload")
+      return notice(
+        "warn",
+        `Choose ${draft.upload.name} again.`,
+        "monograde no longer holds it. Your choices are kept.",
+        fileButton("", "Choose the file", problem, onfile),
+      );
+    return failure("The file could not be read.", error, () =>
+      reload((draft.file = error.status === 400 ? {} : draft.file)),
+    );
+  }
+
+  function stepsView() {
+    known = own ? null : knownGrades(draft, preview, { label: knownLabel, ordered });
+    const onchange = () => known?.refit();
+    const lost = draft.columns.filter(({ kind, name }) => kind && !profileOf(name));
+    const editors = preview.columns.map((found) => {
+      let column = draft.columns.find(({ name }) => profileOf(name) === found);
+      if (!column) draft.columns.push((column = emptyColumn(found.name)));
+      column.was ??= own?.columns.find(({ name }) => same(name, found.name))?.name ?? null;
+      return columnEditor(column, found, { renamable: column.was !== null, onchange });
+    });
+    return [
+      step(
+        1,
+        "Which way does each column push the grade?",
+        "Think of two cases that differ in this column alone. Columns that you leave out are still shown and exported.",
+        lost.map(lostView),
+        h("ul.list", editors),
+      ),
+      step(
+        2,
+        "What are the grades?",
+        "Two or more, from the lowest to the highest.",
+        known ? [h("div.halves", known.menu), known.content] : listedGrades(draft),
+      ),
+      h("section.card.halves", extra?.(preview), idField()),
+    ];
+  }
+
+  /** A column that had a direction, and that this file lacks: it may have another name there. */
+  function lostView(column) {
+    const free = draft.columns.filter(({ kind, name }) => !kind && profileOf(name));
+    const choose = (other) => {
+      if (other) {
+        draft.columns = draft.columns.filter((one) => one !== other);
+        if (draft.id !== null && same(draft.id, column.name)) draft.id = other.name;
+        Object.assign(column, { name: other.name, was: other.was ?? column.was, renamed: null });
+      }
+      fill(steps, stepsView());
+    };
+    const options = [
+      [null, "Leave it out"],
+      ...free.map((other) => [other, `It is called ${other.name} here`]),
+    ];
+    const menu = select(options, null, choose, { "aria-label": `What became of ${column.name}` });
+    return notice("warn", `This file has no column “${column.name}”.`, "", menu);
+  }
+
+  function idField() {
+    const wanted = ({ name, unique }) => unique || (draft.id !== null && same(name, draft.id));
+    const names = preview.columns.filter(wanted).map(({ name }) => name);
+    const lost = draft.id !== null && !among(names, draft.id);
+    const options = [
+      [null, "None: number the rows"],
+      ...names.map((name) => [name, name]),
+      ...(lost ? [[draft.id, `${draft.id}, which this file lacks`]] : []),
+    ];
+    const chosen =
+      options.find(([name]) => name !== null && draft.id !== null && same(name, draft.id))?.[0] ??
+      null;
+    return field(
+      "Column that names each case",
+      select(options, chosen, (id) => (draft.id = id)),
+    );
+  }
+
+  async function spec() {
+    if (!preview) throw new Error("The file has not been read yet: see the top of this page.");
+    if (ordered().length === 0)
+      throw new Error("In step 1, give a direction to at least one column.");
+    await known?.confirmed();
+    return specOf(draft, ordered());
+  }
+
+  async function onfile(file) {
+    if (/\.toml$/i.test(file.name)) return useSpec(file);
+    await takeFile(draft, file);
+    await reload();
+  }
+
+  async function useSpec(file) {
+    if (file.size > MOST_SPEC_BYTES) throw new Error("It is too large for a saved spec.");
+    const saved = await post("new/saved-spec", { toml: await file.text() });
+    takeSpec(draft, saved);
+    Object.assign(draft, { savedSpec: file.name, file: { ...draft.file, ...saved.file } });
+    await reload();
+    fill(
+      problem,
+      notice("", `The form is filled in from ${file.name}.`, "Check it, and change what you like."),
+    );
+  }
+
+  for (const column of draft.columns)
+    column.was ??= own?.columns.find(({ name }) => same(name, column.name))?.name ?? null;
+  const tools = h(
+    "div.line",
+    fileButton(".quiet", fileLabel, problem, onfile),
+    fileButton(".quiet", "Use a saved spec", problem, useSpec, { accept: ".toml" }),
+  );
+  const element = h("div.stack", problem, top, steps);
+  catchDrops({ zone: top, problem, signal, onfile });
+  addEventListener("reconnected", () => preview || reload(), { signal });
+  reload();
+  return { draft, element, tools, spec, reload, ordered };
+}

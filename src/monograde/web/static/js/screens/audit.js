@@ -1,0 +1,223 @@
+// Audit: a graded table's doubted columns, its clashes and its least repair. It makes no project.
+
+import { post, postForFile } from "../api.js";
+import { button, fill, h, saveAs, whole } from "../dom.js";
+import { keepDraft, same, savedDraft } from "../drafts.js";
+import { Grades } from "../grades.js";
+import { action, notice } from "../notices.js";
+import { comparison } from "../parts/case.js";
+import { specForm } from "../parts/spec-form.js";
+import { tableEditor } from "../parts/table-editor.js";
+import { redraw, stem } from "../project.js";
+import { dropZone } from "../uploads.js";
+import { count, number } from "../words.js";
+import { cancelButton, setUpFile } from "./setup.js";
+
+let last = {}; // the latest audit, and the request that it answers
+
+async function audited(draft) {
+  if (last.request !== draft.request) {
+    const found = await draft.upload.use((upload) => post("audits", { upload, ...draft.request }));
+    last = { request: draft.request, found };
+  }
+  return last.found;
+}
+
+export async function auditScreen(view, signal) {
+  const draft = savedDraft("audit");
+  if (!draft) return openingView(signal);
+  if (view === "result" && draft.request) {
+    const found = await audited(draft).catch(() => null); // the form says what is amiss
+    if (found) return resultView(draft, found);
+  }
+  return formView(draft, signal);
+}
+
+function openingView(signal) {
+  const lead =
+    "Find the rows whose grades contradict each other, the columns whose direction looks wrong, " +
+    "and the fewest changes that mend it all. Your file is not changed.";
+  return h(
+    "div.stack.loose.narrow",
+    h("div.hero", h("h1", "Audit a graded table"), h("p", lead)),
+    dropZone({
+      title: "Drop your graded table here",
+      text: "One row per case, with its grade in one of the columns",
+      signal,
+      onfile: (file) => setUpFile("audit", file).then(redraw),
+    }),
+  );
+}
+
+function formView(draft, signal) {
+  const heading = h("h1.clipped", `Audit ${draft.upload.name}`);
+  const editor = tableEditor(draft, {
+    signal,
+    fileLabel: "Choose another file",
+    knownLabel: "Column with the grades to check",
+    onreload: () => fill(heading, `Audit ${draft.upload.name}`),
+  });
+
+  async function run() {
+    if (draft.known === null) throw new Error("In step 2, choose the column with the grades.");
+    draft.request = { spec: await editor.spec(), known: draft.known };
+    await audited(draft);
+    if (location.hash === "#/audit/result") redraw();
+    else location.hash = "#/audit/result";
+  }
+
+  return h(
+    "div.stack.narrow",
+    h("div.titled", heading, editor.tools),
+    specForm(editor, (act) => [
+      button(".primary", "Audit", act("The table was not audited.", run)),
+      cancelButton("audit"),
+    ]),
+  );
+}
+
+function resultView(draft, found) {
+  const grades = new Grades(draft.request.spec.grades);
+  const { rows, graded, blank_rows: blank, clashes, rows_in_clashes: involved } = found;
+  const checked = count(graded - blank, "graded row");
+  const unchecked = [
+    rows > graded && `${count(rows - graded, "row")} with no grade`,
+    blank > 0 && `${count(blank, "row")} with a blank (say what a blank means to check these too)`,
+  ].filter(Boolean);
+  const carryOn = () => {
+    const { upload, ...choices } = draft;
+    keepDraft("table", { ...structuredClone(choices), upload });
+    location.hash = "#/table";
+  };
+  return h(
+    "div.stack.narrow",
+    h(
+      "div.titled",
+      h("h1.clipped", `Audit of ${draft.upload.name}`),
+      h(
+        "div.line",
+        h("a.button.quiet", { href: "#/audit" }, "Change the set-up"),
+        button(".quiet", "Start a project from it", carryOn),
+      ),
+    ),
+    h(
+      "section.card.stack.tight",
+      h(
+        "h2",
+        clashes > 0
+          ? `${count(clashes, "clash", "clashes")}, among ${number(involved)} of ${checked}`
+          : `No clashes in ${checked}`,
+      ),
+      h(
+        "p.soft",
+        "Two rows clash when no column favours one of them, and yet it has the higher grade.",
+      ),
+      unchecked.length > 0 && h("p.small", `Not checked: ${unchecked.join(", and ")}.`),
+    ),
+    found.doubted.length > 0 && doubtedView(draft, found),
+    clashes > 0 && [clashesView(found, grades), repairView(draft, found, grades)],
+  );
+}
+
+function doubtedView(draft, { doubted, clashes }) {
+  const problem = h("div.slot");
+  const share = (rate) => `${Number((100 * rate).toPrecision(2))}%`;
+  const change = (name, how) =>
+    action(problem, "The table was not audited again.", async () => {
+      const spec = await post(`audits/${how}`, { spec: draft.request.spec, column: name });
+      const column = draft.columns.find((one) => same(one.name, name));
+      const { kind = null, levels, chains } = spec.columns.find((one) => one.name === name) ?? {};
+      Object.assign(
+        column,
+        { kind },
+        kind === "levels" && { levels },
+        kind === "chains" && { chains },
+      );
+      draft.request = { ...draft.request, spec };
+      await audited(draft);
+      redraw();
+    });
+  const item = ({ column, reversed, clash_rate: now, clash_rate_if_reversed: then }) =>
+    notice(
+      "warn",
+      reversed ? `“${column}” looks reversed.` : `“${column}” may not bear on the grade.`,
+      `Of the pairs that compare and differ in grade, ${share(now)} clash; ${share(then)} would with it reversed.`,
+      reversed &&
+        button("", "Reverse it and audit again", change(column, "reversed"), {
+          "aria-description": column,
+        }),
+      button("", "Leave it out and audit again", change(column, "without"), {
+        "aria-description": column,
+      }),
+    );
+  const first = clashes > 0 && "Settle these first: a wrong direction makes right grades clash.";
+  return h(
+    "section.card.stack",
+    h("div", h("h2", "Doubted columns"), h("p.soft", first)),
+    doubted.map(item),
+    problem,
+  );
+}
+
+function clashesView({ clashes, worst }, grades) {
+  const side = ({ id, grade }) => [whole(`Case ${id}`), grades.chips(grade)];
+  const pair = ({ lower, higher, columns }) =>
+    h("li", comparison(side(lower), side(higher), columns));
+  const lead = "No column favours the case on the left, yet it has the higher grade.";
+  return h(
+    "section.card.stack",
+    h(
+      "div",
+      h("h2", clashes > worst.length ? `The ${worst.length} worst clashes` : "The clashes"),
+      h("p.soft", lead),
+    ),
+    h("ul.clashes.audited", worst.map(pair)),
+  );
+}
+
+function repairView(draft, { min_changes: fewest, changes, added }, grades) {
+  const problem = h("div.slot");
+  const download = (selector, label, form) =>
+    button(
+      selector,
+      label,
+      action(problem, "The repair was not downloaded.", async () => {
+        const blob = await draft.upload.use((upload) =>
+          postForFile(`audits/repaired.${form}`, { upload, ...draft.request }),
+        );
+        saveAs(blob, `${stem(draft.upload.name)}-repaired.${form}`);
+      }),
+    );
+  const line = ({ id, grade, repaired, clashes }) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, id),
+      h("td", grades.chips(grade)),
+      h("td", grades.chips(repaired)),
+      h("td", number(clashes)),
+    );
+  const names = ["Case", "Has", "Repaired", "Clashes"].map((name) =>
+    h("th", { scope: "col" }, name),
+  );
+  const table = h("table.data", h("thead", h("tr", names)), h("tbody", changes.map(line)));
+  return h(
+    "section.card.stack",
+    h(
+      "div",
+      h("h2", "The least repair"),
+      h("p.soft", `Changing ${count(fewest, "grade")} mends every clash, and no fewer will do.`),
+    ),
+    h("div.scroll", { tabindex: 0, role: "region", "aria-label": "Changes" }, table),
+    h(
+      "p.small.soft",
+      fewest > changes.length && `These are the ${changes.length} with most clashes. `,
+      `A download holds your whole table, with the added columns ${added.join(", ")}.`,
+    ),
+    h(
+      "div.line",
+      download(".primary", "Download for Excel", "xlsx"),
+      download("", "Download as CSV", "csv"),
+    ),
+    problem,
+  );
+}

@@ -1,0 +1,149 @@
+// Set-up of a started project: the same form, with a look at what a change would do before it is saved.
+
+import { button, fill, h } from "../dom.js";
+import { emptyDraft, forgetDraft, keepDraft, savedDraft, takeSpec, titleOf } from "../drafts.js";
+import { grader } from "../memory.js";
+import { action, notice } from "../notices.js";
+import { changesView, nothingChanged } from "../parts/changes.js";
+import { gridEditor } from "../parts/grid-editor.js";
+import { renamer } from "../parts/project-list.js";
+import { specForm } from "../parts/spec-form.js";
+import { tableEditor } from "../parts/table-editor.js";
+import { redraw } from "../project.js";
+
+let saved = null; // the last change saved here: { path, entry, undone }
+
+export async function mendScreen(project, { signal }) {
+  const { spec, preview } = await project.get("setup");
+  const key = `project/${project.path}/${project.edition}`;
+  const draft = savedDraft(key) ?? keepDraft(key, draftOf(spec, preview));
+  const source = h("div.slot");
+  const editor = preview
+    ? tableEditor(draft, { signal, own: preview, fileLabel: "Bring in a newer table", onreload })
+    : gridEditor(draft, { own: true });
+
+  function onreload() {
+    const back = () => {
+      const renamedBack = draft.columns.map((column) => ({ ...column, name: column.was }));
+      Object.assign(draft, {
+        upload: null,
+        file: spec.file,
+        columns: renamedBack.filter(({ name }) => name),
+      });
+      editor.reload();
+    };
+    fill(
+      source,
+      draft.upload &&
+        notice(
+          "",
+          draft.upload.name,
+          "takes the table's place once you save.",
+          button("", "Keep the present table", back),
+        ),
+    );
+    fill(form.outcome);
+  }
+
+  async function request() {
+    const wanted = await editor.spec();
+    const columns = preview ? draft.columns : editor.ordered();
+    return {
+      spec: wanted,
+      grades: draft.grades.map(({ was, name }) => [was, name.trim()]).filter(isRename),
+      columns: columns.map((column) => [column.was, titleOf(column)]).filter(isRename),
+    };
+  }
+
+  function send(body) {
+    const post = (upload) => project.post("setup", { ...body, upload, by: grader.get() });
+    return draft.upload ? draft.upload.use(post) : post(null);
+  }
+
+  function closing(act) {
+    const review = act("That change cannot be made.", async () => {
+      const body = await request();
+      const looked = JSON.stringify(draft);
+      const found = await send({ ...body, dry_run: true });
+      const save = act("The change was not saved.", async () => {
+        const { entry } = await send({ ...body, dry_run: false });
+        saved = { path: project.path, entry };
+        forgetDraft(key);
+        redraw();
+      });
+      const idle = found.changes.length === 0 && !draft.upload;
+      fill(form.outcome, idle ? nothingChanged() : changesView(found, draft.upload?.name, save));
+      withdraw = () => JSON.stringify(draft) !== looked && fill(form.outcome, (withdraw = null));
+      withdraw();
+      form.outcome.firstChild?.focus();
+    });
+    const discard = () => redraw(forgetDraft(key));
+    return [
+      button(".primary", "See what would change", review),
+      button(".quiet", "Discard the changes", discard),
+    ];
+  }
+
+  // What was reviewed is what is saved, so the review goes as soon as the form says otherwise.
+  let withdraw = null;
+  const form = specForm(editor, closing);
+  for (const type of ["input", "change", "click", "drop", "keydown"])
+    editor.element.addEventListener(type, () => withdraw?.());
+
+  return h(
+    "div.stack.narrow",
+    h("div.titled", titleView(project), editor.tools),
+    savedView(project),
+    h(
+      "p.soft",
+      "Change the grades, the columns or the table. You see what becomes of the answers before anything is saved.",
+    ),
+    source,
+    form,
+  );
+}
+
+const isRename = ([old, name]) => old && old !== name;
+
+function draftOf(spec, preview) {
+  const draft = takeSpec({ ...emptyDraft(), own: true, file: { ...spec.file } }, spec, {
+    own: true,
+  });
+  if (!preview) for (const factor of draft.columns) factor.was = factor.name;
+  return draft;
+}
+
+function titleView({ name, title }) {
+  const view = h("div.line.own-title");
+  const edit = () =>
+    fill(
+      view,
+      renamer(name, title, (now) => (now === title ? show().lastChild.focus() : redraw())),
+    )
+      .querySelector("input")
+      .select();
+  const show = () =>
+    fill(
+      view,
+      h("h1.clipped", title),
+      button(".quiet", "Rename", edit, { "aria-label": "Rename the project" }),
+    );
+  return show();
+}
+
+function savedView(project) {
+  const [last, problem] = [saved, h("div.slot")];
+  saved = null;
+  if (last?.path !== project.path) return null;
+  const undo = action(problem, "The change was not undone.", async () => {
+    await project.post("undos", { entry: last.entry, by: grader.get() });
+    saved = { ...last, undone: true };
+    redraw();
+  });
+  const onward = h("a.button.primary", { href: project.link("grade") }, "Go on grading");
+  const view = last.undone
+    ? notice("", "The change is undone.", "", onward)
+    : notice("", "The change is saved.", "", onward, button("", "Undo it", undo));
+  view.role = "status";
+  return [view, problem];
+}

@@ -1,0 +1,232 @@
+"""Changing a started project, and auditing a table, in a real browser."""
+
+import polars as pl
+from playwright.sync_api import expect
+
+from monograde.project import Project
+from monograde.tables import Spec, read_table
+from tests.web.driving import button, link
+from tests.web.looks import awkward_spec, awkward_table, check_looks
+from tests.web.serving import answers_in, square, truth
+from tests.web.starting import (
+    DOWN,
+    LEVELS,
+    UP,
+    choose,
+    direct,
+    grades_box,
+    meaning,
+    open_file,
+    refusal,
+    start,
+    started,
+)
+
+LOANS = "id,debt,age,history,g\nA,9,30,poor,low\nB,5,-1,good,mid\nC,1,50,good,high\nD,3,40,poor,\n"
+
+
+def loans(page, served):
+    """A project of three answers, started on the page, with its set-up on show."""
+    open_file(page, served, LOANS, "loans.csv")
+    direct(page, debt=DOWN, history=LEVELS)
+    grades_box(page).fill("low, mid, high")
+    page.get_by_label("Column with grades").select_option("g")
+    page.get_by_label("Column that names").select_option("id")
+    project = start(page, served, grades=None)
+    link(page, "Set-up").click()
+    return project
+
+
+def review(page):
+    button(page, "See what would change").click()
+    return page.get_by_role("region", name="What would change")
+
+
+def save(page):
+    button(page, "Save the change").click()
+    expect(page.get_by_text("The change is saved.")).to_be_visible()
+
+
+def test_grades_and_columns_are_mended_with_the_answers_kept_and_undo_takes_it_back(page, served):
+    project = loans(page, served)
+    before, revision = project.spec, project.revision
+    button(page, "See what would change").click()
+    expect(page.get_by_text("Nothing is changed yet.")).to_be_visible()
+    page.get_by_label("Name of mid").fill("review")
+    button(page, "Add a grade").click()
+    page.keyboard.type("awful")
+    button(page, "Move new grade 4 lower").click()
+    for _ in range(2):
+        page.keyboard.press("Enter")
+    for name, new in {"debt": "owed", "id": "reference"}.items():
+        button(page, f"More about {name}").click()
+        page.get_by_label(f"New name for {name}").fill(new)
+    direct(page, age=UP, history="Leave out")
+    button(page, "More about age").click()
+    page.get_by_label("A code in age").fill("-1")
+    page.keyboard.press("Enter")
+    page.get_by_label("A blank in age").select_option("What gives the highest grade")
+    page.reload()
+    expect(review(page)).to_contain_text("3 answers would stay in force")
+    assert project.revision == revision
+    save(page)
+
+    mended = Project(project.path)
+    assert mended.spec.to_dict() == {
+        "grades": ["awful", "low", "review", "high"],
+        "id": "reference",
+        "columns": {"owed": "down", "age": {"order": "up", "blank": "highest", "missing": ["-1"]}},
+    }
+    assert mended.explain("B")["grade"] == "review"
+    assert mended.progress()["answered"] == 3
+    button(page, "Undo it").click()
+    expect(page.get_by_text("The change is undone.")).to_be_visible()
+    assert (project.spec, project.explain("B")["grade"]) == (before, "mid")
+
+
+def test_the_review_names_what_is_lost_and_goes_when_the_form_changes(page, served):
+    project = loans(page, served)
+    project.add_rule({"history": "good"}, at_least="mid")
+    direct(page, debt=UP)
+    expect(review(page)).to_contain_text("More answers would clash")
+    direct(page, debt=DOWN, history="Leave out")
+    expect(button(page, "Save the change")).to_have_count(0)
+    button(page, "Remove high").click()
+    found = review(page)
+    expect(found).to_contain_text("1 answer would be set aside")
+    expect(found).to_contain_text("case C (high)")
+    expect(found).to_contain_text("1 stated rule would be set aside")
+    page.get_by_label("Name of mid").fill("low")
+    button(page, "See what would change").click()
+    expect(refusal(page)).to_contain_text("repeats")
+    button(page, "Discard the changes").click()
+    expect(page.get_by_label("Name of high")).to_be_visible()
+    button(page, "Rename the project").click()
+    page.keyboard.type("Spring")
+    page.keyboard.press("Enter")
+    expect(page.locator("#project-name")).to_have_text("Spring")
+    assert (project.name, len(answers_in(project))) == ("Spring", 3)
+
+
+def test_a_newer_table_is_brought_in_with_a_renamed_column_and_a_new_level(page, served):
+    project = loans(page, served)
+    newer = "id,owed,history\nE,2,fair\nB,5,good\nA,8,poor\n"
+    choose(page, "Bring in a newer table", "april.csv", newer)
+    button(page, "Keep the present table").click()
+    expect(page.get_by_text("4 rows, 5 columns.")).to_be_visible()
+    choose(page, "Bring in a newer table", "april.csv", newer)
+    page.get_by_label("What became of debt").select_option("It is called owed here")
+    meaning(page, "fair", "history").select_option("a level, above poor")
+    found = review(page)
+    expect(found).to_contain_text("values have changed: case A (low)")
+    expect(found).to_contain_text("not in the new table: case C (high)")
+    served.stop()
+    served.start()
+    page.goto(served.address)
+    save(page)
+    mended = Project(project.path)
+    assert mended.plain.rows() == [(2, "fair"), (5, "good"), (8, "poor")]
+    assert answers_in(mended) == [("B", "mid")]
+    link(page, "monograde").click()
+    expect(page.get_by_text("april.csv · 3 rows")).to_be_visible()
+
+
+def test_a_grid_gains_a_level_and_a_factor_is_renamed(page, served):
+    page.goto(served.address)
+    page.get_by_role("button", name="Incident priority").click()
+    project = started(page, served)
+    (name, column), *_ = project.spec.columns.items()
+    rows = len(project.table)
+    project.answer(project.ids[0], project.spec.grades[0])
+    link(page, "Set-up").click()
+    page.get_by_label("Factor", exact=True).first.fill("first")
+    page.get_by_label("Levels, starting").first.fill(", ".join([*column.levels, "worse"]))
+    expect(review(page)).to_contain_text(f"Renamed “{name}” to “first”")
+    save(page)
+    assert len(project.table) == rows + rows // len(column.levels)
+    assert (project.table.columns[0], project.progress()["answered"]) == ("first", 1)
+
+
+def open_audit(page, served, content):
+    page.goto(served.address)
+    page.get_by_role("link", name="Audit a table").click()
+    expect(page.get_by_text("Drop your graded table here")).to_be_visible()
+    choose(page, "Choose a file", "graded.csv", content)
+
+
+def test_an_audit_doubts_a_column_first_and_then_repairs_the_one_slip(page, served):
+    table = square().with_columns(g=pl.col("id").map_elements(truth, pl.String))
+    table[24, "g"] = "low"
+    open_audit(page, served, table.with_columns(a=pl.format("{}0%", "a")).write_csv())
+    direct(page, a=UP, b=DOWN)
+    button(page, "Audit").click()
+    expect(refusal(page)).to_contain_text("choose the column with the grades")
+    grades_box(page).fill("low, medium, high")
+    page.get_by_label("Column with the grades").select_option("g")
+    page.get_by_label("Column that names").select_option("id")
+    button(page, "Audit").click()
+    expect(page.get_by_role("heading", level=2).nth(1)).to_have_text("Doubted columns")
+    expect(page.get_by_text("“b” looks reversed.")).to_be_visible()
+    button(page, "Reverse it and audit again").click()
+    expect(page.get_by_text("Changing 1 grade mends every clash")).to_be_visible()
+    page.reload()
+    expect(page.locator(".comparison").first).to_contain_text("50%")
+    for label in ("Download for Excel", "Download as CSV"):
+        with page.expect_download() as download:
+            button(page, label).click()
+        repaired = read_table(download.value.path())
+        assert repaired["repaired"].to_list() == [truth(id) for id in repaired["id"]]
+    assert not list(served.folder.iterdir())
+    button(page, "Start a project from it").click()
+    project = start(page, served, grades=None)
+    assert (project.spec.columns["b"].kind, len(answers_in(project))) == ("up", 25)
+
+
+def test_awkward_tables_fit_every_screen_and_html_stays_text(page, served):
+    html = "<img src=x onerror=alert(1)>"
+    table = awkward_table()
+    spec = awkward_spec(table)
+    spec["columns"][html] = [html, "plain"]
+    odd = pl.Series([html, "plain", "NA"] * 20)
+    known = pl.Series(spec["grades"] * 5)
+    table = table.with_columns(odd.alias(html), known.alias("Rating given by the underwriter"))
+    table = pl.concat(
+        [
+            table,
+            table.head(1).with_columns(
+                pl.lit("twin").alias(spec["id"]), pl.lit("AAA").alias(table.columns[-1])
+            ),
+        ]
+    )
+    name = "Applications_received_by_all_branches_in_the_first_quarter_<b>.csv"
+
+    def check():
+        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        assert page.locator("main img").count() == 0
+        check_looks(page)
+
+    page.goto(served.address)
+    page.get_by_role("link", name="Define a grid").click()
+    grades_box(page).fill(", ".join(spec["grades"]))
+    check()
+    open_audit(page, served, table.write_csv())
+    choose(page, "Use a saved spec", "spec.toml", Spec.from_dict(spec).to_toml())
+    expect(page.get_by_text("The form is filled in")).to_be_visible()
+    page.get_by_label("Column with the grades").select_option(table.columns[-1])
+    button(page, "Audit").click()
+    expect(page.get_by_text("The least repair")).to_be_visible()
+    check()
+    button(page, "Start a project from it").click()
+    choose(page, "Choose another file", name, table.write_csv())
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    page.get_by_text("Does it look wrong?").click()
+    page.get_by_text("Is a grade rare?").click()
+    check()
+    start(page, served, grades=None)
+    link(page, "Set-up").click()
+    button(page, "Remove AAA").click()
+    expect(review(page)).to_contain_text("set aside")
+    check()
+    link(page, "monograde").click()
+    expect(page.get_by_text("61 rows")).to_be_visible()
+    check()
