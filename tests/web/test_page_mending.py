@@ -1,10 +1,14 @@
 """Changing a started project, and auditing a table, in a real browser."""
 
+import json
+
 import polars as pl
+import pytest
 from playwright.sync_api import expect
 
 from monograde.project import Project
 from monograde.tables import Spec, read_table
+from tests.project.test_ssvc import document
 from tests.web.driving import button, link
 from tests.web.looks import awkward_spec, awkward_table, check_looks
 from tests.web.serving import answers_in, square, truth
@@ -182,6 +186,23 @@ def test_an_audit_doubts_a_column_first_and_then_repairs_the_one_slip(page, serv
     assert (project.spec.columns["b"].kind, len(answers_in(project))) == ("up", 25)
 
 
+@pytest.mark.parametrize("afresh", [False, True])
+def test_a_decision_table_needs_no_form(page, served, afresh):
+    open_file(page, served, json.dumps(document()), "triage.json")
+    button(page, "Grade its cases afresh" if afresh else "Take its outcomes as answers").click()
+    project = started(page, served)
+    assert project.progress()["answered"] == (0 if afresh else len(document()["mapping"]))
+    assert (project.name, project.is_grid) == ("triage", True)
+
+
+def test_a_decision_table_fills_the_audits_form(page, served):
+    open_audit(page, served, json.dumps(document()))
+    button(page, "Audit").click()
+    expect(page.get_by_text(f"No clashes in {len(document()['mapping'])} graded")).to_be_visible()
+    button(page, "Start a project from it").click()
+    assert start(page, served, grades=None).progress()["estimated"] == 0
+
+
 def test_awkward_tables_fit_every_screen_and_html_stays_text(page, served):
     html = "<img src=x onerror=alert(1)>"
     table = awkward_table()
@@ -209,6 +230,7 @@ def test_awkward_tables_fit_every_screen_and_html_stays_text(page, served):
     page.get_by_role("link", name="Define a grid").click()
     grades_box(page).fill(", ".join(spec["grades"]))
     check()
+    link(page, "monograde").click()
     open_audit(page, served, table.write_csv())
     choose(page, "Use a saved spec", "spec.toml", Spec.from_dict(spec).to_toml())
     expect(page.get_by_text("The form is filled in")).to_be_visible()

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from monograde.project.audit import Graded, check
-from monograde.project.previewing import cell_text
-from monograde.tables import Spec, find_column, read_with_look, row_ids, write_table
+from monograde.project.previewing import cell_text, read_rows
+from monograde.tables import Spec, find_column, row_ids, write_table
 
 MOST_CLASHES = 4
 MOST_CHANGES = 10
@@ -62,7 +62,7 @@ class Findings:
 
 
 def findings(path: Path, spec: Spec, known: str) -> Findings:
-    table, look = read_with_look(path, spec, known)
+    table, look = read_rows(path, spec, known)
     audit, ids = check(table, spec, known, limit=MOST_CHANGES), row_ids(table, spec)
 
     def text(name: str, case: Graded) -> str:
@@ -97,5 +97,5 @@ def findings(path: Path, spec: Spec, known: str) -> Findings:
 
 
 def write_repair(path: Path, spec: Spec, known: str, out: Path) -> None:
-    table, look = read_with_look(path, spec, known)
+    table, look = read_rows(path, spec, known)
     write_table(check(table, spec, known, limit=0).repaired, out, look=look)

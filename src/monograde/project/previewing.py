@@ -7,7 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from monograde.errors import TableError
-from monograde.tables import FileSettings, Look, Profile, profile, read_table, read_with_look
+from monograde.project.inputs import is_decision_table, read_decisions
+from monograde.tables import FileSettings, Look, Profile, Spec, profile, read_with_look
 from monograde.tables.files.strays import row_texts
 
 FIRST_ROWS = 4
@@ -31,8 +32,35 @@ class Preview:
     sheets: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class BroughtSpec:
+    """What an SSVC decision table says of itself."""
+
+    rows: int
+    spec: Spec
+    known: str  # the column in which `read_rows` puts its outcomes
+
+
+def read_rows(
+    path: Path, guide: Spec | FileSettings, known: str | None = None
+) -> tuple[pl.DataFrame, Look]:
+    """Like `read_with_look`, but a decision table is rows too, with its outcomes as a column."""
+    if not is_decision_table(path):
+        return read_with_look(path, guide, known)
+    edition, outcomes = read_decisions(path, None, None)
+    return edition.table.with_columns(outcomes), edition.look
+
+
+def brought_spec(path: Path) -> BroughtSpec | None:
+    """None for any file but a decision table."""
+    if not is_decision_table(path):
+        return None
+    edition, outcomes = read_decisions(path, None, None)
+    return BroughtSpec(len(edition.table), edition.spec, outcomes.name)
+
+
 def preview_file(path: Path, settings: FileSettings) -> Preview:
-    table, look = read_with_look(path, settings)
+    table, look = read_rows(path, settings)
     return preview(table, settings, look, title_of(path))
 
 
@@ -64,7 +92,7 @@ def title_of(path: Path) -> str:
 
 def skipping(path: Path, settings: FileSettings, number: int) -> list[str]:
     """The `skip_rows` that also leaves out the row with this number in the preview."""
-    table = read_table(path, settings)
+    table, _ = read_rows(path, settings)
     if not 1 <= number <= len(table) or len(table) == 1:
         raise TableError(f"Row {number} cannot be left out: the table has {len(table):,}.")
     return [*(settings.skip_rows or ()), *row_texts(table, [number - 1])]

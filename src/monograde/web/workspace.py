@@ -89,7 +89,12 @@ class Workspace:
         return sorted(listed.values(), key=lambda project: project.changed, reverse=True)
 
     def create(
-        self, title: str, table: Path | pl.DataFrame | None, spec: Spec, known: str | None = None
+        self,
+        title: str,
+        table: Path | pl.DataFrame | None,
+        spec: Spec | None,
+        known: str | None = None,
+        grid: bool = False,
     ) -> str:
         """Start a project in the first free file like TITLE or TITLE-2, and return its name."""
         stem = file_name(title, "project")
@@ -98,7 +103,7 @@ class Workspace:
             paths = (self.folder / f"{stem}{SUFFIX}" for stem in stems)
             path = next(p for p in paths if not os.path.lexists(p) and p.name not in self._given)
             number = path.stem.removeprefix(stem).replace("-", " ")
-            Project.init(path, table, spec, known=known, name=f"{title}{number}")
+            Project.init(path, table, spec, known=known, grid=grid, name=f"{title}{number}")
             self._lanes.cache_clear()  # the name may be that of a project deleted since
         return path.name
 

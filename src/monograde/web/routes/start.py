@@ -9,9 +9,17 @@ from pydantic import BaseModel
 
 from monograde import examples
 from monograde.errors import SpecError
+from monograde.project import is_decision_table
 from monograde.project.known import FoundGrades, find_grades
-from monograde.project.previewing import Preview, preview_file, skipping, title_of
-from monograde.tables import Spec, read_table
+from monograde.project.previewing import (
+    Preview,
+    brought_spec,
+    preview_file,
+    read_rows,
+    skipping,
+    title_of,
+)
+from monograde.tables import Spec
 from monograde.web.forms import ColumnForm, GivenSettings, GivenSpec, SpecForm
 from monograde.web.routes import Served, Uploaded
 from monograde.web.workspace import ListedProject
@@ -34,7 +42,7 @@ class Example(NamedTuple):
 
 EXAMPLES = {
     "incidents": Example(
-        examples.incidents,
+        lambda: (None, examples.incidents()[1]),  # a grid, so that its levels can be changed
         "Incident priority",
         "A small policy grid that anyone can answer in a few minutes.",
     ),
@@ -56,6 +64,12 @@ class Start(BaseModel):
     folder: str
     projects: list[ListedProject]
     examples: list[OfferedExample]
+
+
+class Brought(BaseModel):
+    rows: int
+    spec: SpecForm
+    known: str
 
 
 class Started(BaseModel):
@@ -91,7 +105,7 @@ def grades(
     upload: Uploaded, settings: GivenSettings, known: Text, columns: list[ColumnForm]
 ) -> FoundGrades:
     with upload.path() as path:
-        table = read_table(path, settings)
+        table, _ = read_rows(path, settings)
     return find_grades(table, known, {one.name: one.to_column() for one in columns}, settings)
 
 
@@ -104,8 +118,25 @@ def new_table(
     title: Text = "",
 ) -> Started:
     with upload.path() as path:
-        name = workspace.create(title.strip() or title_of(path), path, spec, known)
-    return Started(name=name)
+        table = read_rows(path, spec)[0] if is_decision_table(path) else path
+        return Started(name=workspace.create(title.strip() or title_of(path), table, spec, known))
+
+
+@router.post("/new/brought-spec")
+def own_spec(upload: Uploaded) -> Brought | None:
+    with upload.path() as path:
+        found = brought_spec(path)
+    return (
+        Brought(rows=found.rows, spec=SpecForm.of(found.spec), known=found.known) if found else None
+    )
+
+
+@router.post("/new/decision-table")
+def new_decision_table(
+    workspace: Served, upload: Uploaded, afresh: Annotated[bool, Body()]
+) -> Started:
+    with upload.path() as path:
+        return Started(name=workspace.create(title_of(path), path, None, grid=afresh))
 
 
 @router.post("/new/grid")

@@ -13,12 +13,19 @@ import { keepingFocus, step } from "./spec-form.js";
 
 const MOST_SPEC_BYTES = 900_000;
 
-/** Give a draft another file. Its choices stay, but for those that only told how to read the last. */
+/**
+ * Give a draft another file. Its choices stay, but for those that only told how to read the last.
+ * A decision table fills the form itself, and what it says of itself is returned.
+ */
 export async function takeFile(draft, file) {
   const upload = await Upload.of(file);
   const { sheet, ...settings } = draft.file;
   if (draft.upload?.name !== file.name) draft.file = draft.savedSpec || draft.own ? settings : {};
   draft.upload = upload;
+  if (draft.own || !(await file.slice(0, 100).text()).includes("{")) return null;
+  const brought = await upload.use((id) => post("new/brought-spec", { upload: id }));
+  if (brought) takeSpec(draft, brought.spec).known = brought.known;
+  return brought;
 }
 
 /**
@@ -33,18 +40,21 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
   let preview = null;
   let known = null;
   let reading = 0;
+  let latest = null; // that reading, as a promise
 
   const profileOf = (name) =>
     preview.columns.find((found) => found.name === name) ??
     preview.columns.find((found) => same(found.name, name));
   const ordered = () => draft.columns.filter(({ kind, name }) => kind && profileOf(name));
 
-  async function reload() {
+  const reload = () => (latest = read());
+
+  async function read() {
     const mine = ++reading;
     const { upload, file } = draft;
     top.ariaBusy = "true";
-    const read = upload ? upload.use((id) => post("new/preview", { upload: id, file })) : own;
-    const [found, error] = await Promise.resolve(read).then(
+    const coming = upload ? upload.use((id) => post("new/preview", { upload: id, file })) : own;
+    const [found, error] = await Promise.resolve(coming).then(
       (one) => [one],
       (fault) => [null, fault],
     );
@@ -171,6 +181,7 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
   }
 
   async function spec() {
+    for (let awaited; awaited !== latest;) await (awaited = latest);
     if (!preview) throw new Error("The file has not been read yet: see the top of this page.");
     if (ordered().length === 0)
       throw new Error("In step 1, give a direction to at least one column.");

@@ -10,8 +10,9 @@ import { tableEditor, takeFile } from "../parts/table-editor.js";
 export async function setUpFile(key, file) {
   const before = savedDraft(key);
   const draft = before && same(before.upload.name, file.name) ? before : emptyDraft();
-  await takeFile(draft, file);
+  const brought = await takeFile(draft, file);
   keepDraft(key, draft);
+  return brought;
 }
 
 export function cancelButton(key) {

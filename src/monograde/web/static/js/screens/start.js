@@ -1,12 +1,13 @@
 // Start: drop a file, define a grid, audit a table, open an example, or reopen a project.
 
 import { post } from "../api.js";
-import { button, h } from "../dom.js";
-import { savedDraft } from "../drafts.js";
+import { button, fill, h } from "../dom.js";
+import { forgetDraft, savedDraft } from "../drafts.js";
 import { action, notice } from "../notices.js";
 import { projectList } from "../parts/project-list.js";
 import { beginGrading } from "../parts/spec-form.js";
 import { dropZone } from "../uploads.js";
+import { count } from "../words.js";
 import { setUpFile } from "./setup.js";
 
 export function startScreen({ folder, projects, examples }, signal) {
@@ -16,6 +17,17 @@ export function startScreen({ folder, projects, examples }, signal) {
     "works out what your answers imply, and estimates the rest.";
   const unfinished = savedDraft("table")?.upload.name;
   const resume = h("a.button", { href: "#/table" }, "Go on setting it up");
+  const offer = h("div.slot.stack");
+
+  async function onfile(file) {
+    fill(offer);
+    const brought = await setUpFile("table", file);
+    if (!brought) return (location.hash = "#/table");
+    const { upload } = savedDraft("table");
+    forgetDraft("table");
+    fill(offer, decisionTableView(upload, brought)).querySelector("button").focus();
+  }
+
   return h(
     "div.stack.loose.narrow",
     h("div.hero", h("h1", "Grade a few cases; the rest follow."), h("p", lead)),
@@ -27,8 +39,9 @@ export function startScreen({ folder, projects, examples }, signal) {
         title: "Drop your table here",
         text: "A spreadsheet, CSV or Parquet file with one row per case, or an SSVC decision table",
         signal,
-        onfile: (file) => setUpFile("table", file).then(() => (location.hash = "#/table")),
+        onfile,
       }),
+      offer,
       h(
         "div.ways",
         h(
@@ -59,6 +72,26 @@ export function startScreen({ folder, projects, examples }, signal) {
       h("code", folder),
     ),
   );
+}
+
+/** An SSVC decision table brings its own columns and grades, so it needs no form. */
+function decisionTableView(upload, { rows, spec }) {
+  const problem = h("div.slot");
+  const start = (afresh) =>
+    action(problem, "The project was not started.", async () =>
+      beginGrading(await upload.use((id) => post("new/decision-table", { upload: id, afresh }))),
+    );
+  const factors = spec.columns.map(({ name }) => name).join(", ");
+  return [
+    notice(
+      "",
+      `${upload.name} is a decision table.`,
+      `It grades ${count(rows, "case")} as ${spec.grades.join(" < ")}, by ${factors}.`,
+      button(".primary", "Take its outcomes as answers", start(false)),
+      button("", "Grade its cases afresh", start(true)),
+    ),
+    problem,
+  ];
 }
 
 const way = (tag, title, text) => [
