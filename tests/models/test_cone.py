@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.isotonic import IsotonicRegression
 
 from monograde import Spec
-from monograde.errors import LimitError, MonogradeError
+from monograde.errors import MonogradeError
 from monograde.models import ConeClassifier, ConeRegressor, backfitting, weighted_copies
 from monograde.order import order_from_pairs, order_matrix
 
@@ -214,6 +214,37 @@ def test_bad_importance_is_explained(parameters, message):
         ConeRegressor(**parameters).fit([[1, 2], [2, 1]], [0, 1])
 
 
-def test_the_reduced_model_refuses_too_many_rows():
-    with pytest.raises(LimitError, match="reduced=False"):
-        ConeRegressor(reduced=True).fit(np.zeros((5001, 1)), np.zeros(5001))
+@pytest.mark.parametrize("noise", [0, 1])
+def test_the_reduced_model_finds_the_optimum_over_several_rounds(noise):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 3))
+    y = X.sum(axis=1) + noise * rng.normal(size=500)
+    model = ConeRegressor(reduced=True).fit(X, y)
+    blend = np.tensordot(model.column_weights_, [order_matrix(column) for column in X.T], 1)
+    np.testing.assert_allclose(model.predict(X), project(blend, y, np.ones(500)), atol=1e-6)
+
+
+def test_ranges_and_blanks_set_the_column_weights_as_their_matrices_do():
+    frame, y, weights, matrices = mixed(0)
+    low = np.digitize(y, np.quantile(y, [0.3, 0.6]))
+    high, weights[:5] = low + np.arange(60) % 2, 0
+    order = (low[:, None] >= high) | ((low[:, None] == low) & (high[:, None] == high))
+    model = ConeClassifier(reduced=True, spec=SPEC, grades=[0, 1, 2, 3])
+    model.fit(frame, low, weights, y_high=high)
+    np.testing.assert_allclose(model.column_weights_, column_weights(matrices, order, weights))
+
+
+def test_a_large_reduced_fit_is_optimal_and_holds_no_rows_by_rows_matrix():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20_000, 4))
+    y = X.sum(axis=1) + 2 * rng.normal(size=len(X))
+    ConeRegressor(reduced=True).fit(X[:20], y[:20])
+    tracemalloc.start()
+    model = ConeRegressor(reduced=True).fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 * X.nbytes
+    residual, leaning = (y - model.predict(X)) / len(y), np.zeros(len(y))
+    for weight, order in zip(model.column_weights_, np.argsort(-X.T), strict=True):
+        leaning[order] += weight * residual[order].cumsum()
+    assert leaning.max() < 1e-9 and abs(residual @ model.predict(X)) < 1e-9

@@ -1,6 +1,6 @@
 """The cone estimators: a score that adds one rising step function for each column."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, Self
@@ -14,15 +14,14 @@ from sklearn.utils import check_array
 from monograde.errors import MonogradeError
 from monograde.models.base import GradeClassifier, TableEstimator
 from monograde.models.levels import ColumnCurve, find_levels
-from monograde.models.polyhedral import MAX_REDUCED_ROWS, fit_column_weights, fit_full, fit_reduced
+from monograde.models.overlaps import Ordering
+from monograde.models.polyhedral import fit_full
+from monograde.models.reduced import fit_column_weights, fit_reduced
 from monograde.order.matrices import as_order, order_from_pairs
 from monograde.tables import Feature, Spec
-from monograde.tables.limits import check_limit
 from monograde.tables.names import find_name
 
 Importance = Sequence[str | int] | Sequence[Sequence[str | int]]
-# For two lists of rows: is each of the first at or above each of the second, in the target?
-_TargetOrder = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class _ConeModel(TableEstimator):
@@ -30,26 +29,27 @@ class _ConeModel(TableEstimator):
     importance: Importance | None
 
     def _fit_score(
-        self, values: np.ndarray, y: np.ndarray, weights: np.ndarray, above: _TargetOrder
+        self, values: np.ndarray, y: np.ndarray, weights: np.ndarray, target: Ordering | None = None
     ) -> None:
-        """Fit the curves to the rows of positive weight."""
+        """Fit the curves to the rows of positive weight. `target` orders them, if `y` does not."""
         if self.importance is not None and not self.reduced:
             raise MonogradeError("Only the reduced model has column weights: set reduced=True.")
         kept = np.flatnonzero(weights)
         if len(kept) < len(weights):
             values, y, weights = values[kept], y[kept], weights[kept]
-        if self.reduced:
-            remedy = "Use the full model (reduced=False), or a sample of the rows."
-            check_limit(len(y), MAX_REDUCED_ROWS, "rows for the reduced model", remedy)
         declared = self.spec.columns if self.spec else {}
         columns, codes = find_levels(values, self._features(), declared)
 
         if self.reduced:
             importance = _importance_order(self.importance, [levels.name for levels in columns])
-            self.column_weights_ = fit_column_weights(
-                columns, codes, lambda rows: above(kept[rows], kept), weights, importance
-            )
-            effects, self.n_steps_ = fit_reduced(columns, codes, y, weights, self.column_weights_)
+            orders = [levels.ordering(own) for levels, own in zip(columns, codes, strict=True)]
+            if target is None:
+                distinct, ranks = np.unique(y, return_inverse=True)
+                target = Ordering(ranks, len(distinct), len(distinct))
+            else:
+                target = target._replace(codes=target.codes[kept])
+            self.column_weights_ = fit_column_weights(orders, target, weights, importance)
+            effects, self.n_steps_ = fit_reduced(orders, y, weights, self.column_weights_)
         else:
             effects = fit_full(columns, codes, y, weights)
             least = 1e-6 * np.ptp(y)  # anything smaller is the solver's rounding
@@ -121,12 +121,13 @@ class ConeRegressor(RegressorMixin, _ConeModel):
         target = check_array(self._target(y, values), ensure_2d=False, input_name="y")
         target, weights = target.astype(np.float64), self._weights(sample_weight, values)
         if y_order is None:
-            self._fit_score(values, target, weights, lambda i, k: target[i, None] >= target[k])
+            self._fit_score(values, target, weights)
             return self
         order = as_order(y_order)
         if not self.reduced or len(order) != len(target):
             raise MonogradeError("y_order needs reduced=True, and a row for each row of X.")
-        self._fit_score(values, target, weights, lambda i, k: order[np.ix_(i, k)])
+        ordering = Ordering(np.arange(len(order)), len(order), table=order)
+        self._fit_score(values, target, weights, ordering)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -179,13 +180,8 @@ class ConeClassifier(GradeClassifier, _ConeModel):
         if not weights.any():
             raise MonogradeError("Every range allows every grade. Narrow at least one of them.")
 
-        def above(i: np.ndarray, k: np.ndarray) -> np.ndarray:
-            # Ranges are partly ordered: two that overlap are incomparable, unless they are equal.
-            equal = (low[i, None] == low[k]) & (high[i, None] == high[k])
-            return equal | (low[i, None] >= high[k])
-
         middle = (low + high) / 2
-        self._fit_score(values, middle, weights, above)
+        self._fit_score(values, middle, weights, _by_range(low, high) if self.reduced else None)
 
         # Every step in use hides about one row's worth of error, and adds as much on new rows.
         # One made-up error as large as the grades' own spread keeps a perfect fit from certainty.
@@ -198,6 +194,15 @@ class ConeClassifier(GradeClassifier, _ConeModel):
     def _at_least(self, values: np.ndarray) -> np.ndarray:
         cuts = np.arange(1, len(self.scale_)) - 0.5
         return ndtr((self._score(values)[:, None] - cuts) / self.noise_)
+
+
+def _by_range(low: np.ndarray, high: np.ndarray) -> Ordering:
+    """Ranges are partly ordered: two that overlap are incomparable, unless they are equal."""
+    ranges, codes = np.unique(np.column_stack([low, high]), axis=0, return_inverse=True)
+    if (low == high).all():
+        return Ordering(codes.ravel(), len(ranges), len(ranges))
+    table = np.eye(len(ranges), dtype=bool) | (ranges[:, :1] >= ranges[:, 1])
+    return Ordering(codes.ravel(), len(ranges), table=table)
 
 
 def _importance_order(importance: Any, names: list[str]) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from monograde.models.overlaps import Ordering
 from monograde.order.threads import in_threads
 from monograde.tables import Column, Feature
 
@@ -35,16 +36,18 @@ class Levels:
             return "unordered"
         return "linear" if len(self.features) == 1 else "partial"
 
-    def order(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Part of the order matrix: is each level in `rows` at or above each in `columns`?"""
-        unknown = len(self.known)
-        if self.kind == "unordered":
-            return rows[:, None] == columns
-        if self.kind == "linear":
-            return (rows[:, None] >= columns) & ((rows == unknown)[:, None] == (columns == unknown))
-        table = np.eye(unknown + 1, dtype=bool)
-        table[:-1, :-1] = (self.known[:, None] >= self.known).all(axis=2)
-        return table[np.ix_(rows, columns)]
+    def table(self, size: int) -> np.ndarray:
+        """The order matrix of a partial order's first `size` levels."""
+        table, known = np.eye(size, dtype=bool), len(self.known)
+        table[:known, :known] = (self.known[:, None] >= self.known).all(axis=2)
+        return table
+
+    def ordering(self, codes: np.ndarray) -> Ordering:
+        """The order of the training rows, which have these levels."""
+        size = int(codes.max()) + 1
+        if self.kind == "partial":
+            return Ordering(codes, size, table=self.table(size))
+        return Ordering(codes, size, len(self.known) if self.kind == "linear" else 0)
 
 
 def find_levels(
