@@ -1,11 +1,13 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import polars as pl
 import pytest
 from typer.testing import CliRunner
 
 from monograde.cli import app
+from tests.cli import terminal
 
 ORDER = ["--up", "income", "--down", "debt", "--grades", "reject,accept"]
 LOANS = """code,income,debt,decision
@@ -95,3 +97,16 @@ def test_check_and_status_name_the_same_reversed_column():
     audit = json.loads(check("--json").stdout)
     for key in ("suspect_columns", "unfounded_columns", "column_evidence"):
         assert status[key] == audit[key]
+
+
+def test_clashes_and_the_repair_show_values_as_the_workbook_did(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("uptime", "verdict"), (0.92, "good"), (0.95, "bad")]:
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 1).number_format = "0%"
+    book.save(table := tmp_path / "in.xlsx")
+    out, flags = tmp_path / "out.xlsx", "--up uptime --grades bad,good --known verdict"
+    assert "uptime 95% against 92%" in terminal.run(
+        f"check {table} {flags} --repair {out}", None, 1
+    )
+    assert openpyxl.load_workbook(out).active["A2"].number_format == "0%"

@@ -1,6 +1,5 @@
 """The command that audits a graded table."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +19,7 @@ from monograde.cli.options import (
 from monograde.cli.show import count, print_json, print_table, progress_bar, safe, say
 
 if TYPE_CHECKING:
-    from monograde.project.audit import Audit, Clash
+    from monograde.project.audit import Audit, GradedClash
 
 
 def check(
@@ -54,15 +53,10 @@ def check(
     """
     with progress_bar("Checking"):
         from monograde.project import Project, is_decision_table
-        from monograde.project.guarding import guarded
-        from monograde.tables import write_table
 
-        with guarded(repair, inputs=[table, spec], force=force) if repair else nullcontext():
-            own_spec = is_decision_table(table) and not (spec or up or down or grades)
-            ordered = None if own_spec else load_spec(spec, up, down, grades)
-            found = Project.check(table, ordered, known, limit=limit)
-            if repair is not None:
-                write_table(found.repaired, repair)
+        own_spec = is_decision_table(table) and not (spec or up or down or grades)
+        ordered = None if own_spec else load_spec(spec, up, down, grades)
+        found = Project.check(table, ordered, known, limit=limit, repair=repair, force=force)
 
     if as_json:
         print_json(found.to_dict())
@@ -98,7 +92,7 @@ def _show(found: "Audit") -> None:
     if found.worst_clashes:
         say("\nClashes, worst first:", "bold")
         for clash in found.worst_clashes:
-            say(f"  {safe(_sentence(clash))}")
+            say(f"  {safe(_sentence(found, clash))}")
         _show_rest(found.clashes - len(found.worst_clashes))
 
     say(f"\nChanging {count(found.min_changes, 'grade')} mends them all; no fewer will do.", "bold")
@@ -110,9 +104,9 @@ def _show(found: "Audit") -> None:
         _show_rest(found.min_changes - len(found.changes))
 
 
-def _sentence(clash: "Clash") -> str:
+def _sentence(found: "Audit", clash: "GradedClash") -> str:
     lower, higher = (f"case {c['id']} is {c['grade']}" for c in (clash["lower"], clash["higher"]))
-    return wording.clash_line(lower, higher, clash["columns"])
+    return wording.clash_line(lower, higher, clash["columns"], found)
 
 
 def _show_rest(unlisted: int) -> None:

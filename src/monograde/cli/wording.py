@@ -7,6 +7,7 @@ from monograde.cli.suggesting import command as command
 
 if TYPE_CHECKING:
     from monograde.project import Project
+    from monograde.project.audit import Audit
     from monograde.project.results import (
         Difference,
         Explanation,
@@ -52,7 +53,7 @@ def entry_line(project: "Project", entry: "Logged") -> str:
 
 
 def clash_line(
-    lower: str, higher: str, columns: list["Difference"], project: "Project | None" = None
+    lower: str, higher: str, columns: list["Difference"], project: "Project | Audit"
 ) -> str:
     """Two graded cases, already in words, with the columns that order them."""
     differing = ", ".join(
@@ -65,11 +66,11 @@ def clash_line(
     return f"{lower}, yet {higher}, and {reason}"
 
 
-def value_text(project: "Project | None", column: str, value: object) -> str:
+def value_text(project: "Project | Audit", column: str, value: object) -> str:
     """A value as the project's table showed it."""
     if value is None:
         return "(blank)"
-    return str(value) if project is None else project.look.text(column, value)
+    return project.look.text(column, value)
 
 
 def case_text(project: "Project", id: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from monograde.order.relabelling import mend
 from monograde.project.edition import Edition
 from monograde.project.known import refuse_if_ordered
 from monograde.project.results import Difference
-from monograde.tables import Spec, known_grades, to_polars
+from monograde.tables import Look, Spec, known_grades, to_polars
 from monograde.tables.names import quoted
 
 ADDED_COLUMNS = ("repaired", "changed", "clashes")
@@ -53,6 +53,7 @@ class Audit:
     worst_clashes: list[GradedClash]  # the widest gap first
     changes: list[Change]  # the first of the repair's changes, the row with most clashes first
     repaired: pl.DataFrame = field(repr=False)  # the table as it came, then `ADDED_COLUMNS`
+    look: Look = field(repr=False)  # how the table showed its values
 
     @property
     def added_columns(self) -> list[str]:
@@ -60,11 +61,13 @@ class Audit:
         return self.repaired.columns[-len(ADDED_COLUMNS) :]
 
     def to_dict(self) -> dict[str, Any]:
-        """All but `repaired`, in plain JSON types."""
+        """All but `repaired` and `look`, in plain JSON types."""
         return {part.name: getattr(self, part.name) for part in fields(self) if part.repr}
 
 
-def check(table: Any, spec: Spec, known: str, *, limit: int = 10) -> Audit:
+def check(
+    table: Any, spec: Spec, known: str, *, limit: int = 10, look: Look | None = None
+) -> Audit:
     """Audit the grades in the column `known` of a pandas or Polars frame, blanks apart.
 
     The counts and the repair are always whole; `limit` only cuts the two lists short.
@@ -76,7 +79,7 @@ def check(table: Any, spec: Spec, known: str, *, limit: int = 10) -> Audit:
     """
     if limit < 0:
         raise MonogradeError(f"limit must be 0 or more, not {limit}.")
-    edition = Edition(to_polars(table), spec)
+    edition = Edition(to_polars(table), spec, look)
     edition.validate()
     low, high = _read_grades(edition, known)
     cases, graded = edition.cases, low >= 0
@@ -120,6 +123,7 @@ def check(table: Any, spec: Spec, known: str, *, limit: int = 10) -> Audit:
             )
             for row in to_change[:limit].tolist()
         ],
+        look=edition.look,
         repaired=edition.table.hstack(
             added.rename(free_names(ADDED_COLUMNS, edition.table.columns))
         ),

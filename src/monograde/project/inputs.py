@@ -76,3 +76,18 @@ def as_edition(
     edition = Edition(to_polars(table), spec, about=about)
     edition.look.check(edition.table, spec)
     return edition
+
+
+def as_graded(table: Any, spec: Spec | FilePath | None, known: str | None) -> tuple[Edition, str]:
+    """A table that has its grades in a column, and that column's name."""
+    if is_decision_table(table):
+        edition, outcomes = read_decisions(table, spec, known)
+        return Edition(edition.table.with_columns(outcomes), edition.spec), outcomes.name
+    spec = as_spec(spec)
+    if known is None:
+        raise SpecError(
+            "The column that holds the grades is not named.",
+            remedy="Name it with --known (known= in Python).",
+            setting="known",
+        )
+    return as_edition(table, spec, known), known

@@ -1,13 +1,14 @@
 """Measuring grades: a project's own, or those of a table that is graded already."""
 
+from contextlib import nullcontext
 from typing import Any
 
-from monograde.errors import SpecError
 from monograde.project import audit, shares, validation
-from monograde.project.inputs import as_spec, as_table, is_decision_table, read_decisions
+from monograde.project.guarding import guarded
+from monograde.project.inputs import as_graded
 from monograde.project.measures import Share, Validation
 from monograde.project.methods.base import Opened
-from monograde.tables import FilePath, Spec
+from monograde.tables import FilePath, Spec, write_table
 
 
 class Studying(Opened):
@@ -26,20 +27,19 @@ class Studying(Opened):
         known: str | None = None,
         *,
         limit: int = 10,
+        repair: FilePath | None = None,
+        force: bool = False,
     ) -> audit.Audit:
         """Audit the grades in the column `known` of a file or frame. It needs no project.
 
-        An SSVC decision table brings its own spec and grades.
+        An SSVC decision table brings its own spec and grades. The table with its repaired grades
+        is written to `repair`, if that is given.
         """
-        if is_decision_table(table):
-            edition, outcomes = read_decisions(table, spec, known)
-            graded = edition.table.with_columns(outcomes)
-            return audit.check(graded, edition.spec, outcomes.name, limit=limit)
-        spec = as_spec(spec)
-        if known is None:
-            raise SpecError(
-                "The column that holds the grades is not named.",
-                remedy="Name it with --known (known= in Python).",
-                setting="known",
-            )
-        return audit.check(as_table(table, spec, known), spec, known, limit=limit)
+        with (
+            nullcontext() if repair is None else guarded(repair, inputs=[table, spec], force=force)
+        ):
+            edition, known = as_graded(table, spec, known)
+            found = audit.check(edition.table, edition.spec, known, limit=limit, look=edition.look)
+            if repair is not None:
+                write_table(found.repaired, repair, found.look)
+        return found
