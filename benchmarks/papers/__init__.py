@@ -1,1 +1,1 @@
-"""The experiments of Soons and Feelders, and of Strijov and Kuznetsov. See docs/papers.md."""
+"""The experiments of Soons and Feelders, and of Strijov and Kuznetsov. See README.md here."""
