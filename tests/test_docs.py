@@ -31,12 +31,22 @@ def as_script(page):
     return "\n".join(steps)
 
 
+def shown_output(page):
+    """The lines of each `text` block that follows an example with no words between."""
+    blocks = re.findall(
+        r"^```\n\n```text\n(.*?)^```$", page.read_text(encoding="utf-8"), re.S | re.M
+    )
+    return [
+        " ".join(line.split()) for block in blocks for line in block.splitlines() if line.strip()
+    ]
+
+
 @each_page
-def test_the_examples_run_in_order(page, tmp_path):
+def test_the_examples_run_in_order_and_print_what_the_page_shows(page, tmp_path):
     (tmp_path / "page.py").write_text(as_script(page), encoding="utf-8")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     ran = subprocess.run(
-        [sys.executable, "page.py"],
+        [sys.executable, "-u", "page.py"],
         cwd=tmp_path,
         env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
         stdin=subprocess.DEVNULL,
@@ -44,6 +54,8 @@ def test_the_examples_run_in_order(page, tmp_path):
         text=True,
     )
     assert ran.returncode == 0, ran.stdout[-2000:] + ran.stderr
+    printed = [" ".join(line.split()) for line in ran.stdout.splitlines()]
+    assert [line for line in shown_output(page) if line not in printed] == []
 
 
 def anchors(page):

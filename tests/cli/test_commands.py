@@ -256,7 +256,7 @@ def test_help_and_next_load_no_more_than_they_need():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_documented(name):
     page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
-    sections = dict(re.findall(r"^## `?(\w+)[^\n]*\n(.*?)(?=^## |\Z)", page, re.M | re.S))
+    sections = dict(re.findall(r"^## `?([\w-]+)[^\n]*\n(.*?)(?=^## |\Z)", page, re.M | re.S))
     text = sections[name] + sections["Shared"]
     for parameter in COMMANDS[name].params:
         assert parameter.help
@@ -267,7 +267,7 @@ def test_every_command_and_option_is_documented(name):
 
 @pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"ask", "serve", "demo"}))
 def test_project_has_a_method_for_each_command(name):
-    assert callable(getattr(Project, name))
+    assert callable(getattr(Project, name.replace("-", "_")))
 
 
 def test_the_version_is_shown():
