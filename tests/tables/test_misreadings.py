@@ -1,8 +1,10 @@
 """Files that were once misread or wrongly refused. Those in files/ were made for these tests."""
 
 import gzip
+import re
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -99,6 +101,30 @@ def test_merged_cells_take_their_first_cells_value():
     table = read_table(FILES / "03-merged.xlsx", spec)
     ranks, grades = encode(table, spec).ranks, known_grades(table, "verdict", spec)[0]
     assert (ranks[0] <= ranks[1]).all() and grades[0] > grades[1]
+
+
+def test_merged_cells_take_their_first_cells_format_too(tmp_path):
+    path = saved_workbook(tmp_path, s=[["n", "a"], [1, 0.5], [2], [3, 0.25]])
+
+    def change(book):
+        book.active.merge_cells("B2:B3")
+        book.active["B2"].number_format = book.active["B4"].number_format = "0%"
+
+    assert values(changed(path, change), up("a")) == [0.5, 0.5, 0.25]
+
+
+def test_cells_that_do_not_give_their_places_keep_their_formats(tmp_path):
+    path = tmp_path / "t.xlsx"
+    with zipfile.ZipFile(FILES / "05-percent.xlsx") as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb' r="\w+"', b"", old.read(name)))
+    refusal(path, up("chance"), "row 3, column 'chance': '15' lacks the %")
+
+
+def test_a_stray_percent_far_down_a_column_is_refused(tmp_path):
+    path = saved_workbook(tmp_path, s=[["a"], *[[15]] * 1_500, [0.4]])
+    changed(path, lambda book: setattr(book.active["A1502"], "number_format", "0%"))
+    refusal(path, up("a"), "lacks the %")
 
 
 def test_merges_make_no_new_rows_and_a_merged_heading_is_no_case(tmp_path):
@@ -250,9 +276,16 @@ def test_a_number_too_large_for_its_date_format_is_carried(tmp_path):
     assert [cell.value for cell in out["b"]] == [datetime(2024, 3, 1), 20240301]
 
 
+@pytest.mark.parametrize("cell", ["5°C", "20 µg", "it’s late", "Köln", "Flood damage of £1200"])
+def test_a_western_file_with_few_accents_needs_no_setting(tmp_path, cell):
+    path = saved(tmp_path, "a,note\n" + f"1,{cell}\n" * 50, encoding="cp1252")
+    assert read_table(path, up("a"))["note"][0] == cell
+
+
+@pytest.mark.parametrize("rows", [1, 100])
 @pytest.mark.parametrize("cell", ["5°C", "µg", "m²", "à", "£5"])
-def test_one_sign_of_a_western_code_page_is_read_as_written(tmp_path, cell):
-    path, spec = saved(tmp_path, f"a,note\n1,{cell}\n", encoding="cp1252"), up("a")
+def test_one_sign_of_a_western_code_page_is_read_as_written(tmp_path, cell, rows):
+    path, spec = saved(tmp_path, "a,note\n" + f"1,{cell}\n" * rows, encoding="cp1252"), up("a")
     try:
         table = read_table(path, spec)
     except AmbiguousFileError as error:

@@ -12,11 +12,18 @@ import polars as pl
 from monograde.errors import TableError
 from monograde.tables.cells import choice_error, first_true
 from monograde.tables.files import records as text_file
-from monograde.tables.files.encoding import find_encoding, unpacked
-from monograde.tables.files.formulas import unguard
+from monograde.tables.files.encoding import find_encoding
 from monograde.tables.files.header import HEAD_ROWS, Placement, count_names, find_layout
-from monograde.tables.files.records import read_records, stray_quote
-from monograde.tables.files.source import Batch, Guide, Source, empty, no_table, rows_per_batch
+from monograde.tables.files.records import (
+    QUOTED,
+    count_cells,
+    read_records,
+    split_cells,
+    stray_quote,
+    well_quoted,
+    without_empty,
+)
+from monograde.tables.files.source import Batch, Guide, Source, empty, rows_per_batch, unpacked
 from monograde.tables.files.strays import skipped, stray_error
 from monograde.tables.limits import MAX_COLUMNS, check_size
 from monograde.tables.look import Look
@@ -24,12 +31,6 @@ from monograde.tables.look import Look
 _USUAL = ",;\t|"
 _RARE = " :^~"  # taken for a separator only where that brings out the spec's names
 _NONE = "\x1f"  # for a file of one column
-_QUOTED = r'"(?:[^"]|"")*"'
-_OTHER_FORMS = {
-    r"(?i)^@relation\s": "ARFF",
-    r"^\s*(?:\[\s*(?:$|\{)|\{\s*$)": "JSON",
-    r"(?i)^\s*<(?:\?xml|!doctype|html|table)": "HTML or XML",
-}
 _HEAD_BYTES = 1_000_000
 _MOST_NOTES = 30
 _NAMES_CHARACTERS = 100_000  # of a row, searched for the spec's names
@@ -39,14 +40,11 @@ def open_delimited(path: Path, guide: Guide) -> Source:
     """Work out the encoding, the separator and the header from the start of the file."""
     encoding = find_encoding(path, guide.settings.encoding)
     first = _first_records(path, encoding, HEAD_ROWS + (guide.settings.header_row or 0))
-    for pattern, form in _OTHER_FORMS.items():
-        if first["record"].head(1 if form != "ARFF" else HEAD_ROWS).str.contains(pattern).any():
-            raise no_table(path, f"is written in {form}, which is not read")
     separator = _find_separator(first["record"].to_list(), guide.wanted)
-    first = _without_empty(first, separator)
-    counts = _count_cells(first["record"], separator)
+    first = without_empty(first, separator)
+    counts = count_cells(first["record"], separator)
     check_size(0, widest := max(counts, default=1), path.name)
-    cells = _split(_well_quoted(first, separator, path), separator, widest).fill_null("")
+    cells = split_cells(well_quoted(first, separator, path), separator, widest).fill_null("")
     head = {
         line: list(row[:count])
         for line, row, count in zip(first["line"], cells.rows(), counts, strict=True)
@@ -93,13 +91,13 @@ class _TextTable:
 
     def _records(self) -> Iterator[pl.DataFrame]:
         for block in read_records(self.path, self.encoding, text_file.BLOCK_BYTES):
-            yield _without_empty(block.filter(pl.col("line") >= self.layout.start), self.separator)
+            yield without_empty(block.filter(pl.col("line") >= self.layout.start), self.separator)
 
     def _cells(self, records: pl.DataFrame) -> Batch:
-        names, text = self.layout.names, _well_quoted(records, self.separator, self.path)
+        names, text = self.layout.names, well_quoted(records, self.separator, self.path)
         self._refuse_merged_rows(records)
-        cells = _split(text, self.separator, self.most_cells)
-        counts, lines = _count_cells(text, self.separator), records["line"]
+        cells = split_cells(text, self.separator, self.most_cells)
+        counts, lines = count_cells(text, self.separator), records["line"]
         if self.skip_rows:
             kept = ~skipped(cells, self.skip_rows)
             cells, counts, lines = cells.filter(kept), counts.filter(kept), lines.filter(kept)
@@ -179,57 +177,10 @@ def _find_separator(records: Sequence[str], wanted: Sequence[str]) -> str:
         return max(found, key=found.__getitem__)
     if alone and len(wanted) == 1:
         return _NONE
-    bare = [re.sub(_QUOTED, "", record[:_NAMES_CHARACTERS]) for record in records]
+    bare = [re.sub(QUOTED, "", record[:_NAMES_CHARACTERS]) for record in records]
 
     def rows_alike(mark: str) -> int:
         return max(Counter(row.count(mark) for row in bare if mark in row).values(), default=0)
 
     best = max("\t;|,", key=rows_alike)  # Of equals the comma is last, being a decimal mark too.
     return best if 2 * rows_alike(best) >= len(bare) or rows_alike(best) > 1 else ","
-
-
-def _without_empty(records: pl.DataFrame, separator: str) -> pl.DataFrame:
-    empty_row = rf'^(?:\s*(?:""\s*)?(?:{_escaped(separator)}|$))+$'
-    found = records["record"].str.contains(empty_row)
-    return records.filter(~found) if found.any() else records
-
-
-def _well_quoted(records: pl.DataFrame, separator: str, path: Path) -> pl.Series:
-    """The records, without spaces around their quoted cells. A stray quote is refused."""
-    text, mark = records["record"], _escaped(separator)
-    if not text.str.contains('"', literal=True).any():
-        return text
-    plain = rf'[^"{mark}\n]'
-    # Quotes in the middle of a cell are its own, if they come in pairs: say "when".
-    bare = rf'{plain}*| *[^" {mark}\n]{plain}*(?:"{plain}*"{plain}*)+'
-
-    def made_of(cell: str) -> pl.Series:
-        return text.str.contains(rf"^(?:{cell})(?:{mark}(?:{cell}))*$")
-
-    if made_of(f"{_QUOTED}|{bare}").all():
-        return text
-    if (row := first_true(~made_of(f" *{_QUOTED} *|{bare}"))) is not None:
-        raise stray_quote(path, records["line"][row])
-    cell = f" *({_QUOTED}) *{mark}|([^{mark}]*){mark}"
-    return (text + separator).str.replace_all(cell, "${1}${2}" + separator).str.head(-1)
-
-
-def _count_cells(text: pl.Series, separator: str) -> pl.Series:
-    if text.str.contains('"', literal=True).any():
-        text = text.str.replace_all('"[^"]*"', "")
-    return text.str.count_matches(separator, literal=True) + 1
-
-
-def _split(text: pl.Series, separator: str, width: int) -> pl.DataFrame:
-    schema = {str(j): pl.String for j in range(width)}
-    data = f"{separator.join(schema)}\n{text.str.join(chr(10)).item()}\n".encode()
-    cells = pl.read_csv(data, separator=separator, schema=schema, truncate_ragged_lines=True).head(
-        len(text)
-    )
-    if b'""' in data:
-        cells = cells.with_columns(pl.all().replace("", None))
-    return pl.DataFrame([unguard(column) for column in cells]) if b"'" in data else cells
-
-
-def _escaped(separator: str) -> str:
-    return rf"\x{ord(separator):02x}"

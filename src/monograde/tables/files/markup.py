@@ -1,25 +1,28 @@
-"""What calamine does not tell of a workbook: its cells' number formats, and its size beforehand."""
+"""What calamine does not tell of a workbook: its cells' number formats, and its size beforehand.
+
+openpyxl tells the formats of xlsx, but takes six times as long as calamine to read a sheet.
+"""
 
 import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
+from xml.parsers import expat
 
-import polars as pl
-
-from monograde.tables.formats import TRUTH, NumberFormat
+from monograde.tables.formats import TEXT, TRUTH, NumberFormat
 from monograde.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_limit, check_size
 
-Corner = tuple[int, int]  # a row and a column, from 0
+Range = tuple[tuple[int, int], tuple[int, int]]  # the first and the last (row, column), from 0
 
-_SCHEMA = pl.Schema({"row": pl.UInt32(), "column": pl.UInt16(), "code": pl.String()})
-_FILLED_CELL = r"<(?:\w+:)?c\s[^<>]*[^/<>]>"
-_REMEDY = "Clear stray cells, or save the table as CSV or Parquet."
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 # The codes that a workbook need not spell out (ECMA-376, part 1, section 18.8.30). Those that
 # depend on the reader's country, such as the short date, are left out.
@@ -28,12 +31,28 @@ _BUILT_IN |= {17: "mmm-yy", 18: "h:mm AM/PM", 20: "h:mm", 21: "h:mm:ss", 45: "mm
 _BUILT_IN |= {37: "#,##0", 38: "#,##0", 39: "#,##0.00", 40: "#,##0.00", 46: "[h]:mm:ss"}
 
 
-@dataclass(frozen=True)
 class Markup:
-    """One sheet's `codes`, a row for each cell with a format; and for ods, its merged ranges."""
+    """One sheet's `codes` by column and row, "" for none; and for ods, its `merged` ranges."""
 
-    codes: pl.DataFrame = field(default_factory=_SCHEMA.to_frame)
-    merged: list[tuple[Corner, Corner]] | None = None
+    def __init__(self, place: str, is_ods: bool = False) -> None:
+        self.place, self.is_ods, self.height, self.width = place, is_ods, 0, 0
+        self.merged: list[Range] = []
+        self.codes: dict[int, list[str]] = defaultdict(list)
+
+    def add(self, row: int, column: int, code: str) -> None:
+        """Note a filled cell. Calamine holds a sheet as a full rectangle, which has a limit."""
+        if column >= self.width:
+            self.width = column + 1
+            check_size(0, self.width, self.place)
+        if row >= self.height:
+            self.height = row + 1
+        if (cells := self.height * self.width) > MAX_SHEET_CELLS:
+            what = f"cells in a sheet of {self.place}, from A1 to the furthest"
+            check_limit(cells, MAX_SHEET_CELLS, what, "Clear stray cells, or save it as CSV.")
+        if code and code not in ("General", TEXT):
+            codes = self.codes[column]
+            codes += [""] * (row + 1 - len(codes))
+            codes[row] = code
 
 
 def read_markup(path: Path) -> dict[str, Markup]:
@@ -49,126 +68,100 @@ def read_markup(path: Path) -> dict[str, Markup]:
         return dict(_of_xlsx(archive, path.name))
 
 
-def _check_extent(rows: int, columns: int, place: str) -> None:
-    """A sheet is held as a full rectangle."""
-    check_size(0, columns, place)
-    what = f"cells in a sheet of {place}, from A1 to the furthest"
-    check_limit(rows * columns, MAX_SHEET_CELLS, what, _REMEDY)
-
-
 def _of_xlsx(archive: zipfile.ZipFile, place: str) -> Iterator[tuple[str, Markup]]:
-    parts = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+    parts = {"/" + name.replace("\\", "/").lower(): name for name in archive.namelist()}
 
-    def elements(part: str, *paths: str) -> list[list[ElementTree.Element]]:
-        root = ElementTree.fromstring(archive.read(parts[part]) if part in parts else "<none/>")
-        return [root.findall(path) for path in paths]
+    def find(part: str, path: str) -> list[ElementTree.Element]:
+        name = parts.get(f"/xl/{part}")
+        return ElementTree.fromstring(archive.read(name)).findall(path) if name else []
 
-    spelt, styles = elements("xl/styles.xml", "{*}numFmts/*", "{*}cellXfs/*")
-    known = _BUILT_IN | {int(f.attrib["numFmtId"]): f.get("formatCode", "") for f in spelt}
-    codes = {str(n): known.get(int(xf.get("numFmtId", 0))) for n, xf in enumerate(styles)}
-    links = {
-        r.get("Id"): r.attrib["Target"] for r in elements("xl/_rels/workbook.xml.rels", "*")[0]
-    }
-    for sheet in elements("xl/workbook.xml", "{*}sheets/*")[0]:
+    known = dict(_BUILT_IN)
+    for spelt in find("styles.xml", "{*}numFmts/*"):
+        known[int(spelt.attrib["numFmtId"])] = spelt.get("formatCode", "")
+    styles = find("styles.xml", "{*}cellXfs/*")
+    codes = {str(n): known.get(int(style.get("numFmtId", 0)), "") for n, style in enumerate(styles)}
+    links = {link.get("Id"): link.get("Target") for link in find("_rels/workbook.xml.rels", "*")}
+    for sheet in find("workbook.xml", "{*}sheets/*"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-        part = parts.get(posixpath.join("/xl", links.get(link, "")).lower()[1:])
-        found, rows, columns = [_SCHEMA.to_frame()], 0, 0
-        with archive.open(part) if part else io.BytesIO() as file:
-            rest = b""
-            while block := file.read(4_000_000):
-                xml, _, rest = (rest[-1_000:] + block).rpartition(b">")
-                cells = _filled_cells(xml.decode("latin-1") + ">")
-                last_row, last_column, _ = cells.max().row(0)
-                rows, columns = max(rows, last_row or 0), max(columns, last_column or 0)
-                _check_extent(rows + 1, columns + 1, place)
-                code = pl.col("code").replace_strict(codes, default=None, return_dtype=pl.String)
-                found.append(cells.with_columns(code).drop_nulls().cast(_SCHEMA))
-        yield sheet.attrib["name"], Markup(pl.concat(found))
+        markup = Markup(place)
+        if part := parts.get(posixpath.join("/xl", links.get(link) or "").lower()):
+            _read_xlsx_sheet(archive.open(part), codes, markup)
+        yield sheet.attrib["name"], markup
 
 
-def _filled_cells(xml: str) -> pl.DataFrame:
-    """The row, the column and the number of the style of each cell in a piece of a sheet."""
-    tags = pl.Series([xml]).str.extract_all(_FILLED_CELL).explode()
-    places = tags.str.extract(r"""\sr=["']([A-Za-z]{1,3}[0-9]{1,9})""").str.to_uppercase()
-    letters = places.str.strip_chars_end("0123456789")
-    numbers = {
-        name: sum((ord(letter) - 64) * 26**power for power, letter in enumerate(name[::-1])) - 1
-        for name in letters.drop_nulls().unique()
-    }
-    return pl.select(
-        row=places.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64) - 1,
-        column=letters.replace_strict(numbers, default=None, return_dtype=pl.Int64),
-        code=tags.str.extract(r"""\ss=["']([0-9]+)""").fill_null("0"),
-    )
+def _read_xlsx_sheet(xml: IO[bytes], codes: Mapping[str, str], markup: Markup) -> None:
+    """A row or a cell that does not give its place (`r`) follows the one before it."""
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
+    column_of = cache(lambda letters: xl_cell_to_rowcol(f"{letters.upper()}1")[1])
+    row, column, style = -1, -1, "0"
+
+    def on_tag(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, style
+        if ":" in tag:
+            tag = tag.partition(":")[2]
+        if tag == "c":
+            place, style = attributes.get("r"), attributes.get("s", "0")
+            column = column_of(place.rstrip("0123456789")) if place else column + 1
+        elif tag in ("v", "is"):  # a value, or a text
+            markup.add(row, column, codes.get(style, ""))
+        elif tag == "row":
+            row, column = int(attributes.get("r", row + 2)) - 1, -1
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = on_tag
+    parser.ParseFile(xml)
 
 
 def _of_xls(path: Path) -> Iterator[tuple[str, Markup]]:
-    """An xls sheet has 65,536 rows and 256 columns at most, which is within the limits."""
     import xlrd
 
     try:
-        book = xlrd.open_workbook(
-            path, io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
-        )
+        book = xlrd.open_workbook(path, io.StringIO(), formatting_info=True, ragged_rows=True)
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         raise ValueError(error) from None
-    with book:
-        keys = [style.format_key for style in book.xf_list]
-        codes = [
-            _BUILT_IN.get(key) if key < 50 else book.format_map[key].format_str for key in keys
-        ]
-        for name in book.sheet_names():
-            sheet = book.sheet_by_name(name)
-            cells = [
-                (i, j, codes[cell.xf_index])
-                for i in range(sheet.nrows)
-                for j, cell in enumerate(sheet.row(i))
-                if cell.value != ""
-            ]
-            yield name, Markup(pl.DataFrame(cells, _SCHEMA, orient="row").drop_nulls())
-            book.unload_sheet(name)
+    known = _BUILT_IN | {key: own.format_str for key, own in book.format_map.items() if key >= 50}
+    for sheet in book.sheets():
+        markup = Markup(path.name)
+        for i, row in enumerate(sheet.get_rows()):
+            for j, cell in enumerate(row):
+                if cell.value != "":
+                    markup.add(i, j, known.get(book.xf_list[cell.xf_index].format_key, ""))
+        yield sheet.name, markup
 
 
 def _of_ods(content: IO[bytes], place: str) -> Iterator[tuple[str, Markup]]:
-    """Each cell holds the text that it showed, from which its format follows."""
-    table = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-    office = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
-    cells: list[tuple[int, int, str]] = []
-    merged: list[tuple[Corner, Corner]] = []
-    i = width = 0
+    """A row or a cell can stand for several like it, and span others."""
 
-    def count(element: ElementTree.Element, what: str) -> int:
-        return int(element.get(f"{table}number-{what}", 1))
+    def reach(element: ElementTree.Element, start: int, what: str) -> range:
+        return range(start, start + int(element.get(f"{_TABLE}number-{what}", 1)))
 
+    markup, rows = Markup(place, is_ods=True), range(0)
     for _, element in ElementTree.iterparse(content):
-        if element.tag == f"{table}table":
-            yield (
-                element.attrib[f"{table}name"],
-                Markup(pl.DataFrame(cells, _SCHEMA, orient="row"), merged),
-            )
-            cells, merged, i, width = [], [], 0, 0
-        elif element.tag == f"{table}table-row":
-            j, below = 0, i + count(element, "rows-repeated")
+        if element.tag == f"{_TABLE}table":
+            yield element.attrib[f"{_TABLE}name"], markup
+            markup, rows = Markup(place, is_ods=True), range(0)
+        elif element.tag == f"{_TABLE}table-row":
+            rows, columns = reach(element, rows.stop, "rows-repeated"), range(0)
             for cell in element:
-                beside = j + count(cell, "columns-repeated")
-                if kind := cell.get(f"{office}value-type"):
-                    _check_extent(below, width := max(width, beside), place)
-                    end = (
-                        i + count(cell, "rows-spanned") - 1,
-                        j + count(cell, "columns-spanned") - 1,
-                    )
-                    merged += [((i, j), end)] if end != (i, j) else []
-                    if code := _ods_code(kind, cell.findtext("{*}p", "")):
-                        cells += [(r, c, code) for r in range(i, below) for c in range(j, beside)]
-                j = beside
-            i = below
+                columns = reach(cell, columns.stop, "columns-repeated")
+                if kind := cell.get(_VALUE_TYPE):
+                    markup.add(rows[-1], columns[-1], "")  # to meet the limit at once
+                    code = _ods_code(kind, cell.findtext("{*}p", ""))
+                    for i, j in product(rows, columns) if code else ():
+                        markup.add(i, j, code)
+                    down = reach(cell, rows[0], "rows-spanned")
+                    across = reach(cell, columns[0], "columns-spanned")
+                    if len(down) * len(across) > 1:
+                        markup.merged.append(((down[0], across[0]), (down[-1], across[-1])))
             element.clear()
 
 
 def _ods_code(kind: str, shown: str) -> str:
-    if kind not in ("float", "percentage", "currency") or not re.fullmatch(
-        r"\D*[\d.,\s]+\D*", shown
-    ):
-        return TRUTH if shown in ("TRUE", "FALSE") and kind != "string" else ""
-    style = NumberFormat.like(shown, "," if re.search(r",\d\d?\D*$", shown) else ".")
-    return style.code if style.before or style.after else ""
+    """A cell of ods holds the text that it showed, from which its format follows."""
+    if kind != "string" and shown in ("TRUE", "FALSE"):
+        return TRUTH
+    if kind in ("float", "percentage", "currency") and re.fullmatch(r"\D*\d[\d.,\s]*\D*", shown):
+        style = NumberFormat.like(shown, "," if re.search(r",\d\d?\D*$", shown) else ".")
+        return style.code if style.before or style.after else ""
+    return ""

@@ -1,5 +1,6 @@
 """Read a table from a file, whole or in batches."""
 
+import codecs
 import gzip
 import os
 import re
@@ -15,8 +16,7 @@ from monograde.errors import SpecError, TableError
 from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.files.delimited import open_delimited
-from monograde.tables.files.encoding import unpacked
-from monograde.tables.files.source import Batch, Guide, Source, empty, no_table
+from monograde.tables.files.source import Batch, Guide, Source, empty, no_table, unpacked
 from monograde.tables.files.strays import refuse_strays
 from monograde.tables.files.typed import open_json_lines, open_parquet
 from monograde.tables.files.workbook import open_workbook
@@ -34,13 +34,17 @@ FilePath = str | os.PathLike[str]
 _OPENERS = {
     rb"PAR1": open_parquet,
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": open_workbook,
-    rb'(?:\xef\xbb\xbf)?\s*\{ *"': open_json_lines,
+    rb'\s*\{ *"': open_json_lines,
 }
 _OTHER_FORMS = {
     rb"%PDF": "PDF",
     rb"SQLite format": "SQLite's format",
     rb"\$FL[23]": "SPSS's format",
+    rb"(?i)(?:\s*+%.*+)*+\s*@relation\s": "ARFF",
+    rb"\s*(?:\[\s*\{|[\[{] *[\r\n])": "JSON",
+    rb"(?i)\s*<(?:\?xml|!doctype|html|table)": "HTML or XML",
 }
+_START_BYTES = 100_000  # ARFF can begin with long comments.
 
 
 def read_table(
@@ -146,7 +150,7 @@ def _open(path: Path, spec: Spec | FileSettings | None, new_rows: bool) -> Sourc
     with _refusing_unreadable(path):
         _refuse_special(path)
         with unpacked(path) as file:
-            start = file.read(100)
+            start = file.read(_START_BYTES).removeprefix(codecs.BOM_UTF8)
         for pattern, form in _OTHER_FORMS.items():
             if re.match(pattern, start):
                 raise no_table(path, f"is written in {form}, which is not read")

@@ -1,13 +1,17 @@
 """From a sheet's cells to columns: each in its own type, or as text if its cells differ in kind."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import compress
+from statistics import multimode
 from typing import Any
 
 import polars as pl
 
+from monograde.tables.files.header import Placement
+from monograde.tables.files.sheet import Sheet
 from monograde.tables.files.source import Guide
 from monograde.tables.formats import TEXT, clock_text, number_format
 from monograde.tables.look import Look
@@ -19,56 +23,54 @@ _LONG_SPAN = re.compile(r"PT([0-9]+)H([0-9]+)M([0-9.]+)S")  # Calamine leaves th
 _DAYS_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}
 
 
-def typed_columns(
-    columns: Mapping[int, list[Any]], names: Mapping[int, str], codes: pl.DataFrame, guide: Guide
-) -> tuple[pl.DataFrame, Look]:
-    """The frame and its formats. `codes` has the `row`, `column` and `code` of formatted cells."""
-    kinds_of = {j: set(map(type, cells)) - {type(None)} for j, cells in columns.items()}
-    texts = ([c for c in columns[j] if type(c) is str] for j in columns if str in kinds_of[j])
-    doubt = any(pl.Series(cells).str.contains(_DOUBTFUL).any() for cells in texts)
+def typed_columns(sheet: Sheet, layout: Placement, guide: Guide) -> tuple[pl.DataFrame, Look]:
+    """The rows under the header as a frame, and each column's commonest format."""
+    above = layout.start - 1
+    texts = ([cell for cell in cells[above:] if type(cell) is str] for cells in sheet.values)
+    doubt = any(pl.Series(text, dtype=pl.String).str.contains(_DOUBTFUL).any() for text in texts)
     careful = doubt or guide.new_rows or guide.settings.decimal == ","
-    by_column = codes.partition_by("column", as_dict=True)
-    frame, formats = {}, {}
-    for j, cells in columns.items():
-        if j in names or kinds_of[j]:
-            name, own = names.get(j, f"unnamed_{j + 1}"), by_column.get((j,), codes.clear())
-            frame[name], formats[name] = _column(cells, kinds_of[j], own, careful)
-    formats = {name: code for name, code in formats.items() if code}
-    return pl.DataFrame(frame), Look(formats, point_by_default=not doubt)
+    columns, formats = {}, {}
+    for j, (cells, codes) in enumerate(zip(sheet.values, sheet.codes, strict=True)):
+        cells, codes = cells[above:], codes[above:]
+        kinds = _kinds(cells)
+        if kinds or j in layout.names:
+            name = layout.names.get(j, f"unnamed_{j + 1}")
+            columns[name] = _column(cells, codes, careful)
+            if kinds == {str} and columns[name].dtype == pl.String:
+                formats[name] = TEXT
+            elif any(codes):
+                formats[name] = min(multimode(filter(None, codes)))
+    return pl.DataFrame(columns), Look(formats, point_by_default=not doubt)
 
 
-def _column(
-    cells: list[Any], kinds: set[type], codes: pl.DataFrame, careful: bool
-) -> tuple[pl.Series, str]:
-    """A column and its commonest format. Numbers in several units become text that shows them."""
+def _column(cells: list[Any], codes: list[str], careful: bool) -> pl.Series:
+    """Numbers in several units become text that shows them."""
+    kinds = _kinds(cells)
     if kinds <= {str} and not any(_LONG_SPAN.fullmatch(cell or "") for cell in cells[:100]):
-        return pl.Series(cells, dtype=pl.String), TEXT if kinds else ""
-    formats = pl.Series(dtype=pl.String).extend_constant(None, len(cells))
-    codes = codes.filter(pl.col("row") < len(cells), ~pl.col("code").is_in(["General", TEXT]))
-    formats = formats.scatter(codes["row"], codes["code"]) if len(codes) else formats
-    code: str = min(codes["code"].mode(), default="")
+        return pl.Series(cells, dtype=pl.String)
     if kinds <= {int, float}:
-        numbers = pl.Series(cells, dtype=pl.Float64, strict=False)
-        if not _has_several_units(formats.filter(numbers != 0)):
+        if not _has_several_units(compress(codes, cells)):  # Zero fits any unit.
+            numbers = pl.Series(cells, dtype=pl.Float64, strict=False)
             whole = ((numbers % 1 == 0) & (numbers.abs() < 2**63)).all()
-            return numbers.cast(pl.Int64) if whole else numbers, code
-    elif len(kinds) > 1 or kinds & {str, datetime}:
-        cells = [_as_span(cell, own or "") for cell, own in zip(cells, formats, strict=True)]
-        kinds = set(map(type, cells)) - {type(None)}
+            return numbers.cast(pl.Int64) if whole else numbers
+    else:
+        cells = list(map(_as_span, cells, codes))
+        kinds = _kinds(cells)
         cells = [_widened(cell, kinds) for cell in cells]
-        kinds = set(map(type, cells)) - {type(None)}
-    if len(kinds) == 1 and not kinds <= {int, float}:
-        return pl.Series(cells), code
-    signed = _has_several_units(formats.drop_nulls())
-    texts = [
-        _text(cell, own or "", signed, careful) for cell, own in zip(cells, formats, strict=True)
-    ]
-    return pl.Series(texts, dtype=pl.String), code
+        if len(_kinds(cells)) == 1:
+            return pl.Series(cells)
+    signed = _has_several_units(filter(None, codes))
+    texts = [_text(cell, code, signed, careful) for cell, code in zip(cells, codes, strict=True)]
+    return pl.Series(texts, dtype=pl.String)
 
 
-def _has_several_units(formats: pl.Series) -> bool:
+def _kinds(cells: list[Any]) -> set[type]:
+    return set(map(type, cells)) - {type(None)}
+
+
+def _has_several_units(codes: Iterable[str]) -> bool:
     """Whether some cells are percents and others not, or there are two currencies."""
-    styles = [number_format(code or "") for code in formats.unique()]
+    styles = [number_format(code) for code in set(codes)]
     currencies = {style.unit for style in styles} - {""}
     return len({style.percent for style in styles}) > 1 or len(currencies) > 1
 

@@ -1,5 +1,7 @@
 """What every form of file offers to `reading`."""
 
+import gzip
+import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,6 +44,12 @@ class Source:
     headless: bool = False  # whether the columns' names were made up
     look: Look = field(default_factory=Look)  # what the form itself tells
     headings: tuple[int, ...] = ()  # the rows that are one cell, merged across the table
+
+
+def unpacked(path: Path) -> io.BufferedReader | gzip.GzipFile:
+    """The file's bytes, be it gzipped or not."""
+    with path.open("rb") as file:
+        return gzip.GzipFile(path) if file.read(2) == b"\x1f\x8b" else path.open("rb")
 
 
 def rows_per_batch(width: int) -> int:

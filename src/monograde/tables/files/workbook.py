@@ -8,13 +8,15 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 import polars as pl
 
 from monograde.errors import MonogradeError, TableError
 from monograde.tables.cells import choice_error
 from monograde.tables.files.header import HEAD_ROWS, Head, count_names, find_layout
-from monograde.tables.files.markup import Corner, read_markup
+from monograde.tables.files.markup import read_markup
+from monograde.tables.files.sheet import Sheet, rows_of
 from monograde.tables.files.sheet_columns import typed_columns
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
 from monograde.tables.files.strays import without_skipped
@@ -25,15 +27,13 @@ _DAMAGE = (
     zlib.error,
     struct.error,
     SyntaxError,
+    ExpatError,
     EOFError,
     RuntimeError,
     LookupError,
     AssertionError,
     ValueError,
 )
-
-Cells = list[list[Any]]  # by column, from A1; None for a blank or an error
-Ranges = list[tuple[Corner, Corner]]
 
 
 def open_workbook(path: Path, guide: Guide) -> Source:
@@ -42,27 +42,21 @@ def open_workbook(path: Path, guide: Guide) -> Source:
 
     try:
         markups = read_markup(path)
-        merges = all(markup.merged is None for markup in markups.values())
+        merges = not any(markup.is_ods for markup in markups.values())
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = tuple(name for name in book.sheet_names if name in markups)
-            name, sheet = _choose_sheet(book, sheets, guide, path.name, merges)
+            name, chosen = _choose_sheet(book, sheets, guide, path.name, merges)
     except MonogradeError:
         raise
     except (CalamineError, *_DAMAGE):
         cause = f"{path.name} is damaged, has a password, or is no xlsx, xls or ods workbook."
         raise TableError(cause, remedy="Save it again as xlsx or CSV.") from None
-    markup, place = markups[name], f"{path.name}, sheet {quoted(name)}"
-    merged = sheet.merged_cell_ranges if markup.merged is None else markup.merged
-    columns = _columns(sheet)
-    del sheet
-    _fill_down(columns, merged)
-    layout = find_layout(_head(zip(*columns, strict=True), guide), guide, place)
-    headings = _fill_across(columns, [r for r in merged if r[0][0] >= layout.start - 1])
-    above = layout.start - 1
-    codes = markup.codes.filter(pl.col("row") >= above).with_columns(pl.col("row") - above)
-    for cells in columns:
-        del cells[:above]
-    frame, look = typed_columns(dict(enumerate(columns)), layout.names, codes, guide)
+    place, sheet = f"{path.name}, sheet {quoted(name)}", Sheet(chosen, markups[name])
+    del chosen, markups
+    sheet.fill_down()
+    layout = find_layout(_head(zip(*sheet.values, strict=True), guide), guide, place)
+    headings = sheet.fill_across(layout.start - 1)
+    frame, look = typed_columns(sheet, layout, guide)
     filled = pl.select(pl.any_horizontal(_filled(cells) for cells in frame)).to_series()
     table = Batch(frame.filter(filled), filled.arg_true() + layout.start)
     table = without_skipped(table, guide.settings.skip_rows)
@@ -93,7 +87,7 @@ def _choose_sheet(
     merits, chosen = {}, None
     for name in named if named and not guide.new_rows else names:
         sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-        head = _head(_rows(sheet), guide)
+        head = _head(rows_of(sheet), guide)
         found = max((count_names(row, guide.wanted) for row in head.values()), default=0)
         merits[name] = (min(len(head), 2), found, name in named, name not in hidden)
         chosen = sheet if merits[name] == max(merits.values()) else chosen
@@ -109,69 +103,19 @@ def _choose_sheet(
     raise choice_error(cause, "", "sheet", {name: name for name in best}, remedy)
 
 
-def _rows(sheet: Any) -> Iterator[list[Any]]:
-    """The rows from A1. Calamine begins at the first row, but at the first filled column."""
-    if sheet.start is not None:
-        margin = [None] * sheet.start[1]
-        rows = sheet.iter_rows(empty_as_none=True)
-        yield from (margin + row for row in rows) if margin else rows
-
-
-def _columns(sheet: Any) -> Cells:
-    columns: Cells = [[] for _ in range(sheet.end[1] + 1 if sheet.end else 0)]
-    rows = _rows(sheet)
-    while some := list(islice(rows, 1_000)):
-        for column, cells in zip(columns, zip(*some, strict=True), strict=True):
-            column += [None if cell == "" else cell for cell in cells] if "" in cells else cells
-    return columns
-
-
 def _head(rows: Iterable[Sequence[Any]], guide: Guide) -> Head:
     """A sheet's first rows as text."""
     count = HEAD_ROWS + (guide.settings.header_row or 0)
-    texts = (
-        ["" if cell is None else spelling(cell) for cell in row] for row in islice(rows, 10 * count)
-    )
-    return dict(islice(((n, row) for n, row in enumerate(texts, start=1) if any(row)), count))
-
-
-def _fill_down(columns: Cells, merged: Ranges) -> None:
-    """Give merged cells their first one's value, but for rows that only make another taller."""
-    if not columns:
-        return
-    own = {
-        i
-        for (top, _), (bottom, _) in merged
-        for i in range(top + 1, min(bottom + 1, len(columns[0])))
-    }
-    own = {i for i in own if any(cells[i] is not None for cells in columns)}
-    for (top, left), (bottom, _) in merged:
-        for i in (
-            own.intersection(range(top + 1, min(bottom + 1, len(columns[0]))))
-            if left < len(columns)
-            else ()
-        ):
-            columns[left][i] = columns[left][top]
-
-
-def _fill_across(columns: Cells, merged: Ranges) -> tuple[int, ...]:
-    """Likewise along the rows. Return the numbers of those that are one merged cell: headings."""
-    headings = []
-    for (top, left), (bottom, right) in merged:
-        for i in (
-            range(top, min(bottom + 1, len(columns[0]))) if left < min(right, len(columns)) else ()
-        ):
-            if sum(cells[i] is not None for cells in columns) == 1 and columns[left][i] is not None:
-                headings.append(i + 1)
-            else:
-                for cells in columns[left + 1 : right + 1]:
-                    cells[i] = columns[left][i]
-    return tuple(headings)
+    head: Head = {}
+    for number, row in enumerate(islice(rows, 10 * count), start=1):
+        if any(texts := ["" if cell is None else spelling(cell) for cell in row]):
+            head[number] = texts
+        if len(head) == count:
+            break
+    return head
 
 
 def _filled(cells: pl.Series) -> pl.Series:
-    return (
-        cells.str.contains(r"\S").fill_null(False)
-        if cells.dtype == pl.String
-        else cells.is_not_null()
-    )
+    if cells.dtype == pl.String:
+        return cells.str.contains(r"\S").fill_null(False)
+    return cells.is_not_null()
