@@ -26,7 +26,8 @@ from monograde.tables import (
     plain_values,
     row_ids,
 )
-from monograde.tables.values import measure_of
+from monograde.tables.measures import measure_of
+from monograde.tables.values import with_hours_first
 
 FEW_ROWS = 100  # below which Python is quicker than Polars
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -186,9 +187,10 @@ def _json_cells(cells: pl.Series) -> pl.Series:
 def load_edition(store: Store, entry: Entry) -> Edition:
     """The edition that an entry brought in."""
     table_id, detail = entry.table_id or 0, store.table_detail(entry.table_id or 0) or {}
+    table, spec = store.table(table_id), store.spec(entry.spec_id or 0)
     return Edition(
-        store.table(table_id),
-        store.spec(entry.spec_id or 0),
+        table,
+        spec if detail else with_hours_first(table, spec),
         Look.from_dict(detail["look"]) if detail else None,
         grid=store.is_grid(table_id),
         source=detail.get("source", ""),

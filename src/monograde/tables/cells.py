@@ -29,11 +29,8 @@ class CellError(TableError):
         cell = cells[row]
         subject = "the cell" if cell is None else quoted(cell)
         error = cls(f"{subject} {problem}", remedy=remedy, setting=setting)
-        error.row, error.column, error.value = (
-            row,
-            cells.name,
-            "" if cell is None else spelling(cell),
-        )
+        error.row, error.column = row, cells.name
+        error.value = "" if cell is None else spelling(cell)
         return error.placed(f"Data row {row + 1}")
 
     def placed(self, place: str) -> "CellError":

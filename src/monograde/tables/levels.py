@@ -22,14 +22,11 @@ def read_levels(
     levels = {match_key(level): level for level in column.levels}
     blanks = (BLANK_WORDS | set(map(match_key, column.missing))) - set(levels)
     keys = {cell: match_key(cell) for cell in text.drop_nulls().unique(maintain_order=True)}
-    spelt = {
-        cell: None
-        if key in blanks
-        else levels.get(key)
-        if column.levels
-        else levels.setdefault(key, cell.strip())
-        for cell, key in keys.items()
-    }
+    if not column.levels:
+        for cell, key in keys.items():
+            if key not in blanks:
+                levels.setdefault(key, cell.strip())
+    spelt = {cell: levels.get(key) for cell, key in keys.items()}
     if others := [cell for cell, key in keys.items() if key not in levels and key not in blanks]:
         codes = [spelling(code) for code in column.missing]
         declared = spelt_values([*column.levels, *codes], settings or FileSettings())

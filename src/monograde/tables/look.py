@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -11,29 +10,24 @@ from typing import Any
 
 import polars as pl
 
-from monograde.errors import MonogradeError
 from monograde.tables.cells import without_blanks
-from monograde.tables.dates import read_dates
 from monograde.tables.formats import (
     TEXT,
     TRUTH,
-    NumberFormat,
     clock_text,
     conventions_of,
     date_text,
     number_format,
 )
 from monograde.tables.names import find_name, match_key
-from monograde.tables.numbers import CURRENCY, read_numbers
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
+from monograde.tables.spellings import format_like, shown_conventions, telling_places
 from monograde.tables.values import Habits, ValueReader
 
 _SAMPLE_ROWS = 1_000
 _TYPED_DIGITS = 10  # A number with more was worked out, and its last digits mean nothing.
-_NUMBER = rf"^[-+−(]?(?:(?:{CURRENCY})\s?)?[-−]?[0-9.,'’\s]*[0-9](?:\s?(?:{CURRENCY}|%))?[-)]?$"
 _STORED = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
-_DATE = r"^[0-9]{1,2}([-/.])[0-9]{1,2}[-/.][0-9]{2}"
 
 
 @dataclass(frozen=True)
@@ -115,23 +109,18 @@ class Look:
         It undoes `text`. A bare 25 for a column of percents raises a `CellError`, and so does all
         else that a new row would be refused for.
         """
-        name, style = (
-            find_name(list(reader.columns), column, "spec"),
-            number_format(self.format(column)),
-        )
+        name = find_name(list(reader.columns), column, "spec")
+        style = number_format(self.format(column))
         if isinstance(typed, str) and not style.percent and not reader.columns[name].levels:
             typed = typed.strip().replace(style.before, "", 1).removesuffix(style.after.strip())
         habits = replace(self.guiding(reader).original or Habits())
         if name in habits.percent:  # What is typed needs its sign, however large the table's are.
             habits.largest = {}
-        reader = replace(reader, columns={name: reader.columns[name]}, original=habits)
         shown = frozenset([self.decimal] if style.grouped or self.decimal == "," else [])
         shown |= conventions_of(self.format(column))
-        return (
-            replace(reader, rest_of_file={name: shown})
-            .read(pl.DataFrame({name: [typed]}))[0]
-            .item()
-        )
+        columns = {name: reader.columns[name]}
+        reader = replace(reader, columns=columns, original=habits, rest_of_file={name: shown})
+        return reader.read(pl.DataFrame({name: [typed]}))[0].item()
 
     def guiding(self, reader: ValueReader) -> ValueReader:
         """The reader of new rows, told which columns the table showed as percents."""
@@ -160,22 +149,19 @@ class Look:
         settings = spec.file if isinstance(spec, Spec) else spec or FileSettings()
         head = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)
         texts = [without_blanks(cells).drop_nulls() for cells in head.select(pl.col(pl.String))]
-        shown = {cells.name: _conventions(cells) for cells in texts if len(cells)}
+        shown = {cells.name: shown_conventions(cells) for cells in texts if len(cells)}
         marks = {".", ","} & frozenset().union(*shown.values())
         usual = "," if self.separator == ";" else "."
         decided = len(marks) == 1 or settings.decimal is not None
         decimal = next(iter(marks)) if len(marks) == 1 else settings.decimal or usual
         formats = {cells.name: TRUTH for cells in head if cells.dtype == pl.Boolean}
         for cells in filter(len, texts):
-            if code := _code(
-                cells,
-                decimal,
-                (shown[cells.name] or settings.conventions) | (settings.conventions & {"m:ss"}),
-            ):
+            conventions = shown[cells.name] or settings.conventions
+            if code := format_like(cells, decimal, conventions | (settings.conventions & {"m:ss"})):
                 formats[cells.name] = code
         formats |= {n: code for n, code in self.formats.items() if code != TEXT or n not in formats}
         places = {
-            cells.name: _telling_places(cells, formats.get(cells.name, ""))
+            cells.name: telling_places(cells, formats.get(cells.name, ""))
             for cells in frame.select(pl.col(pl.Float64))
             if any(len(repr(value)) > _TYPED_DIGITS for value in head[cells.name])
         }
@@ -186,49 +172,3 @@ def _under(by_name: Mapping[str, Any], column: str) -> Any:
     if column in by_name:
         return by_name[column]
     return next((v for name, v in by_name.items() if match_key(name) == match_key(column)), None)
-
-
-def _conventions(text: pl.Series) -> frozenset[str]:
-    """The decimal mark that a column of numbers shows, or the order that one of dates does."""
-    with suppress(MonogradeError):
-        if text.str.contains(_DATE).all() and not (found := read_dates(text)).first.has_nulls():
-            return found.shown
-        if text.str.contains(_NUMBER).all():
-            return read_numbers(text).shown
-    return frozenset()
-
-
-def _code(text: pl.Series, decimal: str, shown: frozenset[str]) -> str:
-    """The code under which values would look like these cells, or "" if they need none."""
-    if text.str.to_lowercase().is_in(["true", "false"]).all():
-        return TRUTH
-    if text.str.contains("^[0-9]+:[0-9]{2}$").all() and "m:ss" not in shown:
-        return "[h]:mm"
-    if text.str.contains("^[0-9]{4}-[0-9]{2}-[0-9]{2}$").all():
-        return "yyyy-mm-dd"
-    if text.str.contains(_DATE).all() and len(order := shown & {"day", "month"}) == 1:
-        parts = ["dd", "mm", "yyyy"] if "day" in order else ["mm", "dd", "yyyy"]
-        return text.str.extract(_DATE)[0].join(parts)
-    numbers = text.filter(text.str.contains(_NUMBER))
-    if 2 * len(numbers) <= len(text):
-        return ""
-    shapes = numbers.str.replace_all("[0-9]", "0").unique(maintain_order=True)
-    styles = [NumberFormat.like(shape, decimal) for shape in shapes]
-    places = {style.places for style in styles}
-    code = replace(
-        max(styles, key=lambda style: len(style.before + style.after)),
-        grouped=any(style.grouped for style in styles),
-        places=places.pop() if len(places) == 1 else 0,
-    ).code
-    return "" if code == "0" else code
-
-
-def _telling_places(numbers: pl.Series, code: str) -> int:
-    """The fewest decimals that keep all values apart, and no fewer than the format shows."""
-    style, distinct = number_format(code), numbers.filter(numbers.is_finite()).unique().sort()
-    gap = distinct.diff().min() if len(distinct) > 1 else 1
-    needed = 1 - Decimal(str(gap)).adjusted() if len(distinct) > 10_000 else 0
-    places = max(needed, style.places + 2 * style.percent if code else 4)
-    while places < 17 and distinct.round(places).n_unique() < len(distinct):
-        places += 1
-    return places if places < 17 else 330

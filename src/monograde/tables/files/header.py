@@ -39,14 +39,10 @@ def find_layout(head: Head, guide: Guide, place: str) -> Placement:
     if named and names and [cell.strip() for cell in head[named]] in ([*names[1:]], [*names[:-1]]):
         return Placement(named, named + 1, dict(enumerate(names)))  # The header lacks one name.
     # The settings do not hold for a file that has all the names elsewhere, such as an export.
-    elsewhere = guide.wanted and named and not _has_names(head.get(declared or 0, []), guide)
-    if (
-        named
-        and elsewhere
-        and _has_names(head[named], guide)
-        and not (names and _continues(head, named, guide))
-    ):
-        return _layout(head, named, None, guide, place)
+    if named and guide.wanted and _has_names(head[named], guide):
+        as_declared = _has_names(head.get(declared or 0, []), guide)
+        if not as_declared and not (names and _continues(head, named, guide)):
+            return _layout(head, named, None, guide, place)
     if declared and declared not in head:
         remedy = "Mend `header_row` under [file]."
         raise TableError(
@@ -79,13 +75,8 @@ def _continues(head: Head, named: int, guide: Guide) -> bool:
     """Whether the header goes on to `header_row`, as a survey's does: no value stands before it."""
     last = guide.settings.header_row or 0
     places = [j for j, cell in enumerate(head[named]) if count_names([cell], guide.wanted)]
-    cells = [
-        row[j].strip()
-        for n, row in head.items()
-        if named < n <= last
-        for j in places
-        if j < len(row)
-    ]
+    rows = [row for number, row in head.items() if named < number <= last]
+    cells = [row[j].strip() for row in rows for j in places if j < len(row)]
     is_value = (_FIGURE.fullmatch(cell) or match_key(cell) in guide.levels for cell in cells)
     return any(cells) and not any(is_value)
 

@@ -203,8 +203,6 @@ def _placing_faults(source: Source, batch: Batch, path: Path) -> Iterator[None]:
         error.place = path.name
         if source.headless and error.setting == "columns":
             error.cause += " It seems to have no header."
-            error.remedy, error.setting = (
-                "List its columns as `names` under [file] in the spec.",
-                "names",
-            )
+            error.remedy = "List its columns as `names` under [file] in the spec."
+            error.setting = "names"
         raise

@@ -15,7 +15,10 @@ from monograde.tables.formats import TEXT, TRUTH, NumberFormat, conventions_of, 
 from monograde.tables.look import Look
 from monograde.tables.numbers import read_numbers
 
-_USUAL = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss"} | {
+_TRUTHS = {"true": True, "false": False}
+_USUAL = {
+    pl.Date: "yyyy-mm-dd",
+    pl.Datetime: "yyyy-mm-dd hh:mm:ss",
     pl.Time: "hh:mm:ss",
     pl.Duration: "[h]:mm:ss",
 }
@@ -36,16 +39,13 @@ def sheet_values(frame: pl.DataFrame, look: Look) -> list[Written]:
     columns: list[Written] = []
     for cells in frame:
         code = look.format(cells.name)
-        if cells.dtype != pl.String:
-            code = "" if code == TEXT else code
-            columns.append(zip(cells, repeat(code or _USUAL.get(cells.dtype.base_type()))))
-        elif code == TEXT:
-            columns.append(zip(cells, repeat(None)))
+        if cells.dtype != pl.String or code == TEXT:
+            own = "" if code == TEXT else code
+            columns.append(zip(cells, repeat(own or _USUAL.get(cells.dtype.base_type()))))
         else:
             ways = [_as_numbers(cells, numbers.get(cells.name), marks, code, look)]
-            columns.append(
-                _first_of([*ways, *_as_others(cells, code, look), zip(cells, repeat(None))])
-            )
+            ways += [*_as_others(cells, code, look), zip(cells, repeat(None))]
+            columns.append(_first_of(ways))
     return columns
 
 
@@ -93,10 +93,7 @@ def _as_others(cells: pl.Series, code: str, look: Look) -> Iterator[Written]:
     """Dates, spans and truths, where the look shows that the column holds them."""
     text = cells.str.strip_chars()
     if code == TRUTH:
-        truths = text.str.to_lowercase().replace_strict(
-            {"true": True, "false": False}, default=None
-        )
-        yield zip(truths, repeat(None))
+        yield zip(text.str.to_lowercase().replace_strict(_TRUTHS, default=None), repeat(None))
     dated = "yy" in code.lower()
     days = text if dated and not look.sheet else text.set(~text.str.contains(_STORED_MOMENT), None)
     if (dated or look.sheet) and days.null_count() < len(days):

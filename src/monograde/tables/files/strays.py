@@ -72,12 +72,11 @@ def row_texts(frame: pl.DataFrame, rows: list[int]) -> list[str]:
     """How `skip_rows` names these rows: by a first cell that no other row has, or in full."""
     first, whole = _texts(frame)
     others = first.clone().scatter(rows, None).str.to_lowercase()
-    return [
-        first[row]
-        if _LETTER.search(first[row]) and others.index_of(first[row].lower()) is None
-        else whole[row]
-        for row in rows
-    ]
+
+    def is_telling(text: str) -> bool:
+        return bool(_LETTER.search(text)) and others.index_of(text.lower()) is None
+
+    return [first[row] if is_telling(first[row]) else whole[row] for row in rows]
 
 
 def stray_error(
@@ -99,14 +98,8 @@ def stray_error(
 
 def _texts(frame: pl.DataFrame) -> pl.DataFrame:
     """Each row's first filled cell, and all its filled cells with a space between them."""
-    cells = [
-        as_text(cells)
-        .str.strip_suffix(".0")
-        .str.replace_all(r"\s+", " ")
-        .str.strip_chars()
-        .replace("", None)
-        for cells in frame
-    ]
+    texts = (as_text(cells).str.strip_suffix(".0") for cells in frame)
+    cells = [t.str.replace_all(r"\s+", " ").str.strip_chars().replace("", None) for t in texts]
     return pl.select(
         first=pl.coalesce(cells), whole=pl.concat_str(cells, separator=" ", ignore_nulls=True)
     )
@@ -116,10 +109,8 @@ def _begins_with_units(frame: pl.DataFrame, spec: Spec) -> bool:
     """Whether the first row has only units such as "(kg)", "$" or "-", and only above figures."""
     head = pl.DataFrame([as_text(cells).str.strip_chars() for cells in frame.head(3)])
     filled = [cells for cells in head if cells[0]]
-    nameless = (
-        frame.columns[0] not in (find_column(frame, name) for name in spec.columns)
-        and not head[0, 0]
-    )
+    ordered = [find_column(frame, name) for name in spec.columns]
+    nameless = frame.columns[0] not in ordered and not head[0, 0]
     return (
         head.height == 3
         and all(cells[1:].str.contains("[0-9]").all(ignore_nulls=False) for cells in filled)
@@ -154,16 +145,11 @@ def _notes(table: Batch, spec: Spec) -> range:
 def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
     """The rows that are called a sum or the like and are one, and a nameless last row of sums."""
     ordered = {find_column(frame, name): column for name, column in spec.columns.items()}
-    labels = [
-        c
-        for c in frame.select(pl.col(pl.String))
-        if not (c.name in ordered and ordered[c.name].levels)
-    ]
+    levelled = [name for name, column in ordered.items() if column.levels]
+    labels = [cells for cells in frame.select(pl.col(pl.String)) if cells.name not in levelled]
     end = frame.height - len(strays & set(range(frame.height - _LAST_ROWS, frame.height)))
     called = {row: summary for cells in labels for row, summary in _called(cells, end).items()}
-    last = max(
-        (row for row in range(max(end - _LAST_ROWS, 0), end) if row not in called), default=0
-    )
+    last = max(set(range(max(end - _LAST_ROWS, 0), end)) - called.keys(), default=0)
     nameless = any(
         cells.null_count() <= len(strays) + len(called) + 1 and cells[last] is None
         for cells in labels
@@ -186,10 +172,8 @@ def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
                 found.add(last)
                 cases[last] = np.nan
         for before, row in zip([-1, *sorted(called)], sorted(called), strict=False):
-            if any(
-                _is_summary(numbers[row], rows, called[row])
-                for rows in (cases[before + 1 : row], cases)
-            ):
+            since = cases[before + 1 : row]
+            if any(_is_summary(numbers[row], rows, called[row]) for rows in (since, cases)):
                 found.add(row)
     return sorted(found)
 
@@ -213,6 +197,5 @@ def _is_summary(row: np.ndarray, others: np.ndarray, summary: Summary) -> bool:
     fits = np.isclose(row[usable], summary(others[:, usable], axis=0), rtol=0.02)
     if summary is np.nansum and fits.any():  # Percents and prices are averaged beside the sums.
         fits |= np.isclose(row[usable], np.nanmean(others[:, usable], axis=0), rtol=0.1)
-    return bool(
-        2 * fits.sum() > len(fits) or (summary is np.nansum and 2 * fits.sum() == len(fits))
-    )
+    share = fits.mean()
+    return bool(share >= 0.5 if summary is np.nansum else share > 0.5)
