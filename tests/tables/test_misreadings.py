@@ -122,9 +122,44 @@ def test_cells_that_do_not_give_their_places_keep_their_formats(tmp_path):
 
 
 def test_a_stray_percent_far_down_a_column_is_refused(tmp_path):
-    path = saved_workbook(tmp_path, s=[["a"], *[[15]] * 1_500, [0.4]])
-    changed(path, lambda book: setattr(book.active["A1502"], "number_format", "0%"))
+    path = formatted(tmp_path, "0%", ["A1502"], [["a"], *[[15]] * 1_500, [0.4]])
     refusal(path, up("a"), "lacks the %")
+
+
+def formatted(folder, code, cells, rows):
+    def change(book):
+        for cell in cells:
+            book.active[cell].number_format = code
+
+    return changed(saved_workbook(folder, s=rows), change)
+
+
+def test_a_percent_format_with_a_condition_is_a_percent(tmp_path):
+    path = formatted(tmp_path, "[>0.4]0%;0.0%", ["A2"], [["a"], [0.5], [40]])
+    refusal(path, up("a"), "'40' lacks the %")
+
+
+def test_a_workbooks_codes_and_times_look_the_same_in_a_text_file(tmp_path):
+    path = formatted(tmp_path, "00000", ["B2"], [["a", "zip", "at"], [1, 501, time(9, 30)]])
+    assert exported(path, up("a"), tmp_path / "o.csv").read_text() == "a,zip,at\n1,00501,09:30:00\n"
+
+
+def test_carried_labels_become_no_dates_or_negative_numbers(tmp_path):
+    path = saved(tmp_path, "a,section,note\n1,1.2.10,(1)\n2,1.13.11,5-\n")
+    out = cells_of(exported(path, up("a"), tmp_path / "out.xlsx"))
+    assert [cell.value for cell in out["section"] + out["note"]] == [
+        "1.2.10",
+        "1.13.11",
+        "(1)",
+        "5-",
+    ]
+
+
+def test_a_legend_under_the_table_holds_no_cases(tmp_path):
+    rows = [["risk", "a"], ["x", 2], ["y", 4], [], [], ["Key"], ["low", 1], ["high", 5]]
+    path = saved_workbook(tmp_path, s=rows)
+    error = refusal(path, up("a"), "row 6: 'Key' stands apart.* 'low', 'high'")
+    assert values(path, choosing(up("a"), error)) == [2, 4]
 
 
 def test_merges_make_no_new_rows_and_a_merged_heading_is_no_case(tmp_path):

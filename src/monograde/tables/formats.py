@@ -1,7 +1,7 @@
 """Number formats, in the codes that spreadsheets use: `0%`, `"$"#,##0`, `dd/mm/yyyy`.
 
 The codes are those of ECMA-376, part 1, section 18.8.31. One that would hide the size of a value,
-by scaling it or by a condition, counts as no format.
+by scaling it or by a condition, counts as no format, or as a plain percent.
 """
 
 import re
@@ -74,7 +74,7 @@ def number_format(code: str) -> NumberFormat:
     bare = _LITERAL.sub(set_aside, code).partition(";")[0]
     found = _FIGURES.fullmatch(bare)
     if found is None or re.search("[A-Za-z]", bare):
-        return NumberFormat()
+        return NumberFormat(after="%", percent=True) if "%" in bare else NumberFormat()
     before, whole, fraction, after = found.groups("")
     before, after = (re.sub("\0", lambda _: literals.pop(0), side) for side in (before, after))
     return NumberFormat(

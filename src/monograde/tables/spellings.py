@@ -12,7 +12,8 @@ from monograde.tables.formats import TRUTH, NumberFormat, number_format
 from monograde.tables.numbers import CURRENCY, read_numbers
 
 _NUMBER = rf"^[-+−(]?(?:(?:{CURRENCY})\s?)?[-−]?[0-9.,'’\s]*[0-9](?:\s?(?:{CURRENCY}|%))?[-)]?$"
-_DATE = r"^[0-9]{1,2}([-/.])[0-9]{1,2}[-/.][0-9]{2}"
+# 1.2.10 is the number of a section or a version.
+_DATE = r"^(?:\d{1,2}[-/]\d{1,2}[-/]|\d{2}\.\d{2}\.|\d{1,2}\.\d{1,2}\.\d{2})\d{2}"
 
 
 def shown_conventions(text: pl.Series) -> frozenset[str]:
@@ -35,7 +36,7 @@ def format_like(text: pl.Series, decimal: str, shown: frozenset[str]) -> str:
         return "yyyy-mm-dd"
     if text.str.contains(_DATE).all() and len(order := shown & {"day", "month"}) == 1:
         parts = ["dd", "mm", "yyyy"] if "day" in order else ["mm", "dd", "yyyy"]
-        return text.str.extract(_DATE)[0].join(parts)
+        return text.str.extract("([-/.])")[0].join(parts)
     numbers = text.filter(text.str.contains(_NUMBER))
     if 2 * len(numbers) <= len(text):
         return ""

@@ -105,4 +105,6 @@ def _text(cell: Any, code: str, signed: bool, careful: bool) -> str | None:
     style = number_format(code)
     number = float(Decimal(repr(cell)).scaleb(2 * style.percent))
     text = unmistakable(number) if careful else spelling(number)
-    return text + ("%" if style.percent else style.unit if signed else "")
+    if style.percent:
+        return f"{text}%"
+    return f"{style.before}{text}{style.after}" if signed else text

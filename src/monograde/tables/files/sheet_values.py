@@ -23,6 +23,7 @@ _USUAL = {
     pl.Duration: "[h]:mm:ss",
 }
 _LOST_AS_NUMBER = r"^(?:[+0][0-9][0-9 ]*|-?[0-9]{16,}|[0-9]+[eE][0-9]+)$"  # codes and telephones
+_MAYBE_LABEL = r"^(?:\([0-9]+\)|[0-9]+-)$"  # (1) and 5- need not be negative.
 _STORED_MOMENT = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9:.]+)?$"
 
 Written = Iterator[tuple[Any, str | None]]
@@ -56,7 +57,7 @@ def _first_of(ways: list[Written]) -> Written:
 
 def _numbers(text: pl.Series) -> Readings | None:
     """None if a number would lose a leading zero, some digits, or what tells 1.1 from 1.10."""
-    text = text.set(~text.str.contains("[0-9]"), None)
+    text = text.set(~text.str.contains("[0-9]") | text.str.contains(_MAYBE_LABEL), None)
     if text.null_count() == len(text) or text.str.contains(_LOST_AS_NUMBER).any():
         return None
     found = read_numbers(text, one_unit=False)

@@ -60,6 +60,8 @@ def refuse_strays(table: Batch, source: Source, spec: Spec) -> None:
     """Refuse all the rows that are no cases at once."""
     found = dict.fromkeys(table.lines.is_in(source.headings).arg_true(), "is a heading")
     found |= {0: "gives the units"} if _begins_with_units(table.frame, spec) else {}
+    if source.look.sheet:
+        found |= dict.fromkeys(_second_table(table, spec), "stands apart, under the table")
     found |= dict.fromkeys(_notes(table, spec), "is a note under the table")
     found |= dict.fromkeys(_summaries(table.frame, spec, set(found)), "sums up other rows")
     if found and len(found) < table.frame.height:
@@ -140,6 +142,17 @@ def _notes(table: Batch, spec: Spec) -> range:
         if (steps[row] > usual_step and _LETTER.search(text)) or wordy:
             start = row
     return range(start, frame.height)
+
+
+def _second_table(table: Batch, spec: Spec) -> range:
+    """A sheet's last rows, such as a legend, if its only gap and then a title come before them."""
+    frame, steps = table.frame, table.lines.diff()
+    gaps = (steps > 1).arg_true()
+    if len(gaps) != 1 or steps[gaps[0]] < 3 or frame.height - gaps[0] > _LAST_ROWS:
+        return range(0)
+    filled = [name for name, cell in frame.row(gaps[0], named=True).items() if cell is not None]
+    is_title = len(filled) == 1 and filled[0] not in (find_column(frame, n) for n in spec.columns)
+    return range(gaps[0] if is_title else frame.height, frame.height)
 
 
 def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:

@@ -14,6 +14,7 @@ from monograde.tables.files.atomic import atomic_write
 from monograde.tables.files.formulas import guard
 from monograde.tables.files.sheet_writer import Finish, write_sheet
 from monograde.tables.files.typed import write_parquet
+from monograde.tables.formats import number_format
 from monograde.tables.frames import flattened
 from monograde.tables.look import Look
 
@@ -59,11 +60,21 @@ def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> 
                 names = guard(pl.Series(frame.columns, dtype=pl.String))
                 header = pl.DataFrame([names.to_list()], orient="row")
                 file.write(header.write_csv(separator=separator, include_header=False).encode())
-            columns = (flattened(cells) for cells in frame)
-            safe = pl.DataFrame([guard(c) if c.dtype == pl.String else c for c in columns])
-            safe.write_csv(
-                file, separator=separator, include_header=False, decimal_comma=look.decimal == ","
+            pl.DataFrame([_for_text(cells, look) for cells in frame]).write_csv(
+                file,
+                separator=separator,
+                include_header=False,
+                decimal_comma=look.decimal == ",",
+                time_format="%T%.f",
             )
+
+
+def _for_text(cells: pl.Series, look: Look) -> pl.Series:
+    """A code keeps the leading zeros that its format showed, and text is never a formula."""
+    if cells.dtype.is_integer() and (figures := number_format(look.format(cells.name)).figures) > 1:
+        return cells.cast(pl.String).str.zfill(figures)
+    cells = flattened(cells)
+    return guard(cells) if cells.dtype == pl.String else cells
 
 
 _WRITERS: dict[str, Callable[[Iterable[pl.DataFrame], Path, Look], None]] = {
