@@ -53,6 +53,7 @@ def ask(
         project = open_project(path)
         progress = project.progress()
     say(wording.progress_line(progress))
+    _show_definitions(project)
     if resolve:
         resolving.resolve(project, by)
     else:
@@ -63,6 +64,15 @@ def ask(
             Interview(project, by, review).run()
     export = wording.command("export", path, "graded.xlsx")
     say(f"Everything is saved. For the graded table: {export}")
+
+
+def _show_definitions(project: "Project") -> None:
+    """What the columns and the grades mean, if the project's file said so."""
+    found = project.definitions()
+    columns = [(name, own["definition"]) for name, own in found["columns"].items()]
+    if words := [pair for pair in [*columns, *found["grades"].items()] if pair[1]]:
+        say()
+        print_table(["", ""], words)
 
 
 def _offer_claim(project: "Project", by: str | None) -> None:
@@ -87,7 +97,6 @@ class Interview:
         self.entries: list[int] = []  # this sitting's, so that undo never takes another's
         self.answered: Recorded | None = None  # the last answer, which may yet get reasons
         self.replied = 0.0
-        self.defined = False  # whether the columns and grades have been explained
         self.peeked: set[str] = set()  # ids whose bounds were shown
 
     def run(self) -> None:
@@ -232,19 +241,14 @@ class Interview:
             return True
 
     def _show(self, id: str) -> None:
-        """The case with its levels' definitions, if any. The first time, the other words' too."""
-        found = self.project.definitions()
-        if not (columns := found["columns"]):
+        """The case, with its levels' definitions if it has any."""
+        levels = {
+            name: own["levels"] for name, own in self.project.definitions()["columns"].items()
+        }
+        if not levels:
             wording.show_case(self.project, id)
             return
-        if not self.defined:
-            words = {name: own["definition"] for name, own in columns.items()}
-            for name, text in [*words.items(), *found["grades"].items()]:
-                if text:
-                    say(safe(f"{name}: {text}"), "dim")
-            self.defined = True
         shown = wording.case_text(self.project, id).items()
-        levels = {name: own["levels"] for name, own in columns.items()}
         print_table(["", "", ""], ([n, v, levels.get(n, {}).get(v, "")] for n, v in shown))
 
     def _why(self) -> None:
