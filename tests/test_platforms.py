@@ -107,7 +107,7 @@ def test_ask_ends_quietly_when_its_streams_are_closed(tmp_path, redirection):
 
 
 @posix_only
-def test_kernels_run_where_no_folder_is_writable(tmp_path):
+def test_kernels_run_where_neither_package_nor_home_is_writable(tmp_path):
     """Files stand where the folders would go, which stops even the superuser."""
     package = tmp_path / "monograde"
     source = Path(monograde.__file__).parent
@@ -120,10 +120,19 @@ def test_kernels_run_where_no_folder_is_writable(tmp_path):
         "from monograde.order.ranks import distinct_rows; "
         "print(distinct_rows(numpy.array([[4], [0], [4]]))[1].tolist())"
     )
-    bare = {"HOME": str(tmp_path / "home"), "PYTHONPATH": str(tmp_path)}
-    ended = subprocess.run([sys.executable, "-c", script], env=bare, capture_output=True, text=True)
-    assert json.loads(ended.stdout) == [0, 1, 0]
-    assert "NUMBA_CACHE_DIR" in ended.stderr
+    bare = {"HOME": str(tmp_path / "home"), "PYTHONPATH": str(tmp_path), "TMPDIR": str(tmp_path)}
+
+    def notices():
+        line = [sys.executable, "-c", script]
+        ended = subprocess.run(line, env=bare, capture_output=True, text=True)
+        assert json.loads(ended.stdout) == [0, 1, 0]
+        return ended.stderr
+
+    assert "done once, and kept" in notices()
+    assert notices() == ""
+    (cache,) = tmp_path.glob("monograde-kernels-*")
+    cache.chmod(0o777)  # what others may write to is not trusted
+    assert "NUMBA_CACHE_DIR" in notices()
 
 
 def test_after_warming_up_a_job_needs_no_other_kernel(tmp_path):

@@ -14,8 +14,8 @@ def loaded():
     return {f"{kernel.__name__}{types}" for kernel in KERNELS for types in kernel.signatures}
 
 
-def job(name, table, spec):
-    project = Project.init(name, table, spec)
+def job(name, table, spec, strategy="auto"):
+    project = Project.init(name, table, spec, strategy=strategy)
     for turn in range(6):
         for question in project.next(2)["questions"]:
             project.answer(question["id"], spec.grades[turn % len(spec.grades)])
@@ -39,6 +39,8 @@ if __name__ == "__main__":
     job("cars", *examples.cars())
     job("narrow", *untidy(3000, 1))
     job("wide", *untidy(3000, 6))
+    job("counted", *untidy(60, 2), strategy="gbs")
+    job("drawn", *untidy(60, 4), strategy="gbs")
     doubled = [kernel.__name__ for kernel in KERNELS if len(kernel.signatures) > 1]
     print(
         json.dumps({"warmed": len(warmed), "late": sorted(loaded() - warmed), "doubled": doubled})

@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 from monograde import MonogradeError, Project
 from monograde.cli import app
 from monograde.errors import ProjectError
-from monograde.project.methods.recovering import Recovering
 from monograde.project.store import checksums
 from monograde.project.store.pages import find_rows
 from tests.project.damaging import busy_project, contents, flipped, flips, format_1, outcome
@@ -29,10 +28,10 @@ def recovered(damaged, original):
     out.unlink(missing_ok=True)
     for _ in range(2):
         try:
-            return Recovering.recover(damaged, out, **given), contents(out)
+            return Project.recover(damaged, out, **given), contents(out)
         except ProjectError as error:
             given[error.setting] = getattr(original, error.setting)
-    return Recovering.recover(damaged, out, **given), contents(out)
+    return Project.recover(damaged, out, **given), contents(out)
 
 
 def check_refused_or_same(damaged, original, wanted):
@@ -90,6 +89,12 @@ def test_a_lost_tail_and_other_sound_looking_changes_are_noticed(busy, tmp_path,
         drop, make = zip(*((f"DROP TRIGGER {name}", text) for name, text in triggers), strict=True)
         sql.executescript(";".join(["PRAGMA secure_delete = ON", *drop, change, *make]))
     assert check_refused_or_same(tmp_path / "p", busy, contents(busy.path)) is not False
+
+
+def test_a_header_that_forbids_writing_is_called_damage(busy, tmp_path):
+    (tmp_path / "p").write_bytes(flipped(busy.path.read_bytes(), 18, 4))
+    with pytest.raises(ProjectError, match="monograde recover"):
+        Project(tmp_path / "p").answer("11", "low")
 
 
 def test_any_one_page_may_be_blank_and_the_end_may_be_missing(busy, tmp_path):

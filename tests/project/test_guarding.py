@@ -85,6 +85,16 @@ def test_a_sheet_replaces_nothing_and_is_replaced_by_nothing(project, command, n
     assert "project file" in refused(f"{command} --force")
 
 
+def test_a_decision_table_is_guarded_too():
+    levels = {"a": ["no", "yes"], "b": ["no", "yes"]}
+    grid = Project.init("grid", None, spec(columns=levels), strategy="random")
+    grid.answer(1, "high")
+    Path("out.json").write_text("{}")
+    assert "--force" in refused("export grid out.json --format ssvc")
+    run("export grid out.json --format ssvc --force")
+    run("export grid out.json --format ssvc")
+
+
 def test_a_workbook_with_an_added_sheet_is_the_users(project):
     project.export("out.xlsx")
     workbook = openpyxl.load_workbook("out.xlsx")

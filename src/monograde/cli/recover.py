@@ -30,7 +30,7 @@ def recover(
       monograde recover loans.monograde saved.monograde
     """
     with progress_bar("Recovering"):
-        from monograde.project.methods.recovering import Recovering as Project
+        from monograde.project import Project
 
         saved = Project.recover(path, out, table=table, spec=spec)
     if as_json:

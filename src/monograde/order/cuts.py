@@ -117,7 +117,7 @@ def _find_levels(
     while head < tail:
         level_ends = tail
         while head < level_ends:
-            source, word = steps[QUEUE, head], np.int64(0)
+            source, word = steps[QUEUE, head], 0
             sources[source, NEXT] = steps[START, level]
             head += 1
             while True:

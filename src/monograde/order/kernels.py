@@ -6,12 +6,15 @@ one set of types only, since every other set would be compiled anew.
 """
 
 import logging
+import os
+import tempfile
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import njit
+from numba import config, njit
 from numba.core import event  # documented, as Numba's "Event API"
 from numba.extending import register_jitable
 
@@ -28,11 +31,29 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         try:
             compiled = njit(cache=True, **options)(function)
         except RuntimeError:  # Numba found no folder that it may write to
-            compiled = njit(**options)(function)
+            compiled = _cached_in_temporary_folder(function, options)
         KERNELS.append(compiled)
         return compiled
 
     return decorate
+
+
+def _cached_in_temporary_folder(function: Function, options: dict[str, Any]) -> Function:
+    """The cache holds code, so the folder must be this user's alone. Failing that, none is kept."""
+    settings: Any = config
+    usual, user = settings.CACHE_DIR, os.getuid() if hasattr(os, "getuid") else 0
+    try:
+        folder = Path(tempfile.gettempdir(), f"monograde-kernels-{user}")
+        folder.mkdir(0o700, exist_ok=True)
+        status = folder.lstat()
+        if os.name == "posix" and (status.st_uid != user or status.st_mode & 0o077):
+            raise PermissionError(folder)
+        settings.CACHE_DIR = str(folder)
+        return njit(cache=True, **options)(function)
+    except (OSError, RuntimeError):
+        return njit(**options)(function)
+    finally:
+        settings.CACHE_DIR = usual
 
 
 def kernel_part(**options: Any) -> Callable[[Function], Function]:
@@ -42,7 +63,7 @@ def kernel_part(**options: Any) -> Callable[[Function], Function]:
 
 def as_input(array: np.ndarray, dtype: type) -> np.ndarray:
     """An array as kernels read it. To Numba, its layout and being writable are part of its type."""
-    view = np.ascontiguousarray(array, dtype).view()
+    view: np.ndarray = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
 

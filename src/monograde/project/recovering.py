@@ -134,7 +134,7 @@ def _edition(
         edition = as_edition(table, spec)
         edition.validate()
         return edition
-    table_id, grid, detail = last.table_id or 0, False, {}
+    table_id, grid, detail = last.table_id or 0, False, dict[str, Any]()
     with suppress(sqlite3.DatabaseError):
         grid, detail = remains.is_grid(table_id), remains.table_detail(table_id) or {}
     try:

@@ -23,3 +23,5 @@ def warm_up() -> None:
     dominance.first_below(many, many)
     dominance.count_below(many, many)
     dominance.count_below(many[:, :2], many[:, :2])
+    for columns in (2, 3):  # it counts gradings of two columns, and draws those of more
+        Learner(X[:, :columns], n_grades=columns, strategy="gbs").ask()

@@ -35,8 +35,8 @@ def _strip(start: int, length: int) -> range:
 def weigh_by_scan(columns: np.ndarray, queries: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The sums of `weights` (sums, points) over the points below each query."""
     sums = np.zeros((len(queries), len(weights)), np.int64)
-    given = (as_input(array, np.int32) for array in (columns, queries, weights))
-    _weigh_by_scan(*given, np.empty(columns.shape[1], np.bool_), sums)
+    columns, queries, weights = (as_input(given, np.int32) for given in (columns, queries, weights))
+    _weigh_by_scan(columns, queries, weights, np.empty(columns.shape[1], np.bool_), sums)
     return sums
 
 

@@ -145,7 +145,9 @@ def _in_plain_words(error: sqlite3.DatabaseError, file: Path, path: Path) -> Pro
         sqlite3.SQLITE_BUSY: "Another program is holding the file: close it, then try again.",
         sqlite3.SQLITE_READONLY: "Make the file and its folder writable, or work on a copy.",
         sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
-    }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+    }.get(code := getattr(error, "sqlite_errorcode", 0) & 0xFF)
+    if code == sqlite3.SQLITE_READONLY and _first_page(file)[18:19] > b"\2":
+        remedy = None  # no permission is wanting: the header's "write version" is damaged
     if remedy or file != path or isinstance(error, sqlite3.DataError | sqlite3.ProgrammingError):
         return ProjectError(
             f"Cannot use {path}: {error}. Nothing was changed.", remedy=remedy or ""
@@ -173,8 +175,12 @@ def already_there(path: Path) -> ProjectError:
 
 def is_project(path: Path) -> bool:
     """Is this file a project, even a damaged one, under whatever name or link?"""
-    with path.open("rb") as file:
-        page = file.read(4096)
+    page = _first_page(path)
     if page.startswith(b"SQLite format 3\0"):
         return page[68:72] == b"MGRD" or b"a monograde project is append-only" in page
     return page[68:72] == b"MGRD" and page[21:24] == b"@  "  # three bytes that SQLite fixes
+
+
+def _first_page(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4096)
