@@ -7,10 +7,11 @@ pairs: one slip is one piece of evidence, however many clashes it causes.
 """
 
 import math
-from typing import Literal, NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 
+from monograde.learning.suspects import Suspect, Verdict
 from monograde.order import clash_counts
 from monograde.tables import Cases, Spec
 
@@ -24,17 +25,6 @@ SMALLEST_SAMPLE = 1_000  # but never a smaller one than this
 CLEAR = 2.0
 CLEAR_IF_NONE_LEFT = 1.75  # for a reversal that mends every clash
 BEYOND_DOUBT = 3.0
-
-Verdict = Literal["reversed", "unfounded"]
-
-
-class Suspect(TypedDict):
-    column: str
-    verdict: Verdict
-    reversible: bool  # whether reversing it is the remedy
-    clash_rate: float
-    clash_rate_if_reversed: float
-    message: str
 
 
 class Pairs(NamedTuple):

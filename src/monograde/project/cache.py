@@ -1,5 +1,7 @@
 """A project file's contents in memory, kept in step by reading only the entries that are new."""
 
+from __future__ import annotations
+
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monograde.errors import ProjectError
-from monograde.project.edition import Edition, load_edition
 from monograde.project.entries import Entry, Place, stamped
 from monograde.project.history import History
 from monograde.project.store import Store, transaction
 
 if TYPE_CHECKING:
     from monograde.learning.learner import Learner
+    from monograde.project.edition import Edition
 
 
 @contextmanager
@@ -53,6 +55,8 @@ class Cache:
 
     def edition_at(self, revision: int, store: Store) -> Edition:
         """The table and spec that were in force at a revision, under the names of that time."""
+        from monograde.project.edition import load_edition
+
         self._check_same_project(store)
         entry = self.log.edition_at(revision)
         if entry == self.log.editions[-1] and self._edition is not None:
@@ -107,7 +111,7 @@ class Cache:
         elif entries:
             self.log.extend(entries)
 
-    def learner(self) -> "Learner":
+    def learner(self) -> Learner:
         """The learner, which follows the entries that count."""
         if self._learner is None:
             from monograde.learning.learner import Learner
@@ -128,7 +132,7 @@ class Cache:
             return 0, False
         return self.learner().outcome(places[0], places[-1] + 1)
 
-    def supposing(self, update: Entry, edition: Edition, places: dict[int, Place]) -> "Cache":
+    def supposing(self, update: Entry, edition: Edition, places: dict[int, Place]) -> Cache:
         """The cache as it would be after an update. It is only to be read."""
         other = copy(self)
         other.log, other._edition, other._learner = History(), edition, None

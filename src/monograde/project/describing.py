@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from monograde.project.cache import Cache
-from monograde.project.edition import for_json
 from monograde.project.entries import Entry
 from monograde.project.results import Clash, Difference, Logged, Progress, Recorded, Values
 
@@ -20,6 +19,8 @@ def logged(cache: Cache, entry: Entry) -> Logged:
     row, flag = log.place(entry)
     values, facts = json.loads(entry.case_values or "null"), entry.facts
     if entry.kind == "rule":
+        from monograde.project.edition import for_json
+
         values, facts = for_json(entry.when), {}
     elif entry.kind == "reason":
         values, facts = {name: values[name] for name in facts["columns"]}, {}

@@ -1,11 +1,13 @@
 """Questions, answers, reasons, stated rules, skips and undo."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from monograde.errors import ProjectError
-from monograde.project import asking, describing, recording, stating, undoing, validation
+from monograde.project import describing
 from monograde.project.entries import Entry
 from monograde.project.guarding import guarded
 from monograde.project.methods.base import Opened
@@ -17,8 +19,9 @@ from monograde.project.results import (
     Stated,
     Undone,
 )
-from monograde.project.team.sheets import write_sheet
-from monograde.tables import FilePath
+
+if TYPE_CHECKING:
+    from monograde.tables import FilePath
 
 
 class Answering(Opened):
@@ -43,6 +46,9 @@ class Answering(Opened):
         With `graders`, `out` is a folder, and each of them gets a sheet of up to `n` questions in
         it, in the `format` xlsx (the default), csv or tsv. The result is then a `Dealt`.
         """
+        from monograde.project import asking, validation
+        from monograde.project.team.sheets import write_sheet
+
         if n < 1:
             raise ProjectError(f"Cannot ask {n} questions. Ask for one or more.")
         if review and validate:
@@ -105,6 +111,8 @@ class Answering(Opened):
         `capped_by` those that alone make it at most this grade. A revision drops the earlier
         reasons, unless it gives the same grade and asks to `keep_reasons`.
         """
+        from monograde.project import recording
+
         cache = self._cache
         draft = Entry(grader=by, note=note or None, peeked=peeked, target=replaces, request_key=key)
         why = recording.Why(raised_by, capped_by, keep_reasons)
@@ -121,6 +129,8 @@ class Answering(Opened):
         key: str | None = None,
     ) -> Recorded:
         """Give reasons for the answer that this grader has given already, as `answer` does."""
+        from monograde.project import recording
+
         draft, why = (
             Entry(kind="reason", grader=by, request_key=key),
             recording.Why(raised_by, capped_by),
@@ -147,6 +157,8 @@ class Answering(Opened):
         the reverse. The rule binds, whatever the answers say. One that contradicts another raises
         `ContradictionError`. A `dry_run` only says what would happen.
         """
+        from monograde.project import stating
+
         draft = Entry(kind="rule", grader=by, note=note or None, request_key=key)
         return stating.state_rule(
             self._cache, when, (at_least, at_most), draft, seen=seen, dry_run=dry_run
@@ -154,6 +166,8 @@ class Answering(Opened):
 
     def claim(self, by: str, *, key: str | None = None) -> Claimed:
         """Put what was done without a name under this one: but for an oracle's and known grades."""
+        from monograde.project import recording
+
         draft = Entry(kind="claim", grader=by, request_key=key)
         entry, answers = recording.claim(self._cache, draft)
         progress = describing.progress(self._cache)
@@ -163,6 +177,8 @@ class Answering(Opened):
 
     def claimable(self) -> int:
         """How many standing answers `claim` would take."""
+        from monograde.project import recording
+
         return len(recording.unnamed_answers(self._now.log))
 
     def skip(
@@ -175,6 +191,8 @@ class Answering(Opened):
         seen: int | None = None,
     ) -> Recorded:
         """Ask no more about a case. It can still be answered, implied or estimated."""
+        from monograde.project import recording
+
         draft = Entry(kind="skip", grader=by, note=note or None, request_key=key)
         return describing.recorded(
             self._cache, *recording.record(self._cache, id, draft, seen=seen)
@@ -184,6 +202,8 @@ class Answering(Opened):
         self, id: str | int, message: str, by: str | None = None, *, seen: int | None = None
     ) -> Logged:
         """Record that an oracle gave no usable reply. The case is passed over as after a skip."""
+        from monograde.project import recording
+
         draft = Entry(kind="failure", grader=by, note=message)
         (entry,), _ = recording.record(self._cache, id, draft, seen=seen)
         return describing.logged(self._cache, entry)
@@ -202,6 +222,8 @@ class Answering(Opened):
         A grader who is named `by` takes back their own last, never another's. With `whole_step`,
         a numbered reason takes with it the one that was given at the same time.
         """
+        from monograde.project import undoing
+
         cache = self._cache
         draft = Entry(kind="undo", target=entry, grader=by, request_key=key)
         undo = undoing.undo(cache, draft, seen, whole_step)
@@ -210,11 +232,15 @@ class Answering(Opened):
 
     def last_step(self, by: str | None = None) -> Logged | None:
         """This grader's last step that can be undone; with no name, the last that has none."""
+        from monograde.project import undoing
+
         now = self._now
         entry = undoing.last_step(now.log, [now.log.grader(by)])
         return None if entry is None else describing.logged(now, entry)
 
     def undo_skips(self, *, failures_only: bool = False, by: str | None = None) -> int:
         """Let skipped and failed cases be asked again. Returns how many entries were undone."""
+        from monograde.project import undoing
+
         kinds = ["failure"] if failures_only else ["failure", "skip"]
         return undoing.unskip(self._cache, kinds, by)

@@ -1,21 +1,24 @@
 """What every method shares: the file, and its contents as they are now."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from monograde.project import describing
 from monograde.project.cache import Cache
-from monograde.project.edition import Edition
 from monograde.project.results import (
     Progress,
     Values,
 )
-from monograde.tables import FilePath, Look, Spec
+from monograde.tables import Spec
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from monograde.learning.learner import Learner
+    from monograde.project.edition import Edition
+    from monograde.tables import FilePath, Look
 
 
 class Opened:
@@ -68,7 +71,7 @@ class Opened:
         return self._now.edition.ids
 
     @property
-    def learner(self) -> "Learner":
+    def learner(self) -> Learner:
         """The learner that follows from the log. Only read it: answers go through `answer`."""
         return self._now.learner()
 

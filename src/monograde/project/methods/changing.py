@@ -1,19 +1,22 @@
 """Starting a project, and bringing in another table or spec."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from monograde.errors import ProjectError
-from monograde.project import starting, updating
-from monograde.project.inputs import as_edition, as_spec, is_decision_table, read_decisions
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
     Updated,
 )
 from monograde.project.store import already_there
-from monograde.tables import FilePath, Spec
+from monograde.tables import Spec
+
+if TYPE_CHECKING:
+    from monograde.tables import FilePath
 
 
 class Changing(Opened):
@@ -39,6 +42,9 @@ class Changing(Opened):
         An SSVC decision table brings its own spec, and its outcomes become answers; with `grid`,
         they are left out.
         """
+        from monograde.project import starting
+        from monograde.project.inputs import as_edition, as_spec, is_decision_table, read_decisions
+
         if os.path.lexists(path):
             raise already_there(Path(path))
         if is_decision_table(table):
@@ -61,6 +67,8 @@ class Changing(Opened):
 
     def rename(self, name: str) -> None:
         """Give the project another `name`. Its file stays where it is."""
+        from monograde.project import starting
+
         with self._cache.writing() as store:
             self._cache.append(store, [starting.naming(name)])
 
@@ -81,6 +89,9 @@ class Changing(Opened):
         and flagged, and so is a reason or a stated rule that would no longer mean the same. A grid
         follows its spec. A `dry_run` only says what would happen.
         """
+        from monograde.project import updating
+        from monograde.project.inputs import as_spec
+
         if table is None and spec is None and not rename_grades and not rename_columns:
             raise ProjectError(
                 "There is nothing to update.", remedy="Give a new table, a new spec or new names."

@@ -1,27 +1,28 @@
 """What leaves the project: grades with their explanations, rules and the report."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from monograde.errors import ProjectError
-from monograde.handover.rules import Rules, make_rules
-from monograde.handover.scorecard import Scorecard, form_for
-from monograde.project import decisions
-from monograde.project.applying import Batches, apply_grades, graded_table
 from monograde.project.cache import Cache
-from monograde.project.explaining import explain_new, explain_row, make_because
 from monograde.project.guarding import guarded, refuse_to_destroy
-from monograde.project.inputs import as_table
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
     Explanation,
     Written,
 )
-from monograde.tables import FilePath, FileSettings, atomic_write, to_polars, write_table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from monograde.handover.rules import Rules
+    from monograde.handover.scorecard import Scorecard
+    from monograde.project.applying import Batches
+    from monograde.tables import FilePath
 
 Made = TypeVar("Made")
 
@@ -40,16 +41,25 @@ class Handing(Opened):
 
     def explain(self, id: str | int) -> Explanation:
         """Why a case has its grade: what bounds it, what drives it, and what would change it."""
+        from monograde.project.explaining import explain_row, make_because
+
         now = self._now
         row = now.edition.row(id)
         return explain_row(now, self._once(make_because).explainer, row)
 
     def grade_case(self, values: Mapping[str, object]) -> Explanation:
         """The same for one case outside the table, given its ordered columns."""
+        from monograde.project.explaining import explain_new, make_because
+        from monograde.tables import to_polars
+
         return explain_new(self._now, self._once(make_because).explainer, to_polars([values]))
 
     def graded(self, table: Any = None) -> pl.DataFrame:
         """The table, or a frame of new rows, with the columns that `export` adds."""
+        from monograde.project.applying import graded_table
+        from monograde.project.explaining import make_because
+        from monograde.project.inputs import as_table
+
         if table is None:
             return graded_table(self._now, self._once(make_because))[0]
         job = self._batches()
@@ -61,6 +71,11 @@ class Handing(Opened):
         A finished grid can go as a "decision-table", with only its levels and grades, or as "ssvc".
         Both are refused while a cell clashes or is only estimated.
         """
+        from monograde.project import decisions
+        from monograde.project.applying import graded_table
+        from monograde.project.explaining import make_because
+        from monograde.tables import write_table
+
         with guarded(out, force=force):
             now = self._now
             graded, written = graded_table(now, self._once(make_because))
@@ -85,10 +100,16 @@ class Handing(Opened):
 
         `file` holds settings for this one file, which are laid over the spec's `[file]`.
         """
+        from monograde.project.applying import apply_grades
+
         with guarded(out, inputs=[table], force=force):
             return apply_grades(self._batches(file), table, out, scheduler, progress)
 
     def _batches(self, file: Mapping[str, Any] | None = None) -> Batches:
+        from monograde.project.applying import Batches
+        from monograde.project.explaining import make_because
+        from monograde.tables import FileSettings
+
         spec, because = self._now.edition.spec, self._once(make_because)
         settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
         coding = because.explainer.model.coding
@@ -97,6 +118,8 @@ class Handing(Opened):
 
     def rules(self) -> Rules:
         """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""
+        from monograde.handover.rules import make_rules
+
         now = self._now
         return make_rules(now.learner(), now.edition.table, now.edition.spec, now.edition.look)
 
@@ -113,6 +136,9 @@ class Handing(Opened):
         It has `.text()`, `.sql()`, `.json()`, `.xlsx()` and `.predict(frame)`. Given `out`, one
         form is written there too: `form`, or else the one that the suffix names.
         """
+        from monograde.handover.scorecard import form_for
+        from monograde.tables import atomic_write
+
         self._cache.refresh()
         if out is None:
             return self._once(_scorecard)
@@ -124,6 +150,8 @@ class Handing(Opened):
 
     def report(self, out: FilePath, *, title: str | None = None, force: bool = False) -> None:
         """Write one self-contained HTML page."""
+        from monograde.tables import atomic_write
+
         if Path(out).suffix.lower() not in (".html", ".htm"):
             refuse_to_destroy(out, force=True)
             raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")

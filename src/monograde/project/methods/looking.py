@@ -1,7 +1,6 @@
 """Where the work stands. Nothing here changes the project."""
 
-from monograde.learning import slips
-from monograde.project import describing, status
+from monograde.project import describing
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
     Advice,
@@ -21,18 +20,26 @@ class Looking(Opened):
         return [describing.logged(now, entry) for entry in now.log.entries[start:end]]
 
     def status(self) -> Status:
+        from monograde.project import status
+
         return status.status(self._now)
 
     def advice(self) -> Advice:
         """The `advice` of `status` alone."""
+        from monograde.project import status
+
         return status.advice(self._now)
 
     def blanks(self) -> Blanks:
         """The rows that a blank keeps from comparing with others, and the columns that have one."""
+        from monograde.project import status
+
         return status.blanks(self._now)
 
     def stated_rules(self) -> list[Logged]:
         """The stated rules that are in force, oldest first."""
+        from monograde.project import status
+
         return status.stated_rules(self._now)
 
     def reasons(self, id: str | int) -> list[Logged]:
@@ -47,6 +54,8 @@ class Looking(Opened):
 
     def clashes(self, limit: int = 100, *, entry: int | None = None) -> list[Clash]:
         """Pairs that break the order, worst first: all, or those that take in one `entry`."""
+        from monograde.learning import slips
+
         now = self._now
         standing = now.learner().state.standing
         if entry is None:
@@ -56,10 +65,14 @@ class Looking(Opened):
 
     def reconsider(self) -> list[Logged]:
         """The fewest answers and reasons that account for every clash, likeliest slip first."""
+        from monograde.learning import slips
+
         now = self._now
         return describing.told(now, slips.to_reconsider(now.learner().state.standing))
 
     def review(self) -> list[Logged]:
         """The answers and reasons that no others imply, likeliest slip first."""
+        from monograde.learning import slips
+
         now = self._now
         return describing.told(now, slips.to_review(now.learner().state.standing))

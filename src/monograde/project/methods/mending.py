@@ -1,16 +1,19 @@
 """What a change of table or spec would do, before it is made."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from monograde.project import describing
 from monograde.project.methods.base import Opened
-from monograde.project.previewing import Preview, preview
 from monograde.project.results import Logged, Progress, Updated
-from monograde.project.views.history import spec_changes
 from monograde.tables import Spec
+
+if TYPE_CHECKING:
+    from monograde.project.previewing import Preview
 
 MOST_EXAMPLES = 5
 
@@ -33,7 +36,7 @@ class Tally:
     clashes: int
 
     @classmethod
-    def of(cls, progress: Progress) -> "Tally":
+    def of(cls, progress: Progress) -> Tally:
         return cls(progress["rows"], progress["answered"], progress["implied"], progress["clashes"])
 
 
@@ -60,6 +63,8 @@ class Mending(Opened):
 
     def preview(self) -> Preview:
         """The table as a first look at its file would show it."""
+        from monograde.project.previewing import preview
+
         return preview(self.table, self.spec.file, self.look, self.name)
 
     def mend(
@@ -97,6 +102,8 @@ class Mending(Opened):
 def _changes(
     old: Spec, new: Spec, grades: Mapping[str, str], columns: Mapping[str, str]
 ) -> list[str]:
+    from monograde.project.views.history import spec_changes
+
     in_spec = {was: now for was, now in columns.items() if was in (*old.columns, old.id)}
     renames = [f"Renamed “{was}” to “{now}”" for was, now in (*grades.items(), *columns.items())]
     return renames + spec_changes(old.renamed(grades, in_spec), new)

@@ -1,15 +1,17 @@
 """Strategies, replayed on a table that is graded already. This needs no project file."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from monograde.errors import MonogradeError
 from monograde.project.guarding import guarded, refuse_to_destroy
-from monograde.project.inputs import as_spec, as_table
-from monograde.tables import FilePath, Spec, atomic_write
+from monograde.tables import Spec
 
 if TYPE_CHECKING:
     from monograde.learning.learning_curves import Simulation
+    from monograde.tables import FilePath
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -24,12 +26,13 @@ class Simulating:
         plot: FilePath | None = None,
         force: bool = False,
         **options: Any,
-    ) -> "Simulation":
+    ) -> Simulation:
         """Replay strategies against known grades, with the options of `simulation.simulate`.
 
         `plot` names a PNG, SVG or PDF file for the learning curves.
         """
         from monograde.learning.simulation import simulate
+        from monograde.project.inputs import as_spec, as_table
 
         if plot is not None:  # refused before the runs, not after them
             _check_picture(Path(plot))
@@ -49,10 +52,11 @@ def _check_picture(path: Path) -> None:
         raise MonogradeError(f"Cannot draw {path}: there is no folder {path.parent}.")
 
 
-def _draw(result: "Simulation", path: Path) -> None:
+def _draw(result: Simulation, path: Path) -> None:
     from matplotlib.figure import Figure
 
     from monograde.learning.plots import plot_learning_curves
+    from monograde.tables import atomic_write
 
     figure = Figure((7.5, 4.5), dpi=150, layout="constrained")
     plot_learning_curves(result, figure.subplots())

@@ -1,23 +1,31 @@
 """Measuring grades: a project's own, or those of a table that is graded already."""
 
-from contextlib import nullcontext
-from typing import Any
+from __future__ import annotations
 
-from monograde.project import audit, shares, validation
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
 from monograde.project.guarding import guarded
-from monograde.project.inputs import as_graded
 from monograde.project.measures import Share, Validation
 from monograde.project.methods.base import Opened
-from monograde.tables import FilePath, Spec, write_table
+from monograde.tables import Spec
+
+if TYPE_CHECKING:
+    from monograde.project import audit
+    from monograde.tables import FilePath
 
 
 class Studying(Opened):
     def validation(self) -> Validation:
         """The `validation` of `status` alone, which needs no model."""
+        from monograde.project import validation
+
         return validation.figure(self._now)
 
     def shares(self) -> dict[str, Share]:
         """The `shares` of `status` alone."""
+        from monograde.project import shares
+
         return shares.shares(self._now)
 
     @staticmethod
@@ -35,6 +43,10 @@ class Studying(Opened):
         An SSVC decision table brings its own spec and grades. The table with its repaired grades
         is written to `repair`, if that is given.
         """
+        from monograde.project import audit
+        from monograde.project.inputs import as_graded
+        from monograde.tables import write_table
+
         with (
             nullcontext() if repair is None else guarded(repair, inputs=[table, spec], force=force)
         ):

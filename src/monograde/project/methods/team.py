@@ -1,16 +1,19 @@
 """Graders who work apart: their sheets and their projects."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from monograde.errors import ProjectError
-from monograde.project.habits import Grader
 from monograde.project.methods.base import Opened
 from monograde.project.store import is_project
-from monograde.project.team.importing import record_sheets
-from monograde.project.team.merging import merge
 from monograde.project.team.results import Imported
-from monograde.tables import FilePath
+
+if TYPE_CHECKING:
+    from monograde.project.habits import Grader
+    from monograde.tables import FilePath
 
 
 class Teaming(Opened):
@@ -24,6 +27,9 @@ class Teaming(Opened):
         this one's. `by` is for answers that name no grader. A sheet of validation questions
         comes back as such by itself; `validate` says the same of a file without tickets.
         """
+        from monograde.project.team.importing import record_sheets
+        from monograde.project.team.merging import merge
+
         path = Path(sheet)
         if os.access(path, os.R_OK) and path.is_file() and is_project(path):
             if validate:

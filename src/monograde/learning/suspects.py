@@ -1,0 +1,14 @@
+"""What is said of a doubted column. It stands apart, so that results need no numeric library."""
+
+from typing import Literal, TypedDict
+
+Verdict = Literal["reversed", "unfounded"]
+
+
+class Suspect(TypedDict):
+    column: str
+    verdict: Verdict
+    reversible: bool  # whether reversing it is the remedy
+    clash_rate: float
+    clash_rate_if_reversed: float
+    message: str
