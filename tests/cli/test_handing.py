@@ -1,0 +1,57 @@
+"""The commands that hand over: scorecard, rules, export and explain."""
+
+import json
+from pathlib import Path
+
+import openpyxl
+import polars as pl
+import pytest
+
+from monograde import Project, Scorecard
+from tests.cli.terminal import run, run_json
+from tests.handover.judges import in_sqlite
+from tests.project.small import square, start, truth
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    known = [truth(values) for values in square().to_dicts()]
+    return start(tmp_path, square().with_columns(known=pl.Series(known)), known="known")
+
+
+def test_each_form_is_printed_or_written_and_grades_alike(project):
+    known = project.table["known"].to_list()
+    assert "on all 25 rows, and agrees with 25 of 25 answers" in run("scorecard p.monograde")
+    for command in ("scorecard", "rules"):
+        for options in ("--format sql", "--dialect sqlite"):
+            assert in_sqlite(run(f"{command} p.monograde {options}"), square()) == known
+    assert run_json("scorecard p.monograde --out card.json")["agreement"]["rows_agreeing"] == 25
+    assert json.loads(Path("card.json").read_text()) == run_json("scorecard p.monograde")
+    assert Scorecard.load("card.json").predict(square()).tolist() == known
+    run("scorecard p.monograde --format xlsx --out card.xlsx")
+    assert openpyxl.load_workbook("card.xlsx").sheetnames == ["Cases", "Scorecard", "Tables"]
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ("--format xlsx", "Add --out"),
+        ("--out card", "does not say which form"),
+        ("--format sql --out card.xlsx", "cannot hold the form 'sql'"),
+        ("--out p.monograde --format text --force", "is a project file"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_writes_nothing(project, options, message):
+    before = sorted(Path().iterdir())
+    assert message in run(f"scorecard p.monograde {options}", status=2)
+    assert sorted(Path().iterdir()) == before
+
+
+def test_the_scorecard_follows_another_process_and_an_export_counts_clashes(project):
+    assert project.scorecard() is project.scorecard()
+    Project("p.monograde").answer("11", "high", by="Ann")
+    assert project.scorecard().agreement.answers == 26
+    clashing = project.graded()["clash"].sum()
+    assert f"{clashing} grades are answers in a clash" in run("export p.monograde out.csv")
+    assert "clashes with case" in run("explain p.monograde 12")
