@@ -1,6 +1,6 @@
 """What calamine does not tell of a workbook: its cells' number formats, and its size beforehand.
 
-openpyxl tells the formats of xlsx, but takes six times as long as calamine to read a sheet.
+openpyxl tells the formats of xlsx too, but takes over twice as long as this and calamine together.
 """
 
 import io

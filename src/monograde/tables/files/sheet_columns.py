@@ -26,8 +26,8 @@ _DAYS_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}
 def typed_columns(sheet: Sheet, layout: Placement, guide: Guide) -> tuple[pl.DataFrame, Look]:
     """The rows under the header as a frame, and each column's commonest format."""
     above = layout.start - 1
-    texts = ([cell for cell in cells[above:] if type(cell) is str] for cells in sheet.values)
-    doubt = any(pl.Series(text, dtype=pl.String).str.contains(_DOUBTFUL).any() for text in texts)
+    texts = {cell for cells in sheet.values for cell in cells[above:] if type(cell) is str}
+    doubt = pl.Series(list(texts), dtype=pl.String).str.contains(_DOUBTFUL).any()
     careful = doubt or guide.new_rows or guide.settings.decimal == ","
     columns, formats = {}, {}
     for j, (cells, codes) in enumerate(zip(sheet.values, sheet.codes, strict=True)):
@@ -35,7 +35,7 @@ def typed_columns(sheet: Sheet, layout: Placement, guide: Guide) -> tuple[pl.Dat
         kinds = _kinds(cells)
         if kinds or j in layout.names:
             name = layout.names.get(j, f"unnamed_{j + 1}")
-            columns[name] = _column(cells, codes, careful)
+            columns[name] = _column(cells, codes, kinds, careful)
             if kinds == {str} and columns[name].dtype == pl.String:
                 formats[name] = TEXT
             elif any(codes):
@@ -43,9 +43,8 @@ def typed_columns(sheet: Sheet, layout: Placement, guide: Guide) -> tuple[pl.Dat
     return pl.DataFrame(columns), Look(formats, point_by_default=not doubt)
 
 
-def _column(cells: list[Any], codes: list[str], careful: bool) -> pl.Series:
+def _column(cells: list[Any], codes: list[str], kinds: set[type], careful: bool) -> pl.Series:
     """Numbers in several units become text that shows them."""
-    kinds = _kinds(cells)
     if kinds <= {str} and not any(_LONG_SPAN.fullmatch(cell or "") for cell in cells[:100]):
         return pl.Series(cells, dtype=pl.String)
     if kinds <= {int, float}:
