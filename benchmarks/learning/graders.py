@@ -19,7 +19,7 @@ from joblib import Parallel, delayed
 from benchmarks.datasets import load, make_grades, make_table
 from monograde import Learner
 from monograde.learning.dealing import deal
-from monograde.learning.graders import habits
+from monograde.learning.graders import compare_graders
 from monograde.learning.log import Answer
 
 NAMES = ("ann", "bob", "cy")
@@ -70,7 +70,7 @@ def _ask(learner: Learner, way: str) -> Iterator[tuple[int, str]]:
 
 def _run(name: str, data: Path, team: str, way: str, seed: int) -> dict[str, object]:
     learner, odd = play(*table(name, data), team, way, seed)
-    leans = {own.by: own.lean for own in habits(learner.state.standing) if own.lean}
+    leans = {own.by: own.lean for own in compare_graders(learner.state.standing) if own.lean}
     named = {by: lean.share < 0 for by, lean in leans.items() if lean.shown}
     right = named == ({odd: True} if team == "strict" else {})
     covered = leans[odd].low <= -0.3 * (team == "strict") <= leans[odd].high

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from monograde import Learner
-from monograde.learning.graders import habits
+from monograde.learning.graders import compare_graders
 from monograde.learning.leans import find_leans
 from monograde.learning.log import Answer
 
@@ -49,15 +49,26 @@ def test_agreement_is_counted_as_by_hand():
         low = int(np.clip(X[row].sum() // 3 - rng.integers(2), 0, 2))
         learner.replay([Answer(row, low, min(low + (rng.random() < 0.2), 2), by)])
 
-    def ruled_out(answer, equal):
+    def pairs(answer, equal):
+        """(lower, higher) for the other graders' answers that compare with this one."""
         others = [o for o in learner.answers if o.by != answer.by]
         others = [o for o in others if not equal or (X[o.row] == X[answer.row]).all()]
-        lower = max((o.low for o in others if (X[o.row] <= X[answer.row]).all()), default=0)
-        upper = min((o.high for o in others if (X[o.row] >= X[answer.row]).all()), default=2)
-        tested = bool(others) if equal else (lower, upper) != (0, 2)
-        return tested, tested and answer.high >= lower and answer.low <= upper
+        both_ways = [pair for o in others for pair in ((o, answer), (answer, o))]
+        return [(a, b) for a, b in both_ways if (X[a.row] <= X[b.row]).all()]
 
-    for own in habits(learner.state.standing):
+    def opposed(answer, equal):
+        return {side for a, b in pairs(answer, equal) if a.low > b.high for side in (a, b)} - {
+            answer
+        }
+
+    def ruled_out(answer, equal):
+        tested = any(
+            equal or (b.high < 2 if a == answer else a.low > 0) for a, b in pairs(answer, equal)
+        )
+        against = opposed(answer, equal)
+        return tested, tested and all(len(opposed(o, equal)) > len(against) for o in against)
+
+    for own in compare_graders(learner.state.standing):
         answers = [answer for answer in learner.answers if answer.by == own.by]
         counts = np.sum([[*ruled_out(a, False), *ruled_out(a, True)] for a in answers], axis=0)
         assert own[1:5] == tuple(counts)

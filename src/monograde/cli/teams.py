@@ -76,18 +76,22 @@ def show_graders(graders: list["Grader"]) -> None:
         return
     say()
     print_table(
-        ["grader", "answers", "agreement (95% interval)", "on shared cases", "lean"],
+        ["grader", "answers", "agreement (95% interval)", "on shared cases"],
         (
             [
                 own["by"] or "(no name)",
                 f"{own['answers']:,}",
                 _agreement(own),
                 f"{own['shared_agreed']:,} of {own['shared']:,}" if own["shared"] else "",
-                own["message"],
             ]
             for own in graders
         ),
     )
+    say()
+    for own in graders:
+        say(
+            safe(f"  {own['by'] or '(no name)'}: {own['message']}"), "yellow" if own["lean"] else ""
+        )
 
 
 def _agreement(own: "Grader") -> str:

@@ -14,26 +14,27 @@ from monograde.learning.leans import Lean, find_leans
 from monograde.learning.log import Answer, grader_key
 from monograde.learning.standing import Standing
 from monograde.models.points import ANSWER, Points
-from monograde.order.dominance import count_below
-from monograde.order.ranks import distinct_rows
 
 MOST_ANSWERS = 1500  # that are weighed: each grader's latest, in equal numbers
+MOST_GRADERS = 75  # that are compared: those with the most answers
 CLASH_ODDS = 0.2  # against a grade, for each answer that it would clash with
 MOST_CLASHES = 2  # that count against a grade
 
 
-class Habits(NamedTuple):
+class Comparison(NamedTuple):
     """One grader's answers, set against the other graders'."""
 
     by: str | None
     compared: int  # answers that could have clashed with another grader's
-    agreed: int  # those that do not
+    agreed: int  # those that no such clash counts against
     shared: int  # answers to a case that another grader answered too, or to its equal
-    shared_agreed: int  # those that no other grader's answer to it rules out
+    shared_agreed: int  # the same, among those
     lean: Lean | None  # None for a grader who is alone
 
 
-def habits(standing: Standing, answers: Sequence[Answer] | None = None) -> list[Habits]:
+def compare_graders(
+    standing: Standing, answers: Sequence[Answer] | None = None
+) -> list[Comparison]:
     """Each grader's, in the order of their first `answers`: by default, those that stand."""
     if answers is None:
         answers = standing.entries(standing.answers.entry)
@@ -41,21 +42,27 @@ def habits(standing: Standing, answers: Sequence[Answer] | None = None) -> list[
     for answer in answers:
         by_grader.setdefault(grader_key(answer.by), []).append(answer)
     if len(by_grader) < 2:
-        return [Habits(own[0].by, 0, 0, 0, 0, None) for own in by_grader.values()]
+        return [Comparison(own[0].by, 0, 0, 0, 0, None) for own in by_grader.values()]
 
-    each = max(MOST_ANSWERS // len(by_grader), 20)
-    latest = [own[-each:] for own in by_grader.values()]
+    busiest = sorted(by_grader, key=lambda key: -len(by_grader[key]))[:MOST_GRADERS]
+    latest = [
+        by_grader[key][-(MOST_ANSWERS // len(busiest)) :] for key in by_grader if key in busiest
+    ]
     points = _as_points(standing, latest)
-    own, others = _clashes_by_grade(points)
-    tested = others.any(axis=1)
-    counts = [tested, tested & ~_clashes_with_others(points)]
-    counts += _on_equal_cases(points)
-    sums = [np.bincount(points.grader, flags).astype(int).tolist() for flags in counts]
+    below = ~np.eye(len(points), dtype=bool)
+    for column in points.ranks.T:
+        below &= column[:, None] <= column
+    across = below & (points.grader[:, None] != points.grader)
+    equal = across & across.T
+    tested, shared = _clashes_by_grade(points, across).any(axis=1), equal.any(axis=1)
+    flags = tested, tested & ~_at_fault(points, across), shared, shared & ~_at_fault(points, equal)
+    sums = [np.bincount(points.grader, flag).astype(int).tolist() for flag in flags]
 
-    chances = _by_the_model(standing, points) * CLASH_ODDS ** np.minimum(own + others, MOST_CLASHES)
+    clashes = np.minimum(_clashes_by_grade(points, below), MOST_CLASHES)
+    chances = _by_the_model(standing, points) * CLASH_ODDS**clashes
     chances /= chances.sum(axis=1, keepdims=True)
     leans = find_leans(chances, points.low, points.high, points.grader)
-    return [Habits(own[0].by, *rest) for own, *rest in zip(latest, *sums, leans, strict=True)]
+    return [Comparison(own[0].by, *rest) for own, *rest in zip(latest, *sums, leans, strict=True)]
 
 
 def _as_points(standing: Standing, by_grader: list[list[Answer]]) -> Points:
@@ -77,36 +84,21 @@ def _given(points: Points) -> np.ndarray:
     return (points.low[:, None] <= grades) & (grades <= points.high[:, None])
 
 
-def _clashes_by_grade(points: Points) -> tuple[np.ndarray, np.ndarray]:
-    """(answers, k) twice: the clashes that each grade would cause with the same grader's other
-    answers, and with the other graders'."""
-    grades = np.arange(points.n_grades)
-    too_low, too_high = grades < points.low[:, None], grades > points.high[:, None]
-
-    def among(chosen: np.ndarray) -> np.ndarray:
-        ranks, lows, highs = points.ranks[chosen], too_low[chosen], too_high[chosen]
-        return count_below(ranks, ranks, lows) + count_below(-ranks, -ranks, highs) - (lows | highs)
-
-    everyone, own = among(np.arange(len(points))), np.zeros(too_low.shape, np.int64)
-    for grader in np.unique(points.grader):
-        own[points.grader == grader] = among(points.grader == grader)
-    return own, everyone - own
+def _clashes_by_grade(points: Points, below: np.ndarray) -> np.ndarray:
+    """(answers, k): how many clashes each grade would cause, counting the pairs in `below`."""
+    grades, pairs = np.arange(points.n_grades), below.astype(np.float32)
+    return pairs.T @ (grades < points.low[:, None]) + pairs @ (grades > points.high[:, None])
 
 
-def _clashes_with_others(points: Points) -> np.ndarray:
-    """Whether each answer clashes with another grader's."""
-    counts = points.clash_counts.copy()
-    for grader in np.unique(points.grader):
-        counts[points.grader == grader] -= points[points.grader == grader].clash_counts
-    return counts > 0
+def _at_fault(points: Points, below: np.ndarray) -> np.ndarray:
+    """A clash counts against the answer that is in more clashes, or against both.
 
-
-def _on_equal_cases(points: Points) -> list[np.ndarray]:
-    """Whether another grader answered each answer's case, and whether all those agree with it."""
-    _, case = distinct_rows(points.ranks)
-    pairs = (case[:, None] == case) & (points.grader[:, None] != points.grader)
-    apart = (points.low[:, None] > points.high) | (points.high[:, None] < points.low)
-    return [pairs.any(axis=1), pairs.any(axis=1) & ~(pairs & apart).any(axis=1)]
+    Were it always both, one slip would cost the others more agreement than it costs its maker.
+    """
+    clash = below & (points.low[:, None] > points.high)
+    clash |= clash.T
+    counts = clash.sum(axis=1)
+    return (clash & (counts[:, None] >= counts)).any(axis=1)
 
 
 def _by_the_model(standing: Standing, points: Points) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from monograde.learning.graders import Habits, habits
+from monograde.learning.graders import Comparison, compare_graders
 from monograde.learning.log import Answer
 from monograde.learning.validation import share_interval
 from monograde.project.cache import Cache
@@ -17,11 +17,11 @@ def graders(cache: Cache) -> list[Grader]:
     counts = Counter(standing.log.graders[number] for number in standing.answers.grader.tolist())
     alone = len({entry.grader for entry in cache.log.entries if entry.kind == "answer"}) < 2
     if alone:
-        found = [Habits(by, 0, 0, 0, 0, None) for by in counts]
+        found = [Comparison(by, 0, 0, 0, 0, None) for by in counts]
     else:
-        found = habits(standing, _own_views(cache))
+        found = compare_graders(standing, _own_views(cache))
     judged = {own.by for own in found}
-    found += [Habits(by, 0, 0, 0, 0, None) for by in counts if by not in judged]
+    found += [Comparison(by, 0, 0, 0, 0, None) for by in counts if by not in judged]
     team = [own.by for own in found if own.lean is not None]
     return [_described(own, counts[own.by], team) for own in found]
 
@@ -44,13 +44,13 @@ def _own_views(cache: Cache) -> list[Answer]:
     return list(views.values())
 
 
-def _described(own: Habits, answers: int, team: list[str | None]) -> Grader:
+def _described(own: Comparison, answers: int, team: list[str | None]) -> Grader:
     agreement = direction = size = None
     if own.compared:
         interval = share_interval(own.agreed, own.agreed, own.compared)
         agreement = _estimate(own.agreed / own.compared, *interval)
     if own.lean is None:
-        message = "Nothing to compare."
+        message = "Not compared with other graders."
     elif own.lean.shown:
         direction = "higher" if own.lean.share > 0 else "lower"
         sizes = [max(end if direction == "higher" else -end, 0) for end in own.lean[:3]]

@@ -15,7 +15,7 @@ class Grader(TypedDict):
     by: str | None
     answers: int  # that stand
     compared: int  # answers that could have clashed with another grader's, overruled ones too
-    agreed: int  # those that did not
+    agreed: int  # those that no such clash counts against
     agreement: Estimate | None  # their share
     shared: int  # answers to cases that another grader answered too
     shared_agreed: int
