@@ -13,31 +13,31 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from benchmarks.datasets import SHAPES, make_grades, make_table
+from benchmarks.datasets import make_grades, make_table
 from benchmarks.speed.commands import SPEC
 from benchmarks.speed.timing import Figure
 from monograde import Project
 
-ASTRAY = 0.01  # the share of grades that are drawn at random, so that there are clashes
+ASTRAY = {"consistent": 0, "1% astray": 0.01}  # the share of grades that are drawn at random
 
 
 def measure(scale: float = 1.0) -> Iterator[Figure]:
     rows = max(int(100_000 * scale), 500)
-    _times("independent", 3000)
-    for shape in SHAPES:
-        check, imports = _times(shape, rows)
+    _times(3000, 0.01)
+    for grades, astray in ASTRAY.items():
+        check, imports = _times(rows, astray)
         for kind, seconds in imports.items():
             yield Figure(
-                f"`answer --from`, {rows:,} lines {kind}, {shape}",
+                f"`answer --from`, {rows:,} lines {kind}, {grades}",
                 f"{seconds / check:.1f} times `check` ({seconds:.2f} s against {check:.2f} s)",
                 "at most 2 times",
                 seconds <= 2 * check,
             )
 
 
-def _times(shape: str, rows: int) -> tuple[float, dict[str, float]]:
-    X, rng = make_table(shape, rows), np.random.default_rng(0)
-    grades = np.where(rng.random(rows) < ASTRAY, rng.integers(5, size=rows), make_grades(X))
+def _times(rows: int, astray: float) -> tuple[float, dict[str, float]]:
+    X, rng = make_table("independent", rows), np.random.default_rng(0)
+    grades = np.where(rng.random(rows) < astray, rng.integers(5, size=rows), make_grades(X))
     given = pl.Series(np.array(SPEC.grades)[grades])
     with TemporaryDirectory() as scratch:
         table, sheet = Path(scratch, "table.csv"), Path(scratch, "sheet.csv")

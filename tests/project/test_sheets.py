@@ -276,3 +276,12 @@ def test_a_workbook_offers_the_grades(tmp_path, grades):
     book.active["D2"] = grades[1]
     book.save(path)
     assert project.answer_from(path)["recorded"] == 1
+
+
+def test_a_long_file_without_tickets_holds_no_spot_checks(tmp_path):
+    table = square(15).drop("name")
+    project, path = start(tmp_path, table, named=False), tmp_path / "q.csv"
+    project.answer(1, "high")
+    save(pl.DataFrame({"id": range(2, 226), "grade": "high"}), path)
+    project.answer_from(path)
+    assert project.learner.spot_checks.asked == 0

@@ -17,7 +17,7 @@ from monograde.models.points import ANSWER, Points
 
 MOST_ANSWERS = 1500  # that are weighed: each grader's latest, in equal numbers
 MOST_GRADERS = 75  # that are compared: those with the most answers
-CLASH_ODDS = 0.2  # against a grade, for each answer that it would clash with
+CLASH_ODDS = 0.07  # against a grade, for each answer that it would clash with
 MOST_CLASHES = 2  # that count against a grade
 
 

@@ -15,7 +15,7 @@ TEAM_RATES = {0: 0.4, 1: 0.2, 2: 0.15, 4: 0.12, 8: 0.08, 12: 0.05}  # in steps: 
 EXTRA = np.arange(25)  # in steps, for the odd grader
 LEAST_LEAN = 4  # steps: 10% of the cases
 BEFORE = 0.25  # the chance that some grader leans, before any answer
-SURE = 0.75  # the chance from which on a grader is named
+SURE = 0.55  # the chance from which on a grader is named
 BEYOND_DOUBT = 0.999  # the same, if another grader may lean as well
 STRAY = 0.003  # the chance of an answer that is further off
 

@@ -13,6 +13,10 @@ from monograde.project.team.checking import Checked
 from monograde.project.team.lines import read_sheet, sheets_in
 from monograde.project.team.results import Imported
 
+# Of lines without tickets. More are no batch of questions but grades from elsewhere, perhaps from
+# an export: like a column of known grades, they are no spot checks.
+LONGEST_BATCH = 200
+
 
 def record_sheets(cache: Cache, path: Path, by: str | None, validate: bool) -> Imported:
     """Record every filled line of a sheet, or of a folder of sheets; or none."""
@@ -47,7 +51,9 @@ def _plan(cache: Cache, validate: bool, checked: Checked, blank: int) -> Plan:
     plan = Plan(log.revision, blank=blank, repeated=len(checked.answers) - len(lines))
     rows = lines["row"].to_list()
     cases = rows, edition.ids.gather(rows).to_list(), edition.ordered_json(rows)
-    said = (lines[name].to_list() for name in ("low", "high", "grader", "note"))
+    unasked = lines["ticket"].is_null() & (lines["ticket"].null_count() > LONGEST_BATCH)
+    lines = lines.with_columns(peeked=unasked & (not validate))
+    said = (lines[name].to_list() for name in ("low", "high", "grader", "note", "peeked"))
     answers = (Entry(0, "", "answer", *fields) for fields in zip(*cases, *said, strict=True))
     places, asked_at = lines["place"].to_list(), lines["revision"].to_list()
     for row, answer, place, revision in zip(rows, answers, places, asked_at, strict=True):
