@@ -51,7 +51,7 @@ def test_a_stray_among_numbers_is_listed_with_the_value_that_it_suggests(stray, 
 
 def test_strays_among_percents_and_dates():
     found = looked("10%", "30%", "<5%", "20%", "7")
-    assert {one.text: one.near for one in found.strays} == {"<5%": "4%", "7": None}
+    assert {one.text: one.near for one in found.strays} == {"<5%": "4%", "7": "7%"}
     found = looked("25/03/2024", "TBD", "01/04/2024")
     assert (found.kind, found.max, found.strays[0].text) == ("date", "01/04/2024", "TBD")
 

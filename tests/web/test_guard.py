@@ -12,7 +12,7 @@ from monograde.web.app import STATIC
 from monograde.web.server import Server
 from tests.web.serving import make_project
 
-ANSWER = {"id": "1-1", "low": 0, "high": 0, "seen": 1, "key": "k"}
+ANSWER = {"id": "1-1", "grade": ["low", "low"], "seen": 1, "key": "k"}
 READS = ["start"] + [
     f"projects/square.monograde{path}"
     for path in ("", "/next", "/rows", "/history", "/map?x=a&y=b", "/files/graded.csv")

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from monograde.project import Project
 from monograde.tables import Spec, read_table
 from tests.project.test_ssvc import document
-from tests.web.driving import button, link
+from tests.web.driving import button, link, visit
 from tests.web.looks import awkward_spec, awkward_table, check_looks
-from tests.web.serving import answers_in, square, truth
+from tests.web.serving import SPEC, answers_in, make_project, square, truth
 from tests.web.starting import (
     DOWN,
     LEVELS,
@@ -114,12 +114,13 @@ def test_the_review_names_what_is_lost_and_goes_when_the_form_changes(page, serv
 
 def test_a_newer_table_is_brought_in_with_a_renamed_column_and_a_new_level(page, served):
     project = loans(page, served)
-    newer = "id,owed,history\nE,2,fair\nB,5,good\nA,8,poor\n"
+    newer = "ref,owed,history\nE,2,fair\nB,5,good\nA,8,poor\n"
     choose(page, "Bring in a newer table", "april.csv", newer)
     button(page, "Keep the present table").click()
     expect(page.get_by_text("4 rows, 5 columns.")).to_be_visible()
     choose(page, "Bring in a newer table", "april.csv", newer)
     page.get_by_label("What became of debt").select_option("It is called owed here")
+    page.get_by_label("Column that names").select_option("ref")
     meaning(page, "fair", "history").select_option("a level, above poor")
     found = review(page)
     expect(found).to_contain_text("values have changed: case A (low)")
@@ -149,6 +150,26 @@ def test_a_grid_gains_a_level_and_a_factor_is_renamed(page, served):
     save(page)
     assert len(project.table) == rows + rows // len(column.levels)
     assert (project.table.columns[0], project.progress()["answered"]) == ("first", 1)
+
+
+def test_a_spec_that_spells_a_column_otherwise_renames_nothing(page, served):
+    make_project(served.folder, spec=SPEC | {"columns": {"A": "up"}})
+    visit(page, served, "setup")
+    button(page, "See what would change").click()
+    expect(page.get_by_text("Nothing is changed yet.")).to_be_visible()
+
+
+def test_what_is_intact_in_a_damaged_project_is_saved(page, served, project):
+    project.answer("1-1", "low", note="a note to spoil")
+    project.answer("5-5", "high")
+    damaged = project.path.read_bytes().replace(b"a note to spoil", b"a note to SPOIL")
+    project.path.write_bytes(damaged)
+    page.goto(served.address)
+    link(page, "square").click()
+    button(page, "Save what is intact").click()
+    expect(page.get_by_text("1 step could not be read.")).to_be_visible()
+    assert answers_in(Project(served.folder / "square recovered.monograde")) == [("5-5", "high")]
+    assert project.path.read_bytes() == damaged
 
 
 def open_audit(page, served, content):

@@ -286,6 +286,17 @@ def test_a_file_is_caught_wherever_it_is_dropped(page, served):
     assert page.evaluate(DROP, ["astray.csv", "a\n1\n"])
 
 
+def test_choices_pass_to_a_mended_file_but_not_to_an_unrelated_one(page, served):
+    open_file(page, served, "a,b\n1,2\n3,4\n")
+    direct(page, a=DOWN, b=UP)
+    grades_box(page).fill("no, yes")
+    for name, header, grades in (("mended.csv", "a,b", "no, yes"), ("other.csv", "a,c", "")):
+        link(page, "monograde").click()
+        choose(page, "Choose a file", name, f"{header}\n1,2\n3,5\n")
+        expect(page.get_by_label("Direction of a")).to_have_value(DOWN if grades else "Leave out")
+        expect(grades_box(page)).to_have_value(grades)
+
+
 def test_a_file_past_the_limit_is_refused_before_it_is_sent(page, served, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(200_000_001)

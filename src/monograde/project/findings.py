@@ -46,7 +46,7 @@ class RepairedCase(GradedCase):
 
 
 @dataclass(frozen=True)
-class Findings:
+class FileAudit:
     """The counts are those of `Audit`; the lists are cut short."""
 
     rows: int
@@ -61,7 +61,7 @@ class Findings:
     added: list[str]  # the columns that the repaired file has beyond the table's
 
 
-def findings(path: Path, spec: Spec, known: str) -> Findings:
+def findings(path: Path, spec: Spec, known: str) -> FileAudit:
     table, look = read_rows(path, spec, known)
     audit, ids = check(table, spec, known, limit=MOST_CHANGES), row_ids(table, spec)
 
@@ -77,7 +77,7 @@ def findings(path: Path, spec: Spec, known: str) -> Findings:
             for name in spec.columns
         ]
         worst.append(ClashingRows(GradedCase(**lower), GradedCase(**higher), columns))
-    return Findings(
+    return FileAudit(
         rows=audit.rows,
         graded=audit.graded,
         blank_rows=audit.blank_rows,

@@ -7,7 +7,7 @@ from monograde.project.store import transaction
 
 
 @dataclass(frozen=True)
-class Outline:
+class Listing:
     title: str  # the project's name
     source: str  # the name of its table's file, if that is known
     rows: int | None  # None in format 1
@@ -15,12 +15,12 @@ class Outline:
     grades: int
 
 
-def outline(path: Path) -> Outline:
+def outline(path: Path) -> Listing:
     with transaction(path) as store:
         edition, named = store.latest(), store.latest("name")
         assert edition and edition.table_id and edition.spec_id
         detail = store.table_detail(edition.table_id) or {}
-        return Outline(
+        return Listing(
             title=named.facts["name"] if named else path.stem,
             source=detail.get("source", ""),
             rows=detail.get("rows"),

@@ -135,6 +135,10 @@ def _as_measured(
         below = [stray for stray in strays if _step(stray) < 0]
         found = replace(found, values=_one_spelling([*below, *shown, *strays]))
     nearest = [_nearest(stray) if kind == "number" else None for stray in strays]
+    if "%" in (high or ""):  # a bare 15 is most likely 15%
+        nearest = [
+            f"{s}%" if s.isdecimal() else near for s, near in zip(strays, nearest, strict=True)
+        ]
     return replace(found, strays=list(map(Stray, strays, nearest)))
 
 

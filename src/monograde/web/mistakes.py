@@ -20,7 +20,7 @@ WORDINGS = {
         "Choose the row with the column names, or mend the file.",
         "Does the table begin with column names?",
     ),
-    "names": Wording("Give the file a first row of column names."),
+    "names": Wording("Give the file a first row of column names.", "Which column has no name?"),
     "repeated": Wording("Rename one of them in the file.", "Which of the two columns is meant?"),
     "encoding": Wording("Save the file as UTF-8.", "Which alphabet is this file written in?"),
     "decimal": Wording(
@@ -35,6 +35,7 @@ WORDINGS = {
     "id": Wording("Name the cases by another column, or number the rows."),
     "known": Wording("Leave that column out of the directions, or choose another for the grades."),
     "columns": Wording("Give the file that column, under the same name."),
+    "recover": Wording("Go back to a copy of it, or open it to save what is intact."),
     "upload": Wording("Choose it again."),
 }
 

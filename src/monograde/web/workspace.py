@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from monograde.errors import MonogradeError, ProjectError
 from monograde.project import Project
-from monograde.project.listing import Outline, outline
+from monograde.project.listing import Listing, outline
 from monograde.tables import Spec
 from monograde.web.mistakes import in_page_words
 from monograde.web.names import file_name
@@ -52,8 +52,14 @@ class Lanes:
 class ListedProject(BaseModel):
     name: str  # of its file
     changed: datetime
-    outline: Outline | None = None
+    outline: Listing | None = None
     fault: str = ""  # why it has no outline
+
+
+class Recovery(BaseModel):
+    name: str  # of the new file
+    saved: int  # entries
+    lost: int
 
 
 class Workspace:
@@ -72,13 +78,16 @@ class Workspace:
         return {path.name: path for path in found} | self._given
 
     def lanes(self, name: str) -> Lanes:
+        return self._lanes(self._path(name))
+
+    def _path(self, name: str) -> Path:
         """A name from a request is only ever looked up, and never joined to a path."""
         path = self._paths().get(name)
         if path is None:
             raise ProjectError(
                 f"There is no project {name} in {self.folder}.", remedy="Move it into that folder."
             )
-        return self._lanes(path)
+        return path
 
     def listing(self) -> list[ListedProject]:
         """The projects, the one changed last first. Only files that have changed are read."""
@@ -97,15 +106,27 @@ class Workspace:
         grid: bool = False,
     ) -> str:
         """Start a project in the first free file like TITLE or TITLE-2, and return its name."""
+        with self._new_file(title) as (path, number):
+            Project.init(path, table, spec, known=known, grid=grid, name=f"{title}{number}")
+        return path.name
+
+    def recover(self, name: str) -> Recovery:
+        """Copy all that is intact in a damaged project into a new file."""
+        damaged = self._path(name)
+        with self._new_file(f"{damaged.stem} recovered") as (path, _):
+            found = Project.recover(damaged, path)
+        return Recovery(name=path.name, saved=found["entries"], lost=len(found["lost"]))
+
+    @contextmanager
+    def _new_file(self, title: str) -> Iterator[tuple[Path, str]]:
+        """A free path in the folder, and the number that it needed, such as " 2"."""
         stem = file_name(title, "project")
         stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         with self._creating:
             paths = (self.folder / f"{stem}{SUFFIX}" for stem in stems)
             path = next(p for p in paths if not os.path.lexists(p) and p.name not in self._given)
-            number = path.stem.removeprefix(stem).replace("-", " ")
-            Project.init(path, table, spec, known=known, grid=grid, name=f"{title}{number}")
+            yield path, path.stem.removeprefix(stem).replace("-", " ")
             self._lanes.cache_clear()  # the name may be that of a project deleted since
-        return path.name
 
 
 def _listed(path: Path, changed_ns: int) -> ListedProject:

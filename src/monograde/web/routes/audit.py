@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Response
 
-from monograde.project.findings import Findings, findings, write_repair
+from monograde.project.findings import FileAudit, findings, write_repair
 from monograde.web.forms import GivenSpec, SpecForm
 from monograde.web.routes import Uploaded
 
@@ -14,7 +14,7 @@ ColumnName = Annotated[str, Body()]
 
 
 @router.post("")
-def audit(upload: Uploaded, spec: GivenSpec, known: ColumnName) -> Findings:
+def audit(upload: Uploaded, spec: GivenSpec, known: ColumnName) -> FileAudit:
     with upload.path() as path:
         return findings(path, spec, known)
 

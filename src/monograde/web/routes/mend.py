@@ -10,6 +10,7 @@ from monograde.project.methods.mending import Mended
 from monograde.project.previewing import Preview
 from monograde.web.forms import SpecForm
 from monograde.web.routes import Named, Served
+from monograde.web.workspace import Recovery
 
 router = APIRouter()
 
@@ -55,3 +56,8 @@ def rename(access: Named, title: Annotated[str, Body(embed=True)]) -> str:
     with access.asking() as project:
         project.rename(title)
         return project.name
+
+
+@router.post("/recovery")
+def recover(workspace: Served, name: str) -> Recovery:
+    return workspace.recover(name)

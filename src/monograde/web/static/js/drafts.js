@@ -19,6 +19,7 @@ export function keepDraft(key, draft) {
 
 export const emptyDraft = () => ({
   own: false, // it is that of a started project
+  inherited: false, // it was filled in for a file of another name
   title: "", // the project's name, if it was typed
   upload: null,
   file: {}, // how the file is read

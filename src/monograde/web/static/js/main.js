@@ -5,6 +5,7 @@ import { fill, h } from "./dom.js";
 import { panel } from "./notices.js";
 import { linkTo, openProject } from "./project.js";
 import { auditScreen } from "./screens/audit.js";
+import { damagedScreen } from "./screens/damaged.js";
 import { finishScreen } from "./screens/finish.js";
 import { gradeScreen } from "./screens/grade.js";
 import { gridScreen } from "./screens/grid.js";
@@ -51,7 +52,14 @@ function route() {
     if (place === "grid") return gridScreen();
     return startScreen(await get("start"), signal);
   };
-  fill(main, panel("div", draw, "Opening…"));
+  const damaged = (error) => {
+    if (error.details?.setting !== "recover") throw error;
+    return damagedScreen(decodeURIComponent(name));
+  };
+  fill(
+    main,
+    panel("div", () => draw().catch(damaged), "Opening…"),
+  );
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
 }

@@ -90,7 +90,7 @@ export function gridEditor(draft, { own = false, extra } = {}) {
     for (const [at, factor] of factors.entries()) {
       const [title, levels] = [titleOf(factor), declaredLevels(factor)];
       if (!title) throw new Error(`Name the factor whose levels are ${levels.join(", ")}.`);
-      if (levels.length < 2)
+      if (levels.length < (factor.was ? 1 : 2))
         throw new Error(`Give “${title}” at least two levels, with commas between them.`);
       if (factors.slice(0, at).some((other) => same(titleOf(other), title)))
         throw new Error(`Two factors are named “${title}”. Rename one.`);

@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { field, fill, h, select } from "../dom.js";
-import { among, emptyColumn, same, specOf, takeSpec } from "../drafts.js";
+import { among, emptyColumn, emptyDraft, same, specOf, takeSpec } from "../drafts.js";
 import { failure, notice } from "../notices.js";
 import { catchDrops, fileButton, questionView, Upload } from "../uploads.js";
 import { columnEditor } from "./column-editor.js";
@@ -62,6 +62,7 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
     top.ariaBusy = "false";
     if (found) dropVanishedLevels(found);
     preview = found && { ...found, name: upload?.name };
+    if (found && draft.inherited) settleInheritance();
     keepingFocus(element, () => {
       const view = found
         ? previewView(found, draft, upload ? { set, leaveOut } : {})
@@ -77,6 +78,14 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
     if (value === null) delete draft.file[setting];
     else draft.file[setting] = value;
     return reload();
+  }
+
+  /** Choices made for another file stay only if this one has all their columns. */
+  function settleInheritance() {
+    const fits =
+      ordered().length > 0 && draft.columns.every(({ kind, name }) => !kind || profileOf(name));
+    if (!fits) Object.assign(draft, emptyDraft(), { upload: draft.upload, file: draft.file });
+    draft.inherited = false;
   }
 
   function leaveOut(row) {
@@ -166,6 +175,15 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
     const wanted = ({ name, unique }) => unique || (draft.id !== null && same(name, draft.id));
     const names = preview.columns.filter(wanted).map(({ name }) => name);
     const lost = draft.id !== null && !among(names, draft.id);
+    const missed = lost && own ? draft.columns.find(({ name }) => same(name, draft.id))?.was : null;
+    const choose = (id) => {
+      draft.id = id;
+      if (!missed) return;
+      // The project's ids go on under another name, unless the old table had that column too.
+      for (const column of draft.columns) if (column.was === missed) column.was = null;
+      const column = draft.columns.find(({ name }) => name === id);
+      if (column) column.was ??= missed;
+    };
     const options = [
       [null, "None: number the rows"],
       ...names.map((name) => [name, name]),
@@ -174,10 +192,7 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
     const chosen =
       options.find(([name]) => name !== null && draft.id !== null && same(name, draft.id))?.[0] ??
       null;
-    return field(
-      "Column that names each case",
-      select(options, chosen, (id) => (draft.id = id)),
-    );
+    return field("Column that names each case", select(options, chosen, choose));
   }
 
   async function spec() {

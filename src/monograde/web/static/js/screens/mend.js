@@ -1,7 +1,15 @@
 // Set-up of a started project: the same form, with a look at what a change would do before it is saved.
 
 import { button, fill, h } from "../dom.js";
-import { emptyDraft, forgetDraft, keepDraft, savedDraft, takeSpec, titleOf } from "../drafts.js";
+import {
+  emptyDraft,
+  forgetDraft,
+  keepDraft,
+  same,
+  savedDraft,
+  takeSpec,
+  titleOf,
+} from "../drafts.js";
 import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
 import { changesView, nothingChanged } from "../parts/changes.js";
@@ -51,7 +59,10 @@ export async function mendScreen(project, { signal }) {
     return {
       spec: wanted,
       grades: draft.grades.map(({ was, name }) => [was, name.trim()]).filter(isRename),
-      columns: columns.map((column) => [column.was, titleOf(column)]).filter(isRename),
+      columns: columns
+        .filter(({ was, name, renamed }) => renamed?.trim() || !same(was, name))
+        .map((column) => [column.was, titleOf(column)])
+        .filter(isRename),
     };
   }
 

@@ -6,10 +6,11 @@ import { emptyDraft, forgetDraft, keepDraft, same, savedDraft } from "../drafts.
 import { beginGrading, specForm, titleField } from "../parts/spec-form.js";
 import { tableEditor, takeFile } from "../parts/table-editor.js";
 
-/** Open a file in the form at #/KEY. What was chosen for a file of this name is still there. */
+/** Open a file in the form at #/KEY. What was chosen for a file like it is still there. */
 export async function setUpFile(key, file) {
-  const before = savedDraft(key);
-  const draft = before && same(before.upload.name, file.name) ? before : emptyDraft();
+  const draft = { ...(savedDraft(key) ?? emptyDraft()) };
+  if (draft.upload && !same(draft.upload.name, file.name))
+    Object.assign(draft, { inherited: true, title: "", savedSpec: null });
   const brought = await takeFile(draft, file);
   keepDraft(key, draft);
   return brought;
