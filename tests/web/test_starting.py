@@ -1,5 +1,6 @@
 """Uploads, new projects and the wording of mistakes, without a browser."""
 
+import re
 import tempfile
 
 import pytest
@@ -9,6 +10,7 @@ from monograde.project import Project
 from monograde.project.store import Store
 from monograde.tables import Spec
 from monograde.web import uploads
+from monograde.web.app import STATIC
 from monograde.web.forms import SpecForm
 from monograde.web.mistakes import WORDINGS, for_the_page, in_page_words
 from tests.web.serving import GRADES
@@ -127,3 +129,9 @@ def test_every_part_of_a_spec_passes_through_the_form():
     entries = {"grades": GRADES, "id": "x", "columns": columns, "shares": {"low": 0.1}}
     spec = Spec.from_dict(entries | {"file": {"decimal": ",", "skip_rows": ["Total"]}})
     assert SpecForm.model_validate_json(SpecForm.of(spec).model_dump_json()).to_spec() == spec
+
+
+def test_the_pages_own_text_names_no_command():
+    commands = "|".join(path.stem for path in STATIC.parents[1].joinpath("cli").glob("*.py"))
+    text = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.*"))
+    assert not re.findall(rf"monograde (?:init|update|apply|export|{commands})\b|\[file\]", text)
