@@ -56,11 +56,12 @@ BROKEN = """() => {
     const scope = document.querySelector("dialog[open]") ?? document.body;
     const lines = (range) => new Set([...range.getClientRects()].map((r) => r.top | 0)).size;
     const [walker, range, broken] = [document.createTreeWalker(scope, 4), new Range(), []];
+    const words = /[$£€]?\\b\\d[\\d.,/:%]*\\d%?|\\b[a-z]{2,12}\\b/gi;
     while (walker.nextNode()) {
         const text = walker.currentNode, element = text.parentElement;
         if (element.closest("code, option, svg, .upright") || !element.checkVisibility()) continue;
         const whole = element.matches(".whole:not(.sentence)");
-        for (const word of text.data.matchAll(whole ? /.+/g : /[$£€]?\\b\\d[\\d.,/:%]*\\d%?/g)) {
+        for (const word of text.data.matchAll(whole ? /.+/g : words)) {
             range.setStart(text, word.index);
             range.setEnd(text, word.index + word[0].length);
             if (lines(range) > 1 && !element.closest(".sentence")) broken.push(word[0]);

@@ -1,10 +1,12 @@
 """Every screen with awkward tables, wide and narrow, light and dark."""
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.web.driving import button, go_to, question, settled, visit
+from tests.web.driving import button, go_to, press_and_wait, question, settled, visit
 from tests.web.looks import (
     BROKEN,
+    COVER,
     OUT_OF_REACH,
     RATINGS,
     WINDOWS,
@@ -15,7 +17,8 @@ from tests.web.looks import (
 )
 from tests.web.serving import make_project
 
-SCREENS = ["see/map", "see/curves", "resolve", "finish", "see/table"]
+FINISH = [f"finish/{view}" for view in ("results", "scorecard", "accuracy", "new", "team")]
+SCREENS = ["rules", "see/map", "see/curves", "resolve", *FINISH, "see/table"]
 
 
 def awkward_project(folder, columns):
@@ -24,6 +27,10 @@ def awkward_project(folder, columns):
     for id, grade in zip(project.ids, RATINGS, strict=False):
         project.answer(id, grade, by="Ann")
     project.answer(project.ids[0], "AA", by="Bob", note="A long-standing customer")
+    project.add_reasons(project.ids[5], raised_by=[table.columns[2]], by="Ann")
+    project.add_rule({table.columns[1]: 900_000, table.columns[4]: COVER[1]}, at_most="CC")
+    for grade in RATINGS[::3]:
+        project.answer(project.next(validate=True)["questions"][0]["id"], grade, validate=True)
     return project
 
 
@@ -38,6 +45,27 @@ def test_every_screen_with_25_columns_and_12_grades(page, served):
     check_looks(page)
     button(page, f"Explain or grade case {project.ids[0]}").click()
     question(page)
+    check_looks(page)
+
+
+def test_the_forms_with_long_names_and_values(page, served):
+    project = awkward_project(served.folder, 25)
+    question(visit(page, served))
+    press_and_wait(page, "4")
+    button(page, "Why?").click()
+    expect(button(page, "Save the reasons")).to_be_in_viewport()
+    check_looks(page)
+    visit(page, served, "rules")
+    for number, column in enumerate(list(project.spec.columns)[3:6:2], 1):
+        button(page, "Add a condition").click()
+        page.get_by_label(f"Column {number}").select_option(column)
+    page.get_by_label("Bound").select_option("at most")
+    expect(page.get_by_role("form").locator(".notice").first).to_be_visible()
+    settled(page)
+    check_looks(page)
+    visit(page, served, "finish/new")
+    button(page, "Grade this case").click()
+    expect(page.locator(".verdict")).to_be_visible()
     check_looks(page)
 
 

@@ -89,7 +89,7 @@ def test_the_table_pages_sorts_filters_explains_and_grades(page, served):
 
 def test_a_new_case_is_graded_and_not_saved(page, served, project):
     project.answer("3-3", "high")
-    visit(page, served, "finish")
+    visit(page, served, "finish/new")
     page.get_by_label("a", exact=True).fill("plenty")
     page.keyboard.press("Enter")
     expect(page.get_by_text("is not a number")).to_be_visible()
@@ -128,8 +128,9 @@ def test_html_stays_text_and_every_screen_is_labelled_and_fits_a_phone(page, ser
         assert page.evaluate(unlabelled) == []
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
+    project.add_rule({html("column"): levels[1], "b": 4}, at_least=grades[1], note=html("note"))
     visit(page, served, "finish")
-    for step in STEPS:
+    for step in [*STEPS[:-1], "rules", "finish/scorecard", "finish/new", "finish"]:
         go_to(page, f"#/project/{project.path.name}/{step}")
         check()
 

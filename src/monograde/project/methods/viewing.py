@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from monograde.errors import ProjectError, StaleError
 from monograde.project.methods.base import Opened
-from monograde.project.results import Logged
+from monograde.project.results import Logged, Questions
 
 if TYPE_CHECKING:
     from monograde.project.views import curves, history, maps, paging, screens
@@ -42,13 +42,13 @@ class Viewing(Opened):
 
         return typed.understood(self._now.edition, values)
 
-    def turn(self, *, review: bool = False, by: str | None = None) -> screens.Turn:
-        """The question that `next` gives, the progress, and the step that `by` could undo."""
-        from monograde.project import asking
+    def turn(
+        self, asked: Questions, *, by: str | None = None, review: bool = False
+    ) -> screens.Turn:
+        """The first question that `next` gave, the progress, and the step that `by` could undo."""
         from monograde.project.views import screens
 
-        now = self._now
-        return screens.turn(now, asking.questions(now, 1, review), by, review)
+        return screens.turn(self._cache, asked, by, review)
 
     def step(self, entry: int) -> history.Step:
         """An entry of the log, with what it changed or took back."""

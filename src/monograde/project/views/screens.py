@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from monograde.handover.export import COLUMNS, free_names
+from monograde.handover.scorecard import Outline as Outline
 from monograde.learning import slips
 from monograde.project import describing
 from monograde.project.cache import Cache

@@ -1,51 +1,131 @@
-"""Finish: downloads, and the grade of a new case."""
+"""Finish: the scorecard, downloads, new cases, and question sheets."""
 
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Body, Response
+from pydantic import BaseModel, Field
 
+from monograde.errors import ProjectError
 from monograde.project import Project
-from monograde.project.results import Explanation
-from monograde.web.routes import Named
+from monograde.project.measures import Validation
+from monograde.project.results import Explanation, Written
+from monograde.project.team.results import Dealt, Imported
+from monograde.project.views.screens import Outline
+from monograde.web.routes import Named, Uploaded
 from monograde.web.routes.results import AsReturned
 
 router = APIRouter(route_class=AsReturned)
 
-File = Literal[
-    "graded.xlsx", "graded.csv", "rules.txt", "rules.sql", "rules.json", "report.html", "spec.toml"
-]
+MOST_SHEET_QUESTIONS = 1_000
+
+Format = Literal["xlsx", "csv"]
+Settings = Annotated[dict[str, Any], Body(default_factory=dict)]  # of one file, as in a spec
+
+# Each download, and how a project writes it to a path.
+FILES: dict[str, Callable[[Project, Path], object]] = {
+    "graded.xlsx": Project.export,
+    "graded.csv": Project.export,
+    "report.html": Project.report,
+    "scorecard.xlsx": Project.scorecard,
+    "scorecard.txt": Project.scorecard,
+    "scorecard.json": Project.scorecard,
+    "scorecard-sqlite.sql": lambda project, path: project.scorecard(path, dialect="sqlite"),
+    "scorecard-duckdb.sql": lambda project, path: project.scorecard(path, dialect="duckdb"),
+    "scorecard-postgres.sql": lambda project, path: project.scorecard(path, dialect="postgres"),
+    "rules.txt": lambda project, path: path.write_text(project.rules().text(), "utf-8"),
+    "rules.sql": lambda project, path: path.write_text(project.rules().sql(), "utf-8"),
+    "rules.json": lambda project, path: path.write_text(project.rules().json(), "utf-8"),
+    "spec.toml": lambda project, path: path.write_text(project.spec.to_toml(), "utf-8"),
+}
+
+
+class Deal(BaseModel):
+    graders: Annotated[list[str], Field(min_length=1)]
+    n: Annotated[int, Field(ge=1, le=MOST_SHEET_QUESTIONS)]
+    format: Format = "xlsx"
+
+
+@contextmanager
+def _private(name: str) -> Iterator[Path]:
+    """A path in a folder that is removed afterwards."""
+    with TemporaryDirectory(prefix="monograde-") as folder:
+        yield Path(folder, name)
+
+
+def _attachment(path: Path) -> Response:
+    """The page names the download itself."""
+    headers = {"Content-Disposition": "attachment"}
+    return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
 
 
 @router.get("/files/{file}")
-def download(access: Named, file: File) -> Response:
+def download(access: Named, file: str) -> Response:
+    if file not in FILES:
+        raise ProjectError(f"There is no download {file!r}.")
+    with access.viewing() as project, _private(file) as path:
+        FILES[file](project, path)
+        return _attachment(path)
+
+
+@router.get("/scorecard")
+def scorecard(access: Named) -> Outline:
     with access.viewing() as project:
-        content = _content(project, file)
-    headers = {"Content-Disposition": f'attachment; filename="{file}"'}
-    return Response(content, headers=headers, media_type="application/octet-stream")
+        return project.scorecard().outline()
 
 
-def _content(project: Project, file: File) -> str | bytes:
-    match file:
-        case "spec.toml":
-            return project.spec.to_toml()
-        case "rules.txt":
-            return project.rules().text()
-        case "rules.sql":
-            return project.rules().sql()
-        case "rules.json":
-            return project.rules().json()
-    with TemporaryDirectory(prefix="monograde-") as folder:
-        path = Path(folder, file)
-        if file == "report.html":
-            project.report(path)
-        else:
-            project.export(path)
-        return path.read_bytes()
+@router.get("/validation")
+def validation(access: Named) -> Validation:
+    with access.viewing() as project:
+        return project.validation()
+
+
+@router.get("/graders")
+def graders(access: Named) -> list[Any]:
+    with access.viewing() as project:
+        return project.graders()
 
 
 @router.post("/trials")
 def trial(access: Named, values: Annotated[dict[str, str | None], Body(embed=True)]) -> Explanation:
     with access.viewing() as project:
         return project.spelt(project.grade_case(project.understood(values)))
+
+
+@router.post("/gradings")
+def grade_file(access: Named, upload: Uploaded, file: Settings) -> Written:
+    """The counts alone. No graded copy is kept."""
+    with access.viewing() as project, upload.path() as table, _private("graded.parquet") as out:
+        return project.apply(table, out, file=file)
+
+
+@router.post("/gradings/{format}")
+def graded_file(access: Named, upload: Uploaded, file: Settings, format: Format) -> Response:
+    with access.viewing() as project, upload.path() as table, _private(f"graded.{format}") as out:
+        project.apply(table, out, file=file)
+        return _attachment(out)
+
+
+@router.post("/deals")
+def write_sheets(access: Named, deal: Deal) -> Response:
+    """One grader's sheet, or an archive with a sheet for each of several."""
+    with access.viewing() as project, _private("sheets") as folder:
+        dealt = project.next(deal.n, graders=deal.graders, out=folder, format=deal.format)
+        sheets = cast(Dealt, dealt)["sheets"]
+        if not sheets:
+            raise ProjectError("No question is left to ask.")
+        if len(deal.graders) == 1:
+            return _attachment(Path(sheets[0]["path"]))
+        return _attachment(Path(shutil.make_archive(str(folder), "zip", folder)))
+
+
+@router.post("/sheets")
+def read_sheet(
+    access: Named, upload: Uploaded, by: Annotated[str | None, Body()] = None
+) -> Imported:
+    with access.asking() as project, upload.path() as path:
+        return project.answer_from(path, by=by)

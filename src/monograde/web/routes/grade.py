@@ -29,6 +29,7 @@ class Answer(Skip):
     grade: tuple[str, str]  # the two ends of a range, or one grade twice
     peeked: bool = False
     replaces: int | None = None
+    validating: bool = False
 
 
 class Reasons(BaseModel):
@@ -52,9 +53,11 @@ def layout(access: Named) -> Scales:
 
 
 @router.get("/next")
-def next_question(access: Named, review: bool = False, by: str | None = None) -> Turn:
+def next_question(
+    access: Named, review: bool = False, validate: bool = False, by: str | None = None
+) -> Turn:
     with access.asking() as project:
-        return project.turn(review=review, by=by)
+        return project.turn(project.next(review=review, validate=validate), by=by, review=review)
 
 
 @router.get("/case")
@@ -84,7 +87,8 @@ def claim(access: Named, by: Annotated[str, Body(embed=True)]) -> Claimed:
 @router.post("/answers")
 def answer(access: Named, given: Answer) -> Recorded:
     with access.asking() as project:
-        return project.answer(**given.model_dump(), keep_reasons=True)
+        details = given.model_dump(exclude={"validating"})
+        return project.answer(**details, validate=given.validating, keep_reasons=True)
 
 
 @router.post("/reasons")
@@ -110,5 +114,5 @@ def undo(access: Named, given: Undo) -> Step:
     with access.asking() as project:
         if given.last:
             project.check_last_step(given.entry, given.by)
-        project.undo(given.entry, by=given.by)
+        project.undo(given.entry, by=given.by, whole_step=given.last)
         return project.step(given.entry)

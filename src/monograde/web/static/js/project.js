@@ -1,6 +1,6 @@
 // An open project: what the server says about it, and requests and links that concern it.
 
-import { get, getFile, post } from "./api.js";
+import { get, getFile, post, postForFile } from "./api.js";
 import { Grades } from "./grades.js";
 
 export const linkTo = (name, step = "grade") => `#/project/${encodeURIComponent(name)}/${step}`;
@@ -28,5 +28,6 @@ export async function openProject(name) {
     get: (path, query) => get(`${base}/${path}`, { ...query, edition }).catch(outdated),
     getFile: (path) => getFile(`${base}/${path}`),
     post: (path, body) => post(`${base}/${path}?edition=${edition}`, body),
+    postForFile: (path, body) => postForFile(`${base}/${path}?edition=${edition}`, body),
   };
 }

@@ -18,3 +18,5 @@ export const when = (time) =>
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;

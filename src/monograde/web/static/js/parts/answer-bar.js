@@ -166,7 +166,7 @@ export class AnswerBar {
     const { grades } = this.project;
     const named = [grades.names[low], grades.names[high]];
     const peeked = peeks.has(this.project, this.shown.id);
-    const answer = { grade: named, peeked, replaces: this.replaces, validate: this.validate };
+    const answer = { grade: named, peeked, replaces: this.replaces, validating: this.validate };
     this.#save("answers", answer, `Your answer “${grades.words(named)}”`);
   }
 

@@ -77,7 +77,7 @@ export function comparison(lowerHeading, higherHeading, columns) {
     return h(
       differs(pair) ? "li.differs" : "li",
       whole(pair.lower),
-      h("span.column", pair.column, " ", mark),
+      h("span.compared", pair.column, " ", mark),
       whole(pair.higher),
     );
   };
@@ -89,7 +89,7 @@ export function comparison(lowerHeading, higherHeading, columns) {
     h(
       "ul",
       (folded ? columns.filter(differs) : columns).map(row),
-      folded && h("li", h("span.column", `equal in ${count(equal, "column")}`)),
+      folded && h("li", h("span.compared", `equal in ${count(equal, "column")}`)),
     ),
   );
 }

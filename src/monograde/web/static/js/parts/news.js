@@ -17,7 +17,7 @@ export function savedNews(project, saved) {
   }
   const said = `Case ${id}: ${project.grades.words(saved.grade)}`;
   const dropped = saved.reasons_dropped ? " The earlier reasons no longer count." : "";
-  const news = (headline, detail) => ({ headline, detail, entry, clash, answer: !clash && saved });
+  const news = (headline, detail) => ({ headline, detail, entry, clash, answer: saved });
   if (clash) return news("Saved, but it clashes.", [`${said}. `, compare(project)]);
   if (earlier === saved.grade) return news("Confirmed.", `${said}, as before.`);
   if (earlier)
@@ -66,7 +66,7 @@ export function newsView(project, changed, { floating = false, opening = null } 
     const explain = () =>
       openReasons(project, news.answer, (saved) => changed(reasonsNews(project, saved)));
     const undo = action(problem, "Nothing was undone.", async () =>
-      changed(await undoStep(project, news.entry)),
+      changed(await undoStep(project, news.entry, { last: true })),
     );
     const offers = [
       news.answer &&

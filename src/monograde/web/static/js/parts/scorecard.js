@@ -27,7 +27,7 @@ export function scorecardView(project) {
   const card = panel("section.card.stack.loose", async () =>
     outlineView(project, await project.get("scorecard")),
   );
-  return h("div.halves.uneven", card, downloadsView(project, FORMS));
+  return h("div.halves.scorecard", card, downloadsView(project, FORMS));
 }
 
 function outlineView(

@@ -1,83 +1,89 @@
-// Finish: the downloads, the rules, and a new case to try.
+// Finish: the results, the scorecard, the measured accuracy, new cases, and work with others.
 
-import { button, fill, h, saveAs } from "../dom.js";
-import { action, notice, panel } from "../notices.js";
+import { h, heading, tabs } from "../dom.js";
+import { notice, panel } from "../notices.js";
+import { otherFileView } from "../parts/other-file.js";
+import { downloadsView, renamedView } from "../parts/downloads.js";
 import { adviceView } from "../parts/outlook.js";
 import { progressBar } from "../parts/progress.js";
+import { scorecardView } from "../parts/scorecard.js";
+import { sharesView } from "../parts/shares.js";
+import { teamView } from "../parts/team.js";
 import { trialView } from "../parts/trial.js";
-import { stem } from "../project.js";
+import { validationView } from "../parts/validation.js";
 import { count } from "../words.js";
 
-const DOWNLOADS = [
-  [
-    "The graded table",
-    "Your rows as they came, with each grade and where it came from.",
-    { "graded.xlsx": "Excel", "graded.csv": "CSV" },
-  ],
-  [
-    "The rules",
-    "The grading as if-then rules, to read or to build into a system.",
-    { "rules.txt": "Text", "rules.sql": "SQL", "rules.json": "JSON" },
-  ],
-  [
-    "The report",
-    "One page with the progress, the checks and the plots, to pass on.",
-    { "report.html": "HTML" },
-  ],
-  [
-    "The spec",
-    "Your grades and column orders, to use with another table.",
-    { "spec.toml": "TOML" },
-  ],
-];
+const LABELS = {
+  results: "Results",
+  scorecard: "Scorecard",
+  accuracy: "Accuracy",
+  new: "New cases",
+  team: "Team",
+};
+const VIEWS = {
+  results: resultsView,
+  scorecard: scorecardView,
+  accuracy: validationView,
+  new: (project, signal) => [otherFileView(project, signal), trialView(project)],
+  team: teamView,
+};
 
-export function finishScreen(project) {
-  const standing = panel("section.card.stack", async () => {
-    const outlook = await project.get("status");
-    const { clashes } = outlook;
-    const resolve = h("a", { href: project.link("resolve") }, "Compare the answers");
-    return [
-      h("h2", "Where it stands"),
-      progressBar(outlook),
-      h("div.stack.tight", adviceView(outlook)),
-      clashes > 0 &&
-        notice(
-          "warn",
-          `${count(clashes, "clash", "clashes")} unresolved.`,
-          "Answers in a clash settle nothing.",
-          resolve,
-        ),
-      h("p.small.soft", "Every answer is saved in ", h("code", project.path)),
-    ];
-  });
+export function finishScreen(project, { view, signal }) {
+  const current = Object.hasOwn(VIEWS, view) ? view : "results";
+  const views = tabs(LABELS, current, (name) => project.link(`finish/${name}`));
   return h(
     "div.stack.loose",
-    h("h1", "Take the results with you"),
-    h("div.halves", downloadsView(project), standing),
-    trialView(project),
+    h("div.line.spread", h("h1", "Take the results with you"), views),
+    VIEWS[current](project, signal),
   );
 }
 
-function downloadsView(project) {
-  const problem = h("div.slot");
-
-  async function download(file) {
-    fill(problem, h("p.waiting", { role: "status" }, "Preparing the file…"));
-    saveAs(await project.getFile(`files/${file}`), `${stem(project.name)}-${file}`);
-    fill(problem);
-  }
-
-  const item = ([title, text, files], place) => {
-    const link = ([file, label], index) => {
-      const onclick = action(problem, "Nothing was downloaded.", () => download(file));
-      const style = place + index === 0 ? ".primary" : "";
-      return button(style, label, onclick, { "aria-label": `${title} as ${label}` });
-    };
-    return h(
-      "li.download",
-      h("div", h("h3", title), h("p.soft.small", text)),
-      h("div.line", Object.entries(files).map(link)),
-    );
-  };
-  return h("section.card.stack", h("h2", "Download"), h("ul.list", DOWNLOADS.map(item)), problem);
+function resultsView(project) {
+  const standing = panel("div.stack.loose", async () => {
+    const status = await project.get("status");
+    const resolve = h("a", { href: project.link("resolve") }, "Resolve them");
+    const unresolved = `${count(status.clashes, "clash", "clashes")} unresolved.`;
+    return [
+      h(
+        "section.card.stack",
+        heading("Where it stands"),
+        progressBar(status),
+        h("div.stack.tight", adviceView(status)),
+        status.clashes > 0 &&
+          notice(
+            "warn",
+            unresolved,
+            status.clash_message ?? "Answers in a clash settle nothing.",
+            resolve,
+          ),
+        h("p.small.soft", "Every answer is saved in ", h("code", project.path)),
+      ),
+      sharesView(project, status),
+    ];
+  });
+  return h("div.halves", downloadsView(project, downloads(project)), standing);
 }
+
+const downloads = (project) => [
+  {
+    title: "The graded table",
+    text: "Your rows as they came, with each grade and where it came from.",
+    files: { "graded.xlsx": "Excel", "graded.csv": "CSV" },
+    remark: renamedView(project.renamed),
+  },
+  {
+    title: "The report",
+    text: "One page with the scorecard, the checks and the plots, to pass on.",
+    files: { "report.html": "HTML" },
+  },
+  {
+    title: "The rules",
+    text: "What follows for certain from the answers, as if-then rules.",
+    files: { "rules.txt": "Text", "rules.sql": "SQL", "rules.json": "JSON" },
+  },
+  {
+    title: "The spec",
+    text: "Your grades and column orders, to use with another table.",
+    files: { "spec.toml": "Spec file" },
+  },
+];

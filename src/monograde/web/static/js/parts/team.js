@@ -1,0 +1,152 @@
+// Working with others: how the graders agree, and question sheets that go out and come back.
+
+import { field, fill, h, heading, saveAs, scroller, select } from "../dom.js";
+import { action, notice, panel } from "../notices.js";
+import { Upload, dropZone } from "../uploads.js";
+import { count, interval, listed, number, percent } from "../words.js";
+
+const FORMATS = [
+  ["xlsx", "Excel"],
+  ["csv", "CSV"],
+];
+const UNMATCHED_SHOWN = 10;
+
+export function teamView(project, signal) {
+  const graders = panel("div", async () => gradersView(await project.get("graders")));
+  const lead = "Graders are compared on the cases that more than one of them has answered.";
+  return [
+    h("section.card.stack", heading("The graders", lead), graders),
+    h("div.halves", dealView(project), returnView(project, signal, graders.refresh)),
+  ];
+}
+
+function gradersView(graders) {
+  if (graders.length === 0) return h("p.soft", "Nobody has answered yet.");
+  const row = ({ by, answers, compared, agreed, agreement, lean, message }) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, by ?? "No name"),
+      h("td", number(answers)),
+      h(
+        "td.whole",
+        agreement
+          ? [
+              h("b", percent(agreement.share)),
+              h("span.soft", ` (${interval(agreement)}), ${agreed} of ${compared}`),
+            ]
+          : "–",
+      ),
+      h("td.remark", lean && [h("span.badge.warn", `leans ${lean}`), " "], message),
+    );
+  const top = ["Grader", "Answers", "Agreement", "In words"].map((name) =>
+    h("th", { scope: "col" }, name),
+  );
+  return scroller("Graders", h("table", h("thead", h("tr", top)), h("tbody", graders.map(row))));
+}
+
+function dealView(project) {
+  const names = h("input", { required: true, autocomplete: "off", placeholder: "Ann, Bob" });
+  const size = h("input", { type: "number", required: true, min: 1, max: 1000, value: 20 });
+  const result = h("div.slot", { role: "status" });
+  let format = "xlsx";
+
+  const onsubmit = action(result, "No sheet was written.", async () => {
+    const graders = names.value
+      .split(/[,;]/)
+      .map((name) => name.trim())
+      .filter(Boolean);
+    if (graders.length === 0) throw new Error("Name at least one grader.");
+    const file = await project.postForFile("deals", { graders, n: size.valueAsNumber, format });
+    const ending = graders.length > 1 ? ".zip" : `-${graders[0]}.${format}`;
+    saveAs(file, `${project.title}-questions${ending}`);
+    fill(
+      result,
+      notice(
+        "",
+        `Written for ${listed(graders)}.`,
+        "Each fills in the column of grades, and sends the sheet back.",
+      ),
+    );
+  });
+
+  return h(
+    "form.card.stack",
+    { onsubmit, "aria-label": "Write question sheets" },
+    heading("Write question sheets", "Each grader gets other cases, and a few that all share."),
+    field("Graders, with commas between them", names),
+    h(
+      "div.form-grid",
+      field("Questions on each sheet", size),
+      field(
+        "Format",
+        select(FORMATS, format, (chosen) => (format = chosen)),
+      ),
+    ),
+    h("div", h("button.primary", "Download the sheets")),
+    result,
+  );
+}
+
+function returnView(project, signal, onRead) {
+  const by = h("input", { autocomplete: "off" });
+  const result = h("div.slot.stack.snug", { role: "status" });
+
+  async function onfile(file) {
+    fill(result, h("p.waiting", "Reading…"));
+    try {
+      const upload = await Upload.of(file);
+      const read = await upload.use((id) =>
+        project.post("sheets", { upload: id, by: by.value.trim() || null }),
+      );
+      fill(result, importedView(project, file.name, read));
+      onRead();
+    } catch (error) {
+      fill(result);
+      throw error;
+    }
+  }
+
+  return h(
+    "section.card.stack",
+    heading("Read answers", "Reading the same file twice adds nothing."),
+    dropZone({
+      title: "Drop a filled-in sheet",
+      text: "Or a colleague’s project file.",
+      signal,
+      onfile,
+    }),
+    field("Grader, for answers that name none (optional)", by),
+    result,
+  );
+}
+
+function importedView(project, name, read) {
+  const facts = [
+    read.revised > 0 && `${number(read.revised)} of them changed an earlier grade.`,
+    read.reasons + read.rules > 0 &&
+      `With them came ${count(read.reasons, "reason")} and ${count(read.rules, "rule")}.`,
+    read.unnamed_as && `Those without a name are under “${read.unnamed_as}”.`,
+    read.repeated > 0 && `${count(read.repeated, "was", "were")} recorded already.`,
+    read.outdated > 0 && `${count(read.outdated, "was", "were")} changed or undone here since.`,
+    read.blank > 0 && `${count(read.blank, "line")} had no grade.`,
+    read.undone_there.length > 0 &&
+      `${count(read.undone_there.length, "answer")} that came earlier are undone in that project, but stand here.`,
+  ];
+  const { clashes } = read.progress;
+  const resolve =
+    clashes > 0 &&
+    h("a", { href: project.link("resolve") }, `${count(clashes, "clash", "clashes")} to resolve`);
+  const unmatched = read.unmatched
+    .slice(0, UNMATCHED_SHOWN)
+    .map(({ what, cause }) => `${what}: ${cause}`);
+  return [
+    notice(
+      "",
+      `${count(read.recorded, "answer")} recorded from ${name}.`,
+      facts.filter(Boolean).join(" "),
+      resolve,
+    ),
+    unmatched.length > 0 &&
+      notice("warn", `${number(read.unmatched.length)} left out.`, `\n${unmatched.join("\n")}`),
+  ];
+}
