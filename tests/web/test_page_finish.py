@@ -1,14 +1,15 @@
 """The jobs of Finish from an empty folder, checked in a download or after a restart."""
 
+import json
 import sqlite3
 import zipfile
 
 import polars as pl
 from playwright.sync_api import expect
-from tests.web.starting import UP, choose, direct, open_file, start
+from tests.web.starting import UP, choose, direct, open_file, refusal, start
 
-from monograde import Project, Scorecard
-from tests.web.driving import button, download, grade, link, question, settled
+from monograde import Project, Scorecard, Spec
+from tests.web.driving import button, download, grade, link, question, settled, visit
 from tests.web.serving import GRADES, answers_in
 
 ROWS = [(pay, years) for pay in range(10, 70, 10) for years in range(1, 6)]
@@ -171,3 +172,36 @@ def test_a_colleagues_project_is_read_under_its_names(page, served, tmp_path):
     choose(page, "Choose a file", other.path.name, other.path.read_bytes())
     expect(page.get_by_text("1 answer recorded from bob.monograde.")).to_be_visible()
     assert (answers_in(project), project.history()[-1]["by"]) == ([("1", "low")], "Bob")
+
+
+def test_a_decision_table_shows_its_definitions_and_is_downloaded_once_finished(
+    page, served, tmp_path
+):
+    spec = Spec.from_dict({"grades": GRADES, "columns": {"harm": ["small", "large"]}})
+    made = Project.init(tmp_path / "made.monograde", None, spec)
+    made.answer(1, "low"), made.answer(2, "high")
+    made.export(tmp_path / "made.json", format="ssvc")
+    table = json.loads((tmp_path / "made.json").read_text())
+    for point in table["decision_points"].values():
+        for value in point["values"]:
+            value["definition"] = f"What {value['name']} means."
+    (tmp_path / "policy.json").write_text(json.dumps(table))
+    Project.init(served.folder / "square.monograde", tmp_path / "policy.json", None, grid=True)
+
+    id = question(visit(page, served))
+    expect(page.locator(".meaning")).to_have_text(f"What {made.values(id)['harm']} means.")
+    finish(page, "Results")
+    button(page, "The decision table as CSV").click()
+    expect(refusal(page)).to_contain_text("Nothing was downloaded.")
+    link(page, "Grade").click()
+    while page.get_by_text("Nothing left to ask").is_hidden():
+        grade(page, ["low", "high"][int(question(page)) - 1])
+    finish(page, "Results")
+    assert pl.read_csv(download(page, "The decision table as CSV")).rows() == [
+        ("small", "low"),
+        ("large", "high"),
+    ]
+    assert (
+        json.loads(download(page, "The decision table as SSVC").read_text())["mapping"]
+        == table["mapping"]
+    )

@@ -5,7 +5,7 @@ from typing import TypedDict
 from monograde.handover.export import COLUMNS, free_names
 from monograde.handover.scorecard import Outline as Outline
 from monograde.learning import slips
-from monograde.project import describing
+from monograde.project import decisions, describing
 from monograde.project.cache import Cache
 from monograde.project.results import Clash, Logged, Progress, Questions
 from monograde.project.views.cases import ShownCase, shown_case, spelt
@@ -25,6 +25,8 @@ class Scales(TypedDict):
     path: str
     grades: list[str]
     grid: bool
+    decision_table: bool  # whether it can be exported as one, once finished
+    definitions: decisions.Definitions
     columns: list[ShownColumn]
     renamed: dict[str, str]  # columns of an export whose usual name the table has taken
 
@@ -61,6 +63,8 @@ def layout(cache: Cache, title: str) -> Scales:
         path=str(cache.path),
         grades=list(edition.spec.grades),
         grid=is_grid(edition),
+        decision_table=decisions.is_grid(cache),
+        definitions=decisions.definitions(cache),
         columns=[axis.shown for axis in axes(edition).values()],
         renamed={usual: name for usual, name in names.items() if name != usual},
     )

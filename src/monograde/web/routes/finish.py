@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, cast
@@ -30,13 +31,16 @@ Settings = Annotated[dict[str, Any], Body(default_factory=dict)]  # of one file,
 FILES: dict[str, Callable[[Project, Path], object]] = {
     "graded.xlsx": Project.export,
     "graded.csv": Project.export,
+    "decisions.xlsx": partial(Project.export, format="decision-table"),
+    "decisions.csv": partial(Project.export, format="decision-table"),
+    "ssvc.json": partial(Project.export, format="ssvc"),
     "report.html": Project.report,
     "scorecard.xlsx": Project.scorecard,
     "scorecard.txt": Project.scorecard,
     "scorecard.json": Project.scorecard,
-    "scorecard-sqlite.sql": lambda project, path: project.scorecard(path, dialect="sqlite"),
-    "scorecard-duckdb.sql": lambda project, path: project.scorecard(path, dialect="duckdb"),
-    "scorecard-postgres.sql": lambda project, path: project.scorecard(path, dialect="postgres"),
+    "scorecard-sqlite.sql": partial(Project.scorecard, dialect="sqlite"),
+    "scorecard-duckdb.sql": partial(Project.scorecard, dialect="duckdb"),
+    "scorecard-postgres.sql": partial(Project.scorecard, dialect="postgres"),
     "rules.txt": lambda project, path: path.write_text(project.rules().text(), "utf-8"),
     "rules.sql": lambda project, path: path.write_text(project.rules().sql(), "utf-8"),
     "rules.json": lambda project, path: path.write_text(project.rules().json(), "utf-8"),

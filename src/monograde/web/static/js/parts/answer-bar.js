@@ -24,11 +24,16 @@ export class AnswerBar {
   constructor(project, shown, { onSaved, replaces = null, validate = false, tools = [] }) {
     Object.assign(this, { project, shown, onSaved, replaces, validate });
     const { grades } = project;
+    const meanings = new Map(Object.entries(project.definitions.grades));
     this.buttons = grades.names.map((name, grade) => {
       const key = grades.keys[grade];
       const keys = needsEnter(key, grades.keys) ? `${key}↵` : key;
       const cap = keys !== name && h("kbd", { "aria-hidden": "true" }, keys);
-      const attributes = { "aria-keyshortcuts": key.length === 1 && key, "aria-disabled": "true" };
+      const attributes = {
+        "aria-keyshortcuts": key.length === 1 && key,
+        "aria-disabled": "true",
+        title: meanings.get(name),
+      };
       return grades.tint(
         button("", [cap, h("span", name)], () => this.#choose(grade), attributes),
         grade,

@@ -15,16 +15,21 @@ export function caseView(project, { values, carried }) {
   const ends = dense
     ? h("div.ends", `${values.length} columns. The further right a mark, the higher the grade.`)
     : h("div.ends", h("span", "← lower grade"), h("span", "higher grade →"));
-  const valueView = (column, index) =>
-    h(
+  const valueView = (column, index) => {
+    const { text } = values[index];
+    const defined = project.definitions.columns[column.name];
+    const meaning = defined?.levels?.[text];
+    return h(
       "div.value",
       h(
         "div.value-label",
-        h("div.value-name", column.name),
-        h("div.value-text", whole(values[index].text)),
+        h("div.value-name", { title: defined?.definition }, column.name),
+        h("div.value-text", whole(text)),
       ),
       (dense ? bareScale : scale)(column, values[index]),
+      typeof meaning === "string" && h("p.meaning.soft.small", meaning),
     );
+  };
   return [
     carried.length > 0 &&
       h(

@@ -2,7 +2,8 @@
 
 import { h } from "../dom.js";
 import { percent } from "../words.js";
-import { caseName, comparison } from "./case.js";
+import { comparison } from "./case.js";
+import { claimView, clashView } from "./clash.js";
 import { signed } from "./steps.js";
 
 /** The grade, where it comes from, and the case's own answers. */
@@ -20,32 +21,39 @@ export function verdictView({ grades }, { grade, source, confidence, clash, answ
   );
 }
 
-/** Whatever else accounts for the grade. */
-export function groundsView(project, why) {
-  return why.source !== "answered" && boundsView(project, why);
+/** What else accounts for the grade, in the server's own sentences, with the cases side by side. */
+export function groundsView(project, { summary, clashes, floor, ceiling }) {
+  const parts = [
+    summary.length > 0 &&
+      h(
+        "div.stack.tight",
+        summary.map((sentence) => h("p", sentence)),
+      ),
+    clashes.length > 0 && h("section.stack.tight", clashView(project, clashes[0])),
+    boundViews(project, { floor, ceiling }),
+  ];
+  return parts.flat().some(Boolean) && h("div.stack", parts);
 }
 
-export function boundsView(project, { lowest, highest, floor, ceiling, source, grade }) {
+/** The bounds alone, without the estimate. */
+export function boundsView(project, why) {
   const { grades } = project;
-  const [low, high, given] = [lowest, highest, grade].map((name) => grades.names.indexOf(name));
-  const span = grades.chips([lowest, highest]);
-  let lead = ["The answers so far leave it ", span];
-  if (low === 0 && high === grades.names.length - 1) {
-    lead = "The answers so far leave every grade open for this case.";
-  } else if (source === "estimated" && (low === high || given < low || given > high)) {
-    lead = [
-      "Taken strictly, the answers would make it ",
-      span,
-      ". They vary too much to rely on that, so its grade is estimated.",
-    ];
-  }
-  const other = (bound) => [h("span", caseName(bound.id)), grades.chip(bound.grade)];
-  return h(
-    "div.stack",
-    h("p", lead),
-    floor && side(`At least ${lowest}`, comparison(other(floor), "This case", floor.columns)),
-    ceiling && side(`At most ${highest}`, comparison("This case", other(ceiling), ceiling.columns)),
-  );
+  const ends = [why.floor?.grade ?? grades.names[0], why.ceiling?.grade ?? grades.names.at(-1)];
+  const lead =
+    why.floor || why.ceiling
+      ? ["The answers so far leave it ", grades.chips(ends)]
+      : "No other case bounds this one so far.";
+  return h("div.stack", h("p", lead), boundViews(project, why));
 }
 
-const side = (title, table) => h("section.stack.tight", h("h3", title), table);
+function boundViews(project, { floor, ceiling }) {
+  const view = (bound, order) => {
+    const other = claimView(project, { ...bound.answers.at(-1), grade: bound.grade });
+    const pair = comparison(...order([other, "This case"]), bound.columns);
+    return h("section.stack.tight", h("p.soft.small", bound.text), pair);
+  };
+  return [
+    floor && view(floor, (sides) => sides),
+    ceiling && view(ceiling, (sides) => sides.reverse()),
+  ];
+}

@@ -16,7 +16,7 @@ export function sharesView({ grades }, { shares, answers, stated_rules: rules })
       h(
         "span",
         h("b", percent(share)),
-        low < high && h("span.soft", ` ${interval({ low, high })}`),
+        low < high && [" ", h("span.soft.whole", interval({ low, high }))],
       ),
     );
   };

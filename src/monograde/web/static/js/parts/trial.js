@@ -58,8 +58,7 @@ function resultView(project, why) {
     h(
       "div.stack",
       verdictView(project, why),
-      why.chances &&
-        h("ul.meters", { "aria-label": "Chances" }, grades.names.map(chance).reverse()),
+      h("ul.meters", { "aria-label": "Chances" }, grades.names.map(chance).reverse()),
       h(
         "section.stack.tight.small",
         h("h3", "Understood as"),

@@ -61,7 +61,7 @@ function resultsView(project) {
       sharesView(project, status),
     ];
   });
-  return h("div.halves", downloadsView(project, downloads(project)), standing);
+  return h("div.halves", downloadsView(project, downloads(project).filter(Boolean)), standing);
 }
 
 const downloads = (project) => [
@@ -80,6 +80,11 @@ const downloads = (project) => [
     title: "The rules",
     text: "What follows for certain from the answers, as if-then rules.",
     files: { "rules.txt": "Text", "rules.sql": "SQL", "rules.json": "JSON" },
+  },
+  project.decision_table && {
+    title: "The decision table",
+    text: "Every combination with its grade, once all of them are settled.",
+    files: { "decisions.xlsx": "Excel", "decisions.csv": "CSV", "ssvc.json": "SSVC" },
   },
   {
     title: "The spec",
