@@ -11,13 +11,16 @@ export const stem = (name) => name.replace(/\.[^.]*$/, "");
 /** Draw the screen afresh, as is needed once the table or its columns have changed. */
 export const redraw = () => dispatchEvent(new Event("hashchange"));
 
+let opened = 0; // how many screens have opened a project
+
 export async function openProject(name) {
+  const own = ++opened;
   const base = `projects/${encodeURIComponent(name)}`;
   const about = await get(base);
   // The server refuses a request from a screen that was drawn for an earlier table or spec.
   const { edition } = about;
   const outdated = (error) => {
-    if (error.details?.new_edition) redraw();
+    if (error.details?.new_edition && own === opened) redraw();
     throw error;
   };
   return {

@@ -6,10 +6,16 @@ import { action, notice } from "../notices.js";
 import { count } from "../words.js";
 import { redrawWith } from "./news.js";
 
-export function adviceView({ answers, advice, spot_checks: checks, trusted, blank_rows: blanks }) {
+export function adviceView(status) {
+  const { answers, advice, spot_checks: checks, trusted, blank_rows: blanks } = status;
   const held = `${checks.held} of ${count(checks.asked, "spot check")} held.`;
   return [
-    h("p", answers ? advice.message : "No answers yet, so every grade is only a guess."),
+    h(
+      "p",
+      answers + status.stated_rules.length > 0
+        ? advice.message
+        : "No answers yet, so every grade is only a guess.",
+    ),
     blanks > 0 &&
       h(
         "p.small.soft",
@@ -19,7 +25,8 @@ export function adviceView({ answers, advice, spot_checks: checks, trusted, blan
     !trusted &&
       h(
         "p.small.soft",
-        "The answers disagree too often for one to settle another, so unanswered rows are estimated.",
+        "The answers disagree too often for one to settle another, so unanswered rows are estimated. ",
+        status.to_restore_trust,
       ),
   ];
 }
