@@ -6,11 +6,11 @@ import zipfile
 
 import polars as pl
 from playwright.sync_api import expect
-from tests.web.starting import UP, choose, direct, open_file, refusal, start
 
 from monograde import Project, Scorecard, Spec
 from tests.web.driving import button, download, grade, link, question, settled, visit
 from tests.web.serving import GRADES, answers_in
+from tests.web.starting import UP, choose, direct, open_file, refusal, start
 
 ROWS = [(pay, years) for pay in range(10, 70, 10) for years in range(1, 6)]
 

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from monograde.handover.export import COLUMNS, free_names
+from monograde.handover.export import added_names, free_names
 from monograde.handover.scorecard import Outline as Outline
 from monograde.learning import slips
 from monograde.project import decisions, describing
@@ -56,7 +56,7 @@ class SecondLooks(TypedDict):
 
 def layout(cache: Cache, title: str) -> Scales:
     edition = cache.edition
-    names = free_names(COLUMNS, edition.table.columns)
+    names = free_names(added_names(edition.spec.grades), edition.table.columns)
     return Scales(
         edition=cache.log.editions[-1].number,
         title=title,

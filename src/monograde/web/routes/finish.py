@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 
 from monograde.errors import ProjectError
 from monograde.project import Project
+from monograde.project.habits import Grader
 from monograde.project.measures import Validation
 from monograde.project.results import Explanation, Written
 from monograde.project.team.results import Dealt, Imported
@@ -89,7 +90,7 @@ def validation(access: Named) -> Validation:
 
 
 @router.get("/graders")
-def graders(access: Named) -> list[Any]:
+def graders(access: Named) -> list[Grader]:
     with access.viewing() as project:
         return project.graders()
 

@@ -14,8 +14,6 @@ from monograde.web.routes.results import AsReturned
 
 router = APIRouter(route_class=AsReturned)
 
-Grader = Annotated[str | None, Body(embed=True)]
-
 
 class Skip(BaseModel):
     id: str
@@ -104,7 +102,7 @@ def skip(access: Named, given: Skip) -> Recorded:
 
 
 @router.post("/unskips")
-def ask_skipped_again(access: Named, by: Grader = None) -> int:
+def ask_skipped_again(access: Named, by: Annotated[str | None, Body(embed=True)] = None) -> int:
     with access.asking() as project:
         return project.undo_skips(by=by)
 

@@ -2,6 +2,7 @@
 
 import { button, fill, h, saveAs } from "../dom.js";
 import { action } from "../notices.js";
+import { listed } from "../words.js";
 
 /** Each item has a `title`, a `text` and `files`: { file: label }. The first file is the main one. */
 export function downloadsView(project, items) {
@@ -33,7 +34,8 @@ export function downloadsView(project, items) {
 export function renamedView(renamed) {
   const [first, ...others] = Object.entries(renamed);
   if (!first) return null;
-  const also = others.map(([usual, name]) => `“${usual}” in “${name}”`).join(", ");
-  const words = `Your table has a column “${first[0]}” of its own, which stays as it is. The result is in “${first[1]}”`;
-  return h("p.notice.small", words, also && `, and likewise ${also}`, ".");
+  const also =
+    others.length > 0 && ` So it is with ${listed(others.map(([usual]) => `“${usual}”`))}.`;
+  const words = `Your table has a column “${first[0]}” of its own, which stays as it is. The result is in “${first[1]}”.`;
+  return h("div.notice.small", h("p", words, also));
 }

@@ -21,7 +21,7 @@ export function teamView(project, signal) {
 }
 
 function gradersView(graders) {
-  if (graders.length === 0) return h("p.soft", "Nobody has answered yet.");
+  if (graders.length < 2) return h("p.soft", "They are compared once two of them have answered.");
   const row = ({ by, answers, compared, agreed, agreement, lean, message }) =>
     h(
       "tr",
