@@ -47,7 +47,7 @@ def test_from_a_file_to_the_graded_table(served, tmp_path):
         firefox.click("Rules")
         firefox.choose("Bound", "at most")
         firefox.click("Add a condition")
-        firefox.find('//*[contains(text(), "It covers 3 rows")]')
+        firefox.find('//p[contains(., "It covers 3 rows")]')
         firefox.click("State this rule")
         firefox.find('//*[.="The rule settled 3 rows."]')
         firefox.click("Grade")

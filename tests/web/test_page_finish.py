@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from monograde import Project, Scorecard, Spec
 from tests.web.driving import button, download, grade, link, question, settled, visit
 from tests.web.serving import GRADES, answers_in
-from tests.web.starting import UP, choose, direct, open_file, refusal, start
+from tests.web.starting import UP, choose, direct, open_file, refusal, start, workbook
 
 ROWS = [(pay, years) for pay in range(10, 70, 10) for years in range(1, 6)]
 
@@ -63,14 +63,15 @@ def test_a_rule_and_a_reason_reach_the_scorecard_and_every_download(page, served
     page.get_by_label("Value of pay").select_option("20")
     button(page, "State this rule").click()
     expect(page.get_by_text("The rule settled 10 rows.")).to_be_visible()
-    link(page, "Grade").click()
+    link(page, "See").click(), link(page, "Table").click()
+    button(page, "Explain or grade case 11").click()
     id = answer(page)
     button(page, "Why?").click()
     page.get_by_label("pay makes it at least").check()
-    page.get_by_label("years makes it at least").check()
     button(page, "Save the reasons").click()
     expect(page.get_by_text(f"The reasons for case {id} are kept")).to_be_visible()
-    expect(page.locator(".stage")).to_have_attribute("aria-busy", "false")
+    link(page, "Grade").click()
+    question(page)
     answer_all(page)
     restart(page, served)
     assert (len(project.stated_rules()), len(project.reasons(id))) == (1, 1)
@@ -127,10 +128,11 @@ def test_another_file_is_graded_with_its_counts_and_unknown_values(page, served)
     finish(page, "New cases")
     choose(page, "Choose a file", "wrong.csv", "pay,region\n1,north\n")
     expect(page.locator("main [role=alert]")).to_contain_text("'years'")
-    rows = 'pay,years,region\n70,9,north\n"65,000",4,north\n5,1,North\n55,4,nroth\n'
-    choose(page, "Choose a file", "next month.csv", rows)
-    page.get_by_role("button", name="Decimal point").click()
-    expect(page.get_by_text("next month.csv: 4 rows graded")).to_be_visible()
+    rows = [[70, 9, "north"], [65, 4, "north"], [5, 1, "North"], [55, 4, "nroth"]]
+    header = ["pay", "years", "region"]
+    choose(page, "Choose a file", "new.xlsx", workbook(May=[header, rows[0]], June=[header, *rows]))
+    button(page, "June").click()
+    expect(page.get_by_text("new.xlsx: 4 rows graded")).to_be_visible()
     expect(page.get_by_text("“nroth” (1 row)")).to_be_visible()
     graded = pl.read_csv(download(page, "Download as CSV"))
     assert graded["grade"].to_list()[:3] == ["high", "high", "low"]
