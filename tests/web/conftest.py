@@ -4,17 +4,8 @@ import numpy as np
 import pytest
 
 from monograde.learning import STRATEGIES
-from tests.web.driving import PATIENCE, find_browser
+from tests.web.driving import PATIENCE, QUIET, find_browser
 from tests.web.serving import Running, make_project
-
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 @pytest.fixture

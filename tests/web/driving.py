@@ -10,6 +10,14 @@ from playwright.sync_api import expect
 from tests.web.serving import GRADES
 
 PATIENCE = 1000 * int(os.environ.get("MONOGRADE_PATIENCE", 60))  # a cold Numba cache is slow
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 def find_browser(variable, *usual):

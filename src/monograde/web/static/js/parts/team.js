@@ -13,7 +13,8 @@ const UNMATCHED_SHOWN = 10;
 
 export function teamView(project, signal) {
   const graders = panel("div", async () => gradersView(await project.get("graders")));
-  const lead = "Graders are compared on the cases that more than one of them has answered.";
+  const lead =
+    "Agreement is the share of a grader’s answers that clash with nobody else’s, of those that could have.";
   return [
     h("section.card.stack", heading("The graders", lead), graders),
     h("div.halves", dealView(project), returnView(project, signal, graders.refresh)),
