@@ -133,7 +133,7 @@ def test_a_bad_known_column(known, given, cause):
 def test_reversed_and_unfounded_columns_are_told_apart(rows, wrong):
     frame, grades = noisy_table(rows)
     spec = Spec.from_flags(sorted({"a", "b", "c", "idle"} - set(wrong)), wrong, GRADES)
-    found = suspect_columns(encode(frame, spec), spec, np.arange(rows), grades, grades)
+    found = suspect_columns(encode(frame, spec), np.arange(rows), grades, grades)
     verdicts = {suspect["column"]: suspect["verdict"] for suspect in found}
     assert verdicts == dict.fromkeys(wrong, "reversed") | {"idle": "unfounded"}
 
@@ -153,7 +153,7 @@ def test_a_few_answers_with_a_gross_slip_raise_no_alarm():
         rows = rng.choice(1_000, size, replace=False)
         given = grades[rows]
         given[:1] = 2 - given[:1]
-        assert suspect_columns(cases, spec, rows, given, given) == []
+        assert suspect_columns(cases, rows, given, given) == []
 
 
 @pytest.mark.parametrize("name", PUBLIC_TABLES)

@@ -10,6 +10,7 @@ from monograde.tables import Feature
 SAMPLE = 1000
 POINTS = 25
 BACKGROUND = 100
+MOST_LEVELS = 200  # beyond which each is tried on fewer rows
 MOST_TRACED = 24  # Of a wider table, the other columns' curves have their two ends only.
 
 
@@ -37,7 +38,12 @@ def learned_curves(state: State) -> list[Curve]:
             sample[:: -(-len(sample) // rows)],
         )
         values = np.unique(known)
-        if len(values) > points:
+        if features[index].unordered or (features[index].words and points == POINTS):
+            values = np.unique(state.pool.cases.values[:, index])  # every level, however rare
+            values = values[~np.isnan(values)]
+            if len(values) > MOST_LEVELS:
+                background = background[:: -(-len(values) // MOST_LEVELS)]
+        elif len(values) > points:
             values = np.unique(np.quantile(known, np.linspace(0, 1, points), method="nearest"))
         tried = np.tile(background, (len(values), 1))
         tried[:, index] = np.repeat(values, len(background))

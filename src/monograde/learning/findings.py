@@ -139,8 +139,8 @@ class Findings:
     # What the model adds
 
     def advice(self) -> Advice:
-        """The expected share of rows that are right, now and after ten more answers."""
-        return advise(self.state)
+        """The expected share of rows that are right, now and later, and whether to stop."""
+        return advise(self.state, self.grades)
 
     def shares(self, sampled: Any = ()) -> Shares:
         """Each grade's share of the table, with a 95% interval and what the bounds allow.

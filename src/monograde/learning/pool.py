@@ -7,7 +7,6 @@ from typing import TypeVar
 import numpy as np
 
 from monograde.learning.log import StatedRule
-from monograde.models.bayes.predictor import BayesModel
 from monograde.models.protocol import Model
 from monograde.order.ranks import distinct_rows
 from monograde.tables.coding import Cases
@@ -50,7 +49,9 @@ class Pool:
 
     @cached_property
     def model(self) -> Model:
-        return BayesModel(self.cases, self.n_grades, self.seed, self.shares)
+        from monograde.models.policy.model import PolicyModel  # recording an answer needs none
+
+        return PolicyModel(self.cases, self.n_grades, self.seed, self.shares)
 
     def by_row(self, of_distinct: np.ndarray) -> np.ndarray:
         """Spread an array over the distinct rows to all rows."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from monograde.models.base import GradeClassifier
-from monograde.models.bayes.predictor import BayesModel
+from monograde.models.policy.model import PolicyModel
 from monograde.models.frozen import FrozenModel
 from monograde.models.points import Points
 from monograde.tables import Spec
@@ -64,7 +64,7 @@ class MonotoneClassifier(GradeClassifier):
         cases = encode_values(values, self.unordered_)
         n_grades, seed = len(self.classes_), check_random_state(self.random_state).randint(2**31)
         points = Points.of_rows(cases, n_grades, low, high)
-        posterior = BayesModel(cases, n_grades, seed).fit(points)
+        posterior = PolicyModel(cases, n_grades, seed).fit(points)
         self.model_ = FrozenModel(points.sound, posterior, trusted=True).standalone()
         return self
 

@@ -33,8 +33,23 @@ class Posterior(Protocol):
         lower: np.ndarray,
         upper: np.ndarray,
         adherence: float | None = None,
+        reversible: bool = False,
     ) -> np.ndarray:
-        """The same under each draw from the posterior: (rows, k-1, draws)."""
+        """The same under each draw from the posterior: (rows, k-1, draws).
+
+        If `reversible`, a draw that takes a column for reversed reads it so, and is not monotone.
+        """
+
+    @property
+    def reversed(self) -> dict[int, float]:
+        """For each ordered column that varies, the chance that it pushes grades the other way."""
+
+    @property
+    def leans(self) -> np.ndarray:
+        """(graders, 2, draws): the share of cases that each puts a grade lower, and higher.
+
+        Only the first few graders have a lean. `reach` is for a grader without one.
+        """
 
 
 class Model(Protocol):

@@ -142,6 +142,7 @@ class Advice(TypedDict):
     right_now: float  # the expected share of rows whose grade is right
     after_ten: float  # the same after ten more answers
     message: str
+    stop: bool  # whether stopping is advised
 
 
 class Status(Progress):

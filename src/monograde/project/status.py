@@ -1,7 +1,7 @@
 """Where the work stands, in one result."""
 
 from monograde.learning import slips
-from monograde.learning.doubted import Suspect, names_with, suspect_columns
+from monograde.learning.doubted import Suspect, doubted_columns, names_with
 from monograde.learning.trust import Trust
 from monograde.models.points import REASON
 from monograde.project import describing, graders, shares, validation
@@ -51,8 +51,7 @@ def advice(cache: Cache) -> Advice:
 
 
 def suspects(cache: Cache) -> list[Suspect]:
-    answers, edition = cache.learner().state.standing.answers, cache.edition
-    return suspect_columns(edition.cases, edition.spec, answers.row, answers.low, answers.high)
+    return doubted_columns(cache.learner().state)
 
 
 def stated_rules(cache: Cache) -> list[Logged]:

@@ -1,4 +1,4 @@
-"""Three measures of what a question is worth."""
+"""Two measures of what a question is worth: to the model, and to the bounds."""
 
 import numpy as np
 
@@ -7,7 +7,11 @@ from monograde.learning.strategies.greedy import eliminated
 from monograde.models.grades import grade_chances
 from monograde.order.dominance import count_below
 
-TARGETS = 200  # rows that stand for the table
+BANDS = 8  # more grades than this are merged, when a lesson is worked out
+RARE = 0.01  # a share below which a grade counts no more for being rarer
+DIAGONAL = 0.0
+POWER = 0.0
+CUM = 0.5
 PRECISION = 2**24  # `count_below` sums whole numbers
 
 
@@ -41,40 +45,50 @@ def doubt_removed(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarr
     return np.maximum((squares / (variance + 1e-9)).sum(axis=1), 1e-9)
 
 
+def by_band(reach: np.ndarray) -> np.ndarray:
+    """(draws, bands, rows): the chance of each band of grades, from (rows, k-1, draws)."""
+    reach = reach.T
+    if reach.shape[1] >= BANDS:
+        reach = reach[:, np.arange(1, BANDS) * (reach.shape[1] + 1) // BANDS - 1]
+    chances = np.ones((len(reach), reach.shape[1] + 1, reach.shape[2]), np.float32)
+    chances[:, 1:] = reach
+    chances[:, :-1] -= reach
+    return chances
+
+
 def lesson(
-    state: State, rows: np.ndarray, rng: np.random.Generator, adherence: float | None = None
+    asked: np.ndarray, targets: np.ndarray, counts: np.ndarray, pending: np.ndarray | None = None
 ) -> np.ndarray:
-    """By how much an answer to each of `rows` would shrink the model's error over the table.
+    """By how much an answer to each row `asked` would shrink the model's error on the `targets`.
 
-    An answer reweights the draws, which moves every row's chance of reaching each grade. The
-    expected square of that move is the expected fall in the ranked probability score.
+    An answer reweights the draws, which moves every target's chance of each grade. The expected
+    square of that move is the expected fall in the Brier score. A target counts `counts` times, and
+    a grade by one over its share. What the `pending` answers will teach is left out. All chances
+    are as `by_band` gives them.
     """
-    inverse = state.pool.inverse
-    sample = inverse[rng.choice(len(inverse), min(len(inverse), TARGETS), replace=False)]
-    targets, copies = np.unique(sample, return_counts=True)
-    spread = state.posterior.reach_by_draw(*state.placed(targets))
-    spread -= spread.mean(axis=2, keepdims=True)
-    spread *= np.sqrt(copies)[:, None, None]
-    draws = spread.shape[2]
-    spread = spread.reshape(-1, draws).astype(np.float32)
-    if state.pending:
-        spread = spread @ _left_to_learn(state)
+    if CUM:
+        t = targets.cumsum(axis=1)[:, :-1]
+        m = t.mean(axis=(0, 2))[:, None]
+        targets = t / (m * (1 - m) + RARE) ** (CUM / 2)
+    draws, mean = len(asked), targets.mean(axis=0)
+    weights = counts / counts.sum()
+    weights = weights / (mean @ weights + RARE)[:, None] ** POWER
+    spread = ((targets - mean) * np.sqrt(weights, dtype=np.float32)).reshape(draws, -1)
+    if pending is not None:
+        spread = _left_to_learn(spread, pending)
+    likeness = spread @ spread.T
+    # A draw is like itself by construction: that says nothing of what an answer would reveal.
+    likeness[np.diag_indices(draws)] *= DIAGONAL
+    chances = asked.reshape(draws, -1)
+    moves = np.einsum("ij,ij->j", likeness @ chances, chances) / (chances.sum(axis=0) + 1)
+    return np.maximum(moves.reshape(asked.shape[1:]).sum(axis=0) / draws, 1e-12)
 
-    chances = grade_chances(state.posterior.reach_by_draw(*state.placed(rows), adherence))
-    weights = chances.reshape(-1, draws).astype(np.float32)  # a line for each row and answer
-    moves = np.einsum("ij,ij->i", weights @ (spread.T @ spread), weights)
-    by_answer = moves / (weights.sum(axis=1) + 1e-6)
-    return np.maximum(by_answer.reshape(len(rows), -1).sum(axis=1), 1e-12)
 
-
-def _left_to_learn(state: State) -> np.ndarray:
-    """The linear map that takes from the draws' spread what the pending answers will explain."""
-    chances = grade_chances(
-        state.posterior.reach_by_draw(*state.placed(np.array(state.pending)), 0)
-    )
-    grades = np.arange(state.n_grades)
-    mean = grades @ chances  # (pending, draws)
-    noise = (grades**2 @ chances - mean**2).mean(axis=1)
-    draws = mean.shape[1]
-    signal = (mean - mean.mean(axis=1, keepdims=True)) / np.sqrt(draws * noise)[:, None]
-    return np.linalg.inv(np.eye(draws) + signal.T @ signal).astype(np.float32)
+def _left_to_learn(spread: np.ndarray, pending: np.ndarray) -> np.ndarray:
+    """The draws' spread, less its ridge regression on the pending rows' expected grades."""
+    grades = np.arange(pending.shape[1], dtype=np.float32)
+    mean = grades @ pending  # (draws, pending)
+    noise = np.maximum((grades**2 @ pending - mean**2).mean(axis=0), 1e-3)
+    signal = (mean - mean.mean(axis=0)) / np.sqrt(len(mean) * noise)
+    ridge = np.eye(len(noise), dtype=np.float32) + signal.T @ signal
+    return spread - signal @ np.linalg.solve(ridge, signal.T) @ spread

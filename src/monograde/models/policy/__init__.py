@@ -1,0 +1,8 @@
+"""The Bayesian model behind `MonotoneClassifier` and the `auto` strategy.
+
+A *policy* is one way in which a grader might work: points for each column, cut-offs on their sum,
+and rules that override them (`policies`). `features` puts the columns on the scales that a policy
+reads, and `prior` says which policies are plausible. `fitting` keeps a population of them, which
+the answers cull (`likelihood`) and `moves` vary. `posterior` lets the survivors vote. Nothing here
+needs scikit-learn.
+"""

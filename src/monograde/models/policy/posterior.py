@@ -1,0 +1,108 @@
+"""The fitted model: policies that vote, and how far the bounds overrule them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from monograde.models.policy.features import Features
+from monograde.models.policy.lessons import LAPSE
+from monograde.models.policy.likelihood import lean_rate, slip_rate
+from monograde.models.policy.policies import CONDITIONS, GRADERS, LEANS, SLIP, F, Policies
+from monograde.models.policy.voting import vote
+from monograde.order.threads import in_slices
+
+CHUNK = 1024  # rows at a time, which then stay in the processor's cache
+GUESSES = 8  # at a row's blanks, over which each single draw is averaged
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyPosterior:
+    """Monotone chances of each grade, for any row. It holds nothing of the size of the pool.
+
+    A draw may read a column the other way round. In predictions it takes that column for blank,
+    so that they keep to the declared directions and are as unsure as they should be.
+    """
+
+    features: Features
+    draws: Policies
+    seed: int
+    adherence: float
+
+    def reach(
+        self,
+        values: np.ndarray,
+        lower: np.ndarray,
+        upper: np.ndarray,
+        adherence: float | None = None,
+    ) -> np.ndarray:
+        luck, to = self._luck(1)[0], np.zeros(len(self.draws.heads), np.int64)
+        reach = np.empty((len(values), self.draws.below.shape[1] - 2))
+
+        def work(part: slice) -> None:
+            for start in range(part.start, min(part.stop, len(values)), CHUNK):
+                rows = slice(start, min(start + CHUNK, part.stop))
+                sums = vote(self.draws, self.features, values[rows], luck, to, reversible=False)
+                mean = sums.astype(float) / len(to)
+                reach[rows] = self._answered(mean, lower[rows], upper[rows], adherence)[0].T
+
+        in_slices(work, len(values), len(values) * len(to) * 4)
+        return reach
+
+    def reach_by_draw(
+        self,
+        values: np.ndarray,
+        lower: np.ndarray,
+        upper: np.ndarray,
+        adherence: float | None = None,
+        reversible: bool = False,
+    ) -> np.ndarray:
+        luck, to = self._luck(GUESSES), np.arange(len(self.draws.heads))
+        reach = vote(self.draws, self.features, values, luck[0], to, reversible)
+        if (blank := np.isnan(values).any(axis=1)).any():
+            again = (
+                vote(self.draws, self.features, values[blank], g, to, reversible) for g in luck
+            )
+            reach[..., blank] = sum(again) / F(GUESSES)
+        return self._answered(reach, lower, upper, adherence).T
+
+    @property
+    def reversed(self) -> dict[int, float]:
+        rules, curves = self.draws.rules, self.draws.curves
+        used = curves["on"].astype(bool)
+        draw, slot, condition = np.nonzero(np.arange(CONDITIONS) < rules["size"][..., None])
+        used[draw, rules["feature"][draw, slot, condition]] = True
+        chance, ordered = (used & (curves["flipped"] == 1)).mean(axis=0), self.features.ordered
+        return dict(
+            zip(self.features.column[ordered].tolist(), chance[ordered].tolist(), strict=True)
+        )
+
+    @property
+    def leans(self) -> np.ndarray:
+        rates = lean_rate(self.draws.heads["dials"][:, LEANS:]).T
+        return rates.reshape(GRADERS, 2, -1)[:, ::-1]
+
+    def _luck(self, guesses: int) -> np.ndarray:
+        shape = guesses, len(self.draws.heads), len(self.features) + 1
+        return np.random.default_rng(self.seed).standard_normal(shape, F)
+
+    def _answered(
+        self, reach: np.ndarray, lower: np.ndarray, upper: np.ndarray, adherence: float | None
+    ) -> np.ndarray:
+        """From what the policies mean, (any, k-1, rows), to what a grader would say.
+
+        That adds slips and guesses, and mixes in the bounds. No weight is negative.
+        """
+        top, slip = reach.shape[1], float(slip_rate(self.draws.heads["dials"][:, SLIP]).mean())
+        grades = np.arange(1, top + 1)[:, None]
+        said, slipped = reach * ((1 - LAPSE) * (1 - 2 * slip)), reach * ((1 - LAPSE) * slip)
+        said[:, 1:] += slipped[:, :-1]
+        said[:, :-1] += slipped[:, 1:]
+        said += (LAPSE * (1 - grades / (top + 1)) + (1 - LAPSE) * slip * (grades == 1)).astype(F)
+        weight = float(self.adherence if adherence is None else adherence)
+        if weight:
+            held = np.maximum(said, (grades <= lower).astype(F), out=slipped)
+            np.minimum(held, (grades <= upper).astype(F), out=held)
+            held *= weight
+            said *= 1 - weight
+            said += held
+        return said

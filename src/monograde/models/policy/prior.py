@@ -1,0 +1,174 @@
+"""What is believed before any answer: a mixture of styles of grading, and of patterns of shares."""
+
+from math import lgamma
+from typing import NamedTuple
+
+import numpy as np
+
+from monograde.models.policy.policies import (
+    CONDITIONS,
+    CURVE,
+    DIALS,
+    HEAD,
+    KNOBS,
+    NOISE,
+    RULE,
+    RULES,
+    SHIFT,
+    SLIP,
+    STRETCH,
+    Policies,
+)
+
+
+class Style(NamedTuple):
+    """One kind of grader."""
+
+    weight: float
+    dense: float  # the chance that nearly every column earns points
+    few: float  # otherwise, about how many do
+    shapes: tuple[float, ...]  # the odds of each of `SHAPES`
+    rules: float  # the mean number
+    noise: tuple[float, float]  # its median, in deviations of the score, and its log deviation
+    even: float  # the chance that the grades have about even shares
+
+
+STYLES = {
+    "judgement": Style(0.45, 0.95, 5, (2, 1, 4, 0.5, 0.1, 0.3, 4), 0.15, (0.35, 0.8), 0.75),
+    "sum": Style(0.10, 0.4, 4, (10, 1, 2, 1, 0.2, 0.2, 1), 0.3, (0.04, 1.2), 0.2),
+    "product": Style(0.12, 0.4, 4, (1, 12, 1, 0.5, 0.1, 0.1, 0.5), 0.2, (0.03, 1.2), 0.1),
+    "points": Style(0.14, 0.2, 4, (0.5, 0.3, 0.5, 3, 3, 5, 0.5), 0.6, (0.03, 1.0), 0.2),
+    "hierarchy": Style(0.18, 0.7, 5, (1, 0.5, 2, 3, 1, 2, 2), 3.0, (0.08, 1.0), 0.2),
+    "rules": Style(0.16, 0.0, 0, (1, 1, 1, 2, 2, 2, 1), 4.0, (0.02, 1.0), 0.1),
+}
+ROUND = 8
+TAILS = np.array([0.5, 0.75, 1.0, 1.2], np.float32)
+LIFTS = (0.5, 0.5, 0.85, 0.15, 0.5)
+SIZES = (0.35, 0.35, 0.18, 0.12)  # the chances of a rule's number of conditions
+REVERSED = 0.1  # the chance that some column is declared the wrong way round
+UNEVEN = (0.35, 0.45, 0.2)  # any shares; falling with the grade; rising
+EVEN = 14.0
+ANY = 1.0
+SLOPE = (3.0, 0.8)
+SHIFTS = (0.45, 0.4, 0.3, 0.3)
+STRETCHES = (-0.25, -0.15, 0, 0)
+STRETCH_SD = 0.3
+SLIPS = -1.2
+STATED = 0.85  # the chance that shares which the user expects are about right
+
+
+class Prior(NamedTuple):
+    """Arrays for the kernels. A *family* is a style with a pattern of shares."""
+
+    log_weight: np.ndarray  # (families,), with the normalising constants of the rest
+    weight: np.ndarray
+    kin: np.ndarray  # (families, others): those that share its style or its pattern
+    log_curves: np.ndarray  # (families, f+1): of one set of so many curves
+    log_rules: np.ndarray  # (families, RULES+1): of one set of so many slots
+    shapes: np.ndarray  # (families, shapes)
+    log_shapes: np.ndarray
+    mean: np.ndarray  # (families, DIALS); dials are normal
+    sd: np.ndarray
+    alpha: np.ndarray  # (families, k); shares are Dirichlet
+    kinds: np.ndarray
+    log_kinds: np.ndarray
+    round: int
+    flip: np.ndarray  # (f,): the log odds that a feature is reversed
+
+
+def make_prior(ordered: np.ndarray, n_grades: int, shares: np.ndarray | None = None) -> Prior:
+    """For features that are `ordered` or levels. `shares` has NaN where none is expected."""
+    f, k = len(ordered), n_grades
+    falling = np.geomspace(*SLOPE, k)
+    alphas = [np.full(k, EVEN), np.full(k, ANY), falling, falling[::-1]]
+    shifts, stretches = list(SHIFTS), list(STRETCHES)
+    weight = np.array([[s.even, *np.multiply(UNEVEN, 1 - s.even)] for s in STYLES.values()])
+    if shares is not None:
+        rest = max(1 - np.nansum(shares), 0.01) / max(np.isnan(shares).sum(), 1)
+        alphas.append(np.where(np.isnan(shares), rest, shares) * 40 + 1)
+        shifts.append(0.12)
+        stretches.append(0)
+        weight = np.column_stack([weight * (1 - STATED), np.full(len(weight), STATED)])
+    weight *= np.array([s.weight for s in STYLES.values()])[:, None]
+    style, pattern = np.indices(weight.shape).reshape(2, -1)
+    weight = weight.ravel() / weight.sum()
+    styles = list(STYLES.values())
+
+    mean, sd = np.zeros((len(weight), DIALS)), np.ones((len(weight), DIALS))
+    noise = np.array([s.noise for s in styles])[style]
+    mean[:, NOISE], sd[:, NOISE] = np.log(noise[:, 0]), noise[:, 1]
+    sd[:, SHIFT] = np.array(shifts)[pattern]
+    mean[:, STRETCH], sd[:, STRETCH] = np.array(stretches)[pattern], STRETCH_SD
+    mean[:, SLIP], mean[:, SLIP + 1 :] = SLIPS, -1.5
+    alpha = np.array(alphas)[pattern]
+    constant = np.array([lgamma(a.sum()) - sum(map(lgamma, a)) for a in alpha])
+    shapes = np.array([np.divide(s.shapes, sum(s.shapes)) for s in styles])[style]
+    related = (style[:, None] == style) ^ (pattern[:, None] == pattern)
+    kinds = np.array([np.outer([1 - lifts, lifts], SIZES) for lifts in LIFTS])[pattern]
+    flip = REVERSED / max(ordered.sum(), 3)
+    return Prior(
+        log_weight=np.log(weight) + constant - np.log(sd).sum(axis=1),
+        weight=weight,
+        kin=np.nonzero(related)[1].reshape(len(weight), -1).copy(),
+        log_curves=np.array([_log_curves(s, f) for s in styles])[style],
+        log_rules=np.array([_log_rules(s) for s in styles])[style],
+        shapes=shapes,
+        log_shapes=np.log(shapes),
+        mean=mean,
+        sd=sd,
+        alpha=alpha,
+        kinds=kinds.reshape(len(kinds), -1),
+        log_kinds=np.pad(np.log(kinds), ((0, 0), (0, 0), (1, 0))),
+        round=ROUND,
+        flip=np.where(ordered, np.log(flip / (1 - flip)), 0),
+    )
+
+
+def _log_ways(n: int) -> np.ndarray:
+    """The logarithms of n choose 0 to n."""
+    return np.array([lgamma(n + 1) - lgamma(m + 1) - lgamma(n - m + 1) for m in range(n + 1)])
+
+
+def _log_curves(style: Style, f: int) -> np.ndarray:
+    m = np.arange(f + 1)
+    dense = np.exp(_log_ways(f) + m * np.log(0.96) + (f - m) * np.log(0.04))
+    sparse = (m + 0.1) ** 2 / (1 + m / style.few) ** 6 if style.few else 0.1**m + 1e-12
+    sparse = (m + 0.1) ** 2 / (1 + m / (2 * style.few)) ** 7 if style.few else sparse
+    return np.log(style.dense * dense + (1 - style.dense) * sparse / sparse.sum()) - _log_ways(f)
+
+
+def _log_rules(style: Style) -> np.ndarray:
+    """Negative binomial, so that many rules are never out of the question."""
+    m = np.arange(RULES + 1)
+    chance = (m + 1) * (style.rules / (style.rules + 2)) ** m + 1e-4 * 0.5**m
+    if not style.few:
+        chance[0] *= 0.02
+    return np.log(chance / chance.sum()) - _log_ways(RULES)
+
+
+def draw_policies(prior: Prior, n: int, rng: np.random.Generator) -> Policies:
+    """`n` policies from the prior."""
+    f, k = len(prior.flip), prior.alpha.shape[1]
+
+    def pick(chances: np.ndarray, *more: int) -> np.ndarray:
+        edges = chances.cumsum(axis=-1)[..., None, :-1]
+        return (rng.random((n, *(more or (1,)), 1)) > edges).sum(axis=-1)
+
+    def some(log_chances: np.ndarray, among: int) -> np.ndarray:
+        count = pick(np.exp(log_chances + _log_ways(among)))
+        return rng.random((n, among)).argsort(axis=1) < count
+
+    family = np.searchsorted(prior.weight.cumsum(), (np.arange(n) + rng.random()) / n)
+    heads, curves, rules = np.zeros(n, HEAD), np.zeros((n, f), CURVE), np.zeros((n, RULES), RULE)
+    heads["family"], heads["dials"] = family, rng.normal(prior.mean[family], prior.sd[family])
+    curves["on"], curves["shape"] = some(prior.log_curves[family], f), pick(prior.shapes[family], f)
+    curves["flipped"] = rng.logistic(size=(n, f)) < prior.flip
+    curves["knobs"] = rng.uniform(1e-6, 1 - 1e-6, (n, f, KNOBS))
+    lifts, more = np.divmod(pick(prior.kinds[family], RULES), CONDITIONS)
+    rules["size"] = some(prior.log_rules[family], RULES) * (1 + more)
+    rules["lifts"], rules["cut"] = lifts, rng.integers(1, k, (n, RULES))
+    rules["feature"] = rng.integers(f, size=(n, RULES, CONDITIONS))
+    kept = rng.random((n, RULES, CONDITIONS)) ** (1 / np.take(TAILS, more))[..., None]
+    rules["threshold"] = np.abs(lifts[..., None] - kept.clip(1e-6, 1 - 1e-6))
+    below = np.pad((rng.gamma(prior.alpha[family]) + 1e-9).cumsum(axis=1), ((0, 0), (1, 0)))
+    return Policies(heads, curves, rules, below / below[:, -1:])
