@@ -1,9 +1,9 @@
 """Grade a few cases; the rest follow."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from monograde.errors import MonogradeError
+from monograde.lazy import on_first_use
 
 if TYPE_CHECKING:
     from monograde.handover.scorecard import Scorecard
@@ -15,14 +15,9 @@ __all__ = ["Learner", "MonogradeError", "Project", "Scorecard", "Spec"]
 
 # Loaded on first use, so that `monograde --help` waits for neither Numba nor scikit-learn.
 _HOMES = {
-    "Learner": "learning",
-    "Project": "project",
-    "Scorecard": "handover.scorecard",
-    "Spec": "tables",
+    "Learner": ".learning",
+    "Project": ".project",
+    "Scorecard": ".handover.scorecard",
+    "Spec": ".tables",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'monograde' has no attribute {name!r}")
-    return getattr(import_module(f"monograde.{_HOMES[name]}"), name)
+__getattr__, __dir__ = on_first_use(__name__, _HOMES)

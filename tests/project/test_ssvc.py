@@ -141,7 +141,8 @@ def test_any_finished_grid_leaves_and_comes_back(tmp_path):
     project.export("plain.parquet", format="decision-table")
     plain = pl.read_parquet("plain.parquet")
     assert plain.width == 3 and plain.to_series(2).to_list() == grades
-    assert "every combination" in start(tmp_path).decision_table_fault()
+    with pytest.raises(MonogradeError, match="every combination"):
+        start(tmp_path).export("no.csv", format="decision-table")
 
 
 @pytest.mark.parametrize(

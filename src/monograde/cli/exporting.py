@@ -152,7 +152,7 @@ def rules(
     dialect: DialectOption = None,
     as_json: Json = False,
 ) -> None:
-    """Print the grading as minimal if-then rules.
+    """Print what is certain as minimal if-then rules.
 
     \b
       monograde rules loans.monograde
@@ -177,7 +177,7 @@ def report(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Write one page with progress, clashes, rules and plots.
+    """Write one page for a reviewer: grades, accuracy, the scorecard, clashes and plots.
 
     \b
       monograde report loans.monograde report.html

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from monograde.tables import Spec
 
 ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project file.")]
-TableFile = Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file.")]
+_TABLE = Argument(metavar="TABLE", help="A CSV or TSV file, a workbook, Parquet or JSON Lines.")
+TableFile = Annotated[Path, _TABLE]
+AnyTable = Annotated[Path | None, _TABLE]
 OutFile = Annotated[
     Path, Argument(metavar="OUT", help="The file to write: .csv, .tsv, .xlsx or .parquet.")
 ]

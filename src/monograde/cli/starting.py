@@ -1,13 +1,13 @@
 """The commands that bring in a table: init and update."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from monograde.cli import wording
 from monograde.cli.options import (
+    AnyTable,
     By,
     Down,
     Grades,
@@ -24,10 +24,6 @@ from monograde.errors import MonogradeError
 
 if TYPE_CHECKING:
     from monograde.project import Project
-
-AnyTable = Annotated[
-    Path | None, Argument(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file.")
-]
 
 
 def init(

@@ -135,10 +135,6 @@ def show_open_by_clashes(project: "Project", message: str | None) -> None:
         say(f"{message} To go through them: {command('ask', project.path, '--resolve')}", "yellow")
 
 
-def blank_or(value: object) -> object:
-    return "(blank)" if value is None else value
-
-
 def show_recorded(project: "Project", recorded: "Recorded") -> None:
     id, grade, earlier = (safe(recorded[key]) for key in ("id", "grade", "earlier"))
     if not grade:

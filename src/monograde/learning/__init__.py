@@ -1,8 +1,8 @@
 """Ask the few questions that teach most, and work out what follows from the answers."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from monograde.lazy import on_first_use
 from monograde.learning.log import Answer, Reason, Skip, StatedRule
 
 if TYPE_CHECKING:
@@ -19,22 +19,17 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that reading a log waits for no numeric library.
 _HOMES = {
-    "Advice": "learning.advice",
-    "Curve": "learning.curves",
-    "Grading": "models.frozen",
-    "Learner": "learning.learner",
-    "Outcome": "learning.learner",
-    "Question": "learning.questions",
-    "SOURCES": "models.frozen",
-    "STRATEGIES": "learning.strategies",
-    "State": "learning.state",
-    "Strategy": "learning.strategies",
+    "Advice": ".advice",
+    "Curve": ".curves",
+    "Grading": "..models.frozen",
+    "Learner": ".learner",
+    "Outcome": ".learner",
+    "Question": ".questions",
+    "SOURCES": "..models.frozen",
+    "STRATEGIES": ".strategies",
+    "State": ".state",
+    "Strategy": ".strategies",
 }
 
 __all__ = ["Answer", "Reason", "Skip", "StatedRule", *_HOMES]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'monograde.learning' has no attribute {name!r}")
-    return getattr(import_module(f"monograde.{_HOMES[name]}"), name)
+__getattr__, __dir__ = on_first_use(__name__, _HOMES)

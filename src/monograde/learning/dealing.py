@@ -29,7 +29,8 @@ def deal(learner: Learner, graders: int, n: int) -> tuple[list[list[int]], int]:
 
 def _questions(learner: Learner, n: int, rng: np.random.Generator) -> list[Question]:
     """Batch after batch. One answer may then settle another, which costs less than a round does."""
-    state, chosen = learner.state, []
+    state = learner.state
+    chosen: list[Question] = []
     while batch := choose_questions(state, learner.strategy, n - len(chosen), rng):
         chosen += batch
         if len(chosen) == n:

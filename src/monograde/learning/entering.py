@@ -64,7 +64,7 @@ def column_names(named: Columns, coding: Coding) -> tuple[str, ...]:
     """Ordered columns, given by name or position, in the spec's spelling and order."""
     names = list(coding.scales)
     if isinstance(named, str | Real):
-        named = [named]  # type: ignore[list-item]
+        named = [named]
     found = {
         find_name(names, name, "spec")
         if isinstance(name, str)

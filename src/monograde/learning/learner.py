@@ -217,11 +217,11 @@ class Learner(Findings):
                 place = self._log.answer_by(entry.row, entry.by)
                 earlier = None if place is None else self._log.entries[place]
                 answer = told.get((entry.row, grader_key(entry.by)), earlier)
-                named = (entry.columns, None) if entry.low else (None, entry.columns)
+                raised, capped = (entry.columns, ()) if entry.low else ((), entry.columns)
                 if not isinstance(answer, Answer) or [entry[:3]] != [
                     reason[:3]
                     for reason in entering.reasons_for(
-                        answer, *named, self._pool.cases, self.n_grades
+                        answer, raised, capped, self._pool.cases, self.n_grades
                     )
                 ]:
                     raise MonogradeError(f"{entry!r} is the reason of no standing answer.")

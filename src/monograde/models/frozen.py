@@ -46,11 +46,6 @@ class FrozenModel:
         """How it reads and ranks new rows."""
         return self.points.cases.coding
 
-    def with_coding(self, coding: Coding) -> "FrozenModel":
-        """The same model, with another reader for the same scales."""
-        cases = replace(self.points.cases, coding=coding)
-        return replace(self, points=replace(self.points, cases=cases))
-
     def standalone(self) -> "FrozenModel":
         """The same model, holding nothing of the size of its table."""
         return replace(self, points=self.points.standalone())

@@ -128,6 +128,6 @@ class Points:
         An unordered column has no edge, so a corner that is open there becomes blank.
         """
         lowest, highest = np.fmin.reduce(among), np.fmax.reduce(among)
-        edge = np.where(self.values < 0, lowest, highest)
+        edge: np.ndarray = np.where(self.values < 0, lowest, highest)
         edge[:, self.cases.coding.unordered] = np.nan
         return np.where(np.isinf(self.values), edge, self.values)

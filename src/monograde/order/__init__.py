@@ -1,7 +1,8 @@
 """Arrays in, arrays out: dominance, counting, sampling, relabelling and metrics."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from monograde.lazy import on_first_use
 
 if TYPE_CHECKING:
     from monograde.order.artificial import make_matrix_data as make_matrix_data
@@ -25,34 +26,25 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that only the kernels that are needed are imported.
 _HOMES = {
-    "clash_counts": "clashes",
-    "clash_pairs": "clashes",
-    "comparability": "dominance",
-    "cone_generators": "matrices",
-    "cone_inequalities": "matrices",
-    "count_lower_sets": "lower_sets",
-    "dominance_counts": "dominance",
-    "fewest_to_drop": "clashes",
-    "kendall": "metrics",
-    "lower_set_shares": "lower_sets",
-    "make_matrix_data": "artificial",
-    "make_normal_data": "artificial",
-    "multiclass_auc": "metrics",
-    "order_from_pairs": "matrices",
-    "order_matrix": "matrices",
-    "relabel": "relabelling",
-    "sample_monotone": "sampling",
-    "spearman": "metrics",
+    "clash_counts": ".clashes",
+    "clash_pairs": ".clashes",
+    "comparability": ".dominance",
+    "cone_generators": ".matrices",
+    "cone_inequalities": ".matrices",
+    "count_lower_sets": ".lower_sets",
+    "dominance_counts": ".dominance",
+    "fewest_to_drop": ".clashes",
+    "kendall": ".metrics",
+    "lower_set_shares": ".lower_sets",
+    "make_matrix_data": ".artificial",
+    "make_normal_data": ".artificial",
+    "multiclass_auc": ".metrics",
+    "order_from_pairs": ".matrices",
+    "order_matrix": ".matrices",
+    "relabel": ".relabelling",
+    "sample_monotone": ".sampling",
+    "spearman": ".metrics",
 }
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'monograde.order' has no attribute {name!r}")
-    return getattr(import_module(f"monograde.order.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+__getattr__, __dir__ = on_first_use(__name__, _HOMES)

@@ -4,20 +4,14 @@
 command such as `history` waits for nothing else.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from monograde.errors import StaleError
+from monograde.lazy import on_first_use
 from monograde.project.project import Project
 
 if TYPE_CHECKING:
     from monograde.project.inputs import is_decision_table
 
 __all__ = ["Project", "StaleError", "is_decision_table"]
-
-
-def __getattr__(name: str) -> Any:
-    if name != "is_decision_table":
-        raise AttributeError(f"module 'monograde.project' has no attribute {name!r}")
-    from monograde.project.inputs import is_decision_table
-
-    return is_decision_table
+__getattr__, __dir__ = on_first_use(__name__, {"is_decision_table": ".inputs"})

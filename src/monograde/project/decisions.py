@@ -58,35 +58,34 @@ def is_grid(cache: Cache) -> bool:
     return 0 < cells <= len(edition.table) and cells == edition.plain.drop_nulls().n_unique()
 
 
-def fault(cache: Cache, *, ssvc: bool) -> ProjectError | None:
-    """Why the project is no finished decision table. Such a table has no place for a guess."""
+def _check_finished(cache: Cache, *, ssvc: bool) -> None:
+    """Refuse all but a finished decision table, since that has no place for a guess."""
     if not is_grid(cache):
-        return ProjectError(
+        raise ProjectError(
             "A decision table has a row for every combination of its columns' levels, and this "
             "table has not.",
             remedy="Start from a grid, or hand over a scorecard.",
         )
     columns = cache.log.spec.columns
     if ssvc and (odd := [name for name, column in columns.items() if len(column.chains) != 1]):
-        return ProjectError(
+        raise ProjectError(
             f"SSVC puts each column's levels in one order, which {listed(odd)} lacks.",
             remedy="Write a plain decision table, with --format decision-table.",
         )
     learner = cache.learner()
     if pairs := learner.n_clashes:
         some = "1 pair of cells clashes" if pairs == 1 else f"{pairs:,} pairs of cells clash"
-        return ProjectError(
+        raise ProjectError(
             f"{some}, so the decision table would break its own order.",
             remedy="`monograde ask --resolve` goes through the clashes.",
         )
     estimated = learner.sources() == SOURCES.index("estimated")
     if cells := int(np.count_nonzero(estimated & ~cache.edition.cases.blank)):
         some = "1 cell is" if cells == 1 else f"{cells:,} cells are"
-        return ProjectError(
+        raise ProjectError(
             f"{some} only estimated, and a decision table could not show that.",
             remedy="`monograde ask` settles the rest. An export with no --format marks estimates.",
         )
-    return None
 
 
 def write(cache: Cache, out: Path, name: str, format: str) -> int:
@@ -96,8 +95,7 @@ def write(cache: Cache, out: Path, name: str, format: str) -> int:
     ssvc = format == "ssvc"
     if ssvc and out.suffix.lower() != ".json":
         raise ProjectError(f"Cannot write SSVC to {out}.", remedy="End its name in .json.")
-    if error := fault(cache, ssvc=ssvc):
-        raise error
+    _check_finished(cache, ssvc=ssvc)
     edition, spec, (origins, outcome) = cache.edition, cache.log.spec, _origins(cache)
     grade = free_names(["grade"], list(spec.columns))["grade"]
     grades = pl.Series(grade, spec.grades).gather(cache.learner().lower)

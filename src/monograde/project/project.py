@@ -4,7 +4,6 @@ from typing import Any
 
 from monograde.project.methods.answering import Answering
 from monograde.project.methods.changing import Changing
-from monograde.project.methods.deciding import Deciding
 from monograde.project.methods.handing import Handing
 from monograde.project.methods.looking import Looking
 from monograde.project.methods.mending import Mending
@@ -22,7 +21,6 @@ class Project(
     Teaming,
     Looking,
     Handing,
-    Deciding,
     Viewing,
     Mending,
     Studying,

@@ -24,7 +24,7 @@ class Why(NamedTuple):
 def case_entries(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[Entry]:
     """The drafts, each with its row's position, id and ordered values filled in."""
     cases = zip(rows, edition.ids.gather(rows), edition.ordered_json(rows), strict=True)
-    return [Entry(*d[:3], *case, *d[6:]) for d, case in zip(drafts, cases, strict=True)]
+    return [Entry._make(d[:3] + case + d[6:]) for d, case in zip(drafts, cases, strict=True)]
 
 
 def record(

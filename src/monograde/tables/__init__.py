@@ -1,7 +1,8 @@
 """The spec, reading and writing files, and turning values into ranks."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from monograde.lazy import on_first_use
 
 if TYPE_CHECKING:
     from monograde.tables.coding import Cases as Cases
@@ -36,45 +37,36 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that reading a spec waits for no numeric library.
 _HOMES = {
-    "Cases": "coding",
-    "Coding": "coding",
-    "Column": "column",
-    "Feature": "scales",
-    "FilePath": "files.reading",
-    "FileSettings": "settings",
-    "Look": "look",
-    "Profile": "profiling",
-    "Spec": "spec",
-    "as_text": "frames",
-    "atomic_write": "files.atomic",
-    "coding_for_file": "files.reading",
-    "encode": "coding",
-    "find_column": "frames",
-    "is_frame": "frames",
-    "known_grades": "rows",
-    "look_of_file": "files.reading",
-    "make_grid": "grid",
-    "match_key": "names",
-    "plain_values": "values",
-    "profile": "profiling",
-    "read_batches": "files.reading",
-    "read_cases": "files.reading",
-    "read_table": "files.reading",
-    "read_with_look": "files.reading",
-    "row_ids": "rows",
-    "row_texts": "files.strays",
-    "to_polars": "frames",
-    "write_table": "files.writing",
+    "Cases": ".coding",
+    "Coding": ".coding",
+    "Column": ".column",
+    "Feature": ".scales",
+    "FilePath": ".files.reading",
+    "FileSettings": ".settings",
+    "Look": ".look",
+    "Profile": ".profiling",
+    "Spec": ".spec",
+    "as_text": ".frames",
+    "atomic_write": ".files.atomic",
+    "coding_for_file": ".files.reading",
+    "encode": ".coding",
+    "find_column": ".frames",
+    "is_frame": ".frames",
+    "known_grades": ".rows",
+    "look_of_file": ".files.reading",
+    "make_grid": ".grid",
+    "match_key": ".names",
+    "plain_values": ".values",
+    "profile": ".profiling",
+    "read_batches": ".files.reading",
+    "read_cases": ".files.reading",
+    "read_table": ".files.reading",
+    "read_with_look": ".files.reading",
+    "row_ids": ".rows",
+    "row_texts": ".files.strays",
+    "to_polars": ".frames",
+    "write_table": ".files.writing",
 }
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'monograde.tables' has no attribute {name!r}")
-    return getattr(import_module(f"monograde.tables.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+__getattr__, __dir__ = on_first_use(__name__, _HOMES)

@@ -1,5 +1,7 @@
 """Where the work stands. Nothing here changes the project."""
 
+from typing import TYPE_CHECKING
+
 from monograde.project import describing
 from monograde.project.methods.base import Opened
 from monograde.project.results import (
@@ -9,6 +11,9 @@ from monograde.project.results import (
     Logged,
     Status,
 )
+
+if TYPE_CHECKING:
+    from monograde.project.decisions import Definitions
 
 
 class Looking(Opened):
@@ -35,6 +40,12 @@ class Looking(Opened):
         from monograde.project import status
 
         return status.blanks(self._now)
+
+    def definitions(self) -> "Definitions":
+        """What the columns, their levels and the grades mean, if an SSVC file said so."""
+        from monograde.project import decisions
+
+        return decisions.definitions(self._now)
 
     def stated_rules(self) -> list[Logged]:
         """The stated rules that are in force, oldest first."""

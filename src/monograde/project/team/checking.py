@@ -41,7 +41,8 @@ class Checked:
         self._cache, self._edition_at = cache, edition_at
         self._spellings: dict[str, str | None] = {}
         self.reasons: dict[int, list[Entry]] = {}
-        frames, faults, start = [], {}, 0
+        faults: Faults = {}
+        frames, start = [], 0
         for sheet in sheets:
             found: Faults = {}
             lines = sheet.lines.with_columns(row=self._rows(sheet, found))

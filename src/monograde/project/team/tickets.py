@@ -27,7 +27,7 @@ def tickets(edition: Edition, revision: int, rows: Sequence[int], validate: bool
 
 def digests(edition: Edition, rows: Sequence[int]) -> list[int]:
     """The CRC-32 of each row's `[id, ordered values]`, as `json.dumps` writes that."""
-    cases = zip(edition.ids.gather(rows).to_list(), edition.ordered_json(rows), strict=True)
+    cases = zip(edition.ids.gather(list(rows)).to_list(), edition.ordered_json(rows), strict=True)
     return [zlib.crc32(f"[{as_json(id)}, {_in_ascii(values)}]".encode()) for id, values in cases]
 
 
