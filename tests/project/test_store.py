@@ -88,15 +88,55 @@ def test_a_kill_in_mid_migration_leaves_format_1_whole(format_1):
     assert answered(Project(format_1)) == {"12": "low", "22": "medium", "33": "high"}
 
 
-@pytest.mark.skipif(not (HERE / "format-2.sql").exists(), reason="needs the sample")
-def test_a_project_of_format_2_opens_with_its_whole_history(tmp_path):
-    """Never regenerate format-2.sql, nor format-2.json, which says what it holds."""
+@pytest.fixture
+def format_2(tmp_path):
+    """A project as the second release wrote it. Never regenerate format-2.sql."""
     run_sql(tmp_path / "old", (HERE / "format-2.sql").read_text(encoding="utf-8"))
-    expected = json.loads((HERE / "format-2.json").read_text(encoding="utf-8"))
-    project = Project(tmp_path / "old")
-    assert [[entry["kind"], entry["state"]] for entry in project.history()] == expected["history"]
-    assert answered(project) == expected["answered"]
-    assert (store.FORMAT, schema(start(tmp_path).path)) == (2, schema(project.path))
+    return tmp_path / "old"
+
+
+def test_a_project_of_format_2_opens_with_its_whole_history(format_2, tmp_path):
+    project = Project(format_2)
+    assert (store.FORMAT, schema(start(tmp_path).path)) == (2, schema(format_2))
+    assert [(e["kind"], e["state"], e["id"], e["grade"], e["by"]) for e in project.history()] == [
+        ("start", "standing", None, None, None),
+        ("name", "standing", None, None, None),
+        ("answer", "standing", "12", "low", "A"),
+        ("reason", "standing", "12", "low", "A"),
+        ("answer", "revised", "22", "low", "B"),
+        ("claim", "standing", None, None, "A"),
+        ("answer", "standing", "22", "fair", "A"),
+        ("answer", "flagged", "21", "low..fair", "A"),
+        ("answer", "undone", "11", "high", "A"),
+        ("undo", "standing", None, None, "A"),
+        ("skip", "undone", "13", None, None),
+        ("failure", "undone", "31", None, "oracle"),
+        ("unskip", "standing", None, None, None),
+        ("skip", "standing", "14", None, "A"),
+        ("rule", "standing", None, "high", "A"),
+        ("answer", "standing", "44", "high", "C"),  # merged from another project
+        ("answer", "standing", "34", "fair", "A"),  # these two are a validation
+        ("answer", "standing", "31", "fair", "A"),
+        ("update", "standing", None, None, None),
+        ("update", "standing", None, None, None),  # renames a grade and a column
+        ("answer", "standing", "33", "fair", "B"),
+    ]
+    assert (project.name, project.spec.shares) == ("Quatre côtés", {"low": 0.2})
+    assert project.in_words(*project.reasons("12")) == "at most low if a is 1 or less"
+    rule = project.in_words(*project.stated_rules())
+    assert rule == "at least high if a is 4 or more and c is 3 or more"
+    assert project.validation()["confusion"]["fair"] == {"low": 0, "fair": 1, "high": 1}
+    assert [project.progress()[key] for key in ("rows", "answered", "implied")] == [15, 6, 7]
+
+
+def test_the_updates_in_a_project_of_format_2_can_be_undone(format_2):
+    project = Project(format_2)
+    project.undo(20)
+    project.undo(19)
+    assert project.table.equals(square(4))
+    assert project.explain("21")["answers"][0]["grade"] == "low..medium"
+    medium = dict.fromkeys(["22", "31", "33", "34"], "medium")
+    assert answered(project) == {"12": "low", "44": "high"} | medium
 
 
 def test_details_are_kept_and_blocks_of_entries_are_read_from_any_point(tmp_path, monkeypatch):
