@@ -94,7 +94,7 @@ def test_a_lost_tail_and_other_sound_looking_changes_are_noticed(busy, tmp_path,
 def test_a_header_that_forbids_writing_is_called_damage(busy, tmp_path):
     (tmp_path / "p").write_bytes(flipped(busy.path.read_bytes(), 18, 4))
     with pytest.raises(ProjectError, match="monograde recover"):
-        Project(tmp_path / "p").answer("11", "low")
+        Project(tmp_path / "p").answer("12", "low")
 
 
 def test_any_one_page_may_be_blank_and_the_end_may_be_missing(busy, tmp_path):
