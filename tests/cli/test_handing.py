@@ -55,3 +55,18 @@ def test_the_scorecard_follows_another_process_and_an_export_counts_clashes(proj
     clashing = project.graded()["clash"].sum()
     assert f"{clashing} grades are answers in a clash" in run("export p.monograde out.csv")
     assert "clashes with case" in run("explain p.monograde 12")
+
+
+def test_python_takes_the_commands_options_under_their_own_names(project):
+    card = project.scorecard(out="card.query", format="sql", dialect="duckdb")
+    assert Path("card.query").read_text().strip() == card.sql("duckdb")
+
+
+def test_an_export_to_json_is_led_to_ssvc(project):
+    assert "--format ssvc" in run("export p.monograde out.json", status=2)
+
+
+def test_added_columns_that_the_table_has_already_take_one_sentence(project):
+    run("export p.monograde out.csv")
+    shown = run("apply p.monograde out.csv again.csv")
+    assert shown.count("of its own") == 1 and "monograde_grade. So it is with source," in shown

@@ -49,7 +49,7 @@ def test_reasons_come_with_an_answer_or_after_it(p):
         ("at most", {"a": 2}),
     ]
     assert "no longer count" in run(f"answer {p} 24 medium")
-    run(f"ask {p} --by Ada", input="w\n2\nwhy\n1\nb\nu\nq\n")
+    assert "\nWhy is case" in run(f"ask {p} --by Ada", input="w\n2\nwhy\n1\nb\nu\nq\n")
     *_, answer, raising, capping, _ = Project(p).history()
     assert (list(raising["values"]), raising["state"]) == (["a"], "standing")
     assert (list(capping["values"]), capping["state"]) == (["b"], "undone")
@@ -69,6 +69,26 @@ def test_ask_leads_to_the_clashes_and_resolves_them(tmp_path):
     shown = run(f"ask {project.path} --resolve --by Cy", input="s\n1\nlow\n")
     assert "Ada, entry 2)  <- the likelier slip" in shown and "No clash is left" in shown
     assert answered(project) == {"11": "low", "12": "low", "22": "low"}
+
+
+def test_a_table_whose_answers_all_stand_is_not_done_while_they_clash(tmp_path):
+    project = start(tmp_path, square(2), strategy="greedy")
+    for id in project.ids:
+        project.answer(id, "low", by="Ada")
+    project.answer("22", "high", by="Ben")
+    for command in ("ask", "status", f"next --out {tmp_path}/sheet.csv"):
+        shown = run(f"{command} {project.path}", input="")
+        assert "1 clash remains. The table is not finished" in shown and "--resolve" in shown
+        assert "Done" not in shown
+    assert "ranks no lower" not in run(f"ask {project.path} --resolve", input="1\nlow\n")
+    assert "Done" in run(f"ask {project.path}", input="")
+    assert "interval" not in run(f"status {project.path}").split("grader")[0]
+
+
+def test_a_reason_on_the_side_that_says_nothing_is_pointed_out(p):
+    assert "Did you mean --capped-by?" in run(f"answer {p} 11 low --raised-by a")
+    assert "Did you mean --raised-by?" in run(f"answer {p} 55 high --capped-by a")
+    assert "Did you mean" not in run(f"answer {p} 33 medium --raised-by a,b")
 
 
 def test_resolving_withdraws_a_reason_and_keeps_its_answer(p):

@@ -261,6 +261,7 @@ def test_a_condition_means_that_value_or_beyond_in_every_kind_of_column(when, ra
         ({"debt": 1}, {"at_least": "high", "at_most": "high"}, "either"),
         ({"debt": 1}, {}, "either"),
         ({}, {"at_least": "high"}, "at least one condition"),
+        (["a=1"], {"at_least": "high"}, "map columns to values"),
     ],
 )
 def test_a_faulty_rule_changes_nothing(when, ends, message):

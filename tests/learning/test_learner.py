@@ -113,3 +113,8 @@ def test_an_answered_row_with_a_blank_is_not_lifted_over_its_betters():
     assert top[0] == top[2] <= top[1]
     assert learner.predict_proba() == pytest.approx(learner.predict_proba(X))
     assert learner.grading().grade[:2].tolist() == [2, 0]
+
+
+def test_a_spec_in_the_place_of_n_grades_is_shown_its_own():
+    with pytest.raises(MonogradeError, match="spec=spec"):
+        Learner([[1]], Spec.from_flags(up="a", grades="no,yes"))

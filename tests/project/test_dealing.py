@@ -112,3 +112,8 @@ def test_sheets_of_validation_questions_come_back_as_such(tmp_path):
     other = start(tmp_path / "other")
     other.answer_from(project.path)
     assert other.validation()["asked"] == 0
+
+
+def test_graders_in_one_text_are_parted_at_its_commas(tmp_path):
+    dealt = start(tmp_path).next(2, graders="ann, bob", out=tmp_path / "round")
+    assert [sheet["by"] for sheet in dealt["sheets"]] == ["ann", "bob"]

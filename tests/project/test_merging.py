@@ -181,3 +181,10 @@ def test_a_format_1_file_is_only_read(tmp_path):
     assert ours.answer_from(old)["recorded"] == len(standing(theirs)) > 0
     assert ours.graded()["grade"].equals(theirs.graded()["grade"])
     assert old.read_bytes() == before
+
+
+def test_the_other_project_may_be_open_already(new):
+    ours, theirs = new("ours"), new("theirs")
+    theirs.answer("33", "medium", by="Bob")
+    assert ours.answer_from(theirs)["recorded"] == 1
+    assert standing(ours) == {("33", "Bob"): "medium"}

@@ -13,7 +13,7 @@ import openpyxl
 import polars as pl
 import pytest
 
-from monograde.errors import AmbiguousFileError, TableError
+from monograde.errors import AmbiguousFileError, SpecError, TableError
 from monograde.tables import (
     FileSettings,
     Spec,
@@ -71,6 +71,13 @@ def test_the_first_rows_of_a_file_without_a_header_are_no_titles(tmp_path):
     for path in (FILES / "01-no-header.csv", saved_workbook(tmp_path, s=[["Loans"], *rows])):
         assert values(path, spec) == [5, 6, 7, 8, 9]
         assert read_table(path).height == 5
+
+
+@pytest.mark.parametrize("text", ["9,2,2,3\n8,4,5,6\n", "9,7,1,4\n8,2,3,6\n5,5,5,5\n"])
+def test_a_case_is_no_header_for_holding_the_numbers_that_were_asked_for(tmp_path, text):
+    with pytest.raises(SpecError, match="seems to have no header"):
+        read_table(saved(tmp_path, text), up("2", "3"))
+    assert read_table(saved(tmp_path, f"1,2,3,4\n{text}"), up("2", "3")).columns == [*"1234"]
 
 
 def test_a_header_that_leaves_its_last_column_unnamed_is_no_title(tmp_path):

@@ -1,7 +1,7 @@
 """The commands that ask and record one step at a time: next, answer and undo."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,6 +10,9 @@ from monograde.cli.measures import Validate, show_validated
 from monograde.cli.options import By, Force, Json, ProjectFile, Review, open_project, read_names
 from monograde.cli.show import count, print_json, say
 from monograde.errors import MonogradeError
+
+if TYPE_CHECKING:
+    from monograde.tables import Spec
 
 
 def next_questions(
@@ -121,13 +124,14 @@ def answer(
         recorded = project.skip(id, note=note, by=by, seen=seen)
     else:
         names = list(project.spec.columns)
+        raised_by, capped_by = read_names(raised_by, names), read_names(capped_by, names)
         recorded = project.answer(
             id,
             grade,
             note=note,
             by=by,
-            raised_by=read_names(raised_by, names),
-            capped_by=read_names(capped_by, names),
+            raised_by=raised_by,
+            capped_by=capped_by,
             validate=validate,
             replaces=replaces,
             seen=seen,
@@ -136,8 +140,18 @@ def answer(
         print_json(recorded)
     else:
         wording.show_recorded(project, recorded)
+        if grade is not None and bool(raised_by) != bool(capped_by):
+            _warn_of_the_wrong_side(project.spec, grade, raised=bool(raised_by))
         if validate:
             show_validated(project)
+
+
+def _warn_of_the_wrong_side(spec: "Spec", grade: str, *, raised: bool) -> None:
+    low, high = spec.grade_range(grade)
+    if raised and low == 0:
+        say("--raised-by says nothing of the lowest grade. Did you mean --capped-by?", "yellow")
+    if not raised and high == len(spec.grades) - 1:
+        say("--capped-by says nothing of the highest grade. Did you mean --raised-by?", "yellow")
 
 
 def _answer_from(path: Path, source: Path, by: str | None, validate: bool, as_json: bool) -> None:

@@ -105,7 +105,7 @@ class Interview:
         while True:
             with progress_bar("Choosing a question"):
                 asked = self.project.next(review=self.review)
-            if asked["open_by_clashes"] and not self.review:
+            if asked["message"] and not self.review:
                 if self._resolves(asked["message"]):
                     continue
                 return
@@ -142,7 +142,7 @@ class Interview:
                 say(str(error), "yellow")
         measures.show_validation(self.project.validation())
 
-    def _resolves(self, message: str | None) -> bool:
+    def _resolves(self, message: str) -> bool:
         """Lead on to the clashes. True if they are resolved, so that questions may go on."""
         keys = Keys(self.project.spec.grades)
         if not keys.interactive:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from monograde.cli import wording
 from monograde.cli.options import CaseId, Json, ProjectFile, open_project
 from monograde.cli.show import print_json, print_table, progress_bar, safe, say
+from monograde.figures import percent
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -24,13 +25,13 @@ def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
         print_json(case)
         return
     verdict = f"Case {case['id']} is {case['grade']}: {case['source']}"
-    say(safe(f"{verdict}, with confidence {case['confidence']:.0%}."), "bold")
+    say(safe(f"{verdict}, with confidence {percent(case['confidence'])}."), "bold")
     for entry in case["answers"]:
         note = f": {safe(entry['note'])}" if entry["note"] else ""
         say(f"Answer: {wording.answer_line(entry)}{note}")
     for sentence in case["summary"]:
         say(safe(sentence))
-    likely = (f"{grade} {p:.0%}" for grade, p in case["chances"].items() if p >= 0.005)
+    likely = (f"{grade} {percent(p)}" for grade, p in case["chances"].items() if p >= 0.005)
     say(safe(f"Chances: {', '.join(likely)}."))
     bounds = [(b, below) for b, below in ((case["floor"], True), (case["ceiling"], False)) if b]
     for bound, below in bounds:

@@ -80,8 +80,11 @@ def _show_written(written: "Written", as_json: bool) -> None:
             safe(f"In {column}, values that the project lacks count as blank ({rows}): {some}."),
             "yellow",
         )
-    for usual, name in written["renamed"].items():
-        say(f"The table has a column {usual} of its own, so the added one is {name}.", "yellow")
+    if renamed := list(written["renamed"].items()):
+        (usual, name), others = renamed[0], ", ".join(usual for usual, _ in renamed[1:])
+        also = f" So it is with {others}." if others else ""
+        said = f"The table has a column {usual} of its own, so the added one is {name}.{also}"
+        say(safe(said), "yellow")
 
 
 class RuleFormat(StrEnum):
@@ -133,7 +136,7 @@ def scorecard(
     if form is CardFormat.xlsx and out is None:
         raise MonogradeError("A workbook cannot be printed.", remedy="Add --out scorecard.xlsx.")
     with progress_bar("Making the scorecard"):
-        card = open_project(path).scorecard(out, form=form, dialect=dialect, force=force)
+        card = open_project(path).scorecard(out, format=form, dialect=dialect, force=force)
     if out and as_json:
         print_json({"out": str(out), "agreement": asdict(card.agreement)})
     elif out:

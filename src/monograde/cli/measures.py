@@ -1,10 +1,12 @@
 """The validation and the grades' shares, in the terminal."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from monograde.cli.show import print_table, say
+from monograde.figures import percent
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -19,23 +21,24 @@ Validate = Annotated[
 
 
 def show_measures(found: "Status") -> None:
-    say()
-    print_table(
-        ["grade", "share", "95% interval", "the bounds allow"],
-        (
-            [
-                grade,
-                _percent(own["share"]),
-                f"{_percent(own['low'])} to {_percent(own['high'])}",
-                f"{_percent(own['least'])} to {_percent(own['most'])}",
-            ]
-            for grade, own in found["shares"].items()
-        ),
+    shares = found["shares"]
+    spans = {"95% interval": ("low", "high"), "the bounds allow": ("least", "most")}
+    if all(own["least"] == own["most"] for own in shares.values()):
+        spans = {}
+    rows = (
+        [grade, percent(own["share"]), *(_span(own, *ends) for ends in spans.values())]
+        for grade, own in shares.items()
     )
+    say()
+    print_table(["grade", "share", *spans], rows)
     if found["validation"]["asked"] or found["validation"]["not_drawn"]:
         show_validation(found["validation"])
     elif found["estimated"] or found["implied"]:
         say("\nTo measure how often the grades are right: `ask --validate 30`.")
+
+
+def _span(figures: Mapping[str, Any], low: str, high: str) -> str:
+    return f"{percent(figures[low])} to {percent(figures[high])}"
 
 
 def show_validated(project: "Project") -> None:
@@ -61,10 +64,3 @@ def show_validation(found: "Validation") -> None:
     else:
         cells = ((answer, *cell) for answer, had in confusion.items() for cell in had.items())
         print_table(["answer", "had", "rows"], (list(cell) for cell in cells if cell[2]))
-
-
-def _percent(share: float) -> str:
-    """A share that is not quite none, or not quite all, never reads as if it were."""
-    if 0 < share < 0.001 or 0.999 < share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"

@@ -17,7 +17,7 @@ def ask_why(project: "Project", answered: "Recorded", by: str | None) -> "Record
     spec, id = project.spec, answered["id"]
     keys, names, shown = Keys(spec.grades), list(spec.columns), wording.case_text(project, id)
     low, high = spec.grade_range(answered["grade"])
-    say(safe(f"\nWhy is case {id} {answered['grade']}?"), "bold")
+    say(f"\nWhy is case {safe(id)} {safe(answered['grade'])}?", "bold")
     print_table(["", "", ""], [(f"[{n}]", name, shown[name]) for n, name in enumerate(names, 1)])
 
     def columns(side: str, grade: str) -> list[str]:

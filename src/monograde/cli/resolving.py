@@ -64,7 +64,9 @@ def _show(project: "Project", clash: "Clash") -> None:
         ]
         for column in clash["columns"]
     ]
-    if rows:
+    if all(lower == higher for _, lower, higher in rows):
+        print_table(["", ""], (row[:2] for row in rows))
+    else:
         print_table(["", "[1]", "[2], which ranks no lower"], rows)
 
 

@@ -78,7 +78,12 @@ def rule_conditions(
     when: Mapping[Any, Any], coding: Coding, look: Look
 ) -> tuple[tuple[str, Any], ...]:
     """A rule's columns, each with its plain value. Values are read as a new row's would be."""
-    if not isinstance(when, Mapping) or not when:
+    if not isinstance(when, Mapping):
+        raise SpecError(
+            f"A rule's conditions map columns to values, which {when!r} does not.",
+            remedy='Write them like {"debt": 5000}.',
+        )
+    if not when:
         raise SpecError(
             "A rule needs at least one condition.", remedy="Give a column and its value."
         )

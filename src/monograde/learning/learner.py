@@ -272,6 +272,8 @@ def _count_grades(n_grades: int | None, spec: Spec | None) -> int:
                 remedy="Leave n_grades out.",
             )
         return len(spec.grades)
+    if isinstance(n_grades, Spec):
+        raise MonogradeError("The spec goes by name.", remedy="Write Learner(table, spec=spec).")
     if not isinstance(n_grades, Integral) or not 2 <= int(n_grades) <= MAX_GRADES:
         raise MonogradeError(
             f"Give a spec, or n_grades from 2 to {MAX_GRADES}; n_grades is {n_grades!r}."

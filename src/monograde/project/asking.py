@@ -27,7 +27,7 @@ def as_questions(cache: Cache, rows: list[int], left_open: int = 0) -> Questions
         revision=cache.log.revision,
         to_review=None if rows else count_to_review(cache),
         open_by_clashes=left_open,
-        message=describing.clash_message(cache, left_open),
+        message=describing.clash_message(cache, left_open, done=not rows),
     )
 
 

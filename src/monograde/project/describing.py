@@ -145,11 +145,12 @@ def rule_text(cache: Cache, entry: Logged) -> str:
     return f"{entry['bound']} {entry['grade']} if {' and '.join(conditions)}"
 
 
-def clash_message(cache: Cache, left_open: int) -> str | None:
-    """What to say while clashes leave rows open."""
-    if not left_open:
-        return None
+def clash_message(cache: Cache, left_open: int, *, done: bool) -> str | None:
+    """What to say while clashes leave rows open, or remain when the rest is `done`."""
     pairs = cache.learner().n_clashes
-    leave = "1 clash leaves" if pairs == 1 else f"{pairs:,} clashes leave"
+    if not (left_open or (done and pairs)):
+        return None
     rows = "1 row" if left_open == 1 else f"{left_open:,} rows"
-    return f"{leave} {rows} open. The table is not finished until they are resolved."
+    state = f"leave{'s' * (pairs == 1)} {rows} open" if left_open else f"remain{'s' * (pairs == 1)}"
+    clashes, they = ("1 clash", "it is") if pairs == 1 else (f"{pairs:,} clashes", "they are")
+    return f"{clashes} {state}. The table is not finished until {they} resolved."

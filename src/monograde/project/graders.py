@@ -64,7 +64,7 @@ def _described(own: Comparison, answers: int, team: list[str | None]) -> Grader:
     elif (most := max(-own.lean.low, own.lean.high)) >= UNTOLD:
         message = "Too few telling answers to say whether there is a lean."
     else:
-        message = f"No lean shows. Any is on at most {most:.0%} of cases."
+        message = f"No lean shows. If there is one, it is on at most {most:.0%} of cases."
     return Grader(
         by=own.by,
         answers=answers,

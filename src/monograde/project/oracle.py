@@ -35,7 +35,7 @@ class Run(TypedDict):
     answered: int
     failures: list[Reply]
     stopped: Literal["budget", "done", "failing"]
-    message: str | None  # if it is done, yet clashes leave rows open
+    message: str | None  # if it is done, yet clashes remain
     progress: Progress
 
 

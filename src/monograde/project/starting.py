@@ -45,7 +45,7 @@ def start(
         entries += _known_answers(edition, *given, known, by)
     elif outcomes is not None:
         given = known_grades(outcomes.to_frame(), outcomes.name, edition.spec)
-        entries += _known_answers(edition, *given, outcomes.name, by)
+        entries += _known_answers(edition, *given, "outcome", by)
     with create(path, strategy, seed) as store:
         table_id = store.add_table(edition.table, edition.grid, edition.detail)
         first = Entry(kind="start", table_id=table_id, spec_id=store.add_spec(edition.spec))

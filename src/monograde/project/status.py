@@ -16,9 +16,9 @@ WORST_CLASHES = 20
 def status(cache: Cache) -> Status:
     learner, edition = cache.learner(), cache.edition
     standing, left_open = learner.state.standing, learner.state.open_by_clashes
-    evidence = suspects(cache)
+    evidence, progress = suspects(cache), describing.progress(cache)
     return Status(
-        **describing.progress(cache),
+        **progress,
         grades=list(edition.spec.grades),
         answers=len(standing.answers),
         reasons=int((standing.points.kind == REASON).sum()),
@@ -32,7 +32,7 @@ def status(cache: Cache) -> Status:
         shares=shares.shares(cache),
         graders=graders.graders(cache),
         open_by_clashes=left_open,
-        clash_message=describing.clash_message(cache, left_open),
+        clash_message=describing.clash_message(cache, left_open, done=not progress["estimated"]),
         worst_clashes=describing.clashes(cache, slips.worst_clashes(standing, WORST_CLASHES)),
         reconsider=describing.told(cache, slips.to_reconsider(standing)),
         to_review=count_to_review(cache),

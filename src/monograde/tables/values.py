@@ -174,9 +174,8 @@ class ValueReader:
         elif percent and name not in self.original.percent and largest > 1:
             row = first_true(values != 0)
         if row is not None:
-            problem = (
-                f"must be written {'without' if percent else 'with'} %, as in the first table."
-            )
+            way = "without" if percent else "with"
+            problem = f"must be written {way} %, as in the table that was graded."
             remedy = "" if percent else f"Is it {spelling(values[row])}%?"
             raise CellError.at(cells, row, problem, remedy)
 

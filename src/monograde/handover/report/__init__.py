@@ -14,6 +14,7 @@ from matplotlib import rc_context
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
+from monograde.figures import percent
 from monograde.handover.rules import Rules
 from monograde.handover.scorecard import Outline
 from monograde.handover.words import counted
@@ -47,7 +48,7 @@ def report_html(facts: Facts, learner: Learner) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"counted": counted, "count": "{:,}".format, "percent": _percent}
+    templates.filters |= {"counted": counted, "count": "{:,}".format, "percent": percent}
     colours = map(to_hex, style.grade_colours(learner.n_grades))
     return templates.get_template("page.html").render(
         **vars(facts),
@@ -61,11 +62,6 @@ def report_html(facts: Facts, learner: Learner) -> str:
             lambda figure: plots.plot_curves(learner, plots.curve_axes(learner, figure))
         ),
     )
-
-
-def _percent(share: float) -> str:
-    """With a decimal near the ends, where "0%" or "100%" would mislead."""
-    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.095 else f"{share:.0%}"
 
 
 def _picture(draw: Callable[[Figure], Any], height: float = 3) -> str:

@@ -113,7 +113,7 @@ class Scorecard(Structure):
             raise MonogradeError(
                 f"A scorecard has no form {quoted(form)}.",
                 remedy=f"Choose one of {listed(SUFFIXES.values())}.",
-                setting="form",
+                setting="format",
             )
         return f"{writers[form]()}\n".encode()
 
@@ -127,14 +127,14 @@ def form_for(path: FilePath, form: str | None) -> str:
     if form is None and named is None:
         raise MonogradeError(
             f"The name {path} does not say which form to write.",
-            remedy=f"End it in one of {', '.join(SUFFIXES)}, or give --format (form= in Python).",
-            setting="form",
+            remedy=f"End it in one of {', '.join(SUFFIXES)}, or give --format (format= in Python).",
+            setting="format",
         )
     if form and named and (form == "xlsx") != (named == "xlsx"):
         raise MonogradeError(
             f"A file named {path} cannot hold the form {quoted(form)}.",
             remedy="Only a workbook's name ends in .xlsx.",
-            setting="form",
+            setting="format",
         )
     return str(form or named)
 

@@ -78,6 +78,12 @@ class Handing(Opened):
 
         with guarded(out, force=force):
             now = self._now
+            if format is None and Path(out).suffix.lower() == ".json":
+                raise ProjectError(
+                    f"Cannot write {out}: the graded table does not go as JSON.",
+                    remedy="For an SSVC decision table, add --format ssvc (format= in Python).",
+                    setting="format",
+                )
             graded, written = graded_table(now, self._once(make_because))
             if format is None:
                 write_table(graded, Path(out), look=now.edition.look)
@@ -127,14 +133,14 @@ class Handing(Opened):
         self,
         out: FilePath | None = None,
         *,
-        form: str | None = None,
+        format: str | None = None,
         dialect: str | None = None,
         force: bool = False,
     ) -> Scorecard:
         """The grading as points, cut-offs and override rules, which grade every case.
 
         It has `.text()`, `.sql()`, `.json()`, `.xlsx()` and `.predict(frame)`. Given `out`, one
-        form is written there too: `form`, or else the one that the suffix names.
+        form is written there too: `format`, or else the one that the suffix names.
         """
         from monograde.handover.scorecard import form_for
         from monograde.tables import atomic_write
@@ -142,7 +148,7 @@ class Handing(Opened):
         self._cache.refresh()
         if out is None:
             return self._once(_scorecard)
-        form = form_for(out, form)
+        form = form_for(out, format)
         with guarded(out, force=force), atomic_write(out) as draft:
             card = self._once(_scorecard)
             draft.write_bytes(card.file_bytes(form, dialect))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class Teaming(Opened):
     def answer_from(
-        self, sheet: FilePath, *, by: str | None = None, validate: bool = False
+        self, sheet: FilePath | Opened, *, by: str | None = None, validate: bool = False
     ) -> Imported:
         """Record a filled-in sheet, a folder of sheets, or what stands in another project.
 
@@ -30,7 +30,7 @@ class Teaming(Opened):
         from monograde.project.team.importing import record_sheets
         from monograde.project.team.merging import merge
 
-        path = Path(sheet)
+        path = sheet.path if isinstance(sheet, Opened) else Path(sheet)
         if os.access(path, os.R_OK) and path.is_file() and is_project(path):
             if validate:
                 raise ProjectError(

@@ -66,7 +66,7 @@ def deal(
 
 def _names(cache: Cache, graders: Sequence[str]) -> list[str]:
     names: dict[str, str] = {}
-    for given in [graders] if isinstance(graders, str) else graders:
+    for given in graders.split(",") if isinstance(graders, str) else graders:
         if (name := cache.log.grader(str(given))) is None:
             raise ProjectError("A grader's name is empty.", setting="graders")
         if grader_key(name) in names:

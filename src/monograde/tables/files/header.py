@@ -61,10 +61,22 @@ def count_names(cells: Sequence[str], wanted: Sequence[str]) -> int:
 
 def row_with_names(head: Head, wanted: Sequence[str]) -> int | None:
     """The row that holds most of the wanted names. Of equals, the fullest and then the first."""
-    counts = {number: count_names(cells, wanted) for number, cells in head.items() if wanted}
+    rows = (number for number in head if wanted and not _is_plainly_a_case(head, number))
+    counts = {number: count_names(head[number], wanted) for number in rows}
     if not any(counts.values()):
         return None
     return max(counts, key=lambda number: (counts[number], len(_filled(head[number])), -number))
+
+
+def _is_plainly_a_case(head: Head, number: int) -> bool:
+    """Figures alone, as years, can be names only if they differ and no figures stand above them."""
+
+    def figures(cells: Sequence[str]) -> bool:
+        return all(_FIGURE.fullmatch(cells[j].strip()) for j in _filled(cells))
+
+    cells = [head[number][j] for j in _filled(head[number])]
+    above = (row for other, row in head.items() if other < number and len(_filled(row)) > 1)
+    return figures(cells) and (len(set(cells)) < len(cells) or any(map(figures, above)))
 
 
 def _has_names(cells: Sequence[str], guide: Guide) -> bool:

@@ -10,4 +10,5 @@ class AsReturned(APIRoute):
     """A route whose return type is for mypy alone: pydantic neither checks nor rebuilds it."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        super().__init__(path, endpoint, **options | {"response_model": None})
+        options["response_model"] = None
+        super().__init__(path, endpoint, **options)

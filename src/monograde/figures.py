@@ -1,0 +1,12 @@
+"""Shares and chances in words."""
+
+
+def percent(share: float) -> str:
+    """With a decimal near the ends. It says 0% or 100% only when that is exactly so.
+
+    >>> [percent(share) for share in (0, 0.0004, 0.054, 0.62, 0.9955, 0.9997, 1)]
+    ['0%', '<0.1%', '5.4%', '62%', '99.6%', '>99.9%', '100%']
+    """
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
