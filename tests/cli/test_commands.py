@@ -132,7 +132,7 @@ def test_init_tells_of_blanks_and_takes_grids_and_negative_grades():
         ("answer p 11", "with a grade"),
         ("answer p 11 low --skip", "with a grade"),
         ("answer p 11 low --note \udcff", "not valid text"),
-        ("answer p 11 low --from t.csv", "sheet alone"),
+        ("answer p 11 low --from t.csv", "source alone"),
         ("answer p --from t.csv", "no column 'grade'"),
         ("answer p --from none.csv", "none.csv"),
         ("undo p", "nothing to undo"),

@@ -29,7 +29,7 @@ def test_a_strategy_settles_every_row_and_asks_equal_rows_once(strategy, seed):
 
 @every_strategy
 def test_the_next_question_is_a_function_of_the_log(strategy):
-    X, y, k = consistent_case(1, rows=80, columns=3, levels=6)
+    X, y, k = slow.noisy_case(1, rows=80, noise=0)
     learner = Learner(X, k, strategy=strategy, random_state=5)
     for _ in range(12):
         restarted = Learner(X, k, strategy=strategy, random_state=5)

@@ -14,7 +14,9 @@ def add_rule(
     when: Annotated[
         list[str], Option(metavar="COLUMN=VALUE", help="A condition. Repeat it for each column.")
     ],
-    more: Annotated[list[str] | None, Argument(hidden=True)] = None,
+    more: Annotated[
+        list[str] | None, Argument(hidden=True, help="Further conditions, after one --when.")
+    ] = None,
     at_least: Annotated[
         str | None,
         Option(
