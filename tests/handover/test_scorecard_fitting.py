@@ -11,7 +11,7 @@ from monograde import Learner, Spec
 from monograde.handover.fields import make_fields
 from monograde.handover.scorecard import Scorecard
 from monograde.handover.scorecard.fitting import make_scorecard
-from monograde.handover.scorecard.fitting.distilling import Lesson, distil, mix
+from monograde.handover.scorecard.fitting.distilling import Teacher, distil, mix
 from monograde.handover.scorecard.structure import Agreement, Structure
 from monograde.handover.thresholds import roundest
 from monograde.learning import Answer
@@ -51,10 +51,10 @@ def distilled(teacher, table, spec=SPEC):
     fields = make_fields(table, table, encode(table, spec).coding.reader, Look())
     cutoffs = (None,) * (len(spec.grades) - 1)
     empty = Structure(spec.grades, tuple(fields.values()), (), cutoffs, (), Agreement(1, 1, 1))
-    lesson = Lesson(
+    copied = Teacher(
         table, chances(table), lambda p: chances(mix(table, p)), np.zeros(len(table), bool)
     )
-    return Scorecard.of(distil(empty, lesson))
+    return Scorecard.of(distil(empty, copied))
 
 
 @pytest.mark.parametrize("name", TEACHERS)

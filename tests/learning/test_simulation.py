@@ -28,6 +28,17 @@ def test_a_run_is_what_a_learner_does_by_hand():
     assert np.allclose(curve.standard_error, curve.right.std(axis=0, ddof=1) / np.sqrt(2))
 
 
+def test_the_specs_expected_shares_reach_the_learner():
+    class Noting:
+        def choose(self, state, rng):
+            seen.append(state.pool.shares)
+            return state.open[0]
+
+    seen, spec = [], Spec.from_dict(SPEC.to_dict() | {"shares": {"2": 0.05}})
+    simulate(TABLE, spec, "known", [Noting()], budget=1, repeats=1)
+    assert seen == [{2: 0.05}]
+
+
 def test_a_run_that_finishes_early_is_wholly_right():
     (curve,) = simulate(TABLE, SPEC, "known", ["greedy"], budget=500, repeats=1).curves
     assert curve.asked[0] < 36

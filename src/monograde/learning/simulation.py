@@ -10,6 +10,7 @@ from monograde.errors import MonogradeError
 from monograde.learning.cluster import map_on_cluster
 from monograde.learning.learner import Learner
 from monograde.learning.learning_curves import LearningCurve, Simulation
+from monograde.learning.log import Answer
 from monograde.tables import Cases, Spec, encode, known_grades, to_polars
 
 STRATEGIES = ("auto", "greedy", "random")
@@ -23,7 +24,7 @@ class _Trial:
     """What all runs share."""
 
     cases: Cases
-    n_grades: int
+    spec: Spec
     low: np.ndarray
     high: np.ndarray
     checkpoints: tuple[int, ...]
@@ -61,7 +62,7 @@ def simulate(
     frame = to_polars(table)
     trial = _make_trial(frame, spec, known, budget, max_rows, random_state)
     for strategy in strategies:  # refuse a misspelt name before the work, not midway
-        Learner(trial.cases, trial.n_grades, strategy=strategy)
+        Learner(trial.cases, spec=spec, strategy=strategy)
     runs = [(strategy, random_state + r) for strategy in strategies for r in range(repeats)]
     results = []
     for result in _play_all(trial, runs, jobs, scheduler):
@@ -93,7 +94,7 @@ def _make_trial(
     if len(rows) > max_rows:
         rows = np.sort(np.random.default_rng(seed).choice(rows, max_rows, replace=False))
     cases = encode(frame[rows], spec)
-    return _Trial(cases, len(spec.grades), low[rows], high[rows], checkpoints(budget))
+    return _Trial(cases, spec, low[rows], high[rows], checkpoints(budget))
 
 
 _Result = tuple[list[float], list[float], int]
@@ -112,11 +113,11 @@ def _play_all(
 def _play(trial: _Trial, run: tuple[Any, int]) -> _Result:
     """One run: the shares right and settled at each checkpoint, and the questions asked."""
     strategy, seed = run
-    learner = Learner(trial.cases, trial.n_grades, strategy=strategy, random_state=seed)
+    learner = Learner(trial.cases, spec=trial.spec, strategy=strategy, random_state=seed)
     right, settled, asked = [], [], 0
     for checkpoint in trial.checkpoints:
         while asked < checkpoint and (row := learner.ask()) is not None:
-            learner.tell(row, (int(trial.low[row]), int(trial.high[row])))
+            learner.replay([Answer(row, trial.low[row], trial.high[row])])
             asked += 1
         grade, counts = learner.grading().grade, learner.progress()
         right.append(float(np.mean((trial.low <= grade) & (grade <= trial.high))))

@@ -33,8 +33,8 @@ MOST_COLUMNS = 30  # that are searched, of a wider table
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """What a scorecard is to learn. Grades are 0 to k-1."""
+class Teacher:
+    """What the model says, for a scorecard to copy. Grades are 0 to k-1."""
 
     plain: pl.DataFrame  # some of the table's rows
     chances: np.ndarray  # (rows, k)
@@ -43,27 +43,27 @@ class Lesson:
     answered: np.ndarray  # (rows,): whether an answer in no clash backs the row
 
 
-def distil(empty: Structure, lesson: Lesson, seed: int = 0) -> Structure:
+def distil(empty: Structure, teacher: Teacher, seed: int = 0) -> Structure:
     """Add points and rules to a structure that has only its fields and stated rules.
 
     It maximises, within `MOST_LINES`, the sum over rows and cuts of how sure the model is of the
     side that the scorecard takes, less `PRICE` for each step and condition.
     """
     rng = np.random.default_rng(seed)
-    columns = [make_slots(each, lesson.plain[each.column]) for each in empty.fields]
+    columns = [make_slots(each, teacher.plain[each.column]) for each in empty.fields]
     slots = np.column_stack([each.rows for each in columns])
-    interest = _interest(lesson.chances)
+    interest = _interest(teacher.chances)
 
     # Made-up rows lie near the telling ones, and show what the model does between the table's.
     bases = rng.choice(len(slots), MADE_UP_ROWS, p=interest / interest.sum())
     picks = rng.integers(len(slots), size=(MADE_UP_ROWS, len(columns)))
     picks = np.where(rng.random(picks.shape) < 0.25, picks, bases[:, None])
-    chances = np.vstack([lesson.chances, lesson.mixed(picks)])
+    chances = np.vstack([teacher.chances, teacher.mixed(picks)])
     slots = np.vstack([slots, np.take_along_axis(slots, picks, axis=0)])
     made_up = 1 / interest[bases]
     weights = np.append(np.full(len(interest), 0.75 / len(interest)), made_up / made_up.sum() / 4)
-    weights[: len(interest)][lesson.answered] += min(
-        12 * PRICE, 0.1 / max(lesson.answered.sum(), 1)
+    weights[: len(interest)][teacher.answered] += min(
+        12 * PRICE, 0.1 / max(teacher.answered.sum(), 1)
     )
 
     wanted = weights * _interest(chances)
@@ -76,7 +76,7 @@ def distil(empty: Structure, lesson: Lesson, seed: int = 0) -> Structure:
         rows = np.vstack(
             [np.arange(len(interest)).repeat(len(columns)).reshape(-1, len(columns)), picks]
         )
-        plain = mix(lesson.plain, rows[kept])
+        plain = mix(teacher.plain, rows[kept])
         gains *= open_cuts(*stated_bounds(empty, plain), len(empty.grades))
 
     grid = _narrowed(Grid(columns, slots[kept]), gains)

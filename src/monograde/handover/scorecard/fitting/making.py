@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.minimal import stated_conditions
-from monograde.handover.scorecard.fitting.distilling import Lesson, distil, mix
+from monograde.handover.scorecard.fitting.distilling import Teacher, distil, mix
 from monograde.handover.scorecard.fitting.exact import exact
 from monograde.handover.scorecard.forms import Scorecard
 from monograde.handover.scorecard.structure import Agreement, Override, Structure
@@ -54,7 +54,7 @@ def make_scorecard(
     with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
         card = _settled(learner, empty, plain) or distil(
             empty,
-            Lesson(
+            Teacher(
                 plain[rows],
                 grading.chances,
                 lambda picks: learner.predict_proba(mix(cells, picks)),
