@@ -1,4 +1,13 @@
-"""Shares and chances in words."""
+"""Counts, shares and chances in words."""
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, and with a verb if `plural` is given.
+
+    >>> counted(1, "row"), counted(1200, "row"), counted(2, "cell is", "cells are")
+    ('1 row', '1,200 rows', '2 cells are')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def percent(share: float) -> str:

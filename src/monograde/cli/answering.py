@@ -8,8 +8,9 @@ from typer import Argument, Option
 from monograde.cli import teams, wording
 from monograde.cli.measures import Validate, show_validated
 from monograde.cli.options import By, Force, Json, ProjectFile, Review, open_project, read_names
-from monograde.cli.show import count, print_json, say
+from monograde.cli.show import print_json, say
 from monograde.errors import MonogradeError
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.tables import Spec
@@ -190,7 +191,7 @@ def undo(
         if as_json:
             print_json({"skips_undone": number, "progress": project.progress()})
         else:
-            say(f"Undone: {count(number, 'skip or failure', 'skips and failures')}.")
+            say(f"Undone: {counted(number, 'skip or failure', 'skips and failures')}.")
         return
     undone = project.undo(entry, by=by)
     if as_json:

@@ -8,8 +8,9 @@ from typer import Option
 from monograde.cli import measures, reasons, resolving, wording
 from monograde.cli.keys import Keys
 from monograde.cli.options import By, ProjectFile, Review, open_project
-from monograde.cli.show import count, print_table, progress_bar, safe, say
+from monograde.cli.show import print_table, progress_bar, safe, say
 from monograde.errors import MonogradeError, SpecError, StaleError
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -78,7 +79,7 @@ def _show_definitions(project: "Project") -> None:
 def _offer_claim(project: "Project", by: str | None) -> None:
     """Whoever takes a name midway would otherwise clash with their own earlier answers."""
     if by and project.last_step(by) is None and (unnamed := project.claimable()):
-        have = count(unnamed, "answer has", "answers have")
+        have = counted(unnamed, "answer has", "answers have")
         claim = wording.command("claim", project.path, "--by", by)
         say(f"{have} no name. If they are yours: {claim}")
 
@@ -158,8 +159,8 @@ class Interview:
         if not unconfirmed:
             return False
         say(
-            f"{count(unconfirmed, 'answer rests', 'answers rest')} on one reply alone, and a slip "
-            "there causes no clash. `ask --review` asks them again, likeliest slip first."
+            f"{counted(unconfirmed, 'answer rests', 'answers rest')} on one reply alone, and a "
+            "slip there causes no clash. `ask --review` asks them again, likeliest slip first."
         )
         keys = Keys(self.project.spec.grades)
         reply = keys.line("Review them now? [y/N] ", allow_empty=True) if keys.interactive else ""

@@ -16,7 +16,8 @@ from monograde.cli.options import (
     Up,
     load_spec,
 )
-from monograde.cli.show import count, print_json, print_table, progress_bar, safe, say
+from monograde.cli.show import print_json, print_table, progress_bar, safe, say
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project.audit import Audit, GradedClash
@@ -71,18 +72,18 @@ def check(
 
 
 def _show(found: "Audit") -> None:
-    checked = count(found.graded - found.blank_rows, "graded row")
+    checked = counted(found.graded - found.blank_rows, "graded row")
     if found.clashes:
-        clashes = count(found.clashes, "clash", "clashes")
+        clashes = counted(found.clashes, "clash", "clashes")
         say(f"{clashes}, involving {found.rows_in_clashes:,} of {checked}.", "bold")
     else:
         say(f"No clashes in {checked}.", "bold green")
     if ungraded := found.rows - found.graded:
-        say(f"Left out: {count(ungraded, 'row')} with no grade.")
+        say(f"Left out: {counted(ungraded, 'row')} with no grade.")
     if found.blank_rows:
         say(
-            f"Left out: {count(found.blank_rows, 'graded row')} with a blank in an ordered column. "
-            'Fill it in, or give its column blank = "lowest" or "highest" in the spec.',
+            f"Left out: {counted(found.blank_rows, 'graded row')} with a blank in an ordered "
+            'column. Fill it in, or give its column blank = "lowest" or "highest" in the spec.',
             "yellow",
         )
     wording.show_list("Columns to check:", [s["message"] for s in found.column_evidence])
@@ -95,7 +96,10 @@ def _show(found: "Audit") -> None:
             say(f"  {safe(_sentence(found, clash))}")
         _show_rest(found.clashes - len(found.worst_clashes))
 
-    say(f"\nChanging {count(found.min_changes, 'grade')} mends them all; no fewer will do.", "bold")
+    say(
+        f"\nChanging {counted(found.min_changes, 'grade')} mends them all; no fewer will do.",
+        "bold",
+    )
     if found.changes:
         print_table(
             ["case", "grade", "repaired", "clashes"],

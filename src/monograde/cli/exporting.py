@@ -9,8 +9,9 @@ from typer import Argument, Option
 
 from monograde.cli import wording
 from monograde.cli.options import Force, Json, OutFile, ProjectFile, TableFile, open_project
-from monograde.cli.show import count, print_code, print_json, progress_bar, safe, say
+from monograde.cli.show import print_code, print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project.results import Written
@@ -66,16 +67,16 @@ def _show_written(written: "Written", as_json: bool) -> None:
     if as_json:
         print_json(written)
         return
-    say(f"Wrote {count(written['rows'], 'row')} to {written['out']}.")
+    say(f"Wrote {counted(written['rows'], 'row')} to {written['out']}.")
     say(", ".join(f"{safe(grade)} {rows:,}" for grade, rows in written["grades"].items()) + ".")
     if clashing := written["clashing"]:
         say(
-            f"{count(clashing, 'grade is an answer', 'grades are answers')} in a clash; the column "
-            "clash marks them, and predicted never breaks the order. See `status`.",
+            f"{counted(clashing, 'grade is an answer', 'grades are answers')} in a clash; the "
+            "column clash marks them, and predicted never breaks the order. See `status`.",
             "yellow",
         )
     for column, values in written["unseen"].items():
-        rows, some = count(sum(values.values()), "row"), ", ".join(list(values)[:5])
+        rows, some = counted(sum(values.values()), "row"), ", ".join(list(values)[:5])
         say(
             safe(f"In {column}, values that the project lacks count as blank ({rows}): {some}."),
             "yellow",

@@ -6,7 +6,8 @@ from typer import Option
 
 from monograde.cli import measures, teams, wording
 from monograde.cli.options import Json, ProjectFile, open_project
-from monograde.cli.show import count, print_json, print_table, progress_bar, say
+from monograde.cli.show import print_json, print_table, progress_bar, say
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -33,7 +34,7 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
     wording.show_open_by_clashes(project, found["clash_message"])
     say(found["advice"]["message"])
     if found["to_review"]:
-        unconfirmed = count(found["to_review"], "answer rests", "answers rest")
+        unconfirmed = counted(found["to_review"], "answer rests", "answers rest")
         say(f"{unconfirmed} on one reply alone; `ask --review` checks for slips.")
     wording.show_blank_rows(project)
     measures.show_measures(found)
@@ -44,7 +45,7 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
         "Clashes, worst first (`ask --resolve` goes through them):", clashes, found["clashes"]
     )
     wording.show_list(
-        f"Reconsidering {count(len(found['reconsider']), 'answer')} would mend them all. "
+        f"Reconsidering {counted(len(found['reconsider']), 'answer')} would mend them all. "
         "Likeliest slip first:",
         [wording.entry_line(project, entry) for entry in found["reconsider"][: wording.LISTED]],
         len(found["reconsider"]),
@@ -114,9 +115,11 @@ def _history_row(project: "Project", entry: "Logged") -> list[object]:
         case "rule":
             what = f"rule: {project.in_words(entry)}"
         case "claim":
-            what = f"claim {count(detail['answers'], 'unnamed answer')}"
+            what = f"claim {counted(detail['answers'], 'unnamed answer')}"
         case "unskip":
-            what = f"undo {count(len(detail['entries']), 'skip or failure', 'skips and failures')}"
+            what = (
+                f"undo {counted(len(detail['entries']), 'skip or failure', 'skips and failures')}"
+            )
         case "name":
             what = f"name the project {detail['name']}"
         case "update" if detail:

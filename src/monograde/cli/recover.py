@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from monograde.cli import wording
 from monograde.cli.options import Json, ProjectFile
-from monograde.cli.show import count, print_json, progress_bar, say
+from monograde.cli.show import print_json, progress_bar, say
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project.recovering import Lost
@@ -37,7 +38,7 @@ def recover(
         print_json(saved)
         return
     lost = saved["lost"]
-    entries = count(saved["entries"], "entry", "entries")
+    entries = counted(saved["entries"], "entry", "entries")
     say(f"Saved {entries} to {out}.{'' if lost else ' None is known to be missing.'}", "bold")
     heading = f"{len(lost):,} could not be saved. This is what they seem to say; enter them again:"
     wording.show_list(heading, list(map(_line, lost)))

@@ -9,7 +9,8 @@ from typer import Exit, Option
 
 from monograde.cli import wording
 from monograde.cli.options import By, Json, ProjectFile, open_project
-from monograde.cli.show import count, print_json, safe, say
+from monograde.cli.show import print_json, safe, say
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project.oracle import Reply, Run
@@ -81,13 +82,15 @@ def _show_reply(reply: "Reply") -> None:
     if reply["failure"]:
         say(safe(f"Case {reply['id']}: no grade. {reply['failure']}"), "yellow")
         return
-    effect = "clashes" if reply["clash"] else f"settled {count(reply['settled'], 'row')}"
+    effect = "clashes" if reply["clash"] else f"settled {counted(reply['settled'], 'row')}"
     say(safe(f"Case {reply['id']}: {reply['grade']} ({effect})"))
 
 
 def _show_run(result: "Run") -> None:
     failed = len(result["failures"])
-    say(f"\n{count(result['asked'], 'call')}: {result['answered']:,} answered, {failed:,} failed.")
+    say(
+        f"\n{counted(result['asked'], 'call')}: {result['answered']:,} answered, {failed:,} failed."
+    )
     say(wording.progress_line(result["progress"]))
     say(result["message"] or _ENDINGS[result["stopped"]])
     if failed:

@@ -29,11 +29,6 @@ def say(text: str = "", style: str = "", *, error: bool = False) -> None:
     Console(stderr=error).print(Text(lines, style), soft_wrap=True)
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    """For example "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def print_json(result: object) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
 

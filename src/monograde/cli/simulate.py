@@ -16,7 +16,8 @@ from monograde.cli.options import (
     Up,
     load_spec,
 )
-from monograde.cli.show import count, print_json, print_table, progress_bar, say
+from monograde.cli.show import print_json, print_table, progress_bar, say
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project.results import Simulation
@@ -80,7 +81,7 @@ def simulate(
 
 
 def _show(result: "Simulation") -> None:
-    rows, runs = count(result.rows, "row"), count(len(result.curves[0].asked), "run")
+    rows, runs = counted(result.rows, "row"), counted(len(result.curves[0].asked), "run")
     if result.rows < result.table_rows:
         rows += f" of the table's {result.table_rows:,}"
     say(f"{rows}; means of {runs}, with standard errors.")

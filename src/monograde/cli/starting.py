@@ -19,8 +19,9 @@ from monograde.cli.options import (
     open_project,
     read_pairs,
 )
-from monograde.cli.show import count, print_json, progress_bar, safe, say
+from monograde.cli.show import print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -140,9 +141,9 @@ def update(
     if as_json:
         print_json(updated)
         return
-    kept = count(updated["kept"], "answer")
+    kept = counted(updated["kept"], "answer")
     if updated["rules_kept"]:
-        kept += f" and {count(updated['rules_kept'], 'stated rule')}"
+        kept += f" and {counted(updated['rules_kept'], 'stated rule')}"
     say(
         f"Nothing was changed. The update would keep {kept} in force."
         if dry_run

@@ -6,7 +6,8 @@ from typer import Argument, Option
 
 from monograde.cli import wording
 from monograde.cli.options import By, Json, ProjectFile, open_project, read_pairs
-from monograde.cli.show import count, print_json, progress_bar, safe, say
+from monograde.cli.show import print_json, progress_bar, safe, say
+from monograde.figures import counted
 
 
 def add_rule(
@@ -53,7 +54,7 @@ def add_rule(
     if stated["repeated"]:
         say(f"That rule stands already, as entry {stated['entry']}: {rule}.")
         return
-    covers, settled = count(stated["covers"], "row"), f"{stated['settled']:,}"
+    covers, settled = counted(stated["covers"], "row"), f"{stated['settled']:,}"
     if dry_run:
         say(f"Not recorded: {rule}. It would cover {covers}, and newly settle {settled}.")
     else:
@@ -82,6 +83,6 @@ def claim(
     if as_json:
         print_json(claimed)
         return
-    answers = count(claimed["answers"], "answer is", "answers are")
+    answers = counted(claimed["answers"], "answer is", "answers are")
     say(safe(f"{answers} now by {claimed['by']}. `undo` takes this back."), "green")
     say(wording.progress_line(claimed["progress"]))

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monograde.cli import wording
-from monograde.cli.show import count, print_table, safe, say
+from monograde.cli.show import print_table, safe, say
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -23,7 +24,7 @@ def show_sheets(project: "Project", asked: "Questions | Dealt", out: Path, short
     if "sheets" in asked:
         _show_dealt(asked)  # type: ignore[arg-type]
     else:
-        say(f"Wrote {count(len(asked['questions']), 'question')} to {out}.")
+        say(f"Wrote {counted(len(asked['questions']), 'question')} to {out}.")
         if short:
             say("No more can be asked at once without one answer settling another.")
     say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
@@ -32,31 +33,32 @@ def show_sheets(project: "Project", asked: "Questions | Dealt", out: Path, short
 
 def _show_dealt(dealt: "Dealt") -> None:
     for sheet in dealt["sheets"]:
-        questions = count(len(sheet["ids"]), "question")
+        questions = counted(len(sheet["ids"]), "question")
         say(safe(f"Wrote {questions} for {sheet['by']} to {sheet['path']}."))
     if dealt["shared"]:
-        shared = count(dealt["shared"], "case is", "cases are")
+        shared = counted(dealt["shared"], "case is", "cases are")
         say(f"{shared} on every sheet, unmarked, to measure agreement.")
 
 
 def show_imported(project: "Project", imported: "Imported", source: Path) -> None:
-    parts = [count(imported["recorded"], "answer")]
-    parts += [count(imported["reasons"], "reason")] if imported["reasons"] else []
-    parts += [count(imported["rules"], "stated rule")] if imported["rules"] else []
+    parts = [counted(imported["recorded"], "answer")]
+    parts += [counted(imported["reasons"], "reason")] if imported["reasons"] else []
+    parts += [counted(imported["rules"], "stated rule")] if imported["rules"] else []
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     say(f"Recorded {listed} from {source}.", "green")
     if revised := imported["revised"]:
-        earlier = count(revised, "earlier answer was", "earlier answers were")
+        earlier = counted(revised, "earlier answer was", "earlier answers were")
         say(f"{earlier} revised; `history` shows which.", "yellow")
     if imported["unnamed_as"]:
         say(safe(f"What had no name there is under the name {imported['unnamed_as']} here."))
     one, many = ("line was", "lines were") if imported["source"] == "sheet" else ("was", "were")
     if imported["repeated"]:
-        say(f"{count(imported['repeated'], one, many)} recorded already.")
+        say(f"{counted(imported['repeated'], one, many)} recorded already.")
     if imported["outdated"]:
-        say(f"{count(imported['outdated'], one, many)} undone or revised here since, and left out.")
+        outdated = counted(imported["outdated"], one, many)
+        say(f"{outdated} undone or revised here since, and left out.")
     if imported["blank"]:
-        say(f"{count(imported['blank'], 'line has', 'lines have')} no grade.")
+        say(f"{counted(imported['blank'], 'line has', 'lines have')} no grade.")
     say(wording.progress_line(imported["progress"]))
     if imported["progress"]["clashes"]:
         say(f"To go through the clashes: {wording.command('ask', project.path, '--resolve')}")

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from monograde.cli.show import count, print_table, safe, say
+from monograde.cli.show import print_table, safe, say
 from monograde.cli.suggesting import command as command
+from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
@@ -30,11 +31,11 @@ _FLAGS = {
 
 def progress_line(progress: "Progress") -> str:
     line = (
-        f"{count(progress['rows'], 'row')}: {progress['answered']:,} answered, "
+        f"{counted(progress['rows'], 'row')}: {progress['answered']:,} answered, "
         f"{progress['implied']:,} implied, {progress['estimated']:,} estimated"
     )
     clashes = progress["clashes"]
-    return f"{line}; {count(clashes, 'clash', 'clashes')}." if clashes else f"{line}."
+    return f"{line}; {counted(clashes, 'clash', 'clashes')}." if clashes else f"{line}."
 
 
 def answer_line(entry: "Logged") -> str:
@@ -116,7 +117,7 @@ def show_blank_rows(project: "Project") -> None:
     blanks = project.blanks()
     if blanks["rows"]:
         say(
-            f"{count(blanks['rows'], 'row has', 'rows have')} a blank in an ordered column "
+            f"{counted(blanks['rows'], 'row has', 'rows have')} a blank in an ordered column "
             f"({safe(', '.join(blanks['columns']))}). Such a row is compared with no other, so it "
             "is asked or estimated. To compare it, fill the blank in, or give its column "
             'blank = "lowest" or "highest" in the spec.',
@@ -144,7 +145,7 @@ def show_recorded(project: "Project", recorded: "Recorded") -> None:
     elif earlier:
         say(f"Case {id} is now {grade}; it was {earlier}.", "green")
     else:
-        say(f"Case {id} is {grade}. That settles {count(recorded['settled'], 'row')}.", "green")
+        say(f"Case {id} is {grade}. That settles {counted(recorded['settled'], 'row')}.", "green")
     for reason in recorded["reasons"]:
         say(safe(f"So any case is {project.in_words(reason)} (entry {reason['entry']})."))
     if recorded["reasons_dropped"]:

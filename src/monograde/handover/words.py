@@ -64,10 +64,6 @@ def either(options: Sequence[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def word(text: str) -> str:
     """The user's text as it is, or quoted if it could be misread or holds control characters."""
     return text if text.isprintable() and not _CONFUSABLE.search(text) else repr(text)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import MonogradeError, TableError
-from monograde.handover.export import free_names
+from monograde.handover.export import followed_by
 from monograde.learning.doubted import Suspect, names_with, suspect_columns
 from monograde.order import clash_counts, clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
@@ -124,9 +124,7 @@ def check(
             for row in to_change[:limit].tolist()
         ],
         look=edition.look,
-        repaired=edition.table.hstack(
-            added.rename(free_names(ADDED_COLUMNS, edition.table.columns))
-        ),
+        repaired=followed_by(edition.table, added),
     )
 
 

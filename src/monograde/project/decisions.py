@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import ProjectError
+from monograde.figures import counted
 from monograde.handover.export import free_names
 from monograde.handover.ssvc import Origin, ssvc_document
 from monograde.learning import SOURCES
@@ -74,14 +75,14 @@ def _check_finished(cache: Cache, *, ssvc: bool) -> None:
         )
     learner = cache.learner()
     if pairs := learner.n_clashes:
-        some = "1 pair of cells clashes" if pairs == 1 else f"{pairs:,} pairs of cells clash"
+        some = counted(pairs, "pair of cells clashes", "pairs of cells clash")
         raise ProjectError(
             f"{some}, so the decision table would break its own order.",
             remedy="`monograde ask --resolve` goes through the clashes.",
         )
     estimated = learner.sources() == SOURCES.index("estimated")
     if cells := int(np.count_nonzero(estimated & ~cache.edition.cases.blank)):
-        some = "1 cell is" if cells == 1 else f"{cells:,} cells are"
+        some = counted(cells, "cell is", "cells are")
         raise ProjectError(
             f"{some} only estimated, and a decision table could not show that.",
             remedy="`monograde ask` settles the rest. An export with no --format marks estimates.",

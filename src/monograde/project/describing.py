@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from monograde.figures import counted
 from monograde.project.cache import Cache
 from monograde.project.entries import Entry
 from monograde.project.results import Clash, Difference, Logged, Progress, Recorded, Values
@@ -150,7 +151,7 @@ def clash_message(cache: Cache, left_open: int, *, done: bool) -> str | None:
     pairs = cache.learner().n_clashes
     if not (left_open or (done and pairs)):
         return None
-    rows = "1 row" if left_open == 1 else f"{left_open:,} rows"
+    rows = counted(left_open, "row")
     state = f"leave{'s' * (pairs == 1)} {rows} open" if left_open else f"remain{'s' * (pairs == 1)}"
     clashes, they = ("1 clash", "it is") if pairs == 1 else (f"{pairs:,} clashes", "they are")
     return f"{clashes} {state}. The table is not finished until {they} resolved."

@@ -1,5 +1,6 @@
 """Where the work stands, in one result."""
 
+from monograde.figures import counted
 from monograde.learning import slips
 from monograde.learning.doubted import Suspect, doubted_columns, names_with
 from monograde.learning.trust import Trust
@@ -72,15 +73,11 @@ def blanks(cache: Cache) -> Blanks:
 def _to_restore(trust: Trust) -> str | None:
     steps = []
     if trust.clashes_to_resolve:
-        some = (
-            "1 clash is"
-            if trust.clashes_to_resolve == 1
-            else f"{trust.clashes_to_resolve:,} clashes are"
-        )
+        some = counted(trust.clashes_to_resolve, "clash is", "clashes are")
         steps.append(f"at least {some} resolved")
     if trust.checks_needed:
-        some = "check holds" if trust.checks_needed == 1 else "checks hold"
-        steps.append(f"{trust.checks_needed} more spot {some} (they come among the next questions)")
+        some = counted(trust.checks_needed, "more spot check holds", "more spot checks hold")
+        steps.append(f"{some} (they come among the next questions)")
     return f"Implication will count again once {', and '.join(steps)}." if steps else None
 
 

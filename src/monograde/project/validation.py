@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from monograde.figures import counted
 from monograde.learning.log import Log
 from monograde.learning.standing import Standing
 from monograde.learning.validation import fingerprint, random_order, share_interval, still_to_ask
@@ -249,10 +250,10 @@ def _message(found: Validation) -> str:
             f"({right / asked:.0%}; 95% interval {found['low']:.0%} to {found['high']:.0%})."
         ]
     if asked and (unclear := found["unclear"]):
-        rows = "1 drawn row has" if unclear == 1 else f"{unclear:,} drawn rows have"
+        rows = counted(unclear, "drawn row has", "drawn rows have")
         parts.append(f"{rows} no clear blind answer, which widens the interval.")
     if others := found["not_drawn"]:
-        rows = "1 answer is" if others == 1 else f"{others:,} answers are"
+        rows = counted(others, "answer is", "answers are")
         parts.append(f"{rows} left out of it, since the draw has not reached that far.")
     if found["old"]:
         since = found["answers_since"]

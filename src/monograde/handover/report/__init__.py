@@ -14,10 +14,9 @@ from matplotlib import rc_context
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from monograde.figures import percent
+from monograde.figures import counted, percent
 from monograde.handover.rules import Rules
 from monograde.handover.scorecard import Outline
-from monograde.handover.words import counted
 from monograde.learning import Learner, plots
 from monograde.learning.plots import style
 

@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from monograde.figures import counted
 from monograde.handover.conditions import Condition, Side, condition_for
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.rule import SOURCES, Rule
 from monograde.handover.rules.sql import as_sql
 from monograde.handover.thresholds import shortened
-from monograde.handover.words import Phrasing, counted, word
+from monograde.handover.words import Phrasing, word
 from monograde.learning import Learner
 from monograde.learning.log import Reason, StatedRule
 from monograde.models.points import RULE

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from monograde.figures import counted
 from monograde.handover.conditions import Condition, Side
-from monograde.handover.words import counted, word
+from monograde.handover.words import word
 
 SOURCES = ("answer", "reason", "stated")  # as in `Points.kind`
 

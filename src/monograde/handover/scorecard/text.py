@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypedDict
 
+from monograde.figures import counted
 from monograde.handover.scorecard.structure import Agreement, ColumnPoints, Structure
-from monograde.handover.words import Phrasing, counted, either, word
+from monograde.handover.words import Phrasing, either, word
 
 WIDTH = 100
 LONGEST_LABEL = 24  # a longer name of a column does not widen the others
