@@ -4,6 +4,7 @@ import base64
 import hashlib
 from html.parser import HTMLParser
 from importlib.metadata import version
+from itertools import product
 from xml.etree import ElementTree
 
 import polars as pl
@@ -82,3 +83,14 @@ def test_a_report_with_no_answers_says_so(project, tmp_path):
 def test_a_missing_folder_gives_a_clear_message(project, tmp_path):
     with pytest.raises(TableError, match="Cannot write"):
         project.report(tmp_path / "nowhere" / "report.html")
+
+
+def test_a_lean_is_put_down_to_its_grader_and_settled_shares_get_no_interval(tmp_path):
+    spec = Spec.from_flags(up="a", grades="no,yes")
+    project = Project.init(tmp_path / "p.monograde", pl.DataFrame({"a": range(24)}), spec)
+    for a, by in product(range(24), ("Ann", "Bo", "Cy")):
+        project.answer(a + 1, "yes" if a >= 16 or (by == "Cy" and a % 2) else "no", by=by)
+    project.report(tmp_path / "report.html")
+    text = Page(tmp_path / "report.html").text
+    assert "Cy: One grade higher" in text
+    assert "the bounds allow" not in text and "accuracy is not measured" not in text

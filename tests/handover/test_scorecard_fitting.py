@@ -161,3 +161,9 @@ def test_the_roundest_number_has_no_rounder_one_in_its_gap():
                 for n in range(low + 1, high + 1)
             }
             assert zeros[roundest(low, high)] == max(zeros.values())
+
+
+def test_it_names_the_grades_that_it_never_gives():
+    table, spec = pl.DataFrame({"a": [1, 2]}), Spec.from_flags(up="a", grades="low,mid,high")
+    card = settled(table, spec, np.array([0, 2]))
+    assert card.outline()["agreement"].endswith("answers. It never gives mid.")

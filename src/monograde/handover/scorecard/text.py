@@ -50,7 +50,7 @@ def outline(card: Structure) -> Outline:
     say = Phrasing(card.by_column, card.decimal)
     return Outline(
         grades=list(card.grades),
-        agreement=_agreement(card.agreement),
+        agreement=_agreement(card.agreement) + _never_given(card),
         points=[Banded(column=each.column, bands=_bands(each, say)) for each in card.points],
         cutoffs=list(_cutoffs(card)),
         overrides=[
@@ -129,6 +129,13 @@ def _agreement(found: Agreement) -> str:
         return f"It gives the predicted grade on {share} {rows}. No answer stands behind it yet."
     answers = f"{found.answers_agreeing:,} of {counted(found.answers, 'answer')}"
     return f"It gives the predicted grade on {share} {rows}, and agrees with {answers}."
+
+
+def _never_given(card: Structure) -> str:
+    given = {card.grades[grade] for grade, _ in card.ranges()}
+    given |= {rule.grade for rule in card.overrides}
+    others = [word(grade) for grade in card.grades if grade not in given]
+    return f" It never gives {either(others)}." if others else ""
 
 
 def _bands(each: ColumnPoints, say: Phrasing) -> list[Band]:
