@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from monograde import Project, examples
+from monograde import Project, Spec, examples
 from monograde.errors import MonogradeError, TableError
 from monograde.learning import cluster
 from monograde.learning.simulation import simulate
@@ -126,3 +126,15 @@ def test_a_cluster_that_cannot_work_gives_a_clear_message(monkeypatch):
     assert "No Dask scheduler answers" in attempt(address)
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "dask[distributed]" in attempt(address)
+
+
+def test_cells_of_one_file_can_be_taken_as_blanks(tmp_path):
+    spec = Spec.from_dict({"grades": ["no", "yes"], "columns": {"a": "up", "b": ["poor", "good"]}})
+    table = pl.DataFrame({"a": [1, 2], "b": ["poor", "good"]})
+    project = Project.init(tmp_path / "p.monograde", table, spec)
+    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
+    new.write_text("A,b\nTBD,good\n3,superb\n3,good\n")
+    written = project.apply(new, out, missing={"A": ["TBD"], "b": ["superb"]})
+    assert (written["rows"], written["blank_rows"]) == (3, 2)
+    with pytest.raises(TableError, match="TBD"):
+        project.apply(new, out)

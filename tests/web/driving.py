@@ -19,6 +19,14 @@ QUIET = [
     "--disable-sync",
 ]
 
+# Playwright's own waits look again ever more seldom, which would double the time of each answer.
+APPEARS = """async ([selector, patience]) => {
+    for (const start = Date.now(); !document.querySelector(selector); ) {
+        if (Date.now() - start > patience) throw new Error(`${selector} did not appear`);
+        await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+}"""
+
 
 def find_browser(variable, *usual):
     """The program that the environment names, or else the first of `usual` on the path."""
@@ -47,7 +55,7 @@ def go_to(page, place):
 
 def question(page):
     """Wait until a question takes keys, and return its case's id."""
-    expect(page.locator(".grades button").first).to_have_attribute("aria-disabled", "false")
+    page.evaluate(APPEARS, [".grades button[aria-disabled=false]", PATIENCE])
     return page.get_by_role("heading", name="Case ").last.inner_text().removeprefix("Case ")
 
 

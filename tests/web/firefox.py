@@ -74,7 +74,8 @@ class Firefox:
         return self.send("FindElement", using="xpath", value=xpath)[ELEMENT]
 
     def text(self, xpath):
-        return self.send("GetElementText", id=self.find(xpath))
+        """Its own text. What WebDriver calls its text is empty while it is fading in."""
+        return self.send("GetElementProperty", id=self.find(xpath), name="textContent")
 
     def click(self, name):
         """A button or a link, by its label or its words."""

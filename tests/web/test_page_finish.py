@@ -138,6 +138,15 @@ def test_another_file_is_graded_with_its_counts_and_unknown_values(page, served)
     assert graded["grade"].to_list()[:3] == ["high", "high", "low"]
     counts = page.get_by_role("list", name="Grades").get_by_role("listitem")
     expect(counts).to_have_text([f"{g}{(graded['grade'] == g).sum()}" for g in GRADES[::-1]])
+    choose(
+        page, "Choose a file", "odd.csv", "Pay,years,region\nTBD,4,north\n70,5+,north\n5,1,north"
+    )
+    button(page, "Take “TBD” as a blank").click()
+    button(page, "Take “5+” as a blank").click()
+    expect(page.get_by_text("Taken as blanks: “TBD” in Pay and “5+” in years.")).to_be_visible()
+    graded = pl.read_csv(download(page, "Download as CSV"))
+    assert graded["Pay"].to_list() == ["TBD", "70", "5"]
+    assert graded["source"].to_list() == ["estimated", "estimated", "implied"]
     assert project.revision == revision
 
 
@@ -160,8 +169,8 @@ def test_sheets_go_out_and_come_back_and_the_graders_are_compared(page, served):
     expect(page.get_by_text(f"{len(sheet)} were recorded already.")).to_be_visible()
     restart(page, served)
     finish(page, "Team")
-    expect(page.get_by_role("rowheader")).to_have_text(["Ann", "Bob"])
-    expect(page.get_by_role("row").last).to_contain_text("100%")
+    expect(page.get_by_role("heading", level=3)).to_have_text(["Ann", "Bob"])
+    expect(page.get_by_role("listitem").last).to_contain_text("or 100%")
     logged = [(e["by"], e["id"], e["grade"]) for e in project.history() if e["kind"] == "answer"]
     assert sorted(logged) == sorted(given)
 
@@ -191,7 +200,7 @@ def test_a_decision_table_shows_its_definitions_and_is_downloaded_once_finished(
     Project.init(served.folder / "square.monograde", tmp_path / "policy.json", None, grid=True)
 
     id = question(visit(page, served))
-    expect(page.locator(".meaning")).to_have_text(f"What {made.values(id)['harm']} means.")
+    expect(page.locator(".definition")).to_have_text(f"What {made.values(id)['harm']} means.")
     finish(page, "Results")
     button(page, "The decision table as CSV").click()
     expect(refusal(page)).to_contain_text("Nothing was downloaded.")

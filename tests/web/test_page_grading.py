@@ -1,11 +1,13 @@
 """The Grade screen in a real browser: keys, and all that can come between a key and the file."""
 
+import re
 import sqlite3
 
 import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+from monograde.project import status
 from monograde.project.store import files
 from monograde.tables import Spec
 from tests.web.driving import (
@@ -310,3 +312,14 @@ def test_when_all_is_asked_the_skips_and_a_review_are_offered(page, served):
     button(page, "Ask the 1 skipped case again").click()
     assert question(page) == "y"
     assert answers_in(project) == [("x", "medium")]
+
+
+def test_the_results_are_offered_only_once_stopping_is_advised(page, served, project, monkeypatch):
+    advice = {"right_now": 0.9, "after_ten": 0.9, "message": "Go on.", "stop": False}
+    monkeypatch.setattr(status, "advice", lambda _: advice)
+    project.answer("1-1", "low")
+    expect(visit(page, served).get_by_text("Go on.")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text(re.compile("stop|Get the results"))
+    advice |= {"message": "A good place to stop.", "stop": True}
+    grade(page, "medium")
+    expect(link(page, "Get the results")).to_be_visible()

@@ -35,7 +35,7 @@ def test_a_rule_shows_its_effect_before_it_is_stated_and_can_be_withdrawn(page, 
     build_rule(page, "at least", "high", a=4, b=3)
     form = page.get_by_role("form", name="State a rule")
     expect(form).to_contain_text("At least high if a is 4 or more and b is 3 or more.")
-    expect(form).to_contain_text("It covers 6 rows, and would settle 5 more.")
+    expect(form).to_contain_text("It covers 6 rows, and would newly settle 5.")
     expect(form).to_contain_text("It contradicts 1 answer.")
     expect(form.get_by_role("listitem")).to_contain_text("Case 5-4")
     assert project.revision == 2
@@ -78,7 +78,7 @@ def test_reasons_are_offered_after_an_answer_and_given_by_keys(page, served, pro
     expect(page.get_by_label("a makes it at least medium")).to_be_visible()
     page.keyboard.press("1")
     page.keyboard.press("Shift+Digit2")
-    expect(page.get_by_role("dialog")).to_contain_text("whose a is the same or better")
+    expect(page.get_by_role("dialog")).to_contain_text("a is the same, or further towards “high”")
     press_and_wait(page, "Enter")
     given = [(reason["bound"], reason["values"]) for reason in project.reasons(id)]
     assert given == [("at least", {"a": a}), ("at most", {"b": b})]
@@ -151,7 +151,8 @@ def test_open_clashes_are_not_done(page, served):
     project = make_project(served.folder, table, SPEC)
     project.answer("x", "high"), project.answer("z", "low"), project.skip("y")
     visit(page, served)
-    expect(page.get_by_role("heading", level=1)).to_have_text("Not done yet: 1 clash to resolve")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Not done yet")
+    expect(page.get_by_text("1 clash leaves 1 row open.")).to_be_visible()
     link(page, "Resolve the clashes").click()
     settled(page)
     button(page, "Change this answer, for case z").click()

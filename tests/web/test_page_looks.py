@@ -76,6 +76,7 @@ def test_a_case_of_a_few_long_names(page, served, columns):
     for window in (*WINDOWS.values(), {"width": 640, "height": 740}, {"width": 920, "height": 600}):
         page.set_viewport_size(window)
         check_layout(page)
+    expect(page.locator(".rungs .here .whole")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
 
 
 def test_the_checks_notice_a_broken_number_and_a_button_out_of_reach(page, served):

@@ -196,7 +196,7 @@ def test_an_audit_doubts_a_column_first_and_then_repairs_the_one_slip(page, serv
     expect(page.get_by_text("Changing 1 grade mends every clash")).to_be_visible()
     page.reload()
     expect(page.locator(".comparison").first).to_contain_text("50%")
-    for label in ("Download for Excel", "Download as CSV"):
+    for label in ("Download as Excel", "Download as CSV"):
         with page.expect_download() as download:
             button(page, label).click()
         repaired = read_table(download.value.path())

@@ -16,7 +16,7 @@ from tests.web.driving import (
     settled,
     visit,
 )
-from tests.web.serving import SPEC, answers_in, make_project, square, truth
+from tests.web.serving import GRADES, SPEC, answers_in, make_project, square, truth
 
 STEPS = ["grade", "see/map", "see/curves", "see/table", "resolve", "finish"]
 
@@ -220,3 +220,16 @@ def test_a_trial_shows_what_it_understood_and_never_a_stale_verdict(page, served
     response.value.finished()
     page.evaluate("new Promise(requestAnimationFrame)")
     expect(page.locator(".verdict")).to_have_count(0)
+
+
+def test_the_map_opens_on_the_columns_that_matter(page, served):
+    rows = [(n, n * 7 % 60, n % 2, n // 2 % 2) for n in range(60)]
+    table = pl.DataFrame(rows, schema=["idle", "spare", "a", "b"], orient="row")
+    spec = {"grades": GRADES, "columns": dict.fromkeys(table.columns, "up")}
+    known = pl.Series(GRADES).gather(table["a"] + table["b"])
+    make_project(served.folder, table.with_columns(known=known), spec, known="known")
+    settled(visit(page, served, "see/map"))
+    assert {page.get_by_label(axis, exact=True).input_value() for axis in ("Across", "Up")} == {
+        "a",
+        "b",
+    }

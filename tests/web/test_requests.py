@@ -182,7 +182,7 @@ def test_the_map_of_a_grid_has_a_facet_for_each_slice(served):
     x, y, *others = project.spec.columns
     drawn = served.get("map", x=x, y=y)
     found = {
-        (facet["title"], drawn["x"]["labels"][cell["x"]], drawn["y"]["labels"][cell["y"]]): (
+        (str(facet["where"]), drawn["x"]["labels"][cell["x"]], drawn["y"]["labels"][cell["y"]]): (
             project.spec.grades[cell["grade"]],
             cell["settled"],
         )
@@ -190,7 +190,7 @@ def test_the_map_of_a_grid_has_a_facet_for_each_slice(served):
         for cell in facet["cells"]
     }
     assert found == {
-        (" · ".join(f"{name}: {row[name]}" for name in others), row[x], row[y]): (
+        (str([[name, row[name]] for name in others]), row[x], row[y]): (
             row["grade"],
             row["source"] != "estimated",
         )

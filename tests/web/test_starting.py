@@ -4,7 +4,9 @@ import re
 import tempfile
 
 import pytest
+import typer
 
+from monograde.cli import app
 from monograde.errors import MonogradeError
 from monograde.project import Project
 from monograde.project.store import Store
@@ -132,6 +134,6 @@ def test_every_part_of_a_spec_passes_through_the_form():
 
 
 def test_the_pages_own_text_names_no_command():
-    commands = "|".join(path.stem for path in STATIC.parents[1].joinpath("cli").glob("*.py"))
+    commands = "|".join(typer.main.get_command(app).commands)
     text = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.*"))
-    assert not re.findall(rf"monograde (?:init|update|apply|export|{commands})\b|\[file\]", text)
+    assert not re.findall(rf"monograde (?:{commands})\b|(?<!const )\[file\]", text)

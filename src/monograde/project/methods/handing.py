@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -98,29 +98,40 @@ class Handing(Opened):
         out: FilePath,
         *,
         file: Mapping[str, Any] | None = None,
+        missing: Mapping[str, Sequence[str]] | None = None,
         scheduler: str | None = None,
         progress: Callable[[int], None] | None = None,
         force: bool = False,
     ) -> Written:
         """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given.
 
-        `file` holds settings for this one file, which are laid over the spec's `[file]`.
+        `file` holds settings for this one file, which are laid over the spec's `[file]`, and
+        `missing` adds, by column, cells that stand for a blank in it.
         """
         from monograde.project.applying import apply_grades
 
         with guarded(out, inputs=[table], force=force):
-            return apply_grades(self._batches(file), table, out, scheduler, progress)
+            return apply_grades(self._batches(file, missing), table, out, scheduler, progress)
 
-    def _batches(self, file: Mapping[str, Any] | None = None) -> Batches:
+    def _batches(
+        self,
+        file: Mapping[str, Any] | None = None,
+        missing: Mapping[str, Sequence[str]] | None = None,
+    ) -> Batches:
         from monograde.project.applying import Batches
         from monograde.project.explaining import make_because
         from monograde.tables import FileSettings
+        from monograde.tables.names import find_name
 
         spec, because = self._now.edition.spec, self._once(make_because)
         settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
-        coding = because.explainer.model.coding
-        coding = replace(coding, reader=replace(coding.reader, settings=settings))
-        return Batches(because, replace(spec, file=settings), coding)
+        columns, coding = dict(spec.columns), because.explainer.model.coding
+        for given, cells in (missing or {}).items():
+            name = find_name(list(columns), given, "spec")
+            columns[name] = replace(columns[name], missing=(*columns[name].missing, *cells))
+        reader = replace(coding.reader, settings=settings, columns=columns)
+        spec = replace(spec, file=settings, columns=columns)
+        return Batches(because, spec, replace(coding, reader=reader))
 
     def rules(self) -> Rules:
         """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""

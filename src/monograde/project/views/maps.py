@@ -23,7 +23,7 @@ class MapCell(TypedDict):
 
 
 class Facet(TypedDict):
-    title: str
+    where: list[tuple[str, str]]  # the columns that it is a slice of, each with its value
     cells: list[MapCell]
 
 
@@ -111,15 +111,15 @@ def heat_map(edition: Edition, learner: Learner, x: Axis, y: Axis, narrow: bool)
     shape = (len(y_labels), len(x_labels))
     others = [axis for name, axis in axes(edition).items() if name not in (x.name, y.name)]
     most = min(MOST_FACETS, MOST_GRID_CELLS // (shape[0] * shape[1]))
-    facet, titles = _facets(others if grid else [], len(across), most)
+    facet, slices = _facets(others if grid else [], len(across), most)
 
-    cell = np.ravel_multi_index((facet, up, across), (len(titles), *shape))
-    size = len(titles) * shape[0] * shape[1]
+    cell = np.ravel_multi_index((facet, up, across), (len(slices), *shape))
+    size = len(slices) * shape[0] * shape[1]
     by_grade = np.bincount(cell * n_grades + grading.grade, minlength=size * n_grades)
     by_grade = by_grade.reshape(size, n_grades)
     answered = np.bincount(cell[grading.source == SOURCES.index("answered")], minlength=size)
     settled = np.bincount(cell[grading.source != SOURCES.index("estimated")], minlength=size)
-    facets = [Facet(title=title, cells=[]) for title in titles]
+    facets = [Facet(where=where, cells=[]) for where in slices]
     for place in np.flatnonzero(by_grade.any(axis=1)).tolist():
         number, within = divmod(place, shape[0] * shape[1])
         facets[number]["cells"].append(
@@ -139,12 +139,15 @@ def heat_map(edition: Edition, learner: Learner, x: Axis, y: Axis, narrow: bool)
     )
 
 
-def _facets(others: list[Axis], rows: int, most: int) -> tuple[np.ndarray, list[str]]:
-    """Each row's facet, and the facets' titles. Columns that would make too many are pooled."""
-    facet, titles = np.zeros(rows, dtype=np.int64), [""]
+def _facets(
+    others: list[Axis], rows: int, most: int
+) -> tuple[np.ndarray, list[list[tuple[str, str]]]]:
+    """Each row's facet, and each facet's `where`. Columns that would make too many are pooled."""
+    facet = np.zeros(rows, dtype=np.int64)
+    slices: list[list[tuple[str, str]]] = [[]]
     for axis in others:
         codes, labels = bins(axis, BINS_UP)
-        if len(titles) * len(labels) <= most:
-            facet += codes * len(titles)
-            titles = [f"{title} · {axis.name}: {label}" for label in labels for title in titles]
-    return facet, [title.removeprefix(" · ") for title in titles]
+        if len(slices) * len(labels) <= most:
+            facet += codes * len(slices)
+            slices = [[*where, (axis.name, label)] for label in labels for where in slices]
+    return facet, slices

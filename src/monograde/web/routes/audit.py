@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, Response
 from monograde.project.findings import FileAudit, findings, write_repair
 from monograde.web.forms import GivenSpec, SpecForm
 from monograde.web.routes import Uploaded
+from monograde.web.routes.results import attachment
 
 router = APIRouter(prefix="/audits")
 
@@ -26,7 +27,7 @@ def repaired(
     with upload.path() as path:
         out = path.with_name(f"{path.stem}-repaired.{form}")
         write_repair(path, spec, known, out)
-        return Response(out.read_bytes(), media_type="application/octet-stream")
+        return attachment(out)
 
 
 @router.post("/reversed")

@@ -19,14 +19,16 @@ from monograde.project.results import Explanation, Written
 from monograde.project.team.results import Dealt, Imported
 from monograde.project.views.screens import Outline
 from monograde.web.routes import Named, Uploaded
-from monograde.web.routes.results import AsReturned
+from monograde.web.routes.results import AsReturned, attachment
 
 router = APIRouter(route_class=AsReturned)
 
 MOST_SHEET_QUESTIONS = 1_000
 
 Format = Literal["xlsx", "csv"]
-Settings = Annotated[dict[str, Any], Body(default_factory=dict)]  # of one file, as in a spec
+# For one file, as in a spec: how it is read, and each column's cells that stand for a blank.
+Settings = Annotated[dict[str, Any], Body(default_factory=dict)]
+Missing = Annotated[dict[str, list[str]], Body(default_factory=dict)]
 
 # Each download, and how a project writes it to a path.
 FILES: dict[str, Callable[[Project, Path], object]] = {
@@ -62,19 +64,13 @@ def _private(name: str) -> Iterator[Path]:
         yield Path(folder, name)
 
 
-def _attachment(path: Path) -> Response:
-    """The page names the download itself."""
-    headers = {"Content-Disposition": "attachment"}
-    return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
-
-
 @router.get("/files/{file}")
 def download(access: Named, file: str) -> Response:
     if file not in FILES:
         raise ProjectError(f"There is no download {file!r}.")
     with access.viewing() as project, _private(file) as path:
         FILES[file](project, path)
-        return _attachment(path)
+        return attachment(path)
 
 
 @router.get("/scorecard")
@@ -102,17 +98,19 @@ def trial(access: Named, values: Annotated[dict[str, str | None], Body(embed=Tru
 
 
 @router.post("/gradings")
-def grade_file(access: Named, upload: Uploaded, file: Settings) -> Written:
+def grade_file(access: Named, upload: Uploaded, file: Settings, missing: Missing) -> Written:
     """The counts alone. No graded copy is kept."""
     with access.viewing() as project, upload.path() as table, _private("graded.parquet") as out:
-        return project.apply(table, out, file=file)
+        return project.apply(table, out, file=file, missing=missing)
 
 
 @router.post("/gradings/{format}")
-def graded_file(access: Named, upload: Uploaded, file: Settings, format: Format) -> Response:
+def graded_file(
+    access: Named, upload: Uploaded, file: Settings, missing: Missing, format: Format
+) -> Response:
     with access.viewing() as project, upload.path() as table, _private(f"graded.{format}") as out:
-        project.apply(table, out, file=file)
-        return _attachment(out)
+        project.apply(table, out, file=file, missing=missing)
+        return attachment(out)
 
 
 @router.post("/deals")
@@ -124,8 +122,8 @@ def write_sheets(access: Named, deal: Deal) -> Response:
         if not sheets:
             raise ProjectError("No question is left to ask.")
         if len(deal.graders) == 1:
-            return _attachment(Path(sheets[0]["path"]))
-        return _attachment(Path(shutil.make_archive(str(folder), "zip", folder)))
+            return attachment(Path(sheets[0]["path"]))
+        return attachment(Path(shutil.make_archive(str(folder), "zip", folder)))
 
 
 @router.post("/sheets")

@@ -43,7 +43,7 @@ def reverse(access: Named, given: Doubted) -> Step:
     """An update like any other: the answers stay, and undo takes it back."""
     with access.asking() as project:
         updated = project.update(spec=project.spec.reversed(given.column), by=given.by)
-        return project.step(updated["entry"])
+        return project.step(updated["entry"] or 0)
 
 
 @router.post("/omissions")
@@ -51,4 +51,4 @@ def leave_out(access: Named, given: Doubted) -> Step:
     """The column is carried along from now on. A grid keeps its rows too."""
     with access.asking() as project:
         updated = project.update(project.table, project.spec.without(given.column), by=given.by)
-        return project.step(updated["entry"])
+        return project.step(updated["entry"] or 0)

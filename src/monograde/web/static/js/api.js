@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, { message, ...details }) {
     super(message);
     this.status = status;

@@ -16,15 +16,9 @@ export function kept(project, name, otherwise) {
   return {
     get: () => JSON.parse(sessionStorage.getItem(key)) ?? otherwise,
     set: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
+    forget: () => sessionStorage.removeItem(key),
   };
 }
-
-/** The note being typed for a case. It outlives a reload, and belongs to this tab. */
-export const draft = {
-  get: (project, id) => sessionStorage.getItem(`note/${project.path}/${id}`) ?? "",
-  set: (project, id, note) => sessionStorage.setItem(`note/${project.path}/${id}`, note),
-  forget: (project, id) => sessionStorage.removeItem(`note/${project.path}/${id}`),
-};
 
 const asked = (project) => localStorage.getItem(`asking/${project.path}`);
 const peekedAt = (project) => JSON.parse(localStorage.getItem(`peeks/${project.path}`)) ?? [];

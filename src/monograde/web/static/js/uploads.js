@@ -1,7 +1,7 @@
 // A user's file: choosing or dropping it, sending it, and asking which of its readings is right.
 
 import { postBytes } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { button, h } from "./dom.js";
 import { action, notice } from "./notices.js";
 
 const LIMIT = 200_000_000; // bytes; the server refuses more too
@@ -70,25 +70,6 @@ export function questionView({ message, details }, choose) {
   const view = notice("warn", details.question, message, ...options);
   view.role = "alert";
   return view;
-}
-
-/**
- * Make `request()` until the file has one reading. Each time that it has several, the user chooses
- * in `slot`, and the choice goes into `file`, the file's settings, which `request` must send.
- */
-export async function asking(slot, file, request) {
-  for (;;) {
-    try {
-      return await request();
-    } catch (error) {
-      if (!error.details?.choices?.length) throw error;
-      await new Promise((resolve) => {
-        const chosen = (setting, value) => resolve((file[setting] = value));
-        fill(slot, questionView(error, chosen)).querySelector("button").focus();
-      });
-      fill(slot);
-    }
-  }
 }
 
 /** A button that opens the file chooser. `onfile` gets the File; its failure shows in `problem`. */

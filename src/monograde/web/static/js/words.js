@@ -5,6 +5,8 @@ export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) =>
   `${number(value)} ${value === 1 ? one : many}`;
 
+export const clashCount = (clashes) => count(clashes, "clash", "clashes");
+
 /** A share as a percentage that says 0% or 100% only when it is exactly so. */
 export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";

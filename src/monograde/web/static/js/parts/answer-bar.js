@@ -2,7 +2,7 @@
 
 import { button, field, fill, h } from "../dom.js";
 import { needsEnter, tool } from "../keys.js";
-import { draft, grader, peeks } from "../memory.js";
+import { grader, kept, peeks } from "../memory.js";
 import { notice } from "../notices.js";
 
 // A second press this soon after a case appears was meant for the case before it.
@@ -23,6 +23,7 @@ export class AnswerBar {
    */
   constructor(project, shown, { onSaved, replaces = null, validate = false, tools = [] }) {
     Object.assign(this, { project, shown, onSaved, replaces, validate });
+    this.unsent = kept(project, `note/${shown.id}`, "");
     const { grades } = project;
     const meanings = new Map(Object.entries(project.definitions.grades));
     this.buttons = grades.names.map((name, grade) => {
@@ -74,7 +75,7 @@ export class AnswerBar {
 
   /** Carry on with a note that was begun in `earlier` while this case was on its way. */
   takeNoteFrom(earlier) {
-    draft.forget(this.project, earlier.shown.id);
+    earlier.unsent.forget();
     this.note.value += earlier.note.value;
     this.#openNote();
   }
@@ -121,9 +122,9 @@ export class AnswerBar {
 
   #noteBox() {
     return h("input", {
-      value: draft.get(this.project, this.shown.id),
+      value: this.unsent.get(),
       autocomplete: "off",
-      oninput: () => draft.set(this.project, this.shown.id, this.note.value),
+      oninput: () => this.unsent.set(this.note.value),
       onkeydown: (event) => {
         if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
         event.preventDefault();
@@ -197,7 +198,7 @@ export class AnswerBar {
       this.group.ariaBusy = "false";
     }
     fill(this.problem);
-    draft.forget(this.project, id);
+    this.unsent.forget();
     this.note.value = this.note.value.replace(body.note ?? "", "");
     this.onSaved(saved);
   }

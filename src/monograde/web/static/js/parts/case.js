@@ -27,7 +27,7 @@ export function caseView(project, { values, carried }) {
         h("div.value-text", whole(text)),
       ),
       (dense ? bareScale : scale)(column, values[index]),
-      typeof meaning === "string" && h("p.meaning.soft.small", meaning),
+      typeof meaning === "string" && h("p.definition.soft.small", meaning),
     );
   };
   return [

@@ -58,7 +58,7 @@ export function columnEditor(column, found, { renamable, onchange }) {
   }
 
   const toggle = () => draw((expanded = !expanded));
-  const more = button(".quiet.more", "⋯", toggle, {
+  const more = button(".quiet", "⋯", toggle, {
     "aria-label": `More about ${column.name}`,
     title: renamable ? "Name, blanks and codes" : "Blanks and codes",
   });

@@ -30,6 +30,16 @@ export function downloadsView(project, items) {
   return h("section.card.stack", h("h2", "Download"), h("ul.list", items.map(item)), problem);
 }
 
+/** Buttons that download a table as NAME.xlsx or NAME.csv. `fetchAs(format)` gives the file. */
+export function tableDownloads(name, fetchAs) {
+  const problem = h("div.slot");
+  const save = (style, format, label) => {
+    const work = async () => saveAs(await fetchAs(format), `${name}.${format}`);
+    return button(style, `Download as ${label}`, action(problem, "Nothing was downloaded.", work));
+  };
+  return [h("div.line", save(".primary", "xlsx", "Excel"), save("", "csv", "CSV")), problem];
+}
+
 /** Says which of an export's columns got another name, since the table has the usual one. */
 export function renamedView(renamed) {
   const [first, ...others] = Object.entries(renamed);

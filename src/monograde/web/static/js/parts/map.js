@@ -8,9 +8,17 @@ import { count, number } from "../words.js";
 const NARROW = 700; // pixels; a smaller window gets fewer cells across
 const LEVEL_LETTERS = 8; // that fit beneath a cell of a facet; longer labels are set upright
 
-export function mapView(project) {
+/** It opens on the two columns that matter most; a grid, on those that leave the fewest facets. */
+export const mapView = (project) =>
+  panel("div.stack", async () => {
+    const curves = project.grid ? [] : await project.get("curves");
+    const weight = ({ name }) => curves.find((curve) => curve.name === name)?.share ?? 0;
+    const first = (a, b) => weight(b) - weight(a) || b.distinct - a.distinct;
+    return chosenMap(project, project.columns.toSorted(first));
+  });
+
+function chosenMap(project, [x, y = x]) {
   const names = project.columns.map((column) => column.name);
-  const [x, y = x] = project.columns.toSorted((a, b) => b.distinct - a.distinct);
   const axes = { x: x.name, y: y.name };
   const drawing = panel("div.facets", async () => {
     const map = await project.get("map", { ...axes, narrow: innerWidth < NARROW });
@@ -46,7 +54,9 @@ function caption({ facets }) {
   return h("p.slot.soft", remarks.filter(Boolean).join(" "));
 }
 
-function facetView(grades, { x, y }, { title, cells }) {
+function facetView(grades, { x, y }, { where, cells }) {
+  const title = where.map((pair) => pair.join(": ")).join(", ");
+  const slice = ([name, value]) => h("div", h("span.soft.plain", `${name}: `), value);
   const byPlace = new Map(cells.map((cell) => [`${cell.x},${cell.y}`, cell]));
   const longest = (labels) => Math.max(...labels.map((label) => label.length));
   const room = title ? LEVEL_LETTERS : (Math.min(innerWidth, 1100) - 180) / x.labels.length / 8.5;
@@ -78,7 +88,7 @@ function facetView(grades, { x, y }, { title, cells }) {
       "--letters": longest(y.labels),
       "--mark": longest(grades.marks),
     },
-    title && h("figcaption", title),
+    title && h("figcaption", where.map(slice)),
     scroller(title || "Map", table),
   );
 }

@@ -1,7 +1,7 @@
 // What the last step did, with the offers to give its reasons and to undo it.
 
 import { button, fill, h } from "../dom.js";
-import { tool } from "../keys.js";
+import { isCommand, pressShortcut, tool } from "../keys.js";
 import { grader } from "../memory.js";
 import { action } from "../notices.js";
 import { redraw } from "../project.js";
@@ -55,9 +55,10 @@ export function redrawWith(news) {
 
 /**
  * A place for news; `show(news)` fills it. `changed(news)` is called after a step that was taken
- * from here. With `floating` it stays in sight at the foot of the window, and offers Undo.
+ * from here. With `floating` it stays in sight at the foot of the window, offers Undo, and takes
+ * its keys itself until `signal` aborts.
  */
-export function newsView(project, changed, { floating = false, opening = null } = {}) {
+export function newsView(project, changed, { floating = false, signal, opening = null } = {}) {
   const element = h(floating ? "div.slot.news.floating" : "div.news", { role: "status" });
   element.show = (news) => {
     element.classList.toggle("warn", Boolean(news?.clash));
@@ -82,6 +83,8 @@ export function newsView(project, changed, { floating = false, opening = null } 
       problem,
     );
   };
+  const onKey = (event) => isCommand(event, element) && pressShortcut(event, element);
+  if (floating) addEventListener("keydown", onKey, { signal });
   element.show(pending ?? opening);
   pending = null;
   return element;

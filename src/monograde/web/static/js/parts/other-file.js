@@ -1,13 +1,13 @@
 // Grading another file with this project: its counts, its unknown values, and its download.
 
-import { button, fill, h, heading, saveAs, whole } from "../dom.js";
-import { action, notice } from "../notices.js";
+import { button, fill, h, heading } from "../dom.js";
+import { notice } from "../notices.js";
 import { stem } from "../project.js";
-import { Upload, asking, dropZone } from "../uploads.js";
+import { Upload, dropZone, questionView } from "../uploads.js";
 import { count, listed, number } from "../words.js";
-import { renamedView } from "./downloads.js";
-
-const FORMATS = { xlsx: "Excel", csv: "CSV" };
+import { renamedView, tableDownloads } from "./downloads.js";
+import { gradeMeters } from "./meters.js";
+import { blanksView } from "./outlook.js";
 
 export function otherFileView(project, signal) {
   const result = h("div.slot.stack", { role: "status" });
@@ -16,15 +16,13 @@ export function otherFileView(project, signal) {
   async function onfile(file) {
     const own = (latest = h("div.stack", h("p.waiting", "Grading…")));
     fill(result, own);
-    const settings = {};
+    const reading = { file: {}, missing: Object.create(null) };
     try {
       const upload = await Upload.of(file);
-      const send = (post, path) => upload.use((id) => post(path, { upload: id, file: settings }));
-      const graded = await asking(own, settings, () => send(project.post, "gradings"));
-      fill(
-        own,
-        gradedView(project, file.name, graded, (path) => send(project.postForFile, path)),
-      );
+      const send = (post, path) => upload.use((id) => post(path, { upload: id, ...reading }));
+      const graded = await asking(own, reading, () => send(project.post, "gradings"));
+      const fetchAs = (format) => send(project.postForFile, `gradings/${format}`);
+      fill(own, gradedView(project, file.name, graded, reading, fetchAs));
       own.scrollIntoView({ block: "nearest" });
     } catch (error) {
       own.remove();
@@ -45,24 +43,44 @@ export function otherFileView(project, signal) {
   );
 }
 
-function gradedView({ grades }, name, graded, fetchFile) {
-  const problem = h("div.slot");
-  const save = ([format, label], place) => {
-    const work = async () =>
-      saveAs(await fetchFile(`gradings/${format}`), `${stem(name)}-graded.${format}`);
-    return button(
-      place ? "" : ".primary",
-      `Download as ${label}`,
-      action(problem, "Nothing was downloaded.", work),
-    );
-  };
-  const meter = (grade) =>
-    h(
-      "li.meter",
-      whole(grade),
-      grades.tint(h("i", { "--share": graded.grades[grade] / (graded.rows || 1) }), grade),
-      h("span", number(graded.grades[grade])),
-    );
+/**
+ * Make `request()` until the file can be read. What it leaves in doubt is asked in `slot`, and the
+ * reply goes into `reading`, which `request` must send.
+ */
+async function asking(slot, reading, request) {
+  for (;;) {
+    try {
+      return await request();
+    } catch (error) {
+      await new Promise((resolve) => {
+        fill(slot, doubtView(error, reading, resolve))
+          .querySelector("button")
+          .focus();
+      });
+      fill(slot, h("p.waiting", "Grading…"));
+    }
+  }
+}
+
+/** Throws the error again, unless a reply can mend it. */
+function doubtView(error, { file, missing }, replied) {
+  const { choices, setting, column, value, cause } = error.details ?? {};
+  if (choices?.length > 0) return questionView(error, (key, one) => replied((file[key] = one)));
+  if (!(["missing", "levels"].includes(setting) && column && value)) throw error;
+  const blank = () => replied((missing[column] = [...(missing[column] ?? []), value]));
+  const offer = button("", `Take “${value}” as a blank`, blank);
+  const otherwise = "If it is a slip, mend the file and drop it again.";
+  return notice("warn", "An unknown value.", `${cause} ${otherwise}`, offer);
+}
+
+function gradedView({ grades }, name, graded, { missing }, fetchAs) {
+  const measure = (grade) => ({
+    share: graded.grades[grade] / (graded.rows || 1),
+    text: number(graded.grades[grade]),
+  });
+  const blanked = Object.entries(missing).flatMap(([column, cells]) =>
+    cells.map((cell) => `“${cell}” in ${column}`),
+  );
   const { implied = 0, estimated = 0 } = graded.sources;
   return [
     h(
@@ -73,13 +91,12 @@ function gradedView({ grades }, name, graded, fetchFile) {
         `${number(implied)} follow from the answers and rules, and ${number(estimated)} are estimated.`,
       ),
     ),
-    h("ul.meters", { "aria-label": "Grades" }, grades.names.map(meter).reverse()),
+    gradeMeters(grades, "Grades", measure),
     Object.entries(graded.unseen).map(unknownView),
-    graded.blank_rows > 0 &&
-      h("p.soft.small", `${count(graded.blank_rows, "row")} with a blank could only be estimated.`),
+    blanked.length > 0 && h("p.soft.small", `Taken as blanks: ${listed(blanked)}.`),
+    graded.blank_rows > 0 && blanksView(graded.blank_rows),
     renamedView(graded.renamed),
-    h("div.line", Object.entries(FORMATS).map(save)),
-    problem,
+    tableDownloads(`${stem(name)}-graded`, fetchAs),
   ];
 }
 

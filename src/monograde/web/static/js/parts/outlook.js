@@ -16,11 +16,7 @@ export function adviceView(status) {
         ? advice.message
         : "No answers yet, so every grade is only a guess.",
     ),
-    blanks > 0 &&
-      h(
-        "p.small.soft",
-        `${count(blanks, "row")} with a blank cannot be implied, only asked or estimated.`,
-      ),
+    blanks > 0 && status.estimated > 0 && blanksView(blanks),
     checks.asked > 0 && h("p.small.soft", held),
     !trusted &&
       h(
@@ -30,6 +26,9 @@ export function adviceView(status) {
       ),
   ];
 }
+
+export const blanksView = (rows) =>
+  h("p.small.soft", `${count(rows, "row")} with a blank can be compared with no other.`);
 
 /** A warning for each column whose direction the answers speak against. */
 export function suspectsView(project, suspects) {

@@ -1,6 +1,6 @@
 // The first and last rows of a file, and the ways in which it can be read otherwise.
 
-import { button, field, h, select } from "../dom.js";
+import { button, field, h, scroller, select } from "../dom.js";
 import { ALPHABETS } from "../uploads.js";
 import { count } from "../words.js";
 
@@ -142,7 +142,7 @@ export function previewView(
         ? h("div.beside", field("Sheet", sheetMenu()))
         : sheet && h("span.badge.clipped", `Sheet: ${sheet}`),
     ),
-    h("div.scroll", { tabindex: 0, role: "region", "aria-label": "Preview" }, table),
+    scroller("Preview", table),
     set && skipped.map(putBack),
   ];
 }

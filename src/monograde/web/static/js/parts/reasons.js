@@ -12,12 +12,12 @@ export function openReasons(project, { id, grade }, onSaved) {
   const { grades, columns } = project;
   const [low, high] = grades.ends(grade);
   const sides = [
-    low !== grades.names[0] && { name: "raised_by", bound: "at least", grade: low, way: "better" },
+    low !== grades.names[0] && { name: "raised_by", bound: "at least", grade: low, end: -1 },
     high !== grades.names.at(-1) && {
       name: "capped_by",
       bound: "at most",
       grade: high,
-      way: "worse",
+      end: 0,
     },
   ].filter(Boolean);
   const problem = h("div.slot");
@@ -30,8 +30,9 @@ export function openReasons(project, { id, grade }, onSaved) {
     key = crypto.randomUUID();
     const given = sides.filter((side) => ticked(side).length > 0);
     const sentence = (side) =>
-      `Any case whose ${listed(ticked(side))} ${ticked(side).length > 1 ? "are" : "is"} the same ` +
-      `or ${side.way} gets ${side.bound} “${side.grade}”, whatever its other values.`;
+      `Any case whose ${listed(ticked(side))} ${ticked(side).length > 1 ? "are" : "is"} the same, ` +
+      `or further towards “${grades.names.at(side.end)}”, gets ${side.bound} “${side.grade}”, ` +
+      "whatever its other values.";
     fill(
       meaning,
       given.map((side) => h("p", sentence(side))),

@@ -73,7 +73,12 @@ export function ruleForm(project, onStated) {
     const label = `Column ${at + 1}`;
     const choices = columns.filter((one) => one === column || unused().includes(one));
     const chosen = (other) => change({ when: rule.when.with(at, condition(other)) }, label);
-    const typed = (text) => edited((rule.when[at][1] = text));
+    const further = h("span.soft", beyond(column, value, rule.bound === "at_least"));
+    function typed(text) {
+      rule.when[at][1] = text;
+      fill(further, beyond(column, text, rule.bound === "at_least"));
+      edited();
+    }
     const remove = () => change({ when: rule.when.toSpliced(at, 1) }, "Add a condition");
     return h(
       "div.condition",
@@ -92,7 +97,7 @@ export function ruleForm(project, onStated) {
           "aria-label": `Value of ${name}`,
           placeholder: column.typical && `such as ${column.typical}`,
         }),
-        h("span.soft", beyond(column, rule.bound === "at_least")),
+        further,
       ),
       button(".quiet", "×", remove, { "aria-label": `Remove the condition on ${name}` }),
     );
@@ -140,7 +145,7 @@ export function ruleForm(project, onStated) {
   const form = h(
     "form.card.stack",
     { onsubmit, "aria-label": "State a rule" },
-    heading("State a rule", "What holds whatever the other columns say needs no questions."),
+    heading("State a rule", "Where a few values decide by themselves, a rule saves questions."),
     sentence,
     effect,
     field("Note (optional)", note),
@@ -152,9 +157,10 @@ export function ruleForm(project, onStated) {
 }
 
 /** The other values that a condition takes in. */
-function beyond({ kind, dated }, raising) {
-  if (kind === "same") return "";
-  if (!["up", "down"].includes(kind)) return raising ? "or above" : "or below";
+function beyond({ kind, dated, choices }, value, raising) {
+  const measured = ["up", "down"].includes(kind);
+  if (kind === "same" || (!measured && value === choices.at(raising ? -1 : 0))) return "";
+  if (!measured) return raising ? "or above" : "or below";
   const [less, more] = dated ? ["earlier", "later"] : ["less", "more"];
   return `or ${raising === (kind === "up") ? more : less}`;
 }
@@ -163,7 +169,7 @@ function effectView(project, { rule, repeated, covers, settled, clashes, contrad
   const understood = `${capital(rule.text)}.`;
   if (repeated) return notice("", understood, "This rule is stated already.");
   const reach = covers
-    ? `It covers ${count(covers, "row")}, and would settle ${number(settled)} more.`
+    ? `It covers ${count(covers, "row")}, and would newly settle ${number(settled)}.`
     : "No row of this table meets it, but it would hold for new cases.";
   const shown = contradicts.slice(0, CONTRADICTED_SHOWN);
   return h(

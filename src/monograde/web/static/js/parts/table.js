@@ -1,7 +1,6 @@
 // The graded table, a page at a time. The server sorts and filters.
 
 import { button, field, h, select } from "../dom.js";
-import { isCommand, pressShortcut } from "../keys.js";
 import { kept, peeks } from "../memory.js";
 import { emptyState, panel } from "../notices.js";
 import { percent } from "../words.js";
@@ -30,7 +29,7 @@ export function tableView(project, signal) {
   const memory = kept(project, `table/${project.edition}`, EVERYTHING);
   const query = { ...memory.get() };
   const pages = pager((page) => change({ page }));
-  const said = newsView(project, changed, { floating: true });
+  const said = newsView(project, changed, { floating: true, signal });
   let refocus = null; // the name of the control that had the focus before the table was redrawn
 
   const rows = panel("div.scroll", async () => {
@@ -105,9 +104,6 @@ export function tableView(project, signal) {
     oninput: () => filter("search")(search.value),
   });
   const grades = [[null, "Any"], ...project.grades.names.map((name) => [name, name])];
-  addEventListener("keydown", (event) => isCommand(event, said) && pressShortcut(event, said), {
-    signal,
-  });
   return [
     h(
       "div.line",

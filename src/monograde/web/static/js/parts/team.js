@@ -1,9 +1,9 @@
 // Working with others: how the graders agree, and question sheets that go out and come back.
 
-import { field, fill, h, heading, saveAs, scroller, select } from "../dom.js";
+import { field, fill, h, heading, saveAs, select } from "../dom.js";
 import { action, notice, panel } from "../notices.js";
 import { Upload, dropZone } from "../uploads.js";
-import { count, interval, listed, number, percent } from "../words.js";
+import { clashCount, count, interval, listed, number, percent } from "../words.js";
 
 const FORMATS = [
   ["xlsx", "Excel"],
@@ -23,26 +23,16 @@ export function teamView(project, signal) {
 
 function gradersView(graders) {
   if (graders.length < 2) return h("p.soft", "They are compared once two of them have answered.");
-  const row = ({ by, answers, compared, agreed, agreement, lean, message }) =>
+  const agreeing = ({ compared, agreed, agreement }) =>
+    ` Agreement: ${agreed} of ${compared}, or ${percent(agreement.share)} (${interval(agreement)}).`;
+  const item = (own) =>
     h(
-      "tr",
-      h("th", { scope: "row" }, by ?? "No name"),
-      h("td", number(answers)),
-      h(
-        "td.whole",
-        agreement
-          ? [
-              h("b", percent(agreement.share)),
-              h("span.soft", ` (${interval(agreement)}), ${agreed} of ${compared}`),
-            ]
-          : "–",
-      ),
-      h("td.remark", lean && [h("span.badge.warn", `leans ${lean}`), " "], message),
+      "li.stack.tight",
+      h("h3", own.by ?? "No name", own.lean && [" ", h("span.badge.warn", `leans ${own.lean}`)]),
+      h("p", `${count(own.answers, "answer")}.`, own.agreement && agreeing(own)),
+      h("p.soft.small", own.message),
     );
-  const top = ["Grader", "Answers", "Agreement", "In words"].map((name) =>
-    h("th", { scope: "col" }, name),
-  );
-  return scroller("Graders", h("table", h("thead", h("tr", top)), h("tbody", graders.map(row))));
+  return h("ul.list", graders.map(item));
 }
 
 function dealView(project) {
@@ -110,13 +100,13 @@ function returnView(project, signal, onRead) {
   return h(
     "section.card.stack",
     heading("Read answers", "Reading the same file twice adds nothing."),
+    field("Grader, for answers that name none (optional)", by),
     dropZone({
       title: "Drop a filled-in sheet",
       text: "Or a colleague’s project file.",
       signal,
       onfile,
     }),
-    field("Grader, for answers that name none (optional)", by),
     result,
   );
 }
@@ -135,8 +125,7 @@ function importedView(project, name, read) {
   ];
   const { clashes } = read.progress;
   const resolve =
-    clashes > 0 &&
-    h("a", { href: project.link("resolve") }, `${count(clashes, "clash", "clashes")} to resolve`);
+    clashes > 0 && h("a", { href: project.link("resolve") }, `${clashCount(clashes)} to resolve`);
   const unmatched = read.unmatched
     .slice(0, UNMATCHED_SHOWN)
     .map(({ what, cause }) => `${what}: ${cause}`);

@@ -4,6 +4,7 @@ import { field, fill, h, heading, whole } from "../dom.js";
 import { failure } from "../notices.js";
 import { percent } from "../words.js";
 import { groundsView, verdictView } from "./explanation.js";
+import { gradeMeters } from "./meters.js";
 import { valueControl } from "./value-field.js";
 
 export function trialView(project) {
@@ -45,20 +46,14 @@ export function trialView(project) {
 
 function resultView(project, why) {
   const { grades, columns } = project;
-  const chance = (name) =>
-    h(
-      "li.meter",
-      whole(name),
-      grades.tint(h("i", { "--share": why.chances[name] }), name),
-      h("span", percent(why.chances[name])),
-    );
+  const chance = (name) => ({ share: why.chances[name], text: percent(why.chances[name]) });
   const understood = ({ name }) => h("div", h("dt", name), " ", h("dd", whole(why.values[name])));
   return h(
     "div.halves",
     h(
       "div.stack",
       verdictView(project, why),
-      h("ul.meters", { "aria-label": "Chances" }, grades.names.map(chance).reverse()),
+      gradeMeters(grades, "Chances", chance),
       h(
         "section.stack.tight.small",
         h("h3", "Understood as"),

@@ -1,16 +1,17 @@
 // Audit: a graded table's doubted columns, its clashes and its least repair. It makes no project.
 
 import { post, postForFile } from "../api.js";
-import { button, fill, h, saveAs, whole } from "../dom.js";
+import { button, fill, h, heading, scroller, whole } from "../dom.js";
 import { keepDraft, same, savedDraft } from "../drafts.js";
 import { Grades } from "../grades.js";
 import { action, notice } from "../notices.js";
 import { comparison } from "../parts/case.js";
+import { tableDownloads } from "../parts/downloads.js";
 import { specForm } from "../parts/spec-form.js";
 import { tableEditor } from "../parts/table-editor.js";
 import { redraw, stem } from "../project.js";
 import { dropZone } from "../uploads.js";
-import { count, number } from "../words.js";
+import { clashCount, count, number } from "../words.js";
 import { cancelButton, setUpFile } from "./setup.js";
 
 let last = {}; // the latest audit, and the request that it answers
@@ -50,12 +51,12 @@ function openingView(signal) {
 }
 
 function formView(draft, signal) {
-  const heading = h("h1.clipped", `Audit ${draft.upload.name}`);
+  const title = h("h1.clipped", `Audit ${draft.upload.name}`);
   const editor = tableEditor(draft, {
     signal,
     fileLabel: "Choose another file",
     knownLabel: "Column with the grades to check",
-    onreload: () => fill(heading, `Audit ${draft.upload.name}`),
+    onreload: () => fill(title, `Audit ${draft.upload.name}`),
   });
 
   async function run() {
@@ -68,7 +69,7 @@ function formView(draft, signal) {
 
   return h(
     "div.stack.narrow",
-    h("div.titled", heading, editor.tools),
+    h("div.titled", title, editor.tools),
     specForm(editor, (act) => [
       button(".primary", "Audit", act("The table was not audited.", run)),
       cancelButton("audit"),
@@ -105,7 +106,7 @@ function resultView(draft, found) {
       h(
         "h2",
         clashes > 0
-          ? `${count(clashes, "clash", "clashes")}, among ${number(involved)} of ${checked}`
+          ? `${clashCount(clashes)}, among ${number(involved)} of ${checked}`
           : `No clashes in ${checked}`,
       ),
       h(
@@ -151,12 +152,7 @@ function doubtedView(draft, { doubted, clashes }) {
       }),
     );
   const first = clashes > 0 && "Settle these first: a wrong direction makes right grades clash.";
-  return h(
-    "section.card.stack",
-    h("div", h("h2", "Doubted columns"), h("p.soft", first)),
-    doubted.map(item),
-    problem,
-  );
+  return h("section.card.stack", heading("Doubted columns", first), doubted.map(item), problem);
 }
 
 function clashesView({ clashes, worst }, grades) {
@@ -166,27 +162,16 @@ function clashesView({ clashes, worst }, grades) {
   const lead = "No column favours the case on the left, yet it has the higher grade.";
   return h(
     "section.card.stack",
-    h(
-      "div",
-      h("h2", clashes > worst.length ? `The ${worst.length} worst clashes` : "The clashes"),
-      h("p.soft", lead),
-    ),
+    heading(clashes > worst.length ? `The ${worst.length} worst clashes` : "The clashes", lead),
     h("ul.clashes.audited", worst.map(pair)),
   );
 }
 
 function repairView(draft, { min_changes: fewest, changes, added }, grades) {
-  const problem = h("div.slot");
-  const download = (selector, label, form) =>
-    button(
-      selector,
-      label,
-      action(problem, "The repair was not downloaded.", async () => {
-        const blob = await draft.upload.use((upload) =>
-          postForFile(`audits/repaired.${form}`, { upload, ...draft.request }),
-        );
-        saveAs(blob, `${stem(draft.upload.name)}-repaired.${form}`);
-      }),
+  const lead = `Changing ${count(fewest, "grade")} mends every clash, and no fewer will do.`;
+  const fetchAs = (format) =>
+    draft.upload.use((upload) =>
+      postForFile(`audits/repaired.${format}`, { upload, ...draft.request }),
     );
   const line = ({ id, grade, repaired, clashes }) =>
     h(
@@ -202,22 +187,13 @@ function repairView(draft, { min_changes: fewest, changes, added }, grades) {
   const table = h("table.data", h("thead", h("tr", names)), h("tbody", changes.map(line)));
   return h(
     "section.card.stack",
-    h(
-      "div",
-      h("h2", "The least repair"),
-      h("p.soft", `Changing ${count(fewest, "grade")} mends every clash, and no fewer will do.`),
-    ),
-    h("div.scroll", { tabindex: 0, role: "region", "aria-label": "Changes" }, table),
+    heading("The least repair", lead),
+    scroller("Changes", table),
     h(
       "p.small.soft",
       fewest > changes.length && `These are the ${changes.length} with most clashes. `,
       `A download holds your whole table, with the added columns ${added.join(", ")}.`,
     ),
-    h(
-      "div.line",
-      download(".primary", "Download for Excel", "xlsx"),
-      download("", "Download as CSV", "csv"),
-    ),
-    problem,
+    tableDownloads(`${stem(draft.upload.name)}-repaired`, fetchAs),
   );
 }

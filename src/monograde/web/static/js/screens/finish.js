@@ -11,7 +11,7 @@ import { sharesView } from "../parts/shares.js";
 import { teamView } from "../parts/team.js";
 import { trialView } from "../parts/trial.js";
 import { validationView } from "../parts/validation.js";
-import { count } from "../words.js";
+import { clashCount } from "../words.js";
 
 const LABELS = {
   results: "Results",
@@ -42,7 +42,7 @@ function resultsView(project) {
   const standing = panel("div.stack.loose", async () => {
     const status = await project.get("status");
     const resolve = h("a", { href: project.link("resolve") }, "Resolve them");
-    const unresolved = `${count(status.clashes, "clash", "clashes")} unresolved.`;
+    const unresolved = status.clash_message ?? `${clashCount(status.clashes)} unresolved.`;
     return [
       h(
         "section.card.stack",
@@ -50,12 +50,7 @@ function resultsView(project) {
         progressBar(status),
         h("div.stack.tight", adviceView(status)),
         status.clashes > 0 &&
-          notice(
-            "warn",
-            unresolved,
-            status.clash_message ?? "Answers in a clash settle nothing.",
-            resolve,
-          ),
+          notice("warn", unresolved, "Answers in a clash settle nothing.", resolve),
         h("p.small.soft", "Every answer is saved in ", h("code", project.path)),
       ),
       sharesView(project, status),

@@ -14,7 +14,7 @@ import { mosaic, progressBar } from "../parts/progress.js";
 import { signatureView } from "../parts/signature.js";
 import { stepName } from "../parts/steps.js";
 import { validationRound } from "../parts/validation.js";
-import { count } from "../words.js";
+import { clashCount, count } from "../words.js";
 
 const UNDO_PAUSE_MS = 350; // a double press must not take back two answers
 
@@ -30,7 +30,7 @@ export async function gradeScreen(project, { view, signal }) {
   const problem = h("div.slot");
   const warnings = h("div.slot.stack");
   const opening = state.progress.answered
-    ? { headline: "Every answer so far is saved.", detail: "You can stop at any time." }
+    ? { headline: "Every answer so far is saved.", detail: "You can leave and carry on later." }
     : {
         headline: "Choose a grade, or press its key.",
         detail: "Each answer can settle other rows too.",
@@ -131,10 +131,7 @@ export async function gradeScreen(project, { view, signal }) {
     ];
     if (estimated)
       text = `${open}, because of skips, ranges or blanks. The best estimate stands in.`;
-    if (clashes) {
-      title = `Not done yet: ${clashCount(clashes)} to resolve`;
-      text = state.clash_message ?? "Answers in a clash settle nothing.";
-    }
+    if (clashes) [title, text] = ["Not done yet", state.clash_message];
     const offer = `A slip of the finger often causes no clash. ${count(state.to_review ?? 0, "answer")} could use a second look.`;
     return [
       ending(title, text, onward, !clashes && step("see", "See the map")),
@@ -207,5 +204,3 @@ export async function gradeScreen(project, { view, signal }) {
   show();
   return screen;
 }
-
-const clashCount = (clashes) => count(clashes, "clash", "clashes");

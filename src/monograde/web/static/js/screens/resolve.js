@@ -1,7 +1,6 @@
 // Resolve: doubted columns, clashes side by side, answers worth a second look, and the history.
 
 import { button, h, heading } from "../dom.js";
-import { isCommand, pressShortcut } from "../keys.js";
 import { action, emptyState, panel } from "../notices.js";
 import { openCase } from "../parts/case-dialog.js";
 import { caseName } from "../parts/case.js";
@@ -10,10 +9,10 @@ import { historyView } from "../parts/history.js";
 import { newsView, savedNews, undoStep } from "../parts/news.js";
 import { suspectsView } from "../parts/outlook.js";
 import { signatureView } from "../parts/signature.js";
-import { capital, count } from "../words.js";
+import { capital, clashCount, count } from "../words.js";
 
 export function resolveScreen(project, { signal }) {
-  const said = newsView(project, changed, { floating: true });
+  const said = newsView(project, changed, { floating: true, signal });
   const title = h("h1", { tabindex: -1 }, "Check the answers");
 
   function changed(news) {
@@ -43,9 +42,6 @@ export function resolveScreen(project, { signal }) {
     slipsView(project, await project.get("review"), onSaved, withdraw),
   );
 
-  addEventListener("keydown", (event) => isCommand(event, said) && pressShortcut(event, said), {
-    signal,
-  });
   const why =
     "A slip often causes no clash. Nothing else backs these answers up; the likeliest slip comes first.";
   return h(
@@ -67,7 +63,7 @@ function clashesView(project, { total, clashes, likely_slips: slips }, doubted, 
   const pair = (clash) =>
     h("li", clashView(project, clash, { ...remedies, slips: doubted ? [] : slips }));
   return [
-    heading(count(total, "clash", "clashes"), lead),
+    heading(clashCount(total), lead),
     h("ul.clashes", clashes.map(pair)),
     total > clashes.length &&
       h(

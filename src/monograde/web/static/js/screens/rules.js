@@ -1,7 +1,6 @@
 // Rules: state what is known from the start, see what it would do, and withdraw it.
 
-import { button, fill, h, heading } from "../dom.js";
-import { isCommand, pressShortcut } from "../keys.js";
+import { button, h, heading } from "../dom.js";
 import { action, panel } from "../notices.js";
 import { newsView, undoStep } from "../parts/news.js";
 import { ruleForm } from "../parts/rule-form.js";
@@ -16,7 +15,7 @@ const SET_ASIDE = {
 };
 
 export function rulesScreen(project, { signal }) {
-  const said = newsView(project, changed, { floating: true });
+  const said = newsView(project, changed, { floating: true, signal });
   const form = ruleForm(project, changed);
   const problem = h("div.slot");
   const list = panel("div", async () => {
@@ -48,9 +47,6 @@ export function rulesScreen(project, { signal }) {
     );
   }
 
-  addEventListener("keydown", (event) => isCommand(event, said) && pressShortcut(event, said), {
-    signal,
-  });
   const lead =
     "A rule holds for new cases too. An answer that goes against it is kept, as a clash.";
   return h(
