@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import product
 
 import pytest
 from typer.testing import CliRunner
@@ -10,7 +11,8 @@ from monograde import MonogradeError, Project
 from monograde.cli import app
 from monograde.errors import ProjectError
 from monograde.project.store import checksums
-from monograde.project.store.pages import find_rows
+from monograde.project.store.pages import PAGE, find_rows
+from monograde.project.store.salvage import salvage
 from tests.project.damaging import busy_project, contents, flipped, flips, format_1, outcome
 from tests.project.small import answered, square, start
 
@@ -89,6 +91,21 @@ def test_a_lost_tail_and_other_sound_looking_changes_are_noticed(busy, tmp_path,
         drop, make = zip(*((f"DROP TRIGGER {name}", text) for name, text in triggers), strict=True)
         sql.executescript(";".join(["PRAGMA secure_delete = ON", *drop, change, *make]))
     assert check_refused_or_same(tmp_path / "p", busy, contents(busy.path)) is not False
+
+
+def test_no_bit_of_a_pages_own_header_costs_a_row(tmp_path):
+    busy = start(tmp_path, square(2))
+    for id in busy.ids:
+        busy.answer(id, "low")
+    original = busy.path.read_bytes()
+    wanted = salvage(busy.path).proved
+    with closing(sqlite3.connect(busy.path)) as sql:
+        roots = sql.execute("SELECT rootpage FROM sqlite_master WHERE name IN ('log', 'checksums')")
+        starts = [(root - 1) * PAGE for (root,) in roots]
+    damaged = busy.path.with_name("damaged")
+    for page, at, bit in product(starts, (0, 3, 4), range(8)):
+        damaged.write_bytes(flipped(original, page + at, bit))
+        assert salvage(damaged).proved == wanted, (page, at, bit)
 
 
 def test_a_header_that_forbids_writing_is_called_damage(busy, tmp_path):

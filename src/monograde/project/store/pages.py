@@ -1,6 +1,7 @@
 """Find the rows in the bytes of a damaged SQLite file, which SQLite itself will not open.
 
-Each page is read by itself, so neither the header, the schema nor another page need be whole.
+Each page is read by itself, so neither the header, the schema nor another page need be whole,
+nor even the page's own kind or its count of rows.
 Reference: "Database File Format", sections 1.6, 1.7 and 2.1, at sqlite.org.
 """
 
@@ -19,17 +20,29 @@ def find_rows(file: bytes) -> Iterator[tuple[int | None, Row]]:
     """Every readable row, with its rowid if it has one. Any of them may be wrong."""
     for start in range(PAGE, len(file), PAGE):
         page = file[start : start + PAGE]
-        if page[0] not in (TABLE_LEAF, INDEX_LEAF, INDEX_BRANCH):
+        if page[0] == 0:  # it is unused, or holds the rest of a long row
             continue
-        pointers = 12 if page[0] == INDEX_BRANCH else 8
-        for pointer in range(pointers, min(pointers + 2 * int.from_bytes(page[3:5]), PAGE), 2):
-            with suppress(ValueError, LookupError):
-                yield _cell(file, page, int.from_bytes(page[pointer : pointer + 2]))
+        for kind in (TABLE_LEAF, INDEX_LEAF, INDEX_BRANCH):
+            if (kind ^ page[0]).bit_count() <= 1:
+                for at in _cell_places(page, 12 if kind == INDEX_BRANCH else 8):
+                    with suppress(ValueError, LookupError):
+                        yield _cell(file, page, kind, at)
 
 
-def _cell(file: bytes, page: bytes, at: int) -> tuple[int | None, Row]:
-    size, at = _varint(page, at + 4 * (page[0] == INDEX_BRANCH))
-    if page[0] != TABLE_LEAF:  # the checksums, which are too short to overflow
+def _cell_places(page: bytes, first: int) -> Iterator[int]:
+    """As many as the page counts. That count may be too low, so also all that follow and fit."""
+    counted = first + 2 * int.from_bytes(page[3:5])
+    for pointer in range(first, PAGE, 2):
+        at = int.from_bytes(page[pointer : pointer + 2])
+        if pointer < at < PAGE:
+            yield at
+        elif pointer >= counted:
+            return
+
+
+def _cell(file: bytes, page: bytes, kind: int, at: int) -> tuple[int | None, Row]:
+    size, at = _varint(page, at + 4 * (kind == INDEX_BRANCH))
+    if kind != TABLE_LEAF:  # the checksums, which are too short to overflow
         return None, _record(page[at : at + size])
     rowid, at = _varint(page, at)
     most, least = PAGE - 35, (PAGE - 12) * 32 // 255 - 23
