@@ -70,3 +70,12 @@ def test_added_columns_that_the_table_has_already_take_one_sentence(project):
     run("export p.monograde out.csv")
     shown = run("apply p.monograde out.csv again.csv")
     assert shown.count("of its own") == 1 and "monograde_grade. So it is with source," in shown
+
+
+def test_a_case_that_sets_both_bounds_is_shown_once(tmp_path):
+    twins = pl.concat([square(2), square(2).head(1).with_columns(name=pl.lit("twin"))])
+    project = start(tmp_path, twins)
+    project.answer("11", "medium")
+    shown = run(f"explain {project.path} twin")
+    assert "At least medium" in shown and "At most medium" in shown
+    assert shown.count("this case  case 11") == 1

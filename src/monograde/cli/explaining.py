@@ -34,6 +34,8 @@ def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
     likely = (f"{grade} {percent(p)}" for grade, p in case["chances"].items() if p >= 0.005)
     say(safe(f"Chances: {', '.join(likely)}."))
     bounds = [(b, below) for b, below in ((case["floor"], True), (case["ceiling"], False)) if b]
+    if len(bounds) == 2 and len({(b["source"], b["id"]) for b, _ in bounds}) == 1:
+        say(f"\n{safe(bounds.pop(0)[0]['text'])}")  # one case sets both, and is shown once
     for bound, below in bounds:
         _show_bound(project, bound, below)
     if not any(bound["source"] == "answer" for bound, _ in bounds):

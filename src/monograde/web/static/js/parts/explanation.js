@@ -47,10 +47,16 @@ export function boundsView(project, why) {
 }
 
 function boundViews(project, { floor, ceiling }) {
+  const twice =
+    floor?.source === "answer" && ceiling?.source === "answer" && floor.id === ceiling.id;
   const view = (bound, order) => {
     const other = claimView(project, { ...bound.answers.at(-1), grade: bound.grade });
     const pair = comparison(...order([other, "This case"]), bound.columns);
-    return h("section.stack.tight", h("p.soft.small", bound.text), pair);
+    return h(
+      "section.stack.tight",
+      h("p.soft.small", bound.text),
+      !(twice && bound === floor) && pair,
+    );
   };
   return [
     floor && view(floor, (sides) => sides),
