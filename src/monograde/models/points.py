@@ -127,7 +127,7 @@ class Points:
 
         An unordered column has no edge, so a corner that is open there becomes blank.
         """
-        lowest, highest = np.fmin.reduce(among), np.fmax.reduce(among)
-        edge: np.ndarray = np.where(self.values < 0, lowest, highest)
-        edge[:, self.cases.coding.unordered] = np.nan
+        edges = np.array([np.fmin.reduce(among), np.fmax.reduce(among)])
+        edges[:, self.cases.coding.unordered] = np.nan
+        edge = np.where(self.values < 0, edges[0], edges[1])
         return np.where(np.isinf(self.values), edge, self.values)
