@@ -2,7 +2,7 @@
 
 import pytest
 
-from monograde import Project
+from monograde import Project, Spec
 from tests.cli.terminal import run, run_json
 from tests.project.small import answered, square, start
 
@@ -115,3 +115,22 @@ def test_renaming_keeps_every_answer(p):
     flags = "--up size,b --grades poor,fair,high --rename-grade medium=fair"
     assert run_json(f"update {p} {flags}")["kept"] == 1
     assert answered(Project(p)) == {"33": "poor"}
+
+
+def test_rules_clashes_and_cases_show_values_as_the_table_wrote_them(tmp_path):
+    table, path = tmp_path / "t.csv", tmp_path / "p.monograde"
+    rows = ["25/03/2024,30:00:00,TRUE,65+,north", "26/03/2024,49:00:00,TRUE,70,north"]
+    table.write_text("\n".join(["due,outage,vip,age,area", *rows, "27/03/2024,1:00:00,FALSE,20,"]))
+    columns = dict.fromkeys(["due", "outage", "vip"], "up") | {"area": "same"}
+    columns["age"] = {"order": "up", "codes": {"65+": 65}}
+    project = Project.init(
+        path, table, Spec.from_dict({"grades": ["no", "yes"], "columns": columns})
+    )
+    when = "--when due=25/03/2024 --when outage=30:00:00 --when vip=TRUE"
+    wording = "due is 25/03/2024 or later and outage is 30:00:00 or more and vip is TRUE."
+    assert wording in run(f"add-rule {path} {when} --at-least yes --dry-run")
+    project.answer(1, "yes"), project.answer(2, "no")
+    status = run(f"status {path}")
+    assert "due 26/03/2024 against 25/03/2024, outage 49:00:00 against 30:00:00" in status
+    assert "fill the blank in." in status
+    assert project.shown_values(1)["age"] == project.shown_case(1)["values"][-1]["text"] == "65+"

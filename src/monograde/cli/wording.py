@@ -71,7 +71,7 @@ def value_text(project: "Project | Audit", column: str, value: object) -> str:
     """A value as the project's table showed it."""
     if value is None:
         return "(blank)"
-    return project.look.text(column, value)
+    return project.look.spell(column, value)
 
 
 def case_text(project: "Project", id: str) -> dict[str, str]:
@@ -116,11 +116,13 @@ def show_blank_rows(project: "Project") -> None:
     """How many rows a blank sets apart, in which columns, and the remedy."""
     blanks = project.blanks()
     if blanks["rows"]:
+        has_ends = any(project.spec.columns[name].kind != "same" for name in blanks["columns"])
+        end = ', or give its column blank = "lowest" or "highest" in the spec' if has_ends else ""
         say(
-            f"{counted(blanks['rows'], 'row has', 'rows have')} a blank in an ordered column "
+            f"{counted(blanks['rows'], 'row has', 'rows have')} a blank in "
+            f"{'an ordered column' if has_ends else 'a column that rows must share'} "
             f"({safe(', '.join(blanks['columns']))}). Such a row is compared with no other, so it "
-            "is asked or estimated. To compare it, fill the blank in, or give its column "
-            'blank = "lowest" or "highest" in the spec.',
+            f"is asked or estimated. To compare it, fill the blank in{end}.",
             "yellow",
         )
 

@@ -128,10 +128,12 @@ def rule_text(cache: Cache, entry: Logged) -> str:
     columns, raising = cache.log.spec.columns, entry["bound"] == "at least"
     conditions = []
     for name, value in (entry["values"] or {}).items():
-        text = "blank" if value is None else cache.edition.look.text(name, value)
+        text = "blank" if value is None else cache.edition.look.spell(name, value)
         column, beyond = columns.get(name), ""
         if column is not None and entry["state"] != "flagged" and value is not None:
-            if column.kind in ("up", "down"):
+            if text in ("TRUE", "FALSE") and column.kind in ("up", "down"):
+                beyond = "" if (text == "TRUE") == (raising == (column.kind == "up")) else " or not"
+            elif column.kind in ("up", "down"):
                 words = (
                     ("earlier", "later")
                     if cache.edition.measure(name) == "date"

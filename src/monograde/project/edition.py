@@ -120,6 +120,13 @@ class Edition:
         names = {find_column(self.table, name): name for name in self.spec.columns}
         return self.table.rename(names).with_columns(self.plain.get_columns())
 
+    def code_at(self, row: int, column: str) -> str | None:
+        """An ordered column's cell, if it is one that only counts as a value, such as "65+"."""
+        if not (codes := self.spec.columns[column].codes):
+            return None
+        cell = self.table[find_column(self.table, column)][row]
+        return str(cell) if match_key(cell) in {match_key(code) for code, _ in codes} else None
+
     def validate(self) -> None:
         """Raise whatever is wrong with the ids and the ordered columns."""
         if self.table.is_empty():

@@ -71,8 +71,8 @@ def _statement(cache: Cache, entry: Logged) -> str:
 def _clash(cache: Cache, clash: Clash) -> tuple[str, str, str]:
     look = cache.edition.look
     differing = [
-        f"{name} {look.text(name, each['lower']) or 'blank'} "
-        f"against {look.text(name, each['higher']) or 'blank'}"
+        f"{name} {look.spell(name, each['lower']) or 'blank'} "
+        f"against {look.spell(name, each['higher']) or 'blank'}"
         for each in clash["columns"]
         if each["lower"] != each["higher"] and (name := each["column"])
     ]

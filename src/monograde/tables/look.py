@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -28,6 +29,8 @@ from monograde.tables.values import Habits, ValueReader
 _SAMPLE_ROWS = 1_000
 _TYPED_DIGITS = 10  # A number with more was worked out, and its last digits mean nothing.
 _STORED = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
+_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9:.]+)?")
+_SPAN = re.compile(r"(?:(-?[0-9]{1,8}) days?, )?([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:\.[0-9]+)?)")
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,22 @@ class Look:
         if places is not None and len(number.as_tuple().digits) > _TYPED_DIGITS:
             number = Decimal(f"{number:.{places}f}")
         return number_format(code).text(number, self.decimal)
+
+    def spell(self, column: str, value: object) -> str:
+        """The same for an ordered column's value in a result, where dates and spans are text.
+
+        >>> look = Look({"due": "dd/mm/yyyy"})
+        >>> look.spell("due", "2024-03-25"), look.spell("outage", "1 day, 6:00:00")
+        ('25/03/2024', '30:00:00')
+        """
+        if isinstance(value, str) and (span := _SPAN.fullmatch(value)):
+            days, hours, minutes, seconds = (float(part or 0) for part in span.groups())
+            if days or "h" in self.format(column):
+                value = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+        elif isinstance(value, str) and _MOMENT.fullmatch(value):
+            with suppress(ValueError):
+                value = datetime.fromisoformat(value)
+        return self.text(column, value)
 
     def read(self, column: str, typed: object, reader: ValueReader) -> Any:
         """The plain value of what a user typed for a column of `reader`, a `Coding`'s.

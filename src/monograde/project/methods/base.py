@@ -87,8 +87,12 @@ class Opened:
     def shown_values(self, id: str | int) -> dict[str, str]:
         """The same as text, as the table showed them. A blank is empty."""
         edition = self._now.edition
-        cells = edition.shown.row(edition.row(id), named=True)
-        return {name: edition.look.text(name, value) for name, value in cells.items()}
+        row = edition.row(id)
+        cells = edition.shown.row(row, named=True)
+        codes = {
+            name: code for name in edition.spec.columns if (code := edition.code_at(row, name))
+        }
+        return {name: edition.look.text(name, value) for name, value in cells.items()} | codes
 
     def progress(self) -> Progress:
         """The counts of `status` alone, which need no model."""

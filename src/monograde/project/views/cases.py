@@ -38,7 +38,12 @@ def shown_case(edition: Edition, row: int, revision: int) -> ShownCase:
     return ShownCase(
         id=edition.ids[row],
         revision=revision,
-        values=[ShownValue(text=axis.text(row), at=axis.position(row)) for axis in ordered],
+        values=[
+            ShownValue(
+                text=edition.code_at(row, axis.name) or axis.text(row), at=axis.position(row)
+            )
+            for axis in ordered
+        ],
         carried=[Carried(name=name, text=text) for name, text in carried if text],
     )
 

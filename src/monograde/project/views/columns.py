@@ -1,8 +1,6 @@
 """The spec's columns, each laid on one line and spelt as the user's table spells it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import TypedDict
 from weakref import WeakKeyDictionary
@@ -58,11 +56,9 @@ class Axis:
         return self.spell(self.plain[row])
 
     def spell(self, value: object) -> str | None:
-        """A parsed value, or one from a result, where dates are ISO text."""
-        if isinstance(value, str) and self.plain.dtype in (pl.Date, pl.Datetime):
-            with suppress(ValueError):  # an old entry may hold a word where dates are now
-                moment = datetime.fromisoformat(value)
-                value = moment if "T" in value or " " in value else moment.date()
+        """A parsed value, or one from a result, where dates and spans are text."""
+        if self.plain.dtype.is_temporal():
+            return self.look.spell(self.name, value) or None
         return cell_text(self.look, self.name, value)
 
     def places(self, rows: np.ndarray | None = None) -> np.ndarray:
