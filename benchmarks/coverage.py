@@ -79,7 +79,7 @@ def moments(case: Problem, seed: int) -> Iterator[Moment]:
 def measure(case: Problem, moment: Moment) -> Iterator[dict[str, Any]]:
     """One row for each interval. Validation's own is of the share of right grades."""
     answers, learner, sampled, before = moment
-    shares = learner.shares(sampled)
+    shares = learner.shares()
     truth = np.bincount(case.truth, minlength=learner.n_grades) / len(case.truth)
     after = " after validation" if len(sampled) else ""
     found = [

@@ -175,7 +175,7 @@ def test_shares_lie_within_the_bounds_and_end_exact(tmp_path, project):
 
 
 def test_intervals_cover_a_rare_grade():
-    covered = []
+    intervals = []
     for seed in range(10):
         X = np.random.default_rng(seed).random((1500, 3))
         score = X[:, 0] * X[:, 1] + X[:, 2] / 2
@@ -185,5 +185,6 @@ def test_intervals_cover_a_rare_grade():
             for row in (question.row for question in learner.questions(5)):
                 learner.tell(row, y[row])
         found = learner.shares()
-        covered.append(found.low[1] <= 0.02 <= found.high[1] < 0.1)
-    assert sum(covered) >= 9
+        intervals.append((found.low[1], found.high[1]))
+    assert sum(low <= 0.02 <= high for low, high in intervals) >= 9
+    assert np.mean([high for _, high in intervals]) < 0.1  # or any wide interval would do

@@ -142,12 +142,9 @@ class Findings:
         """The expected share of rows that are right, now and later, and whether to stop."""
         return advise(self.state, self.grades)
 
-    def shares(self, sampled: Any = ()) -> Shares:
-        """Each grade's share of the table, with a 95% interval and what the bounds allow.
-
-        `sampled` are the answered rows that came from `random_rows`, which check the model.
-        """
-        return estimate_shares(self.state, sampled)
+    def shares(self) -> Shares:
+        """Each grade's share of the table, with a 95% interval and what the bounds allow."""
+        return estimate_shares(self.state)
 
     def random_rows(self, n: int) -> np.ndarray:
         """Up to `n` unanswered rows, drawn at random. Asking twice gives the same."""

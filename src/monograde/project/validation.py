@@ -138,16 +138,6 @@ def figure(cache: Cache) -> Validation:
     return found
 
 
-def sampled_rows(cache: Cache) -> list[int]:
-    """The answered rows that are a random sample of the present table, from every validation."""
-    log, marked = cache.log, _marked(cache.log)
-    table, rows = _table(cache) if marked else None, []
-    for revision in {mark.revision for _, mark in marked if mark.table == table}:
-        replies, _, _ = _replies(log, marked, revision)
-        rows += [log.row(reply.kept[0]) for reply in replies if reply.kept]
-    return sorted({row for row in rows if row is not None})
-
-
 def _table(cache: Cache) -> int:
     return fingerprint(cache.edition.cases.ranks, len(cache.log.spec.grades))
 
