@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from monograde import Project, Spec
+from monograde import MonogradeError, Project, Spec
 from monograde.project.views.paging import RowQuery
 
 GRADES = ["low", "medium", "high"]
@@ -88,3 +88,15 @@ def test_dates_and_percents_in_a_result_are_spelt_as_the_table_has_them(tmp_path
     project.answer(1, "high")
     columns = project.spelt(project.explain(2))["floor"]["columns"]
     assert [[pair["lower"], pair["higher"]] for pair in columns] == list(table.values())
+
+
+def test_a_typed_value_that_cannot_be_read_is_shown_an_example(tmp_path):
+    project = start(tmp_path, {"pay": ["$1,500", "$12,000", "$2,000,000"]}, pay="up")
+    with pytest.raises(MonogradeError, match=r"pay: 'lots' .* Type it like \$12,000\.$"):
+        project.understood({"PAY": "lots"})
+
+
+def test_a_curve_of_long_spans_is_labelled_in_hours(tmp_path):
+    project = start(tmp_path, {"outage": ["1:00:00", "30:00:00", "49:13:00"]}, outage="up")
+    project.answer(1, "low"), project.answer(3, "high")
+    assert project.curves()[0]["points"][-1]["label"] == "49:13:00"

@@ -3,6 +3,7 @@
 The page looks best, and is pictured, with the font Inter installed.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from monograde import Project, examples
 from tests.web.driving import PATIENCE, QUIET, button, find_browser, grade, question, settled, visit
 from tests.web.serving import Running
+from tests.web.starting import choose, grades_box, open_file
 
 IMAGES = Path(__file__).parents[2] / "docs" / "img"
 
@@ -21,11 +23,11 @@ def answer_some(project, n, grade_of):
         project.answer(asked["id"], grade_of(asked))
 
 
-def save(page, name):
+def save(page, name, most=860):
     settled(page)
     page.mouse.move(0, 0)
     height = page.locator("main").evaluate("main => main.getBoundingClientRect().bottom")
-    clip = {"x": 0, "y": 0, "width": 1160, "height": min(height - 20, 860)}
+    clip = {"x": 0, "y": 0, "width": 1160, "height": min(height - 20, most)}
     page.screenshot(path=IMAGES / f"{name}.png", clip=clip, full_page=True)
 
 
@@ -68,6 +70,18 @@ def incidents(page, served):
     save(visit(page, served, "see/map", path.name), "page-map")
 
 
+def loans(page, served):
+    table, spec = examples.loans()
+    columns = dict(list(spec.columns.items())[:3])
+    open_file(page, served, table.select(spec.id, *columns).write_csv(), "loans.csv")
+    chosen = replace(spec, columns=columns, shares={})
+    choose(page, "Use a saved spec", "loans.toml", chosen.to_toml())
+    page.get_by_text("The form is filled in").wait_for()
+    page.reload()  # keeps the choices, without that notice
+    grades_box(page).wait_for()
+    save(page, "page-setup", 1150)
+
+
 def main():
     expect.set_options(timeout=PATIENCE)
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
@@ -79,6 +93,7 @@ def main():
             page = browser.new_page(
                 viewport=window, device_scale_factor=1.5, reduced_motion="reduce"
             )
+            loans(page, served)
             cars(page, served)
             incidents(page, served)
         finally:

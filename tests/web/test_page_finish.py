@@ -141,6 +141,8 @@ def test_another_file_is_graded_with_its_counts_and_unknown_values(page, served)
     choose(
         page, "Choose a file", "odd.csv", "Pay,years,region\nTBD,4,north\n70,5+,north\n5,1,north"
     )
+    expect(button(page, "Take “TBD” as a blank")).to_be_visible()
+    expect(page.locator("input[type=file]")).to_have_value("")  # so it can be mended and chosen
     button(page, "Take “TBD” as a blank").click()
     button(page, "Take “5+” as a blank").click()
     expect(page.get_by_text("Taken as blanks: “TBD” in Pay and “5+” in years.")).to_be_visible()

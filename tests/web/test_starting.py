@@ -136,4 +136,4 @@ def test_every_part_of_a_spec_passes_through_the_form():
 def test_the_pages_own_text_names_no_command():
     commands = "|".join(typer.main.get_command(app).commands)
     text = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.*"))
-    assert not re.findall(rf"monograde (?:{commands})\b|(?<!const )\[file\]", text)
+    assert not re.findall(rf"monograde (?:{commands})\b|\[file\]", text)

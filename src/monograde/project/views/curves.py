@@ -52,11 +52,11 @@ def shown_curves(edition: Edition, learner: Learner) -> list[ShownCurve]:
 
 def _labels(axis: Axis, feature: Feature, values: np.ndarray) -> list[str]:
     labels = [feature.label(value) for value in values]
-    if feature.words or feature.measure == "duration":
+    if feature.words:
         return labels
     known = np.flatnonzero(values != feature.blank_value)
     numbers = (feature.sign * values[known] + 0.0).tolist()
-    plain = [labels[i] for i in known] if feature.measure == "date" else numbers
+    plain = [labels[i] for i in known] if axis.plain.dtype.is_temporal() else numbers
     for i, label in zip(known, short_labels(axis, plain), strict=True):
         labels[i] = label
     return labels

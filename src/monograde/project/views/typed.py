@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from monograde.project.edition import Edition
+from monograde.project.views.columns import axes
 from monograde.tables.cells import CellError
 
 
@@ -14,4 +15,7 @@ def understood(edition: Edition, typed: Mapping[str, str | None]) -> dict[str, A
         return {name: look.read(name, text, reader) for name, text in typed.items()}
     except CellError as error:
         error.place = error.column
+        if error.setting in ("missing", "levels"):  # their remedies are for a file's cells
+            typical = axes(edition)[error.column].shown["typical"]
+            error.setting, error.remedy = "", f"Type it like {typical}." if typical else ""
         raise

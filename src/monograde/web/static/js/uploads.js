@@ -79,8 +79,9 @@ export function fileButton(selector, label, problem, onfile, attributes = {}) {
     hidden: true,
     ...attributes,
     onchange(event) {
-      const [file] = chooser.files;
-      if (file) taking(problem, onfile, file)(event).then(() => (chooser.value = ""));
+      const file = chooser.files[0];
+      chooser.value = ""; // or the same file, once mended, could not be chosen again
+      if (file) taking(problem, onfile, file)(event);
     },
   });
   return [button(selector, label, () => chooser.click()), chooser];
