@@ -44,7 +44,7 @@ def cars(page, served):
     question(page)
     save(page, "page")
     answer_some(project, 15, economy)
-    save(visit(page, served, "finish/scorecard", path.name), "page-scorecard")
+    save(visit(page, served, "finish/scorecard", path.name), "page-scorecard", 1400)
     project.answer(table["weight"].arg_min() + 1, "low", note="a slip of the finger")
     save(visit(page, served, "resolve", path.name), "page-resolve")
 
@@ -61,7 +61,6 @@ def incidents(page, served):
         return grades[min(int(sum(rises) / len(rises) * len(grades)), len(grades) - 1)]
 
     visit(page, served, "rules", path.name)
-    page.get_by_label("Grade", exact=True).select_option(grades[-2])
     for _ in range(2):
         button(page, "Add a condition").click()
     page.get_by_text("It covers").wait_for()
@@ -79,7 +78,7 @@ def loans(page, served):
     page.get_by_text("The form is filled in").wait_for()
     page.reload()  # keeps the choices, without that notice
     grades_box(page).wait_for()
-    save(page, "page-setup", 1150)
+    save(page, "page-setup", 1300)
 
 
 def main():
