@@ -165,5 +165,5 @@ def test_the_roundest_number_has_no_rounder_one_in_its_gap():
 
 def test_it_names_the_grades_that_it_never_gives():
     table, spec = pl.DataFrame({"a": [1, 2]}), Spec.from_flags(up="a", grades="low,mid,high")
-    card = settled(table, spec, np.array([0, 2]))
+    card = replace(settled(table, spec, np.array([0, 2])), cutoffs=(1, 1), overrides=())
     assert card.outline()["agreement"].endswith("answers. It never gives mid.")
