@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from benchmarks.datasets import GROUPS
 from monograde import Learner, Spec
 from monograde.learning.validation import share_interval
 from monograde.tables import known_grades, read_table
@@ -16,10 +17,6 @@ STOPS = (10, 30, 80)  # answers, at each of which a copy of the learner is valid
 VALIDATION = 30
 ROWS = 3000
 RARE = 0.03
-SHAPES = [
-    *("ssvc_coordinator_triage", "car_evaluation", "nursery", "dexi_enterprise", "diamonds"),
-    *("colleges", "mortgages", "loans_rules", "loans_points", "loans_ratio", "borehole", "beam"),
-]
 
 # Each is a number of columns, a score, and the shares of the rows that lie below each cut.
 GENERATED: dict[str, tuple[int, Callable[[np.ndarray], np.ndarray], list[float]]] = {
@@ -103,7 +100,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--first-seed", type=int, default=0, help="use 1000 or more when tuning")
     options = parser.parse_args(arguments)
     rows = []
-    for name in [*GENERATED, *(SHAPES if options.data else [])]:
+    for name in [*GENERATED, *(GROUPS["shapes"] if options.data else [])]:
         for seed in range(options.first_seed, options.first_seed + options.repetitions):
             case = problem(name, seed, options.data)
             for moment in moments(case, seed):

@@ -9,6 +9,23 @@ import polars as pl
 from monograde.tables import Spec, encode, read_table
 
 SHAPES = ("independent", "correlated", "tied")
+GROUPS = {
+    "shapes": (
+        *("ssvc_coordinator_triage", "car_evaluation", "nursery", "dexi_enterprise", "diamonds"),
+        *(
+            "colleges",
+            "mortgages",
+            "loans_rules",
+            "loans_points",
+            "loans_ratio",
+            "borehole",
+            "beam",
+        ),
+    ),
+    "consistent": ("auto_mpg", "cpu", "haberman", "windsor_housing", "pima"),
+    "human": ("esl", "era", "lev", "swd"),
+    "outcomes": ("heloc_outcome", "loans_outcome", "mortgages"),
+}
 
 
 @dataclass(frozen=True)

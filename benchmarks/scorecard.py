@@ -9,15 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import Dataset, load
+from benchmarks.datasets import GROUPS, Dataset, load
 from monograde import Learner
 from monograde.handover.scorecard.fitting import make_scorecard
 
 ANSWERS = 60
-SHAPES_SUITE = (
-    *("ssvc_coordinator_triage", "car_evaluation", "nursery", "dexi_enterprise", "diamonds"),
-    *("colleges", "mortgages", "loans_rules", "loans_points", "loans_ratio", "borehole", "beam"),
-)
 
 
 def run(data: Dataset, seed: int) -> tuple[float, float, float, int]:
@@ -40,7 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public tables")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--only", nargs="+", default=SHAPES_SUITE)
+    parser.add_argument("--only", nargs="+", default=GROUPS["shapes"])
     options = parser.parse_args(arguments)
     print("| Table | `predicted` | Scorecard | They agree | Most lines |\n|---|---|---|---|---|")
 

@@ -1,123 +1,93 @@
-"""One repetition of each experiment, as rows for a frame. The recorded grades answer."""
+"""The experiments: which runs each makes, on which tables, and how it reports them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from benchmarks.datasets import Dataset, load
-from benchmarks.learning import rivals
-from monograde import Learner
-from monograde.models import MonotoneClassifier
+from benchmarks.datasets import GROUPS, load
+from benchmarks.learning import reports, runs
+from benchmarks.learning.problems import KINDS
 
-Rows = list[dict[str, Any]]
-
-GROUPS = {
-    "consistent": ("auto_mpg", "cpu", "haberman", "windsor_housing", "pima"),
-    "human": ("esl", "era", "lev", "swd"),
-    "other": ("breast_wisconsin", "balance_scale", "car_evaluation", "ssvc_coordinator_triage"),
-}
 SETTLED = (
     *("ssvc_deployer", "ssvc_coordinator_triage", "auto_mpg", "breast_wisconsin"),
     *("balance_scale", "pima", "car_evaluation"),
 )
 FULL = ("era", "lev", "swd", "esl", "auto_mpg", "cpu", "windsor_housing", "car_evaluation")
-METHODS = {"monograde": Learner, "paper": rivals.Paper, "herding": rivals.Herding}
-SCORED = (5, 10, 20, 50)
-REVIEWS = 5
+SSVC = ("ssvc_cisa", "ssvc_coordinator_triage", "ssvc_deployer", "ssvc_supplier")
+BLANKED = ("car_evaluation", "diamonds", "colleges", "loans_points", "auto_mpg", "pima")
+EVERY_FIVE = range(10, 71, 5)
 
 
-def few_answers(method: str, data: Dataset, seed: int, slip: bool = False) -> Rows:
-    """Test accuracy after each count in `SCORED`; for monograde, its confidence and advice too."""
-    pool, test = _split(data, len(data.y) * 2 // 3, seed)
-    learner = METHODS[method](data.X[pool], data.n_grades, random_state=seed)
-    rng, rows = np.random.default_rng([seed, 1]), []
-    wrong = rng.integers(1, 6) if slip else None
-    for asked in range(1, max(SCORED) + 1):
-        if (row := learner.ask()) is not None:
-            grade = data.y[pool[row]]
-            learner.tell(row, _slip(grade, data.n_grades, rng) if asked == wrong else grade)
-        if asked in SCORED:
-            right = learner.predict(data.X[test]) == data.y[test]
-            rows.append({"method": method, "slip": slip, "asked": asked, "right": right.tolist()})
-            if method == "monograde":
-                rows[-1] |= _self_knowledge(learner, data.X[test], data.y[pool])
-    return rows
+class Experiment(NamedTuple):
+    tables: Sequence[Any]
+    runs: Sequence[Callable[[Any, int], runs.Rows]]  # each takes a table's problem, and a seed
+    report: Callable[[pl.DataFrame], str]
+    repetitions: int
+    known: str = "truth_monotone"  # the column that answers
 
 
-def _self_knowledge(learner: Learner, X_test: np.ndarray, y_pool: np.ndarray) -> dict[str, Any]:
-    advice, chances = learner.advice(), learner.predict_proba(X_test)
-    return {
-        "confidence": chances[np.arange(len(X_test)), learner.predict(X_test)].tolist(),
-        "trusted": learner.trusted,
-        "said_now": advice.right_now,
-        "said_later": advice.after_ten,
-        "pool_right": float(np.mean(learner.grading().grade == y_pool)),
-    }
+def _few(scored: Sequence[int], *methods: str, **options: Any) -> list[Any]:
+    return [partial(runs.few_answers, scored=scored, method=m, **options) for m in methods]
 
 
-def caught(data: Dataset, seed: int) -> Rows:
-    """Whether a slip among the first five answers clashes, or is among the first reviews."""
-    learner, rng = Learner(data.X, data.n_grades, random_state=seed), np.random.default_rng(seed)
-    wrong = rng.integers(5)
-    while not learner.n_clashes and (row := learner.ask()) is not None:
-        slips = len(learner.log) == wrong
-        learner.tell(row, _slip(data.y[row], data.n_grades, rng) if slips else data.y[row])
-    clash = learner.n_clashes > 0
-    return [{"clash": clash, "caught": clash or learner.log[wrong] in learner.review()[:REVIEWS]}]
+EXPERIMENTS = {
+    "shapes": Experiment(
+        GROUPS["shapes"],
+        _few(EVERY_FIVE, "monograde") + _few((10, 20, 50), "logistic", "paper"),
+        reports.shapes,
+        10,
+    ),
+    "made-up": Experiment(
+        list(KINDS), _few((10, 20, 50), "monograde", "logistic"), reports.errors, 10
+    ),
+    "consistent": Experiment(
+        GROUPS["consistent"], _few((5, 10, 20), *runs.METHODS), reports.accuracy, 50
+    ),
+    "human": Experiment(
+        GROUPS["human"], _few((5, 10, 20), *runs.METHODS), reports.accuracy, 50, "truth"
+    ),
+    "noisy": Experiment(
+        GROUPS["human"] + GROUPS["outcomes"],
+        _few((20, 50), "monograde"),
+        reports.confidence,
+        10,
+        "truth",
+    ),
+    "slips": Experiment(
+        GROUPS["shapes"], _few((10, 20, 50), "monograde", "logistic", slips=0.1), reports.errors, 5
+    ),
+    "shares": Experiment(
+        GROUPS["shapes"],
+        _few([10], "monograde", shares="right") + _few((10, 50), "monograde", shares="wrong"),
+        reports.shares,
+        5,
+    ),
+    "blanks": Experiment(BLANKED, _few((20, 50), "monograde", blanks=0.3), reports.blanks, 5),
+    "reversed": Experiment(
+        (3, 5),
+        [partial(runs.reversed_column, turned=turned) for turned in (True, False)],
+        reports.reversals,
+        30,
+    ),
+    "caught": Experiment(SSVC, [runs.caught], reports.caught, 20),
+    "settling": Experiment(
+        SETTLED, [partial(runs.settle, strategy=s) for s in ("auto", "greedy")], reports.settling, 3
+    ),
+    "full": Experiment(FULL, [runs.fully_graded], reports.full, 15, "truth"),
+}
 
 
-def settle(strategy: str, data: Dataset, seed: int) -> Rows:
-    """The questions that settle every distinct row. The rows are shuffled, to break ties anew."""
-    rows = np.random.default_rng(seed).permutation(np.unique(data.X, True, axis=0)[1])
-    learner = Learner(data.X[rows], data.n_grades, strategy=strategy, random_state=seed)
-    while (row := learner.ask()) is not None:
-        learner.tell(row, data.y[rows[row]])
-    assert (learner.lower == data.y[rows]).all() and (learner.upper == data.y[rows]).all()
-    checks = learner.spot_checks.asked
-    return [{"method": strategy, "questions": len(learner.log) - checks, "checks": checks}]
-
-
-def fully_graded(data: Dataset, seed: int) -> Rows:
-    """The mean absolute error on 30% of the rows, after learning from the other 70%."""
-    train, test = _split(data, len(data.y) * 7 // 10, seed)
-    models = {
-        "monograde": MonotoneClassifier(grades=range(data.n_grades)),
-        "lightgbm": rivals.lightgbm(data.X.shape[1], threads=1),
-    }
-    rows = []
-    for method, model in models.items():
-        scores = model.fit(data.X[train], data.y[train]).predict(data.X[test])
-        error = np.abs(rivals.rounded(scores, data.n_grades) - data.y[test]).mean()
-        rows.append({"method": method, "error": error})
-    return rows
-
-
-def _split(data: Dataset, size: int, seed: int) -> list[np.ndarray]:
-    return np.split(np.random.default_rng(seed).permutation(len(data.y)), [size])
-
-
-def _slip(grade: int, n_grades: int, rng: np.random.Generator) -> int:
-    return int(rng.choice([other for other in (grade - 1, grade + 1) if 0 <= other < n_grades]))
-
-
-def tasks(experiment: str, folder: Path) -> list[tuple[str, Callable[[int], Rows]]]:
-    """For each table of an experiment, its name and what to call with each seed."""
-    if experiment == "answers":
-        found = []
-        for group, names in GROUPS.items():
-            for name in names:
-                data = load(folder, name, "truth" if group == "human" else "truth_monotone")
-                found += [(name, partial(few_answers, method, data)) for method in METHODS]
-                if group == "consistent":
-                    found.append((name, partial(few_answers, "monograde", data, slip=True)))
-        return found
-    if experiment == "slips":
-        names = sorted(path.stem for path in folder.glob("ssvc_*.csv"))
-        return [(name, partial(caught, load(folder, name))) for name in names]
-    if experiment == "settling":
-        tables = {name: load(folder, name) for name in SETTLED}
-        return [(n, partial(settle, s, tables[n])) for n in SETTLED for s in ("auto", "greedy")]
-    return [(name, partial(fully_graded, load(folder, name, "truth"))) for name in FULL]
+def repeat(experiment: Experiment, folder: Path, table: Any, seed: int) -> runs.Rows:
+    """Each of the experiment's runs, once. A table is a file's name, a made-up kind or a width."""
+    if table in KINDS:
+        problem = KINDS[table](np.random.default_rng(seed))
+    elif isinstance(table, str):
+        data = load(folder, table, experiment.known)
+        problem = data.X, data.y, data.n_grades
+    else:
+        problem = table
+    return [{"table": str(table), **row} for run in experiment.runs for row in run(problem, seed)]

@@ -1,22 +1,52 @@
+import numpy as np
+import polars as pl
 import pytest
 
-from benchmarks.datasets import Dataset
-from benchmarks.learning import experiments
+from benchmarks.learning import experiments, reports, runs
 from benchmarks.learning.__main__ import main
-from monograde import Spec
+from benchmarks.learning.problems import KINDS
+from monograde.order import clash_counts
 from tests.learning.slow import noisy_case
 
 
-@pytest.mark.parametrize("method", experiments.METHODS)
+@pytest.mark.parametrize("method", runs.METHODS)
 def test_every_method_learns_an_easy_table(method):
-    X, y, _ = noisy_case(0, rows=150, noise=0, k=3)
-    data = Dataset(None, Spec.from_flags(["a", "b", "c"], [], ["0", "1", "2"]), X, y)
-    rows = experiments.few_answers(method, data, seed=0)
-    assert [row["asked"] for row in rows] == [5, 10, 20, 50]
+    rows = runs.few_answers(noisy_case(0, rows=150, noise=0, k=3), 0, (5, 50), method)
+    assert [row["asked"] for row in rows] == [5, 50]
     assert len(rows[-1]["right"]) == 50 and sum(rows[-1]["right"]) >= 38
 
 
-def test_one_command_prints_every_table(data_dir, capsys):
-    main(["--data", str(data_dir), "--repetitions", "1", "--jobs", "1"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_made_up_problems_are_monotone(kind):
+    for seed in range(3):
+        X, y, n_grades = KINDS[kind](np.random.default_rng(seed))
+        ranks = np.column_stack([np.unique(c, return_inverse=True)[1] for c in X.T])
+        assert not np.any(clash_counts(ranks, y, y))
+        assert y.min() < y.max() < n_grades
+
+
+def test_advice_to_stop_is_judged_by_the_twenty_answers_after_its_first_time():
+    runs = {"early": (10, 5, 1), "right": (10, 8, 1)}
+    raw = pl.DataFrame(
+        {"table": table, "seed": 0, "asked": asked, "error": error, "f1": 50, "stop": True}
+        for table, errors in runs.items()
+        for asked, error in zip((20, 40, 60), errors, strict=True)
+    )
+    assert reports.stopping(raw).endswith("| 2 of 2 | 20.0 | 1 |")
+
+
+def test_one_command_prints_every_table(tmp_path, capsys, monkeypatch):
+    X, y, _ = noisy_case(0, rows=45, noise=0, k=3)
+    pl.DataFrame(X, schema=list("abc")).with_columns(truth=y, truth_monotone=y).write_csv(
+        tmp_path / "small.csv"
+    )
+    spec = 'grades = ["0", "1", "2"]\n[columns]\na = "up"\nb = "up"\nc = "up"\n'
+    (tmp_path / "small.toml").write_text(spec)
+    for name, experiment in experiments.EXPERIMENTS.items():
+        # The rivals would run out of rows to ask about.
+        ours = [r for r in experiment.runs if "method" not in str(r) or "'monograde'" in str(r)]
+        small = experiment._replace(tables=[3] if name == "reversed" else ["small"], runs=ours)
+        monkeypatch.setitem(experiments.EXPERIMENTS, name, small)
+    main(["--data", str(tmp_path), "--repetitions", "1", "--jobs", "1"])
     printed = capsys.readouterr().out
-    assert printed.count("| --- |\n") == 7 and "nan" not in printed
+    assert printed.count("| --- |\n") == len(experiments.EXPERIMENTS) + 2 and "nan" not in printed

@@ -73,21 +73,29 @@ class Trial(NamedTuple):
 
 
 def doubted_columns(state: State, likely: float = LIKELY) -> list[Suspect]:
-    """`suspect_columns` of a learner's answers, and those that its model holds `likely` reversed."""
+    """`suspect_columns` of the answers, and those that the model holds `likely` reversed."""
     answers, cases = state.standing.answers, state.pool.cases
     found = suspect_columns(cases, answers.row, answers.low, answers.high)
     if len(answers) == 0:
         return found
     names, chances = [feature.column for feature in cases.coding.features], state.posterior.reversed
-    believed = [names[index] for index in sorted(chances, key=chances.__getitem__, reverse=True) if chances[index] >= likely]
+    believed = [
+        names[index]
+        for index in sorted(chances, key=chances.__getitem__, reverse=True)
+        if chances[index] >= likely
+    ]
     more = [n for n in believed if names.count(n) == 1 and n not in names_with("reversed", found)]
     if not more:
         return found
     used = np.flatnonzero(~cases.blank[answers.row])[-SMALLEST_SAMPLE:]
     columns, grades = _columns(cases, answers.row[used]), (answers.low[used], answers.high[used])
-    rates = [_pairs(columns | turned, *grades).rate for turned in [{}, *({n: -columns[n]} for n in more)]]
+    rates = [
+        _pairs(columns | turned, *grades).rate for turned in [{}, *({n: -columns[n]} for n in more)]
+    ]
     named = [_by_model(name, rates[0], after) for name, after in zip(more, rates[1:], strict=True)]
-    return sorted([s for s in found if s["column"] not in more] + named, key=lambda s: not s["reversible"])
+    return sorted(
+        [s for s in found if s["column"] not in more] + named, key=lambda s: not s["reversible"]
+    )
 
 
 def suspect_columns(

@@ -291,9 +291,7 @@ def _expected_shares(
         spec = spec or Spec(tuple(map(str, range(n_grades))), {"x": Column()})
         given = {spelling(grade): share for grade, share in shares.items()}
         spec = Spec.from_dict(spec.to_dict() | {"shares": given})
-    if spec is None or not spec.shares:
-        return None
-    return {spec.grade_index(grade): share for grade, share in spec.shares.items()}
+    return spec.shares_by_index if spec else None
 
 
 def _seed(random_state: Any) -> int:

@@ -1,6 +1,6 @@
 """What share of the table each grade has."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,13 +23,12 @@ class Shares(NamedTuple):
     most: np.ndarray
 
 
-def estimate_shares(state: State, sampled: Any = ()) -> Shares:
+def estimate_shares(state: State) -> Shares:
     """The shares that the grades would have if every row were answered.
 
-    Answered and implied rows are counted. The open ones are left to the model, and to the answers
-    on the `sampled` rows, which must have been drawn at random.
+    Answered and implied rows are counted. The open ones are left to the model.
     """
-    lower, upper = _bounds(state)
+    lower, upper = state.relied_on
     n, k, is_open = len(lower), state.n_grades, lower < upper
     least = np.bincount(lower[~is_open], minlength=k) / n
     entering, leaving = np.bincount(lower, minlength=k), np.bincount(upper + 1, minlength=k + 1)
@@ -55,14 +54,6 @@ def estimate_shares(state: State, sampled: Any = ()) -> Shares:
     return Shares(
         share, np.clip(low - 1 / n, least, share), np.clip(high + 1 / n, share, most), least, most
     )
-
-
-def _bounds(state: State) -> tuple[np.ndarray, np.ndarray]:
-    """For every row: its own answer, or else its bounds, as far as those are relied on."""
-    bounds, own = state.bounds if state.trusted else state.by_rules, state.standing.own
-    lower, upper = (state.pool.by_row(end).astype(np.int16) for end in (bounds.lower, bounds.upper))
-    lower[own.row], upper[own.row] = own.low, own.high
-    return lower, upper
 
 
 def _chances(

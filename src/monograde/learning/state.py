@@ -126,6 +126,14 @@ class State:
         return read_only(sources)
 
     @cached_property
+    def relied_on(self) -> tuple[np.ndarray, np.ndarray]:
+        """For every row of the table: its own answer, or else its bounds as far as they count."""
+        bounds, own = self.bounds if self.trusted else self.by_rules, self.standing.own
+        lower, upper = (self.pool.by_row(end).astype(np.int16) for end in bounds[:2])
+        lower[own.row], upper[own.row] = own.low, own.high
+        return read_only(lower), read_only(upper)
+
+    @cached_property
     def open_by_clashes(self) -> int:
         """How many estimated rows the answers and reasons that are in clashes would settle."""
         points = self.standing.points

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from monograde.models.base import GradeClassifier
-from monograde.models.policy.model import PolicyModel
 from monograde.models.frozen import FrozenModel
 from monograde.models.points import Points
+from monograde.models.policy.model import PolicyModel
 from monograde.tables import Spec
 from monograde.tables.coding import encode_values
 
@@ -18,14 +18,15 @@ from monograde.tables.coding import encode_values
 class MonotoneClassifier(GradeClassifier):
     """A Bayesian ordinal model that never grades a better case lower.
 
-    A score adds one rising curve for each column, and interactions once the grades call for them.
-    The model learns how noisy the grades are and, where they prove consistent, holds its
+    It averages over *policies*: points for some columns, cut-offs on their sum, and rules that
+    override them. It learns how noisy the grades are and, where they prove consistent, holds its
     predictions within the bounds that they imply. It needs no tuning, and one graded row is enough.
 
     Parameters
     ----------
     grades : the grades, lowest first. Needed for words, and for grades that y may lack.
-    spec : how the columns of a frame are ordered. Without it every column is "up".
+    spec : how the columns of a frame are ordered, and the shares that it expects of the grades.
+        Without it every column is "up".
     random_state : seeds the draws from the posterior.
 
     Examples
@@ -64,7 +65,8 @@ class MonotoneClassifier(GradeClassifier):
         cases = encode_values(values, self.unordered_)
         n_grades, seed = len(self.classes_), check_random_state(self.random_state).randint(2**31)
         points = Points.of_rows(cases, n_grades, low, high)
-        posterior = PolicyModel(cases, n_grades, seed).fit(points)
+        shares = self.spec.shares_by_index if self.spec and self.grades is None else None
+        posterior = PolicyModel(cases, n_grades, seed, shares).fit(points)
         self.model_ = FrozenModel(points.sound, posterior, trusted=True).standalone()
         return self
 

@@ -44,13 +44,6 @@ class Posterior(Protocol):
     def reversed(self) -> dict[int, float]:
         """For each ordered column that varies, the chance that it pushes grades the other way."""
 
-    @property
-    def leans(self) -> np.ndarray:
-        """(graders, 2, draws): the share of cases that each puts a grade lower, and higher.
-
-        Only the first few graders have a lean. `reach` is for a grader without one.
-        """
-
 
 class Model(Protocol):
     """A prior, made for one table."""

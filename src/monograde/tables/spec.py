@@ -185,6 +185,11 @@ class Spec:
     def _column_name(self, column: str, among: list[str] | None = None) -> str:
         return find_name(among or list(self.columns), column, owner="spec")
 
+    @property
+    def shares_by_index(self) -> dict[int, float]:
+        """`shares`, with the grades as 0 to k-1."""
+        return {self.grade_index(grade): share for grade, share in self.shares.items()}
+
     def grade_index(self, value: object) -> int:
         """The place of the grade named `value`, from 0. A number is a name too, never a place."""
         keys = [match_key(grade) for grade in self.grades]

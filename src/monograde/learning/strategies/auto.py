@@ -1,30 +1,37 @@
 """The default: questions that serve accuracy first, and then settle the table.
 
-Two measures of a question's worth (see `worth`) are multiplied. Its lesson for the model counts at
-first, and gives way to the grades that it eliminates as the answers grow or the open rows dwindle.
-Once implication is given up, or while a column may be reversed, only the lesson counts, and settled
-rows are asked too.
+The measures of a question's worth (see `worth`) are multiplied. What it teaches the model counts at
+first. The doubt that it removes through the bounds counts where the model leaves much unexplained,
+and the grades that it eliminates take over as the answers grow or the open rows dwindle. Once
+implication is given up, or while a column may be reversed, only the lesson counts, and settled rows
+are asked too.
 """
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from monograde.learning.state import State
-from monograde.learning.strategies.spot_checks import check_falls_now, check_is_due
-from monograde.learning.strategies.worth import by_band, doubt_removed, eliminations, lesson
+from monograde.learning.strategies.spot_checks import check_can_wait, check_falls_now, check_is_due
+from monograde.learning.strategies.worth import (
+    by_band,
+    doubt_removed,
+    eliminations,
+    information,
+    lesson,
+)
 from monograde.models.grades import grade_chances
 
 SAMPLE = 800  # rows that are compared with each other,
-SAMPLE_GRADES = 6000  # and the most of those times the grades
+SAMPLE_GRADES = 3200  # and the most of those times the grades
 TARGETS = 300  # of them, that stand for the table
+SHORTLIST = 200  # of them, whose lesson is worked out
 SETTLING = 80  # answers after which the lesson and the eliminations count alike
 SUSPECT = 0.25  # the chance of a reversed column that is worth questions
 CAREFUL = 64  # questions of a batch; later ones teach much alike, and are picked from a few rows
 FEW = 16
-INFO = 0
-GATE = 0.25
-ADD = 2.5
-TOP = 0.7
+WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
+UNEXPLAINED = (0.3, 0.5)  # the shares of doubt between which one measure gives way to another
+HUNTS = range(10, 60, 4)  # answers after which an end of the scale that none has had is sought
 
 _LIBRARIES = ThreadpoolController()
 
@@ -54,22 +61,38 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
         return _least_sure(state, rows)
     adherence = None if state.standing.points.in_clash.any() else 1
     reach = state.posterior.reach_by_draw(*state.placed(rows), adherence, reversible=True)
-    chances = by_band(reach)
-    taught = lesson(chances, chances[..., :TARGETS], state.counts[rows[:TARGETS]], _pending(state))
-    mean = reach.mean(axis=2)
-    worth = np.log(taught)
-    if INFO:
-        c = chances + np.float32(1e-6)
-        m = c.mean(axis=0)
-        worth += INFO * np.log(np.maximum((c * np.log(c)).sum(axis=1).mean(axis=0) - (m * np.log(m)).sum(axis=0), 1e-6))
-    if adherence:
-        # The share of the doubt that no draw explains. Among consistent answers it is no noise.
-        unexplained = 1 - reach.var(axis=2).sum() / (mean * (1 - mean)).sum()
-        weight = np.clip((unexplained - GATE) * ADD, 0, TOP)
-        worth = (1 - weight) * worth + weight * np.log(doubt_removed(state, rows, mean))
-    settling = 1 / (1 + (min(SETTLING, len(state.open)) / (len(state.standing.used) + 1)) ** 4)
-    worth = (1 - settling) * worth + settling * np.log(eliminations(state, rows, mean))
-    return int(rows[worth.argmax()])
+    chances, mean = by_band(reach), reach.mean(axis=2)
+    if (unseen := _unseen_ends(state, rows, mean)) is not None:
+        return int(rows[unseen.argmax()])
+    # Where the draws leave much unexplained, telling them apart gains less than bounds do.
+    unexplained = 1 - reach.var(axis=2).sum() / (mean * (1 - mean)).sum()
+    rough = np.interp(unexplained, UNEXPLAINED, (0, 1))
+    turn = min(SETTLING, len(state.open) / 2)
+    settling = 1 / (1 + (turn / (len(state.standing.used) + 1)) ** 4)
+    weight, told = (1 - settling) / 2, np.log(information(chances))
+    worth = weight * (1 - rough) * told
+    if rough and adherence and weight > 0.02:
+        worth += weight * rough * np.log(doubt_removed(state, rows, mean))
+    if settling > 0.02:
+        worth += settling * np.log(eliminations(state, rows, mean))
+    # The lesson costs most, so it is worked out for those rows that promise most.
+    best = np.argsort(-worth - weight * told, kind="stable")[:SHORTLIST]
+    targets = chances[..., :TARGETS], state.counts[rows[:TARGETS]]
+    worth = worth[best] + weight * np.log(lesson(chances[..., best], *targets, _pending(state)))
+    return int(rows[best[worth.argmax()]])
+
+
+def _unseen_ends(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarray | None:
+    """When a hunt is due: each row's chance of the lowest or highest grade, if no answer has it.
+
+    A grade behind one knock-out rule teaches too little of the whole table to be sought otherwise.
+    """
+    answers, top = state.standing.answers, state.n_grades - 1
+    if state.pending or len(answers) not in HUNTS:
+        return None
+    lowest = (answers.high.min() > 0) * (state.lower[rows] == 0) * (1 - reach[:, 0])
+    highest = (answers.low.max() < top) * (state.upper[rows] == top) * reach[:, -1]
+    return lowest + highest if (lowest + highest).any() else None
 
 
 def _spot_check(state: State, rng: np.random.Generator) -> int | None:
@@ -78,6 +101,8 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     While no row is implied, an open row that may well fall outside its bounds tests them instead,
     once for each check.
     """
+    if check_can_wait(state) and _at_stake(state, rng) < WORTH_A_CHECK:
+        return None
     settled = state.lower == state.upper
     rows = np.flatnonzero(settled & state.unasked & state.unruled)
     if state.standing.points.in_clash.any():
@@ -87,11 +112,21 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     if len(state.open) == 0 or state.pending or not check_falls_now(state):
         return None
     rows = _sample(state, state.open, rng)
-    chances = grade_chances(state.posterior.reach(*state.placed(rows), adherence=0))
-    outside = (chances * ~state.possible(rows)).sum(axis=1)
+    outside = _outside(state, rows)
     if not outside.any():
         return None
     return int(rows[(outside * _lessons(state, rows, rng, adherence=0)).argmax()])
+
+
+def _at_stake(state: State, rng: np.random.Generator) -> float:
+    """The share of the table's rows that the model alone expects outside their bounds."""
+    rows = state.pool.inverse[rng.integers(len(state.pool.inverse), size=TARGETS)]
+    return float(_outside(state, rows).mean())
+
+
+def _outside(state: State, rows: np.ndarray) -> np.ndarray:
+    chances = grade_chances(state.posterior.reach(*state.placed(rows), adherence=0))
+    return (chances * ~state.possible(rows)).sum(axis=1)
 
 
 def _most_telling(
@@ -131,7 +166,7 @@ def _size(state: State) -> int:
     """Of a sample. A batch has many questions to choose, and takes less care over each."""
     if len(state.pending) >= CAREFUL:
         return FEW
-    return min(SAMPLE, SAMPLE_GRADES // state.n_grades) // (2 if state.pending else 1)
+    return min(SAMPLE, max(SAMPLE_GRADES // state.n_grades, 100)) // (2 if state.pending else 1)
 
 
 def _sample(state: State, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Two measures of what a question is worth: to the model, and to the bounds."""
+"""Measures of what a question is worth: two to the bounds, and two to the model."""
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from monograde.order.dominance import count_below
 
 BANDS = 8  # more grades than this are merged, when a lesson is worked out
 RARE = 0.01  # a share below which a grade counts no more for being rarer
-DIAGONAL = 0.0
-POWER = 0.0
-CUM = 0.5
 PRECISION = 2**24  # `count_below` sums whole numbers
 
 
@@ -56,29 +53,37 @@ def by_band(reach: np.ndarray) -> np.ndarray:
     return chances
 
 
+def information(asked: np.ndarray) -> np.ndarray:
+    """What an answer to each row would tell of which draw is true (Houlsby et al., 2011)."""
+    mean, by_draw = asked.mean(axis=0) + 1e-6, np.zeros(asked.shape[2])
+    for start in range(0, len(asked), 16):  # a few draws at a time stay in the processor's cache
+        chances = asked[start : start + 16] + np.float32(1e-6)
+        by_draw += np.einsum("dbr,dbr->r", chances, np.log(chances)) / len(asked)
+    return np.maximum(by_draw - (mean * np.log(mean)).sum(axis=0), 1e-6)
+
+
 def lesson(
     asked: np.ndarray, targets: np.ndarray, counts: np.ndarray, pending: np.ndarray | None = None
 ) -> np.ndarray:
     """By how much an answer to each row `asked` would shrink the model's error on the `targets`.
 
-    An answer reweights the draws, which moves every target's chance of each grade. The expected
-    square of that move is the expected fall in the Brier score. A target counts `counts` times, and
-    a grade by one over its share. What the `pending` answers will teach is left out. All chances
-    are as `by_band` gives them.
+    An answer reweights the draws, which moves every target's chance of reaching each grade. The
+    expected square of that move is the expected fall in the ranked probability score. A target
+    counts `counts` times, and a cut the more, the fewer rows lie on one side of it. What the
+    `pending` answers will teach is left out. All chances are as `by_band` gives them.
     """
-    if CUM:
-        t = targets.cumsum(axis=1)[:, :-1]
-        m = t.mean(axis=(0, 2))[:, None]
-        targets = t / (m * (1 - m) + RARE) ** (CUM / 2)
-    draws, mean = len(asked), targets.mean(axis=0)
-    weights = counts / counts.sum()
-    weights = weights / (mean @ weights + RARE)[:, None] ** POWER
-    spread = ((targets - mean) * np.sqrt(weights, dtype=np.float32)).reshape(draws, -1)
+    draws, below = len(asked), targets[:, :-1].copy()
+    for band in range(1, below.shape[1]):
+        below[:, band] += below[:, band - 1]
+    mean, weights = below.mean(axis=0), counts / counts.sum()
+    share = (mean @ weights)[:, None]
+    weights = weights / np.sqrt(np.abs(share * (1 - share)) + RARE)
+    spread = ((below - mean) * np.sqrt(weights, dtype=np.float32)).reshape(draws, -1)
     if pending is not None:
         spread = _left_to_learn(spread, pending)
     likeness = spread @ spread.T
     # A draw is like itself by construction: that says nothing of what an answer would reveal.
-    likeness[np.diag_indices(draws)] *= DIAGONAL
+    np.fill_diagonal(likeness, 0)
     chances = asked.reshape(draws, -1)
     moves = np.einsum("ij,ij->j", likeness @ chances, chances) / (chances.sum(axis=0) + 1)
     return np.maximum(moves.reshape(asked.shape[1:]).sum(axis=0) / draws, 1e-12)

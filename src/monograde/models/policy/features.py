@@ -5,14 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.models.policy.policies import RANK, F
+from monograde.models.policy.policies import LOG, RANK, F
 
 KNOTS = 48  # of a column's scales, at most
 LEVELS = 200  # of all unordered columns together, the commonest that get a feature
 FILLS = 32  # values that a blank may take
 FILLS_APART = 6  # so many of them lie within one normal deviation
 SPREAD = 0.29  # of a scale: that of a uniform number between 0 and 1
-NATURAL = 0.5
+
+
+class Scaled(NamedTuple):
+    """One feature on its three scales."""
+
+    knots: np.ndarray
+    scales: np.ndarray  # (3, knots)
+    fills: np.ndarray  # (3, FILLS)
+    log_spread: float  # the deviation of its logarithm, or 0 if it has none
 
 
 class Blanks(NamedTuple):
@@ -46,34 +54,27 @@ class Features:
     @classmethod
     def of(cls, pool: np.ndarray, unordered: np.ndarray) -> "Features":
         """Cut from a sample of the pool. Columns that never vary get no feature."""
-        found = []
-        for column, values in enumerate(pool.T):
+        found: list[tuple[int, float, Scaled]] = []
+        for index, values in enumerate(pool.T):
             known = np.sort(values[np.isfinite(values)])
             if len(known) == 0 or known[0] == known[-1]:
                 continue
-            if not unordered[column]:
-                found.append((column, np.nan, *_scales(known)))
+            if not unordered[index]:
+                found.append((index, np.nan, _scales(known)))
                 continue
             levels, counts = np.unique(known, return_counts=True)
             most = max(LEVELS // unordered.sum(), 2) if len(levels) > 2 else 1
-            for level in levels[np.argsort(-counts, kind="stable")[:most]]:
-                knots, _, fills, logs = _scales(np.sort(known == level).astype(float))
-                marks = np.tile(F([0, 1]), (3, 1))
-                found.append((column, level, knots, marks, marks[:, (fills[RANK] > 0.5) * 1], logs))
+            common = levels[np.argsort(-counts, kind="stable")[:most]]
+            found += [(index, one, _marks(known == one)) for one in common]
         if not found:
-            found.append((0, np.inf, *_scales(np.array([0.0, 1.0]))))  # a level that no row has
-        column, level, knots, scales, fills, logs = map(list, zip(*found, strict=True))
-        logs = np.array(logs)
-        if (logs > 0).any():
-            typical = np.exp(np.log(logs[logs > 0]).mean())
-            for scale, fill, size in zip(scales, fills, logs, strict=True):
-                if size > 0:
-                    factor = F(np.clip(size / typical, 0.1, 10) ** NATURAL)
-                    scale[2] *= factor
-                    fill[2] *= factor
-        blank = np.zeros(len(found))
-        parts = np.array(column), np.array(level), knots, scales, np.stack(fills, axis=1)
-        ranks = cls(*parts, blank, blank, blank)._scaled(pool)[RANK]
+            found.append((0, np.inf, _marks(np.array([False, True]))))  # a level that no row has
+        column, level = (np.array([entry[part] for entry in found]) for part in (0, 1))
+        scaled = [entry[2] for entry in found]
+        _as_factors([one for one in scaled if one.log_spread > 0])
+        knots, scales = [one.knots for one in scaled], [one.scales for one in scaled]
+        parts = column, level, knots, scales, np.stack([one.fills for one in scaled], axis=1)
+        zeros = np.zeros(len(found))
+        ranks = cls(*parts, zeros, zeros, zeros)._scaled(pool)[RANK]
         if np.isnan(ranks).all():
             ranks[:] = 0
         centre, spread = np.nanmean(ranks, axis=1), np.nanstd(ranks, axis=1) + 1e-6
@@ -128,8 +129,8 @@ def _normal_share(scores: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-1.7 * scores))
 
 
-def _scales(known: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """Knots of a sorted column, its scales there and at the fills, and its logarithm's spread."""
+def _scales(known: np.ndarray) -> Scaled:
+    """For the sorted values of an ordered column."""
 
     def at(shares: np.ndarray) -> np.ndarray:
         return known[np.round(shares * (len(known) - 1)).astype(int)]
@@ -142,7 +143,7 @@ def _scales(known: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, floa
     counts = np.diff((first[1:] + after[:-1]) / 2, prepend=0, append=len(known))
 
     def deviation(scale: np.ndarray) -> float:
-        return np.sqrt(np.cov(scale, aweights=counts, ddof=0))
+        return float(np.sqrt(np.cov(scale, aweights=counts, ddof=0)))
 
     def spanning(scale: np.ndarray) -> np.ndarray:
         """From 0 to 1, with outliers drawn in."""
@@ -166,7 +167,22 @@ def _scales(known: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, floa
     scales = np.array([0.7 * ranks / ranks[-1] + 0.3 * value, weighed(value), weighed(logs)])
     scales = np.maximum.accumulate(scales, axis=1).astype(F)
     fills = at(_normal_share((np.arange(FILLS) - (FILLS - 1) / 2) / FILLS_APART))
-    return knots, scales, F([np.interp(fills, knots, scale) for scale in scales]), size
+    return Scaled(knots, scales, np.array([np.interp(fills, knots, s) for s in scales], F), size)
+
+
+def _marks(has: np.ndarray) -> Scaled:
+    """For a level, which each row `has` or not: 1 or 0 on every scale."""
+    marks, fills = np.tile(np.array([0, 1], F), (3, 1)), _scales(np.sort(has) * 1.0).fills
+    return Scaled(np.array([0.0, 1.0]), marks, marks[:, (fills[RANK] > 0.5) * 1], 0.0)
+
+
+def _as_factors(features: list[Scaled]) -> None:
+    """In a product or a ratio, a column that varies by a larger factor counts for more."""
+    typical = np.exp(sum(np.log(one.log_spread) for one in features) / max(len(features), 1))
+    for one in features:
+        factor = F(np.sqrt(np.clip(one.log_spread / typical, 0.1, 10)))
+        one.scales[LOG] *= factor
+        one.fills[LOG] *= factor
 
 
 def _loadings(scores: np.ndarray, ordered: np.ndarray) -> np.ndarray:
@@ -174,7 +190,7 @@ def _loadings(scores: np.ndarray, ordered: np.ndarray) -> np.ndarray:
     known = (~np.isnan(scores[:, :2000])).astype(F)
     scores = np.nan_to_num(scores[:, :2000]) * ordered[:, None]
     correlation = scores @ scores.T / np.maximum(known @ known.T, 1)
-    loading = np.full(len(scores), 0.5)
+    loading: np.ndarray = np.full(len(scores), 0.5)
     for _ in range(30):
         np.fill_diagonal(correlation, loading**2)
         pull = np.maximum(correlation @ loading, 0)

@@ -6,57 +6,106 @@ others die out, and Markov chain moves then make the copies differ.
 
 import numpy as np
 
-from monograde.models.policy.lessons import Lesson
+from monograde.models.policy.lessons import Data, Lesson, make_room
 from monograde.models.policy.moves import sweep
 from monograde.models.policy.policies import F, Policies
 from monograde.models.policy.prior import Prior
+from monograde.order.threads import in_threads
 
-POPULATION = 64
-STEPS = 6  # in which new answers are met
-SNAPSHOTS = 4  # of the population after that, which together are the draws
-EFFORT = 12e6  # in all; a move costs the lines that it reads, and this many more:
+POPULATION = 128
+PARTS = 4  # of it, each with its own random numbers, so that the threads do not change a result
+STEPS = 4  # in which new answers are met
+SNAPSHOTS = 2  # of the population after that, which together are the draws
+SHELTER = 0.3  # the share of it that is kept for styles that have fallen behind
+TEMPER = 0.7  # the power of the weights in the final vote, since they are rough estimates
+EFFORT = 10e6  # in all; a move costs the lines that it reads, and this many more:
 OVERHEAD = 60
 MOST_LINES = 240  # beyond which the moves get no fewer, and a fit takes longer
 
 
 def learn(
-    policies: Policies, prior: Prior, lesson: Lesson, known: int, rng: np.random.Generator
+    policies: Policies,
+    prior: Prior,
+    lesson: Lesson,
+    known: int,
+    care: float,
+    rng: np.random.Generator,
 ) -> Policies:
-    """Draws given all the answers, from a population that knows the first `known` of them."""
+    """Draws given all the answers, from a population that knows the first `known` of them.
+
+    `care` multiplies the moves, of which few answers and few columns need fewer.
+    """
     ends = np.ceil(np.geomspace(known + 4, len(lesson) + 4, STEPS + 1)[1:] - 4.000001).astype(int)
     everyone, snapshots = np.arange(len(policies.heads)), []
     policies = policies.take(everyone)
-    effort = EFFORT * min((len(lesson) + 4) / 40, 1) * min(len(prior.flip) / 6, 1)
+    effort = EFFORT * care * min((len(lesson) + 10) / 40, 1) * min((len(prior.flip) + 4) / 12, 1)
     for step, end in enumerate([*ends, *[len(lesson)] * SNAPSHOTS]):
         if end > known or step == 0:
-            data, room = lesson.first(end, len(everyone), prior.alpha.shape[1], rng)
-            chances, starts, count = (
-                np.empty_like(data.heed),
-                lesson.starts[:end],
-                lesson.starts[end],
-            )
+            data = lesson.first(end, len(everyone))
+        starts, count = lesson.starts[:end], lesson.starts[end]
         if end > known or count > end:
             data.heed[:, :count] = lesson.heed[:count]
-            sweep(policies, prior, data, room, 0, chances)
-            fits = chances[:, :count]
+            fits = vary(policies, prior, data, 0, rng)[:, :count]
             if end > known:
                 news = np.log(np.add.reduceat(fits, starts, axis=1)[:, known:], dtype=float)
-                which = _resample(news.sum(axis=1), rng)
+                which, votes = _cull(policies.heads, news.sum(axis=1), prior, rng)
                 policies, fits, known = policies.take(which), fits[which], end
-            if (
-                count > end
-            ):  # each policy goes by one guess at the blanks, drawn by how well it fits
+                policies.heads["vote"] = votes
+            if count > end:
+                # Each policy goes by one guess at an answer's blanks, drawn by how well it fits.
                 race = fits / (rng.standard_exponential(fits.shape, F) + F(1e-9))
                 best = np.maximum.reduceat(race, starts, axis=1)
                 data.heed[:, :count] *= race == best[:, lesson.answer[:count]]
-        cost = (STEPS + SNAPSHOTS) * len(everyone) * (OVERHEAD + min(chances.shape[1], MOST_LINES))
-        sweep(policies, prior, data, room, int(effort / cost), chances)
+        cost = (STEPS + SNAPSHOTS) * len(everyone) * (OVERHEAD + min(count, MOST_LINES))
+        vary(policies, prior, data, int(effort / cost), rng)
         if step >= STEPS:
             snapshots.append(policies.take(everyone))
     return Policies(*map(np.concatenate, zip(*snapshots, strict=True)))
 
 
-def _resample(log_weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """As many indices, each as often as its weight says, to within one."""
-    edges = np.exp(log_weights - log_weights.max()).cumsum()
-    return np.searchsorted(edges, (np.arange(len(edges)) + rng.random()) / len(edges) * edges[-1])
+def vary(
+    policies: Policies, prior: Prior, data: Data, moves: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Make so many moves in each policy. Returns its chance of each line: (policies, lines)."""
+    chances = np.empty_like(data.heed)
+    size = -(-len(chances) // PARTS) if moves else len(chances)
+    rooms = {at: make_room(data, prior.alpha.shape[1], rng) for at in range(0, len(chances), size)}
+
+    def work(at: int) -> None:
+        part = slice(at, at + size)
+        own = Policies(*(whole[part] for whole in policies))
+        sweep(own, prior, data._replace(heed=data.heed[part]), rooms[at], moves, chances[part])
+
+    in_threads(work, list(rooms), 4 * moves * len(chances) * (OVERHEAD + chances.shape[1]))
+    return chances
+
+
+def _cull(
+    heads: np.ndarray, news: np.ndarray, prior: Prior, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The survivors, and their log weights, after answers of these log chances.
+
+    A style that has fallen behind keeps more policies than it earned, each with less weight.
+    Otherwise it would die out, and could not return when later answers speak for it.
+    """
+    weights, style = _shares(heads["vote"] + news), prior.style[heads["family"]]
+    earned = np.bincount(style, weights) + 1e-200
+    favour = (1 - SHELTER) + SHELTER * earned**0.2 / (earned**0.2).sum() / earned
+    which = _resample(weights * favour[style], len(heads), rng)
+    return which, -np.log(favour[style[which]])
+
+
+def equally_weighted(policies: Policies, count: int, rng: np.random.Generator) -> Policies:
+    """So many draws from a weighted population."""
+    return policies.take(_resample(_shares(policies.heads["vote"] * TEMPER), count, rng))
+
+
+def _shares(log_weights: np.ndarray) -> np.ndarray:
+    weights = np.exp(log_weights - log_weights.max(), dtype=float)
+    return weights / weights.sum()
+
+
+def _resample(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """So many indices, each as often as its weight says, to within one."""
+    edges = weights.cumsum()
+    return np.searchsorted(edges, (np.arange(count) + rng.random()) / count * edges[-1])

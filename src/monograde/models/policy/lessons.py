@@ -37,6 +37,7 @@ class Data(NamedTuple):
     order: np.ndarray  # (2, f, lines): the lines by rising rank, and by falling rank
     gaps: np.ndarray  # (CONDITIONS, 2, f, lines+1): the prior chance of a threshold between two
     heed: np.ndarray  # (policies, lines): the chance that a line is no guess; 0 to pass over it
+    given: np.ndarray  # (3, lines): the lowest and highest grade, and the grader
     graders: int  # 0 if there is only one, who then has nobody to lean away from
 
 
@@ -71,9 +72,7 @@ class Lesson:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def first(
-        self, answers: int, population: int, n_grades: int, rng: np.random.Generator
-    ) -> tuple[Data, Room]:
+    def first(self, answers: int, population: int) -> Data:
         count, f = self.starts[answers], self._sample.shape[1] // 2
         size = padded(count)
         features = np.zeros((3, 2 * f, size + SAMPLE), F)
@@ -87,13 +86,19 @@ class Lesson:
         gaps = np.zeros((*edges.shape[:3], padded(count + 1)), F)
         np.subtract(edges[..., 1:], edges[..., :-1], out=gaps[..., : count + 1])
 
-        heed, work = np.zeros((population, size), F), np.zeros((WORK, size + SAMPLE), F)
-        heed[:, :count], work[LOW : GRADER + 1, :count] = self.heed[:count], self._given[:, :count]
-        room = Room(
-            state=rng.integers(2**63, size=1, dtype=np.uint64),
-            work=work,
-            cuts=np.zeros(n_grades + 3, F),
-            scan=np.zeros((WINDOW, gaps.shape[3] + WIDTH), F),
-            spare=np.zeros(1, CURVE),
-        )
-        return Data(features, np.array([rising, rising[:, ::-1]]), gaps, heed, self._graders), room
+        heed = np.zeros((population, size), F)
+        heed[:, :count] = self.heed[:count]
+        order = np.array([rising, rising[:, ::-1]])
+        return Data(features, order, gaps, heed, self._given[:, :count].copy(), self._graders)
+
+
+def make_room(data: Data, n_grades: int, rng: np.random.Generator) -> Room:
+    work = np.zeros((WORK, data.features.shape[2]), F)
+    work[LOW : GRADER + 1, : data.given.shape[1]] = data.given
+    return Room(
+        state=rng.integers(2**63, size=1, dtype=np.uint64),
+        work=work,
+        cuts=np.zeros(n_grades + 3, F),
+        scan=np.zeros((WINDOW, data.gaps.shape[3] + WIDTH), F),
+        spare=np.zeros(1, CURVE),
+    )

@@ -30,12 +30,13 @@ def slip_rate(dial: Any) -> Any:
     return 0.0005 + 0.08 / (1 + np.exp(-3 * dial))
 
 
-def lean_rate(dial: Any) -> Any:
+@inner()
+def _lean_rate(dial: Any) -> Any:
     """The share of cases that one grader puts a grade further, one way."""
     return 0.4 / (1 + np.exp(-4 * dial))
 
 
-_slip_rate, _lean_rate = inner()(slip_rate), inner()(lean_rate)
+_slip_rate = inner()(slip_rate)
 
 
 @inner()

@@ -1,5 +1,6 @@
 """The model of one table."""
 
+from dataclasses import replace
 from hashlib import blake2b
 
 import numpy as np
@@ -12,6 +13,7 @@ from monograde.models.policy.likelihood import SAMPLE
 from monograde.models.policy.policies import RANK, Policies
 from monograde.models.policy.posterior import PolicyPosterior
 from monograde.models.policy.prior import draw_policies, make_prior
+from monograde.models.policy.styles import styles_for
 from monograde.models.policy.voting import guessed
 from monograde.order.bounds import bounds_when_answered
 from monograde.tables.coding import Cases
@@ -19,6 +21,8 @@ from monograde.tables.coding import Cases
 POOL_SAMPLE = 20_000  # rows that the features are cut from
 FIRST_RUNG = 6
 GROWTH = 1.3  # from rung to rung
+# Later fits build on a rung, so it gets more moves than a last step: most where rules are found.
+CARE = (8, 20, 60, 100), (1.6, 3.3, 3.3, 1.8)
 IN_ORDER = 256  # answers that are met in the order given; from there on the rungs double
 MOST_POINTS = 2048  # a sample of one to two times as many is learned from; all of them bound rows
 MOST_BYTES = 550_000  # of the draws
@@ -45,11 +49,11 @@ class PolicyModel:
         if len(pool) > POOL_SAMPLE:
             pool = pool[np.sort(rng.choice(len(pool), POOL_SAMPLE, replace=False))]
         self.features = Features.of(pool, cases.coding.unordered)
-        self.sample = _spread_out(
-            guessed(self.features, pool[rng.permutation(len(pool))[:2000]], rng)
-        )
+        some = guessed(self.features, pool[rng.permutation(len(pool))[:2000]], rng)
+        self.sample, ordered = _spread_out(some), self.features.ordered
         expected = np.array([shares.get(g, np.nan) for g in range(n_grades)]) if shares else None
-        self.prior = make_prior(self.features.ordered, n_grades, expected)
+        styles = styles_for(some[RANK, np.flatnonzero(ordered)])
+        self.prior = make_prior(ordered, styles, n_grades, expected)
         self._start = draw_policies(self.prior, fitting.POPULATION, rng)
         self._rungs: dict[bytes, Policies] = {}
 
@@ -58,12 +62,11 @@ class PolicyModel:
         told = Told(points.values, points.low, points.high, points.grader)
         draws = self.draws(told.take(self._schedule(len(points))))
         count, size = len(draws.heads), sum(part.nbytes for part in draws)
-        kept = np.linspace(0, count - 1, min(count * MOST_BYTES // size, count)).astype(int)
-        posterior = PolicyPosterior(self.features, draws.take(kept), self.seed, 0.0)
+        count, rng = min(count * MOST_BYTES // size, count), np.random.default_rng(self.seed)
+        draws = fitting.equally_weighted(draws, count, rng)
+        posterior = PolicyPosterior(self.features, draws, self.seed, 0.0)
         adherence = _adherence(posterior, points[points.kind == ANSWER][-LATEST:])
-        return PolicyPosterior(
-            self.features, posterior.draws, self.seed, min(adherence, most_adherence)
-        )
+        return replace(posterior, adherence=min(adherence, most_adherence))
 
     def draws(self, told: Told) -> Policies:
         """From the posterior, given answers in this order."""
@@ -75,7 +78,8 @@ class PolicyModel:
                 rng = np.random.default_rng([self.seed, end])
                 lesson = Lesson(told.take(slice(end)), self.features, self.sample, rng)
                 last = draws.take(np.arange(-fitting.POPULATION, 0))
-                found = fitting.learn(last, self.prior, lesson, known, rng)
+                care = np.interp(end, *CARE) if end in _rungs(end + 1) else 1
+                found = fitting.learn(last, self.prior, lesson, known, care, rng)
             draws = rungs[key] = found
             known = end
         self._rungs = rungs

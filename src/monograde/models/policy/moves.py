@@ -181,7 +181,7 @@ def _loosen(rule: Any, kind: float, features: int, top: int, kinds: Any, state: 
             rule.feature[condition] = int(uniform(state) * features)
             kept = max(uniform(state) ** (1 / TAILS[size - 1]), 1e-6)
             rule.threshold[condition] = 1 - kept if rule.lifts else kept
-    elif kind > 0.8:
+    elif kind > 0.75:
         rule.feature[size] = int(uniform(state) * features)
         size += 1
     else:
@@ -218,23 +218,31 @@ def sweep(policies: Any, prior: Any, data: Any, room: Any, moves: int, chances: 
         pivot = standardise(head, work)
         now = log_likelihood(head, top, work)
 
-        for move in range(moves):
+        for _ in range(moves):
             kind, family = uniform(state), np.int64(head.family)
             needed = np.log(uniform(state))
-            if move % prior.round == 0:
-                rule, held = rules[int(uniform(state) * RULES)], 0
-                size = rule.size
-                whole = kind < 0.6 or size == 0
-                if (
-                    size == 0
-                    and kind >= 0.6
-                    or not whole
-                    and size == (CONDITIONS if kind > 0.8 else 1)
-                ):
-                    continue
-                rule.size = 0
+            if kind < 0.95 and uniform(state) < prior.rule_moves[family]:
+                kind, held = uniform(state), -1
+                rule, whole = rules[int(uniform(state) * RULES)], kind < 0.45
                 for slot in range(RULES):
                     held += rules[slot].size > 0
+                while not whole and held >= 0 and rule.size == 0:
+                    rule = rules[int(uniform(state) * RULES)]
+                size, cut = rule.size, rule.cut
+                held += size == 0  # the others
+                if not whole and size in (0, CONDITIONS if kind > 0.75 else 0):
+                    continue
+                if 0.45 <= kind < 0.5:
+                    rule.cut = 1 + int(uniform(state) * top)
+                    override(rules, curves, features, top, lines, work)
+                    new = log_likelihood(head, top, work)
+                    if new - now > needed:
+                        now = new
+                    else:
+                        rule.cut = cut
+                        override(rules, curves, features, top, lines, work)
+                    continue
+                rule.size = 0
                 override(rules, curves, features, top, lines, work)
                 before = log_likelihood(head, top, work)
                 for at in range(0, lines, WIDTH):
@@ -248,6 +256,8 @@ def sweep(policies: Any, prior: Any, data: Any, room: Any, moves: int, chances: 
                     work[GAIN, line] = np.log(ratio) if abs(ratio - F(1)) > F(1e-4) else F(0)
                 if whole:
                     without = prior.log_rules[family, held] - prior.log_rules[family, held + 1]
+                elif rule.size == 0:
+                    without = -np.float64(FAR)
                 else:
                     without += prior.log_kinds[family, rule.lifts, rule.size]
                     without -= prior.log_kinds[family, rule.lifts, rule.size + 1]
@@ -316,7 +326,7 @@ def sweep(policies: Any, prior: Any, data: Any, room: Any, moves: int, chances: 
                 else:
                     below[grade] = share
                     set_cuts(below, grade, grade, cuts, work)
-            elif kind < 0.94:
+            elif kind < 0.95:
                 dial = int(uniform(state) * LEANS)
                 if data.graders and kind < 0.83:
                     dial = LEANS + int(uniform(state) * 2 * data.graders)

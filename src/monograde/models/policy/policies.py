@@ -25,11 +25,15 @@ KNOBS = 1 + 3 * RAMPS
 CURVE = np.dtype([("knobs", "f4", KNOBS), ("on", "i1"), ("flipped", "i1"), ("shape", "i2")])
 # If it `lifts`, the rows at or above every threshold pass the cut; otherwise those below fail it.
 RULE = np.dtype(
-    [("size", "i2"), ("lifts", "i1"), ("cut", "i1")]
-    + [("feature", "i2", CONDITIONS), ("threshold", "f4", CONDITIONS)]
+    [
+        *(("size", "i2"), ("lifts", "i1"), ("cut", "i1")),
+        *(("feature", "i2", CONDITIONS), ("threshold", "f4", CONDITIONS)),
+    ]
 )
-# The points have this `mean` and `spread` over the pool.
-HEAD = np.dtype([("dials", "f4", DIALS), ("family", "i4"), ("mean", "f4"), ("spread", "f4")])
+# The points have this `mean` and `spread` over the pool. `vote` is the policy's log weight.
+HEAD = np.dtype(
+    [("dials", "f4", DIALS), ("family", "i4"), ("mean", "f4"), ("spread", "f4"), ("vote", "f4")]
+)
 
 # The shapes of a curve: a scale, its share, the most width of a ramp, and each ramp's most height.
 SHAPES = np.array(
@@ -52,9 +56,8 @@ F = np.float32
 # Without reference counts, handing an array to another kernel costs nothing.
 entry: Any = partial(kernel, error_model="numpy", _nrt=False)
 inner: Any = partial(entry, no_cpython_wrapper=True)
-FLOOR, CAP, POINTS = range(
-    3
-)  # the first rows of a kernel's `work`, which has a column for each row
+# The first rows of a kernel's `work`, which has a column for each row of the table.
+FLOOR, CAP, POINTS = range(3)
 
 
 class Policies(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 
 from monograde.models.policy.features import Features
 from monograde.models.policy.lessons import LAPSE
-from monograde.models.policy.likelihood import lean_rate, slip_rate
-from monograde.models.policy.policies import CONDITIONS, GRADERS, LEANS, SLIP, F, Policies
+from monograde.models.policy.likelihood import slip_rate
+from monograde.models.policy.policies import CONDITIONS, SLIP, F, Policies
 from monograde.models.policy.voting import vote
 from monograde.order.threads import in_slices
 
@@ -75,11 +75,6 @@ class PolicyPosterior:
         return dict(
             zip(self.features.column[ordered].tolist(), chance[ordered].tolist(), strict=True)
         )
-
-    @property
-    def leans(self) -> np.ndarray:
-        rates = lean_rate(self.draws.heads["dials"][:, LEANS:]).T
-        return rates.reshape(GRADERS, 2, -1)[:, ::-1]
 
     def _luck(self, guesses: int) -> np.ndarray:
         shape = guesses, len(self.draws.heads), len(self.features) + 1

@@ -19,42 +19,41 @@ from monograde.models.policy.policies import (
     STRETCH,
     Policies,
 )
+from monograde.models.policy.styles import Style
 
-
-class Style(NamedTuple):
-    """One kind of grader."""
-
-    weight: float
-    dense: float  # the chance that nearly every column earns points
-    few: float  # otherwise, about how many do
-    shapes: tuple[float, ...]  # the odds of each of `SHAPES`
-    rules: float  # the mean number
-    noise: tuple[float, float]  # its median, in deviations of the score, and its log deviation
-    even: float  # the chance that the grades have about even shares
-
-
-STYLES = {
-    "judgement": Style(0.45, 0.95, 5, (2, 1, 4, 0.5, 0.1, 0.3, 4), 0.15, (0.35, 0.8), 0.75),
-    "sum": Style(0.10, 0.4, 4, (10, 1, 2, 1, 0.2, 0.2, 1), 0.3, (0.04, 1.2), 0.2),
-    "product": Style(0.12, 0.4, 4, (1, 12, 1, 0.5, 0.1, 0.1, 0.5), 0.2, (0.03, 1.2), 0.1),
-    "points": Style(0.14, 0.2, 4, (0.5, 0.3, 0.5, 3, 3, 5, 0.5), 0.6, (0.03, 1.0), 0.2),
-    "hierarchy": Style(0.18, 0.7, 5, (1, 0.5, 2, 3, 1, 2, 2), 3.0, (0.08, 1.0), 0.2),
-    "rules": Style(0.16, 0.0, 0, (1, 1, 1, 2, 2, 2, 1), 4.0, (0.02, 1.0), 0.1),
-}
-ROUND = 8
-TAILS = np.array([0.5, 0.75, 1.0, 1.2], np.float32)
-LIFTS = (0.5, 0.5, 0.85, 0.15, 0.5)
-SIZES = (0.35, 0.35, 0.18, 0.12)  # the chances of a rule's number of conditions
+# A condition keeps the share u^(1/t) of the rows, for uniform u and this t for each size of rule.
+TAILS = np.array([0.42, 0.68, 0.95, 1.2], np.float32)
+SIZES = (0.4, 0.35, 0.16, 0.09)  # the chances of a rule's number of conditions
 REVERSED = 0.1  # the chance that some column is declared the wrong way round
-UNEVEN = (0.35, 0.45, 0.2)  # any shares; falling with the grade; rising
-EVEN = 14.0
-ANY = 1.0
-SLOPE = (3.0, 0.8)
-SHIFTS = (0.45, 0.4, 0.3, 0.3)
-STRETCHES = (-0.25, -0.15, 0, 0)
-STRETCH_SD = 0.3
-SLIPS = -1.2
-STATED = 0.85  # the chance that shares which the user expects are about right
+STATED = 0.9  # the chance that shares which the user expects are about right
+
+
+class Pattern(NamedTuple):
+    """How the rows are shared among the grades."""
+
+    alpha: np.ndarray  # (k,): of their Dirichlet distribution
+    lifts: float = 0.5  # the chance that a rule lifts a grade, rather than caps it
+    shift: float = 0.3  # the deviation of all cuts together, in deviations of the score
+    stretch: tuple[float, float] = (0, 0.3)  # the mean and deviation of the score's log scale
+
+
+def _patterns(k: int) -> list[Pattern]:
+    """Those of `styles.PATTERNS`."""
+    falling, bell = np.geomspace(3, 0.8, k), np.exp(-2.5 * np.linspace(-1, 1, k) ** 2)
+    return [
+        Pattern(np.full(k, 14.0), shift=0.35, stretch=(-0.15, 0.25)),
+        Pattern(np.full(k, 1.0), shift=0.4, stretch=(-0.15, 0.3)),
+        Pattern(0.6 + 9 * bell, stretch=(-0.1, 0.3)),
+        Pattern(falling, lifts=0.85),
+        Pattern(falling[::-1], lifts=0.15),
+    ]
+
+
+def _stated(shares: np.ndarray) -> Pattern:
+    rest = max(1 - np.nansum(shares), 0.01) / max(np.isnan(shares).sum(), 1)
+    shares = np.where(np.isnan(shares), rest, shares)
+    lifts = np.interp(shares @ np.linspace(0, 1, len(shares)), (0.2, 0.8), (0.9, 0.1))
+    return Pattern(60 * shares + 0.7, float(lifts), shift=0.12, stretch=(0, 0.15))
 
 
 class Prior(NamedTuple):
@@ -67,44 +66,39 @@ class Prior(NamedTuple):
     log_rules: np.ndarray  # (families, RULES+1): of one set of so many slots
     shapes: np.ndarray  # (families, shapes)
     log_shapes: np.ndarray
+    style: np.ndarray  # (families,)
     mean: np.ndarray  # (families, DIALS); dials are normal
     sd: np.ndarray
     alpha: np.ndarray  # (families, k); shares are Dirichlet
     kinds: np.ndarray
     log_kinds: np.ndarray
-    round: int
+    rule_moves: np.ndarray  # (families,): the share of moves that go to the rules
     flip: np.ndarray  # (f,): the log odds that a feature is reversed
 
 
-def make_prior(ordered: np.ndarray, n_grades: int, shares: np.ndarray | None = None) -> Prior:
+def make_prior(
+    ordered: np.ndarray, styles: list[Style], n_grades: int, shares: np.ndarray | None = None
+) -> Prior:
     """For features that are `ordered` or levels. `shares` has NaN where none is expected."""
-    f, k = len(ordered), n_grades
-    falling = np.geomspace(*SLOPE, k)
-    alphas = [np.full(k, EVEN), np.full(k, ANY), falling, falling[::-1]]
-    shifts, stretches = list(SHIFTS), list(STRETCHES)
-    weight = np.array([[s.even, *np.multiply(UNEVEN, 1 - s.even)] for s in STYLES.values()])
+    f, patterns, weight = len(ordered), _patterns(n_grades), np.array([s.shares for s in styles])
     if shares is not None:
-        rest = max(1 - np.nansum(shares), 0.01) / max(np.isnan(shares).sum(), 1)
-        alphas.append(np.where(np.isnan(shares), rest, shares) * 40 + 1)
-        shifts.append(0.12)
-        stretches.append(0)
+        patterns.append(_stated(shares))
         weight = np.column_stack([weight * (1 - STATED), np.full(len(weight), STATED)])
-    weight *= np.array([s.weight for s in STYLES.values()])[:, None]
+    weight *= np.array([s.weight for s in styles])[:, None]
     style, pattern = np.indices(weight.shape).reshape(2, -1)
     weight = weight.ravel() / weight.sum()
-    styles = list(STYLES.values())
 
     mean, sd = np.zeros((len(weight), DIALS)), np.ones((len(weight), DIALS))
     noise = np.array([s.noise for s in styles])[style]
     mean[:, NOISE], sd[:, NOISE] = np.log(noise[:, 0]), noise[:, 1]
-    sd[:, SHIFT] = np.array(shifts)[pattern]
-    mean[:, STRETCH], sd[:, STRETCH] = np.array(stretches)[pattern], STRETCH_SD
-    mean[:, SLIP], mean[:, SLIP + 1 :] = SLIPS, -1.5
-    alpha = np.array(alphas)[pattern]
+    sd[:, SHIFT] = np.array([p.shift for p in patterns])[pattern]
+    mean[:, STRETCH], sd[:, STRETCH] = np.array([p.stretch for p in patterns])[pattern].T
+    mean[:, SLIP], mean[:, SLIP + 1 :] = -1.2, -1.5  # most graders seldom slip, and do not lean
+    alpha = np.array([p.alpha for p in patterns])[pattern]
     constant = np.array([lgamma(a.sum()) - sum(map(lgamma, a)) for a in alpha])
     shapes = np.array([np.divide(s.shapes, sum(s.shapes)) for s in styles])[style]
     related = (style[:, None] == style) ^ (pattern[:, None] == pattern)
-    kinds = np.array([np.outer([1 - lifts, lifts], SIZES) for lifts in LIFTS])[pattern]
+    kinds = np.array([np.outer([1 - p.lifts, p.lifts], SIZES) for p in patterns])[pattern]
     flip = REVERSED / max(ordered.sum(), 3)
     return Prior(
         log_weight=np.log(weight) + constant - np.log(sd).sum(axis=1),
@@ -114,12 +108,13 @@ def make_prior(ordered: np.ndarray, n_grades: int, shares: np.ndarray | None = N
         log_rules=np.array([_log_rules(s) for s in styles])[style],
         shapes=shapes,
         log_shapes=np.log(shapes),
+        style=style,
         mean=mean,
         sd=sd,
         alpha=alpha,
         kinds=kinds.reshape(len(kinds), -1),
         log_kinds=np.pad(np.log(kinds), ((0, 0), (0, 0), (1, 0))),
-        round=ROUND,
+        rule_moves=np.array([0.07 + s.rules**2 / 30 for s in styles])[style],
         flip=np.where(ordered, np.log(flip / (1 - flip)), 0),
     )
 
@@ -132,8 +127,7 @@ def _log_ways(n: int) -> np.ndarray:
 def _log_curves(style: Style, f: int) -> np.ndarray:
     m = np.arange(f + 1)
     dense = np.exp(_log_ways(f) + m * np.log(0.96) + (f - m) * np.log(0.04))
-    sparse = (m + 0.1) ** 2 / (1 + m / style.few) ** 6 if style.few else 0.1**m + 1e-12
-    sparse = (m + 0.1) ** 2 / (1 + m / (2 * style.few)) ** 7 if style.few else sparse
+    sparse = (m + 0.1) ** 2 / (1 + m / (2 * style.few)) ** 7 if style.few else 0.1**m + 1e-12
     return np.log(style.dense * dense + (1 - style.dense) * sparse / sparse.sum()) - _log_ways(f)
 
 

@@ -7,15 +7,10 @@ import { count } from "../words.js";
 import { redrawWith } from "./news.js";
 
 export function adviceView(status) {
-  const { answers, advice, spot_checks: checks, trusted, blank_rows: blanks } = status;
+  const { advice, spot_checks: checks, trusted, blank_rows: blanks } = status;
   const held = `${checks.held} of ${count(checks.asked, "spot check")} held.`;
   return [
-    h(
-      "p",
-      answers + status.stated_rules.length > 0
-        ? advice.message
-        : "No answers yet, so every grade is only a guess.",
-    ),
+    h("p", advice.message),
     blanks > 0 && status.estimated > 0 && blanksView(blanks),
     checks.asked > 0 && h("p.small.soft", held),
     !trusted &&

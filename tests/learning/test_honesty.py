@@ -1,0 +1,102 @@
+"""What the learner says of itself: advice, confidence, doubted columns; and what it finds."""
+
+import numpy as np
+import pytest
+
+from benchmarks.learning import runs
+from benchmarks.learning.problems import KINDS
+from monograde import Learner
+from tests.learning.slow import answer_all, noisy_case
+
+
+def test_auto_beats_random_questions():
+    errors = {"auto": 0.0, "random": 0.0}
+    for kind in ("knock_outs", "points", "ratio", "simulator"):
+        X, y, k = KINDS[kind](np.random.default_rng(0))
+        for strategy in errors:
+            learner = Learner(X, k, strategy=strategy)
+            answer_all(learner, y, most=35)
+            errors[strategy] += np.mean(learner.predict() != y)
+    assert errors["auto"] < 0.7 * errors["random"]
+
+
+def test_a_rare_grade_behind_one_knock_out_is_found_before_stopping_is_advised():
+    found = 0
+    for seed in range(4):
+        X = np.random.default_rng(seed).normal(size=(1500, 4))
+        y = np.where(X[:, 0] < -1.9, 0, 1 + (X[:, 1] + X[:, 2] > 0.5))
+        learner, seen = Learner(X, 3, random_state=seed), False
+        while not seen and len(learner.log) < 35:
+            assert len(learner.log) % 5 or not learner.advice().stop
+            seen = y[answer_all(learner, y, most=1)[0].row] == 0
+        found += seen
+    assert found == 4
+
+
+def test_stopping_is_advised_once_learning_has_levelled_off():
+    X = np.random.default_rng(0).random((2000, 5))
+    y, learner = (X[:, 0] + X[:, 1] > 1.5).astype(int), Learner(X, 2)
+    assert learner.advice()[2:] == ("No answers yet, so every grade is only a guess.", False)
+    answer_all(learner, y, most=10)
+    assert not learner.advice().stop
+    answer_all(learner, y, most=40)
+    assert learner.advice().stop and np.mean(learner.predict() == y) > 0.985
+
+    unseen = Learner(X, 3)
+    unseen.replay(learner.log)
+    assert "No row has had grade 2" in unseen.advice().message and not unseen.advice().stop
+    unseen.add_rule({0: 2.0}, at_most=1)
+    assert "No row has had" not in unseen.advice().message
+
+
+def test_stopping_is_not_advised_while_clashes_leave_rows_open():
+    learner = Learner(np.arange(50)[:, None], 2)
+    answer_all(learner, np.arange(50) >= 25)
+    assert learner.advice().stop
+    learner.tell(49, 0)
+    assert not learner.advice().stop and "clashes" in learner.advice().message
+
+
+def test_a_blank_is_averaged_over():
+    X, y, k = noisy_case(0, rows=1000, noise=0)
+    learner = Learner(X, k)
+    answer_all(learner, y, most=30)
+    assert learner.predict_proba([[np.nan] * 3])[0] == pytest.approx([0.25] * 4, abs=0.08)
+    X[:, 0] = np.nan
+    grading = learner.grading(X)
+    assert grading.confidence.mean() == pytest.approx(np.mean(grading.grade == y), abs=0.07)
+
+
+def test_rows_with_blanks_are_asked_about_when_nothing_else_tells_of_them():
+    X, y, k = noisy_case(0, rows=400, noise=0)
+    X[np.random.default_rng(0).random(X.shape) < 0.5] = np.nan
+    asked = answer_all(Learner(X, k), y, most=25)
+    assert any(np.isnan(X[question.row]).any() for question in asked)
+
+
+@pytest.mark.parametrize("columns", [3, 5])
+def test_a_reversed_column_is_named_and_no_other(columns):
+    turned = [runs.reversed_column(columns, seed, turned=True)[0] for seed in range(3)]
+    assert sum(run["named"] for run in turned) >= 2 and not any(run["alarm"] for run in turned)
+    assert not runs.reversed_column(columns, 0, turned=False)[0]["alarm"]
+
+
+def test_right_shares_help_and_wrong_ones_are_outweighed():
+    X = np.random.default_rng(0).normal(size=(1500, 3))
+    y = np.digitize(X.sum(axis=1), np.quantile(X.sum(axis=1), [0.85, 0.97]))
+
+    def error(answers, shares, seed=0):
+        learner = Learner(X, 3, shares=shares, random_state=seed)
+        answer_all(learner, y, most=answers)
+        return np.mean(learner.predict() != y)
+
+    right, none = ([error(3, s, seed) for seed in range(4)] for s in ({1: 0.12, 2: 0.03}, None))
+    assert np.mean(right) < 0.7 * np.mean(none)
+    assert error(40, {0: 0.03, 1: 0.12}) < 0.02
+
+
+def test_a_spot_check_waits_while_little_rests_on_implication_but_not_for_ever():
+    X = np.random.default_rng(0).random((3000, 8))
+    y, learner = (X[:, 0] > 0.8).astype(int), Learner(X, 2)
+    kinds = [question.kind for question in answer_all(learner, y, most=25)]
+    assert 1 <= kinds.count("spot check") < 3
