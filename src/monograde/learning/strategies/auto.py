@@ -31,7 +31,8 @@ CAREFUL = 64  # questions of a batch; later ones teach much alike, and are picke
 FEW = 16
 WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
 UNEXPLAINED = (0.3, 0.5)  # the shares of doubt between which one measure gives way to another
-HUNTS = range(10, 60, 4)  # answers after which an end of the scale that none has had is sought
+HUNTS = range(10, 60, 3)  # answers after which the lowest or highest grade is sought,
+SELDOM = 0.15  # if under this share of them have it
 
 _LIBRARIES = ThreadpoolController()
 
@@ -62,8 +63,8 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
     adherence = None if state.standing.points.in_clash.any() else 1
     reach = state.posterior.reach_by_draw(*state.placed(rows), adherence, reversible=True)
     chances, mean = by_band(reach), reach.mean(axis=2)
-    if (unseen := _unseen_ends(state, rows, mean)) is not None:
-        return int(rows[unseen.argmax()])
+    if (doubt := _at_rare_ends(state, reach)).max() > 1e-4:
+        return int(rows[doubt.argmax()])
     # Where the draws leave much unexplained, telling them apart gains less than bounds do.
     unexplained = 1 - reach.var(axis=2).sum() / (mean * (1 - mean)).sum()
     rough = np.interp(unexplained, UNEXPLAINED, (0, 1))
@@ -82,17 +83,16 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
     return int(rows[best[worth.argmax()]])
 
 
-def _unseen_ends(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarray | None:
-    """When a hunt is due: each row's chance of the lowest or highest grade, if no answer has it.
+def _at_rare_ends(state: State, reach: np.ndarray) -> np.ndarray:
+    """When a hunt is due: how far the draws disagree on each row's having a rarely answered end.
 
-    A grade behind one knock-out rule teaches too little of the whole table to be sought otherwise.
+    A grade behind a knock-out rule teaches too little of the whole table to be sought otherwise.
     """
     answers, top = state.standing.answers, state.n_grades - 1
     if state.pending or len(answers) not in HUNTS:
-        return None
-    lowest = (answers.high.min() > 0) * (state.lower[rows] == 0) * (1 - reach[:, 0])
-    highest = (answers.low.max() < top) * (state.upper[rows] == top) * reach[:, -1]
-    return lowest + highest if (lowest + highest).any() else None
+        return np.zeros(len(reach))
+    seen = np.array([(answers.high == 0).sum(), (answers.low == top).sum()])
+    return reach[:, [0, -1]].var(axis=2) @ (seen < SELDOM * len(answers))
 
 
 def _spot_check(state: State, rng: np.random.Generator) -> int | None:
