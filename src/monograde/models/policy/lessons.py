@@ -7,9 +7,9 @@ import numpy as np
 from monograde.models.policy.features import Features
 from monograde.models.policy.lanes import WIDTH, padded
 from monograde.models.policy.likelihood import GRADER, LOW, SAMPLE, WORK
-from monograde.models.policy.moves import WINDOW
 from monograde.models.policy.policies import CURVE, GRADERS, RANK, F
 from monograde.models.policy.prior import TAILS
+from monograde.models.policy.rule_moves import WINDOW
 from monograde.models.policy.voting import guessed
 
 LAPSE = 0.002  # the chance that an answer is a mere guess
