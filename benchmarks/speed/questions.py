@@ -28,6 +28,7 @@ QUESTIONS = 50
 def measure(scale: float = 1.0) -> Iterator[Figure]:
     for shape in SHAPES:
         yield from _against_herding(shape)
+    yield _batches()
     for shape in SHAPES:
         for size in (100_000, 1_000_000):
             rows = max(round(size * scale), 1000)
@@ -65,6 +66,20 @@ def turns(learner: Learner, y: np.ndarray) -> Iterator[float]:
     while row is not None:
         row, time = timed(partial(turn, row))
         yield time
+
+
+def _batches() -> Figure:
+    """After 50 answers on 20,000 rows. The model is fitted already."""
+    X = make_table("independent", 20_000)
+    learner = Learner(X, N_GRADES)
+    list(islice(turns(learner, make_grades(X)), QUESTIONS))
+    small, large = (seconds(partial(learner.questions, n), 2) for n in (100, 1000))
+    return Figure(
+        "A batch of 1,000 questions",
+        f"{large / small:.1f} times one of 100 ({large:.1f} s against {small:.1f} s)",
+        "at most 4 times",
+        large <= 4 * small,
+    )
 
 
 def _costs(shape: str, rows: int) -> tuple[float, float, float, float, int]:
