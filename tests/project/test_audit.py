@@ -138,6 +138,16 @@ def test_reversed_and_unfounded_columns_are_told_apart(rows, wrong):
     assert verdicts == dict.fromkeys(wrong, "reversed") | {"idle": "unfounded"}
 
 
+def test_no_real_column_of_a_clean_wide_sum_is_called_unfounded():
+    X = np.random.default_rng(0).normal(size=(10_000, 9))
+    grades = np.digitize(X[:, :8] @ np.linspace(0.4, 2, 8), [-2, 2])
+    frame = pl.DataFrame(X, schema=[*"abcdefgh", "idle"])
+    for columns in (list("abcdefgh"), frame.columns):
+        cases = encode(frame, Spec.from_flags(columns, [], GRADES))
+        found = suspect_columns(cases, np.arange(10_000), grades, grades)
+        assert {suspect["column"] for suspect in found} <= {"idle"}
+
+
 def test_a_single_column_and_a_partial_order_can_be_reversed():
     frame = pl.DataFrame({"a": ["none", "car", "pledge"] * 9, "given": ["high", "low", "low"] * 9})
     for order in ["none", "car", "pledge"], {"chains": [["none", "car"], ["none", "pledge"]]}:
