@@ -8,9 +8,11 @@ from monograde.learning.doubted import doubted_columns, names_with
 from monograde.learning.forecast import Forecast, forecast
 from monograde.learning.state import State
 
-FEWEST = 25  # answers before the model's own doubt is taken for the whole of it
-WORTHWHILE = 0.014  # a gain from twenty answers, in the share of rows that are right
-WORTHWHILE_F1 = 0.04  # and in the mean over the grades of F1
+FEWEST = 35  # answers before the model's own doubt is taken for the whole of it
+# Gains from twenty answers that are worth having:
+WORTHWHILE = 0.01  # in the share of rows that are right, by what the model learns
+WORTHWHILE_IN_ALL = 0.025  # the same, with the twenty rows themselves
+WORTHWHILE_F1 = 0.03  # in the mean over the grades of F1
 DOUBTFUL = 0.25  # a chance that a column is reversed
 
 
@@ -48,7 +50,7 @@ def advise(state: State, grades: tuple[str, ...]) -> Advice:
 def _outlook(state: State, ahead: Forecast, grades: tuple[str, ...]) -> tuple[str, bool]:
     if ahead.left == 0:
         return "No open row is left to ask about.", True
-    if ahead.gain(20) >= WORTHWHILE:
+    if ahead.learned(20) >= WORTHWHILE or ahead.gain(20) >= WORTHWHILE_IN_ALL:
         later = min(ahead.right + ahead.gain(10), 0.99)
         if ahead.gain(10) >= 0.01 and round(later, 2) > round(ahead.right, 2):
             return f"Ten more answers would bring that to about {later:.0%}.", False

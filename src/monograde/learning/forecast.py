@@ -24,13 +24,16 @@ class Forecast(NamedTuple):
 
     def gain(self, more: int) -> float:
         """In the share of rows that are right, from so many more answers."""
-        learned = (self.right_at_best - self.right) * self._learned(more)
-        return min(learned + min(more, self.left) * self.per_answer, 1 - self.right)
+        return min(self.learned(more) + min(more, self.left) * self.per_answer, 1 - self.right)
+
+    def learned(self, more: int) -> float:
+        """The same, on the other rows alone."""
+        return (self.right_at_best - self.right) * self._closed(more)
 
     def f1_gains(self, more: int) -> np.ndarray:
-        return (self.f1_at_best - self.f1) * self._learned(more)
+        return (self.f1_at_best - self.f1) * self._closed(more)
 
-    def _learned(self, more: int) -> float:
+    def _closed(self, more: int) -> float:
         """The part of the model's doubt that they remove.
 
         It shrinks like one over the answers, and is gone when no question is left.

@@ -32,7 +32,7 @@ FEW = 16
 WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
 UNEXPLAINED = (0.3, 0.5)  # the shares of doubt between which one measure gives way to another
 HUNTS = range(10, 60, 3)  # answers after which the lowest or highest grade is sought,
-SELDOM = 0.15  # if under this share of them have it
+SELDOM = 0.17  # if none has it, or under this share of those after the sixteenth
 
 _LIBRARIES = ThreadpoolController()
 
@@ -92,7 +92,7 @@ def _at_rare_ends(state: State, reach: np.ndarray) -> np.ndarray:
     if state.pending or len(answers) not in HUNTS:
         return np.zeros(len(reach))
     seen = np.array([(answers.high == 0).sum(), (answers.low == top).sum()])
-    return reach[:, [0, -1]].var(axis=2) @ (seen < SELDOM * len(answers))
+    return reach[:, [0, -1]].var(axis=2) @ (seen < max(SELDOM * (len(answers) - 16), 1))
 
 
 def _spot_check(state: State, rng: np.random.Generator) -> int | None:

@@ -18,7 +18,7 @@ STEPS = 4  # in which new answers are met
 SNAPSHOTS = 2  # of the population after that, which together are the draws
 SHELTER = 0.3  # the share of it that is kept for styles that have fallen behind
 TEMPER = 0.7  # the power of the weights in the final vote, since they are rough estimates
-EFFORT = 10e6  # in all; a move costs the lines that it reads, and this many more:
+EFFORT = 12e6  # in all; a move costs the lines that it reads, and this many more:
 OVERHEAD = 60
 MOST_LINES = 240  # beyond which the moves get no fewer, and a fit takes longer
 
