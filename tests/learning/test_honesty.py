@@ -6,6 +6,7 @@ import pytest
 from benchmarks.learning import runs
 from benchmarks.learning.problems import KINDS
 from monograde import Learner
+from monograde.learning.log import Answer
 from tests.learning.slow import answer_all, noisy_case
 
 
@@ -55,6 +56,13 @@ def test_stopping_is_not_advised_while_clashes_leave_rows_open():
     assert learner.advice().stop
     learner.tell(49, 0)
     assert not learner.advice().stop and "clashes" in learner.advice().message
+
+
+def test_a_noisy_grader_is_told_when_more_answers_would_add_little():
+    X, y, k = noisy_case(0, rows=2000)
+    learner = Learner(X, k)
+    learner.replay([Answer(row, y[row], y[row]) for row in range(150)])
+    assert "add little. Some rows stay open until the clashes" in learner.advice().message
 
 
 def test_a_blank_is_averaged_over():

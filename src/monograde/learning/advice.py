@@ -39,6 +39,8 @@ def advise(state: State, grades: tuple[str, ...]) -> Advice:
         return Advice(1.0, 1.0, f"Every row is answered. {rest}".strip(), not obstacle)
     ahead = forecast(state)
     outlook, stop = _outlook(state, ahead, grades)
+    if stop and ahead.left and state.open_by_clashes:
+        outlook, stop = "More answers would add little.", False
     if obstacle:
         outlook, stop = obstacle if stop else f"{outlook} {obstacle}", False
     message = f"About {min(ahead.right, 0.99):.0%} of the rows are probably right. {outlook}"
