@@ -57,6 +57,21 @@ def points(rng: np.random.Generator) -> Problem:
     return X, *cut(score, rng)
 
 
+def vetoes(rng: np.random.Generator) -> Problem:
+    """A weighted sum gives the milder grades, and knock-outs alone give the rare last one."""
+    X = register(rng)
+    values = X[:, rng.choice(X.shape[1], rng.integers(2, 5), replace=False)]
+    score = values / values.std(axis=0) @ rng.uniform(0.5, 1.5, values.shape[1])
+    shares = np.sort(rng.uniform(0.4, 0.9, rng.integers(1, 3)))
+    grades = np.unique(np.searchsorted(np.quantile(score, shares), score), return_inverse=True)[1]
+    top = grades.max() + 1
+    for size in rng.choice([1, 1, 2], rng.integers(1, 4)):
+        values = X[:, rng.choice(X.shape[1], size, replace=False)]
+        kept = rng.uniform(0.01, 0.05) ** (1 / size)
+        grades[(values > np.quantile(values, 1 - kept, axis=0)).all(axis=1)] = top
+    return (X, grades, top + 1) if rng.random() < 0.5 else (-X, top - grades, top + 1)
+
+
 def ratio(rng: np.random.Generator) -> Problem:
     """A product of a few columns, some of them as divisors."""
     X = register(rng)
@@ -101,5 +116,6 @@ def judgement(rng: np.random.Generator) -> Problem:
 
 
 KINDS: dict[str, Callable[[np.random.Generator], Problem]] = {
-    kind.__name__: kind for kind in (knock_outs, points, ratio, hierarchy, simulator, judgement)
+    kind.__name__: kind
+    for kind in (knock_outs, points, vetoes, ratio, hierarchy, simulator, judgement)
 }
