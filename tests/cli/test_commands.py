@@ -182,6 +182,13 @@ def test_the_demo_reports_what_it_wrote_and_can_run_again():
     assert run_json("init i --grid --spec demo/incidents.toml")["rows"] == 96
 
 
+def test_the_demo_shows_answers_paying_off_on_the_rare_grade_too():
+    result = run_json("demo")
+    first, *_, last = result["steps"]
+    assert max(first["accuracy"], result["commonest"]) < 0.9 < 0.95 < last["accuracy"]
+    assert last["found"] > result["rare"] / 3 > last["false_alarms"]
+
+
 def test_the_demo_suggests_commands_that_run_without_the_path(monkeypatch):
     monkeypatch.setenv("PATH", "")
     (line,) = (line for line in run("demo --budget 1").splitlines() if "--grid" in line)

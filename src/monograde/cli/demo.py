@@ -22,7 +22,7 @@ class Example(StrEnum):
 def demo(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write.")] = Path("demo"),
     example: Annotated[Example, Option(help="The table to grade.")] = Example.loans,
-    budget: Annotated[int, Option(metavar="N", min=1, help="How many questions to ask.")] = 50,
+    budget: Annotated[int, Option(metavar="N", min=1, help="How many questions to ask.")] = 60,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
