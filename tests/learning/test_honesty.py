@@ -89,6 +89,13 @@ def test_a_reversed_column_is_named_and_no_other(columns):
     assert not runs.reversed_column(columns, 0, turned=False)[0]["alarm"]
 
 
+@pytest.mark.parametrize("shares", [{0: 0.03}, {2: 0.03}, {0: 0.03, 1: 0.2, 2: 0.77}])
+def test_before_any_answer_a_rare_grade_has_about_its_expected_share(shares):
+    X = np.random.default_rng(0).normal(size=(1000, 12))
+    chances = Learner(X, 3, shares=shares, random_state=0).grading().chances
+    assert 0.015 < chances[:, min(shares)].mean() < 0.07
+
+
 def test_right_shares_help_and_wrong_ones_are_outweighed():
     X = np.random.default_rng(0).normal(size=(1500, 3))
     y = np.digitize(X.sum(axis=1), np.quantile(X.sum(axis=1), [0.85, 0.97]))

@@ -95,9 +95,11 @@ def _cull(
     return which, -np.log(favour[style[which]])
 
 
-def equally_weighted(policies: Policies, count: int, rng: np.random.Generator) -> Policies:
-    """So many draws from a weighted population."""
-    return policies.take(_resample(_shares(policies.heads["vote"] * TEMPER), count, rng))
+def equally_weighted(
+    policies: Policies, count: int, rng: np.random.Generator, further: np.ndarray | float = 0.0
+) -> Policies:
+    """So many draws from a population, by its own log weights and `further` ones."""
+    return policies.take(_resample(_shares(policies.heads["vote"] * TEMPER + further), count, rng))
 
 
 def _shares(log_weights: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 
 from monograde.models.points import ANSWER, Points
-from monograde.models.policy import fitting
+from monograde.models.policy import expecting, fitting
 from monograde.models.policy.features import Features
 from monograde.models.policy.lessons import Lesson, Told
 from monograde.models.policy.likelihood import SAMPLE
@@ -49,11 +49,13 @@ class PolicyModel:
         if len(pool) > POOL_SAMPLE:
             pool = pool[np.sort(rng.choice(len(pool), POOL_SAMPLE, replace=False))]
         self.features = Features.of(pool, cases.coding.unordered)
-        some = guessed(self.features, pool[rng.permutation(len(pool))[:2000]], rng)
+        pool = pool[rng.permutation(len(pool))[:2000]]
+        some = guessed(self.features, pool, rng)
         self.sample, ordered = _spread_out(some), self.features.ordered
         expected = np.array([shares.get(g, np.nan) for g in range(n_grades)]) if shares else None
         styles = styles_for(some[RANK, np.flatnonzero(ordered)])
         self.prior = make_prior(ordered, styles, n_grades, expected)
+        self._expected, self._counted = expected, pool[: expecting.ROWS]
         self._start = draw_policies(self.prior, fitting.POPULATION, rng)
         self._rungs: dict[bytes, Policies] = {}
 
@@ -63,7 +65,7 @@ class PolicyModel:
         draws = self.draws(told.take(self._schedule(len(points))))
         count, size = len(draws.heads), sum(part.nbytes for part in draws)
         count, rng = min(count * MOST_BYTES // size, count), np.random.default_rng(self.seed)
-        draws = fitting.equally_weighted(draws, count, rng)
+        draws = fitting.equally_weighted(draws, count, rng, self._keeping(draws))
         posterior = PolicyPosterior(self.features, draws, self.seed, 0.0)
         adherence = _adherence(posterior, points[points.kind == ANSWER][-LATEST:])
         return replace(posterior, adherence=min(adherence, most_adherence))
@@ -84,6 +86,11 @@ class PolicyModel:
             known = end
         self._rungs = rungs
         return draws
+
+    def _keeping(self, draws: Policies) -> np.ndarray | float:
+        if self._expected is None:
+            return 0.0
+        return expecting.log_keeping(draws, self.features, self._counted, self._expected)
 
     def _schedule(self, n: int) -> np.ndarray:
         """Which of n points to learn from, in order. One more point changes it only at the end,
