@@ -30,6 +30,9 @@ SUSPECT = 0.25  # the chance of a reversed column that is worth questions
 CAREFUL = 64  # questions of a batch; later ones teach much alike, and are picked from a few rows
 FEW = 16
 WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
+NOISE_FROM = 20  # answers, after which no check waits if
+NOISY_DRAWS = 0.15  # this share of the draws expect
+NOISY = 0.16  # this share of the rows on the wrong side of some cut
 UNEXPLAINED = (0.3, 0.5)  # the shares of doubt between which one measure gives way to another
 HUNTS = range(10, 60, 3)  # answers after which the lowest or highest grade is sought,
 SELDOM = 0.17  # if none has it, or under this share of those after the sixteenth
@@ -101,7 +104,7 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     While no row is implied, an open row that may well fall outside its bounds tests them instead,
     once for each check.
     """
-    if check_can_wait(state) and _at_stake(state, rng) < WORTH_A_CHECK:
+    if check_can_wait(state) and not _check_pays(state, rng):
         return None
     settled = state.lower == state.upper
     rows = np.flatnonzero(settled & state.unasked & state.unruled)
@@ -118,10 +121,20 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     return int(rows[(outside * _lessons(state, rows, rng, adherence=0)).argmax()])
 
 
-def _at_stake(state: State, rng: np.random.Generator) -> float:
-    """The share of the table's rows that the model alone expects outside their bounds."""
+def _check_pays(state: State, rng: np.random.Generator) -> bool:
+    """Whether the model alone expects many rows outside their bounds, or the grades may be noisy.
+
+    Questions at a border are close calls under any policy. Only a clear case can show that the
+    grades stray far from it, and so that the model is too sure.
+    """
     rows = state.pool.inverse[rng.integers(len(state.pool.inverse), size=TARGETS)]
-    return float(_outside(state, rows).mean())
+    if _outside(state, rows).mean() >= WORTH_A_CHECK:
+        return True
+    if state.standing.n_unseen < NOISE_FROM:
+        return False
+    reach = state.posterior.reach_by_draw(*state.placed(rows), adherence=0)
+    astray = np.minimum(reach, 1 - reach).mean(axis=0).max(axis=0)
+    return bool(np.mean(astray > NOISY) > NOISY_DRAWS)
 
 
 def _outside(state: State, rows: np.ndarray) -> np.ndarray:
