@@ -115,3 +115,15 @@ def test_a_spot_check_waits_while_little_rests_on_implication_but_not_for_ever()
     y, learner = (X[:, 0] > 0.8).astype(int), Learner(X, 2)
     kinds = [question.kind for question in answer_all(learner, y, most=25)]
     assert 1 <= kinds.count("spot check") < 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_spot_checks_do_not_wait_while_the_grades_may_be_noisy(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1500, 12)) + 0.7 * rng.normal(size=(1500, 1))
+    y = X.sum(axis=1) / X.sum(axis=1).std() + 0.6 * rng.logistic(size=1500) > 0
+    learner = Learner(X, 2, random_state=seed)
+    for _ in range(44):
+        row = learner.ask()
+        learner.tell(row, int(y[row]))
+    assert learner.spot_checks.asked >= 4
