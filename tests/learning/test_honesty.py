@@ -1,5 +1,7 @@
 """What the learner says of itself: advice, confidence, doubted columns; and what it finds."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -12,8 +14,8 @@ from tests.learning.slow import answer_all, noisy_case
 
 def test_auto_beats_random_questions():
     errors = {"auto": 0.0, "random": 0.0}
-    for kind in ("knock_outs", "points", "ratio", "simulator"):
-        X, y, k = KINDS[kind](np.random.default_rng(0))
+    for kind, seed in product(("knock_outs", "points", "ratio", "simulator"), range(4)):
+        X, y, k = KINDS[kind](np.random.default_rng(seed))
         for strategy in errors:
             learner = Learner(X, k, strategy=strategy)
             answer_all(learner, y, most=35)
