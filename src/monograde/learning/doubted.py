@@ -11,9 +11,11 @@ directions of every column by all the answers.
 
 import math
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from monograde.learning.standing import Standing
 from monograde.learning.state import State
 from monograde.learning.suspects import Suspect, Verdict
 from monograde.order import clash_counts
@@ -72,10 +74,15 @@ class Trial(NamedTuple):
         return max(CLEAR, math.sqrt(math.log(self.answers)))
 
 
+_FOUND: WeakKeyDictionary[Standing, list[Suspect]] = WeakKeyDictionary()
+
+
 def doubted_columns(state: State, likely: float = LIKELY) -> list[Suspect]:
     """`suspect_columns` of the answers, and those that the model holds `likely` reversed."""
     answers, cases = state.standing.answers, state.pool.cases
-    found = suspect_columns(cases, answers.row, answers.low, answers.high)
+    if state.standing not in _FOUND:
+        _FOUND[state.standing] = suspect_columns(cases, answers.row, answers.low, answers.high)
+    found = [suspect.copy() for suspect in _FOUND[state.standing]]
     if len(answers) == 0:
         return found
     names, chances = [feature.column for feature in cases.coding.features], state.posterior.reversed
