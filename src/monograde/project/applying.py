@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -90,8 +91,14 @@ def apply_grades(
 
 
 def _here(job: Batches, source: FilePath) -> Iterator[Graded]:
-    for batch, cases in read_cases(source, job.coding, job.spec):
-        yield job.graded(batch, cases)
+    """Each batch is graded while the one before it is written and the next is read."""
+    with ThreadPoolExecutor(1) as thread:
+        waiting: deque[Future[Graded]] = deque()
+        for batch, cases in read_cases(source, job.coding, job.spec):
+            waiting.append(thread.submit(job.graded, batch, cases))
+            if len(waiting) > 1:
+                yield waiting.popleft().result()
+        yield from (last.result() for last in waiting)
 
 
 def _on_cluster(job: Batches, source: FilePath, scheduler: str) -> Iterator[Graded]:
