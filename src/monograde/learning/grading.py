@@ -6,6 +6,7 @@ import numpy as np
 
 from monograde.learning.state import State
 from monograde.models.frozen import ANSWERED, IMPLIED, Grading
+from monograde.models.frozen import SOURCES as SOURCES
 
 
 class Progress(NamedTuple):

@@ -6,12 +6,13 @@ command such as `history` waits for nothing else.
 
 from typing import TYPE_CHECKING
 
+import lazy_loader
+
 from monograde.errors import StaleError
-from monograde.lazy import on_first_use
 from monograde.project.project import Project
 
 if TYPE_CHECKING:
     from monograde.project.inputs import is_decision_table
 
 __all__ = ["Project", "StaleError", "is_decision_table"]
-__getattr__, __dir__ = on_first_use(__name__, {"is_decision_table": ".inputs"})
+__getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"inputs": ["is_decision_table"]})

@@ -12,7 +12,7 @@ from monograde.errors import ProjectError
 from monograde.figures import counted
 from monograde.handover.export import free_names
 from monograde.handover.ssvc import Origin, ssvc_document
-from monograde.learning import SOURCES
+from monograde.models.frozen import SOURCES
 from monograde.project.cache import Cache
 from monograde.tables import atomic_write, match_key, write_table
 from monograde.tables.names import listed

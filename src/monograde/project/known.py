@@ -11,7 +11,7 @@ import polars as pl
 
 from monograde.errors import MonogradeError, SpecError
 from monograde.handover.export import free_names
-from monograde.learning import SOURCES
+from monograde.models.frozen import SOURCES
 from monograde.tables import (
     Column,
     FileSettings,

@@ -1,0 +1,14 @@
+from .advice import Advice as Advice
+from .curves import Curve as Curve
+from .grading import SOURCES as SOURCES
+from .grading import Grading as Grading
+from .learner import Learner as Learner
+from .learner import Outcome as Outcome
+from .log import Answer as Answer
+from .log import Reason as Reason
+from .log import Skip as Skip
+from .log import StatedRule as StatedRule
+from .questions import Question as Question
+from .state import State as State
+from .strategies import STRATEGIES as STRATEGIES
+from .strategies import Strategy as Strategy
