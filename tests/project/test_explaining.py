@@ -148,7 +148,7 @@ def test_a_clash_names_its_partner_and_two_graders_their_disagreement(tmp_path):
         "Its graders disagree: Bob says medium, and Ann says low."
         in project.explain("51")["summary"]
     )
-    assert project.graded()["because"][project.row("51")] == "clashes with another grader's answer"
+    assert project.graded()["because"][project.row("51")] == "the median of graders who disagree"
 
 
 def test_stated_rules_and_reasons_are_cited(tmp_path):

@@ -24,6 +24,9 @@ def export(
         str | None,
         Option(metavar="NAME", help="For a finished grid: ssvc (as .json) or decision-table."),
     ] = None,
+    graders: Annotated[
+        bool, Option("--graders", help="Add each grader's own grade and note.")
+    ] = False,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -35,7 +38,7 @@ def export(
     """
     with progress_bar("Grading"):
         project = open_project(path)
-        written = project.export(out, format=format, force=force)
+        written = project.export(out, format=format, graders=graders, force=force)
     _show_written(written, as_json)
     if not as_json:
         say(wording.progress_line(project.progress()))

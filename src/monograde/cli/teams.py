@@ -82,7 +82,8 @@ def show_graders(graders: list["Grader"]) -> None:
         (
             [
                 own["by"] or "(no name)",
-                f"{own['answers']:,}",
+                f"{own['answers']:,}"
+                + f" and {own['overruled']:,} overruled" * bool(own["overruled"]),
                 _agreement(own),
                 f"{own['shared_agreed']:,} of {own['shared']:,}" if own["shared"] else "",
             ]

@@ -111,7 +111,7 @@ def own_notes(learner: Learner, ids: pl.Series) -> pl.Series:
             "clashes with a stated rule"
         )
         texts = texts.set(
-            pl.Series(row == points.row[answers]), "clashes with another grader's answer"
+            pl.Series(row == points.row[answers]), "the median of graders who disagree"
         )
         rows, first = np.unique(points.row[answers], return_index=True)
         clashes.scatter(rows, texts.gather(first))

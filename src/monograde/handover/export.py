@@ -30,6 +30,7 @@ def free_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
         while match_key(free) in used:
             free = f"monograde_{free}"
         names[name] = free
+        used.add(match_key(free))
     return names
 
 

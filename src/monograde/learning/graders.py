@@ -5,7 +5,7 @@ clashes that each grade would cause. A grader then says that grade, or slips by 
 a team whose members all slip alike against one in which a single member slips further one way.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,17 +25,20 @@ class Comparison(NamedTuple):
     """One grader's answers, set against the other graders'."""
 
     by: str | None
-    compared: int  # answers that could have clashed with another grader's
-    agreed: int  # those that no such clash counts against
+    compared: int  # answers that could have clashed with another grader's, or were overruled
+    agreed: int  # those that were not overruled, and that no such clash counts against
     shared: int  # answers to a case that another grader answered too, or to its equal
     shared_agreed: int  # the same, among those
     lean: Lean | None  # None for a grader who is alone
 
 
 def compare_graders(
-    standing: Standing, answers: Sequence[Answer] | None = None
+    standing: Standing, answers: Sequence[Answer] | None = None, overruled: Collection[Answer] = ()
 ) -> list[Comparison]:
-    """Each grader's, in the order of their first `answers`: by default, those that stand."""
+    """Each grader's, in the order of their first `answers`: by default, those that stand.
+
+    An answer among the `overruled` counts against its grader, whether or not it clashes.
+    """
     if answers is None:
         answers = standing.entries(standing.answers.entry)
     by_grader: dict[str, list[Answer]] = {}
@@ -55,7 +58,9 @@ def compare_graders(
     across = below & (points.grader[:, None] != points.grader)
     equal = across & across.T
     tested, shared = _clashes_by_grade(points, across).any(axis=1), equal.any(axis=1)
-    flags = tested, tested & ~_at_fault(points, across), shared, shared & ~_at_fault(points, equal)
+    upheld = np.array([answer not in overruled for own in latest for answer in own])
+    agreed, shared_agreed = (upheld & ~_at_fault(points, pairs) for pairs in (across, equal))
+    flags = tested | ~upheld, tested & agreed, shared, shared & shared_agreed
     sums = [np.bincount(points.grader, flag).astype(int).tolist() for flag in flags]
 
     clashes = np.minimum(_clashes_by_grade(points, below), MOST_CLASHES)

@@ -1,11 +1,13 @@
 """What a log says at one moment: its points, the trust in them, and the model fitted to them."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from monograde.learning.log import KINDS, Log, Skip
+from monograde.learning.medians import medians
 from monograde.learning.pool import Pool
 from monograde.learning.trust import LATEST, Trust, assess
 from monograde.models.frozen import FrozenModel
@@ -88,10 +90,10 @@ class Standing:
 
     @cached_property
     def own(self) -> Points:
-        """One answer for each answered row: a single grade before a range, then the latest."""
+        """One answer for each answered row, in the rows' order: the median of its graders'."""
         answers = self.answers
-        order = np.lexsort((-answers.entry, answers.low < answers.high))
-        return answers[order[np.unique(answers.row[order], return_index=True)[1]]]
+        first, low, high = medians(answers.row, answers.low, answers.high)
+        return replace(answers[first], low=low, high=high)
 
     @cached_property
     def trust(self) -> Trust:

@@ -15,6 +15,7 @@ from monograde.handover.export import added_names, followed_by, free_names, grad
 from monograde.learning.cluster import map_on_cluster
 from monograde.models.frozen import SOURCES, Grading
 from monograde.project.cache import Cache
+from monograde.project.graders import answers_by_grader
 from monograde.project.results import Written
 from monograde.tables import (
     Cases,
@@ -51,7 +52,7 @@ class Batches:
         )
 
 
-def graded_table(cache: Cache, because: Because) -> Graded:
+def graded_table(cache: Cache, because: Because, graders: bool = False) -> Graded:
     """The project's own table, in which answered rows keep their answers."""
     edition, learner = cache.edition, cache.learner()
     cases, grading, coding = learner.cases, learner.grading(), because.explainer.model.coding
@@ -59,7 +60,8 @@ def graded_table(cache: Cache, because: Because) -> Graded:
         grading, lambda rows: coding.encode(edition.table[rows]), np.arange(len(cases))
     )
     line = joined([own_notes(learner, edition.ids), line])
-    return _with_grades(edition.table, edition.spec, cases, grading, line)
+    graded, written = _with_grades(edition.table, edition.spec, cases, grading, line)
+    return followed_by(graded, answers_by_grader(cache)) if graders else graded, written
 
 
 def apply_grades(

@@ -159,8 +159,11 @@ class _Case:
         """How its grade stands to the answers."""
         grade, lowest, highest = found["grade"], found["lowest"], found["highest"]
         if found["source"] == "answered":
-            differs = found["predicted"] != grade
-            return [f"Going by all the answers, the model predicts {found['predicted']}."] * differs
+            mixed = len({answer["grade"] for answer in found["answers"]}) > 1
+            lines = [f"The median of its graders' answers is {grade}."] * mixed
+            if found["predicted"] != grade:
+                lines.append(f"Going by all the answers, the model predicts {found['predicted']}.")
+            return lines
         if found["source"] == "implied":
             return [f"No grade but {grade} fits what was answered or stated."]
         if ranges := [answer["grade"] or "" for answer in found["answers"]]:

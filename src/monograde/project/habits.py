@@ -14,8 +14,9 @@ class Estimate(TypedDict):
 class Grader(TypedDict):
     by: str | None
     answers: int  # that stand
-    compared: int  # answers that could have clashed with another grader's, overruled ones too
-    agreed: int  # those that no such clash counts against
+    overruled: int  # those that another grader replaced with another grade
+    compared: int  # answers that could have clashed with another grader's, or were overruled
+    agreed: int  # those that were not overruled, and that no such clash counts against
     agreement: Estimate | None  # their share
     shared: int  # answers to cases that another grader answered too
     shared_agreed: int

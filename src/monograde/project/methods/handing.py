@@ -54,20 +54,32 @@ class Handing(Opened):
 
         return explain_new(self._now, self._once(make_because).explainer, to_polars([values]))
 
-    def graded(self, table: Any = None) -> pl.DataFrame:
+    def graded(self, table: Any = None, *, graders: bool = False) -> pl.DataFrame:
         """The table, or a frame of new rows, with the columns that `export` adds."""
         from monograde.project.applying import graded_table
         from monograde.project.explaining import make_because
         from monograde.project.inputs import as_table
 
         if table is None:
-            return graded_table(self._now, self._once(make_because))[0]
+            return graded_table(self._now, self._once(make_because), graders)[0]
+        if graders:
+            raise ProjectError(
+                "New rows have no graders.", remedy="Leave out either the table or graders=True."
+            )
         job = self._batches()
         return job.graded(as_table(table, job.spec))[0]
 
-    def export(self, out: FilePath, *, format: str | None = None, force: bool = False) -> Written:
+    def export(
+        self,
+        out: FilePath,
+        *,
+        format: str | None = None,
+        graders: bool = False,
+        force: bool = False,
+    ) -> Written:
         """Write the graded table, atomically, in the format that its suffix names.
 
+        With `graders`, each grader's own grade and note follow the added columns.
         A finished grid can go as a "decision-table", with only its levels and grades, or as "ssvc".
         Both are refused while a cell clashes or is only estimated.
         """
@@ -84,7 +96,12 @@ class Handing(Opened):
                     remedy="For an SSVC decision table, add --format ssvc (format= in Python).",
                     setting="format",
                 )
-            graded, written = graded_table(now, self._once(make_because))
+            if format and graders:
+                raise ProjectError(
+                    f"The format {format} has no place for each grader's grade.",
+                    remedy="Leave out --format or --graders (format= or graders= in Python).",
+                )
+            graded, written = graded_table(now, self._once(make_because), graders)
             if format is None:
                 write_table(graded, Path(out), look=now.edition.look)
             else:

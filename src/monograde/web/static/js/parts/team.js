@@ -25,11 +25,13 @@ function gradersView(graders) {
   if (graders.length < 2) return h("p.soft", "They are compared once two of them have answered.");
   const agreeing = ({ compared, agreed, agreement }) =>
     ` Agreement: ${agreed} of ${compared}, or ${percent(agreement.share)} (${interval(agreement)}).`;
+  const given = ({ answers, overruled }) =>
+    `${count(answers, "answer")}${overruled ? `, and ${overruled} overruled` : ""}.`;
   const item = (own) =>
     h(
       "li.stack.tight",
       h("h3", own.by ?? "No name", own.lean && [" ", h("span.badge.warn", `leans ${own.lean}`)]),
-      h("p", `${count(own.answers, "answer")}.`, own.agreement && agreeing(own)),
+      h("p", given(own), own.agreement && agreeing(own)),
       h("p.soft.small", own.message),
     );
   return h("ul.list", graders.map(item));
