@@ -190,3 +190,26 @@ def test_a_deleted_projects_journal_does_not_reach_a_new_one():
     Path("new-journal").write_bytes(b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7" + bytes(600))
     assert Project.init("new", square(), spec()).revision == 1
     assert not Path("new-journal").exists()
+
+
+@pytest.mark.parametrize("side", ["new-journal", "new-wal"])
+def test_a_file_named_like_a_projects_side_file_is_kept(side):
+    run(f"init {side} table.csv {ORDER}")
+    assert f"{side} cannot lie beside" in refused(f"init new table.csv {ORDER}")
+    Path("p.monograde").rename("new")
+    assert f"{side} cannot lie beside" in refused("status new")
+    Path(side).unlink()
+    assert f"{side} cannot lie beside" in refused(f"init {side} table.csv {ORDER}")
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [*((c, c.split()[-1]) for c in WRITERS[::3]), *SHEETS]
+)
+def test_a_file_saved_under_the_outputs_name_meanwhile_is_kept(monkeypatch, command, name):
+    def save_it(_):
+        Path(name).write_text("the user's own")
+
+    monkeypatch.setattr("monograde.tables.files.drafts.os.fsync", save_it)
+    assert "exists already" in run(command, status=2)
+    assert Path(name).read_text() == "the user's own"
+    assert not Path("team/ann.xlsx").exists() and not list(Path().rglob(".monograde-*"))

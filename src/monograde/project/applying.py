@@ -89,7 +89,7 @@ def apply_grades(
 
     with closing(counted()) as batches:
         write_table(batches, out, look=look_of_file(source, job.spec))
-    return total[0] | {"out": str(out)}
+    return total[0]
 
 
 def _here(job: Batches, source: FilePath) -> Iterator[Graded]:

@@ -14,7 +14,7 @@ from monograde.handover.export import free_names
 from monograde.handover.ssvc import Origin, ssvc_document
 from monograde.models.frozen import SOURCES
 from monograde.project.cache import Cache
-from monograde.tables import atomic_write, match_key, write_table
+from monograde.tables import match_key, write_table
 from monograde.tables.names import listed
 
 FORMATS = ("ssvc", "decision-table")
@@ -90,12 +90,12 @@ def _check_finished(cache: Cache, *, ssvc: bool) -> None:
 
 
 def write(cache: Cache, out: Path, name: str, format: str) -> int:
-    """Write the finished table, as SSVC's JSON or as plain rows. Returns how many it has."""
+    """Fill the draft `out` with SSVC's JSON or with plain rows. Returns how many rows it has."""
     if format not in FORMATS:
         raise ProjectError(f"There is no format {format!r}.", remedy=f"Use {' or '.join(FORMATS)}.")
     ssvc = format == "ssvc"
     if ssvc and out.suffix.lower() != ".json":
-        raise ProjectError(f"Cannot write SSVC to {out}.", remedy="End its name in .json.")
+        raise ProjectError(f"Cannot write SSVC to {out.name}.", remedy="End its name in .json.")
     _check_finished(cache, ssvc=ssvc)
     edition, spec, (origins, outcome) = cache.edition, cache.log.spec, _origins(cache)
     grade = free_names(["grade"], list(spec.columns))["grade"]
@@ -108,8 +108,7 @@ def write(cache: Cache, out: Path, name: str, format: str) -> int:
     levels = {name: c.chains[0] for name, c in spec.columns.items()} | {grade: spec.grades}
     origins |= {grade: outcome} if outcome else {}
     document = ssvc_document(cells, levels, origins, edition.about.get("ssvc"), name)
-    with atomic_write(out) as draft:
-        draft.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+    out.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
     return len(cells)
 
 

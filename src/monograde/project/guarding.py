@@ -12,6 +12,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from monograde.errors import ProjectError
@@ -28,20 +29,23 @@ def guarded(
     inputs: Iterable[object] = (),
     force: bool = False,
     to_fill_in: bool = False,
-) -> Iterator[None]:
-    """Run a block that writes `out`, unless that would destroy something.
+) -> Iterator[Path]:
+    """Give a draft to write to, which becomes `out` unless that would destroy something.
 
     `inputs` is what the work reads; any that is no path, such as a frame, is passed over. `force`
     lets any file be replaced but a project. A file `to_fill_in`, such as a sheet of questions, may
     be open on somebody's screen: it is never taken for untouched output, nor does it replace any.
     """
+    from monograde.tables import atomic_write
+
     path = Path(out)
-    refuse_to_destroy(path, inputs=inputs, force=force, to_fill_in=to_fill_in)
-    before = _identity(path)
-    yield
-    if not to_fill_in and _identity(path) != before:
-        with suppress(OSError, RuntimeError):  # an unmarked file only takes `force` to replace
-            _mark(path)
+    check = partial(refuse_to_destroy, path, inputs=inputs, force=force, to_fill_in=to_fill_in)
+    check()
+    with atomic_write(path, check) as draft:  # A file may be saved there while the work runs.
+        yield draft
+        if not to_fill_in:
+            with suppress(OSError, RuntimeError):  # an unmarked file only takes `force` to replace
+                _mark(draft, path)
 
 
 def refuse_to_destroy(
@@ -51,7 +55,7 @@ def refuse_to_destroy(
     force: bool = False,
     to_fill_in: bool = False,
 ) -> None:
-    """The check of `guarded` alone, for work that writes several files, or none of them."""
+    """The check of `guarded` alone, to be made before long work."""
     path = Path(out)
     if not path.is_file() or path.stat().st_size == 0:
         return
@@ -79,12 +83,12 @@ def refuse_to_destroy(
     )
 
 
-def _mark(path: Path) -> None:
-    digest, status = _digest(path), path.stat()
+def _mark(draft: Path, path: Path) -> None:
+    digest, status = _digest(draft), draft.stat()
     marked = status.st_mtime_ns - (status.st_mtime_ns - _fraction(digest)) % _SPAN
     with suppress(OSError):
-        os.utime(path, ns=(status.st_atime_ns, marked))
-    if path.stat().st_mtime_ns != marked:
+        os.utime(draft, ns=(status.st_atime_ns, marked))
+    if draft.stat().st_mtime_ns != marked:
         _note_on(path).parent.mkdir(parents=True, exist_ok=True)
         _note_on(path).write_bytes(digest)
 
@@ -109,7 +113,3 @@ def _fraction(digest: bytes) -> int:
 def _note_on(path: Path) -> Path:
     name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
     return Path.home() / ".cache" / "monograde" / "written" / name
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None

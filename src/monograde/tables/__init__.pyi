@@ -2,7 +2,7 @@ from .coding import Cases as Cases
 from .coding import Coding as Coding
 from .coding import encode as encode
 from .column import Column as Column
-from .files.atomic import atomic_write as atomic_write
+from .files.drafts import atomic_write as atomic_write
 from .files.reading import FilePath as FilePath
 from .files.reading import coding_for_file as coding_for_file
 from .files.reading import look_of_file as look_of_file

@@ -81,8 +81,8 @@ class Answering(Opened):
             )
         asked = validation.questions(now, n) if validate else asking.questions(now, n, review)
         if out is not None and not asked["done"]:
-            with guarded(out, force=force, to_fill_in=True):
-                write_sheet(now, [q["id"] for q in asked["questions"]], Path(out), by, validate)
+            with guarded(out, force=force, to_fill_in=True) as draft:
+                write_sheet(now, [q["id"] for q in asked["questions"]], draft, by, validate)
         return asked
 
     def answer(

@@ -88,7 +88,7 @@ class Handing(Opened):
         from monograde.project.explaining import make_because
         from monograde.tables import write_table
 
-        with guarded(out, force=force):
+        with guarded(out, force=force) as draft:
             now = self._now
             if format is None and Path(out).suffix.lower() == ".json":
                 raise ProjectError(
@@ -103,9 +103,9 @@ class Handing(Opened):
                 )
             graded, written = graded_table(now, self._once(make_because), graders)
             if format is None:
-                write_table(graded, Path(out), look=now.edition.look)
+                write_table(graded, draft, look=now.edition.look)
             else:
-                rows = decisions.write(now, Path(out), self.name, format)
+                rows = decisions.write(now, draft, self.name, format)
                 written |= {"rows": rows, "renamed": {}}
         return written | {"out": str(out)}
 
@@ -127,8 +127,9 @@ class Handing(Opened):
         """
         from monograde.project.applying import apply_grades
 
-        with guarded(out, inputs=[table], force=force):
-            return apply_grades(self._batches(file, missing), table, out, scheduler, progress)
+        with guarded(out, inputs=[table], force=force) as draft:
+            written = apply_grades(self._batches(file, missing), table, draft, scheduler, progress)
+        return written | {"out": str(out)}
 
     def _batches(
         self,
@@ -171,27 +172,25 @@ class Handing(Opened):
         form is written there too: `format`, or else the one that the suffix names.
         """
         from monograde.handover.scorecard import form_for
-        from monograde.tables import atomic_write
 
         self._cache.refresh()
         if out is None:
             return self._once(_scorecard)
         form = form_for(out, format)
-        with guarded(out, force=force), atomic_write(out) as draft:
+        with guarded(out, force=force) as draft:
             card = self._once(_scorecard)
             draft.write_bytes(card.file_bytes(form, dialect))
         return card
 
     def report(self, out: FilePath, *, title: str | None = None, force: bool = False) -> None:
         """Write one self-contained HTML page."""
-        from monograde.tables import atomic_write
 
         if Path(out).suffix.lower() not in (".html", ".htm"):
             refuse_to_destroy(out, force=True)
             raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
         from monograde.project import reporting  # It loads Matplotlib.
 
-        with guarded(out, force=force), atomic_write(out) as draft:
+        with guarded(out, force=force) as draft:
             page = reporting.report(self._now, title or self.name, self.scorecard(), self.rules())
             draft.write_text(page, encoding="utf-8", errors="replace")
 

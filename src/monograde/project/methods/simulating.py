@@ -40,8 +40,8 @@ class Simulating:
         order = as_spec(spec)
         result = simulate(as_table(table, order, known), order, known, **options)
         if plot is not None:
-            with guarded(plot, inputs=[table, spec], force=force):
-                _draw(result, Path(plot))
+            with guarded(plot, inputs=[table, spec], force=force) as draft:
+                _draw(result, draft)
         return result
 
 
@@ -56,9 +56,7 @@ def _draw(result: Simulation, path: Path) -> None:
     from matplotlib.figure import Figure
 
     from monograde.learning.plots import plot_learning_curves
-    from monograde.tables import atomic_write
 
     figure = Figure((7.5, 4.5), dpi=150, layout="constrained")
     plot_learning_curves(result, figure.subplots())
-    with atomic_write(path) as draft:
-        figure.savefig(draft)
+    figure.savefig(path)

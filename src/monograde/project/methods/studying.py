@@ -47,11 +47,12 @@ class Studying(Opened):
         from monograde.project.inputs import as_graded
         from monograde.tables import write_table
 
-        with (
+        guard = (
             nullcontext() if repair is None else guarded(repair, inputs=[table, spec], force=force)
-        ):
+        )
+        with guard as draft:
             edition, known = as_graded(table, spec, known)
             found = audit.check(edition.table, edition.spec, known, limit=limit, look=edition.look)
-            if repair is not None:
-                write_table(found.repaired, repair, found.look)
+            if draft is not None:
+                write_table(found.repaired, draft, found.look)
         return found

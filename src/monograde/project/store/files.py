@@ -13,17 +13,23 @@ from monograde.project.store.contents import Settings, Store
 from monograde.project.store.schema import APPLICATION_ID, FORMAT
 
 WAIT_SECONDS = 60  # for another process to finish writing
+# The files that SQLite keeps beside a database, and how each begins once it is written.
+_SIDE_FILES = {"-journal": b"\xd9\xd5\x05", "-wal": b"\x37\x7f\x06"}
 _RECOVER = "`monograde recover PROJECT NEW` saves every answer that is intact to a new project."
 
 
 @contextmanager
 def create(path: Path, strategy: str, seed: int, uid: str = "") -> Iterator[Store]:
     """The transaction that makes a new project file, which appears only when it is complete."""
-    from monograde.tables.files.atomic import draft_of
+    from monograde.tables.files.drafts import draft_of
 
     if os.path.lexists(path):
         raise already_there(path)
     try:
+        for suffix in _SIDE_FILES:
+            if (owner := Path(str(path).removesuffix(suffix))).is_file() and is_project(owner):
+                raise _in_the_way(path, owner)
+        _refuse_others_side_files(path)
         with draft_of(path) as draft:
             with _transaction(draft, "IMMEDIATE", path) as sql:
                 schema.upgrade(sql, 0)
@@ -88,6 +94,24 @@ def _require_file(path: Path) -> None:
         raise ProjectError(
             f"There is no project file {path}.", remedy="Start one with `monograde init`."
         )
+    _refuse_others_side_files(path)
+
+
+def _refuse_others_side_files(path: Path) -> None:
+    """SQLite takes any file under a side file's name for its own, and deletes it."""
+    for suffix, starts in _SIDE_FILES.items():
+        side = Path(f"{path.resolve()}{suffix}")
+        with suppress(OSError):
+            if _first_page(side)[:3] not in (b"", bytes(3), starts):
+                raise _in_the_way(side, path)
+
+
+def _in_the_way(side: Path, project: Path) -> ProjectError:
+    return ProjectError(
+        f"{side.name} cannot lie beside the project {project.name}, which needs that name for a "
+        "temporary file. Nothing was changed.",
+        remedy="Give one of them another name.",
+    )
 
 
 def _format(sql: sqlite3.Connection, path: Path) -> int:

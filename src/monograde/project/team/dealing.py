@@ -1,5 +1,6 @@
 """One sheet for each grader, in a folder."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -10,11 +11,11 @@ from monograde.learning import dealing
 from monograde.learning.log import grader_key
 from monograde.project import asking, validation
 from monograde.project.cache import Cache
-from monograde.project.guarding import refuse_to_destroy
+from monograde.project.guarding import guarded, refuse_to_destroy
 from monograde.project.results import Questions
 from monograde.project.team.results import Dealt, DealtSheet
 from monograde.project.team.sheets import write_sheet
-from monograde.tables import atomic_write, match_key
+from monograde.tables import match_key
 from monograde.tables.limits import check_limit
 from monograde.tables.names import quoted
 
@@ -58,7 +59,7 @@ def deal(
         if hand
     ]
     if sheets:
-        _write_all(cache, sheets, folder, validate)
+        _write_all(cache, sheets, folder, validate, force)
     dealt = {id for sheet in sheets for id in sheet["ids"]}
     asked["questions"] = [question for question in asked["questions"] if question["id"] in dealt]
     return Dealt(**asked, sheets=sheets, shared=shared)
@@ -112,10 +113,12 @@ def _to_their_own(cache: Cache, asked: Questions, names: list[str], n: int) -> l
     return [hand[:n] for hand in hands.values()]
 
 
-def _write_all(cache: Cache, sheets: list[DealtSheet], folder: Path, validate: bool) -> None:
+def _write_all(
+    cache: Cache, sheets: list[DealtSheet], folder: Path, validate: bool, force: bool
+) -> None:
     """No sheet takes its name before all are written."""
     new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
-    new_files = [path for sheet in sheets if not (path := Path(sheet["path"])).exists()]
+    new_files: dict[Path, os.stat_result] = {}
     try:
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -127,10 +130,17 @@ def _write_all(cache: Cache, sheets: list[DealtSheet], folder: Path, validate: b
             ) from None
         with ExitStack() as drafts:
             for sheet in sheets:
-                draft = drafts.enter_context(atomic_write(sheet["path"]))
+                path = Path(sheet["path"])
+                draft = drafts.enter_context(guarded(path, force=force, to_fill_in=True))
+                if not path.exists():
+                    new_files[path] = draft.stat()
                 write_sheet(cache, sheet["ids"], draft, sheet["by"], validate)
     except BaseException:
-        for remove in [*(path.unlink for path in new_files), *(p.rmdir for p in new_folders)]:
+        for path, written in new_files.items():
             with suppress(OSError):
-                remove()
+                if os.path.samestat(path.stat(), written):
+                    path.unlink()
+        for path in new_folders:
+            with suppress(OSError):
+                path.rmdir()
         raise

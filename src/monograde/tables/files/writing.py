@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from monograde.errors import TableError
-from monograde.tables.files.atomic import atomic_write
+from monograde.tables.files.drafts import atomic_write
 from monograde.tables.files.formulas import guard
 from monograde.tables.files.sheet_writer import Finish, write_sheet
 from monograde.tables.files.typed import write_parquet
@@ -34,7 +34,7 @@ def write_table(
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
         raise TableError(
-            f"Cannot write {path}: its name tells no form.",
+            f"Cannot write {Path(path).name}: its name tells no form.",
             remedy=f"End it in one of {', '.join(_WRITERS)}.",
         )
     write = partial(write_sheet, finish=finish) if write is write_sheet else write
@@ -42,7 +42,7 @@ def write_table(
     with atomic_write(path) as draft:
         first = next(frames, None)
         if first is None:
-            raise TableError(f"Cannot write {path}: there are no rows.")
+            raise TableError(f"Cannot write {Path(path).name}: there are no rows.")
         try:
             write(chain([first], frames), draft, look or Look())
         except pl.exceptions.PolarsError as error:  # how Polars meets a full disk
