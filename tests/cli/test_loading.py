@@ -9,7 +9,7 @@ from tests.project.small import start
 
 NUMERIC = {"numpy", "polars", "numba", "scipy"}
 FOR_OTHER_WORK = {"sklearn", "matplotlib", "fastapi", "jinja2", "xlsxwriter", "chardet"}
-OWN_OTHER_WORK = {"monograde.handover", "monograde.web", "monograde.tables.files.workbook"}
+OWN_OTHER_WORK = {"monograde.handover", "monograde.web", "monograde.tables.files.sheet_reader"}
 
 
 @pytest.mark.parametrize(

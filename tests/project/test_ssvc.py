@@ -164,6 +164,12 @@ def test_a_faulty_table_is_refused_with_its_cause(spoil, said):
     assert not Path("p.monograde").exists()
 
 
+def test_the_older_form_of_the_calculator_is_named():
+    point = {"label": "Smoke", "key": "S", "options": [{"label": "none", "key": "N"}]}
+    tree = {"decision_points": [point], "decisions_table": [{"Smoke": "none"}], "version": "2.0"}
+    assert "older form of CERT/CC's SSVC calculator" in run(f"init p {saved(tree)}", status=2)
+
+
 def test_a_cut_file_and_a_second_spec_are_refused():
     assert "own spec" in run(f"init p.monograde {saved(document())} --up a --grades x,y", status=2)
     Path("cut.json").write_text(json.dumps(document())[:-9])

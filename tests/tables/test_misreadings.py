@@ -12,6 +12,7 @@ from pathlib import Path
 import openpyxl
 import polars as pl
 import pytest
+import xlsxwriter
 
 from monograde.errors import AmbiguousFileError, SpecError, TableError
 from monograde.tables import (
@@ -472,3 +473,59 @@ def test_a_row_of_units_is_no_case(tmp_path, units):
 
 def test_an_error_cell_saved_as_text_is_a_blank_too(tmp_path):
     assert values(saved(tmp_path, "a,b\n1,x\n#DIV/0!,y\n"), up("a")) == [1, None]
+
+
+def test_notes_with_words_among_the_numbers_are_left_out_with_one_choice(tmp_path):
+    spec = up("impact", "chance")
+    error = refusal("19-side-notes.xlsx", spec, "row 6: 'scaling' is a note")
+    assert error.choices == [["scaling", "MAX", "Key", "Low", "High"]]
+    assert values("19-side-notes.xlsx", choosing(spec, error)) == [1, 3, 5]
+    refusal(saved(tmp_path, "n,a\nx,1\ny,2\nz,TBD\n"), up("a"), "'TBD' is not a number")
+
+
+@pytest.mark.parametrize(
+    "rows", ["1.25e+00;x\n3.5E-01;x\n", "1.25;x\n2.5;x\nTBD;x\n", "1.25;1,5\n2.5;2,5\n"]
+)
+def test_added_numbers_take_the_decimal_mark_of_the_ordered_columns(tmp_path, rows):
+    spec = spec_of(a={"order": "up", "missing": ["TBD"]})
+    table, look = read_with_look(saved(tmp_path, f"a;b\n{rows}"), spec)
+    write_table(table.with_columns(confidence=0.9845), tmp_path / "out.csv", look=look)
+    assert (tmp_path / "out.csv").read_text().endswith(";0.9845\n")
+
+
+def with_formulas(folder, results):
+    with xlsxwriter.Workbook(folder / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["a", "b"])
+        for row, result in enumerate(results, start=1):
+            sheet.write(row, 0, row)
+            sheet.write_formula(row, 1, f"=A{row + 1}-1", None, result)
+    return folder / "t.xlsx"
+
+
+def test_a_formula_that_was_never_calculated_is_no_zero(tmp_path):
+    never = "row 2, column 'b': the formula has never been calculated"
+    refusal(with_formulas(tmp_path, [0, 0]), up("b"), never)
+    assert read_table(tmp_path / "t.xlsx", up("a"))["b"].to_list() == [None, None]
+    with pytest.raises(TableError, match=never):
+        read_table(tmp_path / "t.xlsx", up("a"), known="b")
+    refusal(saved_workbook(tmp_path, s=[["a", "b"], [1, "=A2"]]), up("b"), never)
+    assert values(with_formulas(tmp_path, [0, 1]), up("b")) == [0, 1]
+
+
+def test_a_formula_that_was_calculated_may_be_zero(tmp_path):
+    path = tmp_path / "calculated.xlsx"
+    with zipfile.ZipFile(with_formulas(tmp_path, [0])) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b' fullCalcOnLoad="1"', b""))
+    assert values(path, up("b")) == [0]
+
+
+@pytest.mark.parametrize("built_in", [5, 6, 7, 8, 42, 44])
+def test_money_in_a_built_in_format_has_its_currency(tmp_path, built_in):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "a")
+        sheet.write(1, 0, 5, book.add_format({"num_format": built_in}))
+        sheet.write(2, 0, 7, book.add_format({"num_format": "[$€-407]0"}))
+    refusal(tmp_path / "t.xlsx", up("a"), r"row 3, column 'a': '€7' lacks the \$")

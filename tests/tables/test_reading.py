@@ -5,14 +5,14 @@ from datetime import date
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from monograde.errors import AmbiguousFileError, SpecError, TableError
 from monograde.tables import (
     FileSettings,
     Spec,
-    coding_for_file,
+    TableFile,
     encode,
     plain_values,
     read_batches,
@@ -20,7 +20,8 @@ from monograde.tables import (
     read_table,
     write_table,
 )
-from monograde.tables.files import records
+from monograde.tables.files import text_reader
+from monograde.tables.files.blocks import Block
 from tests.tables.helpers import saved, saved_workbook, spec_of
 
 SPEC = spec_of(id="id", income="up", history=["poor", "good"])
@@ -52,7 +53,7 @@ FORMS = {
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(records, "BLOCK_BYTES", 16)
+    monkeypatch.setattr(text_reader, "BLOCK_BYTES", 16)
 
 
 @pytest.mark.parametrize("guide", [SPEC, None])
@@ -103,7 +104,7 @@ def test_cells_are_those_that_the_csv_module_wrote(tmp_path_factory, rows, separ
     csv.writer(text, delimiter=separator).writerows([["n", "x", "y"], *rows])
     path = saved(tmp_path_factory.mktemp("csv"), text.getvalue())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "BLOCK_BYTES", block)
+        patch.setattr(text_reader, "BLOCK_BYTES", block)
         table = read_table(path, spec_of(n="up"))
     assert [list(row) for row in table.fill_null("").rows()] == rows
 
@@ -122,6 +123,11 @@ def test_cells_are_those_that_the_csv_module_wrote(tmp_path_factory, rows, separ
 def test_a_stray_quote_is_reported_by_line(tmp_path, rows):
     with pytest.raises(TableError, match=r"t\.csv, line 4: a stray quote"):
         read_table(saved(tmp_path, 'id,note,n\n1,"two\nlines",4\n' + rows))
+
+
+def test_a_name_may_run_over_two_lines(tmp_path):
+    table = read_table(saved(tmp_path, 'id,"net\npay"\nx,5\n'), spec_of(**{"net pay": "up"}))
+    assert table.rows() == [("x", "5")]
 
 
 def test_paired_quotes_inside_a_cell_are_its_own(tmp_path):
@@ -144,6 +150,16 @@ def test_a_fault_in_a_cell_is_reported_with_its_line_in_the_file(tmp_path):
     rows = [[], ["Loans"], ["id", "income", "history"], [1, 5, "good"], [], [1, 6, "good"]]
     with pytest.raises(TableError, match=r"^t\.xlsx, sheet 's', row 6, column 'id': '1' repeats"):
         read_table(saved_workbook(tmp_path, s=rows), SPEC)
+
+
+@given(st.text('a1,,"" \n\n\r', max_size=14), st.integers(1, 3))
+@example('a,"1"\r\n"a\n",\n', 2)
+@settings(max_examples=300)
+def test_the_quick_split_is_that_of_the_csv_module(text, width):
+    block = Block(text, "t.csv", 5)
+    if quick := block.regular(",", width):
+        rows = zip(quick.lines, map(list, quick.frame.fill_null("").rows()), strict=True)
+        assert list(rows) == list(block.rows(","))
 
 
 def test_a_row_of_totals_is_no_case_but_a_level_called_total_is(tmp_path):
@@ -209,9 +225,9 @@ def test_the_sheet_with_the_specs_columns_is_chosen(tmp_path):
 
 def test_several_sheets_that_fit_name_the_setting(tmp_path):
     path = saved_workbook(tmp_path, y2023=[["a"], [1]], y2024=[["a"], [2]])
-    for settings in (None, {"sheet": "y2025"}):
+    for file in (None, {"sheet": "y2025"}):
         with pytest.raises(AmbiguousFileError) as caught:
-            read_table(path, spec_of(settings, a="up"))
+            read_table(path, spec_of(file, a="up"))
         assert (caught.value.setting, caught.value.choices) == ("sheet", ["y2023", "y2024"])
     assert read_table(path, spec_of({"sheet": "Y2024"}, a="up")).item() == 2
 
@@ -256,7 +272,7 @@ def test_all_batches_follow_a_convention_that_only_the_last_row_shows(tmp_path, 
     batches = list(read_batches(path, spec))
     assert len(batches) > 3
     assert pl.concat(batches).equals(read_table(path))
-    fixed = pickle.loads(pickle.dumps(coding_for_file(path, coding, spec)))
+    fixed = pickle.loads(pickle.dumps(TableFile(path, spec, new_rows=True).coding(coding)))
     assert fixed.encode(batches[0]).values[0].tolist() == [1234, 31]
 
 

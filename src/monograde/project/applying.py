@@ -22,11 +22,8 @@ from monograde.tables import (
     Coding,
     FilePath,
     Spec,
-    coding_for_file,
+    TableFile,
     find_column,
-    look_of_file,
-    read_batches,
-    read_cases,
     write_table,
 )
 from monograde.tables.values import read_levels
@@ -76,40 +73,39 @@ def apply_grades(
     Only a few batches are held at once, and `out` appears only when it is complete. Given a Dask
     `scheduler`, its workers grade the batches. `progress` is told the rows written so far.
     """
+    file = TableFile(source, job.spec, new_rows=True)
     total: list[Written] = []
 
     def counted() -> Generator[pl.DataFrame, None, None]:
-        for batch, counts in (
-            _on_cluster(job, source, scheduler) if scheduler else _here(job, source)
-        ):
+        for batch, counts in _on_cluster(job, file, scheduler) if scheduler else _here(job, file):
             yield batch
             total[:] = [_added(total[0], counts) if total else counts]
             if progress:
                 progress(total[0]["rows"])
 
     with closing(counted()) as batches:
-        write_table(batches, out, look=look_of_file(source, job.spec))
+        write_table(batches, out, look=file.look())
     return total[0]
 
 
-def _here(job: Batches, source: FilePath) -> Iterator[Graded]:
+def _here(job: Batches, file: TableFile) -> Iterator[Graded]:
     """Each batch is graded while the one before it is written and the next is read."""
     with ThreadPoolExecutor(1) as thread:
         waiting: deque[Future[Graded]] = deque()
-        for batch, cases in read_cases(source, job.coding, job.spec):
+        for batch, cases in file.cases(job.coding):
             waiting.append(thread.submit(job.graded, batch, cases))
             if len(waiting) > 1:
                 yield waiting.popleft().result()
         yield from (last.result() for last in waiting)
 
 
-def _on_cluster(job: Batches, source: FilePath, scheduler: str) -> Iterator[Graded]:
-    shared = replace(job, coding=coding_for_file(source, job.coding, job.spec))
+def _on_cluster(job: Batches, file: TableFile, scheduler: str) -> Iterator[Graded]:
+    shared = replace(job, coding=file.coding(job.coding))
     try:
-        yield from map_on_cluster(Batches.graded, shared, read_batches(source, job.spec), scheduler)
+        yield from map_on_cluster(Batches.graded, shared, file.frames(), scheduler)
     except (SpecError, TableError):
         # A worker knows only its batch. Meeting the fault again here names the file's line.
-        deque(read_cases(source, job.coding, job.spec), maxlen=0)
+        deque(file.cases(job.coding), maxlen=0)
         raise
 
 

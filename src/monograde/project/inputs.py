@@ -10,7 +10,7 @@ import polars as pl
 
 from monograde.errors import SpecError, TableError
 from monograde.project.edition import Edition
-from monograde.tables import FilePath, Spec, make_grid, read_table, read_with_look, to_polars
+from monograde.tables import FilePath, Spec, TableFile, make_grid, read_table, to_polars
 
 HEAD = 2_000_000  # bytes, within which a decision table names its decision points
 
@@ -59,35 +59,46 @@ def as_table(table: Any, spec: Spec, known: str | None = None) -> pl.DataFrame:
     return to_polars(table)
 
 
-def as_edition(
-    table: Any, spec: Spec, known: str | None = None, about: Mapping[str, Any] | None = None
-) -> Edition:
+def as_edition(table: Any, spec: Spec, about: Mapping[str, Any] | None = None) -> Edition:
     """A file, a frame, or None for the grid of the spec's levels."""
+    return with_grades(table, spec, None, about)[0]
+
+
+def with_grades(
+    table: Any, spec: Spec, known: str | None, about: Mapping[str, Any] | None = None
+) -> tuple[Edition, pl.Series | None]:
+    """The same. If it is a matrix and `known` names no column for its grades, they come apart."""
     if table is None:
-        return Edition(make_grid(spec), spec, grid=True, about=about)
+        return Edition(make_grid(spec), spec, grid=True, about=about), None
     if is_decision_table(table):
         raise TableError(
             f"{Path(table).name} is a decision table, which can only start a project.",
             remedy="Start one from it, and bring these answers over with `answer --from`.",
         )
-    if isinstance(table, str | os.PathLike):
-        frame, look = read_with_look(table, spec, known)
-        return Edition(frame, spec, look, source=Path(table).name, about=about)
-    edition = Edition(to_polars(table), spec, about=about)
-    edition.look.check(edition.table, spec)
-    return edition
+    if not isinstance(table, str | os.PathLike):
+        edition = Edition(to_polars(table), spec, about=about)
+        edition.look.check(edition.table, spec)
+        return edition, None
+    file = TableFile(table, spec, known)
+    frame, look = file.whole()
+    grades = frame.drop_in_place(file.known) if file.known and not known else None
+    grid = grades is not None
+    return Edition(frame, spec, look, grid=grid, source=Path(table).name, about=about), grades
 
 
 def as_graded(table: Any, spec: Spec | FilePath | None, known: str | None) -> tuple[Edition, str]:
     """A table that has its grades in a column, and that column's name."""
+    grades: pl.Series | None
     if is_decision_table(table):
-        edition, outcomes = read_decisions(table, spec, known)
-        return Edition(edition.table.with_columns(outcomes), edition.spec), outcomes.name
-    spec = as_spec(spec)
+        edition, grades = read_decisions(table, spec, known)
+    else:
+        edition, grades = with_grades(table, as_spec(spec), known)
+    if grades is not None:
+        return Edition(edition.table.with_columns(grades), edition.spec), grades.name
     if known is None:
         raise SpecError(
             "The column that holds the grades is not named.",
             remedy="Name it with --known (known= in Python).",
             setting="known",
         )
-    return as_edition(table, spec, known), known
+    return edition, known

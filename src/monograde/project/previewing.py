@@ -9,7 +9,7 @@ import polars as pl
 from monograde.errors import TableError
 from monograde.project.inputs import is_decision_table, read_decisions
 from monograde.tables import FileSettings, Look, Profile, Spec, profile, read_with_look
-from monograde.tables.files.strays import row_texts
+from monograde.tables.files.extra_rows import row_texts
 
 FIRST_ROWS = 4
 LAST_ROWS = 3  # where totals and notes stand

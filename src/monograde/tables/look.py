@@ -169,7 +169,9 @@ class Look:
         head = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)
         texts = [without_blanks(cells).drop_nulls() for cells in head.select(pl.col(pl.String))]
         shown = {cells.name: shown_conventions(cells) for cells in texts if len(cells)}
-        marks = {".", ","} & frozenset().union(*shown.values())
+        ordered = set(map(match_key, spec.columns)) if isinstance(spec, Spec) else set()
+        first = [marks for name, marks in shown.items() if match_key(name) in ordered]
+        marks = {".", ","} & set().union(*first) or {".", ","} & set().union(*shown.values())
         usual = "," if self.separator == ";" else "."
         decided = len(marks) == 1 or settings.decimal is not None
         decimal = next(iter(marks)) if len(marks) == 1 else settings.decimal or usual

@@ -12,6 +12,7 @@ from monograde.tables.formats import TRUTH, NumberFormat, number_format
 from monograde.tables.numbers import CURRENCY, read_numbers
 
 _NUMBER = rf"^[-+−(]?(?:(?:{CURRENCY})\s?)?[-−]?[0-9.,'’\s]*[0-9](?:\s?(?:{CURRENCY}|%))?[-)]?$"
+_EXPONENT = r"^[-+]?[0-9.,]+[eE][-+]?[0-9]+$"
 # 1.2.10 is the number of a section or a version.
 _DATE = r"^(?:\d{1,2}[-/]\d{1,2}[-/]|\d{2}\.\d{2}\.|\d{1,2}\.\d{1,2}\.\d{2})\d{2}"
 
@@ -21,8 +22,8 @@ def shown_conventions(text: pl.Series) -> frozenset[str]:
     with suppress(MonogradeError):
         if text.str.contains(_DATE).all() and not (found := read_dates(text)).first.has_nulls():
             return found.shown
-        if text.str.contains(_NUMBER).all():
-            return read_numbers(text).shown
+        if 2 * text.str.contains(f"{_NUMBER}|{_EXPONENT}").sum() > len(text):
+            return read_numbers(text, one_unit=False).shown
     return frozenset()
 
 

@@ -92,6 +92,13 @@ def _load(path: Path) -> dict[str, Any]:
         document = json.loads(path.read_bytes())
         read = _Document.model_validate(document)
     except ValidationError as error:
+        if isinstance(document, dict) and "decisions_table" in document:
+            raise TableError(
+                "This is a decision tree in the older form of CERT/CC's SSVC calculator, which "
+                "is not read.",
+                remedy="Give a decision table that follows schema 2.0.0, or save the lines of "
+                "`decisions_table` as CSV and write a spec for them.",
+            ) from None
         fault = error.errors()[0]
         raise TableError(
             f"This is no SSVC decision table: {quoted(' > '.join(map(str, fault['loc'])))}: "

@@ -96,19 +96,10 @@ class ValueReader:
         return pl.DataFrame(plain), habits
 
     def evidence(self, frame: pl.DataFrame) -> Evidence:
-        """The conventions that the frame's cells show."""
-        readings = self._read_measured(self._cells(frame))
-        return {name: found.shown for name, found in readings.items()}
-
-    @staticmethod
-    def is_decided(shown: Evidence) -> bool:
-        """Whether every column shows its convention, so that more rows can add nothing."""
-        return all(conventions - _NO_DECISION for conventions in shown.values())
-
-    def has_measures_as_text(self, frame: pl.DataFrame) -> bool:
-        """Whether any "up" or "down" column is text, so that conventions can matter."""
-        measured = (name for name, column in self.columns.items() if column.kind in ("up", "down"))
-        return any(measure_of(frame[find_column(frame, name)].dtype) is None for name in measured)
+        """The conventions that the frame's columns of text show."""
+        cells = self._cells(frame)
+        readings = self._read_measured(cells)
+        return {name: r.shown for name, r in readings.items() if not measure_of(cells[name].dtype)}
 
     def _cells(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
         return {
@@ -178,6 +169,11 @@ class ValueReader:
             problem = f"must be written {way} %, as in the table that was graded."
             remedy = "" if percent else f"Is it {spelling(values[row])}%?"
             raise CellError.at(cells, row, problem, remedy)
+
+
+def is_decided(shown: Evidence) -> bool:
+    """Whether every column shows its convention, so that more rows can add nothing."""
+    return all(conventions - _NO_DECISION for conventions in shown.values())
 
 
 def plain_values(frame: Any, spec: Spec) -> pl.DataFrame:

@@ -40,19 +40,20 @@ class Changing(Opened):
         the spec's levels. The grades in the column `known` become answers, given `by` a grader.
 
         An SSVC decision table brings its own spec, and its outcomes become answers; with `grid`,
-        they are left out.
+        they are left out. The cells of a matrix become answers too.
         """
         from monograde.project import starting
-        from monograde.project.inputs import as_edition, as_spec, is_decision_table, read_decisions
+        from monograde.project.inputs import as_spec, is_decision_table, read_decisions, with_grades
 
         if os.path.lexists(path):
             raise already_there(Path(path))
+        outcomes: Any
         if is_decision_table(table):
             edition, outcomes = read_decisions(table, spec, known, afresh=grid)
         elif grid and table is not None:
             raise ProjectError("A grid is made from a spec or a decision table, not from rows.")
         else:
-            edition, outcomes = as_edition(table, as_spec(spec), known), None
+            edition, outcomes = with_grades(table, as_spec(spec), known)
         starting.start(
             Path(path),
             edition,

@@ -11,7 +11,7 @@ from monograde.handover.export import free_names
 from monograde.project.edition import Edition
 from monograde.project.team.sheets import FIELDS
 from monograde.project.team.tickets import parts_of
-from monograde.tables import match_key, read_table
+from monograde.tables import TableFile, match_key
 from monograde.tables.names import spelling
 
 SUFFIXES = (".xlsx", ".xls", ".ods", ".csv", ".tsv")  # of the files in a folder that are read
@@ -49,7 +49,8 @@ def sheets_in(path: Path) -> list[Path]:
 def read_sheet(path: Path, now: int, edition_at: Callable[[int], Edition]) -> Filled:
     """`now` is the project's revision, and `edition_at` gives the table and spec at any."""
     try:
-        sheet = read_table(path)
+        wanted = dict.fromkeys(["id", edition_at(now).spec.id or "id", "grade", "ticket"])
+        sheet, _ = TableFile(path, wanted=list(wanted)).whole()
     except AmbiguousFileError as error:  # its own remedy is a spec, which a sheet does not have
         raise ProjectError(
             f"{path} can be read in several ways (its {error.setting} is unclear), so nothing was "

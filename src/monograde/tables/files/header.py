@@ -12,8 +12,6 @@ from monograde.tables.cells import BLANK_WORDS, choice_error
 from monograde.tables.files.source import Guide, empty
 from monograde.tables.names import listed, match_key, quoted, refuse_patterns
 
-HEAD_ROWS = 100
-
 _FIGURE = re.compile(r"[^\w]*[0-9][-+0-9.,:/'’ \xa0eET]*[^\w]*")  # a number or a date
 _DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}([/.])[0-9]{1,2}\1[0-9]{4}")
 
@@ -22,7 +20,7 @@ Head = dict[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Placement:
+class Layout:
     """Where a table lies in its file."""
 
     header: int | None  # the number of the header's row
@@ -30,14 +28,14 @@ class Placement:
     names: dict[int, str]  # by position; a column with no name and no values is left out
 
 
-def find_layout(head: Head, guide: Guide, place: str) -> Placement:
+def find_layout(head: Head, guide: Guide, place: str) -> Layout:
     """Skip titles, and name the columns from the header, from `[file]`, or by number."""
     if not head:
         raise empty(place)
     declared, names = guide.settings.header_row, guide.settings.names
     named = row_with_names(head, guide.wanted or names or ())
     if named and names and [cell.strip() for cell in head[named]] in ([*names[1:]], [*names[:-1]]):
-        return Placement(named, named + 1, dict(enumerate(names)))  # The header lacks one name.
+        return Layout(named, named + 1, dict(enumerate(names)))  # The header lacks one name.
     # The settings do not hold for a file that has all the names elsewhere, such as an export.
     if named and guide.wanted and _has_names(head[named], guide):
         as_declared = _has_names(head.get(declared or 0, []), guide)
@@ -95,7 +93,7 @@ def _continues(head: Head, named: int, guide: Guide) -> bool:
 
 def _layout(
     head: Head, header: int | None, given: Sequence[str] | None, guide: Guide, place: str
-) -> Placement:
+) -> Layout:
     start = header + 1 if header else _first_case(head)
     rows = [cells for number, cells in head.items() if number >= start]
     titles = head[header] if header else [""] * len(head[_first_full_row(head)])
@@ -108,10 +106,10 @@ def _layout(
                 remedy="List one for each column as `names` under [file].",
                 setting="names",
             )
-        return Placement(header, start, dict(zip(places, given, strict=True)))
+        return Layout(header, start, dict(zip(places, given, strict=True)))
     names = {j: titles[j].strip() or f"column_{n}" for n, j in enumerate(sorted(used), start=1)}
     refuse_patterns(names.values(), place)
-    return Placement(header, start, _without_repeats(names, guide, place))
+    return Layout(header, start, _without_repeats(names, guide, place))
 
 
 def _without_repeats(names: dict[int, str], guide: Guide, place: str) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""What calamine does not tell of a workbook: its cells' number formats, and its size beforehand.
+"""What calamine does not tell of a workbook: its number formats, formulas, and size beforehand.
 
 openpyxl tells the formats of xlsx too, but takes over twice as long as this and calamine together.
 """
@@ -24,20 +24,26 @@ Range = tuple[tuple[int, int], tuple[int, int]]  # the first and the last (row, 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
-# The codes that a workbook need not spell out (ECMA-376, part 1, section 18.8.30). Those that
-# depend on the reader's country, such as the short date, are left out.
+# The codes that a workbook need not spell out (ECMA-376, part 1, section 18.8.30). Of those that
+# depend on the reader's country, the dates are left out, and money is in dollars unless spelt out.
 _BUILT_IN = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 15: "d-mmm-yy"}
 _BUILT_IN |= {17: "mmm-yy", 18: "h:mm AM/PM", 20: "h:mm", 21: "h:mm:ss", 45: "mm:ss"}
 _BUILT_IN |= {37: "#,##0", 38: "#,##0", 39: "#,##0.00", 40: "#,##0.00", 46: "[h]:mm:ss"}
+_BUILT_IN |= dict.fromkeys([5, 6, 42], '"$"#,##0') | dict.fromkeys([7, 8, 44], '"$"#,##0.00')
 
 
 class Markup:
-    """One sheet's `codes` by column and row, "" for none; and for ods, its `merged` ranges."""
+    """One sheet's `codes` by column and row, "" for none; and for ods, its `merged` ranges.
+
+    `formulas` has their rows by column, if the program that saved them asked for their calculation.
+    Such a program stores 0, or nothing, unless it was given the results.
+    """
 
     def __init__(self, place: str, is_ods: bool = False) -> None:
         self.place, self.is_ods, self.height, self.width = place, is_ods, 0, 0
         self.merged: list[Range] = []
         self.codes: dict[int, list[str]] = defaultdict(list)
+        self.formulas: dict[int, list[int]] = defaultdict(list)
 
     def add(self, row: int, column: int, code: str) -> None:
         """Note a filled cell. Calamine holds a sheet as a full rectangle, which has a limit."""
@@ -81,15 +87,20 @@ def _of_xlsx(archive: zipfile.ZipFile, place: str) -> Iterator[tuple[str, Markup
     styles = find("styles.xml", "{*}cellXfs/*")
     codes = {str(n): known.get(int(style.get("numFmtId", 0)), "") for n, style in enumerate(styles)}
     links = {link.get("Id"): link.get("Target") for link in find("_rels/workbook.xml.rels", "*")}
+    pending = any(
+        c.get("fullCalcOnLoad") in ("1", "true") for c in find("workbook.xml", "{*}calcPr")
+    )
     for sheet in find("workbook.xml", "{*}sheets/*"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
         markup = Markup(place)
         if part := parts.get(posixpath.join("/xl", links.get(link) or "").lower()):
-            _read_xlsx_sheet(archive.open(part), codes, markup)
+            _read_xlsx_sheet(archive.open(part), codes, markup, pending)
         yield sheet.attrib["name"], markup
 
 
-def _read_xlsx_sheet(xml: IO[bytes], codes: Mapping[str, str], markup: Markup) -> None:
+def _read_xlsx_sheet(
+    xml: IO[bytes], codes: Mapping[str, str], markup: Markup, pending: bool
+) -> None:
     """A row or a cell that does not give its place (`r`) follows the one before it."""
     from xlsxwriter.utility import xl_cell_to_rowcol
 
@@ -105,6 +116,8 @@ def _read_xlsx_sheet(xml: IO[bytes], codes: Mapping[str, str], markup: Markup) -
             column = column_of(place.rstrip("0123456789")) if place else column + 1
         elif tag in ("v", "is"):  # a value, or a text
             markup.add(row, column, codes.get(style, ""))
+        elif tag == "f" and pending:
+            markup.formulas[column].append(row)
         elif tag == "row":
             row, column = int(attributes.get("r", row + 2)) - 1, -1
 
@@ -120,7 +133,8 @@ def _of_xls(path: Path) -> Iterator[tuple[str, Markup]]:
         book = xlrd.open_workbook(path, io.StringIO(), formatting_info=True, ragged_rows=True)
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         raise ValueError(error) from None
-    known = _BUILT_IN | {key: own.format_str for key, own in book.format_map.items() if key >= 50}
+    spelt = {key: own.format_str or "" for key, own in book.format_map.items()}
+    known = {key: code for key, code in spelt.items() if key >= 50 or key in _BUILT_IN}
     for sheet in book.sheets():
         markup = Markup(path.name)
         for i, row in enumerate(sheet.get_rows()):

@@ -1,15 +1,18 @@
-"""What every form of file offers to `reading`."""
+"""What every form of file offers to `reader`."""
 
 import gzip
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
 from monograde.errors import TableError
+from monograde.tables.column import Column
 from monograde.tables.look import Look
+from monograde.tables.names import match_key
 from monograde.tables.settings import FileSettings
 
 BATCH_CELLS = 2_000_000
@@ -19,10 +22,22 @@ BATCH_CELLS = 2_000_000
 class Guide:
     """What is known about a file before it is opened."""
 
-    wanted: tuple[str, ...] = ()  # the names of the columns that it should have
-    settings: FileSettings = field(default_factory=FileSettings)
-    levels: frozenset[str] = frozenset()  # the `match_key` of each level of those columns
-    new_rows: bool = False  # whether the settings were written for some other file
+    settings: FileSettings
+    wanted: tuple[str, ...]  # the names of the columns that it should have
+    columns: Mapping[str, Column]  # those of them that are ordered
+    id: str | None
+    known: str | None  # the column of grades
+    new_rows: bool  # whether the settings were written for some other file
+
+    @property
+    def head_rows(self) -> int:
+        """How many filled rows are searched for the header."""
+        return 100 + (self.settings.header_row or 0)
+
+    @cached_property
+    def levels(self) -> set[str]:
+        """The `match_key` of each level of the columns."""
+        return {match_key(level) for column in self.columns.values() for level in column.levels}
 
 
 @dataclass(frozen=True)
@@ -32,18 +47,28 @@ class Batch:
     frame: pl.DataFrame
     lines: pl.Series
 
+    @classmethod
+    def joined(cls, parts: Sequence["Batch"]) -> "Batch":
+        return cls(pl.concat(p.frame for p in parts), pl.concat(p.lines for p in parts))
+
+    def __getitem__(self, rows: slice | pl.Series) -> "Batch":
+        """A slice of the rows, or those at which a mask holds."""
+        if isinstance(rows, slice):
+            return Batch(self.frame[rows], self.lines[rows])
+        return self if rows.all() else Batch(self.frame.filter(rows), self.lines.filter(rows))
+
 
 @dataclass(frozen=True)
 class Source:
-    """An open table. `batches` can be called more than once."""
+    """An open table. `batches` can be called more than once, and they may have any size."""
 
     batches: Callable[[], Iterator[Batch]]
-    count_rows: Callable[[int], int]  # quick, and sure only about passing the given limit
     width: int
     place: str  # what comes before a number to name a row: "loans.csv, line"
-    headless: bool = False  # whether the columns' names were made up
     look: Look = field(default_factory=Look)  # what the form itself tells
+    headless: bool = False
     headings: tuple[int, ...] = ()  # the rows that are one cell, merged across the table
+    grades: str | None = None  # the column into which a matrix's cells went
 
 
 def unpacked(path: Path) -> io.BufferedReader | gzip.GzipFile:

@@ -12,8 +12,8 @@ import polars as pl
 
 from monograde.errors import TableError
 from monograde.tables.cells import first_true
+from monograde.tables.files.extra_rows import skipped
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
-from monograde.tables.files.strays import without_skipped
 from monograde.tables.names import quoted, refuse_patterns
 
 _BATCHES_PER_READ = 5  # A read unpacks whole row groups, which often have a million rows.
@@ -64,17 +64,15 @@ def _open(table: pl.LazyFrame, path: Path, guide: Guide, form: str) -> Source:
     refuse_patterns(schema, path.name)
 
     def batches() -> Iterator[Batch]:
-        step, line = rows_per_batch(len(schema)), 1
-        for start in range(0, rows, step * _BATCHES_PER_READ):
+        step = rows_per_batch(len(schema)) * _BATCHES_PER_READ
+        for start in range(0, rows, step):
             with _refusing_damage(path, form):
-                part = table.slice(start, step * _BATCHES_PER_READ).collect()
-            _refuse_endless_dates(part, path, line)
-            for frame in part.iter_slices(step):
-                batch = Batch(frame, pl.int_range(line, line + frame.height, eager=True))
-                yield without_skipped(batch, guide.settings.skip_rows)
-                line += frame.height
+                part = table.slice(start, step).collect()
+            _refuse_endless_dates(part, path, start + 1)
+            batch = Batch(part, pl.int_range(start + 1, start + 1 + part.height, eager=True))
+            yield batch[~skipped(part, guide.settings.skip_rows)]
 
-    return Source(batches, lambda _: rows, len(schema), f"{path.name}, row")
+    return Source(batches, len(schema), f"{path.name}, row")
 
 
 def _refuse_endless_dates(frame: pl.DataFrame, path: Path, line: int) -> None:

@@ -10,10 +10,10 @@ from pathlib import Path
 import polars as pl
 
 from monograde.errors import TableError
+from monograde.tables.files.apostrophes import guard
 from monograde.tables.files.drafts import atomic_write
-from monograde.tables.files.formulas import guard
 from monograde.tables.files.sheet_writer import Finish, write_sheet
-from monograde.tables.files.typed import write_parquet
+from monograde.tables.files.typed_files import write_parquet
 from monograde.tables.formats import number_format
 from monograde.tables.frames import flattened
 from monograde.tables.look import Look

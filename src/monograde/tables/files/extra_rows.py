@@ -6,14 +6,15 @@ not by its number, since a spec is used again for next month's file.
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
 from monograde.errors import TableError
 from monograde.tables.cells import BLANK_WORDS, choice_error, without_blanks
-from monograde.tables.files.source import Batch, Source
+from monograde.tables.column import Column
+from monograde.tables.files.source import Batch, Source, rows_per_batch
 from monograde.tables.frames import as_text, find_column
 from monograde.tables.names import listed, match_key, quoted
 from monograde.tables.numbers import read_numbers
@@ -41,33 +42,48 @@ _MOST_SUBTOTALS = 2_000
 _ADDED_UP_BY_HAND = 20_000  # rows; a longer table comes from a program
 
 
-def without_skipped(batch: Batch, skip_rows: Sequence[str] | None) -> Batch:
-    """The rows that `skip_rows` does not name, by their first cell or by all their cells."""
+def skipped(frame: pl.DataFrame, skip_rows: Sequence[str] | None) -> pl.Series:
+    """Which rows `skip_rows` names, by their first cell or by all their cells."""
     if not skip_rows:
-        return batch
-    kept = ~skipped(batch.frame, skip_rows)
-    return Batch(batch.frame.filter(kept), batch.lines.filter(kept))
-
-
-def skipped(frame: pl.DataFrame, skip_rows: Sequence[str]) -> pl.Series:
-    """Which rows `skip_rows` names."""
+        return pl.repeat(False, frame.height, eager=True)
     keys = [" ".join(text.lower().split()) for text in skip_rows]
     first, whole = (text.str.to_lowercase().is_in(keys) for text in _texts(frame))
     return (first | whole).fill_null(False)
 
 
-def refuse_strays(table: Batch, source: Source, spec: Spec) -> None:
-    """Refuse all the rows that are no cases at once."""
-    found = dict.fromkeys(table.lines.is_in(source.headings).arg_true(), "is a heading")
-    found |= {0: "gives the units"} if _begins_with_units(table.frame, spec) else {}
+def only_cases(batches: Iterable[Batch], source: Source, spec: Spec) -> Iterator[Batch]:
+    """Pass the batches on, but refuse the rows that are no cases: all at once, in a short table.
+
+    The last rows are held back until the table ends, since that is where notes and sums stand.
+    """
+    held: list[Batch] = []
+    passed, kept_back = False, min(_ADDED_UP_BY_HAND, rows_per_batch(source.width))
+    for batch in batches:
+        held.append(batch)
+        while sum(later.frame.height for later in held[1:]) >= kept_back:
+            _refuse(held[0], _headings(held[0], source, spec, not passed), source, spec)
+            passed = True
+            yield held.pop(0)
+    rows = Batch.joined(held)
+    found = _headings(rows, source, spec, not passed)
     if source.look.sheet:
-        found |= dict.fromkeys(_second_table(table, spec), "stands apart, under the table")
-    found |= dict.fromkeys(_notes(table, spec), "is a note under the table")
-    found |= dict.fromkeys(_summaries(table.frame, spec, set(found)), "sums up other rows")
-    if found and len(found) < table.frame.height:
-        rows = sorted(found)
-        place = f"{source.place} {table.lines[rows[0]]}"
-        raise stray_error(table.frame, rows, found[rows[0]], place, spec.file.skip_rows)
+        found |= dict.fromkeys(_second_table(rows, spec), "stands apart, under the table")
+    found |= dict.fromkeys(_notes(rows, spec), "is a note under the table")
+    found |= dict.fromkeys(_summaries(rows.frame, spec, set(found), passed), "sums up other rows")
+    _refuse(rows, found, source, spec)
+    yield from held
+
+
+def _headings(rows: Batch, source: Source, spec: Spec, is_first: bool) -> dict[int, str]:
+    found = dict.fromkeys(rows.lines.is_in(source.headings).arg_true(), "is a heading")
+    return found | {0: "gives the units"} if is_first and _has_units(rows.frame, spec) else found
+
+
+def _refuse(rows: Batch, found: dict[int, str], source: Source, spec: Spec) -> None:
+    if found and len(found) < rows.frame.height:
+        first, *_ = numbers = sorted(found)
+        place = f"{source.place} {rows.lines[first]}"
+        raise extra_rows_error(rows.frame, numbers, found[first], place, spec.file.skip_rows)
 
 
 def row_texts(frame: pl.DataFrame, rows: list[int]) -> list[str]:
@@ -81,7 +97,7 @@ def row_texts(frame: pl.DataFrame, rows: list[int]) -> list[str]:
     return [first[row] if is_telling(first[row]) else whole[row] for row in rows]
 
 
-def stray_error(
+def extra_rows_error(
     frame: pl.DataFrame, rows: list[int], problem: str, place: str, earlier: Sequence[str] | None
 ) -> TableError:
     """The error that offers to leave `rows` out. `problem` is that of the first."""
@@ -107,7 +123,7 @@ def _texts(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _begins_with_units(frame: pl.DataFrame, spec: Spec) -> bool:
+def _has_units(frame: pl.DataFrame, spec: Spec) -> bool:
     """Whether the first row has only units such as "(kg)", "$" or "-", and only above figures."""
     head = pl.DataFrame([as_text(cells).str.strip_chars() for cells in frame.head(3)])
     filled = [cells for cells in head if cells[0]]
@@ -123,7 +139,7 @@ def _begins_with_units(frame: pl.DataFrame, spec: Spec) -> bool:
 
 
 def _notes(table: Batch, spec: Spec) -> range:
-    """The last rows, if they hold no ordered value and stand apart or read like a note."""
+    """The last rows, if they stand apart or read like a note, and none of them could be a case."""
     frame, steps = table.frame, table.lines.diff()
     ordered = {find_column(frame, name): column for name, column in spec.columns.items()}
     start, usual_step = frame.height, steps.min()
@@ -132,16 +148,30 @@ def _notes(table: Batch, spec: Spec) -> range:
             n: c for n, c in frame.row(row, named=True).items() if str(c or "").strip() or c == 0
         }
         name, text = next(((name, str(cell)) for name, cell in cells.items()), ("", ""))
-        wordy = frame.width > 2 and len(cells) == 1 and _NOTE.match(text)
         if len(cells) == 1 and name == frame.columns[0] and name in ordered:
-            values = map(match_key, [*ordered[name].levels, *ordered[name].missing])
-            if not _NOTE.match(text) or match_key(text) in values:
-                break
-        elif ordered.keys() & cells or len(cells) > max(2, frame.width // 2):
+            is_note = bool(_NOTE.match(text)) and not _is_declared(text, ordered[name])
+        else:
+            is_note = not ordered.keys() & cells and len(cells) <= max(2, frame.width // 2)
+        is_labelled = any(  # by a word where the table has numbers, as in "MIN 1"
+            _is_label(cells.get(n), column) and not _is_label(frame[n][0], column)
+            for n, column in ordered.items()
+        )
+        if not (is_note or is_labelled):
             break
+        wordy = frame.width > 2 and len(cells) == 1 and _NOTE.match(text)
         if (steps[row] > usual_step and _LETTER.search(text)) or wordy:
             start = row
     return range(start, frame.height)
+
+
+def _is_label(cell: object, column: Column) -> bool:
+    is_word = isinstance(cell, str) and _LETTER.search(cell) and not re.search("[0-9]", cell)
+    return bool(is_word) and column.kind in ("up", "down") and not _is_declared(cell, column)
+
+
+def _is_declared(cell: object, column: Column) -> bool:
+    words = [*column.levels, *column.missing, *dict(column.codes), *BLANK_WORDS, "true", "false"]
+    return match_key(cell) in map(match_key, words)
 
 
 def _second_table(table: Batch, spec: Spec) -> range:
@@ -155,16 +185,19 @@ def _second_table(table: Batch, spec: Spec) -> range:
     return range(gaps[0] if is_title else frame.height, frame.height)
 
 
-def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
-    """The rows that are called a sum or the like and are one, and a nameless last row of sums."""
+def _summaries(frame: pl.DataFrame, spec: Spec, extra: set[int], is_part: bool) -> list[int]:
+    """The rows that are called a sum or the like and are one, and a nameless last row of sums.
+
+    If the frame `is_part` of a longer table, it holds the last rows of that.
+    """
     ordered = {find_column(frame, name): column for name, column in spec.columns.items()}
     levelled = [name for name, column in ordered.items() if column.levels]
     labels = [cells for cells in frame.select(pl.col(pl.String)) if cells.name not in levelled]
-    end = frame.height - len(strays & set(range(frame.height - _LAST_ROWS, frame.height)))
+    end = frame.height - len(extra & set(range(frame.height - _LAST_ROWS, frame.height)))
     called = {row: summary for cells in labels for row, summary in _called(cells, end).items()}
     last = max(set(range(max(end - _LAST_ROWS, 0), end)) - called.keys(), default=0)
     nameless = any(
-        cells.null_count() <= len(strays) + len(called) + 1 and cells[last] is None
+        cells.null_count() <= len(extra) + len(called) + 1 and cells[last] is None
         for cells in labels
         if cells.name not in ordered
     )
@@ -176,9 +209,9 @@ def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
     for way in ("first", "second") if readings else ():
         numbers = np.column_stack([getattr(r, way).cast(pl.Float64).to_numpy() for r in readings])
         cases = numbers.copy()
-        cases[[*strays, *called]] = np.nan
+        cases[[*extra, *called]] = np.nan
         above = cases[:last]
-        if _is_summary(numbers[last], above, np.nansum):
+        if _is_summary(numbers[last], above, np.nansum, is_part):
             large = np.abs(numbers[last]) > 2 * np.abs(np.nan_to_num(above)).max(axis=0)
             unlikely = large.any() or np.nansum(np.abs(numbers[last])) >= 10  # as a coincidence
             if (nameless and unlikely) or (last >= 5 and large.sum() >= 2):
@@ -186,7 +219,9 @@ def _summaries(frame: pl.DataFrame, spec: Spec, strays: set[int]) -> list[int]:
                 cases[last] = np.nan
         for before, row in zip([-1, *sorted(called)], sorted(called), strict=False):
             since = cases[before + 1 : row]
-            if any(_is_summary(numbers[row], rows, called[row]) for rows in (since, cases)):
+            if any(
+                _is_summary(numbers[row], rows, called[row], is_part) for rows in (since, cases)
+            ):
                 found.add(row)
     return sorted(found)
 
@@ -202,13 +237,24 @@ def _called(cells: pl.Series, end: int) -> dict[int, Summary]:
     return found
 
 
-def _is_summary(row: np.ndarray, others: np.ndarray, summary: Summary) -> bool:
-    """Whether most of the row's numbers are, but for rounding, the `summary` of those of others."""
+def _is_summary(row: np.ndarray, others: np.ndarray, summary: Summary, is_part: bool) -> bool:
+    """Whether most of the row's numbers are, but for rounding, the `summary` of those of others.
+
+    Where those are only a part of the table, its sums and extremes may lie beyond theirs.
+    """
     usable = ~np.isnan(row) & ((~np.isnan(others)).sum(axis=0) >= 2)
     if not usable.any() or not row[usable].any():
         return False
-    fits = np.isclose(row[usable], summary(others[:, usable], axis=0), rtol=0.02)
+    own, theirs = row[usable], summary(others[:, usable], axis=0)
+    fits = np.isclose(own, theirs, rtol=0.1 if is_part else 0.02)
+    if is_part:
+        beyond = {
+            np.nansum: abs(own) > abs(theirs),
+            np.nanmax: own > theirs,
+            np.nanmin: own < theirs,
+        }
+        fits |= beyond.get(summary, False)
     if summary is np.nansum and fits.any():  # Percents and prices are averaged beside the sums.
-        fits |= np.isclose(row[usable], np.nanmean(others[:, usable], axis=0), rtol=0.1)
+        fits |= np.isclose(own, np.nanmean(others[:, usable], axis=0), rtol=0.1)
     share = fits.mean()
     return bool(share >= 0.5 if summary is np.nansum else share > 0.5)

@@ -3,7 +3,7 @@
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,12 +14,12 @@ import polars as pl
 
 from monograde.errors import MonogradeError, TableError
 from monograde.tables.cells import choice_error
-from monograde.tables.files.header import HEAD_ROWS, Head, count_names, find_layout
+from monograde.tables.files.extra_rows import skipped
+from monograde.tables.files.header import Head, count_names, find_layout
 from monograde.tables.files.markup import read_markup
+from monograde.tables.files.matrix import find_matrix
 from monograde.tables.files.sheet import Sheet, rows_of
-from monograde.tables.files.sheet_columns import typed_columns
-from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
-from monograde.tables.files.strays import without_skipped
+from monograde.tables.files.source import Batch, Guide, Source
 from monograde.tables.names import listed, match_key, quoted, spelling
 
 _DAMAGE = (
@@ -54,27 +54,26 @@ def open_workbook(path: Path, guide: Guide) -> Source:
     place, sheet = f"{path.name}, sheet {quoted(name)}", Sheet(chosen, markups[name])
     del chosen, markups
     sheet.fill_down()
-    layout = find_layout(_head(zip(*sheet.values, strict=True), guide), guide, place)
+    head = _head(zip(*sheet.values, strict=True), guide)
+    if matrix := find_matrix(head, guide, f"{place}, row"):
+        return matrix
+    layout = find_layout(head, guide, place)
     headings = sheet.fill_across(layout.start - 1)
-    frame, look = typed_columns(sheet, layout, guide)
-    filled = pl.select(pl.any_horizontal(_filled(cells) for cells in frame)).to_series()
-    table = Batch(frame.filter(filled), filled.arg_true() + layout.start)
-    table = without_skipped(table, guide.settings.skip_rows)
-
-    def batches() -> Iterator[Batch]:
-        step = rows_per_batch(frame.width)
-        for start in range(0, table.frame.height, step):
-            yield Batch(table.frame.slice(start, step), table.lines.slice(start, step))
-
-    return Source(
-        batches=batches,
-        count_rows=lambda _: table.frame.height,
-        width=frame.width,
-        place=f"{place}, row",
-        headless=layout.header is None and not guide.settings.names,
-        look=replace(look, sheet=name, sheets=sheets),
-        headings=headings,
-    )
+    frame, look = sheet.typed_columns(layout, guide)
+    table = Batch(frame, pl.int_range(layout.start, layout.start + frame.height, eager=True))
+    table = table[~skipped(frame, guide.settings.skip_rows)]
+    used = [*guide.wanted, *filter(None, [guide.id, guide.known])]
+    for j, column in layout.names.items():
+        lines = table.lines.filter(table.lines.is_in(sheet.uncalculated.get(j, [])))
+        if len(lines) and count_names([column], used):
+            raise TableError(
+                "the formula has never been calculated, so the file does not hold its result.",
+                place=f"{place}, row {lines[0]}, column {quoted(column)}",
+                remedy="Open the workbook in a spreadsheet program, recalculate all, and save it.",
+            )
+    table = table[pl.select(pl.any_horizontal(map(_filled, table.frame))).to_series()]
+    look, headless = replace(look, sheet=name, sheets=sheets), layout.header is None
+    return Source(lambda: iter([table]), frame.width, f"{place}, row", look, headless, headings)
 
 
 def _choose_sheet(
@@ -105,12 +104,11 @@ def _choose_sheet(
 
 def _head(rows: Iterable[Sequence[Any]], guide: Guide) -> Head:
     """A sheet's first rows as text."""
-    count = HEAD_ROWS + (guide.settings.header_row or 0)
     head: Head = {}
-    for number, row in enumerate(islice(rows, 10 * count), start=1):
+    for number, row in enumerate(islice(rows, 10 * guide.head_rows), start=1):
         if any(texts := ["" if cell is None else spelling(cell) for cell in row]):
             head[number] = texts
-        if len(head) == count:
+        if len(head) == guide.head_rows:
             break
     return head
 
