@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import jsonschema
@@ -14,11 +16,12 @@ from tests.project.small import start
 
 PUBLISHED = Path(os.environ.get("MONOGRADE_DATA", "nowhere")).parent / "ssvc"
 SCHEMA = PUBLISHED / "DecisionTable_2_0_0.schema.json"
-HEAT, WIND, ACT = "test:H:1.0.0", "test:W:1.0.0", "test:A:1.0.0"
+HEAT, WIND, ACT = (f"x_org.example#fire:{key}:1.0.0" for key in "HWA")
+PRIVATE = "x_invalid.monograde#"
 
 
 def described(key, name, **more):
-    head = {"namespace": "test", "key": key, "version": "1.0.0", "name": name}
+    head = {"namespace": "x_org.example#fire", "key": key, "version": "1.0.0", "name": name}
     return head | {"definition": f"What {name} means", "schemaVersion": "2.0.0"} | more
 
 
@@ -48,11 +51,15 @@ def saved(content, encoding="utf-8"):
     return "in.json"
 
 
-def exported(project):
+def exported(project, load=True):
     project.export("out.json", format="ssvc")
     found = json.loads(Path("out.json").read_text())
     if SCHEMA.exists():
         jsonschema.validate(found, json.loads(SCHEMA.read_text()))
+    if load and find_spec("ssvc"):  # CERT/CC's own package, which needs Python 3.12
+        from ssvc.decision_tables.base import DecisionTable
+
+        DecisionTable.model_validate(found)  # It remembers each id, for as long as the tests run.
     return found
 
 
@@ -69,7 +76,9 @@ def test_a_table_comes_back_equal(encoding):
 def test_published_tables_come_back_equal_and_valid(name):
     source = PUBLISHED / f"{name}.json"
     assert Project.check(source).clashes == 0
-    assert exported(Project.init("p.monograde", source)) == json.loads(source.read_text())
+    # CERT/CC's package refuses an older copy of its own tables, whose definitions it has reworded.
+    found = exported(Project.init("p.monograde", source), load=False)
+    assert found == json.loads(source.read_text())
 
 
 def test_a_fresh_grid_shows_definitions_and_leaves_only_when_finished():
@@ -102,9 +111,10 @@ def test_a_cell_given_twice_clashes_and_missing_ones_are_filled_in():
     content["mapping"].append(content["mapping"][-1] | {ACT: "L"})
     assert Project.check(saved(content)).clashes == 1
     content = document()
-    content["mapping"].append(content["mapping"].pop(0))
-    short = content | {"mapping": content["mapping"][:-1]}
-    assert exported(Project.init("p.monograde", saved(short))) == content
+    short = content | {"mapping": content["mapping"][1:]}
+    found = exported(Project.init("p.monograde", saved(short)))
+    # The lowest cell cannot come last: the lines tell CERT/CC's package the order of the levels.
+    assert found == content | {"mapping": [content["mapping"][n] for n in (0, 2, 1, 3, 4, 5)]}
 
 
 def test_definitions_and_keys_survive_renames_and_a_new_level():
@@ -112,7 +122,11 @@ def test_definitions_and_keys_survive_renames_and_a_new_level():
     project.update(rename_grades={"Run": "Flee"}, rename_columns={"Wind": "Air"})
     expected["decision_points"][WIND]["name"] = "Air"
     expected["decision_points"][ACT]["values"][2]["name"] = "Flee"
-    assert exported(Project("p.monograde")) == expected
+    renamed = exported(Project("p.monograde"))
+    heat, air, act = renamed["decision_points"]
+    assert heat == HEAT and all(id.startswith(PRIVATE) for id in (air, act, renamed["namespace"]))
+    as_before = re.sub(PRIVATE + r"\w+", expected["namespace"], json.dumps(renamed))
+    assert json.loads(as_before) == expected
     assert project.definitions()["grades"]["Flee"] == "Is Run"
 
     entries = project.spec.to_dict()
@@ -122,8 +136,48 @@ def test_definitions_and_keys_survive_renames_and_a_new_level():
     while questions := project.next()["questions"]:
         project.answer(questions[0]["id"], "Flee")
     found = exported(project)
-    assert list(found["decision_points"]) == [HEAT, "x_invalid.monograde#local:W:1.0.0", ACT]
+    heat, stormy, same_act = found["decision_points"]
+    assert (heat, same_act) == (HEAT, act)
+    assert stormy != air and re.fullmatch(PRIVATE + r"\w+:W:1.0.0", stormy)
     assert len(found["mapping"]) == 9
+
+
+def fire(path, grades=("wait", "leave")):
+    """A finished grid in which only the smoke counts."""
+    columns = {"smoke": ["none", "some", "thick"], "wind": ["calm", "strong"]}
+    spec = Spec.from_dict({"grades": list(grades), "columns": columns})
+    project = Project.init(path, None, spec, strategy="random", name="fire")
+    project.answer(2, grades[0])
+    project.answer(3, grades[1])
+    return project
+
+
+def test_two_tables_share_an_id_only_for_the_same_content():
+    one, other = exported(fire("one")), exported(fire("other", ["stay", "go"]))
+    assert set(one["decision_points"]) - set(other["decision_points"]) == {one["outcome"]}
+    assert one["namespace"] != other["namespace"]
+    assert exported(fire("again")) == exported(Project.init("copy", saved(one))) == one
+
+
+def test_a_column_that_never_changes_the_grade_is_left_out_and_named():
+    found = exported(fire("p"))
+    assert [point["name"] for point in found["decision_points"].values()] == ["smoke", "grade"]
+    lines = [" ".join(line.values()) for line in found["mapping"]]
+    assert lines == ["NONE WAIT", "SOME LEAVE", "THICK LEAVE"]
+    assert "Left out: wind." in run("export p out.json --format ssvc")
+
+
+def test_the_lines_meet_the_levels_in_their_order_after_a_column_is_reversed():
+    project = fire("p")
+    project.update(spec=project.spec.reversed("smoke"))
+    project.answer(2, "leave")
+    project.answer(4, "leave")
+    project.answer(6, "wait")
+    assert [[*line.values()] for line in exported(project)["mapping"]] == [
+        ["THICK", "WAIT"],
+        ["SOME", "LEAVE"],
+        ["NONE", "LEAVE"],
+    ]
 
 
 def test_any_finished_grid_leaves_and_comes_back(tmp_path):

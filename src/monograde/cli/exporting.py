@@ -84,6 +84,11 @@ def _show_written(written: "Written", as_json: bool) -> None:
             safe(f"In {column}, values that the project lacks count as blank ({rows}): {some}."),
             "yellow",
         )
+    if names := ", ".join(written.get("left_out", [])):
+        say(
+            safe(f"SSVC allows no column that never changes the grade. Left out: {names}."),
+            "yellow",
+        )
     if renamed := list(written["renamed"].items()):
         (usual, name), others = renamed[0], ", ".join(usual for usual, _ in renamed[1:])
         also = f" So it is with {others}." if others else ""

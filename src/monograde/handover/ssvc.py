@@ -1,65 +1,96 @@
 """A finished grid as an SSVC decision table, schema version 2.0.0."""
 
+import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import polars as pl
+import numpy as np
 
 from monograde.tables import match_key
 
 # For what no registry knows. Private namespaces are reversed domains, and .invalid is nobody's.
-NAMESPACE = "x_invalid.monograde#local"
+DOMAIN = "x_invalid.monograde"
 SCHEMA, VERSION = "2.0.0", "1.0.0"
 
 Json = dict[str, Any]
 
 
 class Origin(NamedTuple):
-    """The decision point that a column, or the outcome, came from: under today's names."""
+    """The decision point that a column, or the outcome, came from."""
 
     id: str
-    point: Json
-    values: dict[str, Json]  # by the `match_key` of each level
+    point: Json  # as the file had it
+    name: str  # today's
+    values: dict[str, Json]  # under today's names, by the `match_key` of each
+
+
+def deciding(cells: np.ndarray) -> list[int]:
+    """The columns in which a step can change the outcome; the first, if none can.
+
+    `cells` has a row for each cell of a grid: the place of each level, and last the outcome's.
+    CERT/CC's package refuses a table with any other column.
+    """
+    grid = np.empty(cells[:, :-1].max(axis=0) + 1, cells.dtype)
+    grid[tuple(cells[:, :-1].T)] = cells[:, -1]
+    return [j for j in range(grid.ndim) if np.diff(grid, axis=j).any()] or [0]
 
 
 def ssvc_document(
-    cells: pl.DataFrame,
+    cells: np.ndarray,
     levels: Mapping[str, Sequence[str]],
     origins: Mapping[str, Origin],
     head: Json | None,
     name: str,
 ) -> Json:
-    """`cells` has a column for each of `levels`, of which the last is the outcome.
+    """`cells` has the places of the `levels` of each column, of which the last is the outcome.
 
-    What came from a file, its `head` and the `origins` by column, goes back as it came. A decision
-    point whose values have changed is no longer the one that its id names, so it gets another.
+    What came from a file, its `head` and the `origins` by column, goes back as it came. An id
+    stands for one content, so a decision point that has changed gets another, and its table too.
     """
     points: dict[str, Json] = {}
-    mapping = {}
     taken = {origin.point["key"] for origin in origins.values()}
     for column, own in levels.items():
         origin = origins.get(column)
-        values = _values(own, origin.values if origin else {})
-        point = origin.point if origin else _described(_new_key(column, taken), column)
+        known = origin.point if origin else _described(_new_key(column, taken), column)
+        point = known | {"name": origin.name if origin else column}
+        point = _complete(point) | {"values": _values(own, origin.values if origin else {})}
         taken.add(point["key"])
-        keys = [value["key"] for value in values]
-        if origin and keys == [value["key"] for value in point["values"]]:
-            id = origin.id
+        if origin and "namespace" in known and _wording(point) == _wording(known):
+            points[origin.id] = point
         else:
-            if any(other["key"] == point["key"] for other in points.values()):
-                point = point | {"key": _new_key(point["key"], taken)}
-            point = point | {"namespace": NAMESPACE, "version": VERSION}
-            id = f"{NAMESPACE}:{point['key']}:{VERSION}"
-        points[id] = _complete(point) | {"values": values}
-        mapping[id] = cells[column].replace_strict(list(own), keys)
-    head = _complete(head or _described(f"DT_{_new_key(name, ())}", name))
-    return head | {
-        "decision_points": points,
-        "outcome": list(points)[-1],
-        "mapping": pl.DataFrame(mapping).to_dicts(),
-    }
+            point = _private(point)
+            points[f"{point['namespace']}:{point['key']}:{VERSION}"] = point
+    keys = {id: [value["key"] for value in point["values"]] for id, point in points.items()}
+    mapping = [
+        {id: keys[id][place] for id, place in zip(keys, line, strict=True)}
+        for line in _lines(cells)
+    ]
+    table = _complete(head or _described(f"DT_{_new_key(name, ())}", name))
+    table |= {"decision_points": points, "outcome": list(points)[-1], "mapping": mapping}
+    is_same = head and "namespace" in head and set(head["decision_points"]) == set(points)
+    return table if is_same else _private(table)
+
+
+def _lines(cells: np.ndarray) -> list[list[int]]:
+    """Each cell once. CERT/CC's package takes the order of levels from where they first appear."""
+    lines, first = np.unique(cells, axis=0, return_index=True)
+    given = lines[np.argsort(first)]
+    reached = np.maximum.accumulate(given[:, :-1], axis=0)
+    return (lines if (np.diff(reached, axis=0, prepend=-1) > 1).any() else given).tolist()
+
+
+def _wording(point: Json) -> tuple[str, list[tuple[str, str]]]:
+    return point["name"], [(value["key"], value["name"]) for value in point["values"]]
+
+
+def _private(item: Json) -> Json:
+    """Under a namespace that is made from its content, and so is no other's."""
+    content = item | {"namespace": DOMAIN, "version": VERSION}
+    digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return content | {"namespace": f"{DOMAIN}#{digest[:12]}"}
 
 
 def _values(levels: Sequence[str], known: Mapping[str, Json]) -> list[Json]:
@@ -80,9 +111,7 @@ def _defined(item: Json) -> Json:
 
 
 def _complete(item: Json) -> Json:
-    """With all that the schema asks of a table or a decision point."""
-    new = {} if "namespace" in item else {"namespace": NAMESPACE, "version": VERSION}
-    return new | _defined(item) | {"schemaVersion": SCHEMA}
+    return _defined(item) | {"schemaVersion": SCHEMA}
 
 
 def _new_key(name: str, taken: Collection[str]) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 from monograde.errors import ProjectError
 from monograde.figures import counted
 from monograde.handover.export import free_names
-from monograde.handover.ssvc import Origin, ssvc_document
+from monograde.handover.ssvc import Origin, deciding, ssvc_document
 from monograde.models.frozen import SOURCES
 from monograde.project.cache import Cache
 from monograde.tables import match_key, write_table
@@ -89,8 +89,11 @@ def _check_finished(cache: Cache, *, ssvc: bool) -> None:
         )
 
 
-def write(cache: Cache, out: Path, name: str, format: str) -> int:
-    """Fill the draft `out` with SSVC's JSON or with plain rows. Returns how many rows it has."""
+def write(cache: Cache, out: Path, name: str, format: str) -> tuple[int, list[str]]:
+    """Fill the draft `out` with SSVC's JSON or with plain rows.
+
+    Returns how many rows it has, and the columns that SSVC has no place for.
+    """
     if format not in FORMATS:
         raise ProjectError(f"There is no format {format!r}.", remedy=f"Use {' or '.join(FORMATS)}.")
     ssvc = format == "ssvc"
@@ -104,12 +107,18 @@ def write(cache: Cache, out: Path, name: str, format: str) -> int:
     cells = cells.unique(maintain_order=True)
     if not ssvc:
         write_table(cells, out, edition.look)
-        return len(cells)
+        return len(cells), []
     levels = {name: c.chains[0] for name, c in spec.columns.items()} | {grade: spec.grades}
+    places = np.column_stack(
+        [cells[n].cast(pl.Enum(own)).to_physical() for n, own in levels.items()]
+    )
+    places = places.astype(np.int64)
+    kept = [*deciding(places), len(spec.columns)]
+    levels = {name: own for j, (name, own) in enumerate(levels.items()) if j in kept}
     origins |= {grade: outcome} if outcome else {}
-    document = ssvc_document(cells, levels, origins, edition.about.get("ssvc"), name)
+    document = ssvc_document(places[:, kept], levels, origins, edition.about.get("ssvc"), name)
     out.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
-    return len(cells)
+    return len(document["mapping"]), [name for name in spec.columns if name not in levels]
 
 
 def _origins(cache: Cache) -> tuple[dict[str, Origin], Origin | None]:
@@ -130,7 +139,7 @@ def _origins(cache: Cache) -> tuple[dict[str, Origin], Origin | None]:
             now = renames.grade(level) if is_outcome else level
             values[match_key(now)] = value if now == level else value | {"name": now}
         if is_outcome:
-            outcome = Origin(id, point, values)
+            outcome = Origin(id, point, point["name"], values)
         elif column := today.get(match_key(now := renames.column(name))):
-            origins[column] = Origin(id, point if now == name else point | {"name": now}, values)
+            origins[column] = Origin(id, point, point["name"] if now == name else now, values)
     return origins, outcome

@@ -3,7 +3,7 @@
 Cases go by their ids and grades by their names. A range of grades reads "low..high".
 """
 
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from monograde.learning.suspects import Suspect
 from monograde.project.habits import Grader
@@ -230,3 +230,4 @@ class Written(TypedDict):
     clashing: int  # rows whose `grade` is an answer in a clash
     blank_rows: int  # rows with a blank in an ordered column
     unseen: dict[str, dict[str, int]]  # rows, by unordered column and value that the table lacks
+    left_out: NotRequired[list[str]]  # of a decision table: columns that never change the grade

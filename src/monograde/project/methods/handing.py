@@ -105,8 +105,8 @@ class Handing(Opened):
             if format is None:
                 write_table(graded, draft, look=now.edition.look)
             else:
-                rows = decisions.write(now, draft, self.name, format)
-                written |= {"rows": rows, "renamed": {}}
+                rows, left_out = decisions.write(now, draft, self.name, format)
+                written |= {"rows": rows, "renamed": {}, "left_out": left_out}
         return written | {"out": str(out)}
 
     def apply(
