@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.learning import runs
 from benchmarks.learning.problems import KINDS
+from benchmarks.learning.reasons import smallest_reason
 from monograde import Learner
 from monograde.learning.log import Answer
 from tests.learning.slow import answer_all, noisy_case
@@ -129,3 +130,30 @@ def test_spot_checks_do_not_wait_while_the_grades_may_be_noisy(seed):
         row = learner.ask()
         learner.tell(row, int(y[row]))
     assert learner.spot_checks.asked >= 4
+
+
+def test_true_reasons_in_a_hierarchy_raise_no_doubt():
+    X, y, k = KINDS["hierarchy"](np.random.default_rng(3))
+    learner, rng = Learner(X, k), np.random.default_rng(0)
+    for row in range(220):
+        raised, capped = (smallest_reason(X, y, row, side, rng) for side in (1, -1))
+        learner.tell(row, y[row], raised_by=raised, capped_by=capped)
+    assert learner.reasons and learner.state.standing.suspects == []
+
+
+def test_a_rule_on_a_doubted_column_leaves_the_doubt():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    y, learner = np.digitize(X @ [-1, 1, 1], [-0.7, 0.7]), Learner(X, 3)
+    learner.replay(Answer(row, y[row], y[row]) for row in range(50))
+    learner.add_rule({0: 0.5}, at_least=2)
+    assert [suspect["column"] for suspect in learner.state.standing.suspects] == ["x0"]
+
+
+def test_a_wrong_rule_is_named_before_the_answers_that_it_contradicts():
+    X = np.array(list(product(range(5), repeat=3)))
+    y, learner = np.digitize(X.sum(axis=1), [5, 8]), Learner(X, 3)
+    learner.replay(Answer(row, y[row], y[row]) for row in range(len(X)))
+    learner.add_rule({0: 2}, at_least=2)
+    assert learner.reconsider() == list(learner.stated_rules)
+    assert learner.advice().message.startswith("A stated rule contradicts several answers")
+    assert not learner.advice().stop

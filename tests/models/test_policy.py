@@ -4,10 +4,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from numba import njit
 from scipy.special import expit, logit
 
 from monograde.models.points import Points
 from monograde.models.policy import fitting
+from monograde.models.policy.lanes import WIDTH, load, store
 from monograde.models.policy.lessons import LAPSE, Lesson, Told
 from monograde.models.policy.likelihood import slip_rate
 from monograde.models.policy.model import PolicyModel
@@ -31,7 +33,8 @@ GRID = np.array(list(product(range(3), repeat=3)), float)
 
 
 def model_of(X, seed=0):
-    return PolicyModel(encode_values(X, np.zeros(X.shape[1], bool)), K, seed)
+    """Its second column is unordered."""
+    return PolicyModel(encode_values(X, np.arange(X.shape[1]) == 1), K, seed)
 
 
 def told(X, y):
@@ -50,12 +53,12 @@ def slow_points(curves, row):
     total = 0.0
     for feature, (knobs, on, flipped, shape) in enumerate(curves.tolist()):
         scale, slope, width, *heights = SHAPES[shape]
-        scales = row[:, feature + flipped * len(curves)]
+        scales = row[:, feature]
         points = slope * scales[int(scale)]
         for height, (middle, wide, high) in zip(heights, knobs[1:].reshape(-1, 3), strict=True):
             rise = (scales[RANK] - middle) / (width * wide + 1e-4)
             points += height * (0.5 + high) * np.clip(rise, -0.5, 0.5)
-        total += on * (knobs[0] / (1 - knobs[0])) ** WEIGHT_SPREAD * points
+        total += on * (-1) ** flipped * (knobs[0] / (1 - knobs[0])) ** WEIGHT_SPREAD * points
     return total
 
 
@@ -67,7 +70,7 @@ def slow_reach(policy, row, sample):
     reach = expit((score - CUT_SCALE * logit(below[1:-1])) / np.exp(head["dials"][NOISE]))
     for rule in sorted(rules[rules["size"] > 0], key=lambda rule: -rule["lifts"]):
         features = rule["feature"][: rule["size"]]
-        ranks = row[RANK, features + curves["flipped"][features] * len(curves)]
+        ranks = np.abs(curves["flipped"][features] - row[RANK, features])
         beyond = ranks - rule["threshold"][: rule["size"]]
         if rule["lifts"] and (beyond >= 0).all():
             reach[: rule["cut"]] = 1
@@ -82,9 +85,9 @@ def test_the_kernels_agree_with_the_definition_of_a_policy():
     model, rows, y = model_of(X), X[:6], [0, 1, 2, 2, 1, 0]
     policies = draw_policies(model.prior, 25, rng)
     chances = chances_of(model, policies, told(rows, y))
-    luck = np.zeros((25, 4), np.float32)
-    reach = vote(policies, model.features, rows, luck, np.arange(25), reversible=True)
-    read = model.features.read(rows, reversible=True)[0]
+    luck = np.zeros((25, len(model.features) + 1), np.float32)
+    reach = vote(policies, model.features, rows, luck, np.arange(25))
+    read = model.features.read(rows)[0]
     assert (policies.rules["size"] > 0).any() and policies.curves["on"].any()
     for one, row in product(range(25), range(6)):
         slow = slow_reach([part[one] for part in policies], read[..., row], model.sample)
@@ -149,11 +152,11 @@ def test_the_sampler_agrees_with_an_enumeration_of_all_gradings(monkeypatch):
 def test_neither_kept_rungs_nor_threads_change_a_fit(monkeypatch):
     X = np.random.default_rng(0).normal(size=(200, 4))
     y, cases = np.digitize(X.sum(axis=1), [0, 2]), encode_values(X, np.zeros(4, bool))
-    stepwise, none = model_of(X), np.zeros(200, int)
+    stepwise, none = PolicyModel(cases, K, 0), np.zeros(200, int)
     for n in (3, 9, 17, 12, 18):
         last = stepwise.fit(Points.of_rows(cases, K, y[:n], y[:n]))
     monkeypatch.setattr("monograde.order.threads.THREADS", 1)
-    at_once = model_of(X).fit(Points.of_rows(cases, K, y[:18], y[:18]))
+    at_once = PolicyModel(cases, K, 0).fit(Points.of_rows(cases, K, y[:18], y[:18]))
     assert (last.reach(X, none, none + 2) == at_once.reach(X, none, none + 2)).all()
 
 
@@ -167,3 +170,14 @@ def test_the_table_says_which_styles_to_expect():
     for expected, ranks in tables.items():
         weights = [style.weight for style in styles_for(ranks)]
         assert list(STYLES)[np.argmax(weights)] == expected and sum(weights) == pytest.approx(1)
+
+
+def test_no_kernel_lets_the_processor_choose_how_to_round():
+    @njit
+    def product_and_sum(numbers):
+        store(numbers, (0,), load(numbers, (0,)) * load(numbers, (0,)) + load(numbers, (WIDTH,)))
+
+    numbers = np.random.default_rng(0).random(2 * WIDTH, np.float32)
+    expected = numbers[:WIDTH] * numbers[:WIDTH] + numbers[WIDTH:]
+    product_and_sum(numbers)
+    assert (numbers[:WIDTH] == expected).all()

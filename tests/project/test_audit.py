@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from benchmarks.datasets import load
 from monograde import MonogradeError, Spec
 from monograde.learning.doubted import suspect_columns
+from monograde.models.slopes import PRIOR, SLIPS, fit_slopes
 from monograde.project.audit import check
 from monograde.tables import encode
 from tests.order.test_relabel import PUBLIC_TABLES
@@ -133,7 +136,7 @@ def test_a_bad_known_column(known, given, cause):
 def test_reversed_and_unfounded_columns_are_told_apart(rows, wrong):
     frame, grades = noisy_table(rows)
     spec = Spec.from_flags(sorted({"a", "b", "c", "idle"} - set(wrong)), wrong, GRADES)
-    found = suspect_columns(encode(frame, spec), np.arange(rows), grades, grades)
+    found = suspect_columns(encode(frame, spec), grades, grades)
     verdicts = {suspect["column"]: suspect["verdict"] for suspect in found}
     assert verdicts == dict.fromkeys(wrong, "reversed") | {"idle": "unfounded"}
 
@@ -144,7 +147,7 @@ def test_no_real_column_of_a_clean_wide_sum_is_called_unfounded():
     frame = pl.DataFrame(X, schema=[*"abcdefgh", "idle"])
     for columns in (list("abcdefgh"), frame.columns):
         cases = encode(frame, Spec.from_flags(columns, [], GRADES))
-        found = suspect_columns(cases, np.arange(10_000), grades, grades)
+        found = suspect_columns(cases, grades, grades)
         assert {suspect["column"] for suspect in found} <= {"idle"}
 
 
@@ -155,6 +158,43 @@ def test_a_single_column_and_a_partial_order_can_be_reversed():
         assert check(frame, spec, "given").suspect_columns == ["a"]
 
 
+def test_a_minor_reversed_column_is_named_in_spite_of_three_slips():
+    named = alarms = 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        X, k = rng.normal(size=(150, 5)) + seed % 2 * rng.normal(size=(150, 1)) / 2, 3 + seed % 3
+        score = X @ np.append(0.4, rng.uniform(0.7, 1.3, 4))
+        grades = np.searchsorted(np.quantile(score, np.arange(1, k) / k), score)
+        grades[:3] = (grades[:3] + rng.integers(1, k, 3)) % k
+        alarms += bool(suspect_columns(encode(X), grades, grades, all_graded=True))
+        found = suspect_columns(encode(X * [-1, 1, 1, 1, 1]), grades, grades, all_graded=True)
+        named += [(s["column"], s["verdict"]) for s in found] == [("x0", "reversed")]
+    assert named >= 54 and alarms <= 1
+
+
+def test_a_column_that_seldom_decides_is_not_called_unfounded():
+    X = np.random.default_rng(0).random((2000, 3))
+    grades = np.where(X[:, 2] < 0.01, 0, np.digitize(X[:, 0] + X[:, 1], [0.7, 1.3]))
+    assert suspect_columns(encode(X), grades, grades) == []
+
+
+def test_the_slopes_are_the_likeliest():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 2))
+    low = np.digitize(X @ [2, -1] + rng.logistic(size=300), [-1, 1.5])
+    high = np.minimum(low + (rng.random(300) < 0.1), 2)
+
+    def loss(point):
+        cuts, score = np.r_[-np.inf, point[2:], np.inf], X @ point[:2]
+        chance = expit(score - cuts[low]) - expit(score - cuts[high + 1])
+        chance = (1 - SLIPS) * chance + SLIPS * (high - low + 1) / 3
+        return np.square(point / PRIOR / [1, 1, 10, 10]).sum() / 2 - np.log(chance).sum()
+
+    fit, slow = fit_slopes(X, low, high), minimize(loss, [0, 0, -1, 1], method="Nelder-Mead")
+    assert fit.slopes == pytest.approx(slow.x[:2], abs=0.02)
+    assert fit.log_chance == pytest.approx(-slow.fun, abs=0.01)
+
+
 def test_a_few_answers_with_a_gross_slip_raise_no_alarm():
     spec = Spec.from_flags(up="a,b,c", grades=GRADES)
     frame, grades = noisy_table(1_000)
@@ -163,7 +203,7 @@ def test_a_few_answers_with_a_gross_slip_raise_no_alarm():
         rows = rng.choice(1_000, size, replace=False)
         given = grades[rows]
         given[:1] = 2 - given[:1]
-        assert suspect_columns(cases, rows, given, given) == []
+        assert suspect_columns(cases.take(rows), given, given) == []
 
 
 @pytest.mark.parametrize("name", PUBLIC_TABLES)

@@ -1,5 +1,6 @@
 """The commands that only look: status and history."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -45,8 +46,7 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
         "Clashes, worst first (`ask --resolve` goes through them):", clashes, found["clashes"]
     )
     wording.show_list(
-        f"Reconsidering {counted(len(found['reconsider']), 'answer')} would mend them all. "
-        "Likeliest slip first:",
+        f"Reconsidering {_by_kind(found['reconsider'])} would mend them all. Likeliest slip first:",
         [wording.entry_line(project, entry) for entry in found["reconsider"][: wording.LISTED]],
         len(found["reconsider"]),
     )
@@ -66,6 +66,11 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
         [f"case {entry['id']}: {entry['note']}" for entry in found["failures"]],
     )
     wording.show_flagged(project, found["flagged"])
+
+
+def _by_kind(entries: "list[Logged]") -> str:
+    kinds = Counter(entry["kind"] for entry in entries)
+    return " and ".join(counted(count, kind) for kind, count in kinds.items())
 
 
 def _spot_checks(found: "Status") -> str:

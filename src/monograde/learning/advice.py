@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.doubted import doubted_columns, names_with
+from monograde.learning.doubted import names_with
 from monograde.learning.forecast import Forecast, forecast
 from monograde.learning.state import State
 
@@ -13,7 +13,6 @@ FEWEST = 35  # answers before the model's own doubt is taken for the whole of it
 WORTHWHILE = 0.01  # in the share of rows that are right, by what the model learns
 WORTHWHILE_IN_ALL = 0.025  # the same, with the twenty rows themselves
 WORTHWHILE_F1 = 0.03  # in the mean over the grades of F1
-DOUBTFUL = 0.25  # a chance that a column is reversed
 
 
 class Advice(NamedTuple):
@@ -32,6 +31,17 @@ class Advice(NamedTuple):
 
 def advise(state: State, grades: tuple[str, ...]) -> Advice:
     """A row answered with one grade counts as right; any other, with its confidence."""
+    advice = _advice(state, grades)
+    if not state.standing.disputed_rules:
+        return advice
+    message = (
+        "A stated rule contradicts several answers, so the grades that it sets may be wrong. "
+        "Withdraw the rule, or change those answers."
+    )
+    return advice._replace(message=message, stop=False)
+
+
+def _advice(state: State, grades: tuple[str, ...]) -> Advice:
     own, clashing = state.standing.own, state.standing.points.in_clash.any()
     obstacle = _obstacle(state, grades)
     if np.count_nonzero(own.low == own.high) == len(state.pool.inverse):
@@ -70,7 +80,7 @@ def _obstacle(state: State, grades: tuple[str, ...]) -> str | None:
     """What speaks against stopping, whatever the forecast."""
     if state.open_by_clashes:
         return "Some rows stay open until the clashes are resolved."
-    if doubted := names_with("reversed", doubted_columns(state, DOUBTFUL)):
+    if doubted := names_with("reversed", state.standing.suspects):
         return f"The direction of {' and '.join(doubted)} is in doubt."
     if unseen := [grades[grade] for grade in _unseen_grades(state)]:
         named = (

@@ -122,7 +122,7 @@ class Findings:
         entries, pairs = self._log.entries, slips.worst_clashes(self.state.standing, limit)
         return [(entries[one], entries[other]) for one, other in pairs.tolist()]
 
-    def reconsider(self) -> list[Answer | Reason]:
+    def reconsider(self) -> list[slips.Statement]:
         """The fewest answers and reasons that account for every clash, likeliest slip first."""
         return self._entries(slips.to_reconsider(self.state.standing))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from monograde.learning.log import Answer, Reason, StatedRule
-from monograde.learning.standing import Standing
+from monograde.learning.standing import OUTVOTED, Standing
 from monograde.models.points import ANSWER, REASON, RULE, Points
 from monograde.order.clashes import clash_pairs, fewest_to_drop
 from monograde.order.dominance import count_below, related
@@ -35,16 +35,20 @@ def clashes_of(standing: Standing, places: list[int], limit: int) -> np.ndarray:
 
 
 def to_reconsider(standing: Standing) -> np.ndarray:
-    """The fewest answers and reasons without which nothing clashes, likeliest slip first."""
+    """The fewest answers and reasons without which nothing clashes, likeliest slip first.
+
+    A stated rule is named in their place, and comes first, if that spares `OUTVOTED` of them.
+    """
     points = standing.points
     among = np.flatnonzero(points.in_clash)
     if len(among) == 0:
         return among
     odds, kind = _odds_of_a_slip(standing, points[among]).sum(axis=0), points.kind[among]
     # Each costs 1. Among sets of one size, reasons go before answers, and then the odds decide.
-    cost = 1 + 1 / (1 + odds) / (len(among) + 1)
+    cost = 1 + 1 / (1 + odds) / (4 * len(among))
     cost[kind == REASON] = 1
-    cost[kind == RULE] = 2 * len(among)
+    cost[kind == RULE] = OUTVOTED - 0.25
+    odds[kind == RULE] = np.inf
     dropped = fewest_to_drop(points.ranks[among], points.low[among], points.high[among], cost)
     return points.entry[among[dropped]][np.argsort(-odds[dropped], kind="stable")]
 

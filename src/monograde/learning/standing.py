@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from monograde.learning.doubted import Suspect, suspect_columns
 from monograde.learning.log import KINDS, Log, Skip
 from monograde.learning.medians import medians
 from monograde.learning.pool import Pool
@@ -16,6 +17,7 @@ from monograde.tables.coding import Cases
 from monograde.tables.corners import as_corners
 
 SKIP = KINDS[Skip]
+OUTVOTED = 3  # clashes, from which on an answer is taken for a slip, and a rule for a mistake
 
 
 class Standing:
@@ -98,6 +100,19 @@ class Standing:
     @cached_property
     def trust(self) -> Trust:
         return assess(self._given, self._ends, self._unseen, self.points)
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        """The doubted columns. Only answers count: a rule or a reason presumes the directions."""
+        answers = self.answers
+        all_graded = len(self.own) == len(self.pool.cases)
+        return suspect_columns(answers.cases, answers.low, answers.high, all_graded)
+
+    @cached_property
+    def disputed_rules(self) -> int:
+        """How many stated rules clash with so many answers that the rule is the likelier fault."""
+        points = self.points
+        return int(((points.kind == RULE) & (points.clash_counts >= OUTVOTED)).sum())
 
     @cached_property
     def model(self) -> FrozenModel:

@@ -9,12 +9,10 @@ import numpy as np
 from monograde.learning.log import Log
 from monograde.learning.pool import Pool, read_only
 from monograde.learning.pool_bounds import PoolBounds, rule_bounds, sound_bounds, tightened
-from monograde.learning.standing import Standing
+from monograde.learning.standing import OUTVOTED, Standing
 from monograde.models.frozen import ANSWERED, ESTIMATED, IMPLIED
 from monograde.models.points import ANSWER, RULE
 from monograde.models.protocol import Posterior
-
-OUTVOTED = 3  # clashes, from which on an answer is taken for a slip when questions are chosen
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,16 +33,8 @@ class Posterior(Protocol):
         lower: np.ndarray,
         upper: np.ndarray,
         adherence: float | None = None,
-        reversible: bool = False,
     ) -> np.ndarray:
-        """The same under each draw from the posterior: (rows, k-1, draws).
-
-        If `reversible`, a draw that takes a column for reversed reads it so, and is not monotone.
-        """
-
-    @property
-    def reversed(self) -> dict[int, float]:
-        """For each ordered column that varies, the chance that it pushes grades the other way."""
+        """The same under each draw from the posterior: (rows, k-1, draws)."""
 
 
 class Model(Protocol):

@@ -1,6 +1,6 @@
 """The questions that a project has now."""
 
-from monograde.learning import slips
+from monograde.learning import StatedRule, slips
 from monograde.project import describing
 from monograde.project.cache import Cache
 from monograde.project.results import Question, Questions
@@ -14,7 +14,8 @@ def questions(cache: Cache, n: int, review: bool) -> Questions:
     left_open = 0 if rows else learner.state.open_by_clashes
     if left_open and not review:
         seen_again = set(learner.state.standing.seen_again.tolist())
-        rows = [slip.row for slip in learner.reconsider() if slip.row not in seen_again]
+        slipped = (slip.row for slip in learner.reconsider() if not isinstance(slip, StatedRule))
+        rows = [row for row in slipped if row not in seen_again]
     return as_questions(cache, list(dict.fromkeys(rows))[:n], left_open)
 
 

@@ -99,7 +99,9 @@ def check(
     added = pl.DataFrame([repaired, pl.Series(changed), pl.Series(clashes)], schema=ADDED_COLUMNS)
     to_change = np.flatnonzero(changed)
     to_change = to_change[np.argsort(-clashes[to_change], kind="stable")]
-    suspects = suspect_columns(cases, rows, low[rows], high[rows])
+    suspects = suspect_columns(
+        cases.take(np.flatnonzero(graded)), low[graded], high[graded], bool(graded.all())
+    )
     return Audit(
         rows=len(cases),
         graded=int(graded.sum()),

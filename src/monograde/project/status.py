@@ -1,8 +1,10 @@
 """Where the work stands, in one result."""
 
+from copy import deepcopy
+
 from monograde.figures import counted
 from monograde.learning import slips
-from monograde.learning.doubted import Suspect, doubted_columns, names_with
+from monograde.learning.doubted import names_with
 from monograde.learning.trust import Trust
 from monograde.models.points import REASON
 from monograde.project import describing, graders, shares, validation
@@ -17,7 +19,7 @@ WORST_CLASHES = 20
 def status(cache: Cache) -> Status:
     learner, edition = cache.learner(), cache.edition
     standing, left_open = learner.state.standing, learner.state.open_by_clashes
-    evidence, progress = suspects(cache), describing.progress(cache)
+    evidence, progress = deepcopy(standing.suspects), describing.progress(cache)
     return Status(
         **progress,
         grades=list(edition.spec.grades),
@@ -49,10 +51,6 @@ def status(cache: Cache) -> Status:
 def advice(cache: Cache) -> Advice:
     found = cache.learner().advice()._asdict()
     return {key: round(v, 4) if isinstance(v, float) else v for key, v in found.items()}  # type: ignore[return-value]
-
-
-def suspects(cache: Cache) -> list[Suspect]:
-    return doubted_columns(cache.learner().state)
 
 
 def stated_rules(cache: Cache) -> list[Logged]:

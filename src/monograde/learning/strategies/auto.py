@@ -3,8 +3,7 @@
 The measures of a question's worth (see `worth`) are multiplied. What it teaches the model counts at
 first. The doubt that it removes through the bounds counts where the model leaves much unexplained,
 and the grades that it eliminates take over as the answers grow or the open rows dwindle. Once
-implication is given up, or while a column may be reversed, only the lesson counts, and settled rows
-are asked too.
+implication is given up, only the lesson counts, and settled rows are asked too.
 """
 
 import numpy as np
@@ -26,7 +25,6 @@ SAMPLE_GRADES = 3200  # and the most of those times the grades
 TARGETS = 300  # of them, that stand for the table
 SHORTLIST = 200  # of them, whose lesson is worked out
 SETTLING = 80  # answers after which the lesson and the eliminations count alike
-SUSPECT = 0.25  # the chance of a reversed column that is worth questions
 CAREFUL = 64  # questions of a batch; later ones teach much alike, and are picked from a few rows
 FEW = 16
 WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
@@ -54,8 +52,6 @@ class Auto:
             state = state.overruled()
             if len(state.open) == 0:
                 return None
-            if not state.pending and max(state.posterior.reversed.values(), default=0) > SUSPECT:
-                return _most_telling(state, np.flatnonzero(state.unasked & state.unruled), rng, 0)
             return _open_row(state, rng)
 
 
@@ -64,7 +60,7 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
     if len(state.pending) >= CAREFUL:
         return _least_sure(state, rows)
     adherence = None if state.standing.points.in_clash.any() else 1
-    reach = state.posterior.reach_by_draw(*state.placed(rows), adherence, reversible=True)
+    reach = state.posterior.reach_by_draw(*state.placed(rows), adherence)
     chances, mean = by_band(reach), reach.mean(axis=2)
     if (doubt := _at_rare_ends(state, reach)).max() > 1e-4:
         return int(rows[doubt.argmax()])
@@ -168,7 +164,7 @@ def _least_sure(state: State, rows: np.ndarray) -> int:
 
 
 def _chances(state: State, rows: np.ndarray, adherence: float | None) -> np.ndarray:
-    return by_band(state.posterior.reach_by_draw(*state.placed(rows), adherence, reversible=True))
+    return by_band(state.posterior.reach_by_draw(*state.placed(rows), adherence))
 
 
 def _pending(state: State) -> np.ndarray | None:

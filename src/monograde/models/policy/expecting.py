@@ -24,7 +24,7 @@ def log_keeping(
     """
     each = np.arange(len(policies.heads))
     luck = np.zeros((len(each), len(features) + 1), F)
-    reach = vote(policies, features, values, luck, each, reversible=True).mean(axis=2, dtype=float)
+    reach = vote(policies, features, values, luck, each).mean(axis=2, dtype=float)
     shares, stated = grade_chances(reach) + 1 / len(values), ~np.isnan(expected)
     # The grades with no expected share count as one.
     found = np.column_stack([shares[:, stated], shares[:, ~stated].sum(axis=1)])

@@ -30,12 +30,12 @@ class Blanks(NamedTuple):
     No loading is negative, so a better row never gets a worse fill.
     """
 
-    where: np.ndarray  # (2 f, rows)
-    some: np.ndarray  # (2 f,): whether any row has a blank there
+    where: np.ndarray  # (f, rows)
+    some: np.ndarray  # (f,): whether any row has a blank there
     mean: np.ndarray  # (rows,)
     sd: np.ndarray
-    loading: np.ndarray  # (2 f,)
-    fills: np.ndarray  # (3, 2 f, FILLS)
+    loading: np.ndarray  # (f,)
+    fills: np.ndarray  # (3, f, FILLS)
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,10 @@ class Features:
     def __len__(self) -> int:
         return len(self.column)
 
-    def read(self, values: np.ndarray, reversible: bool) -> tuple[np.ndarray, Blanks]:
-        """(3, 2 f, rows) for the kernels. Unless `reversible`, a reversed column is blank."""
+    def read(self, values: np.ndarray) -> tuple[np.ndarray, Blanks]:
+        """(3, f, rows) for the kernels."""
         scaled = self._scaled(values)
-        features = np.concatenate([scaled, 1 - scaled], axis=1)
-        where = np.isnan(features[RANK])
+        where = np.isnan(scaled[RANK])
         mean, precision = np.zeros(len(values), F), np.ones(len(values), F)
         if where.any():
             for feature in np.flatnonzero(self.loading):
@@ -100,13 +99,8 @@ class Features:
                 score = (scaled[RANK, feature] - self.centre[feature]) / self.spread[feature]
                 mean += np.where(known, score * (loading / (1 - loading**2)), 0)
                 precision += known * (loading**2 / (1 - loading**2))
-        hidden = np.append(np.zeros(len(self), bool), self.ordered & (not reversible))
-        where[hidden] = True
-        loading = np.where(hidden, 0, np.tile(self.loading, 2)).astype(F)
-        fills = np.concatenate([self.fills, 1 - self.fills], axis=1)
-        return features, Blanks(
-            where, where.any(axis=1), mean / precision, precision**-0.5, loading, fills
-        )
+        guide = mean / precision, precision**-0.5, self.loading.astype(F), self.fills
+        return scaled, Blanks(where, where.any(axis=1), *guide)
 
     @np.errstate(over="ignore", invalid="ignore")
     def _scaled(self, values: np.ndarray) -> np.ndarray:

@@ -38,7 +38,9 @@ def learn(
     ends = np.ceil(np.geomspace(known + 4, len(lesson) + 4, STEPS + 1)[1:] - 4.000001).astype(int)
     everyone, snapshots = np.arange(len(policies.heads)), []
     policies = policies.take(everyone)
-    effort = EFFORT * care * min((len(lesson) + 10) / 40, 1) * min((len(prior.flip) + 4) / 12, 1)
+    effort = (
+        EFFORT * care * min((len(lesson) + 10) / 40, 1) * min((len(prior.unordered) + 4) / 12, 1)
+    )
     for step, end in enumerate([*ends, *[len(lesson)] * SNAPSHOTS]):
         if end > known or step == 0:
             data = lesson.first(end, len(everyone))

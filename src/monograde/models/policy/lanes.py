@@ -3,6 +3,9 @@
 The loops here run over a few dozen answers. Left to the compiler, such short loops run mostly as
 scalar code, and take several times as long to compile. `+ - * /`, `min` and `max` work lane by
 lane, also with a plain number. A comparison gives 1 or 0 in each lane.
+
+No product is fused with a sum. Only some processors can do that, and it rounds differently: one
+changed digit sends the sampler down another path.
 """
 
 import operator
@@ -69,7 +72,7 @@ def _define(operation: Any) -> None:
             _vector(context, builder, *pair) for pair in zip(arguments, signature.args, strict=True)
         )
         if operation in ARITHMETIC:
-            return getattr(builder, ARITHMETIC[operation])(one, other, flags=["contract"])
+            return getattr(builder, ARITHMETIC[operation])(one, other)
         if operation in SIGNS:
             return builder.uitofp(builder.fcmp_ordered(SIGNS[operation], one, other), VECTOR)
         first = builder.fcmp_ordered("<" if operation is min else ">", one, other)

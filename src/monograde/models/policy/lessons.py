@@ -73,12 +73,12 @@ class Lesson:
         return len(self.starts) - 1
 
     def first(self, answers: int, population: int) -> Data:
-        count, f = self.starts[answers], self._sample.shape[1] // 2
+        count, f = self.starts[answers], self._sample.shape[1]
         size = padded(count)
-        features = np.zeros((3, 2 * f, size + SAMPLE), F)
+        features = np.zeros((3, f, size + SAMPLE), F)
         features[..., :count], features[..., size:] = self._features[..., :count], self._sample
 
-        ranks = features[RANK, :f, :count]
+        ranks = features[RANK, :, :count]
         rising = ranks.argsort(axis=1, kind="stable").astype(np.uint32)
         edges = np.ones((f, count + 2), F)
         edges[:, 0], edges[:, 1:-1] = 0, np.sort(ranks, axis=1)

@@ -113,7 +113,7 @@ def _rungs(n: int) -> list[int]:
 
 def _spread_out(features: np.ndarray) -> np.ndarray:
     """`SAMPLE` of the rows, at even steps from the worst to the best."""
-    order = np.argsort(features[RANK, : features.shape[1] // 2].sum(axis=0), kind="stable")
+    order = np.argsort(features[RANK].sum(axis=0), kind="stable")
     return features[..., order[((np.arange(SAMPLE) + 0.5) / SAMPLE * len(order)).astype(int)]]
 
 

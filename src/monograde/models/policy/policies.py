@@ -1,7 +1,7 @@
 """What a policy is, and the kernels that apply one to many rows at once.
 
-Kernels take `features` of shape (3, 2 f, rows): each of f features on three scales, and then each
-reversed. They allocate nothing, and every step in them rises with the row, in floating point too.
+Kernels take `features` of shape (3, f, rows): each of f features on three scales. They
+allocate nothing, and every step in them rises with the row, in floating point too.
 """
 
 from functools import partial
@@ -22,6 +22,7 @@ DIALS = LEANS + 2 * GRADERS
 
 # Knobs lie between 0 and 1: the weight, and then each ramp's middle, width and height.
 KNOBS = 1 + 3 * RAMPS
+# A level of an unordered column may be `flipped`: rows that have it then count as the lower ones.
 CURVE = np.dtype([("knobs", "f4", KNOBS), ("on", "i1"), ("flipped", "i1"), ("shape", "i2")])
 # If it `lifts`, the rows at or above every threshold pass the cut; otherwise those below fail it.
 RULE = np.dtype(
@@ -92,9 +93,8 @@ def add_points(
     curve: Any, features: np.ndarray, feature: int, sign: float, work: np.ndarray
 ) -> None:
     """Add `sign` times what one curve gives each row to its points."""
-    feature += curve.flipped * (features.shape[1] // 2)
     knobs, shape = curve.knobs, curve.shape
-    weight = sign * (knobs[0] / (F(1) - knobs[0])) ** F(WEIGHT_SPREAD)
+    weight = sign * (1 - 2 * curve.flipped) * (knobs[0] / (F(1) - knobs[0])) ** F(WEIGHT_SPREAD)
     slope, scale = weight * SHAPES[shape, 1], int(SHAPES[shape, 0])
     if slope:
         for at in range(0, features.shape[2], WIDTH):
@@ -123,7 +123,9 @@ def enforce(
         inside = in_all(1.0)
         for condition in range(rule.size):
             feature = rule.feature[condition]
-            values = load(features, (RANK, feature + curves[feature].flipped * len(curves), at))
+            values = load(features, (RANK, feature, at))
+            if curves[feature].flipped:
+                values = 1.0 - values
             inside *= sign * values >= sign * rule.threshold[condition]
         if rule.lifts:
             store(work, (FLOOR, at), max(load(work, (FLOOR, at)), inside * rule.cut))

@@ -7,7 +7,7 @@ import numpy as np
 from monograde.models.policy.features import Features
 from monograde.models.policy.lessons import LAPSE
 from monograde.models.policy.likelihood import slip_rate
-from monograde.models.policy.policies import CONDITIONS, SLIP, F, Policies
+from monograde.models.policy.policies import SLIP, F, Policies
 from monograde.models.policy.voting import vote
 from monograde.order.threads import in_slices
 
@@ -17,11 +17,7 @@ GUESSES = 8  # at a row's blanks, over which each single draw is averaged
 
 @dataclass(frozen=True, eq=False)
 class PolicyPosterior:
-    """Monotone chances of each grade, for any row. It holds nothing of the size of the pool.
-
-    A draw may read a column the other way round. In predictions it takes that column for blank,
-    so that they keep to the declared directions and are as unsure as they should be.
-    """
+    """Monotone chances of each grade, for any row. It holds nothing of the size of the pool."""
 
     features: Features
     draws: Policies
@@ -41,7 +37,7 @@ class PolicyPosterior:
         def work(part: slice) -> None:
             for start in range(part.start, min(part.stop, len(values)), CHUNK):
                 rows = slice(start, min(start + CHUNK, part.stop))
-                sums = vote(self.draws, self.features, values[rows], luck, to, reversible=False)
+                sums = vote(self.draws, self.features, values[rows], luck, to)
                 mean = sums.astype(float) / len(to)
                 reach[rows] = self._answered(mean, lower[rows], upper[rows], adherence)[0].T
 
@@ -54,27 +50,13 @@ class PolicyPosterior:
         lower: np.ndarray,
         upper: np.ndarray,
         adherence: float | None = None,
-        reversible: bool = False,
     ) -> np.ndarray:
         luck, to = self._luck(GUESSES), np.arange(len(self.draws.heads))
-        reach = vote(self.draws, self.features, values, luck[0], to, reversible)
+        reach = vote(self.draws, self.features, values, luck[0], to)
         if (blank := np.isnan(values).any(axis=1)).any():
-            again = (
-                vote(self.draws, self.features, values[blank], g, to, reversible) for g in luck
-            )
+            again = (vote(self.draws, self.features, values[blank], g, to) for g in luck)
             reach[..., blank] = sum(again) / F(GUESSES)
         return self._answered(reach, lower, upper, adherence).T
-
-    @property
-    def reversed(self) -> dict[int, float]:
-        rules, curves = self.draws.rules, self.draws.curves
-        used = curves["on"].astype(bool)
-        draw, slot, condition = np.nonzero(np.arange(CONDITIONS) < rules["size"][..., None])
-        used[draw, rules["feature"][draw, slot, condition]] = True
-        chance, ordered = (used & (curves["flipped"] == 1)).mean(axis=0), self.features.ordered
-        return dict(
-            zip(self.features.column[ordered].tolist(), chance[ordered].tolist(), strict=True)
-        )
 
     def _luck(self, guesses: int) -> np.ndarray:
         shape = guesses, len(self.draws.heads), len(self.features) + 1

@@ -24,7 +24,6 @@ from monograde.models.policy.styles import Style
 # A condition keeps the share u^(1/t) of the rows, for uniform u and this t for each size of rule.
 TAILS = np.array([0.42, 0.68, 0.95, 1.2], np.float32)
 SIZES = (0.4, 0.35, 0.16, 0.09)  # the chances of a rule's number of conditions
-REVERSED = 0.1  # the chance that some column is declared the wrong way round
 STATED = 0.9  # the chance that shares which the user expects are about right
 
 
@@ -73,7 +72,7 @@ class Prior(NamedTuple):
     kinds: np.ndarray
     log_kinds: np.ndarray
     rule_moves: np.ndarray  # (families,): the share of moves that go to the rules
-    flip: np.ndarray  # (f,): the log odds that a feature is reversed
+    unordered: np.ndarray  # (f,): which features are levels, and so may be flipped
 
 
 def make_prior(
@@ -99,7 +98,6 @@ def make_prior(
     shapes = np.array([np.divide(s.shapes, sum(s.shapes)) for s in styles])[style]
     related = (style[:, None] == style) ^ (pattern[:, None] == pattern)
     kinds = np.array([np.outer([1 - p.lifts, p.lifts], SIZES) for p in patterns])[pattern]
-    flip = REVERSED / max(ordered.sum(), 3)
     return Prior(
         log_weight=np.log(weight) + constant - np.log(sd).sum(axis=1),
         weight=weight,
@@ -115,7 +113,7 @@ def make_prior(
         kinds=kinds.reshape(len(kinds), -1),
         log_kinds=np.pad(np.log(kinds), ((0, 0), (0, 0), (1, 0))),
         rule_moves=np.array([0.07 + s.rules**2 / 30 for s in styles])[style],
-        flip=np.where(ordered, np.log(flip / (1 - flip)), 0),
+        unordered=~ordered,
     )
 
 
@@ -142,7 +140,7 @@ def _log_rules(style: Style) -> np.ndarray:
 
 def draw_policies(prior: Prior, n: int, rng: np.random.Generator) -> Policies:
     """`n` policies from the prior."""
-    f, k = len(prior.flip), prior.alpha.shape[1]
+    f, k = len(prior.unordered), prior.alpha.shape[1]
 
     def pick(chances: np.ndarray, *more: int) -> np.ndarray:
         edges = chances.cumsum(axis=-1)[..., None, :-1]
@@ -156,7 +154,7 @@ def draw_policies(prior: Prior, n: int, rng: np.random.Generator) -> Policies:
     heads, curves, rules = np.zeros(n, HEAD), np.zeros((n, f), CURVE), np.zeros((n, RULES), RULE)
     heads["family"], heads["dials"] = family, rng.normal(prior.mean[family], prior.sd[family])
     curves["on"], curves["shape"] = some(prior.log_curves[family], f), pick(prior.shapes[family], f)
-    curves["flipped"] = rng.logistic(size=(n, f)) < prior.flip
+    curves["flipped"] = (rng.logistic(size=(n, f)) < 0) & prior.unordered
     curves["knobs"] = rng.uniform(1e-6, 1 - 1e-6, (n, f, KNOBS))
     lifts, more = np.divmod(pick(prior.kinds[family], RULES), CONDITIONS)
     rules["size"] = some(prior.log_rules[family], RULES) * (1 + more)

@@ -37,12 +37,11 @@ def _vary_curve(
 ) -> float:
     """Propose a change to `curve`. Returns the log odds of the prior and the proposal."""
     kind, odds = uniform(state), 0.0
-    if kind < 0.05 + 0.25 * (prior.flip[feature] == 0):
+    if kind < 0.3 and prior.unordered[feature]:
         for slot in range(RULES):
             for condition in range(rules[slot].size):
                 if rules[slot].feature[condition] == feature:
                     return -np.inf
-        odds = prior.flip[feature] * (1 - 2 * curve.flipped)
         curve.flipped = 1 - curve.flipped
         kind = 0.6 * uniform(state)
     if kind < 0.33:

@@ -30,7 +30,6 @@ def vote(
     values: np.ndarray,
     luck: np.ndarray,
     to: np.ndarray,
-    reversible: bool,
 ) -> np.ndarray:
     """(sums, k-1, rows): each policy's P(grade >= g), before slips, added to the sum `to` names.
 
@@ -40,20 +39,19 @@ def vote(
     rows[: len(values)] = values
     sums = np.zeros((to.max() + 1, policies.below.shape[1] - 2, len(rows)), F)
     work = np.empty((POINTS + 1, len(rows)), F)
-    _vote(policies, *features.read(rows, reversible), luck, to, work, sums)
+    _vote(policies, *features.read(rows), luck, to, work, sums)
     return sums[..., : len(values)]
 
 
 def guessed(features: Features, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(3, 2 f, rows), with a guess in every blank, drawn for each row by itself."""
-    read, blanks = features.read(values, reversible=True)
+    """(3, f, rows), with a guess in every blank, drawn for each row by itself."""
+    read, blanks = features.read(values)
     common = blanks.mean + blanks.sd * rng.standard_normal(len(values), F)
-    for feature in np.flatnonzero(blanks.some[: len(features)]):
+    for feature in np.flatnonzero(blanks.some):
         loading, rows = blanks.loading[feature], blanks.where[feature]
         score = loading * common[rows] + np.sqrt(1 - loading**2) * rng.standard_normal(rows.sum())
         guess = np.clip(score * FILLS_APART + FILLS / 2, 0, FILLS - 1).astype(int)
-        for side in (feature, feature + len(features)):
-            read[:, side, rows] = blanks.fills[:, side, guess]
+        read[:, feature, rows] = blanks.fills[:, feature, guess]
     return read
 
 
@@ -81,9 +79,8 @@ def _vote(
         for at in range(0, rows, WIDTH):
             store(work, (POINTS, at), 0.0)
         for feature in range(len(curves)):
-            read = feature + curves[feature].flipped * len(curves)
-            if blanks.some[read]:
-                _fill(features, blanks, read, luck[policy, -1], luck[policy, feature])
+            if blanks.some[feature]:
+                _fill(features, blanks, feature, luck[policy, -1], luck[policy, feature])
             if curves[feature].on:
                 add_points(curves[feature], features, feature, 1.0, work)
         override(policies.rules[policy], curves, features, top, rows, work)
