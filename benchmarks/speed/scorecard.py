@@ -50,13 +50,16 @@ def _grading(folder: Path, scale: float) -> Iterator[Figure]:
 
     frame.write_csv(folder / "new.csv")
     project.graded()
+    blanks = pl.Series(dtype=pl.String).clear(len(new))
 
     def apply() -> None:
         Project(project.path).apply(folder / "new.csv", folder / "graded.csv")
 
-    with patch("monograde.handover.because.driven", lambda grading: np.empty(0, int)):
+    with patch(
+        "monograde.handover.because.Because.column", lambda _, cases, *rest: blanks[: len(cases)]
+    ):
         bare = _cpu(apply)
-    yield _ratio(f"`apply`, {len(new):,} rows", _cpu(apply), bare, "without columns and changes", 2)
+    yield _ratio(f"`apply`, {len(new):,} rows", _cpu(apply), bare, "without `because`", 2)
 
 
 def _explaining(folder: Path, scale: float) -> Iterator[Figure]:

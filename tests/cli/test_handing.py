@@ -77,5 +77,5 @@ def test_a_case_that_sets_both_bounds_is_shown_once(tmp_path):
     project = start(tmp_path, twins)
     project.answer("11", "medium")
     shown = run(f"explain {project.path} twin")
-    assert "At least medium" in shown and "At most medium" in shown
+    assert "is at least medium" in shown and "is at most medium" in shown
     assert shown.count("this case  case 11") == 1

@@ -1,11 +1,14 @@
 """Explanations are true of the model, and never contradict their own grade."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
 
 from monograde import Project, Spec
-from monograde.handover.drivers import explainer
+from monograde.handover.drivers.curves import STEP, Background
+from monograde.handover.drivers.ladders import make_ladders
 from tests.handover.kinds import KINDS, tables
 from tests.project.small import start
 
@@ -68,7 +71,7 @@ def test_a_change_does_what_it_says_and_no_smaller_one_would(loans):
 
 def test_drivers_are_the_columns_that_decide_and_fit_the_grade(loans):
     graded = loans.graded().filter(source="estimated")
-    lines = graded["because"].str.replace(r"; \w+ if .*", "")
+    lines = graded["because"]
     assert lines.str.contains("by age").mean() < 0.05 and not lines.has_nulls()
     capped = graded.filter(pl.col.income - pl.col.debt > 30, history="poor", grade="low")
     assert len(capped) > 3 and capped["because"].str.contains("held back by history").all()
@@ -76,47 +79,114 @@ def test_drivers_are_the_columns_that_decide_and_fit_the_grade(loans):
     assert not graded.filter(grade="high")["because"].str.contains("held back").any()
 
 
+def named(line, lead):
+    found = re.search(f"{lead} by ([^;]*)", line)
+    return found[1].split(", ") if found else []
+
+
 def test_the_export_and_the_explanation_say_the_same(loans):
-    graded = loans.graded()
-    for id in estimated(loans)[:15]:
+    graded = loans.graded(changes=True)
+    assert set(graded["source"][80:110]) == {"implied", "estimated"}
+    for id in loans.ids[80:110]:
         case, row = loans.explain(id), graded.row(loans.row(id), named=True)
         assert case["chances"] == {grade: row[f"chance_{grade}"] for grade in GRADES}
         assert case["confidence"] == row["confidence"] == case["chances"][case["grade"]]
-        for lead, key in (("raised by ", "raised_by"), ("held back by ", "held_back_by")):
-            names = ", ".join(driver["column"] for driver in case[key])
-            assert (lead + names in row["because"]) == bool(names)
+        for lead, key in (("raised", "raised_by"), ("held back", "held_back_by")):
+            assert named(row["because"], lead) == [driver["column"] for driver in case[key]]
         for bound in filter(None, (case["floor"], case["ceiling"])):
             assert f"{bound['grade']}, like case {bound['id']}" in row["because"]
+        changes = filter(None, (case["change_up"], case["change_down"]))
+        texts = [f"{c['grade']} if {c['column']} were {c['value']}" for c in changes]
+        assert row["because"].split("; ")[-1] in texts if texts else " if " not in row["because"]
 
 
-def test_for_many_rows_every_change_that_is_given_is_true(loans, monkeypatch):
-    thorough = loans.graded().filter(source="estimated")["because"]
-    monkeypatch.setattr(explainer, "THOROUGH", 0)
+@pytest.mark.parametrize("changes", [False, True])
+def test_a_rows_reasons_depend_on_that_row_alone(loans, tmp_path, changes):
+    table, own = loans.table[80:], loans.graded(changes=changes)["because"][80:].to_list()
+    copies = 3 if changes else 100
+    pl.concat([table] * copies).write_parquet(tmp_path / "long.parquet")
+    loans.apply(tmp_path / "long.parquet", tmp_path / "out.parquet", changes=changes)
+    assert pl.read_parquet(tmp_path / "out.parquet")["because"].to_list() == own * copies
+    for row in range(18, 24):
+        assert loans.graded(table[row], changes=changes)["because"][0] == own[row]
+
+
+def test_an_export_in_batches_equals_the_whole(tmp_path, monkeypatch):
+    project = start(tmp_path)
+    project.add_rule({"a": 5}, at_least="medium")
+    for id, grade in (("12", "low"), ("33", "medium..high"), ("24", "high"), ("45", "medium")):
+        project.answer(id, grade, by="ann", note=id)
+    whole, written = project.graded(graders=True), project.export(tmp_path / "out.csv")
+    monkeypatch.setattr("monograde.tables.files.source.BATCH_CELLS", 20)
+    assert project.graded(graders=True).equals(whole)
+    assert project.export(tmp_path / "out.csv") == written
+
+
+def test_the_first_column_that_is_named_moves_that_rows_own_chances(loans):
     graded = loans.graded().filter(source="estimated")
-    said = graded["because"].str.extract_groups(r"(\w+) if (\w+) were (\w+)$").struct.unnest()
-    rows = zip(
-        graded.select(list(SPEC.columns)).cast(pl.String).to_dicts(), said.rows(), strict=True
+    ends = {"income": (0, 99), "debt": (99, 0), "history": ("poor", "good"), "age": (0, 99)}
+    for lead, better in (("raised", False), ("held back", True)):
+        rows = graded.filter(pl.col.because.str.contains(lead)).to_dicts()
+        first = [named(row["because"], lead)[0] for row in rows]
+        moved = [row | {name: ends[name][better]} for row, name in zip(rows, first, strict=True)]
+        before, after = (
+            loans.learner.predict_proba(pl.DataFrame(some)) @ np.arange(3) for some in (rows, moved)
+        )
+        assert len(rows) > 50 and ((after > before) if better else (after < before)).all()
+
+
+def test_curves_are_near_those_measured_at_every_rung(loans):
+    model = loans.learner.freeze()
+    plain = model.coding.reader.read(loans.table)[0]
+    cases = model.coding.cases(plain, new=True)
+    background, ladders = (
+        Background(model, cases, model.reach(cases)),
+        make_ladders(model.coding, plain, cases),
     )
-    tried = [(row | {column: value}, grade) for row, (grade, column, value) in rows if grade]
-    assert len(tried) >= 0.6 * thorough.str.contains(" if ").sum()
-    assert loans.graded([row for row, _ in tried])["grade"].to_list() == [g for _, g in tried]
-    first = [
-        lines.str.extract(r"(?:raised|held back) by (\w+)")
-        for lines in (thorough, graded["because"])
+    for quick, full in zip(background.curves(ladders), background.curves(ladders, -1), strict=True):
+        assert np.abs(quick - full).max() <= STEP
+
+
+def test_no_column_both_raises_a_grade_and_holds_it_back(tmp_path):
+    table = pl.DataFrame({"ratio": range(30), "known": [GRADES[n // 10] for n in range(30)]})
+    spec = Spec.from_dict({"grades": GRADES, "columns": {"ratio": "up"}})
+    project = Project.init(tmp_path / "p.monograde", table, spec, known="known")
+    assert project.graded({"ratio": [5, 15, 25]})["because"].to_list() == [
+        "low, like case 6; held back by ratio",
+        "medium, like case 16; held back by ratio",
+        "high, like case 26; raised by ratio",
     ]
-    assert (first[0] == first[1]).mean() > 0.7
+
+
+def test_an_implied_grade_names_its_columns(tmp_path):
+    table = pl.DataFrame({"income": [20, 35, 60, 80], "debt": [9, 6, 2, 1]})
+    spec = Spec.from_flags(["income"], ["debt"], ["no", "yes"])
+    known = table.with_columns(g=pl.Series(["no", "no", "yes", "yes"]))
+    project = Project.init(tmp_path / "p.monograde", known, spec, known="g")
+    values = {"income": 10, "debt": 9}
+    (row,), case = project.graded([values]).to_dicts(), project.grade_case(values)
+    assert row["source"] == "implied" and row["because"].startswith("no, like case 1; held")
+    assert sorted(named(row["because"], "held back")) == ["debt", "income"]
+    assert case["ceiling"]["text"].startswith("It is no, since case 1 is no")
+    assert case["summary"][-1].startswith("Held back from yes by")
+
+
+def test_a_blank_that_has_a_place_in_the_order_is_named(tmp_path):
+    columns = {"score": {"order": "up", "blank": "lowest"}, "b": "up"}
+    spec = Spec.from_dict({"grades": ["bad", "good"], "columns": columns})
+    rows = [(s, b, "good" if s else "bad") for s in (None, 1, 2, 3) for b in range(4)]
+    table = pl.DataFrame(rows, schema=["score", "b", "g"], orient="row")
+    project = Project.init(tmp_path / "p.monograde", table, spec, known="g")
+    assert project.graded(table[0])["because"][0].endswith("; held back by score")
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_kind_of_column_is_explained(kind, tmp_path, monkeypatch):
+def test_every_kind_of_column_is_explained(kind, tmp_path):
     table, spec, new = tables(kind)
     project = Project.init(tmp_path / "p.monograde", table, spec)
     project.answer(1, spec.grades[0])
     project.answer(4, spec.grades[2])
-    for most in (10**6, 0):
-        monkeypatch.setattr(explainer, "THOROUGH", most)
-        assert not project.graded(new)["because"].has_nulls()
-    monkeypatch.undo()
+    assert not project.graded(new, changes=True)["because"].has_nulls()
     assert project.explain(6)["summary"]
 
 
@@ -157,8 +227,8 @@ def test_stated_rules_and_reasons_are_cited(tmp_path):
     project.answer("11", "low", capped_by=["a"])
     project.answer("41", "low")
     because = dict(project.graded().select("name", "because").rows())
-    assert because["42"] == "at least high, by the stated rule that a is at least 4"
-    assert because["14"] == "at most low, by the reason for case 11"
+    assert because["42"] == "high, by the stated rule that a is at least 4; raised by a"
+    assert because["14"] == "low, by the reason for case 11; held back by a"
     assert because["41"] == "clashes with a stated rule"
     floor, ceiling = project.explain("42")["floor"], project.explain("14")["ceiling"]
     assert (floor["id"], floor["source"], ceiling["id"], ceiling["source"]) == (
@@ -167,7 +237,8 @@ def test_stated_rules_and_reasons_are_cited(tmp_path):
         "11",
         "reason",
     )
-    assert "a is 4 or more" in floor["text"] and project.explain("41")["floor"] is None
+    assert floor["text"] == "It is high, by the stated rule: high if a is 4 or more."
+    assert project.explain("41")["floor"] is None
 
 
 def test_no_bound_is_cited_against_the_grade_once_implication_is_distrusted(tmp_path):

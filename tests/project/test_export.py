@@ -24,7 +24,7 @@ def test_the_table_comes_out_as_it_went_in_with_its_grades(tmp_path, suffix):
     assert out.select(table.columns).cast(pl.String).equals(table.cast(pl.String))
     last = out.row(-1, named=True)
     assert (last["grade"], last["source"]) == ("low", "implied")
-    assert last["because"] == "at most low, like case 22"
+    assert last["because"].startswith("low, like case 22; held back by ")
 
 
 def test_grade_keeps_clashing_answers_and_predicted_is_monotone(tmp_path):

@@ -16,6 +16,11 @@ from monograde.figures import counted
 if TYPE_CHECKING:
     from monograde.project.results import Written
 
+Changes = Annotated[
+    bool,
+    Option("--changes", help="Add the smallest change that alters each estimated grade. Slower."),
+]
+
 
 def export(
     path: ProjectFile,
@@ -27,6 +32,7 @@ def export(
     graders: Annotated[
         bool, Option("--graders", help="Add each grader's own grade and note.")
     ] = False,
+    changes: Changes = False,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -38,7 +44,7 @@ def export(
     """
     with progress_bar("Grading"):
         project = open_project(path)
-        written = project.export(out, format=format, graders=graders, force=force)
+        written = project.export(out, format=format, graders=graders, changes=changes, force=force)
     _show_written(written, as_json)
     if not as_json:
         say(wording.progress_line(project.progress()))
@@ -48,6 +54,7 @@ def apply(
     path: ProjectFile,
     table: TableFile,
     out: OutFile,
+    changes: Changes = False,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Share the work out on this Dask scheduler.")
     ] = None,
@@ -61,7 +68,7 @@ def apply(
     """
     with progress_bar("Grading rows") as report:
         written = open_project(path).apply(
-            table, out, scheduler=scheduler, progress=report, force=force
+            table, out, changes=changes, scheduler=scheduler, progress=report, force=force
         )
     _show_written(written, as_json)
 

@@ -1,17 +1,17 @@
 """The column `because`: in one line, why each row has its grade."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from monograde.handover.drivers import Drivers, Explainer
+from monograde.handover.drivers import Explainer, driven
 from monograde.handover.rules.minimal import stated_conditions
 from monograde.handover.words import Phrasing
 from monograde.learning import Learner
-from monograde.models.frozen import ANSWERED, ESTIMATED, Grading
+from monograde.models.frozen import ANSWERED, Grading
 from monograde.models.points import REASON, RULE, Points
-from monograde.order.bounds import implied_bounds
+from monograde.order.bounds import Bounds, implied_bounds
 from monograde.tables import Cases, Look
 
 
@@ -25,7 +25,6 @@ class Because:
         self.explainer, self.look = explainer, look
         self.grades = pl.Series(learner.grades, dtype=pl.String)
         points = explainer.model.points
-        self.entries = points.entry
         like = np.where(points.kind == REASON, "by the reason for case ", "like case ")
         origins = pl.Series(like, dtype=pl.String) + _at(ids, points.row)
         if len(stated := np.flatnonzero(points.kind == RULE)):
@@ -34,65 +33,80 @@ class Because:
                 say.conditions(stated_conditions(rule, learner.cases.coding)) for rule in rules
             )
             origins.scatter(stated, [f"by the stated rule that {' and '.join(t)}" for t in tests])
-        self.floors = "at least " + self.grades.gather(points.low) + ", " + origins
-        self.ceilings = "at most " + self.grades.gather(points.high) + ", " + origins
+        self.floors, self.ceilings = (
+            pl.Series(
+                [bound_words(learner.grades, g, below) for g in range(len(self.grades))]
+            ).gather(ends)
+            + ", "
+            + origins
+            for ends, below in ((points.low, True), (points.high, False))
+        )
+        self.likes = self.grades.gather(points.low) + ", " + origins
 
     def column(
-        self, grading: Grading, take: Callable[[np.ndarray], Cases], rows: np.ndarray | None = None
+        self,
+        cases: Cases,
+        grading: Grading,
+        bounds: Bounds,
+        changes: bool,
+        rows: np.ndarray | None = None,
     ) -> pl.Series:
-        """For graded cases, of which `take` gives some under the model's coding. `rows` are their
-        places, if they are the table's own.
+        """For graded cases under the model's coding, with the `bounds` that its points leave them.
+        `rows` are their places, if they are the table's own. With `changes`, an estimated grade
+        gets its smallest change too.
 
         A bound is left out if the row's own answer sets it, or if the grade lies beyond it, as it
         may once implication is distrusted.
         """
+        answered_row = np.append(self.explainer.model.points.row, -1)
         unanswered, own = grading.source != ANSWERED, -2 if rows is None else rows
-        floor = unanswered & (grading.floor != own) & (grading.grade >= grading.lowest)
-        ceiling = unanswered & (grading.ceiling != own) & (grading.grade <= grading.highest)
-        parts = [
-            _at(texts, np.where(cited & (entries >= 0), self.entries.searchsorted(entries), -1))
-            for texts, cited, entries in (
-                (self.floors, floor, grading.floor_entry),
-                (self.ceilings, ceiling, grading.ceiling_entry),
+        floor, ceiling = (
+            np.where(unanswered & holds & (answered_row[point] != own), point, -1)
+            for point, holds in (
+                (bounds.floor, grading.grade >= bounds.lower),
+                (bounds.ceiling, grading.grade <= bounds.upper),
             )
+        )
+        both = (floor == ceiling) & (bounds.lower == bounds.upper)
+        parts = [
+            _at(self.likes, np.where(both, floor, -1)),
+            _at(self.floors, np.where(both, -1, floor)),
+            _at(self.ceilings, np.where(both, -1, ceiling)),
         ]
-        estimated = driven(grading)
-        if not len(estimated):
-            return joined(parts)
-        some = take(estimated)
-        drivers = self.explainer.drivers(some, grading.grade[estimated], grading.chances[estimated])
-        places = np.full(len(unanswered), -1)
-        places[estimated] = np.arange(len(estimated))
-        parts += [_at(texts, _at_or_none(codes, places)) for texts, codes in self._words(drivers)]
-        return joined(parts)
+        raised, held = self.explainer.drivers(cases, grading)
+        silent = (raised[0] < 0) & (held[0] < 0) & driven(grading)
+        parts += [self._named("raised by ", raised), self._named("held back by ", held)]
+        parts.append(_at(pl.Series(["no one column stands out"]), silent - 1))
+        return joined([*parts, self._changes(cases, grading)] if changes else parts)
 
-    def _words(self, drivers: Drivers) -> list[tuple[pl.Series, np.ndarray]]:
-        """For each part of the line: its distinct texts, and which one each row has, or -1."""
-        ladders, parts = self.explainer.ladders, []
-        names = [ladder.column for ladder in ladders]
-        for lead, named in (("raised by ", drivers.raised), ("held back by ", drivers.held)):
-            first, codes = _distinct(np.ravel_multi_index(named + 1, [len(names) + 1] * len(named)))
-            lists = ([names[n] for n in some if n >= 0] for some in named.T[first].tolist())
-            parts.append(([lead + ", ".join(some) if some else None for some in lists], codes))
+    def _named(self, lead: str, named: np.ndarray) -> pl.Series:
+        names = [ladder.column for ladder in self.explainer.ladders]
+        first, codes = _distinct(np.ravel_multi_index(named + 1, [len(names) + 1] * len(named)))
+        lists = ([names[n] for n in some if n >= 0] for some in named.T[first].tolist())
+        texts = [lead + ", ".join(some) if some else None for some in lists]
+        return pl.Series(texts, dtype=pl.String).gather(codes)
 
-        change = drivers.nearest()
-        sizes = len(names) + 1, max(map(len, ladders), default=1), len(self.grades)
-        keys = np.ravel_multi_index((change.ladder + 1, change.rung, change.grade), sizes)
-        first, codes = _distinct(keys)
-        changes = zip(*(part[first].tolist() for part in change[:3]), strict=True)
-        parts.append(([self._change(*each) if each[0] >= 0 else None for each in changes], codes))
-        silent = (drivers.raised[0] < 0) & (drivers.held[0] < 0) & (change.ladder < 0)
-        parts.append((["no one column decides"], silent - 1))
-        return [(pl.Series(texts, dtype=pl.String), codes) for texts, codes in parts]
+    def _changes(self, cases: Cases, grading: Grading) -> pl.Series:
+        """For each row, the smaller of its changes up and down."""
+        up, down = (self.explainer.changes(cases, grading, sign) for sign in (1, -1))
+        change = np.where(up.distance <= down.distance, up[:3], down[:3])
+        ladders = self.explainer.ladders
+        sizes = len(ladders) + 1, max(map(len, ladders), default=1), len(self.grades)
+        first, codes = _distinct(np.ravel_multi_index(tuple(change), sizes, "wrap"))
+        texts = [self._change(*each) if each[0] >= 0 else None for each in change.T[first].tolist()]
+        return pl.Series(texts, dtype=pl.String).gather(codes)
 
     def _change(self, ladder: int, rung: int, grade: int) -> str:
         column, plain = self.explainer.ladders[ladder].column, self.explainer.ladders[ladder].plain
-        return f"{self.grades[grade]} if {column} were {self.look.text(column, plain[rung])}"
+        value = self.look.text(column, plain[rung]) or "blank"
+        return f"{self.grades[grade]} if {column} were {value}"
 
 
-def driven(grading: Grading) -> np.ndarray:
-    """The rows whose grade is the model's: estimated, and not moved by a range of their own."""
-    return np.flatnonzero((grading.source == ESTIMATED) & (grading.grade == grading.predicted))
+def bound_words(grades: Sequence[str], grade: int, below: bool) -> str:
+    """A floor, if `below`, or a ceiling. One that leaves a single grade is just that grade."""
+    if grade == (len(grades) - 1 if below else 0):
+        return grades[grade]
+    return f"at {'least' if below else 'most'} {grades[grade]}"
 
 
 def own_notes(learner: Learner, ids: pl.Series) -> pl.Series:
@@ -138,10 +152,6 @@ def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     row_of[keys] = np.arange(len(keys))
     seen = row_of >= 0
     return row_of[seen], (seen.cumsum() - 1)[keys]
-
-
-def _at_or_none(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
-    return np.append(codes, -1)[places]
 
 
 def _at(texts: pl.Series, places: np.ndarray) -> pl.Series:

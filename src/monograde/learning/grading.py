@@ -31,11 +31,10 @@ def grade_rows(state: State, rows: np.ndarray | None = None) -> Grading:
     """The grading of these rows of the table, or of all."""
     cases, own = state.pool.cases, state.standing.own
     model = state.standing.model
-    if rows is None:
-        grading = model.grading(cases, model.points.bounds_among(cases, model.points.row))
-        rows = np.arange(len(cases))
-    else:
-        grading = model.grading(cases.take(rows))
+    rows, cases = (np.arange(len(cases)), cases) if rows is None else (rows, cases.take(rows))
+    place = np.full(len(state.pool.cases) + 1, -1)  # The last is for a rule, which has no row.
+    place[rows] = np.arange(len(rows))
+    grading = model.grading(cases, model.points.bounds_among(cases, place[model.points.row]))
     at = np.flatnonzero(np.isin(rows, own.row))
     answer = own.row.searchsorted(rows[at])
     grading.grade[at] = np.clip(grading.grade[at], own.low[answer], own.high[answer])

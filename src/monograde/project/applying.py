@@ -1,7 +1,7 @@
 """Add grades to the project's table, or to new rows: a batch at a time, here or on a cluster."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -21,11 +21,13 @@ from monograde.tables import (
     Cases,
     Coding,
     FilePath,
+    Look,
     Spec,
     TableFile,
     find_column,
     write_table,
 )
+from monograde.tables.files.source import rows_per_batch
 from monograde.tables.values import read_levels
 
 MOST_UNSEEN = 100  # values that are counted for one column
@@ -40,25 +42,52 @@ class Batches:
     because: Because
     spec: Spec
     coding: Coding
+    changes: bool
 
     def graded(self, batch: pl.DataFrame, cases: Cases | None = None) -> Graded:
         cases = self.coding.encode(batch) if cases is None else cases
-        grading = self.because.explainer.model.grading(cases)
-        return _with_grades(
-            batch, self.spec, cases, grading, self.because.column(grading, cases.take)
-        )
+        model = self.because.explainer.model
+        bounds = model.points.bounds(cases)
+        grading = model.grading(cases, bounds)
+        line = self.because.column(cases, grading, bounds, self.changes)
+        return _with_grades(batch, self.spec, cases, grading, line)
 
 
-def graded_table(cache: Cache, because: Because, graders: bool = False) -> Graded:
-    """The project's own table, in which answered rows keep their answers."""
-    edition, learner = cache.edition, cache.learner()
-    cases, grading, coding = learner.cases, learner.grading(), because.explainer.model.coding
-    line = because.column(
-        grading, lambda rows: coding.encode(edition.table[rows]), np.arange(len(cases))
-    )
-    line = joined([own_notes(learner, edition.ids), line])
-    graded, written = _with_grades(edition.table, edition.spec, cases, grading, line)
-    return followed_by(graded, answers_by_grader(cache)) if graders else graded, written
+def graded_table(cache: Cache, because: Because, graders: bool, changes: bool) -> Iterator[Graded]:
+    """The project's own table in batches. Answered rows keep their answers."""
+    edition, learner, points = cache.edition, cache.learner(), because.explainer.model.points
+    notes, size = own_notes(learner, edition.ids), rows_per_batch(edition.table.width)
+    by_grader = answers_by_grader(cache) if graders else pl.DataFrame()
+    for start in range(0, len(edition.table), size):
+        batch = edition.table.slice(start, size)
+        rows, cases = start + np.arange(len(batch)), points.cases.coding.encode(batch)
+        at = np.where((points.row >= start) & (points.row <= rows[-1]), points.row - start, -1)
+        grading = learner.grading_of(rows)
+        line = because.column(cases, grading, points.bounds_among(cases, at), changes, rows)
+        line = joined([notes.slice(start, size), line])
+        graded, written = _with_grades(batch, edition.spec, cases, grading, line)
+        yield followed_by(graded, by_grader.slice(start, size)), written
+
+
+def write_graded(
+    batches: Iterable[Graded],
+    out: FilePath,
+    look: Look,
+    progress: Callable[[int], None] | None = None,
+) -> Written:
+    """`out` appears only when it is complete. `progress` is told the rows written so far."""
+    total: list[Written] = []
+
+    def counted() -> Generator[pl.DataFrame, None, None]:
+        for batch, counts in batches:
+            yield batch
+            total[:] = [added(total[0], counts) if total else counts]
+            if progress:
+                progress(total[0]["rows"])
+
+    with closing(counted()) as frames:
+        write_table(frames, out, look=look)
+    return total[0]
 
 
 def apply_grades(
@@ -70,25 +99,14 @@ def apply_grades(
 ) -> Written:
     """Write the rows of `source` to `out`, followed by the columns that `export` adds.
 
-    Only a few batches are held at once, and `out` appears only when it is complete. Given a Dask
-    `scheduler`, its workers grade the batches. `progress` is told the rows written so far.
+    Only a few batches are held at once. Given a Dask `scheduler`, its workers grade them.
     """
     file = TableFile(source, job.spec, new_rows=True)
-    total: list[Written] = []
-
-    def counted() -> Generator[pl.DataFrame, None, None]:
-        for batch, counts in _on_cluster(job, file, scheduler) if scheduler else _here(job, file):
-            yield batch
-            total[:] = [_added(total[0], counts) if total else counts]
-            if progress:
-                progress(total[0]["rows"])
-
-    with closing(counted()) as batches:
-        write_table(batches, out, look=file.look())
-    return total[0]
+    with closing(_on_cluster(job, file, scheduler) if scheduler else _here(job, file)) as batches:
+        return write_graded(batches, out, file.look(), progress)
 
 
-def _here(job: Batches, file: TableFile) -> Iterator[Graded]:
+def _here(job: Batches, file: TableFile) -> Generator[Graded, None, None]:
     """Each batch is graded while the one before it is written and the next is read."""
     with ThreadPoolExecutor(1) as thread:
         waiting: deque[Future[Graded]] = deque()
@@ -99,7 +117,7 @@ def _here(job: Batches, file: TableFile) -> Iterator[Graded]:
         yield from (last.result() for last in waiting)
 
 
-def _on_cluster(job: Batches, file: TableFile, scheduler: str) -> Iterator[Graded]:
+def _on_cluster(job: Batches, file: TableFile, scheduler: str) -> Generator[Graded, None, None]:
     shared = replace(job, coding=file.coding(job.coding))
     try:
         yield from map_on_cluster(Batches.graded, shared, file.frames(), scheduler)
@@ -139,7 +157,7 @@ def _unseen(table: pl.DataFrame, spec: Spec, cases: Cases) -> dict[str, dict[str
     return unseen
 
 
-def _added(one: Written, other: Written) -> Written:
+def added(one: Written, other: Written) -> Written:
     def sums(a: dict[str, int], b: dict[str, int]) -> dict[str, int]:
         return {key: a.get(key, 0) + b.get(key, 0) for key in a | b}
 
@@ -151,6 +169,7 @@ def _added(one: Written, other: Written) -> Written:
         "rows": one["rows"] + other["rows"],
         "grades": sums(one["grades"], other["grades"]),
         "sources": sums(one["sources"], other["sources"]),
+        "clashing": one["clashing"] + other["clashing"],
         "blank_rows": one["blank_rows"] + other["blank_rows"],
         "unseen": {name: dict(counts.most_common(MOST_UNSEEN)) for name, counts in unseen.items()},
     }

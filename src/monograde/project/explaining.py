@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from monograde.handover.because import Because, driven
-from monograde.handover.drivers import Changes, Drivers, Explainer
+from monograde.handover.because import Because, bound_words
+from monograde.handover.drivers import Explainer, driven
 from monograde.handover.export import rounded_chances
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.rule import SOURCES as ORIGINS
@@ -73,9 +73,7 @@ class _Case:
     ) -> Explanation:
         grading, grades = self.grading, self.grades
         chances = rounded_chances(grading.chances)[0].tolist()
-        drivers = Drivers.none(1)
-        if len(driven(grading)):
-            drivers = self.explainer.drivers(self.cases, grading.grade, grading.chances)
+        raised, held = self.explainer.drivers(self.cases, grading)
         floor, ceiling = self._bounds()
         found = Explanation(
             id=self.id,
@@ -92,10 +90,10 @@ class _Case:
             answers=answers,
             floor=floor,
             ceiling=ceiling,
-            raised_by=self._drivers(drivers.raised),
-            held_back_by=self._drivers(drivers.held),
-            change_up=self._change(drivers.up),
-            change_down=self._change(drivers.down),
+            raised_by=self._drivers(raised),
+            held_back_by=self._drivers(held),
+            change_up=self._change(1),
+            change_down=self._change(-1),
             summary=[],
         )
         found["summary"] = [
@@ -114,7 +112,7 @@ class _Case:
         def bound(point: int, level: int, below: bool) -> Bound:
             (entry,) = describing.told(self.cache, [others.entry[point]])
             theirs, own = describing.values_now(self.cache, entry), for_json(self.plain)
-            lead = f"At {'least' if below else 'most'} {self.grades[level]}"
+            lead = f"It is {bound_words(self.grades, level, below)}"
             text = f"{lead}, by {self._named(entry)}."
             if entry["kind"] == "answer":
                 text = (
@@ -146,12 +144,13 @@ class _Case:
             for name in names
         ]
 
-    def _change(self, changes: Changes) -> Change | None:
+    def _change(self, sign: int) -> Change | None:
+        changes = self.explainer.changes(self.cases, self.grading, sign)
         if changes.ladder[0] < 0:
             return None
         ladder, grade = self.explainer.ladders[changes.ladder[0]], self.grades[changes.grade[0]]
         name, value = ladder.column, ladder.plain[int(changes.rung[0])]
-        shown = self.look.text(name, value)
+        shown = self.look.text(name, value) or "blank"
         text = f"It would be {grade} if {name} were {shown} in place of {self._shown(name)}."
         return Change(column=name, value=for_json(value), grade=grade, text=text)
 
@@ -182,8 +181,6 @@ class _Case:
         ]
 
     def _causes(self, found: Explanation) -> list[str]:
-        if not len(driven(self.grading)):
-            return []
         grade = self.grading.grade[0]
         lines = [
             f"{lead} {self.grades[other]} by {', '.join(driver['text'] for driver in drivers)}."
@@ -193,6 +190,8 @@ class _Case:
             )
             if drivers
         ]
+        if not driven(self.grading)[0]:
+            return lines
         changes = [c["text"] for c in (found["change_up"], found["change_down"]) if c]
         lines += changes or ["Within the table's values, no change in one column would alter it."]
         columns = self.cache.edition.spec.columns
@@ -221,7 +220,10 @@ class _Case:
         what = (
             "the stated rule" if entry["kind"] == "rule" else f"the reason for case {entry['id']}"
         )
-        return f"{what}: {describing.rule_text(self.cache, entry)}"
+        grade, below = self.grades.index(entry["grade"] or ""), entry["bound"] == "at least"
+        stated = describing.rule_text(self.cache, entry)
+        conditions = stated.removeprefix(f"{entry['bound']} {entry['grade']}")
+        return f"{what}: {bound_words(self.grades, grade, below)}{conditions}"
 
     def _shown(self, column: str) -> str:
         return self.look.text(column, self.plain[column]) or "blank"

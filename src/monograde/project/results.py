@@ -183,7 +183,7 @@ class Bound(TypedDict):
 
 
 class Driver(TypedDict):
-    """A column that raised an estimated grade, or held it back."""
+    """A column that raised an implied or estimated grade, or held it back."""
 
     column: str
     value: Any
@@ -214,7 +214,7 @@ class Explanation(TypedDict):
     answers: list[Logged]  # its own
     floor: Bound | None  # None too if the grade lies beyond it
     ceiling: Bound | None
-    raised_by: list[Driver]  # for an estimated grade, strongest first
+    raised_by: list[Driver]  # for an implied or estimated grade, strongest first
     held_back_by: list[Driver]
     change_up: Change | None  # the smallest change in one column that raises an estimated grade
     change_down: Change | None

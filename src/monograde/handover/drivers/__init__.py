@@ -1,6 +1,6 @@
-"""The columns that drive an estimated grade, and the smallest change that would alter it."""
+"""The columns that drive a grade, and the smallest change in one column that would alter it."""
 
-from monograde.handover.drivers.explainer import Explainer
-from monograde.handover.drivers.found import Changes, Drivers
+from monograde.handover.drivers.changes import Changes
+from monograde.handover.drivers.explainer import Explainer, driven
 
-__all__ = ["Changes", "Drivers", "Explainer"]
+__all__ = ["Changes", "Explainer", "driven"]

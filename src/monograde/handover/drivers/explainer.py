@@ -1,20 +1,19 @@
-"""`Explainer`: what drives the estimated grades of one frozen model."""
-
-from functools import cached_property
+"""`Explainer`: what drives the grades of one frozen model. Each row is explained by itself."""
 
 import numpy as np
 import polars as pl
 
-from monograde.handover.drivers.found import Drivers
-from monograde.handover.drivers.ladders import changed, make_ladders
-from monograde.handover.drivers.quick import Effects
-from monograde.handover.drivers.thorough import pulling, smallest_changes
-from monograde.models.frozen import FrozenModel
+from monograde.handover.drivers.changes import Changes, smallest_changes
+from monograde.handover.drivers.curves import Background
+from monograde.handover.drivers.ladders import make_ladders
+from monograde.models.frozen import ESTIMATED, IMPLIED, FrozenModel, Grading
 from monograde.tables import Cases
 
-MOST_COLUMNS = 24  # of a wider table, only those of largest effect are tried
-BACKGROUND = 40  # rows over which a column's effect is averaged
-THOROUGH = 60_000  # cells, for up to eight grades, that are searched one by one
+MOST_COLUMNS = 24  # of a wider table, only those of largest effect are looked at
+MOST_NAMED = 3
+LEAST_SHARE = 0.25  # of the strongest column's effect, for another to be named
+LEAST_EFFECT = 0.01  # in log odds
+SEARCHED = 5000  # rows whose changes are searched at once
 
 
 class Explainer:
@@ -27,53 +26,64 @@ class Explainer:
         self.model = model
         cases = model.coding.cases(sample, new=True)
         reach = model.reach(cases)
-        self.ladders = [each for each in make_ladders(model.coding, sample, cases) if len(each)]
+        background = Background(model, cases, reach)
+        ladders = [each for each in make_ladders(model.coding, sample, cases) if len(each) > 1]
+        if len(ladders) > MOST_COLUMNS:
+            spans = [-np.ptp(curve, axis=1).max() for curve in background.curves(ladders, np.inf)]
+            ladders = [ladders[n] for n in np.sort(np.argsort(spans, kind="stable")[:MOST_COLUMNS])]
+        self.ladders, curves = ladders, background.curves(ladders)
 
-        doubt = reach * (1 - reach) + 1e-6
-        weights = (doubt / doubt.sum(axis=0)).sum(axis=1)
-        count, rng = min(BACKGROUND, len(cases)), np.random.default_rng(0)
-        self.background = cases.take(rng.choice(len(cases), count, False, weights / weights.sum()))
-        # The usual cases are written over this one, which is blank only where every row is.
-        self.template = model.coding.cases(sample.fill_null(strategy="backward")[:1], new=True)
-        if len(self.ladders) > MOST_COLUMNS:
-            kept = np.argsort(-self._spans(), kind="stable")[:MOST_COLUMNS]
-            self.ladders = [self.ladders[number] for number in np.sort(kept)]
-        self.usual = {
-            side: np.array([each.middle(cases, chances**2 + 1e-9) for each in self.ladders], int)
-            for side, chances in ((1, reach), (-1, 1 - reach))
-        }
+        # For each ladder, (grades, rungs + 1): how far a cell lies above the usual one of lower
+        # grades, and below that of higher grades. The last rung is a blank, which has no effect.
+        self.raising, self.holding = [], []
+        for ladder, curve in zip(ladders, curves, strict=True):
+            lower, higher = (
+                np.take_along_axis(curve, ladder.middle(cases, chances**2 + 1e-9)[:, None], axis=1)
+                for chances in (1 - reach, reach)
+            )
+            self.raising.append(np.pad(curve - lower, ((1, 0), (0, 1))).astype(np.float32))
+            self.holding.append(np.pad(higher - curve, ((0, 1), (0, 1))).astype(np.float32))
 
-    def _spans(self) -> np.ndarray:
-        """(ladders,): how far the mean grade moves from a column's worst value to its best."""
-        few = self.background.take(np.arange(min(len(self.background), 12)))
-        which, rows = np.nonzero([~np.isnan(each.keys_of(few)) for each in self.ladders])
-        last = np.array([len(each) - 1 for each in self.ladders])[which]
-        low, high = (
-            self.model.reach(changed(few, self.ladders, rows, which, rungs)).sum(axis=1)
-            for rungs in (0 * last, last)
-        )
-        return np.bincount(which, np.abs(high - low), len(self.ladders))
+    def drivers(self, cases: Cases, grading: Grading) -> tuple[np.ndarray, np.ndarray]:
+        """The ladders that raised each implied or estimated grade, and those that held it back.
 
-    @cached_property
-    def _effects(self) -> Effects:
-        return Effects(self.model, self.ladders, self.background)
-
-    def drivers(self, cases: Cases, grades: np.ndarray, chances: np.ndarray) -> Drivers:
-        """The drivers of cases to which the model gives these `grades` and `chances` (rows, k).
-
-        A column *raised* a grade if the case is better there than the usual case of lower grades,
-        and *held it back* if it is worse than the usual case of higher grades. Few cases are
-        searched thoroughly. For many, a change may be missed or be larger than need be.
+        Each is (MOST_NAMED, rows), strongest first, with -1 for none. A column *held a grade back*
+        if the case is worse there than the usual case of higher grades. One that is not named so
+        *raised* it, if the case is better there than the usual case of lower grades.
         """
-        reach = chances[:, :0:-1].cumsum(axis=1)[:, ::-1]
-        if not self.ladders:
-            return Drivers.none(len(cases))
-        if len(cases) * len(self.ladders) * max(chances.shape[1] / 8, 1) > THOROUGH:
-            return self._effects.drivers(cases, grades, reach, self.usual)
-        asked = self.model, self.ladders, cases
-        return Drivers(
-            pulling(*asked, grades - 1, reach, self.usual[-1], self.template, -1),
-            pulling(*asked, grades, reach, self.usual[1], self.template, 1),
-            smallest_changes(*asked, grades, 1),
-            smallest_changes(*asked, grades, -1),
-        )
+        raising, holding = np.zeros((2, len(cases), len(self.ladders) + 1), np.float32)
+        for number, ladder in enumerate(self.ladders):
+            cells = grading.grade * (len(ladder) + 1) + ladder.nearest(cases)
+            raising[:, number] = self.raising[number].take(cells)
+            holding[:, number] = self.holding[number].take(cells)
+        unexplained = (grading.source != IMPLIED) & ~driven(grading)
+        raising[unexplained] = holding[unexplained] = 0
+        held = _strongest(holding)
+        raising[np.arange(len(cases)), held] = 0  # -1 falls on the spare last column.
+        return _strongest(raising), held
+
+    def changes(self, cases: Cases, grading: Grading, sign: int) -> Changes:
+        """The smallest change that moves each estimated grade up, if `sign` is 1, or down."""
+        found, estimated = Changes.none(len(cases)), np.flatnonzero(driven(grading))
+        for start in range(0, len(estimated) if self.ladders else 0, SEARCHED):
+            rows = estimated[start : start + SEARCHED]
+            asked = self.model, self.ladders, cases.take(rows), grading.grade[rows]
+            found.note(rows, *smallest_changes(*asked, sign))
+        return found
+
+
+def driven(grading: Grading) -> np.ndarray:
+    """Which rows' grade is the model's: estimated, and not moved by a range of their own."""
+    return np.asarray((grading.source == ESTIMATED) & (grading.grade == grading.predicted))
+
+
+def _strongest(effects: np.ndarray) -> np.ndarray:
+    """(MOST_NAMED, rows): the ladders of largest effect, given (rows, ladders). It spoils those."""
+    each, named = np.arange(len(effects)), np.empty((MOST_NAMED, len(effects)), int)
+    least = np.full(len(effects), LEAST_EFFECT)
+    for places in named:
+        best = effects.argmax(axis=1)
+        effect = effects[each, best]
+        least = np.maximum(least, LEAST_SHARE * effect)
+        places[:], effects[each, best] = np.where(effect >= least, best, -1), 0
+    return named

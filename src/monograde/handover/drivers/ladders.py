@@ -29,6 +29,17 @@ class Ladder:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @property
+    def linear(self) -> bool:
+        """Whether each rung is above the one before it."""
+        return self.ordered and self.values.shape[1] == 1
+
+    def nearest(self, cases: Cases) -> np.ndarray:
+        """(rows,): the rung nearest to each case's cell, or one past the last for a blank."""
+        keys = self.keys_of(cases)
+        rungs = (self.keys[1:] / 2 + self.keys[:-1] / 2).searchsorted(keys)
+        return np.where(np.isnan(keys), len(self), rungs)
+
     def keys_of(self, cases: Cases) -> np.ndarray:
         """(rows,): where each case stands among `keys`; NaN for a blank."""
         return _keys(cases.values[:, self.value_place])
@@ -57,6 +68,8 @@ def make_ladders(coding: Coding, sample: pl.DataFrame, cases: Cases) -> list[Lad
             plain = pl.Series(name, column.levels, dtype=pl.Enum(column.levels))
         else:
             plain = _round_values(sample[name].drop_nulls())
+        if column.blank:  # It has a place in the order, like any value.
+            plain = plain.extend_constant(None, 1)
         ranks = np.empty((len(plain), scale.width), np.int32, order="F")
         values = np.empty((len(plain), len(scale.features)), order="F")
         scale.fill(plain, ranks, values)
@@ -96,9 +109,10 @@ def changed(
 
 def _keys(values: np.ndarray) -> np.ndarray:
     """One number for each row of a column's features, which rises with each and tells all apart."""
-    if values.shape[1] == 1:
-        return values[:, 0]
-    return np.asarray((values * np.log(np.arange(values.shape[1]) + np.pi)).sum(axis=1))
+    keys = values[:, 0]
+    for number in range(1, values.shape[1]):
+        keys = keys + values[:, number] * np.log(number + np.pi)
+    return keys
 
 
 def _round_values(cells: pl.Series) -> pl.Series:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -54,19 +55,24 @@ class Handing(Opened):
 
         return explain_new(self._now, self._once(make_because).explainer, to_polars([values]))
 
-    def graded(self, table: Any = None, *, graders: bool = False) -> pl.DataFrame:
+    def graded(
+        self, table: Any = None, *, graders: bool = False, changes: bool = False
+    ) -> pl.DataFrame:
         """The table, or a frame of new rows, with the columns that `export` adds."""
+        import polars as pl
+
         from monograde.project.applying import graded_table
         from monograde.project.explaining import make_because
         from monograde.project.inputs import as_table
 
         if table is None:
-            return graded_table(self._now, self._once(make_because), graders)[0]
+            batches = graded_table(self._now, self._once(make_because), graders, changes)
+            return pl.concat(batch for batch, _ in batches)
         if graders:
             raise ProjectError(
                 "New rows have no graders.", remedy="Leave out either the table or graders=True."
             )
-        job = self._batches()
+        job = self._batches(changes)
         return job.graded(as_table(table, job.spec))[0]
 
     def export(
@@ -75,18 +81,19 @@ class Handing(Opened):
         *,
         format: str | None = None,
         graders: bool = False,
+        changes: bool = False,
         force: bool = False,
     ) -> Written:
         """Write the graded table, atomically, in the format that its suffix names.
 
-        With `graders`, each grader's own grade and note follow the added columns.
+        With `graders`, each grader's own grade and note follow the added columns. With `changes`,
+        `because` gives the smallest change that would alter an estimated grade, which is slow.
         A finished grid can go as a "decision-table", with only its levels and grades, or as "ssvc".
         Both are refused while a cell clashes or is only estimated.
         """
         from monograde.project import decisions
-        from monograde.project.applying import graded_table
+        from monograde.project.applying import added, graded_table, write_graded
         from monograde.project.explaining import make_because
-        from monograde.tables import write_table
 
         with guarded(out, force=force) as draft:
             now = self._now
@@ -101,11 +108,12 @@ class Handing(Opened):
                     f"The format {format} has no place for each grader's grade.",
                     remedy="Leave out --format or --graders (format= or graders= in Python).",
                 )
-            graded, written = graded_table(now, self._once(make_because), graders)
+            batches = graded_table(now, self._once(make_because), graders, changes)
             if format is None:
-                write_table(graded, draft, look=now.edition.look)
+                written = write_graded(batches, draft, now.edition.look)
             else:
                 rows, left_out = decisions.write(now, draft, self.name, format)
+                written = reduce(added, (counts for _, counts in batches))
                 written |= {"rows": rows, "renamed": {}, "left_out": left_out}
         return written | {"out": str(out)}
 
@@ -116,6 +124,7 @@ class Handing(Opened):
         *,
         file: Mapping[str, Any] | None = None,
         missing: Mapping[str, Sequence[str]] | None = None,
+        changes: bool = False,
         scheduler: str | None = None,
         progress: Callable[[int], None] | None = None,
         force: bool = False,
@@ -123,16 +132,18 @@ class Handing(Opened):
         """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given.
 
         `file` holds settings for this one file, which are laid over the spec's `[file]`, and
-        `missing` adds, by column, cells that stand for a blank in it.
+        `missing` adds, by column, cells that stand for a blank in it. `changes` is as for `export`.
         """
         from monograde.project.applying import apply_grades
 
         with guarded(out, inputs=[table], force=force) as draft:
-            written = apply_grades(self._batches(file, missing), table, draft, scheduler, progress)
+            job = self._batches(changes, file, missing)
+            written = apply_grades(job, table, draft, scheduler, progress)
         return written | {"out": str(out)}
 
     def _batches(
         self,
+        changes: bool,
         file: Mapping[str, Any] | None = None,
         missing: Mapping[str, Sequence[str]] | None = None,
     ) -> Batches:
@@ -149,7 +160,7 @@ class Handing(Opened):
             columns[name] = replace(columns[name], missing=(*columns[name].missing, *cells))
         reader = replace(coding.reader, settings=settings, columns=columns)
         spec = replace(spec, file=settings, columns=columns)
-        return Batches(because, spec, replace(coding, reader=reader))
+        return Batches(because, spec, replace(coding, reader=reader), changes)
 
     def rules(self) -> Rules:
         """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""

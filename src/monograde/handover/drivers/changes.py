@@ -1,60 +1,32 @@
-"""Drivers found by asking the model about each row, with each of its cells changed in turn."""
+"""The smallest change in one column that alters a case's grade, found by asking the model."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from monograde.handover.drivers.found import Changes, strongest
 from monograde.handover.drivers.ladders import Ladder, changed
 from monograde.models.frozen import FrozenModel
 from monograde.tables import Cases
 
 
-def pulling(
-    model: FrozenModel,
-    ladders: Sequence[Ladder],
-    cases: Cases,
-    cuts: np.ndarray,
-    reach: np.ndarray,
-    usual: np.ndarray,
-    template: Cases,
-    sign: int,
-) -> np.ndarray:
-    """The columns that most keep each case from the other side of its cut, which is above if
-    `sign` is 1. `usual` (ladders, k-1) holds the rungs of the usual case on that side.
+class Changes(NamedTuple):
+    """For each row, a change in one column that the model was seen to grade differently."""
 
-    A column's effect is the change in the chance of passing the cut when the case takes the usual
-    cell, plus that when the usual case takes this one's. The second sees a column that is enough
-    alone, even where another is too.
-    """
-    effects = np.zeros((len(ladders), len(cases)))
-    able = np.flatnonzero((cuts >= 0) & (cuts < usual.shape[1]))
-    if not len(able):
-        return strongest(effects)
-    needed, among = np.unique(cuts[able], return_inverse=True)
-    others = template.take(np.zeros(len(needed), int))
-    for ladder, rungs in zip(ladders, usual[:, needed], strict=True):
-        others.ranks[:, ladder.rank_place] = ladder.ranks[rungs]
-        others.values[:, ladder.value_place] = ladder.values[rungs]
+    ladder: np.ndarray  # its number, or -1 for none
+    rung: np.ndarray
+    grade: np.ndarray  # that the changed case gets
+    distance: np.ndarray  # the share of the table's rows that the cell passes; infinite for none
 
-    keys = np.array([ladder.keys_of(cases)[able] for ladder in ladders])
-    gaps = np.array([each.keys[usual[j, cuts[able]]] for j, each in enumerate(ladders)]) - keys
-    ordered = np.array([[ladder.ordered] for ladder in ladders])
-    which, at = np.nonzero(np.where(ordered, sign * gaps, np.abs(gaps)) > 0)
-    rows, cut = able[at], cuts[able[at]]
-    mended = changed(cases, ladders, rows, which, usual[which, cut])
-    spoilt, ranks = others.take(among[at]), cases.cell_ranks()
-    for number, ladder in enumerate(ladders):
-        own = np.flatnonzero(which == number)
-        spoilt.ranks[own, ladder.rank_place] = ranks[rows[own], ladder.rank_place]
-        spoilt.values[own, ladder.value_place] = cases.values[rows[own], ladder.value_place]
+    @classmethod
+    def none(cls, rows: int) -> "Changes":
+        return cls(
+            np.full(rows, -1), np.zeros(rows, int), np.zeros(rows, int), np.full(rows, np.inf)
+        )
 
-    if len(rows):
-        each = np.arange(len(rows))
-        gained = model.reach(mended)[each, cut] - reach[rows, cut]
-        lost = model.reach(others)[among[at], cut] - model.reach(spoilt)[each, cut]
-        effects[which, rows] = sign * (gained + lost)
-    return strongest(effects)
+    def note(self, rows: np.ndarray, *parts: np.ndarray) -> None:
+        for own, part in zip(self, parts, strict=True):
+            own[rows] = part
 
 
 def smallest_changes(
