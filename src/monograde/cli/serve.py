@@ -45,8 +45,9 @@ def serve(
     say(f"Projects are saved in {server.workspace.folder}")
     say("Keep this window open while you work. Ctrl+C stops it; every answer is already saved.")
     threading.Thread(target=warm_up, daemon=True).start()  # while the user fills in the form
-    if not no_browser:
-        # In a thread, since some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), server.entrance() as entrance:
+        if not no_browser:
+            say("If your browser does not show the page, copy the address above into it.")
+            # In a thread, since some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=[entrance], daemon=True).start()
         server.run()

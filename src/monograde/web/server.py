@@ -1,8 +1,12 @@
 """Listening on this machine only, under a token that is new at every launch."""
 
+import html
 import secrets
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 import uvicorn
@@ -40,6 +44,21 @@ class Server:
                 proxy_headers=False,
             )
         )
+
+    @contextmanager
+    def entrance(self) -> Iterator[str]:
+        """The address of a private file that leads to the page, for a browser's command line.
+
+        Every user of a machine can read its command lines, so `address` must not be in one.
+        """
+        with TemporaryDirectory(prefix="monograde-") as folder:  # only its owner may enter it
+            file, address = Path(folder, "open.html"), html.escape(self.address)
+            file.write_text(
+                f'<!doctype html><meta http-equiv="refresh" content="0; url={address}">'
+                f'<title>monograde</title><a href="{address}">Open monograde</a>',
+                encoding="ascii",
+            )
+            yield file.as_uri()
 
     def run(self) -> None:
         """Serve until interrupted, or until `stop`."""
