@@ -59,7 +59,6 @@ def test_answers_are_scored_against_the_grades_before_the_first(project):
 def test_the_draw_is_stable_and_takes_implied_rows_as_often_as_any(project):
     first = drawn(project, 200)
     assert list(drawn(Project(project.path), 5)) == list(first)[:5]
-    assert project.learner.random_rows(200).tolist() == [project.row(id) for id in first]
     source = project.graded()["source"]
     sample = source.gather([project.row(id) for id in first])
     assert "answered" not in sample
@@ -131,21 +130,112 @@ def test_a_rename_changes_only_the_names(project):
     assert validate(project, {rest[0]: "poor"})["asked"] == 9
 
 
-@pytest.mark.parametrize("change", ["answers", "rule", "table"])
+CHANGES = {
+    "rule": lambda p: p.add_rule({"a": 6}, at_most="low"),
+    "table": lambda p: p.update(square(20).vstack(square(21).tail(1))),
+    "undo": lambda p: p.undo(2),
+    "revision": lambda p: p.answer(first(p)["id"], another(first(p)["grade"])),
+    "ruling": lambda p: p.answer(first(p)["id"], first(p)["grade"], by="Bo", replaces=2),
+    "reason": lambda p: p.add_reasons(first(p)["id"], raised_by=["a"], capped_by=["a"]),
+    "grades": lambda p: p.update(spec=spec(grades=GRADES[::-1])),
+    "shares": lambda p: p.update(spec=spec(shares={"high": 0.4})),
+    "blanks": lambda p: p.update(
+        spec=spec(columns={"a": {"order": "up", "blank": "lowest"}, "b": "up"})
+    ),
+    "set aside": lambda p: p.update(square(20).with_columns(name=pl.lit("another"))),
+}
+
+
+def first(project):
+    return project.history()[1]
+
+
+@pytest.mark.parametrize("change", CHANGES)
 def test_an_old_figure_says_so_and_the_next_starts_afresh(project, change):
-    first = validate(project, drawn(project, 8))
-    if change == "answers":
-        for id, grade in drawn(project, 10).items():
-            project.answer(id, grade)
-    elif change == "rule":
-        project.add_rule({"a": 6}, at_most="low")
-    else:
-        project.update(square(20).tail(200))
+    before = validate(project, drawn(project, 3))
+    CHANGES[change](project)
     found = project.validation()
     assert found["old"] and "old" in found["message"]
-    assert (found["asked"], found["right"]) == (8, first["right"])
-    found = validate(project, drawn(project, 3))
-    assert (found["asked"], found["old"], found["unclear"]) == (3, False, 0)
+    assert (found["asked"], found["right"]) == (3, before["right"])
+    found = validate(project, drawn(project, 2))
+    assert (found["asked"], found["old"], found["unclear"]) == (2, False, 0)
+
+
+def test_a_claim_that_makes_two_graders_one_makes_it_old(project):
+    project.answer(first(project)["id"], another(first(project)["grade"]), by="Bo")
+    validate(project, drawn(project, 1))
+    project.claim("Bo")
+    assert project.validation()["old"]
+
+
+def test_what_changes_no_grade_leaves_it_as_it_is(project):
+    (id, grade), (other, _) = drawn(project, 2).items()
+    project.answer(id, grade, validate=True, raised_by=["a"], capped_by=["a"])
+    project.answer(first(project)["id"], first(project)["grade"])
+    project.skip(other)
+    project.claim("Bo")
+    for change in ("rule", "table"):
+        CHANGES[change](project)
+        project.undo()
+    assert not project.validation()["old"]
+
+
+@pytest.mark.parametrize(("before", "enough"), [(4, 10), (60, 12)])
+def test_ten_other_answers_or_a_fifth_more_make_it_old(project, tmp_path, before, enough):
+    def answer_others(n):
+        rows = project.graded().with_row_index("id", 1).filter(pl.col("source") != "answered")
+        lines = [f"{row['id']},{truth(row)}" for row in rows.head(n).iter_rows(named=True)]
+        (tmp_path / "others.csv").write_text("\n".join(["id,grade", *lines]))
+        project.answer_from(tmp_path / "others.csv")
+        return project.validation()
+
+    if before > 4:
+        answer_others(before - 4)
+    validate(project, drawn(project, 2))
+    assert not answer_others(enough - 1)["old"]
+    found = answer_others(1)
+    assert (found["old"], found["answers_since"]) == (True, enough)
+
+
+def test_a_second_validation_is_a_fresh_draw_of_all_unanswered_rows(project):
+    answers = drawn(project, 30)
+    blank, skipped = list(answers)[:10], list(answers)[10:20]
+    for id in skipped:
+        project.skip(id)
+    validate(project, dict(list(answers.items())[20:]))
+    assert list(drawn(project, 10)) == blank  # it is still the first
+    CHANGES["rule"](project)
+    again = list(drawn(project, 400))
+    assert len(again) == 400 - 14 and {*blank, *skipped} <= set(again)
+    assert len({*blank, *skipped} & set(again[:20])) < 5
+    assert validate(project, drawn(project, 2))["unclear"] == 0
+    assert list(drawn(project, 5)) == again[2:7]
+
+
+def test_only_a_skip_in_the_validation_keeps_a_row_from_being_asked(project):
+    ids = list(drawn(project, 4))
+    project.skip(ids[2])
+    assert list(drawn(project, 4)) == ids
+    project.skip(ids[0])
+    assert list(drawn(project, 3)) == ids[1:]
+
+
+def test_a_learner_draws_afresh_and_among_skipped_rows_too():
+    learner = Learner(np.random.default_rng(0).random((200, 2)), n_grades=2)
+    rows = learner.random_rows(20).tolist()
+    assert learner.random_rows(20).tolist() == rows
+    learner.skip(rows[0])
+    learner.tell(rows[1], 0)
+    again = learner.random_rows(200).tolist()
+    assert sorted(again) == [row for row in range(200) if row != rows[1]]
+    assert len(set(again[:20]) & set(rows)) < 8
+
+
+def test_a_validation_sheet_needs_no_flag(project, tmp_path):
+    project.next(3, validate=True, out=tmp_path / "v.csv")
+    pl.read_csv(tmp_path / "v.csv").with_columns(grade=pl.lit("low")).write_csv(tmp_path / "v.csv")
+    assert project.answer_from(tmp_path / "v.csv")["validating"] == 3
+    assert project.validation()["asked"] == 3
 
 
 def test_in_the_terminal(project):

@@ -9,9 +9,9 @@ from monograde.learning.state import State
 TAIL = 0.025  # on each side of a 95% interval
 
 
-def random_order(table: int, n_rows: int, seed: int) -> np.ndarray:
-    """All rows, shuffled. `table` is a `fingerprint`, so that another table gets a fresh order."""
-    return np.random.default_rng([seed, table]).permutation(n_rows)
+def random_order(table: int, n_rows: int, seed: int, draw: int) -> np.ndarray:
+    """All rows, shuffled. Each `draw`, and each `table` by its `fingerprint`, has its own order."""
+    return np.random.default_rng([seed, table, draw]).permutation(n_rows)
 
 
 def fingerprint(ranks: np.ndarray, n_grades: int) -> int:
@@ -21,16 +21,15 @@ def fingerprint(ranks: np.ndarray, n_grades: int) -> int:
 
 def still_to_ask(order: np.ndarray, used: np.ndarray) -> np.ndarray:
     """The rows of `order` that are not among `used`."""
-    free = np.ones(len(order), bool)
-    free[used] = False
-    return order[free[order]]
+    return order[np.isin(order, used, invert=True)]
 
 
 def random_rows(state: State, n: int) -> np.ndarray:
-    """The first `n` rows of a fixed random order that are neither answered nor skipped."""
-    pool = state.pool.with_rules(())
-    order = random_order(fingerprint(pool.cases.ranks, pool.n_grades), len(pool.cases), pool.seed)
-    return still_to_ask(order, state.standing.used)[: max(n, 0)]
+    """`n` of the rows that have no answer, skipped or not. Any new entry makes a fresh draw."""
+    pool, standing = state.pool.with_rules(()), state.standing
+    table = fingerprint(pool.cases.ranks, pool.n_grades)
+    order = random_order(table, len(pool.cases), pool.seed, standing.length)
+    return still_to_ask(order, standing.answers.row)[: max(n, 0)]
 
 
 def share_interval(least: int, most: int, drawn: int) -> tuple[float, float]:

@@ -1,11 +1,12 @@
 """Validation: random rows, answered blind, against the grades as they stood before the first.
 
-The rows come in one fixed random order. An answer keeps in its `detail` all that scores it, so
-the figure is read off the log and nothing later changes it.
+Each validation has a random order of its own. An answer keeps in its `detail` all that scores it,
+so the figure is read off the log and nothing later changes it.
 """
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,10 +18,11 @@ from monograde.learning.standing import Standing
 from monograde.learning.validation import fingerprint, random_order, share_interval, still_to_ask
 from monograde.project.asking import as_questions
 from monograde.project.cache import Cache
-from monograde.project.entries import Entry
+from monograde.project.entries import Entry, Place
 from monograde.project.history import History
 from monograde.project.measures import Validation
 from monograde.project.results import Questions
+from monograde.project.store import transaction
 
 if TYPE_CHECKING:
     from monograde.models.frozen import FrozenModel
@@ -40,6 +42,7 @@ class Mark(NamedTuple):
     passed: int  # earlier rows of the draw that were skipped, or answered outside the validation
     grade: str  # as it stood
     answer: str  # of a range, the grade that is nearest to `grade`
+    draw: int = 0  # which random order: the number of validations before this one
 
 
 class DrawnRow(NamedTuple):
@@ -64,30 +67,34 @@ class DrawnRow(NamedTuple):
         return {mark.grade == mark.answer for _, mark in (self.first, self.kept)}
 
 
+class Draw(NamedTuple):
+    """The validation that is under way, or else the one that would begin now."""
+
+    revision: int
+    table: int
+    number: int
+    rows: np.ndarray  # all that had no answer when it began, in its random order
+    used: np.ndarray  # the rows that were answered or skipped since
+
+
 # The model that a validation scores, so that it is not fitted again for each answer.
 _scoring: WeakKeyDictionary[Log, tuple[int, "FrozenModel", "Cases"]] = WeakKeyDictionary()
 
 
 def questions(cache: Cache, n: int) -> Questions:
-    """The next `n` rows of the draw. Implied rows are as likely as any."""
-    rows = still_to_ask(_order(cache, _table(cache)), _used(cache.log, cache.log.revision))
-    return as_questions(cache, rows[:n].tolist())
+    """The next `n` rows of the draw. Implied rows, and rows skipped before it, are as any other."""
+    draw = _draw(cache, _marked(cache.log))
+    return as_questions(cache, still_to_ask(draw.rows, draw.used)[:n].tolist())
 
 
 def scored(cache: Cache, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:
     """Mark answers that are about to be logged. One whose row has an answer is left as it is."""
-    log, edition, table = cache.log, cache.edition, _table(cache)
-    marked = _marked(log)
-    if marked and not _is_old(cache, marked[-1][1], marked):
-        revision = marked[-1][1].revision
-    else:  # skips just before the first answer belong to it
-        steps = (e for e in reversed(log.entries) if e.kind not in ("skip", "failure"))
-        revision = next(steps).number
-    draw = still_to_ask(_order(cache, table), _used(log, revision))
+    log, edition, marked = cache.log, cache.edition, _marked(cache.log)
+    draw = _draw(cache, marked)
     place = np.zeros(len(edition.ids), np.int64)
-    place[draw] = np.arange(1, len(draw) + 1)
-    own = [mark.place for _, mark in marked if mark.revision == revision]
-    passed = np.setdiff1d(place[_used(log, log.revision)], [0, *own])
+    place[draw.rows] = np.arange(1, len(draw.rows) + 1)
+    own = [mark.place for _, mark in marked if mark.revision == draw.revision]
+    passed = np.setdiff1d(place[draw.used], [0, *own])
 
     drafts, names = list(drafts), edition.spec.grades
     fresh = {
@@ -96,11 +103,12 @@ def scored(cache: Cache, rows: Sequence[int], drafts: Sequence[Entry]) -> list[E
         if place[row] and not log.answers_on(row)
     }
     for (row, line), grade in zip(
-        fresh.items(), _grades(cache, revision, list(fresh)), strict=True
+        fresh.items(), _grades(cache, draw.revision, list(fresh)), strict=True
     ):
         draft, at = drafts[line], int(place[row])
         answer = min(max(grade, edition.grade_index(draft.low)), edition.grade_index(draft.high))
-        mark = Mark(revision, table, at, int(passed.searchsorted(at)), names[grade], names[answer])
+        before = int(passed.searchsorted(at))
+        mark = Mark(draw.revision, draw.table, at, before, names[grade], names[answer], draw.number)
         drafts[line] = draft.with_facts(validation=mark._asdict())
     return drafts
 
@@ -142,8 +150,22 @@ def _table(cache: Cache) -> int:
     return fingerprint(cache.edition.cases.ranks, len(cache.log.spec.grades))
 
 
-def _order(cache: Cache, table: int) -> np.ndarray:
-    return random_order(table, len(cache.edition.ids), cache.settings.seed)
+def _draw(cache: Cache, marked: list[tuple[Entry, Mark]]) -> Draw:
+    """A validation begins with its first answer, or with a skip of its first row just before."""
+    log, table = cache.log, _table(cache)
+    last = marked[-1][1] if marked else None
+    if last is None or _is_old(cache, last, marked):
+        begun, number = None, len({mark.revision for _, mark in marked})
+    else:
+        begun, number = last.revision, last.draw
+    order = random_order(table, len(cache.edition.ids), cache.settings.seed, number)
+    before = log.counted[: _length(log, begun or log.revision)]
+    rows = still_to_ask(order, _rows(log, (e for e in before if e.kind == "answer")))
+    if begun is None:
+        skips = takewhile(lambda e: e.kind in ("skip", "failure"), reversed(log.entries))
+        begun = min((e.number - 1 for e in skips if e.position in rows[:1]), default=log.revision)
+    since = (entry for entry in log.counted[_length(log, begun) :] if entry.kind != "rule")
+    return Draw(begun, table, number, rows, _rows(log, since))
 
 
 def _length(log: History, revision: int) -> int:
@@ -151,10 +173,8 @@ def _length(log: History, revision: int) -> int:
     return bisect_right(log.counted, revision, key=lambda entry: entry.number)
 
 
-def _used(log: History, revision: int) -> np.ndarray:
-    """The rows that were answered or skipped by then."""
-    entries = log.counted[: _length(log, revision)]
-    return np.array([log.row(entry) for entry in entries if entry.kind != "rule"], np.int64)
+def _rows(log: History, entries: Iterable[Entry]) -> np.ndarray:
+    return np.array([log.row(entry) for entry in entries], np.int64)
 
 
 def _grades(cache: Cache, revision: int, rows: list[int]) -> list[int]:
@@ -185,26 +205,71 @@ def _other_answers(log: History, revision: int, marked: list[tuple[Entry, Mark]]
 
 
 def _is_old(cache: Cache, mark: Mark, marked: list[tuple[Entry, Mark]]) -> bool:
-    """Whether many answers, a change of the stated rules, or another table have come since."""
+    """Whether the grades rest on something else than when it began, its own answers apart.
+
+    A few answers on other rows are let pass, so that colleagues can work during a validation.
+    """
     log = cache.log
     before, after = _other_answers(log, mark.revision, marked)
-    rules = (e for e in log.entries if e.kind == "rule")
-    taken_back = {e.target for e in log.entries[mark.revision :] if e.kind == "undo"}
+    own = {entry.number for entry, other in marked if other.revision == mark.revision}
+    later = (e for e in log.entries[mark.revision :] if e.number not in log.undone)
     return (
         after >= max(MANY, MANY_SHARE * before)
-        or any((rule.number > mark.revision) != (rule.number in taken_back) for rule in rules)
-        or (log.editions[-1].number > mark.revision and mark.table != _table(cache))
+        or any(_alters(log, entry, mark.revision, own) for entry in later)
+        or _is_updated(cache, mark)
+    )
+
+
+def _alters(log: History, entry: Entry, revision: int, own: set[int]) -> bool:
+    """Whether a later entry changes what stood at a revision, or speaks for more than its row."""
+    match entry.kind:
+        case "answer":
+            earlier = log.replaced_by(entry)
+            while earlier is not None and earlier.number > revision:
+                earlier = log.replaced_by(earlier)
+            return earlier is not None and bool(
+                earlier.grade != log.as_now(entry).grade or entry.target or log.reasons_of(earlier)
+            )
+        case "undo":
+            target = log[entry.target or 0]
+            return target.number <= revision and target.kind in (
+                "answer",
+                "reason",
+                "rule",
+                "claim",
+            )
+        case "claim":  # it makes one grader of two
+            return any(earlier.grader == entry.grader for earlier in log.entries[:revision])
+    return entry.kind == "rule" or (entry.kind == "reason" and entry.target not in own)
+
+
+def _is_updated(cache: Cache, mark: Mark) -> bool:
+    """Whether the rows, the spec or what is set aside differ in more than names."""
+    log, then = cache.log, cache.log.edition_at(mark.revision)
+    if then == log.editions[-1]:
+        return False
+    with transaction(cache.path) as store:
+        old, places = store.spec(then.spec_id or 0), store.places(then.number)
+    renames, new = log.renames_since(mark.revision), log.spec
+    return (
+        mark.table != _table(cache)
+        or tuple(map(renames.grade, old.grades)) != new.grades
+        or {renames.column(name): column for name, column in old.columns.items()} != new.columns
+        or old.shares_by_index != new.shares_by_index
+        or any(
+            place.flag != places.get(number, Place(None)).flag
+            for number, place in log.places.items()
+            if number <= mark.revision
+        )
     )
 
 
 def _latest(log: History, marked: list[tuple[Entry, Mark]]) -> tuple[list[DrawnRow], int, int]:
-    """`_replies` of the last validation that has a clear one, or else of the very last."""
+    """`_replies` of the last validation that has a clear one, with the very last one's strays."""
     revisions = sorted({mark.revision for _, mark in marked}, reverse=True)
-    for revision in revisions:
-        found = _replies(log, marked, revision)
-        if any(reply.is_clear for reply in found[0]):
-            return found
-    return _replies(log, marked, revisions[0]) if revisions else ([], 0, 0)
+    found = [_replies(log, marked, revision) for revision in revisions] or [([], 0, 0)]
+    replies, drawn, _ = next((f for f in found if any(r.is_clear for r in f[0])), found[0])
+    return replies, drawn, found[0][2]
 
 
 def _replies(
@@ -247,7 +312,7 @@ def _message(found: Validation) -> str:
         parts.append(f"{rows} left out of it, since the draw has not reached that far.")
     if found["old"]:
         since = found["answers_since"]
-        cause = f"{since:,} answers came" if since >= MANY else "the table or its rules changed"
+        cause = f"{since:,} answers came" if since >= MANY else "what the grades rest on changed"
         parts.append(
             f"This figure is old: {cause} since. Validate again to measure today's grades."
         )
