@@ -1,12 +1,15 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 
-from monograde import Project, Spec
+from monograde import MonogradeError, Project, Spec
+from tests.cli.terminal import run
 from tests.project.small import GRADES, answered, spec, square, truth
 
 
@@ -188,3 +191,122 @@ def test_the_other_project_may_be_open_already(new):
     theirs.answer("33", "medium", by="Bob")
     assert ours.answer_from(theirs)["recorded"] == 1
     assert standing(ours) == {("33", "Bob"): "medium"}
+
+
+@pytest.fixture
+def at(monkeypatch):
+    """Sets the clock by which entries are stamped to a minute."""
+
+    def set_clock(minute):
+        clock = SimpleNamespace(now=lambda _: datetime(2030, 1, 1, 0, minute, tzinfo=UTC))
+        monkeypatch.setattr("monograde.project.entries.datetime", clock)
+
+    return set_clock
+
+
+@pytest.mark.parametrize(("there", "counts"), [(1, "low"), (3, "high")])
+def test_of_one_graders_two_grades_the_later_by_the_clock_counts(new, at, there, counts):
+    ours, theirs, third = new("ours"), new("theirs"), new("third")
+    at(there)
+    theirs.answer("33", "high", by="ann")
+    at(2)
+    ours.answer("33", "low", by="ann")
+    at(9)  # the time of a merge is not that of the answer
+    third.answer_from(theirs)
+    assert ours.answer_from(third)["outdated"] == (counts == "low")
+    theirs.answer_from(ours)
+    assert standing(ours) == standing(theirs) == {("33", "ann"): counts}
+
+
+@pytest.mark.parametrize("there", [1, 3])
+def test_what_was_undone_here_comes_only_if_it_was_said_there_afterwards(new, at, there):
+    ours, theirs = new("ours"), new("theirs")
+    for project, minute in ((ours, 0), (theirs, there)):
+        at(minute)
+        project.answer("33", "high", by="ann")
+        project.add_rule({"a": 5}, at_least="medium")
+    at(2)
+    ours.undo()
+    ours.undo()
+    imported = ours.answer_from(theirs)
+    assert imported["recorded"] == imported["rules"] == (there == 3)
+
+
+def test_an_undo_here_holds_though_the_other_clock_is_fast(new, at):
+    ours, theirs = new("ours"), new("theirs")
+    at(9)
+    theirs.answer("33", "high", by="ann")
+    theirs.add_rule({"a": 5}, at_least="medium")
+    at(1)
+    ours.answer_from(theirs)
+    ours.undo()
+    ours.undo()
+    assert ours.answer_from(theirs)["outdated"] == 2
+
+
+def test_a_reason_that_was_withdrawn_there_is_listed(new):
+    ours, theirs = new("ours"), new("theirs")
+    theirs.answer("33", "medium", by="bob", raised_by=["a"], capped_by=["b"])
+    theirs.answer("45", "high", by="bob", raised_by=["a"])
+    ours.answer_from(theirs)
+    ours.update(rename_columns={"a": "x"})
+    theirs.undo(3)
+    theirs.add_reasons("45", raised_by=["b"], by="bob")  # this one takes the other's place
+    (listed,) = ours.answer_from(theirs)["undone_there"]
+    assert (listed["kind"], listed["id"], listed["values"]) == ("reason", "33", {"x": 3})
+    ours.undo(listed["entry"])
+    assert ours.answer_from(theirs)["undone_there"] == []
+
+
+def test_a_rule_that_was_withdrawn_there_stays_and_is_listed(new):
+    ours, theirs = new("ours"), new("theirs")
+    theirs.add_rule({"a": 5}, at_least="medium")
+    ours.answer_from(theirs)
+    theirs.undo()
+    assert ours.answer_from(theirs)["undone_there"] == ours.stated_rules() != []
+
+
+def test_merged_answers_are_in_no_validation(new):
+    ours, theirs = new("ours"), new("theirs")
+    for question in theirs.next(3, validate=True)["questions"]:
+        theirs.answer(question["id"], truth(question["values"]), validate=True)
+    with pytest.raises(MonogradeError, match="cannot validate"):
+        ours.answer_from(theirs, validate=True)
+    assert (ours.answer_from(theirs)["recorded"], ours.validation()["asked"]) == (3, 0)
+
+
+def test_a_later_answer_on_a_case_is_no_spot_check(new):
+    ours, theirs = new("ours"), new("theirs")
+    ours.answer("44", "high", by="ann")
+    theirs.answer("55", "high", by="bob")
+    theirs.answer("55", "high", by="bob")
+    ours.answer_from(theirs)
+    assert ours.status()["spot_checks"]["asked"] == 0
+
+
+def test_a_shared_project_has_only_the_present_table_and_what_stands(new, tmp_path):
+    columns = {"a": "up", "b": "up", "salary": "up"}
+    ours = new("ours", square().with_columns(salary=987654), spec(id="name", columns=columns))
+    ours.answer("44", "high", raised_by=["a"], note="plain")
+    ours.answer("55", "high", note="left since")
+    ours.answer("22", "high", note="undone since")
+    ours.undo()
+    ours.add_rule({"a": 1}, at_most="low")
+    ours.update(square().head(24), spec(id="name"))
+    run(f"share {ours.path} {tmp_path / 'bob'}")
+    theirs, file = Project(tmp_path / "bob"), (tmp_path / "bob").read_bytes()
+    assert [word for word in (b"salary", b"987654", b"since", b"plain") if word in file] == [
+        b"plain"
+    ]
+    assert theirs.graded()["lowest", "highest"].equals(ours.graded()["lowest", "highest"])
+    with pytest.raises(MonogradeError, match="exists already"):
+        ours.share(theirs.path)
+
+    theirs.answer("21", "low")
+    ours.update(rename_grades={"low": "high", "high": "low"})
+    imported = ours.answer_from(theirs)
+    assert (imported["recorded"], imported["rules"], imported["unmatched"]) == (1, 0, [])
+    assert standing(ours) == {("44", None): "low", ("21", "bob"): "high"}
+    ours.answer("12", "high")
+    theirs.answer_from(ours)
+    assert answered(theirs)["12"] == "low"

@@ -285,3 +285,35 @@ def test_a_long_file_without_tickets_holds_no_spot_checks(tmp_path):
     save(pl.DataFrame({"id": range(2, 226), "grade": "high"}), path)
     project.answer_from(path)
     assert project.learner.spot_checks.asked == 0
+
+
+def test_a_line_that_changes_back_is_recorded_again(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path, n=1)
+    for grade in ["low", "high", "low", "high"]:
+        save(first_row(sheet, grade=grade), path)
+        assert [project.answer_from(path)["recorded"] for _ in range(2)] == [1, 0]
+        assert answered(project) == {sheet["name"][0]: grade}
+    project.answer(sheet["name"][0], "medium")
+    assert project.answer_from(path)["repeated"] == 1
+
+
+@pytest.mark.parametrize("heading", ["annotator", "Annotator ID", "rater_name", "Reviewed by"])
+def test_the_graders_column_may_have_another_usual_name(tmp_path, heading):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    for line in ("33,ann,low", "33,bob,high"):
+        path.write_text(f"id,{heading},grade\n{line}\n")
+        imported = project.answer_from(path)
+    assert (imported["revised"], imported["progress"]["clashes"]) == (0, 1)
+    assert [grader["by"] for grader in project.graders()] == ["ann", "bob"]
+
+
+def test_a_graders_column_is_neither_guessed_nor_taken_from_the_table(tmp_path):
+    project = start(tmp_path, square().with_columns(reviewer=pl.lit("cy")))
+    path = tmp_path / "q.csv"
+    path.write_text("id,annotator,rater,grade\n33,ann,bob,low\n")
+    with pytest.raises(MonogradeError, match="'annotator' and 'rater' could each name"):
+        project.answer_from(path)
+    path.write_text("id,reviewer,grade\n33,cy,low\n")
+    project.answer_from(path)
+    assert project.history()[-1]["by"] is None

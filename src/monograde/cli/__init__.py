@@ -18,6 +18,7 @@ from monograde.cli.looking import history, status
 from monograde.cli.recover import recover
 from monograde.cli.run import run
 from monograde.cli.serve import serve
+from monograde.cli.share import share
 from monograde.cli.show import say
 from monograde.cli.simulate import simulate
 from monograde.cli.starting import init, update
@@ -85,6 +86,7 @@ app.command()(status)
 app.command()(explain)
 app.command()(export)
 app.command()(update)
+app.command()(share)
 app.command()(run)
 app.command()(apply)
 app.command()(scorecard)

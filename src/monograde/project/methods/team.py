@@ -42,6 +42,16 @@ class Teaming(Opened):
             return merge(self._now, other._cache, other.name, by)
         return record_sheets(self._now, path, by, validate)
 
+    def share(self, out: FilePath) -> None:
+        """Write a new project for a colleague, whose work `answer_from` can bring back.
+
+        It has the present table and spec, and the answers, reasons and stated rules that stand.
+        Unlike a copy of the file, it has no earlier table, and nothing undone or set aside.
+        """
+        from monograde.project.team.sharing import share
+
+        share(self._now, self.name, Path(out))
+
     def graders(self) -> list[Grader]:
         """Each grader's count, agreement with the others, and lean."""
         from monograde.project.graders import graders

@@ -90,11 +90,16 @@ class Past:
         """Oldest first, under today's names."""
         return [self._log.as_now(entry) for entry in self._answers.get(row, ())]
 
+    def reasons_for(self, answer: Entry) -> list[Entry]:
+        """Oldest first, under today's names."""
+        return [self._log.as_now(entry) for entry in self._reasons.get(answer.number, ())]
+
     def new_reasons(self, answer: Entry, reasons: Iterable[Entry]) -> list[Entry]:
         """Those that a logged answer was never given. So one that was taken back stays so."""
-        had = [_gist(self._log.as_now(entry)) for entry in self._reasons.get(answer.number, ())]
-        return [reason for reason in reasons if _gist(reason) not in had]
+        had = set(map(reason_key, self.reasons_for(answer)))
+        return [reason for reason in reasons if reason_key(reason) not in had]
 
 
-def _gist(reason: Entry) -> tuple[str | None, set[str]]:
-    return reason.bound, set(map(match_key, reason.facts["columns"]))
+def reason_key(reason: Entry) -> tuple[str | None, frozenset[str]]:
+    """What is equal in two reasons that say the same of one answer."""
+    return reason.bound, frozenset(map(match_key, reason.facts["columns"]))

@@ -88,16 +88,20 @@ def _answered_before(
     """Plan a line whose case has a past.
 
     If its grader has given its grade since it was asked, as in an earlier import, it is not
-    recorded again: that would bring back what has been revised or overruled since.
+    recorded again: that would bring back what has been revised or overruled since. But where the
+    line itself has changed between imports, only what it said last counts as given.
     """
     log = cache.log
     standing = log.answers_on(answer.position).get(answer.grader)
     confirmed = standing if standing is not None and standing.grade == answer.grade else None
-    if any(
-        (entry.grader, entry.grade) == (answer.grader, answer.grade)
+    since = [
+        entry
         for entry in past.answers_on(answer.position)
-        if entry.number > asked_at and entry.number not in log.undone
-    ):
+        if entry.grader == answer.grader and entry.number > asked_at
+        if entry.number not in log.undone
+    ]
+    imported = max((e.number for e in since if e.facts.get("asked_at") == asked_at), default=0)
+    if any(entry.grade == answer.grade and entry.number >= imported for entry in since):
         plan.repeated += 1
         if confirmed is not None:
             for reason in past.new_reasons(confirmed, reasons):
@@ -110,4 +114,4 @@ def _answered_before(
         bounds = {reason.bound for reason in reasons}
         reasons += [reason for reason in log.reasons_of(confirmed) if reason.bound not in bounds]
     plan.revised += standing is not None and confirmed is None
-    plan.add(answer, reasons)
+    plan.add(answer.with_facts(asked_at=asked_at) if since else answer, reasons)

@@ -1,5 +1,6 @@
 """Reading a filled-in sheet: which column is which, and the text of each line."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,10 @@ from monograde.tables import TableFile, match_key
 from monograde.tables.names import spelling
 
 SUFFIXES = (".xlsx", ".xls", ".ods", ".csv", ".tsv")  # of the files in a folder that are read
+GRADER = re.compile(  # what labelling tools and people call the column `by`
+    "(grader|annotator|rater|reviewer|labell?er|assessor|evaluator|coder)([ _-]?(id|name))?"
+    "|(graded|annotated|rated|reviewed|labell?ed|assessed|evaluated|coded)[ _-]?by"
+)
 
 
 @dataclass(frozen=True)
@@ -97,8 +102,8 @@ def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, 
                 "columns id and grade.",
             )
         names |= {f: f for f in ("id", "grade", "by", "note") if names[f] not in columns}
-        if names["by"] not in columns and "grader" not in own:
-            names["by"] = "grader"
+        if names["by"] not in columns:
+            names["by"] = _grader_column([c for c in columns if c not in own], path) or names["by"]
     if edition.spec.id is not None and match_key(edition.spec.id) in columns:
         names["id"] = match_key(edition.spec.id)
     for field in ("id", "grade"):
@@ -108,3 +113,14 @@ def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, 
                 remedy="A sheet needs the columns id and grade; `monograde next --out` writes one.",
             )
     return names
+
+
+def _grader_column(columns: list[str], path: Path) -> str | None:
+    found = ["grader"] if "grader" in columns else list(filter(GRADER.fullmatch, columns))
+    if len(found) > 1:
+        raise ProjectError(
+            f"In {path}, the columns {' and '.join(map(repr, found))} could each name the grader, "
+            "so nothing was recorded.",
+            remedy="Give the right one the heading `by`.",
+        )
+    return found[0] if found else None

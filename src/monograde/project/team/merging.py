@@ -16,7 +16,7 @@ from monograde.project.cache import Cache
 from monograde.project.entries import Entry
 from monograde.project.history import stated_rule
 from monograde.project.placing import unusable_rules
-from monograde.project.team.bringing import Past, Plan, bring
+from monograde.project.team.bringing import Past, Plan, bring, reason_key
 from monograde.project.team.results import Imported
 from monograde.project.team.translating import Theirs, Translation
 
@@ -31,7 +31,7 @@ def merge(cache: Cache, other: Cache, name: str, by: str | None) -> Imported:
 
     def plan() -> Plan:
         translation = translated_for(cache.log.editions[-1].number)
-        return _Merge(_Side(cache), theirs, name, by).plan(translation)
+        return _Merge(_Side(cache), theirs, translation, name, by).plan()
 
     return bring(cache, "project", plan)
 
@@ -88,12 +88,15 @@ class _Side:
 
 
 class _Merge:
-    def __init__(self, here: _Side, there: _Side, name: str, by: str | None) -> None:
-        self.here, self.there, self._name, self._by = here, there, name, by
+    def __init__(
+        self, here: _Side, there: _Side, translation: Translation, name: str, by: str | None
+    ) -> None:
+        self.here, self.there, self._translation = here, there, translation
+        self._name, self._by = name, by
         self._plan = Plan(here.log.revision)
 
-    def plan(self, translation: Translation) -> Plan:
-        plan, here, there = self._plan, self.here, self.there
+    def plan(self) -> Plan:
+        plan, here, there, translation = self._plan, self.here, self.there, self._translation
         plan.unmatched = list(translation.unmatched)
         self._rules(translation)
         for answer in translation.answers:
@@ -172,13 +175,29 @@ class _Merge:
         plan.add(draft._replace(peeked=peeked, target=target and target.number), item.reasons)
 
     def _known(self, twin: Entry, item: Theirs) -> None:
-        """The answer is here already, but reasons may have been added to it there."""
+        """The answer is here already, but reasons may have been added or withdrawn there."""
         if self.here.log.state(twin) != "standing":
             self._plan.outdated += 1
             return
         self._plan.repeated += 1
-        for reason in self.here.past.new_reasons(twin, item.reasons):
+        new = self.here.past.new_reasons(twin, item.reasons)
+        for reason in new:
             self._plan.add_reason(item.draft._replace(grader=twin.grader), twin.number, reason)
+        for reason in self.here.log.reasons_of(twin):
+            replaced = any(other.bound == reason.bound for other in new)
+            if not replaced and reason_key(reason) in self._withdrawn(item.entry):
+                self._plan.undone_there.append(describing.logged(self.here.cache, reason))
+
+    def _withdrawn(self, answer: Entry) -> set[object]:
+        """The keys of the reasons that its grader once gave there for its case, but no longer."""
+        log, past = self.there.log, self.there.past
+        own = (e for e in past.answers_on(log.row(answer)) if e.grader == answer.grader)
+        given = [reason for entry in own for reason in past.reasons_for(entry)]
+
+        def keys(reasons: list[Entry]) -> set[object]:
+            return {reason_key(self._translation.in_our_names(reason)) for reason in reasons}
+
+        return keys(given) - keys(log.reasons_of(answer))
 
     def _replaced_there(self, ours: Entry, theirs: Entry) -> bool:
         """Whether `theirs` took the place of ours there. No unnamed answer does so to another."""

@@ -57,6 +57,9 @@ class Translation:
         what += f" ({entry.grader})" if entry.grader else ""
         return LeftOut(kind=entry.kind, entry=entry.number, id=id, what=what, cause=CAUSES[flag])
 
+    def in_our_names(self, entry: Entry) -> Entry:
+        return renamed(entry, self._renames)
+
     def _answers(self, entries: list[Entry]) -> list[Theirs]:
         if not entries:
             return []
@@ -82,7 +85,7 @@ class Translation:
         return with_grade(Entry(), now, ends) if now.has_range(*ends) else None
 
     def _reason(self, entry: Entry, answer: Entry) -> list[Entry]:
-        reason, row = renamed(entry, self._renames), answer.position or 0
+        reason, row = self.in_our_names(entry), answer.position or 0
         flag = corner_flag(reason, self._old, self._here.edition, Place(row))
         if flag is None:
             columns = reason.facts["columns"]
@@ -95,7 +98,7 @@ class Translation:
         return []
 
     def _rule(self, entry: Entry) -> Theirs | None:
-        rule, now = renamed(entry, self._renames), self._here.edition
+        rule, now = self.in_our_names(entry), self._here.edition
         flag = corner_flag(rule, self._old, now, Place(None))
         if flag is None:
             try:
@@ -114,18 +117,26 @@ class Translation:
 def _renames(other: Cache, here: Cache) -> Renames:
     """From the other project's names to this one's, by way of a time when they had the same."""
 
-    def by_way_of(theirs: Entry, ours: Entry) -> Renames:
-        back = other.log.renames_since(theirs.number).undone()
-        return back.then(here.log.renames_since(ours.number))
+    def by_way_of(theirs: int, ours: int) -> Renames:
+        return other.log.renames_since(theirs).undone().then(here.log.renames_since(ours))
 
     if other.settings.uid == here.settings.uid:  # one began as a copy of the other
         pairs = zip(other.log.editions, here.log.editions, strict=False)
-        shared = [ours for theirs, ours in pairs if theirs == ours]
-        if shared:
+        if shared := [ours.number for theirs, ours in pairs if theirs == ours]:
             return by_way_of(shared[-1], shared[-1])
+    if edition := _shared_at(here, other):
+        return by_way_of(1, edition)
+    if edition := _shared_at(other, here):
+        return by_way_of(edition, 1)
     latest_first = product(other.log.editions[::-1], here.log.editions[::-1])
-    ways = (by_way_of(*pair) for pair in latest_first)
+    ways = (by_way_of(theirs.number, ours.number) for theirs, ours in latest_first)
     return max(ways, key=lambda way: _names_in_common(other.log, way, here.log))
+
+
+def _shared_at(source: Cache, made: Cache) -> int | None:
+    """The edition of `source` from which `share` started the other project, if it did."""
+    uid, edition = made.log[1].facts.get("shared_from", (None, None))
+    return edition if uid == source.settings.uid else None
 
 
 def _names_in_common(other: History, renames: Renames, here: History) -> int:
