@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from itertools import product
 
 import pytest
 from typer.testing import CliRunner
@@ -11,10 +10,9 @@ from monograde import MonogradeError, Project
 from monograde.cli import app
 from monograde.errors import ProjectError
 from monograde.project.store import checksums
-from monograde.project.store.pages import PAGE, find_rows
-from monograde.project.store.salvage import salvage
+from monograde.project.store.schema import APPLICATION_ID
 from tests.project.damaging import busy_project, contents, flipped, flips, format_1, outcome
-from tests.project.small import answered, square, start
+from tests.project.small import answered, spec, square, start
 
 FIELDS = ("kind", "id", "values", "grade", "by", "note")
 
@@ -93,19 +91,114 @@ def test_a_lost_tail_and_other_sound_looking_changes_are_noticed(busy, tmp_path,
     assert check_refused_or_same(tmp_path / "p", busy, contents(busy.path)) is not False
 
 
-def test_no_bit_of_a_pages_own_header_costs_a_row(tmp_path):
-    busy = start(tmp_path, square(2))
-    for id in busy.ids:
-        busy.answer(id, "low")
-    original = busy.path.read_bytes()
-    wanted = salvage(busy.path).proved
-    with closing(sqlite3.connect(busy.path)) as sql:
-        roots = sql.execute("SELECT rootpage FROM sqlite_master WHERE name IN ('log', 'checksums')")
-        starts = [(root - 1) * PAGE for (root,) in roots]
-    damaged = busy.path.with_name("damaged")
-    for page, at, bit in product(starts, (0, 3, 4), range(8)):
-        damaged.write_bytes(flipped(original, page + at, bit))
-        assert salvage(damaged).proved == wanted, (page, at, bit)
+def zeroed(path, table):
+    """Blank the first page of one of the file's tables."""
+    with closing(sqlite3.connect(path)) as sql:
+        ((root,),) = sql.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
+    file = path.read_bytes()
+    path.write_bytes(file[: (root - 1) * 4096] + bytes(4096) + file[root * 4096 :])
+
+
+def spoil(path, old, new, nth=0):
+    parts = path.read_bytes().split(old)
+    assert len(parts) > nth + 1
+    path.write_bytes(old.join(parts[: nth + 1]) + new + old.join(parts[nth + 1 :]))
+
+
+@pytest.mark.parametrize("table", ["checksums", "log", "places", "sqlite_autoindex_log_1"])
+def test_a_blank_page_that_holds_no_entry_costs_none(busy, tmp_path, table):
+    (tmp_path / "p").write_bytes(busy.path.read_bytes())
+    zeroed(tmp_path / "p", table)
+    report, found = recovered(tmp_path / "p", busy)
+    assert (report["lost"], found) == ([], contents(busy.path))
+    assert report["checked"] == (table != "checksums")
+
+
+@pytest.mark.parametrize(("size", "reserved"), [(512, 0), (1024, 32), (4096, 8), (65536, 0)])
+def test_the_size_of_the_pages_makes_no_difference(busy, tmp_path, size, reserved):
+    with closing(sqlite3.connect(tmp_path / "p")) as sql:
+        sql.executescript(f"PRAGMA page_size = {size}; VACUUM")
+    empty = bytearray((tmp_path / "p").read_bytes())
+    empty[20], empty[105:107] = reserved, ((size - reserved) % 65536).to_bytes(2)
+    (tmp_path / "p").write_bytes(empty)
+    with (
+        closing(sqlite3.connect(tmp_path / "p")) as sql,
+        closing(sqlite3.connect(busy.path)) as old,
+    ):
+        sql.executescript("\n".join(old.iterdump()))
+        sql.executescript(f"PRAGMA user_version = 2; PRAGMA application_id = {APPLICATION_ID}")
+    assert (contents(tmp_path / "p"), (tmp_path / "p").read_bytes()[20]) == (
+        contents(busy.path),
+        reserved,
+    )
+    spoil(tmp_path / "p", "sûr".encode(), "mûr".encode())
+    assert len(check_refused_or_same(tmp_path / "p", busy, contents(busy.path))) == 1
+
+
+@pytest.fixture
+def renamed(tmp_path):
+    project = start(tmp_path)
+    for id, grade in {"11": "low", "33": "medium", "55": "high"}.items():
+        project.answer(id, grade, by="Ada")
+    project.add_rule({"a": 4}, at_least="medium")
+    project.update(rename_grades={"medium": "high", "high": "critical"}, rename_columns={"b": "c"})
+    project.answer("43", "high")
+    return project
+
+
+def saved(project, **given):
+    """The new project, and the words for each entry that it lacks."""
+    out = project.path.with_name("new")
+    report = Project.recover(project.path, out, **given)
+    return Project(out), {entry["entry"]: entry["words"] for entry in report["lost"]}
+
+
+def test_what_a_damaged_rename_may_have_moved_is_listed(renamed):
+    spoil(renamed.path, b'"high": "critical"', b'"high": "critibal"')
+    new, lost = saved(renamed)
+    assert answered(new) == {"11": "low", "43": "high"}
+    assert (new.spec.grades, new.stated_rules()) == (("low", "high", "critical"), [])
+    assert list(lost) == [3, 4, 5, 6]
+    assert lost[3] == 'answer, case 33, medium, {"a": 3, "b": 3}, by Ada'
+    assert lost[5] == 'rule, at least, medium, {"when": {"a": 4}}'
+    assert '"medium": "high"' in lost[6]
+    with pytest.raises(ProjectError, match="cannot be undone"):
+        new.undo(6)
+
+
+@pytest.mark.parametrize("part", ["spec", "table", "earlier table", "earlier spec"])
+def test_the_first_spec_or_table_will_do_after_a_rename(renamed, part):
+    wanted = renamed.graded()
+    if part.endswith("spec"):
+        spoil(renamed.path, b"grades = ", b"grades ! ", nth=part != "spec")
+    else:
+        spoil(renamed.path, b"PAR1", b"PAR0", nth=2 * (part != "table"))
+    assert isinstance(outcome(renamed.path), MonogradeError) or part.startswith("earlier")
+    new, lost = saved(
+        renamed, **{"spec": {"spec": spec(id="name")}, "table": {"table": square()}}.get(part, {})
+    )
+    assert lost == {}
+    assert new.graded().equals(wanted)
+
+
+def test_a_spec_that_is_not_the_lost_one_gets_no_renamed_grade_and_no_rule(renamed):
+    spoil(renamed.path, b"grades = ", b"grades ! ")
+    new, lost = saved(renamed, spec=spec(id="name", columns={"a": "down", "c": "up"}))
+    assert (answered(new), list(lost)) == ({"11": "low"}, [3, 4, 5, 7])
+    assert lost[4].startswith("answer, case 55, critical")
+
+
+def test_what_a_damaged_entry_revised_or_undid_does_not_count_again(tmp_path):
+    project = start(tmp_path)
+    project.answer("11", "low")
+    project.answer("33", "low", capped_by=["a"])
+    project.answer("33", "high", note="on second thoughts")
+    project.answer("55", "low")
+    project.undo(key="slip")
+    spoil(project.path, b"thoughts", b"thoughtz")
+    spoil(project.path, b"slip", b"slap")
+    new, lost = saved(project)
+    assert (answered(new), list(lost)) == ({"11": "low"}, [3, 4, 5, 6, 7])
 
 
 def test_a_header_that_forbids_writing_is_called_damage(busy, tmp_path):
@@ -148,15 +241,6 @@ def test_format_1_is_checked_as_far_as_it_can_be_and_prints_no_trace(tmp_path, c
     assert capfd.readouterr().err == ""
 
 
-def test_the_pages_give_the_rows_that_sqlite_gives(tmp_path):
-    rows = [(n - 9, -(7**n), "é" * 3**n, bytes(range(n)) * 300, None) for n in range(11)]
-    rows += [(n, 2**62, "", b"", None) for n in range(1000)]
-    with closing(sqlite3.connect(tmp_path / "d")) as sql, sql:
-        sql.execute("CREATE TABLE t (a, b, c, d, e)")
-        sql.executemany("INSERT INTO t VALUES (?, ?, ?, ?, ?)", rows)
-    assert dict(find_rows((tmp_path / "d").read_bytes())) == dict(enumerate(rows, 1))
-
-
 def test_the_command_says_what_it_needs_and_what_is_lost(tmp_path, monkeypatch):
     def run(*words):
         result = CliRunner().invoke(app, words)
@@ -179,5 +263,7 @@ def test_the_command_says_what_it_needs_and_what_is_lost(tmp_path, monkeypatch):
     assert answered(Project("new")) == {"55": "high"}
     assert "exists already" in run("recover", "p.monograde", "new", "--table", "table.csv")[1]
     assert "lost" in run("history", "new")[1]
+    (tmp_path / "stump").write_bytes(damaged[:8192])
+    assert "nothing of its log is left" in run("recover", "stump", "other")[1]
     (tmp_path / "text").write_text("a,b\n" * 5000)
     assert "not a monograde project" in run("recover", "text", "other")[1]

@@ -9,6 +9,7 @@ from monograde import MonogradeError, Project, Spec
 from monograde.project import StaleError
 from monograde.project.edition import Edition
 from monograde.project.matching import follow
+from tests.cli.terminal import run
 from tests.project.small import answered, spec, square, start
 
 ANSWERS = {"12": "low", "33": "medium", "54": "high"}
@@ -194,3 +195,31 @@ def test_answers_follow_cases_with_times_and_durations(tmp_path, cells, role):
     project.answer(project.ids[0], "low")
     project.update(table.reverse())
     assert answered(project) == {"x": "low"}
+
+
+def test_undoing_an_update_says_first_what_relied_on_it(tmp_path):
+    project = graded(tmp_path)
+    update = project.update(square(6))["entry"]
+    project.answer("66", "high")
+    trial = project.undo(update, dry_run=True)
+    assert (trial["entry"], flags(trial)) == (None, [({"a": 6, "b": 6}, "left")])
+    assert "Nothing was changed" in run(f"undo {project.path} --entry {update} --dry-run")
+    assert project.revision == update + 1
+    said = run(f"undo {project.path} --entry {update}")
+    assert said.index("case 66 is high") < said.index("Undone")
+    assert project.status()["flagged"] == trial["flagged"]
+
+
+def test_a_rule_that_was_set_aside_counts_again_once_its_rivals_are_withdrawn(tmp_path):
+    project = start(tmp_path)
+    rivals = [project.add_rule({"a": a}, at_least="medium")["entry"] for a in (4, 5)]
+    update = project.update(spec=spec(id="name", columns={"b": "up"}))["entry"]
+    rule = project.add_rule({"b": 2}, at_most="low")["entry"]
+    undone = project.undo(update)
+    assert flags(undone) == [({"b": 2}, "contradiction")]
+    assert [entry["entry"] for entry in undone["restored"]] == rivals
+    assert project.undo(rivals[0])["restored"] == []
+    assert "counting again" in run(f"undo {project.path} --entry {rivals[1]}")
+    for opened in (project, Project(project.path)):
+        assert [entry["entry"] for entry in opened.stated_rules()] == [rule]
+        assert opened.explain("52")["source"] == "implied"

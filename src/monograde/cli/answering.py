@@ -1,9 +1,10 @@
 """The commands that ask and record one step at a time: next, answer and undo."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from monograde.cli import teams, wording
 from monograde.cli.measures import Validate, show_validated
@@ -13,6 +14,8 @@ from monograde.errors import MonogradeError
 from monograde.figures import counted
 
 if TYPE_CHECKING:
+    from monograde.project import Project
+    from monograde.project.results import Undone
     from monograde.tables import Spec
 
 
@@ -174,6 +177,7 @@ def undo(
     skips: Annotated[
         bool, Option("--skips", help="Undo every skip and failed reply, so they are asked again.")
     ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
     by: By = None,
     as_json: Json = False,
 ) -> None:
@@ -183,8 +187,8 @@ def undo(
       monograde undo loans.monograde
       monograde undo loans.monograde --entry 12
     """
-    if skips and entry is not None:
-        raise MonogradeError("Give either --entry or --skips, not both.")
+    if skips and (entry is not None or dry_run):
+        raise MonogradeError("--skips goes with neither --entry nor --dry-run. Leave one out.")
     project = open_project(path)
     if skips:
         number = project.undo_skips(by=by)
@@ -193,9 +197,26 @@ def undo(
         else:
             say(f"Undone: {counted(number, 'skip or failure', 'skips and failures')}.")
         return
-    undone = project.undo(entry, by=by)
     if as_json:
-        print_json(undone)
-    else:
-        wording.show_undone(project, undone["undone"])
-        say(wording.progress_line(undone["progress"]))
+        print_json(project.undo(entry, by=by, dry_run=dry_run))
+        return
+    trial = project.undo(entry, by=by, dry_run=True)
+    _show_trial(project, trial, dry_run)
+    if dry_run or (trial["flagged"] and sys.stdin.isatty() and not confirm("Undo it?")):
+        say("Nothing was changed.")
+        return
+    undone = project.undo(trial["undone"]["entry"], by=by, whole_step=entry is None)
+    wording.show_undone(project, undone["undone"])
+    say(wording.progress_line(undone["progress"]))
+    restored = [wording.entry_line(project, entry) for entry in undone["restored"]]
+    wording.show_list("Set aside until now, and counting again:", restored)
+
+
+def _show_trial(project: "Project", trial: "Undone", in_full: bool) -> None:
+    step = f"entry {trial['undone']['entry']} ({trial['undone']['kind']})"
+    if in_full:
+        say(f"Undoing {step} would leave {wording.progress_line(trial['progress'])}")
+    wording.show_list(
+        f"Undoing {step} sets aside {len(trial['flagged']):,} that relied on it:",
+        [f"{wording.entry_line(project, e)}; {wording.state_of(e)}" for e in trial["flagged"]],
+    )

@@ -127,7 +127,7 @@ def _history_row(project: "Project", entry: "Logged") -> list[object]:
             )
         case "name":
             what = f"name the project {detail['name']}"
-        case "update" if detail:
+        case "update" if "grades" in detail:
             renamed = (detail["grades"] | detail["columns"]).items()
             what = f"update: rename {', '.join(f'{old} to {new}' for old, new in renamed)}"
         case "undo":

@@ -1,17 +1,13 @@
 """The command that saves what is intact in a damaged project."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from monograde.cli import wording
 from monograde.cli.options import Json, ProjectFile
-from monograde.cli.show import print_json, progress_bar, say
+from monograde.cli.show import print_json, progress_bar, safe, say
 from monograde.figures import counted
-
-if TYPE_CHECKING:
-    from monograde.project.recovering import Lost
 
 
 def recover(
@@ -32,6 +28,7 @@ def recover(
     """
     with progress_bar("Recovering"):
         from monograde.project import Project
+        from monograde.project.recovering import DAMAGED
 
         saved = Project.recover(path, out, table=table, spec=spec)
     if as_json:
@@ -40,14 +37,17 @@ def recover(
     lost = saved["lost"]
     entries = counted(saved["entries"], "entry", "entries")
     say(f"Saved {entries} to {out}.{'' if lost else ' None is known to be missing.'}", "bold")
-    heading = f"{len(lost):,} could not be saved. This is what they seem to say; enter them again:"
-    wording.show_list(heading, list(map(_line, lost)))
+    if lost:
+        say(f"\n{len(lost):,} could not be saved. Check each, and enter it again:", "bold")
+        for entry in lost:
+            say(safe(f"  entry {entry['entry']}: {entry['words']} ({entry['cause']})"))
+    if any(entry["cause"] == DAMAGED for entry in lost):
+        say("A damaged entry may read wrongly. What it undid or revised may count again.", "yellow")
     if not saved["updates_kept"]:
-        say("It has only the last table and spec, so earlier updates cannot be undone.", "yellow")
+        say("An update, or what came before it, was damaged, so none can be undone.", "yellow")
+    if not saved["settings_kept"]:
+        say("Its strategy and seed were lost, and are now auto and 0.", "yellow")
     if not saved["checked"]:
-        say("The file had no checksums: look through the answers with `history`.", "yellow")
-
-
-def _line(lost: "Lost") -> str:
-    what = [lost["kind"] or "unreadable", lost["id"] and f"case {lost['id']}", lost["grade"]]
-    return f"entry {lost['entry']}: {', '.join(filter(None, what))}"
+        say(
+            "With no checksum for some of it, a change or a loss may have gone unnoticed.", "yellow"
+        )

@@ -132,10 +132,10 @@ class Cache:
             return 0, False
         return self.learner().outcome(places[0], places[-1] + 1)
 
-    def supposing(self, update: Entry, edition: Edition, places: dict[int, Place]) -> Cache:
-        """The cache as it would be after an update. It is only to be read."""
+    def supposing(self, drafts: list[Entry], edition: Edition, places: dict[int, Place]) -> Cache:
+        """The cache as it would be after these entries. It is only to be read."""
         other = copy(self)
         other.log, other._edition, other._learner = History(), edition, None
-        entries = [*self.log.entries, *stamped([update], self.log.revision)]
+        entries = [*self.log.entries, *stamped(drafts, self.log.revision)]
         other.log.extend(entries, (edition.spec, places))
         return other

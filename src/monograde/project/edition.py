@@ -191,10 +191,10 @@ def _json_cells(cells: pl.Series) -> pl.Series:
     return text.scatter(rest, list(map(spelt, cells.gather(rest)))) if len(rest) else text
 
 
-def load_edition(store: Store, entry: Entry) -> Edition:
-    """The edition that an entry brought in."""
+def load_edition(store: Store, entry: Entry, spec: Spec | None = None) -> Edition:
+    """The edition that an entry brought in, or its table under another `spec`."""
     table_id, detail = entry.table_id or 0, store.table_detail(entry.table_id or 0) or {}
-    table, spec = store.table(table_id), store.spec(entry.spec_id or 0)
+    table, spec = store.table(table_id), spec or store.spec(entry.spec_id or 0)
     return Edition(
         table,
         spec if detail else with_hours_first(table, spec),

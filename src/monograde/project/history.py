@@ -81,6 +81,8 @@ class History:
         for entry in steps:
             if entry.kind == "unskip" and entry.number not in self.undone:
                 self.undone.update(entry.facts["entries"])
+            if entry.kind == "undo" and entry.detail and entry.number > self.editions[-1].number:
+                self.places = self.places | dict.fromkeys(entry.facts["restores"], Place(None))
         self.undone |= {e.number for e in steps if e.kind == "reason" and e.target in self.undone}
         steps = [entry for entry in steps if entry.number not in self.undone]
         self._claims = [entry for entry in steps if entry.kind == "claim"]

@@ -2,30 +2,29 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 from monograde.errors import ContradictionError, MonogradeError
 from monograde.learning.log import StatedRule
-from monograde.project.cache import Cache
 from monograde.project.edition import Edition
 from monograde.project.entries import ABOUT_A_CASE, Entry, Place
 from monograde.project.history import History, renamed, stated_rule
 from monograde.project.matching import follow
 from monograde.project.renames import Renames
-from monograde.project.store import Store
 from monograde.tables import Column, match_key
 
 
 def places_in(
-    cache: Cache, store: Store, new: Edition, renames: Mapping[int, Renames]
+    log: History, begins: Entry, new: Edition, edition_at: Callable[[int], Edition]
 ) -> dict[int, Place]:
-    """Where each entry is in `new`. `renames` lead to its names from each earlier edition's.
+    """Where each entry is in `new`, the edition that the next entry of the log `begins`.
 
     Each is followed from the edition in which it was made, so a case that left and comes back has
     its answers again. Skips are followed though undone, since that can be undone in turn.
     """
-    log, by_edition = cache.log, defaultdict(list)
+    renames = {e.number: Renames.between([*log.editions, begins], e) for e in log.editions}
+    by_edition = defaultdict(list)
     for entry in log.entries:
         live = entry.number not in log.undone or entry.kind in ("skip", "failure")
         if entry.kind in (*ABOUT_A_CASE, "rule") and live:
@@ -34,7 +33,7 @@ def places_in(
 
     places: dict[int, Place] = {}
     for edition, entries in by_edition.items():
-        old = cache.edition_at(edition, store).renamed(renames[edition])
+        old = edition_at(edition).renamed(renames[edition])
         cases = [entry for entry in entries if entry.kind != "rule"]
         found = follow([entry.position or 0 for entry in cases], old, new) if cases else []
         places |= {entry.number: place for entry, place in zip(cases, found, strict=True)}

@@ -104,8 +104,10 @@ class Blanks(TypedDict):
 
 
 class Undone(TypedDict):
-    entry: int
+    entry: int | None  # None for a trial
     undone: Logged
+    flagged: list[Logged]  # what relied on the undone update, and is set aside
+    restored: list[Logged]  # what was set aside, and counts again
     progress: Progress
 
 

@@ -3,51 +3,93 @@
 from collections.abc import Sequence
 
 from monograde.errors import ProjectError, StaleError
+from monograde.project import describing
 from monograde.project.cache import Cache
 from monograde.project.entries import STEPS, Entry
 from monograde.project.history import History
-from monograde.project.placing import places_in
+from monograde.project.placing import places_in, unusable_rules
 from monograde.project.recording import repeated
-from monograde.project.renames import Renames
+from monograde.project.results import Undone
+from monograde.project.store import Store, transaction
 
 
-def undo(cache: Cache, draft: Entry, seen: int | None, whole_step: bool = False) -> Entry:
-    """Log that `draft.target` is taken back, or without one the last step.
+def undo(cache: Cache, draft: Entry, seen: int | None, whole_step: bool, dry_run: bool) -> Undone:
+    """Log that `draft.target` is taken back, or without one the last step. Or only try it."""
+    log = cache.log
+    if dry_run:
+        cache.refresh()
+    with transaction(cache.path) if dry_run else cache.writing() as store:
+        aside = {entry["entry"] for entry in describing.flagged(cache)}
+        if draft.request_key in log.by_key:
+            entry, after = repeated(log, draft), cache
+        else:
+            if draft.target is None and seen not in (None, log.revision):
+                raise StaleError(
+                    "The project has changed meanwhile, so nothing was undone.",
+                    remedy="Look again.",
+                )
+            entry, after = _take_back(cache, store, draft, whole_step, dry_run)
+    before = (after.log[number] for number in sorted(aside))
+    return Undone(
+        entry=None if dry_run else entry.number,
+        undone=describing.logged(after, after.log[entry.target or 0]),
+        flagged=[e for e in describing.flagged(after) if e["entry"] not in aside],
+        restored=[describing.logged(after, e) for e in before if after.log.state(e) == "standing"],
+        progress=describing.progress(after),
+    )
+
+
+def _take_back(
+    cache: Cache, store: Store, draft: Entry, whole_step: bool, dry_run: bool
+) -> tuple[Entry, Cache]:
+    """The entry that does it, and the cache that shows the outcome once the transaction ends.
 
     Two reasons that were given together are one step, though each can be withdrawn alone.
     """
-    log = cache.log
-    with cache.writing() as store:
-        if draft.request_key in log.by_key:
-            return repeated(log, draft)
-        if draft.target is None and seen not in (None, log.revision):
-            raise StaleError(
-                "The project has changed meanwhile, so nothing was undone.", remedy="Look again."
-            )
-        grader = log.grader(draft.grader)
-        target = _last(log, grader) if draft.target is None else _numbered(log, draft.target)
-        whole_step = whole_step or draft.target is None
-        draft = draft._replace(target=target.number, grader=grader)
-        if target.kind != "update":
-            twins = [
-                draft._replace(target=entry.number, request_key=None)
-                for entry in log.entries[target.number :][:1]
-                if whole_step
-                and target.kind == "reason"
-                and _is_joint(entry)
-                and _can_undo(log, entry)
-            ]
-            return cache.append(store, [draft, *twins])[0]
+    log, edition, places = cache.log, cache.edition, cache.log.places
+    grader, whole_step = log.grader(draft.grader), whole_step or draft.target is None
+    target = _last(log, grader) if draft.target is None else _numbered(log, draft.target)
+    draft = draft._replace(target=target.number, grader=grader)
+    if target.kind == "update":
         *_, previous, latest = (e for e in log.editions if _can_undo(log, e) or e.kind == "start")
+        if target.facts.get("final"):
+            raise ProjectError(
+                f"Entry {target.number} cannot be undone, since what came before it was damaged.",
+                remedy="Bring in the earlier table and spec with `monograde update`.",
+            )
         if target != latest:
             raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
         draft = draft._replace(table_id=previous.table_id, spec_id=previous.spec_id)
-        editions = [*log.editions, draft._replace(number=log.revision + 1)]
-        renames = {e.number: Renames.between(editions, e) for e in log.editions}
-        places = places_in(cache, store, cache.edition_at(previous.number, store), renames)
-        (entry,) = cache.append(store, [draft])
+        edition = cache.edition_at(previous.number, store)
+        places = places_in(log, draft, edition, lambda number: cache.edition_at(number, store))
+    elif target.kind == "rule" and (freed := _freed_by(cache, target)):
+        draft = draft.with_facts(restores=freed)
+    drafts = [draft] + [
+        draft._replace(target=entry.number, request_key=None)
+        for entry in log.entries[target.number :][:1]
+        if whole_step and target.kind == "reason" and _is_joint(entry) and _can_undo(log, entry)
+    ]
+    if dry_run:
+        return draft, cache.supposing(drafts, edition, places)
+    entry = cache.append(store, drafts)[0]
+    if target.kind == "update":
         store.add_places(entry.number, places)
-    return entry
+    return entry, cache
+
+
+def _freed_by(cache: Cache, withdrawn: Entry) -> list[int]:
+    """The rules that were set aside as contradictions, and contradict nothing without this one."""
+    log = cache.log
+    waiting = [
+        log.as_now(log[number])
+        for number, place in sorted(log.places.items())
+        if place.flag == "contradiction" and number not in (withdrawn.number, *log.undone)
+    ]
+    if not waiting:
+        return []
+    rest = [e for e in log.counted if e.kind == "rule" and e.number != withdrawn.number]
+    refused = unusable_rules(rest + waiting, cache.edition)
+    return [entry.number for entry in waiting if entry.number not in refused]
 
 
 def unskip(cache: Cache, kinds: Sequence[str], by: str | None) -> int:

@@ -108,13 +108,12 @@ def update(
             raise StaleError(
                 "Another update came first, so nothing was changed.", remedy="Try again."
             )
-        to_new = {e.number: log.renames_since(e.number).then(renames) for e in log.editions}
-        return places_in(cache, store, new, to_new)
+        return places_in(log, draft, new, lambda number: cache.edition_at(number, store))
 
     if dry_run:
         with transaction(cache.path) as store:
             places = placed(store)
-        return _result(cache.supposing(draft, new, places), None, before)
+        return _result(cache.supposing([draft], new, places), None, before)
     with cache.writing() as store:
         places = placed(store)
         if not new.is_stored_like(old):

@@ -216,19 +216,18 @@ class Answering(Opened):
         key: str | None = None,
         seen: int | None = None,
         whole_step: bool = False,
+        dry_run: bool = False,
     ) -> Undone:
         """Take back an answer, a rule or any other step: the numbered one, or else the last.
 
         A grader who is named `by` takes back their own last, never another's. With `whole_step`,
-        a numbered reason takes with it the one that was given at the same time.
+        a numbered reason takes with it the one that was given at the same time. A `dry_run`
+        only says what would happen, such as what would be set aside with an update.
         """
         from monograde.project import undoing
 
-        cache = self._cache
         draft = Entry(kind="undo", target=entry, grader=by, request_key=key)
-        undo = undoing.undo(cache, draft, seen, whole_step)
-        undone = describing.logged(cache, cache.log[undo.target or 0])
-        return Undone(entry=undo.number, undone=undone, progress=describing.progress(cache))
+        return undoing.undo(self._cache, draft, seen, whole_step, dry_run)
 
     def last_step(self, by: str | None = None) -> Logged | None:
         """This grader's last step that can be undone; with no name, the last that has none."""

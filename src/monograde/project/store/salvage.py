@@ -1,133 +1,121 @@
-"""What is left of a damaged project: the rows that can be found, and that their checksums prove."""
+"""The rows that SQLite can still read in a damaged project, and what its checksums say of them."""
 
 import sqlite3
 from collections import defaultdict
-from itertools import pairwise
+from contextlib import closing, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from monograde.project.entries import Entry, Place
-from monograde.project.store import plausible
+from monograde.project.entries import Entry
+from monograde.project.store import plausible, schema
 from monograde.project.store.checksums import BLOCK, KEYS, Row, crc
-from monograde.project.store.contents import Settings, Store
-from monograde.project.store.pages import find_rows
+from monograde.project.store.contents import Store
 
-Rows = dict[int, list[Row]]  # by key, as in `checksums.KEYS`
+_LEAVES = {13: "log", 10: "checksums"}  # by the first byte of a page that may hold their rows
+_ROWS_IN_A_PAGE = 300
+_NEWER = ("reason", "rule", "claim", "unskip", "name", "lost")  # kinds that format 1 lacks
 
 
 class Remains(Store):
-    """A store that reads from what was found. Whatever was not raises `sqlite3.DatabaseError`."""
+    """A store that reads only the `sound` rows: those whose checksum holds, or that have none."""
 
-    def __init__(self, found: dict[str, Rows], checked: bool) -> None:
-        self.found = found
-        self.checked = self._has_checksums = checked  # if not, `proved` is only plausible
-        self.proved: dict[str, Rows] = {name: {} for name in KEYS}
-        self.keys: dict[str, set[int]] = {}  # of which there is any trace
+    def __init__(self, rows: dict[str, list[Row]]) -> None:
+        self._has_checksums = False
+        self.found: dict[str, dict[int, list[Row]]] = {name: defaultdict(list) for name in KEYS}
+        self.sound: dict[str, set[int]] = {name: set() for name in KEYS}
+        self.known: dict[str, set[int]] = {name: set() for name in KEYS}  # sound or not
+        self.unchecked: set[tuple[str, int]] = set()
+        self.sums: dict[Row, int] = {}
+        for name, found in self.found.items():
+            for row in dict.fromkeys(rows[name]):
+                found[1 if name == "project" else row[0]].append(row)
+        for row in rows["checksums"]:
+            match row:
+                case str(name), int(last), int(first), int(total) if name in KEYS:
+                    keys = range(first, last + 1)
+                    if first > 0 and 0 <= last - first < (BLOCK if name == "log" else 1):
+                        self.sums[name, last] = total
+                        self.known[name].update(keys)
+                        covered = [row for key in keys for row in self.found[name].get(key, ())]
+                        self.sound[name].update(keys if crc(covered) == total else ())
+        self.proved = sum(map(len, self.sound.values()))
+        for name, found in self.found.items():
+            for key in found.keys() - self.known[name]:
+                # Keys are given out one after another, so a lone one is itself damaged.
+                if (
+                    isinstance(key, int)
+                    and key > 0
+                    and (key == 1 or found.keys() & {key - 1, key + 1})
+                ):
+                    self.known[name].add(key)
+                    self.unchecked.add((name, key))
+                    self.sound[name].update([key] if self._makes_sense(name, key) else [])
 
-    def entries(self) -> dict[int, Entry]:
-        return {number: Entry(*row) for number, (row,) in sorted(self.proved["log"].items())}
+    def _makes_sense(self, name: str, key: int) -> bool:
+        if name == "project":
+            return plausible.is_settings(*self.found[name][key][0])
+        return (
+            name != "log" or self.entry(key).kind in _NEWER or plausible.is_entry(self.entry(key))
+        )
 
-    def doubtful(self, number: int) -> Entry:
-        """What a lost entry seems to say, if anything."""
+    def proves(self, name: str, key: int | None) -> bool:
+        return key in self.sound[name] and (name, key) not in self.unchecked
+
+    def entry(self, number: int) -> Entry:
+        """What an entry seems to say, if anything. Unless it is sound, any of that may be wrong."""
         rows = self.found["log"].get(number)
-        return Entry(*rows[0]) if rows else Entry(number, kind="")
-
-    def settings(self) -> Settings:
-        rows = self.proved["project"].get(1)
-        return Settings(*rows[0]) if rows else Settings("", "auto", 0)
-
-    def places(self, edition: int) -> dict[int, Place]:
-        return super().places(edition) if edition in self.keys["places"] else {}
+        return Entry(*rows[0][: len(Entry._fields)]) if rows else Entry(number, kind="")
 
     def _rows(self, name: str, key: int) -> list[Row]:
-        if key not in self.proved[name]:
+        if key not in self.sound[name]:
             raise sqlite3.DatabaseError(f"a row of its {name} is lost")
-        return self.proved[name][key]
+        return self.found[name][key]
 
 
 def salvage(path: Path) -> Remains:
-    found, sums = _sorted_out(path.read_bytes())
-    remains = Remains(found, checked=bool(sums))
-    if sums:
-        _prove(remains, sums)
-    else:
-        remains.proved = found | {
-            "log": {n: r[:1] for n, r in found["log"].items() if plausible.is_entry(Entry(*r[0]))},
-            "project": {
-                key: rows
-                for key, rows in found["project"].items()
-                if plausible.is_settings(*rows[0])
-            },
-        }
-    # A key may be damaged too, so one far beyond all that the file could hold is not believed.
-    reach = max(len(found["log"]), BLOCK * len(sums)) + BLOCK
-    for name in KEYS:
-        traces = {last for table, last, _, _ in sums if table == name} | set(found[name])
-        remains.keys[name] = {key for key in traces if 0 < key <= reach}
-        remains.keys[name] |= remains.proved[name].keys() if sums else set()
-    return remains
+    """Read a copy as it is, and with a new project's first page, which has header and schema."""
+    file = path.read_bytes()
+    with TemporaryDirectory(prefix="monograde-") as folder:
+        copy = Path(folder, "copy")
+        with closing(sqlite3.connect(copy)) as sql:
+            sql.execute("PRAGMA synchronous = OFF")
+            schema.upgrade(sql, 0)
+            ((size,),) = sql.execute("PRAGMA page_size")
+        new = copy.read_bytes()
+        mended = new[:size] + file[size:].ljust(len(new), b"\0")
+        readings = [Remains(_read(copy, content)) for content in (file, mended)]
+    return max(readings, key=lambda r: (r.proved, len(r.sound["log"])))
 
 
-def _sorted_out(file: bytes) -> tuple[dict[str, Rows], list[Row]]:
-    """Tell the tables apart by the types in their rows. Format 1 rows get their NULL `detail`."""
-    rows: dict[str, dict[int, set[Row]]] = {name: defaultdict(set) for name in KEYS}
-    sums = []
-    for rowid, row in find_rows(file):
-        match rowid, row:
-            case None, (str(), int(), int(), int()):
-                sums.append(row)
-            case int(), (str(), str(), int()):
-                rows["project"][1].add(row)
-            case int(key), (None, str(toml)):
-                rows["specs"][key].add((key, toml))
-            case int(key), (None, int(grid)) | (None, int(grid), str() | None):
-                rows["tables"][key].add((key, grid, row[2] if row[2:] else None))
-            case int(), (int(key), int(), bytes()):
-                rows["parts"][key].add(row)
-            case int(), (int(key), int(), int() | None, str() | None):
-                rows["places"][key].add(row)
-            case int(key), (None, *rest) if len(row) in (15, 16):
-                rows["log"][key].add((key, *rest, None)[:16])
-    return {
-        name: {key: sorted(these, key=lambda row: _order(name, row)) for key, these in by.items()}
-        for name, by in rows.items()
-    }, sums
+def _read(copy: Path, file: bytes) -> dict[str, list[Row]]:
+    """A damaged page hides those below it. So each is also read in its table's first place."""
+    copy.write_bytes(
+        file[:28] + bytes(4) + file[32:]
+    )  # its stated length, of which it may be short
+    rows = {name: _select(copy, name) for name in [*KEYS, "checksums"]}
+    roots = _select(copy, "(SELECT name, rootpage, page_size FROM sqlite_master, pragma_page_size)")
+    for name, root, size in roots:
+        if name in _LEAVES.values() and isinstance(root, int):
+            for start in range(size, len(file), size):
+                if _LEAVES.get(file[start]) == name and 1 < root <= len(file) // size:
+                    with copy.open("r+b") as pages:
+                        pages.seek((root - 1) * size)
+                        pages.write(file[start : start + size])
+                    rows[name] += _select(copy, name)
+    rows["log"] = [row for row in rows["log"] if row[10:11] != (None,)]  # not another table's
+    return rows
 
 
-def _order(name: str, row: Row) -> int:
-    return row[1] if len(KEYS[name]) > 1 else 0
-
-
-def _prove(remains: Remains, sums: list[Row]) -> None:
-    """Keep the rows that have a checksum anywhere, since the damage may be in `checksums` itself.
-
-    Changed rows give a wholly other CRC. So one that differs in a single bit was itself changed.
-    """
-    stored = {total for _, _, _, total in sums}
-
-    def holds(rows: list[Row], claimed: set[int]) -> bool:
-        total = crc(rows)
-        return total in stored or any((total ^ other).bit_count() == 1 for other in claimed)
-
-    claims: dict[Row, set[int]] = defaultdict(set)
-    for name, last, first, total in sums:
-        claims[name, first, last].add(total)
-    for name in KEYS.keys() - {"log"}:
-        for key in {*remains.found[name], *(last for table, _, last in claims if table == name)}:
-            rows = remains.found[name].get(key, [])
-            if (rows or name == "places") and holds(rows, claims.get((name, key, key), set())):
-                remains.proved[name][key] = rows
-
-    log, proved = remains.found["log"], remains.proved["log"]
-
-    def prove_block(first: int, last: int) -> None:
-        if 0 <= last - first < BLOCK and all(number in log for number in range(first, last + 1)):
-            for choice in (0, -1):  # a damaged number may have given an entry a rival
-                rows = [log[number][choice] for number in range(first, last + 1)]
-                if holds(rows, claims.get(("log", first, last), set())):
-                    proved.update({row[0]: [row] for row in rows})
-
-    for name, first, last in claims:
-        if name == "log":
-            prove_block(first, last)
-    for before, after in pairwise([0, *sorted(proved), max(log, default=0) + 1]):
-        prove_block(before + 1, after - 1)
+def _select(copy: Path, table: str) -> list[Row]:
+    """All its rows; if one cannot be read, those among the first that can."""
+    rows: list[Row] = []
+    with closing(sqlite3.connect(copy)) as sql, suppress(sqlite3.DatabaseError, UnicodeDecodeError):
+        sql.text_factory = lambda text: text.decode(errors="replace")
+        query = f"SELECT * FROM {table} LIMIT ? OFFSET ?"
+        sql.execute(query, [0, 0])  # it may have no such table
+        with suppress(sqlite3.DatabaseError):
+            return sql.execute(query, [-1, 0]).fetchall()
+        for place in range(_ROWS_IN_A_PAGE):
+            with suppress(sqlite3.DatabaseError):
+                rows += sql.execute(query, [1, place])
+    return rows
