@@ -27,7 +27,7 @@ from monograde.project.store.salvage import salvage
 from monograde.tables import FilePath, Spec
 
 DAMAGED = "damaged"
-RENAMED = "a grade or column in it may have been renamed"
+RENAMED = "its grade or column may have another name in the new project"
 UNFIT = "it may not fit the present table and spec"
 OVERTAKEN = "it rests on, or gave way to, an entry that was not saved"
 _UNREADABLE = sqlite3.DatabaseError, MonogradeError, ValueError, LookupError, TypeError
