@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from monograde.errors import TableError
-from monograde.tables import encode, plain_values, read_table, write_table
+from monograde.tables import encode, plain_values, profile, read_table, write_table
 from tests.tables.helpers import saved, saved_workbook, spec_of
 
 SPEC = spec_of(a="up")
@@ -39,13 +39,16 @@ def test_times_of_day_in_a_workbook_stay_times_of_day(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", None])
-def test_a_name_that_polars_takes_for_a_pattern_gives_one_message(tmp_path, suffix):
-    columns = {"a": ["1"], "^a.*$": ["2"]}
-    saved(tmp_path, "a,^a.*$\n1,2\n")
-    saved_workbook(tmp_path, t=[list(columns), [1, 2]])
+def test_a_name_that_polars_takes_for_a_pattern_is_a_name(tmp_path, suffix):
+    columns = {"a": ["1", "2"], "^a.*$": ["4", "3"], "*": ["5", "6"]}
+    saved(tmp_path, "a,^a.*$,*\n1,4,5\n2,3,6\n")
+    saved_workbook(tmp_path, t=[list(columns), [1, 4, 5], [2, 3, 6]])
     pl.DataFrame(columns).write_parquet(tmp_path / "t.parquet")
-    with pytest.raises(TableError, match=r"'\^a\.\*\$'.* Rename"):
-        read_table(tmp_path / f"t{suffix}", SPEC) if suffix else encode(columns, SPEC)
+    spec = spec_of(**{"^a.*$": "up", "*": "down"})
+    table = read_table(tmp_path / f"t{suffix}", spec) if suffix else columns
+    assert plain_values(table, spec).to_dict(as_series=False) == {"^a.*$": [4, 3], "*": [5, 6]}
+    assert encode(table, spec).values.tolist() == [[4, -5], [3, -6]]
+    assert [column.name for column in profile(table)] == list(columns)
 
 
 def test_words_are_told_to_need_levels_though_one_holds_a_digit(tmp_path):

@@ -47,7 +47,7 @@ def test_a_spec_survives_toml_and_json_with_its_columns_in_order():
 def test_flags_stand_for_a_spec():
     assert Spec.from_flags("a, b", ["c"], "low,medium,high") == spec_of(a="up", b="up", c="down")
     with pytest.raises(SpecError, match="repeats"):
-        Spec.from_flags("a", "A", "low,high")
+        Spec.from_flags("a", " a", "low,high")
     with pytest.raises(SpecError, match="--grades"):
         Spec.from_flags("a", None, None)
 
@@ -103,7 +103,7 @@ def test_a_number_names_a_grade_and_is_never_its_place():
         ({"colums": {}}, "Did you mean 'columns'"),
         ({"id": 3}, "name of one column"),
         ({"columns": {}}, "orders no column"),
-        ({"columns": {"a": "up", "A": "up"}}, "repeats"),
+        ({"columns": {"a": "up", " a": "up"}}, "repeats"),
         ({"columns": {"a": "upward"}}, "unknown order 'upward'"),
         ({"columns": {"a": [1, 1.0]}}, "repeats"),
         ({"columns": {"a": {"blank": "lowest"}}}, "has no order"),

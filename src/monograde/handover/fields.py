@@ -10,7 +10,7 @@ import polars as pl
 
 from monograde.errors import MonogradeError
 from monograde.handover.conditions import Limit, as_limit
-from monograde.tables import Column, FileSettings, Look, find_column, match_key
+from monograde.tables import Column, FileSettings, Look, cells_of, find_column, match_key
 from monograde.tables.cells import BLANK_WORDS
 from monograde.tables.formats import TRUTH
 from monograde.tables.names import spelling
@@ -66,10 +66,10 @@ def make_fields(
     habits = reader.original or Habits()
     fields = {}
     for name, column in reader.columns.items():
-        cells = table[find_column(table, name)]
-        each = Field(name, cells.name, column.to_entry(), "level", look.format(name))
+        cells, header = cells_of(table, name), find_column(table, name)
+        each = Field(name, header, column.to_entry(), "level", look.format(name))
         if column.kind not in ("up", "down"):
-            fields[name] = replace(each, spellings=_spellings(cells, plain[name]))
+            fields[name] = replace(each, spellings=_spellings(cells, cells_of(plain, name)))
             continue
         truth = cells.dtype == pl.Boolean or each.format == TRUTH
         blanks = (_value_of(code, name, reader) for code in column.missing)

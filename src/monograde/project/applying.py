@@ -24,7 +24,7 @@ from monograde.tables import (
     Look,
     Spec,
     TableFile,
-    find_column,
+    cells_of,
     write_table,
 )
 from monograde.tables.files.source import rows_per_batch
@@ -150,7 +150,7 @@ def _unseen(table: pl.DataFrame, spec: Spec, cases: Cases) -> dict[str, dict[str
     unseen = {}
     for feature, values in zip(cases.coding.features, cases.values.T, strict=True):
         if feature.unordered and (unknown := np.isnan(values)).any():
-            cells = table[find_column(table, feature.column)].filter(unknown)
+            cells = cells_of(table, feature.column).filter(unknown)
             levels = read_levels(cells, spec.columns[feature.column]).drop_nulls()
             if len(levels):
                 unseen[feature.column] = dict(Counter(levels).most_common(MOST_UNSEEN))

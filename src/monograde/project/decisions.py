@@ -14,7 +14,7 @@ from monograde.handover.export import free_names
 from monograde.handover.ssvc import Origin, deciding, ssvc_document
 from monograde.models.frozen import SOURCES
 from monograde.project.cache import Cache
-from monograde.tables import match_key, write_table
+from monograde.tables import cells_of, column_key, match_key, write_table
 from monograde.tables.names import listed
 
 FORMATS = ("ssvc", "decision-table")
@@ -110,7 +110,7 @@ def write(cache: Cache, out: Path, name: str, format: str) -> tuple[int, list[st
         return len(cells), []
     levels = {name: c.chains[0] for name, c in spec.columns.items()} | {grade: spec.grades}
     places = np.column_stack(
-        [cells[n].cast(pl.Enum(own)).to_physical() for n, own in levels.items()]
+        [cells_of(cells, n).cast(pl.Enum(own)).to_physical() for n, own in levels.items()]
     )
     places = places.astype(np.int64)
     kept = [*deciding(places), len(spec.columns)]
@@ -131,7 +131,8 @@ def _origins(cache: Cache) -> tuple[dict[str, Origin], Origin | None]:
     from monograde.tables.ssvc import distinct_names, value_names
 
     renames, points = cache.log.renames_since(1), document["decision_points"]
-    today = {match_key(name): name for name in cache.log.spec.columns}
+    key = column_key(cache.log.spec.columns)
+    today = {key(name): name for name in cache.log.spec.columns}
     origins, outcome = {}, None
     for id, name in distinct_names(points).items():
         point, is_outcome, values = points[id], id == document["outcome"], {}
@@ -140,6 +141,6 @@ def _origins(cache: Cache) -> tuple[dict[str, Origin], Origin | None]:
             values[match_key(now)] = value if now == level else value | {"name": now}
         if is_outcome:
             outcome = Origin(id, point, point["name"], values)
-        elif column := today.get(match_key(now := renames.column(name))):
+        elif column := today.get(key(now := renames.column(name))):
             origins[column] = Origin(id, point, point["name"] if now == name else now, values)
     return origins, outcome

@@ -20,6 +20,8 @@ from monograde.tables import (
     Cases,
     Look,
     Spec,
+    cells_of,
+    column_key,
     encode,
     find_column,
     match_key,
@@ -79,8 +81,9 @@ class Edition:
             return self
         names = {name: renames.column(name) for name in self.table.columns}
         moved = {old: new for old, new in names.items() if old != new}
-        taken = set(map(match_key, moved.values()))
-        ousted = [name for name in names if name not in moved and match_key(name) in taken]
+        key = column_key(renames.twins)
+        taken = set(map(key, moved.values()))
+        ousted = [name for name in names if name not in moved and key(name) in taken]
         ordered = [
             name for name in self.spec.columns if find_column(self.table, name) not in ousted
         ]
@@ -90,7 +93,11 @@ class Edition:
             grades if len(set(map(match_key, grades.values()))) == len(grades) else {},
             {name: renames.column(name) for name in [*ordered, *filter(None, [spec.id])]},
         )
-        return self._with(self.table.drop(ousted).rename(moved), spec, self.look.renamed(moved))
+        return self._with(
+            self.table[[name for name in names if name not in ousted]].rename(moved),
+            spec,
+            self.look.renamed(moved),
+        )
 
     def _with(self, table: pl.DataFrame, spec: Spec, look: Look | None) -> "Edition":
         return Edition(table, spec, look, grid=self.grid, source=self.source, about=self.about)
@@ -174,7 +181,10 @@ class Edition:
         """The same as JSON text, exactly as `json.dumps` gives it."""
         if len(rows) < FEW_ROWS:
             return [_as_json(values) for values in self.ordered_values(rows)]
-        cells = [f"{_as_json(c.name)}: " + _json_cells(c) for c in self.plain[list(rows)]]
+        plain = self.plain[list(rows)]
+        cells = [
+            f"{_as_json(name)}: " + _json_cells(cells_of(plain, name)) for name in plain.columns
+        ]
         return ("{" + pl.select(pl.concat_str(cells, separator=", ")).to_series() + "}").to_list()
 
 

@@ -67,7 +67,7 @@ def find_grades(
     of their rows' mean rank, and neighbours swap while that lowers the count of clashing pairs.
     """
     name = find_column(table, known)
-    (column,) = profile(table.select(name), settings)
+    (column,) = profile(table[[name]], settings)
     ends = (end.strip() for value in column.values for end in value.split(".."))
     grades = list({match_key(end): end for end in ends if end}.values())
     check_limit(len(grades) or column.distinct, MAX_GRADES, "grades", "Choose another column.")

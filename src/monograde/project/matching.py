@@ -6,33 +6,37 @@ column that both tables have. In any doubt a case is not found: its answer is th
 costs one question, whereas an answer on the wrong row would spoil others silently.
 """
 
+from collections.abc import Callable
+
 import polars as pl
 
 from monograde.project.edition import Edition
 from monograde.project.entries import Place
-from monograde.tables import as_text, match_key
+from monograde.tables import as_text, cells_of, column_key, find_column
 
 
 def follow(rows: list[int], old: Edition, new: Edition) -> list[Place]:
     """Where these rows of `old` are in `new`."""
     if old.table is new.table or old.table.equals(new.table):
         return [Place(row) for row in rows]
-    old_names, new_names = _names(old.table), _names(new.table)
-    shared = [name for name in new_names if name in old_names]
-    ordered = {match_key(name) for name in new.spec.columns}
+    key = column_key(old.table.columns, new.table.columns)
+    old_names = set(map(key, old.table.columns))
+    shared = [name for name in dict.fromkeys(map(key, new.table.columns)) if name in old_names]
+    old_ordered, ordered = (_ordered(edition, key) for edition in (old, new))
     if not ordered & set(shared):
         return [Place(None, "left") for _ in rows]
-    id_name = next((name for name in shared if name == match_key(new.spec.id or "")), None)
+    new_id = find_column(new.table, new.spec.id) if new.spec.id else ""
+    id_name = next((name for name in shared if name == key(new_id)), None)
     compared = [name for name in shared if id_name is None or name in ordered or name == id_name]
     # An ordered column that only one table has can tell apart rows that look like copies.
-    dropped = _keys(old.shown, sorted(set(map(match_key, old.spec.columns)) - set(shared)), set())
+    dropped = _keys(old.shown, sorted(old_ordered - set(shared)), set())
     added = _keys(new.shown, sorted(ordered - set(shared)), set())
 
     found: dict[int, int] = {}
     # As parsed, so that "1,5" in a CSV file is 1.5 in its workbook; then as written, so that a
     # spec which reads a cell in a new way does not make it another cell.
     readings = [
-        (_parsed(old, new), _parsed(new, old), {id_name}),
+        (_parsed(old, ordered, key), _parsed(new, old_ordered, key), {id_name}),
         (old.table, new.table, {id_name, *ordered}),
     ]
     for before, after, exact in readings:
@@ -80,23 +84,21 @@ def _pairs(rows: list[int], before: pl.DataFrame, after: pl.DataFrame) -> list[t
     return joined.select("row", "row_right").rows()
 
 
-def _parsed(edition: Edition, other: Edition) -> pl.DataFrame:
-    """The table, with the columns that both specs order parsed."""
-    both = {match_key(name) for name in other.spec.columns}
-    names = _names(edition.table)
-    return edition.table.with_columns(
-        column.alias(names[match_key(column.name)])
-        for column in edition.plain
-        if match_key(column.name) in both
-    )
+def _ordered(edition: Edition, key: Callable[[str], str]) -> set[str]:
+    return {key(find_column(edition.table, name)) for name in edition.spec.columns}
+
+
+def _parsed(edition: Edition, ordered: set[str], key: Callable[[str], str]) -> pl.DataFrame:
+    """The table, with those of its ordered columns parsed that the other spec orders too."""
+    plain = (cells.alias(find_column(edition.table, cells.name)) for cells in edition.plain)
+    return edition.table.with_columns(cells for cells in plain if key(cells.name) in ordered)
 
 
 def _keys(frame: pl.DataFrame, columns: list[str], exact: set[str | None]) -> pl.DataFrame:
     """These columns as text. Unless `exact`, it is equal where only a file's form differs."""
-    names = _names(frame)
     return pl.DataFrame(
         [
-            _key(frame[names[name]], exact=name in exact).alias(f"key {number}")
+            _key(cells_of(frame, name), exact=name in exact).alias(f"key {number}")
             for number, name in enumerate(columns)
         ]
     )
@@ -112,7 +114,3 @@ def _key(column: pl.Series, *, exact: bool) -> pl.Series:
         .str.replace(r"^(-?\d+)(?:\.0*|(\.\d*[1-9])0+)$", "${1}${2}")
         .str.replace(r"[ t]00:00:00(\.0+)?$", "")
     )
-
-
-def _names(frame: pl.DataFrame) -> dict[str, str]:
-    return {match_key(name): name for name in frame.columns}

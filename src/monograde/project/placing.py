@@ -12,7 +12,7 @@ from monograde.project.entries import ABOUT_A_CASE, Entry, Place
 from monograde.project.history import History, renamed, stated_rule
 from monograde.project.matching import follow
 from monograde.project.renames import Renames
-from monograde.tables import Column, match_key
+from monograde.tables import Column, column_key, match_key
 
 
 def places_in(
@@ -77,11 +77,12 @@ def corner_flag(entry: Entry, old: Edition, new: Edition, place: Place) -> str |
     else:
         values = json.loads(entry.case_values or "{}")
         values = {name: values[name] for name in entry.facts["columns"]}
-    before, after = ({match_key(name): name for name in e.spec.columns} for e in (old, new))
+    key = column_key(old.spec.columns, new.spec.columns)
+    before, after = ({key(name): name for name in e.spec.columns} for e in (old, new))
     for name, value in values.items():
-        if (now := after.get(match_key(name))) is None:
+        if (now := after.get(key(name))) is None:
             return "column"
-        then = before[match_key(name)]
+        then = before[key(name)]
         if not _same_side(old.spec.columns[then], new.spec.columns[now], value, bool(entry.low)):
             return "column"
         if old.measure(then) != new.measure(now):

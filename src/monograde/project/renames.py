@@ -1,10 +1,12 @@
 """New names for grades and columns. The log keeps the names of its time; these lead to today's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from monograde.project.entries import Entry
-from monograde.tables.names import match_key
+from monograde.tables.names import column_key, match_key
+
+Key = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,7 @@ class Renames:
 
     grades: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
+    twins: tuple[str, ...] = ()  # the columns that only their letter case told apart
 
     @classmethod
     def between(cls, editions: Sequence[Entry], start: Entry) -> "Renames":
@@ -31,7 +34,7 @@ class Renames:
     @classmethod
     def of(cls, update: Entry) -> "Renames":
         facts = update.facts
-        return cls(facts.get("grades", {}), facts.get("columns", {}))
+        return cls(facts.get("grades", {}), facts.get("columns", {}), tuple(facts.get("twins", ())))
 
     def __bool__(self) -> bool:
         return bool(self.grades or self.columns)
@@ -40,14 +43,19 @@ class Renames:
         return _renamed(self.grades, name)
 
     def column(self, name: str) -> str:
-        return _renamed(self.columns, name)
+        return _renamed(self.columns, name, column_key(self.twins))
 
     def undone(self) -> "Renames":
-        return Renames(*({new: old for old, new in n.items()} for n in (self.grades, self.columns)))
+        grades, columns = (
+            {new: old for old, new in n.items()} for n in (self.grades, self.columns)
+        )
+        return Renames(grades, columns, self.twins)
 
     def then(self, later: "Renames") -> "Renames":
         """These, followed by `later`."""
-        return Renames(_chained(self.grades, later.grades), _chained(self.columns, later.columns))
+        twins = (*self.twins, *later.twins)
+        columns = _chained(self.columns, later.columns, column_key(twins))
+        return Renames(_chained(self.grades, later.grades), columns, twins)
 
 
 def _standing_updates(editions: Sequence[Entry], last: Entry) -> list[Entry]:
@@ -57,11 +65,13 @@ def _standing_updates(editions: Sequence[Entry], last: Entry) -> list[Entry]:
     return updates
 
 
-def _renamed(names: Mapping[str, str], name: str) -> str:
-    return next((new for old, new in names.items() if match_key(old) == match_key(name)), name)
+def _renamed(names: Mapping[str, str], name: str, key: Key = match_key) -> str:
+    return next((new for old, new in names.items() if key(old) == key(name)), name)
 
 
-def _chained(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:
-    touched = set(map(match_key, first))
-    rest = {old: new for old, new in second.items() if match_key(old) not in touched}
-    return rest | {old: _renamed(second, new) for old, new in first.items()}
+def _chained(
+    first: Mapping[str, str], second: Mapping[str, str], key: Key = match_key
+) -> dict[str, str]:
+    touched = set(map(key, first))
+    rest = {old: new for old, new in second.items() if key(old) not in touched}
+    return rest | {old: _renamed(second, new, key) for old, new in first.items()}

@@ -1,6 +1,7 @@
 """Bringing in another table or spec, or new names. The earlier ones stay in the file."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from monograde.errors import SpecError, StaleError
@@ -14,7 +15,7 @@ from monograde.project.renames import Renames
 from monograde.project.results import Progress, Updated
 from monograde.project.store import Store, transaction
 from monograde.tables import Spec, find_column, make_grid, match_key
-from monograde.tables.names import quoted, spelling
+from monograde.tables.names import column_key, quoted, spelling, twins
 
 
 def read_renames(
@@ -25,6 +26,7 @@ def read_renames(
     renames = Renames(
         {spec.grades[spec.grade_index(old)]: spelling(new) for old, new in (grades or {}).items()},
         {find_column(table, old): spelling(new) for old, new in (columns or {}).items()},
+        tuple(twins(table.columns)),
     )
     kinds = ("grade", spec.grades, renames.grade), ("column", table.columns, renames.column)
     for kind, names, rename in kinds:
@@ -72,18 +74,18 @@ def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) 
             new.validate()
         except SpecError:
             raise error from None
-        return new.renamed(Renames(columns=renames.columns))
+        return new.renamed(replace(renames, grades={}))
     return new
 
 
 def _still_to_do(renames: Mapping[str, str], names: Any) -> dict[str, str]:
     """The renames of which `names` has the old name and lacks the new."""
-    keys = set(map(match_key, names))
+    key = column_key(names)
+    keys = set(map(key, names))
     return {
         old: new
         for old, new in renames.items()
-        if match_key(old) in keys
-        and (match_key(new) not in keys or match_key(new) == match_key(old))
+        if key(old) in keys and (key(new) not in keys or key(new) == key(old))
     }
 
 
@@ -102,6 +104,8 @@ def update(
     draft = Entry(kind="update", grader=log.grader(by), table_id=current.table_id)
     if renames:
         draft = draft.with_facts(grades=renames.grades, columns=renames.columns)
+    if renames and renames.twins:
+        draft = draft.with_facts(twins=renames.twins)
 
     def placed(store: Store) -> dict[int, Place]:
         if log.editions[-1] != current or (seen is not None and current.number > seen):

@@ -12,11 +12,14 @@ from .files.reader import read_table as read_table
 from .files.reader import read_with_look as read_with_look
 from .files.writer import write_table as write_table
 from .frames import as_text as as_text
+from .frames import cells_of as cells_of
+from .frames import escaped as escaped
 from .frames import find_column as find_column
 from .frames import is_frame as is_frame
 from .frames import to_polars as to_polars
 from .grid import make_grid as make_grid
 from .look import Look as Look
+from .names import column_key as column_key
 from .names import match_key as match_key
 from .profiling import Profile as Profile
 from .profiling import profile as profile

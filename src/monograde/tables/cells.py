@@ -29,7 +29,7 @@ class CellError(TableError):
         cell = cells[row]
         subject = "the cell" if cell is None else quoted(cell)
         error = cls(f"{subject} {problem}", remedy=remedy, setting=setting)
-        error.row, error.column = row, cells.name
+        error.row, error.column = row, cells.name.strip()
         error.value = "" if cell is None else spelling(cell)
         return error.placed(f"Data row {row + 1}")
 

@@ -14,7 +14,7 @@ import polars as pl
 from monograde.errors import TableError
 from monograde.tables.column import Column
 from monograde.tables.feature import Feature
-from monograde.tables.frames import is_frame, to_polars, to_series
+from monograde.tables.frames import escaped, is_frame, to_polars, to_series
 from monograde.tables.scales import CodeScale, Scale, make_scale
 from monograde.tables.spec import FileSettings, Spec
 from monograde.tables.values import Habits, ValueReader
@@ -121,10 +121,11 @@ class Coding:
 
     def plain(self, frame: Any) -> pl.DataFrame:
         """Like `plain_values`, for new rows: what is ambiguous is read as in the original."""
-        return self.reader.read(to_polars(frame))[0].cast({pl.Enum: pl.String})
+        return self.reader.plain(frame)
 
     def cases(self, plain: _Plain, new: bool) -> Cases:
         """Encode plain values: those of `new` rows, or else of the table, which fit the scales."""
+        plain = escaped(plain) if isinstance(plain, pl.DataFrame) else plain
         scales = list(self.scales.values())
         rank_places = _slices([scale.width for scale in scales])
         value_places = _slices([len(scale.features) for scale in scales])
@@ -149,9 +150,9 @@ class Coding:
         if isinstance(plain, np.ndarray):
             return np.asarray(np.isnan(plain).any(axis=1))
         blank = np.zeros(len(plain), dtype=bool)
-        for name, column in self.reader.columns.items():
-            if not column.blank and plain[name].has_nulls():
-                blank |= plain[name].is_null().to_numpy()
+        for cells, column in zip(plain, self.reader.columns.values(), strict=True):
+            if not column.blank and cells.has_nulls():
+                blank |= cells.is_null().to_numpy()
         return blank
 
 

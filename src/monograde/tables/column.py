@@ -1,6 +1,6 @@
 """How one column of the spec is ordered."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -125,7 +125,7 @@ def check_keys(given: Iterable[object], known: tuple[str, ...], place: str) -> N
             )
 
 
-def read_words(entry: Any, what: str) -> tuple[str, ...]:
+def read_words(entry: Any, what: str, key_of: Callable[[Any], str] = match_key) -> tuple[str, ...]:
     """A list of distinct grades or levels, as text. `what` reads like "the grades"."""
     if not isinstance(entry, list | tuple) or not entry:
         raise SpecError(
@@ -134,7 +134,7 @@ def read_words(entry: Any, what: str) -> tuple[str, ...]:
         )
     words: dict[str, str] = {}
     for value in entry:
-        key = match_key(value)
+        key = key_of(value)
         if not key or not isinstance(value, str | Real | date):
             raise SpecError(f"Each of {what} must be a word or a number, not {quoted(value)}.")
         if key in words:
@@ -144,6 +144,11 @@ def read_words(entry: Any, what: str) -> tuple[str, ...]:
             )
         words[key] = spelling(value)
     return tuple(words.values())
+
+
+def read_names(entry: Any, what: str) -> tuple[str, ...]:
+    """The same for columns, whose names may differ in their letter case alone."""
+    return read_words(entry, what, spelling)
 
 
 def _read_order(options: dict[str, Any], place: str) -> Column:

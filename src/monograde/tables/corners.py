@@ -13,6 +13,7 @@ import polars as pl
 
 from monograde.errors import SpecError
 from monograde.tables.coding import Cases, Coding
+from monograde.tables.frames import cells_of
 from monograde.tables.names import match_key, quoted
 from monograde.tables.scales import MeasuredScale
 from monograde.tables.values import read_levels
@@ -55,7 +56,7 @@ def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Ca
     ranks, scales = table.cell_ranks(), dict(coding.scales)
     for name, place in coding.rank_columns.items():
         if isinstance(scale := scales[name], MeasuredScale) and plain[name].count():
-            scales[name] = scale.including(plain[name], _own_ranks(ranks, place, coding))
+            scales[name] = scale.including(cells_of(plain, name), _own_ranks(ranks, place, coding))
     if any(scales[name] is not coding.scales[name] for name in scales):
         table = table.reranked(ranks, replace(coding, scales=scales))
     return table, table.coding.cases(plain, new=True)
@@ -98,7 +99,7 @@ def _column(coding: Coding, name: str, values: list[Any]) -> pl.Series:
         for value in values:
             if value is not None and match_key(value) not in known:
                 raise SpecError(f"No row has the value {quoted(value)} in {quoted(name)}.")
-    return read_levels(pl.Series(name, values, pl.String), column)
+    return read_levels(pl.Series(name, values, pl.String), column).alias(name)
 
 
 def _own_ranks(ranks: np.ndarray, place: slice, coding: Coding) -> np.ndarray:

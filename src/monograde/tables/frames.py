@@ -9,7 +9,7 @@ import polars as pl
 
 from monograde.errors import TableError
 from monograde.tables.formats import clock_text
-from monograde.tables.names import find_name, listed, refuse_patterns, spelling
+from monograde.tables.names import find_name, listed, spelling
 
 
 def is_frame(X: Any) -> bool:
@@ -30,11 +30,10 @@ def to_polars(frame: Any) -> pl.DataFrame:
     if isinstance(frame, list):
         names = dict.fromkeys(name for row in frame for name in row)
         frame = {name: [row.get(name) for row in frame] for name in names}
-    own = frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns)
-    counts = Counter(map(str, own))
-    refuse_patterns(counts, "The table")
     if isinstance(frame, pl.DataFrame):
         return frame
+    own = frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns)
+    counts = Counter(map(str, own))
     if repeated := [name for name, count in counts.items() if count > 1]:
         cause = f"Several columns are called {listed(repeated)}."
         raise TableError(cause, remedy="Rename all but one.")
@@ -42,7 +41,7 @@ def to_polars(frame: Any) -> pl.DataFrame:
         import narwhals as nw
 
         frame = nw.from_native(frame).lazy().collect().to_dict()
-    columns = [to_series(str(name), cells) for name, cells in frame.items()]
+    columns = [to_series("", cells).alias(str(name)) for name, cells in frame.items()]
     if len({len(cells) for cells in columns}) > 1:
         raise TableError("The columns differ in length.", remedy="Give each a value for every row.")
     return pl.DataFrame(columns)
@@ -75,9 +74,29 @@ def find_column(frame: pl.DataFrame, name: str) -> str:
     return find_name(frame.columns, name)
 
 
+def cells_of(frame: pl.DataFrame, name: str) -> pl.Series:
+    """The column that `name` stands for, ready to be worked on: see `escaped`."""
+    cells = frame[find_column(frame, name)]
+    return cells.alias(_escaped(cells.name))
+
+
+def escaped(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with a space after the name `*` and any like `^a$`.
+
+    Polars takes those for patterns, even in a method of one series. A name still matches with
+    the space, and a message shows it without.
+    """
+    new = {name: _escaped(name) for name in frame.columns if _escaped(name) != name}
+    return frame.rename(new) if new else frame
+
+
+def _escaped(name: str) -> str:
+    return f"{name} " if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
 def flattened(cells: pl.Series) -> pl.Series:
     """A column as a text file can hold it: spans, categories, lists and the like as text."""
-    dtype = cells.dtype
+    dtype, cells = cells.dtype, cells.alias(_escaped(cells.name))
     if dtype == pl.Duration:
         spans = (None if span is None else clock_text(span) for span in cells)
         return pl.Series(cells.name, spans, dtype=pl.String)

@@ -20,7 +20,8 @@ from monograde.tables.formats import (
     date_text,
     number_format,
 )
-from monograde.tables.names import find_name, match_key
+from monograde.tables.frames import escaped
+from monograde.tables.names import column_key, find_name, match_key, twins
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
 from monograde.tables.spellings import format_like, shown_conventions, telling_places
@@ -67,16 +68,23 @@ class Look:
 
     def renamed(self, columns: Mapping[str, str]) -> "Look":
         """The look under new names for some columns, each given as old: new."""
-        new = {match_key(old): name for old, name in columns.items()}
+        key = column_key(self.formats)
+        new = {key(old): name for old, name in columns.items()}
         return replace(
             self,
-            formats={new.get(match_key(name), name): code for name, code in self.formats.items()},
-            places={new.get(match_key(name), name): n for name, n in self.places.items()},
+            formats={new.get(key(name), name): code for name, code in self.formats.items()},
+            places={new.get(key(name), name): n for name, n in self.places.items()},
         )
 
     def format(self, column: str) -> str:
         """A column's code, under the table's or the spec's spelling of its name; "" for none."""
-        return _under(self.formats, column) or ""
+        return self.formats.get(self._own_name(column), "")
+
+    def _own_name(self, column: str) -> str:
+        if column in self.formats or column in self.places:
+            return column
+        names = [*self.formats, *self.places]
+        return next((name for name in names if match_key(name) == match_key(column)), column)
 
     def text(self, column: str, value: object) -> str:
         """One parsed value as the user saw it, with any digits that tell it from another.
@@ -99,7 +107,7 @@ class Look:
             return clock_text(value, seconds=not code or "s" in code)
         if not isinstance(value, int | float | Decimal) or not math.isfinite(value):
             return str(value)
-        number, places = Decimal(str(value)), _under(self.places, column)
+        number, places = Decimal(str(value)), self.places.get(self._own_name(column))
         if number and not -9 < number.adjusted() < 21 and not isinstance(value, int):
             return str(value).replace(".", self.decimal)
         if places is not None and len(number.as_tuple().digits) > _TYPED_DIGITS:
@@ -166,6 +174,7 @@ class Look:
     def completed(self, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> "Look":
         """This look, with what the frame's cells add to it."""
         settings = spec.file if isinstance(spec, Spec) else spec or FileSettings()
+        frame = escaped(frame)
         head = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)
         texts = [without_blanks(cells).drop_nulls() for cells in head.select(pl.col(pl.String))]
         shown = {cells.name: shown_conventions(cells) for cells in texts if len(cells)}
@@ -180,16 +189,13 @@ class Look:
             conventions = shown[cells.name] or settings.conventions
             if code := format_like(cells, decimal, conventions | (settings.conventions & {"m:ss"})):
                 formats[cells.name] = code
+        formats = {name.strip(): code for name, code in formats.items()}
         formats |= {n: code for n, code in self.formats.items() if code != TEXT or n not in formats}
         places = {
-            cells.name: telling_places(cells, formats.get(cells.name, ""))
+            cells.name.strip(): telling_places(cells, formats.get(cells.name.strip(), ""))
             for cells in frame.select(pl.col(pl.Float64))
             if any(len(repr(value)) > _TYPED_DIGITS for value in head[cells.name])
         }
+        for name in twins(frame.columns):  # so that T does not take after t
+            formats.setdefault(name.strip(), "")
         return replace(self, formats=formats, places=places, decimal=decimal, decided=decided)
-
-
-def _under(by_name: Mapping[str, Any], column: str) -> Any:
-    if column in by_name:
-        return by_name[column]
-    return next((v for name, v in by_name.items() if match_key(name) == match_key(column)), None)

@@ -3,10 +3,11 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, time
 
-from monograde.errors import SpecError, TableError
+from monograde.errors import SpecError
 
 # "1,000" is left out, being one or a thousand; so is "007", which is a code.
 _NUMBER = re.compile(r"([+-]?)(0|[1-9][0-9]*)(?:(?:\.|,(?![0-9]{3}$))([0-9]+))?")
@@ -61,15 +62,22 @@ def suggestion(value: object, choices: Iterable[str]) -> str:
     return f" Did you mean {quoted(by_key[nearest[0]])}?" if nearest else ""
 
 
-def refuse_patterns(names: Iterable[str], place: str) -> None:
-    """Refuse a column's name of the form ^...$, which Polars takes for a pattern everywhere."""
-    for name in names:
-        if name.startswith("^") and name.endswith("$"):
-            raise TableError(
-                f"{place} has a column called {quoted(name)}, but a name may not both begin with ^ "
-                "and end with $.",
-                remedy="Rename the column.",
-            )
+def column_key(*tables: Iterable[str]) -> Callable[[str], str]:
+    """`match_key` for columns. Names that one of these tables tells apart are keys as they are.
+
+    >>> key = column_key(["t", "T", "Mass"])
+    >>> key("t"), key("T"), key("Mass")
+    ('t', 'T', 'mass')
+    """
+    exact = {match_key(name) for names in tables for name in twins(names)}
+    return lambda name: spelling(name) if match_key(name) in exact else match_key(name)
+
+
+def twins(names: Iterable[str]) -> list[str]:
+    """The names that have their `match_key` in common with another, as t and T do."""
+    keys = {name: match_key(name) for name in names}
+    uses = Counter(keys.values())
+    return [name for name, key in keys.items() if uses[key] > 1]
 
 
 def find_name(names: Sequence[str], name: str, owner: str = "table") -> str:
@@ -78,6 +86,7 @@ def find_name(names: Sequence[str], name: str, owner: str = "table") -> str:
         return name
     key = match_key(name)
     matches = [other for other in names if match_key(other) == key]
+    matches = [other for other in matches if other.strip() == name.strip()] or matches
     if len(matches) > 1:
         raise SpecError(
             f"The name {quoted(name)} fits {listed(matches)}.", remedy="Rename all but one."

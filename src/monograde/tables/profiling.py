@@ -12,7 +12,7 @@ from monograde.errors import AmbiguousFileError, TableError
 from monograde.tables.cells import CellError, Readings, without_blanks
 from monograde.tables.column import Column
 from monograde.tables.dates import read_dates, read_durations
-from monograde.tables.frames import as_text, to_polars
+from monograde.tables.frames import as_text, cells_of, to_polars
 from monograde.tables.limits import MAX_LEVELS
 from monograde.tables.look import Look
 from monograde.tables.names import match_key
@@ -70,7 +70,7 @@ def profile(
     """
     table, settings = to_polars(frame), settings or FileSettings()
     look = look or Look.of(table, settings)
-    return [_describe(cells, settings, look) for cells in table]
+    return [replace(_describe(cells_of(table, n), settings, look), name=n) for n in table.columns]
 
 
 def _describe(cells: pl.Series, settings: FileSettings, look: Look) -> Profile:

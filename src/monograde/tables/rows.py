@@ -7,7 +7,7 @@ import polars as pl
 
 from monograde.errors import SpecError
 from monograde.tables.cells import BLANK_WORDS, CellError, first_true
-from monograde.tables.frames import as_text, find_column, to_polars
+from monograde.tables.frames import as_text, cells_of, to_polars
 from monograde.tables.names import listed, match_key
 from monograde.tables.spec import Spec
 
@@ -17,7 +17,7 @@ def row_ids(frame: Any, spec: Spec) -> pl.Series:
     frame = to_polars(frame)
     if spec.id is None:
         return pl.int_range(1, frame.height + 1, eager=True).cast(pl.String).alias("id")
-    cells = frame[find_column(frame, spec.id)]
+    cells = cells_of(frame, spec.id)
     if cells.dtype.is_float():
         cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     ids = as_text(cells).str.strip_chars().replace("", None)
@@ -33,7 +33,7 @@ def row_ids(frame: Any, spec: Spec) -> pl.Series:
 def known_grades(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
     """The grades, or ranges "low..high", in `column`, as (low, high); both are -1 for a blank."""
     frame = to_polars(frame)
-    text = as_text(frame[find_column(frame, column)]).fill_null("")
+    text = as_text(cells_of(frame, column)).fill_null("")
     blanks = BLANK_WORDS - set(map(match_key, spec.grades))
     distinct = text.unique(maintain_order=True)
     ranges = np.full((len(distinct), 2), -1, dtype=np.int64)

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from monograde.errors import SpecError
-from monograde.tables.column import check_keys, read_words
-from monograde.tables.names import quoted, refuse_patterns, spelling
+from monograde.tables.column import check_keys, read_names
+from monograde.tables.names import quoted, spelling
 
 _PLACE = "the file's settings"
 
@@ -44,8 +44,7 @@ class FileSettings:
         if "sheet" in given:
             given["sheet"] = spelling(given["sheet"])
         if "names" in given:
-            given["names"] = read_words(given["names"], "the columns' names")
-            refuse_patterns(given["names"], "The list of names")
+            given["names"] = read_names(given["names"], "the columns' names")
         if "skip_rows" in given:
             given["skip_rows"] = tuple(given["skip_rows"])
         return cls(**given)

@@ -12,14 +12,14 @@ from typing import Any
 import tomli_w
 
 from monograde.errors import MonogradeError, SpecError
-from monograde.tables.column import Column, check_keys, read_words
+from monograde.tables.column import Column, check_keys, read_names, read_words
 from monograde.tables.limits import MAX_GRADES, MAX_SPEC_BYTES, MAX_SPEC_COLUMNS, check_limit
 from monograde.tables.names import (
+    column_key,
     find_name,
     listed,
     match_key,
     quoted,
-    refuse_patterns,
     spelling,
     suggestion,
 )
@@ -119,7 +119,7 @@ class Spec:
                 remedy="Give --spec, or --grades (lowest first) with --up or --down: "
                 "--up income --down debt --grades low,high",
             )
-        read_words(rising + falling, "the ordered columns")
+        read_names(rising + falling, "the ordered columns")
         columns = dict.fromkeys(rising, "up") | dict.fromkeys(falling, "down")
         return cls.from_dict({"grades": _split(grades), "columns": columns})
 
@@ -167,12 +167,13 @@ class Spec:
         """The spec under new names, each given as old: new. `columns` may name the id column."""
         words = {self.grades[self.grade_index(old)]: new for old, new in (grades or {}).items()}
         known = list(dict.fromkeys([*self.columns, *filter(None, [self.id])]))
-        names = {match_key(self._column_name(old, known)): n for old, n in (columns or {}).items()}
+        key = column_key(self.columns, self.file.names or ())
+        names = {key(self._column_name(old, known)): n for old, n in (columns or {}).items()}
 
         def name(old: str) -> str:
-            return names.get(match_key(old), old)
+            return names.get(key(old), old)
 
-        read_words([name(old) for old in self.columns], "the columns")
+        read_names([name(old) for old in self.columns], "the columns")
         entries = self.to_dict()
         entries["grades"] = [words.get(grade, grade) for grade in self.grades]
         entries["shares"] = {words.get(grade, grade): s for grade, s in self.shares.items()}
@@ -218,8 +219,7 @@ def _read_columns(entries: Any) -> dict[str, Column]:
         raise SpecError(
             "The spec orders no column.", remedy='Add [columns], then lines like: income = "up"'
         )
-    names = read_words(list(entries), "the ordered columns")
-    refuse_patterns(names, "The spec")
+    names = read_names(list(entries), "the ordered columns")
     columns = {
         name: Column.from_entry(name, entry)
         for name, entry in zip(names, entries.values(), strict=True)

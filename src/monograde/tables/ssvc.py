@@ -65,10 +65,10 @@ def read_decision_table(path: Path, *, afresh: bool = False) -> DecisionTable:
     if afresh:
         given = given.with_columns(pl.lit(None, pl.String).alias(names[outcome]))
     given = given.unique(maintain_order=True)
-    rest = grid.join(given, on=grid.columns, how="anti", maintain_order="left")
+    rest = grid.join(given, on=pl.nth(range(grid.width)), how="anti", maintain_order="left")
     table = pl.concat([given, rest], how="diagonal")
     return DecisionTable(
-        table.select(grid.columns), table[names[outcome]], spec, document | {"mapping": []}
+        table[grid.columns], table[names[outcome]], spec, document | {"mapping": []}
     )
 
 

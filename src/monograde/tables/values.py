@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from monograde.errors import SpecError
 from monograde.tables.cells import (
     AmbiguousCellError,
     CellError,
@@ -14,10 +15,10 @@ from monograde.tables.cells import (
 )
 from monograde.tables.column import Column
 from monograde.tables.dates import formats_like, read_durations
-from monograde.tables.frames import find_column, to_polars
+from monograde.tables.frames import cells_of, to_polars
 from monograde.tables.levels import read_levels
 from monograde.tables.measures import Measure, decoded, measure_of, read_measured, tidy
-from monograde.tables.names import spelling
+from monograde.tables.names import quoted, spelling, twins
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
 
@@ -89,11 +90,18 @@ class ValueReader:
                 values = self._decide(name, cells[name], readings[name], habits.shown)
                 plain[name] = tidy(values, cells[name], column, self.settings)
                 signed = cells[name].dtype == pl.String and cells[name].str.contains("%").any()
-                habits.note(name, plain[name], signed or cells[name].name in self.in_percent)
+                habits.note(
+                    name, plain[name], signed or cells[name].name.strip() in self.in_percent
+                )
                 self._check_like_original(name, cells[name], plain[name], name in habits.percent)
             else:
                 plain[name] = read_levels(cells[name], column, self.settings)
         return pl.DataFrame(plain), habits
+
+    def plain(self, frame: Any) -> pl.DataFrame:
+        """The plain values alone, with levels as text."""
+        values, _ = self.read(to_polars(frame))
+        return pl.DataFrame([c.cast(pl.String) if c.dtype == pl.Enum else c for c in values])
 
     def evidence(self, frame: pl.DataFrame) -> Evidence:
         """The conventions that the frame's columns of text show."""
@@ -102,10 +110,12 @@ class ValueReader:
         return {name: r.shown for name, r in readings.items() if not measure_of(cells[name].dtype)}
 
     def _cells(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
-        return {
-            name: decoded(frame[find_column(frame, name)], column)
-            for name, column in self.columns.items()
-        }
+        cells = {name: cells_of(frame, name) for name in self.columns}
+        for name in twins(self.columns):  # One column must not stand for both t and T.
+            if cells[name].name.strip() != name:
+                cause = f"The table has no column {quoted(name)}, in just these letters."
+                raise SpecError(cause, setting="columns")
+        return {name: decoded(cells[name], column) for name, column in self.columns.items()}
 
     def _read_measured(self, cells: Mapping[str, pl.Series]) -> dict[str, Readings]:
         measures = self.original.measures if self.original else {}
@@ -178,14 +188,13 @@ def is_decided(shown: Evidence) -> bool:
 
 def plain_values(frame: Any, spec: Spec) -> pl.DataFrame:
     """The spec's columns, in its order and spelling: numbers, dates, level names, null blanks."""
-    plain, _ = ValueReader(spec.columns, spec.file).read(to_polars(frame))
-    return plain.cast({pl.Enum: pl.String})
+    return ValueReader(spec.columns, spec.file).plain(frame)
 
 
 def with_hours_first(table: pl.DataFrame, spec: Spec) -> Spec:
     """The spec of a table stored in format 1, which took 55:35 beside 1:12:40 for hours."""
     for name, column in spec.columns.items():
-        cells = table[find_column(table, name)]
+        cells = cells_of(table, name)
         if column.kind in ("up", "down") and cells.dtype == pl.String:
             clocks = cells.filter(cells.str.contains(":", literal=True)).str.strip_chars()
             if len(read_durations(clocks).shown) == 2 and not spec.file.duration_format:

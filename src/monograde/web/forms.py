@@ -6,7 +6,7 @@ from fastapi import Body, Depends
 from pydantic import BaseModel
 
 from monograde.tables import Column, FileSettings, Spec
-from monograde.tables.column import Kind, read_words
+from monograde.tables.column import Kind, read_names
 
 Cell = str | int | float
 
@@ -55,7 +55,7 @@ class SpecForm(BaseModel):
 
     def to_spec(self) -> Spec:
         if self.columns:
-            read_words([column.name for column in self.columns], "the columns")
+            read_names([column.name for column in self.columns], "the columns")
         columns = {column.name: column.to_column().to_entry() for column in self.columns}
         return Spec.from_dict(self.model_dump() | {"columns": columns, "shares": dict(self.shares)})
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from monograde.handover.thresholds import TYPED_DIGITS
-from monograde.tables import Cases, Coding
+from monograde.tables import Cases, Coding, cells_of
 
 FEW = 200  # A column with no more values than this is tried at each of them.
 
@@ -65,9 +65,9 @@ def make_ladders(coding: Coding, sample: pl.DataFrame, cases: Cases) -> list[Lad
     ):
         column = coding.reader.columns[name]
         if column.levels:
-            plain = pl.Series(name, column.levels, dtype=pl.Enum(column.levels))
+            plain = pl.Series(column.levels, dtype=pl.Enum(column.levels))
         else:
-            plain = _round_values(sample[name].drop_nulls())
+            plain = _round_values(cells_of(sample, name).drop_nulls())
         if column.blank:  # It has a place in the order, like any value.
             plain = plain.extend_constant(None, 1)
         ranks = np.empty((len(plain), scale.width), np.int32, order="F")

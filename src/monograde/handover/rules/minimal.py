@@ -23,7 +23,16 @@ from monograde.learning import Learner
 from monograde.learning.log import Reason, StatedRule
 from monograde.models.points import RULE
 from monograde.order.dominance import count_below, first_below, minimal_rows
-from monograde.tables import Coding, Look, Spec, match_key, plain_values, row_ids, to_polars
+from monograde.tables import (
+    Coding,
+    Look,
+    Spec,
+    cells_of,
+    match_key,
+    plain_values,
+    row_ids,
+    to_polars,
+)
 
 
 @dataclass(frozen=True)
@@ -109,7 +118,7 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
     points = learner.points
     usable = points[points.is_sound & ~points.cases.blank]
     usable = usable[np.argsort(-usable.kind, kind="stable")]  # Of equals, a stated rule stays.
-    values_of = cache(lambda name: plain[name].drop_nulls().sort().to_numpy())
+    values_of = cache(lambda name: cells_of(plain, name).drop_nulls().sort().to_numpy())
 
     def rule_from(point: int, grade: int, reach: int, above: bool) -> Rule:
         entry, kind = log[usable.entry[point]], usable.kind[point]

@@ -10,7 +10,7 @@ import polars as pl
 
 from monograde.handover.conditions import COMPARISONS, Condition, Limit, Side
 from monograde.handover.fields import Field
-from monograde.tables import match_key
+from monograde.tables import cells_of, match_key
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,9 @@ class Structure:
 
     def positions(self, plain: pl.DataFrame) -> np.ndarray:
         """(rows,): the grade, 0 to k-1, of each row of plain values."""
-        cells = {each.column: self._cells(each, plain[each.column]) for each in self.fields}
+        cells = {
+            each.column: self._cells(each, cells_of(plain, each.column)) for each in self.fields
+        }
         total = np.zeros(len(plain), np.int32)
         for each in self.points:
             total += self._points(each, cells[each.column])

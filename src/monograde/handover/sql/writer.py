@@ -8,7 +8,7 @@ from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
 from monograde.handover.sql.cells import make_cell
 from monograde.handover.sql.literals import sql_text
-from monograde.tables.names import listed, quoted
+from monograde.tables.names import listed, quoted, twins
 
 DIALECTS = ("sqlite", "duckdb", "postgres")
 TYPED = "Numbers need a numeric type: text gives NULL. 15% is 0.15, and durations are in seconds."
@@ -24,6 +24,12 @@ class Writer:
                 f"There is no SQL dialect {quoted(dialect)}.",
                 remedy=f"Choose one of {listed(DIALECTS)}.",
                 setting="dialect",
+            )
+        fields = list(fields)
+        if dialect != "postgres" and (alike := twins(field.header for field in fields)):
+            raise MonogradeError(
+                f"SQLite and DuckDB take the columns {listed(alike)} for one.",
+                remedy="Rename one with `monograde update --rename-column`, or write for postgres.",
             )
         self.dialect = dialect
         self.cells = {field.column: make_cell(field, dialect) for field in fields}

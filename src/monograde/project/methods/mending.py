@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from monograde.project import describing
 from monograde.project.methods.base import Opened
 from monograde.project.results import Logged, Progress, Updated
-from monograde.tables import Spec, match_key
+from monograde.tables import Spec, column_key
 
 if TYPE_CHECKING:
     from monograde.project.previewing import Preview
@@ -104,8 +104,9 @@ def _changes(
 ) -> list[str]:
     from monograde.project.views.history import spec_changes
 
-    named = {match_key(name) for name in (*old.columns, old.id or "")}
-    in_spec = {was: now for was, now in columns.items() if match_key(was) in named}
+    key = column_key(old.columns)
+    named = {key(name) for name in (*old.columns, old.id or "")}
+    in_spec = {was: now for was, now in columns.items() if key(was) in named}
     renames = [f"Renamed “{was}” to “{now}”" for was, now in (*grades.items(), *columns.items())]
     return renames + spec_changes(old.renamed(grades, in_spec), new)
 

@@ -16,7 +16,7 @@ from monograde.project.recording import Why, reason_drafts, with_grade
 from monograde.project.team.edits import edited, other_ids
 from monograde.project.team.lines import Filled
 from monograde.project.team.tickets import digests
-from monograde.tables import match_key
+from monograde.tables import cells_of, column_key, match_key
 
 FAULTS_SHOWN = 10
 FOREIGN = "Its ticket is not from this project, or was edited."
@@ -99,11 +99,12 @@ class Checked:
     ) -> None:
         ticketed = not lines["ticket"].has_nulls()
         renames = self._cache.log.renames_since(sheet.revision)
+        key = column_key(sheet.cells.columns)
         for name in edition.spec.columns:
-            header = match_key(name if ticketed else renames.undone().column(name))
+            header = key(name if ticketed else renames.undone().column(name))
             # A spreadsheet program respells dates, which the ticket covers in any case.
             if header in sheet.cells and not (ticketed and edition.plain[name].dtype.is_temporal()):
-                cells = sheet.cells[header].gather(lines["place"])
+                cells = cells_of(sheet.cells, header).gather(lines["place"])
                 for index, fault in edited(cells, edition, name, lines["position"]).items():
                     faults.setdefault(lines["place"][index], fault)
 

@@ -9,7 +9,7 @@ import polars as pl
 from monograde.errors import MonogradeError
 from monograde.project.edition import Edition, for_json
 from monograde.project.team.lines import as_spelt
-from monograde.tables import as_text, find_column, match_key
+from monograde.tables import as_text, cells_of, match_key
 from monograde.tables.formats import number_format
 from monograde.tables.names import spelling
 
@@ -21,8 +21,8 @@ def edited(cells: pl.Series, edition: Edition, name: str, rows: pl.Series) -> di
 
     A grade is for the values on its line, so such a line cannot be recorded.
     """
-    written = edition.table[find_column(edition.table, name)].gather(rows)
-    plain, text = edition.plain[name].gather(rows), as_text(cells)
+    written = cells_of(edition.table, name).gather(rows)
+    plain, text = cells_of(edition.plain, name).gather(rows), as_text(cells)
     same = text.eq_missing(as_text(written))
     if not same.all() and plain.dtype.is_numeric():
         typed, value = text.cast(pl.Float64, strict=False), plain.cast(pl.Float64)

@@ -12,7 +12,7 @@ from monograde.handover.export import free_names
 from monograde.project.edition import Edition
 from monograde.project.team.sheets import FIELDS
 from monograde.project.team.tickets import parts_of
-from monograde.tables import TableFile, match_key
+from monograde.tables import TableFile, cells_of, column_key, match_key
 from monograde.tables.names import spelling
 
 SUFFIXES = (".xlsx", ".xls", ".ods", ".csv", ".tsv")  # of the files in a folder that are read
@@ -27,7 +27,7 @@ class Filled:
     """The lines of one file that have a grade.
 
     `lines` has their number among the data rows, the text of each of `FIELDS`, and the parts of
-    their tickets. `cells` has the same lines as they came, by the `match_key` of each column.
+    their tickets. `cells` has the same lines as they came, by the `column_key` of each.
     """
 
     path: Path
@@ -62,11 +62,16 @@ def read_sheet(path: Path, now: int, edition_at: Callable[[int], Edition]) -> Fi
             "recorded.",
             remedy="Save the questions alone as a workbook, with the header in the first row.",
         ) from error
-    sheet = pl.DataFrame({match_key(cells.name): cells for cells in sheet})
+    key = column_key(sheet.columns)
+    sheet = pl.DataFrame({key(cells.name): cells for cells in sheet})
     revision = min(_written_at(sheet) or now, now)
     names = _field_names(sheet.columns, edition_at(revision), path)
     lines = pl.DataFrame(
-        {field: as_spelt(sheet[names[field]]) for field in FIELDS if names[field] in sheet.columns}
+        {
+            field: as_spelt(cells_of(sheet, names[field]))
+            for field in FIELDS
+            if names[field] in sheet.columns
+        }
     )
     missing = [pl.lit(None, pl.String).alias(f) for f in FIELDS if f not in lines.columns]
     lines = lines.with_columns(missing).with_row_index("line", 1)
@@ -104,8 +109,8 @@ def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, 
         names |= {f: f for f in ("id", "grade", "by", "note") if names[f] not in columns}
         if names["by"] not in columns:
             names["by"] = _grader_column([c for c in columns if c not in own], path) or names["by"]
-    if edition.spec.id is not None and match_key(edition.spec.id) in columns:
-        names["id"] = match_key(edition.spec.id)
+    if edition.spec.id is not None and (id := column_key(columns)(edition.spec.id)) in columns:
+        names["id"] = id
     for field in ("id", "grade"):
         if names[field] not in columns:
             raise ProjectError(

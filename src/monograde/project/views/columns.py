@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from monograde.project.edition import Edition
-from monograde.tables import Column, Look, find_column
+from monograde.tables import Column, Look, cells_of, escaped, find_column
 
 SAMPLE = 1_000  # rows that tell a column's typical value
 MOST_CHOICES = 1_000  # values of an unordered column that a menu offers
@@ -151,7 +151,9 @@ def axes(edition: Edition) -> dict[str, Axis]:
     if edition not in _AXES:
         look = edition.look
         _AXES[edition] = {
-            name: Axis(name, find_column(edition.table, name), column, edition.plain[name], look)
+            name: Axis(
+                name, find_column(edition.table, name), column, cells_of(edition.plain, name), look
+            )
             for name, column in edition.spec.columns.items()
         }
     return _AXES[edition]
@@ -165,7 +167,7 @@ def id_heading(edition: Edition) -> str | None:
 def is_grid(edition: Edition) -> bool:
     """Whether the table is every combination of its columns' values, each once."""
     plain, combinations = edition.plain, 1
-    for values in plain:
+    for values in escaped(plain):
         combinations *= values.n_unique()
         if combinations > len(plain):
             return False

@@ -12,7 +12,7 @@ import polars as pl
 from monograde.learning import SOURCES, Grading, Learner
 from monograde.project.edition import Edition
 from monograde.project.views.columns import axes, cell_text, id_heading
-from monograde.tables import find_column
+from monograde.tables import cells_of, escaped
 from monograde.tables.cells import without_blanks
 from monograde.tables.dates import read_dates, read_durations
 from monograde.tables.numbers import read_numbers
@@ -94,7 +94,7 @@ def _matches(
     if wanted := query.search.strip().lower():
         named = np.array([wanted in name.lower() for name in edition.spec.grades])
         found = named[grading().grade] if named.any() else np.zeros_like(matches)
-        for cells in [edition.ids.alias(""), *edition.table]:
+        for cells in [edition.ids.alias(""), *escaped(edition.table)]:
             if not cells.dtype.is_nested() and cells.dtype not in (pl.Binary, pl.Object):
                 found |= _holds(edition, cells, wanted).fill_null(False).to_numpy()
         matches &= found
@@ -136,9 +136,9 @@ def _sort_key(edition: Edition, grading: Callable[[], Grading], sort: str) -> pl
         return pl.Series(getattr(grading(), sort))
     cells = edition.ids
     if sort != "id":
-        cells = edition.table[find_column(edition.table, sort.removeprefix("column:"))]
+        cells = cells_of(edition.table, sort.removeprefix("column:"))
         for axis in axes(edition).values():
-            if axis.heading == cells.name and axis.column.kind != "same":
+            if axis.heading.strip() == cells.name.strip() and axis.column.kind != "same":
                 return pl.Series(axis.places(), nan_to_null=True)
     if cells.dtype.is_float():
         return cells.fill_nan(None)

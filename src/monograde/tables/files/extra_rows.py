@@ -15,7 +15,7 @@ from monograde.errors import TableError
 from monograde.tables.cells import BLANK_WORDS, choice_error, without_blanks
 from monograde.tables.column import Column
 from monograde.tables.files.source import Batch, Source, rows_per_batch
-from monograde.tables.frames import as_text, find_column
+from monograde.tables.frames import as_text, escaped, find_column
 from monograde.tables.names import listed, match_key, quoted
 from monograde.tables.numbers import read_numbers
 from monograde.tables.spec import Spec
@@ -65,6 +65,7 @@ def only_cases(batches: Iterable[Batch], source: Source, spec: Spec) -> Iterator
             passed = True
             yield held.pop(0)
     rows = Batch.joined(held)
+    rows = Batch(escaped(rows.frame), rows.lines)
     found = _headings(rows, source, spec, not passed)
     if source.look.sheet:
         found |= dict.fromkeys(_second_table(rows, spec), "stands apart, under the table")

@@ -10,7 +10,7 @@ from itertools import pairwise
 from monograde.errors import TableError
 from monograde.tables.cells import BLANK_WORDS, choice_error
 from monograde.tables.files.source import Guide, empty
-from monograde.tables.names import listed, match_key, quoted, refuse_patterns
+from monograde.tables.names import listed, match_key, quoted
 
 _FIGURE = re.compile(r"[^\w]*[0-9][-+0-9.,:/'’ \xa0eET]*[^\w]*")  # a number or a date
 _DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}([/.])[0-9]{1,2}\1[0-9]{4}")
@@ -108,7 +108,6 @@ def _layout(
             )
         return Layout(header, start, dict(zip(places, given, strict=True)))
     names = {j: titles[j].strip() or f"column_{n}" for n, j in enumerate(sorted(used), start=1)}
-    refuse_patterns(names.values(), place)
     return Layout(header, start, _without_repeats(names, guide, place))
 
 

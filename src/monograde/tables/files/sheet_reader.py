@@ -20,6 +20,7 @@ from monograde.tables.files.markup import read_markup
 from monograde.tables.files.matrix import find_matrix
 from monograde.tables.files.sheet import Sheet, rows_of
 from monograde.tables.files.source import Batch, Guide, Source
+from monograde.tables.frames import escaped
 from monograde.tables.names import listed, match_key, quoted, spelling
 
 _DAMAGE = (
@@ -71,7 +72,7 @@ def open_workbook(path: Path, guide: Guide) -> Source:
                 place=f"{place}, row {lines[0]}, column {quoted(column)}",
                 remedy="Open the workbook in a spreadsheet program, recalculate all, and save it.",
             )
-    table = table[pl.select(pl.any_horizontal(map(_filled, table.frame))).to_series()]
+    table = table[pl.select(pl.any_horizontal(map(_filled, escaped(table.frame)))).to_series()]
     look, headless = replace(look, sheet=name, sheets=sheets), layout.header is None
     return Source(lambda: iter([table]), frame.width, f"{place}, row", look, headless, headings)
 

@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from monograde.tables.files.sheet_values import sheet_values
-from monograde.tables.frames import flattened
+from monograde.tables.frames import escaped, flattened
 from monograde.tables.limits import check_limit
 from monograde.tables.look import Look
 
@@ -35,7 +35,7 @@ def write_sheet(
     """Write the batches as one sheet, with a bold header that stays in view."""
     import xlsxwriter
 
-    frame, packed = _whole(frames), io.BytesIO()
+    frame, packed = _whole(map(escaped, frames)), io.BytesIO()
     with tempfile.TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
@@ -44,7 +44,7 @@ def write_sheet(
         for j, cells in enumerate(frame):
             shown = (look.text(cells.name, value) for value in cells.head(200))
             sheet.set_column(j, j, min(max(map(len, [cells.name, *shown])) + 2, 50))
-            write_cell(sheet, 0, j, cells.name, bold)
+            write_cell(sheet, 0, j, cells.name.strip(), bold)
         for i, row in enumerate(zip(*sheet_values(frame, look), strict=True), start=1):
             for j, (value, code) in enumerate(row):
                 if value is not None:

@@ -14,7 +14,8 @@ from monograde.errors import TableError
 from monograde.tables.cells import first_true
 from monograde.tables.files.extra_rows import skipped
 from monograde.tables.files.source import Batch, Guide, Source, rows_per_batch
-from monograde.tables.names import quoted, refuse_patterns
+from monograde.tables.frames import escaped
+from monograde.tables.names import quoted
 
 _BATCHES_PER_READ = 5  # A read unpacks whole row groups, which often have a million rows.
 _SCHEMA_BYTES = 1_000_000
@@ -61,7 +62,6 @@ def write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
 def _open(table: pl.LazyFrame, path: Path, guide: Guide, form: str) -> Source:
     with _refusing_damage(path, form):
         schema, rows = table.collect_schema(), table.select(pl.len()).collect().item()
-    refuse_patterns(schema, path.name)
 
     def batches() -> Iterator[Batch]:
         step = rows_per_batch(len(schema)) * _BATCHES_PER_READ
@@ -76,7 +76,7 @@ def _open(table: pl.LazyFrame, path: Path, guide: Guide, form: str) -> Source:
 
 
 def _refuse_endless_dates(frame: pl.DataFrame, path: Path, line: int) -> None:
-    for cells in frame.select(pl.col(pl.Date, pl.Datetime)):
+    for cells in escaped(frame).select(pl.col(pl.Date, pl.Datetime)):
         days = cells.to_physical() // _PER_DAY.get(getattr(cells.dtype, "time_unit", ""), 1)
         if (row := first_true(~days.is_between(*_DAYS))) is not None:
             raise TableError(

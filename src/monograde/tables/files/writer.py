@@ -15,7 +15,7 @@ from monograde.tables.files.drafts import atomic_write
 from monograde.tables.files.sheet_writer import Finish, write_sheet
 from monograde.tables.files.typed_files import write_parquet
 from monograde.tables.formats import number_format
-from monograde.tables.frames import flattened
+from monograde.tables.frames import escaped, flattened
 from monograde.tables.look import Look
 
 
@@ -60,7 +60,7 @@ def _write_delimited(frames: Iterable[pl.DataFrame], path: Path, look: Look) -> 
                 names = guard(pl.Series(frame.columns, dtype=pl.String))
                 header = pl.DataFrame([names.to_list()], orient="row")
                 file.write(header.write_csv(separator=separator, include_header=False).encode())
-            pl.DataFrame([_for_text(cells, look) for cells in frame]).write_csv(
+            pl.DataFrame([_for_text(cells, look) for cells in escaped(frame)]).write_csv(
                 file,
                 separator=separator,
                 include_header=False,

@@ -22,6 +22,7 @@ from monograde.handover.scorecard.fitting.points import (
 )
 from monograde.handover.scorecard.fitting.slots import Grid, make_slots
 from monograde.handover.scorecard.structure import Structure
+from monograde.tables import cells_of
 
 MOST_STEPS = 70
 MOST_RULES = 16
@@ -50,7 +51,7 @@ def distil(empty: Structure, teacher: Teacher, seed: int = 0) -> Structure:
     side that the scorecard takes, less `PRICE` for each step and condition.
     """
     rng = np.random.default_rng(seed)
-    columns = [make_slots(each, teacher.plain[each.column]) for each in empty.fields]
+    columns = [make_slots(each, cells_of(teacher.plain, each.column)) for each in empty.fields]
     slots = np.column_stack([each.rows for each in columns])
     interest = _interest(teacher.chances)
 
@@ -90,7 +91,7 @@ def distil(empty: Structure, teacher: Teacher, seed: int = 0) -> Structure:
 
 def mix(table: pl.DataFrame, picks: np.ndarray) -> pl.DataFrame:
     """Rows whose cell in each column is taken from the row that `picks` (rows, columns) names."""
-    return pl.DataFrame([cells.gather(rows) for cells, rows in zip(table, picks.T, strict=True)])
+    return pl.DataFrame([table[rows, j] for j, rows in enumerate(picks.T)])
 
 
 def _interest(chances: np.ndarray) -> np.ndarray:

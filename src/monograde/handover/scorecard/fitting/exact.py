@@ -25,6 +25,7 @@ from monograde.handover.scorecard.fitting.slots import WINDOWS, Grid, make_slots
 from monograde.handover.scorecard.structure import Structure
 from monograde.handover.scorecard.text import as_text
 from monograde.order.ranks import distinct_rows
+from monograde.tables import cells_of
 
 DENSE = 4  # A policy table has at least one in so many of the combinations of its values.
 FITTED_ROWS = 8000  # that the points are fitted to; the rules are for all
@@ -39,9 +40,11 @@ def exact(empty: Structure, plain: pl.DataFrame, truth: np.ndarray) -> Structure
     that is no policy table.
     """
     measured = [each.column for each in empty.fields if each.holds != "level"]
-    if any(plain[name].head(100 * WINDOWS).n_unique() > WINDOWS + 1 for name in measured):
+    if any(cells_of(plain, name).head(100 * WINDOWS).n_unique() > WINDOWS + 1 for name in measured):
         return None
-    columns = [make_slots(each, plain[each.column], every_level=True) for each in empty.fields]
+    columns = [
+        make_slots(each, cells_of(plain, each.column), every_level=True) for each in empty.fields
+    ]
     if not all(each.lossless for each in columns):
         return None
     slots = np.column_stack([each.rows for each in columns]).astype(np.int32)

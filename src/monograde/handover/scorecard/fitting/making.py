@@ -48,7 +48,7 @@ def make_scorecard(
     sample = np.sort(rng.choice(len(table), min(len(table), MOST_ROWS), replace=False))
     sound = rng.permutation(answers.row[~learner.in_clash])[:MOST_ANSWERS]
     rows = np.union1d(sample, sound)
-    cells = table.select(find_column(table, name) for name in spec.columns)[rows]
+    cells = table[rows, [find_column(table, name) for name in spec.columns]]
     grading = learner.grading_of(rows)
 
     with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
