@@ -21,8 +21,8 @@ from .grid import make_grid as make_grid
 from .look import Look as Look
 from .names import column_key as column_key
 from .names import match_key as match_key
-from .profiling import Profile as Profile
-from .profiling import profile as profile
+from .profiles import Profile as Profile
+from .profiles import profile as profile
 from .rows import known_grades as known_grades
 from .rows import row_ids as row_ids
 from .scales import Feature as Feature

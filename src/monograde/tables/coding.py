@@ -13,10 +13,9 @@ import polars as pl
 
 from monograde.errors import TableError
 from monograde.tables.column import Column
-from monograde.tables.feature import Feature
 from monograde.tables.frames import escaped, is_frame, to_polars, to_series
-from monograde.tables.scales import CodeScale, Scale, make_scale
-from monograde.tables.spec import FileSettings, Spec
+from monograde.tables.scales import CodeScale, Feature, Scale, make_scale
+from monograde.tables.spec import Spec
 from monograde.tables.values import Habits, ValueReader
 
 _ROWS_WORTH_THREADS = 50_000
@@ -172,7 +171,7 @@ def encode(X: Any, spec: Spec | None = None) -> Cases:
         reader = ValueReader(spec.columns, spec.file)
     else:
         names = getattr(table, "columns", None) or [f"x{j}" for j in range(table.shape[1])]
-        reader = ValueReader(dict.fromkeys(names, Column("up")), FileSettings())
+        reader = ValueReader(dict.fromkeys(names, Column("up")))
     if not reader.columns:
         raise TableError("The table has no columns.")
     plain, habits = _read(table, reader, named)

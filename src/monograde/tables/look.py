@@ -22,9 +22,9 @@ from monograde.tables.formats import (
 )
 from monograde.tables.frames import escaped
 from monograde.tables.names import column_key, find_name, match_key, twins
+from monograde.tables.notation import format_like, shown_conventions, telling_places
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
-from monograde.tables.spellings import format_like, shown_conventions, telling_places
 from monograde.tables.values import Habits, ValueReader
 
 _SAMPLE_ROWS = 1_000

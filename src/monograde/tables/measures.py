@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any, Literal
 
 import polars as pl
@@ -32,6 +33,12 @@ def measure_of(dtype: pl.DataType) -> Measure | None:
     return None
 
 
+def measure_readers(date_format: str | None) -> dict[Measure, Callable[[pl.Series], Readings]]:
+    """What reads each measure from text, in the order in which they are tried."""
+    dates = partial(read_dates, date_format=date_format)
+    return {"number": read_numbers, "date": dates, "duration": read_durations}
+
+
 def read_measured(
     cells: pl.Series, column: Column, date_format: str | None, measure: Measure | None = None
 ) -> Readings:
@@ -43,12 +50,7 @@ def read_measured(
     if measure in ("number", None) and (plain := read_plain_numbers(text)):
         return plain
     text = without_blanks(text, frozenset(spelling(code).lower() for code in column.missing))
-    readers: dict[Measure, Callable[[pl.Series], Readings]] = {
-        "number": read_numbers,
-        "date": lambda text: read_dates(text, date_format),
-        "duration": read_durations,
-    }
-    guessed = measure is None
+    readers, guessed = measure_readers(date_format), measure is None
     if measure is None:
         head = text.head(int(text.is_not_null().arg_max() or 0) + 200)
         failures = {}

@@ -5,18 +5,43 @@ so that an unseen one falls strictly between them.
 """
 
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 
 from monograde.tables.column import Column
-from monograde.tables.feature import Feature
-from monograde.tables.names import match_key
-from monograde.tables.sorting import fill_ranks, sort_keys
+from monograde.tables.names import match_key, spelling
+from monograde.tables.ranks import fill_ranks, sort_keys
 
 _NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "day": 86_400 * 10**9}
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of `Cases.values`, and the way back to the user's words."""
+
+    column: str
+    unordered: bool = False
+    words: dict[int, str] = field(default_factory=dict)  # for levels
+    measure: str = "number"  # or "percent", "date" or "duration"
+    sign: int = 1  # -1 if the column is "down"
+    blank_value: float | None = None  # where blanks are put, if at an end
+
+    def label(self, value: float) -> str:
+        """A value of this feature as the user would write it."""
+        if np.isnan(value) or value == self.blank_value:
+            return "blank"
+        if self.words:
+            return self.words[min(max(round(value), min(self.words)), max(self.words))]
+        value = self.sign * float(value) + 0.0
+        if self.measure == "date":
+            return spelling(datetime(1970, 1, 1) + timedelta(seconds=round(value * 86_400)))
+        if self.measure == "duration":
+            return str(timedelta(seconds=round(value * 86_400)))
+        return f"{100 * value:.12g}%" if self.measure == "percent" else f"{value:.15g}"
 
 
 class Scale(Protocol):

@@ -11,14 +11,13 @@ import polars as pl
 from monograde.errors import AmbiguousFileError, TableError
 from monograde.tables.cells import CellError, Readings, without_blanks
 from monograde.tables.column import Column
-from monograde.tables.dates import read_dates, read_durations
 from monograde.tables.frames import as_text, cells_of, to_polars
 from monograde.tables.limits import MAX_LEVELS
 from monograde.tables.look import Look
+from monograde.tables.measures import measure_of, measure_readers
 from monograde.tables.names import match_key
-from monograde.tables.numbers import read_numbers
-from monograde.tables.spec import FileSettings
-from monograde.tables.values import ValueReader, measure_of
+from monograde.tables.settings import FileSettings
+from monograde.tables.values import ValueReader
 
 FEW_VALUES = 30  # a measured column with no more can also be put in order as levels
 MOST_STRAYS = 20
@@ -157,12 +156,7 @@ def _strays(text: pl.Series, distinct: pl.Series, settings: FileSettings) -> lis
     """The cells that keep a column from being numbers, dates or times; None if it is words."""
     sample = without_blanks(text.gather_every(1 + len(text) // SAMPLE_ROWS)).drop_nulls()
     sample = sample if len(sample) else distinct.head(SAMPLE_ROWS)
-    readers: list[Callable[[pl.Series], Readings]] = [
-        read_numbers,
-        lambda cells: read_dates(cells, settings.date_format),
-        read_durations,
-    ]
-    for read in readers:
+    for read in measure_readers(settings.date_format).values():
         unread = _unread(sample.unique(maintain_order=True), read)
         if unread is not None and 2 * sample.is_in(unread).sum() < len(sample):
             return _unread(distinct, read)

@@ -1,4 +1,4 @@
-"""Sorting and ranking a long column of numbers."""
+"""The order and the ranks of a long column of numbers."""
 
 import numpy as np
 
