@@ -244,6 +244,26 @@ def test_an_undo_here_holds_though_the_other_clock_is_fast(new, at):
     assert ours.answer_from(theirs)["outdated"] == 2
 
 
+def test_a_revision_there_counts_though_its_clock_is_slow(new, at):
+    ours, theirs = new("ours"), new("theirs")
+    at(9)
+    ours.answer("33", "low", by="ann")
+    theirs.answer_from(ours)
+    at(1)
+    theirs.answer("33", "high", by="ann")
+    assert ours.answer_from(theirs)["revised"] == 1
+
+
+def test_an_answer_that_was_undone_and_given_anew_there_is_revised_and_not_listed(new):
+    ours, theirs = new("ours"), new("theirs")
+    theirs.answer("33", "low", by="ann")
+    ours.answer_from(theirs)
+    theirs.undo()
+    theirs.answer("33", "high", by="ann")
+    imported = ours.answer_from(theirs)
+    assert (imported["revised"], imported["undone_there"]) == (1, [])
+
+
 def test_a_reason_that_was_withdrawn_there_is_listed(new):
     ours, theirs = new("ours"), new("theirs")
     theirs.answer("33", "medium", by="bob", raised_by=["a"], capped_by=["b"])

@@ -161,6 +161,27 @@ def test_an_old_figure_says_so_and_the_next_starts_afresh(project, change):
     assert (found["asked"], found["old"], found["unclear"]) == (2, False, 0)
 
 
+@pytest.mark.parametrize("kind", ["rule", "reason", "reason's answer"])
+def test_withdrawing_a_rule_or_a_reason_makes_it_old(project, kind):
+    entry = CHANGES[kind.removesuffix("'s answer")](project)["entry"]
+    validate(project, drawn(project, 1))
+    if kind in CHANGES:
+        project.undo(entry)
+    else:
+        project.answer(first(project)["id"], first(project)["grade"])
+    assert project.validation()["old"]
+
+
+def test_an_answer_counts_after_many_skips_but_not_after_another_answer(project):
+    *skipped, blind, seen = drawn(project, 12)
+    for id in skipped:
+        project.skip(id)
+    validate(project, {blind: "low"})
+    project.answer(seen, "low", by="Bo")
+    found = validate(project, {seen: "low"})
+    assert (found["asked"], found["unclear"], found["not_drawn"]) == (1, 10, 0)
+
+
 def test_a_claim_that_makes_two_graders_one_makes_it_old(project):
     project.answer(first(project)["id"], another(first(project)["grade"]), by="Bo")
     validate(project, drawn(project, 1))

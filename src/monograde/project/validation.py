@@ -232,12 +232,8 @@ def _alters(log: History, entry: Entry, revision: int, own: set[int]) -> bool:
             )
         case "undo":
             target = log[entry.target or 0]
-            return target.number <= revision and target.kind in (
-                "answer",
-                "reason",
-                "rule",
-                "claim",
-            )
+            says = target.grade is not None or target.kind == "claim"
+            return says and target.number <= revision
         case "claim":  # it makes one grader of two
             return any(earlier.grader == entry.grader for earlier in log.entries[:revision])
     return entry.kind == "rule" or (entry.kind == "reason" and entry.target not in own)
