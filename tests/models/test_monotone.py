@@ -52,7 +52,7 @@ def test_a_veto_becomes_rules_and_a_plain_sum_needs_none():
     plain = np.digitize(X[:, 1:].sum(axis=1) + rng.normal(scale=0.5, size=len(X)), [4.5, 7.5])
     vetoed = np.minimum(plain, X[:, 0]).astype(int)
     models = [MonotoneClassifier().fit(X[train], y[train]) for y in (plain, vetoed)]
-    rules = [(m.model_.posterior.draws.rules["size"] > 0).sum(axis=1).mean() for m in models]
+    rules = [(m.model_.posterior.fit.draws.rules["size"] > 0).sum(axis=1).mean() for m in models]
     assert rules[0] < 0.5 and rules[1] > 1
     assert models[1].score(X[test], vetoed[test]) > 0.85
 

@@ -8,10 +8,11 @@ from numba import njit
 from scipy.special import expit, logit
 
 from monograde.models.points import Points
-from monograde.models.policy import fitting
+from monograde.models.policy import sampler
+from monograde.models.policy.ladder import Ladder
 from monograde.models.policy.lanes import WIDTH, load, store
-from monograde.models.policy.lessons import LAPSE, Lesson, Told
 from monograde.models.policy.likelihood import slip_rate
+from monograde.models.policy.lines import LAPSE, Answers, Lines
 from monograde.models.policy.model import PolicyModel
 from monograde.models.policy.policies import (
     CUT_SCALE,
@@ -25,7 +26,8 @@ from monograde.models.policy.policies import (
 )
 from monograde.models.policy.prior import draw_policies
 from monograde.models.policy.styles import STYLES, styles_for
-from monograde.models.policy.voting import vote
+from monograde.models.policy.votes import vote
+from monograde.models.protocol import Table
 from monograde.tables.coding import encode_values
 
 K = 3
@@ -34,19 +36,19 @@ GRID = np.array(list(product(range(3), repeat=3)), float)
 
 def model_of(X, seed=0):
     """Its second column is unordered."""
-    return PolicyModel(encode_values(X, np.arange(X.shape[1]) == 1), K, seed)
+    return Ladder(Table(X, np.arange(X.shape[1]) == 1, K, seed))
 
 
-def told(X, y):
-    return Told(X, np.array(y), np.array(y), np.zeros(len(y), int))
+def given(X, y):
+    return Answers(X, np.array(y), np.array(y), np.zeros(len(y), int))
 
 
 def chances_of(model, policies, answers, moves=0):
     """(policies, answers), after so many moves."""
     rng = np.random.default_rng(1)
-    lesson = Lesson(answers, model.features, model.sample, rng)
-    data = lesson.first(len(lesson), len(policies.heads))
-    return fitting.vary(policies, model.prior, data, moves, rng)[:, : len(lesson)]
+    lines = Lines(answers, model.features, model.sample, rng)
+    data = lines.first(len(lines), len(policies.heads))
+    return sampler.vary(policies, model.prior, data, moves, rng)[:, : len(lines)]
 
 
 def slow_points(curves, row):
@@ -84,7 +86,7 @@ def test_the_kernels_agree_with_the_definition_of_a_policy():
     X = np.column_stack([rng.lognormal(size=200), rng.integers(4, size=200), rng.normal(size=200)])
     model, rows, y = model_of(X), X[:6], [0, 1, 2, 2, 1, 0]
     policies = draw_policies(model.prior, 25, rng)
-    chances = chances_of(model, policies, told(rows, y))
+    chances = chances_of(model, policies, given(rows, y))
     luck = np.zeros((25, len(model.features) + 1), np.float32)
     reach = vote(policies, model.features, rows, luck, np.arange(25))
     read = model.features.read(rows)[0]
@@ -117,7 +119,7 @@ def traits(policies):
 
 
 def test_the_moves_leave_the_posterior_as_it_is():
-    model, answers = model_of(GRID), told(GRID[[5, 13, 21, 24]], [0, 1, 0, 2])
+    model, answers = model_of(GRID), given(GRID[[5, 13, 21, 24]], [0, 1, 0, 2])
     rng = np.random.default_rng(0)
     prior = draw_policies(model.prior, 150_000, rng)
     weights = chances_of(model, prior, answers).prod(axis=1, dtype=float)
@@ -131,33 +133,33 @@ def test_the_moves_leave_the_posterior_as_it_is():
 
 def test_the_sampler_agrees_with_an_enumeration_of_all_gradings(monkeypatch):
     """The prior gives each grading of five rows a chance. Four answers select three of them."""
-    monkeypatch.setattr(fitting, "POPULATION", 2048)
-    monkeypatch.setattr(fitting, "EFFORT", 100 * fitting.EFFORT)
-    monkeypatch.setattr(fitting, "TEMPER", 1.0)
+    monkeypatch.setattr(sampler, "POPULATION", 2048)
+    monkeypatch.setattr(sampler, "EFFORT", 100 * sampler.EFFORT)
+    monkeypatch.setattr(sampler, "TEMPER", 1.0)
     model, rows, y = model_of(GRID), GRID[[5, 13, 21, 24, 16]], (0, 1, 0, 2)
     rng = np.random.default_rng(0)
     prior = draw_policies(model.prior, 100_000, rng)
-    each = [chances_of(model, prior, told(rows, [grade] * 5)) for grade in range(K)]
+    each = [chances_of(model, prior, given(rows, [grade] * 5)) for grade in range(K)]
     joint = {
         grading: np.prod([each[grade][:, row] for row, grade in enumerate(grading)], 0).mean()
         for grading in product(range(K), repeat=5)
     }
     assert sum(joint.values()) == pytest.approx(1, abs=1e-3)
     exact = np.array([joint[(*y, grade)] for grade in range(K)])
-    draws = fitting.equally_weighted(model.draws(told(rows[:4], y)), 4096, rng)
-    found = [chances_of(model, draws, told(rows[4:], [grade])).mean() for grade in range(K)]
+    draws = sampler.equally_weighted(model.draws(given(rows[:4], y)), 4096, rng)
+    found = [chances_of(model, draws, given(rows[4:], [grade])).mean() for grade in range(K)]
     assert found == pytest.approx(exact / exact.sum(), abs=0.03)
 
 
 def test_neither_kept_rungs_nor_threads_change_a_fit(monkeypatch):
     X = np.random.default_rng(0).normal(size=(200, 4))
     y, cases = np.digitize(X.sum(axis=1), [0, 2]), encode_values(X, np.zeros(4, bool))
-    stepwise, none = PolicyModel(cases, K, 0), np.zeros(200, int)
+    stepwise, table = PolicyModel(), Table(X, np.zeros(4, bool), K, 0)
     for n in (3, 9, 17, 12, 18):
-        last = stepwise.fit(Points.of_rows(cases, K, y[:n], y[:n]))
+        last = stepwise.fit(Points.of_rows(cases, K, y[:n], y[:n]), table)
     monkeypatch.setattr("monograde.order.threads.THREADS", 1)
-    at_once = PolicyModel(cases, K, 0).fit(Points.of_rows(cases, K, y[:18], y[:18]))
-    assert (last.reach(X, none, none + 2) == at_once.reach(X, none, none + 2)).all()
+    at_once = PolicyModel().fit(Points.of_rows(cases, K, y[:18], y[:18]), table)
+    assert (last.reach(X) == at_once.reach(X)).all()
 
 
 def test_the_table_says_which_styles_to_expect():

@@ -47,8 +47,7 @@ def learned_curves(state: State) -> list[Curve]:
             values = np.unique(np.quantile(known, np.linspace(0, 1, points), method="nearest"))
         tried = np.tile(background, (len(values), 1))
         tried[:, index] = np.repeat(values, len(background))
-        lower = np.zeros(len(tried), int)
-        reach = state.posterior.reach(tried, lower, lower + state.n_grades - 1, adherence=0)
+        reach = state.posterior.fit.reach(tried)
         return Curve(
             features[index], values, reach.sum(axis=1).reshape(-1, len(background)).mean(axis=1)
         )

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from monograde.errors import MonogradeError, SpecError
-from monograde.learning.log import Answer, LogEntry, Reason, Skip, StatedRule
+from monograde.learning.log import Answer, Case, LogEntry, Reason, Skip, StatedRule, Values
 from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
-from monograde.tables.corners import as_corners
+from monograde.tables.corners import as_corners, rank_together
 from monograde.tables.look import Look
-from monograde.tables.names import find_name, quoted
+from monograde.tables.names import find_name, listed, match_key, quoted
+from monograde.tables.scales import SameScale
 
 Columns = Iterable[str | int] | str | None
 
@@ -24,7 +25,7 @@ def checked(entry: LogEntry, table: Cases, grades: tuple[str, ...]) -> LogEntry:
         raise MonogradeError(f"{entry!r} is no entry.", remedy="Give an Answer or a Skip.")
     if isinstance(entry, Skip):
         return Skip(_index(entry.row, len(table), "row position"))
-    row = -1 if isinstance(entry, StatedRule) else _index(entry.row, len(table), "row position")
+    row = -1 if isinstance(entry, StatedRule) else _case(entry.row, table)
     low, high = (_index(end, len(grades), "grade") for end in (entry.low, entry.high))
     if low > high:
         raise MonogradeError(
@@ -54,10 +55,26 @@ def reasons_for(
     coding, top, reasons = table.coding, n_grades - 1, []
     for named, ends in ((raised_by, (low, top)), (capped_by, (0, high))):
         if columns := column_names(named, coding):
-            as_corners(table.take(np.array([row])), [columns], np.array([True]))  # no blank
+            as_corners(_alone(row, table), [columns], np.array([True]))  # it refuses a blank
             if ends != (0, top) and len(columns) < len(coding.scales):
                 reasons.append(Reason(row, *ends, by, columns))
     return reasons
+
+
+def case_values(given: Mapping[Any, Any], coding: Coding, look: Look) -> Values:
+    """A case that is in no row. Its values are read as a new row's, and other keys are ignored."""
+    if not coding.named:
+        given = {column_names([key], coding)[0]: value for key, value in given.items()}
+    keys = {match_key(key): key for key in given}
+    if missing := [name for name in coding.scales if match_key(name) not in keys]:
+        raise SpecError(
+            f"The case has no value for {listed(missing)}.",
+            remedy="Give every column of the spec. An empty value, or None, is a blank.",
+        )
+    return tuple(
+        (name, _plain_value(name, given[keys[match_key(name)]], coding, look, "The case"))
+        for name in coding.scales
+    )
 
 
 def column_names(named: Columns, coding: Coding) -> tuple[str, ...]:
@@ -74,9 +91,7 @@ def column_names(named: Columns, coding: Coding) -> tuple[str, ...]:
     return tuple(name for name in names if name in found)
 
 
-def rule_conditions(
-    when: Mapping[Any, Any], coding: Coding, look: Look
-) -> tuple[tuple[str, Any], ...]:
+def rule_conditions(when: Mapping[Any, Any], coding: Coding, look: Look) -> Values:
     """A rule's columns, each with its plain value. Values are read as a new row's would be."""
     if not isinstance(when, Mapping):
         raise SpecError(
@@ -92,28 +107,30 @@ def rule_conditions(
         (name,) = column_names([column], coding)
         if name in found:
             raise SpecError(f"The rule names {quoted(name)} twice.", remedy="Give it one value.")
-        found[name] = _plain_value(name, typed, coding, look)
+        found[name] = value = _plain_value(name, typed, coding, look, "The rule")
+        if value is None and not coding.reader.columns[name].blank:
+            raise SpecError(
+                f"The rule gives {quoted(name)} no value.",
+                remedy="Give one, or leave the column out of the rule.",
+            )
+        scale = coding.scales[name]
+        if isinstance(scale, SameScale) and match_key(value) not in scale.codes:
+            raise SpecError(f"No row has the value {quoted(value)} in {quoted(name)}.")
     return tuple((name, found[name]) for name in coding.scales if name in found)
 
 
-def _plain_value(name: str, typed: Any, coding: Coding, look: Look) -> Any:
-    column = coding.reader.columns[name]
+def _plain_value(name: str, typed: Any, coding: Coding, look: Look, whose: str) -> Any:
     if np.ndim(typed) or isinstance(typed, set | Mapping):
         raise SpecError(
-            f"The rule gives {quoted(name)} several values.",
-            remedy="Give the first that counts: the rule covers those beyond it too.",
+            f"{whose} gives {quoted(name)} several values.",
+            remedy="Give one. A rule covers the values beyond it too.",
         )
     try:
         value = look.read(
             name, typed.item() if isinstance(typed, np.generic) else typed, coding.reader
         )
     except CellError as error:
-        raise error.placed("The rule") from None
-    if value is None and not column.blank:
-        raise SpecError(
-            f"The rule gives {quoted(name)} no value.",
-            remedy="Give one, or leave the column out of the rule.",
-        )
+        raise error.placed(whose) from None
     return datetime.combine(value, time()) if type(value) is date else value
 
 
@@ -133,6 +150,23 @@ def rule_range(
             remedy=f'Did you mean "at {other} {grades[end]}"?',
         )
     return low, high
+
+
+def _case(case: Any, table: Cases) -> Case:
+    if not isinstance(case, tuple):
+        return _index(case, len(table), "row position")
+    if [pair[0] for pair in case if isinstance(pair, tuple)] != list(table.coding.scales):
+        raise MonogradeError(
+            f"{case!r} is no case.",
+            remedy="Give a row's position, or a pair (column, value) for each column in turn.",
+        )
+    return case
+
+
+def _alone(case: Case, table: Cases) -> Cases:
+    if isinstance(case, tuple):
+        return rank_together(table, [dict(case)])[1]
+    return table.take(np.array([case]))
 
 
 def _index(value: Any, size: int, name: str) -> int:

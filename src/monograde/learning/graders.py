@@ -77,9 +77,9 @@ def _as_points(standing: Standing, by_grader: list[list[Answer]]) -> Points:
         for answer in answers:
             place = log.answer_by(answer.row, answer.by)
             stands = place is not None and log.entries[place][:3] == answer[:3]
-            rows.append((*answer[:3], grader, place if stands else -1))
+            rows.append((log.number(answer.row), *answer[1:3], grader, place if stands else -1))
     row, low, high, graders, entry = np.array(rows, np.int64).T
-    cases, kind = standing.pool.cases.take(row), np.full(len(row), ANSWER)
+    cases, kind = standing.pool.take(row), np.full(len(row), ANSWER)
     return Points(cases, standing.pool.n_grades, low, high, kind, graders, entry, row)
 
 
@@ -111,9 +111,7 @@ def _by_the_model(standing: Standing, points: Points) -> np.ndarray:
 
     Each draw is weighted by the inverse of the chance that it gives the answer (Gelfand, 1996).
     """
-    free = np.zeros(len(points), np.int64)
-    top = free + points.n_grades - 1
-    reach = standing.model.posterior.reach_by_draw(points.values, free, top, adherence=0)
+    reach = standing.model.posterior.fit.reach_by_draw(points.values)
     chances = -np.diff(reach, axis=1, prepend=1, append=0).clip(max=-1e-6)
     weights = 1 / (chances * _given(points)[..., None]).sum(axis=1)
     weights[points.entry < 0] = 1

@@ -11,12 +11,24 @@ from monograde.learning import entering, plots, slips
 from monograde.learning.entering import Columns
 from monograde.learning.findings import Findings
 from monograde.learning.grading import progress
-from monograde.learning.log import Answer, Log, LogEntry, Reason, Skip, StatedRule, grader_key
+from monograde.learning.log import (
+    Answer,
+    Case,
+    Log,
+    LogEntry,
+    Reason,
+    Skip,
+    StatedRule,
+    Values,
+    grader_key,
+)
 from monograde.learning.pool import Pool
 from monograde.learning.questions import Question, choose_questions
 from monograde.learning.standing import Standing
 from monograde.learning.strategies import Strategy, make_strategy
 from monograde.learning.summary import summary_html
+from monograde.models.policy.model import PolicyModel
+from monograde.models.protocol import Model
 from monograde.tables import Column, Look, Spec, encode
 from monograde.tables.limits import MAX_GRADES
 from monograde.tables.names import spelling
@@ -39,7 +51,7 @@ class Learner(Findings):
     `X` is an array in which larger is higher, with `n_grades`; grades are then 0 to k-1. Or it is
     a pandas or Polars frame with a `spec`; grades then go by name. Rows always go by position.
     `shares` maps some grades to the share of rows that they are expected to have: a prior, which
-    takes the place of the spec's.
+    takes the place of the spec's. `model` is any object that follows `models.protocol.Model`.
 
     >>> learner = Learner([[1], [2], [3], [4], [5]], n_grades=2, strategy="greedy")
     >>> learner.ask()
@@ -61,6 +73,7 @@ class Learner(Findings):
         strategy: str | Strategy = "auto",
         random_state: int | None = 0,
         shares: Mapping[Any, float] | None = None,
+        model: Model | None = None,
     ) -> None:
         n_grades = _count_grades(n_grades, spec)
         self.strategy = make_strategy(strategy)
@@ -68,10 +81,13 @@ class Learner(Findings):
         if len(cases) == 0:
             raise MonogradeError("The table has no rows.", remedy="Give it at least one.")
         expected = _expected_shares(shares, spec, n_grades)
-        super().__init__(Pool(cases, n_grades, _seed(random_state), expected), spec)
+        super().__init__(Pool(cases, n_grades, _seed(random_state), expected, _model(model)), spec)
 
-    def ask(self) -> int | None:
-        """The position of the row to grade next, or None when nothing is left to ask."""
+    def ask(self) -> Any:
+        """The position of the row to grade next, or None when nothing is left to ask.
+
+        A strategy of your own may ask about a case that is in no row. This then gives its values.
+        """
         return next((question.row for question in self.questions(1)), None)
 
     def questions(self, n: int) -> list[Question]:
@@ -83,7 +99,7 @@ class Learner(Findings):
 
     def tell(
         self,
-        row: int,
+        row: Case | Mapping[Any, Any],
         grade: Any,
         *,
         by: str | None = None,
@@ -93,11 +109,14 @@ class Learner(Findings):
     ) -> Outcome:
         """Record a grade, or a range `(low, high)`. An answer that clashes is recorded too.
 
-        A second answer to a row revises the first, reasons and all, if it is `by` the same grader.
+        `row` is a position in the table, or maps the columns to the values of a case in no row.
+        A second answer to a case revises the first, reasons and all, if it is `by` the same grader.
         `peeked` says that the grader had seen the row's bounds, so that the answer is no spot
         check. `raised_by` names the columns whose values alone make the row at least this grade,
         and `capped_by` those that alone make it at most this grade.
         """
+        if isinstance(row, Mapping):
+            row = self.case(row)
         answer = entering.checked(
             Answer(row, *self._range(grade), by, peeked), self._pool.cases, self.grades
         )
@@ -110,6 +129,10 @@ class Learner(Findings):
                 ),
             ]
         )
+
+    def case(self, values: Mapping[Any, Any], look: Look | None = None) -> Values:
+        """A case in no row, as the log holds it. `look` says how the table wrote its values."""
+        return entering.case_values(values, self._pool.cases.coding, look or Look())
 
     def add_rule(
         self,
@@ -143,7 +166,7 @@ class Learner(Findings):
         if self.spec is not None:
             index = self.spec.grade_index
             at_least, at_most = (g if g is None else index(g) for g in (at_least, at_most))
-        conditions = entering.rule_conditions(when, self._pool.cases.coding, look or Look())
+        conditions = entering.rule_conditions(when, self.cases.coding, look or Look())
         return StatedRule(conditions, *entering.rule_range(at_least, at_most, self.grades), by)
 
     def skip(self, row: int) -> None:
@@ -209,7 +232,7 @@ class Learner(Findings):
     def _check_reasons(self, new: list[LogEntry]) -> None:
         if not any(isinstance(entry, Reason) for entry in new):
             return
-        told: dict[tuple[int, str], LogEntry] = {}
+        told: dict[tuple[Case, str], LogEntry] = {}
         for entry in new:
             if isinstance(entry, Answer):
                 told[entry.row, grader_key(entry.by)] = entry
@@ -292,6 +315,16 @@ def _expected_shares(
         given = {spelling(grade): share for grade, share in shares.items()}
         spec = Spec.from_dict(spec.to_dict() | {"shares": given})
     return spec.shares_by_index if spec else None
+
+
+def _model(model: Model | None) -> Model:
+    if model is None:
+        return PolicyModel()
+    if isinstance(model, type) or not callable(getattr(model, "fit", None)):
+        raise MonogradeError(
+            f"{model!r} is no model.", remedy="Give an object with a method fit(points, table)."
+        )
+    return model
 
 
 def _seed(random_state: Any) -> int:

@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 
 NEVER = 2**62
 
+Values = tuple[tuple[str, Any], ...]  # columns, in the spec's order, each with its plain value
+Case = int | Values  # a row's position in the table, or the values of a case that is in no row
+
 
 class Answer(NamedTuple):
-    """A grade, or a range of grades, for one row. `peeked`: the grader had seen the bounds."""
+    """A grade, or a range of grades, for one case. `peeked`: the grader had seen the bounds."""
 
-    row: int
+    row: Case
     low: int
     high: int
     by: str | None = None
@@ -27,7 +30,7 @@ class Reason(NamedTuple):
     its answer does, or until that gets another reason of the same kind.
     """
 
-    row: int
+    row: Case
     low: int
     high: int
     by: str | None
@@ -40,7 +43,7 @@ class StatedRule(NamedTuple):
     "Beyond" is the side that raises the grade if `low` is above the lowest, and else the other.
     """
 
-    when: tuple[tuple[str, Any], ...]
+    when: Values
     low: int
     high: int
     by: str | None = None
@@ -64,9 +67,9 @@ def grader_key(name: str | None) -> str:
 class Log:
     """Entries in order. It only grows, so its first n entries are the log as it once was.
 
-    `facts` has seven numbers for each entry: its kind, row, low, high, grader, whether it was
-    peeked, and whether its row had been answered before. `ends` has the later entry that took its
-    place, or NEVER.
+    `facts` has seven numbers for each entry: its kind, case, low, high, grader, whether it was
+    peeked, and whether its case had been answered before. There a rule's case is -1, and the cases
+    in no row count down from -2. `ends` has the later entry that took each one's place, or NEVER.
     """
 
     def __init__(self, entries: Iterable[LogEntry] = ()) -> None:
@@ -74,8 +77,9 @@ class Log:
         self.facts, self.ends = array("q"), array("q")
         self.graders: list[str | None] = []  # by number, as first spelt
         self.revises: dict[int, int] = {}  # from an answer to the one whose place it took
+        self.outside: dict[Values, int] = {}  # the cases in no row, with their numbers
         self._numbers: dict[str, int] = {}
-        self._latest: dict[int, dict[int, int]] = {}  # by row and grader
+        self._latest: dict[Case, dict[int, int]] = {}  # by case and grader
         self._reasons: dict[int, dict[bool, int]] = {}  # by answer, and whether it raises
         for entry in entries:
             self.append(entry)
@@ -84,7 +88,7 @@ class Log:
         return len(self.entries)
 
     def append(self, entry: LogEntry) -> None:
-        """A grader's second answer to a row takes the place of the first, and of its reasons."""
+        """A grader's second answer to a case takes the place of the first, and of its reasons."""
         index, kind = len(self.entries), KINDS[type(entry)]
         self.entries.append(entry)
         self.ends.append(NEVER)
@@ -97,30 +101,37 @@ class Log:
         if isinstance(entry, StatedRule):
             self.facts.extend((kind, -1, entry.low, entry.high, grader, 0, 0))
         elif isinstance(entry, Reason):
-            self.facts.extend((kind, entry.row, entry.low, entry.high, grader, 0, 0))
+            self.facts.extend((kind, self.number(entry.row), entry.low, entry.high, grader, 0, 0))
             reasons = self._reasons.setdefault(self._latest[entry.row][grader], {})
             if (earlier := reasons.get(entry.low > 0)) is not None:
                 self.ends[earlier] = index
             reasons[entry.low > 0] = index
         else:
             on_row = self._latest.setdefault(entry.row, {})
-            self.facts.extend((kind, *entry[:3], grader, entry.peeked, bool(on_row)))
+            case = self.number(entry.row)
+            self.facts.extend((kind, case, *entry[1:3], grader, entry.peeked, bool(on_row)))
             if (earlier := on_row.pop(grader, None)) is not None:
                 self.revises[index] = earlier
                 for ended in (earlier, *self.reasons_of(earlier)):
                     self.ends[ended] = index
             on_row[grader] = index
 
+    def number(self, case: Case) -> int:
+        """A case as `facts` has it."""
+        if isinstance(case, tuple):
+            return self.outside.setdefault(case, -2 - len(self.outside))
+        return case
+
     def stands(self, index: int) -> bool:
         """Whether no later entry has taken this one's place."""
         return self.ends[index] == NEVER
 
-    def answers_on(self, row: int) -> list[int]:
-        """The standing answers to a row, oldest first."""
+    def answers_on(self, row: Case) -> list[int]:
+        """The standing answers to a case, oldest first."""
         return list(self._latest.get(row, {}).values())
 
-    def answer_by(self, row: int, by: str | None) -> int | None:
-        """A grader's standing answer to a row."""
+    def answer_by(self, row: Case, by: str | None) -> int | None:
+        """A grader's standing answer to a case."""
         return self._latest.get(row, {}).get(self._numbers.get(grader_key(by), -1))
 
     def reasons_of(self, answer: int) -> list[int]:

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from monograde.learning.log import StatedRule
-from monograde.models.protocol import Model
+from monograde.learning.log import StatedRule, Values
+from monograde.models.protocol import Model, Table
 from monograde.order.ranks import distinct_rows
 from monograde.tables.coding import Cases
 from monograde.tables.corners import as_corners, rank_together
@@ -25,18 +25,21 @@ def read_only(array: Array) -> Array:
 class Pool:
     """A table, with equal rows merged. `first` and `inverse` map to and from the distinct rows.
 
-    It is ranked together with the stated `rules`, whose `corners` it holds.
+    It is ranked together with the stated `rules`, whose `corners` it holds, and with the answered
+    cases that are `outside` it, which it holds as `others`.
     """
 
     def __init__(
-        self, cases: Cases, n_grades: int, seed: int, shares: dict[int, float] | None = None
+        self, cases: Cases, n_grades: int, seed: int, shares: dict[int, float] | None, model: Model
     ) -> None:
-        self.cases, self.n_grades, self.seed, self.shares = cases, n_grades, seed, shares
+        self.cases, self.n_grades, self.seed, self.model = cases, n_grades, seed, model
+        self.table = Table(cases.values, cases.coding.unordered, n_grades, seed, shares)
         self.first, self.inverse = map(read_only, distinct_rows(cases.ranks))
         self.counts = read_only(np.bincount(self.inverse))
         self.rules: tuple[StatedRule, ...] = ()
-        self.corners = cases.take(np.empty(0, np.int64))
-        self._unruled = cases
+        self.outside: tuple[Values, ...] = ()
+        self.corners = self.others = cases.take(np.empty(0, np.int64))
+        self.alone = cases  # ranked by itself
 
     @cached_property
     def distinct(self) -> Cases:
@@ -47,26 +50,30 @@ class Pool:
         """Those of the distinct rows."""
         return read_only(self.distinct.ranks)
 
-    @cached_property
-    def model(self) -> Model:
-        from monograde.models.policy.model import PolicyModel  # recording an answer needs none
-
-        return PolicyModel(self.cases, self.n_grades, self.seed, self.shares)
-
     def by_row(self, of_distinct: np.ndarray) -> np.ndarray:
         """Spread an array over the distinct rows to all rows."""
         return of_distinct if self.distinct is self.cases else of_distinct[self.inverse]
 
-    def with_rules(self, rules: tuple[StatedRule, ...]) -> "Pool":
-        """The same rows, ranked together with these rules and no others."""
-        if rules == self.rules:
+    def take(self, numbers: np.ndarray) -> Cases:
+        """The cases that have these numbers in the log: rows, or cases outside the table."""
+        inside = numbers >= 0
+        if inside.all():
+            return self.cases.take(numbers)
+        both = self.cases.take(numbers[inside]).followed_by(self.others.take(-2 - numbers[~inside]))
+        return both.take((~inside).argsort(kind="stable").argsort())
+
+    def joined(self, rules: tuple[StatedRule, ...], outside: tuple[Values, ...]) -> "Pool":
+        """The same rows, ranked together with these rules and cases, and no others."""
+        if (rules, outside) == (self.rules, self.outside):
             return self
         pool = copy(self)
-        pool.rules, when = rules, [dict(rule.when) for rule in rules]
-        pool.cases, points = rank_together(self._unruled, when)
+        pool.rules, pool.outside, when = rules, outside, [dict(rule.when) for rule in rules]
+        pool.cases, points = rank_together(self.alone, [*when, *map(dict, outside)])
+        stated, others = np.split(np.arange(len(points)), [len(rules)])
         raising = np.array([rule.low > 0 for rule in rules], bool)
-        pool.corners = as_corners(points, [list(own) for own in when], raising)
+        pool.corners = as_corners(points.take(stated), [list(own) for own in when], raising)
+        pool.others = points.take(others)
         if pool.cases is not self.cases:
-            for ranked in ("distinct", "ranks", "model"):
+            for ranked in ("distinct", "ranks"):
                 vars(pool).pop(ranked, None)
         return pool

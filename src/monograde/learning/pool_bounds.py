@@ -41,7 +41,9 @@ def tightened(bounds: PoolBounds, pool: Pool, points: Points) -> PoolBounds:
     """The bounds, narrowed by further points."""
     lower, upper, top = bounds.lower.copy(), bounds.upper.copy(), pool.n_grades - 1
     if len(points) > FEW or (points.has_corners and len(pool.distinct.blank_rows)):
-        found = points.bounds_among(pool.distinct, pool.inverse[points.row])
+        found = points.bounds_among(
+            pool.distinct, np.where(points.row < 0, -1, pool.inverse[points.row])
+        )
         lower, upper = np.maximum(lower, found.lower), np.minimum(upper, found.upper)
     else:
         for ranks, low, high in zip(points.cases.ranks, points.low, points.high, strict=True):

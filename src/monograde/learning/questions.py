@@ -1,6 +1,7 @@
 """From a strategy's choices to questions, one at a time or in a batch."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,12 @@ WIDE_SAMPLE = 2000
 
 
 class Question(NamedTuple):
-    """A row to ask about. `kind` is "new" or "spot check", which the grader must not be told."""
+    """A row's position, or the values of a case that is in no row.
 
-    row: int
+    `kind` is "new" or "spot check", which the grader must not be told.
+    """
+
+    row: Any
     kind: str
 
 
@@ -23,8 +27,8 @@ def choose_questions(
     state: State, strategy: Strategy, n: int, rng: np.random.Generator
 ) -> list[Question]:
     """Up to `n` questions, none of which can settle another."""
-    chosen = _batch(state, strategy, n, rng)
-    if 0 < len(chosen) < n and len(state.open) > len(chosen):
+    chosen, cases = _batch(state, strategy, n, rng)
+    if not cases and 0 < len(chosen) < n and len(state.open) > len(chosen):
         # The best questions compare with many rows, and so leave few for the rest of a batch.
         wide = _incomparable_rows(state, n, rng)
         chosen = max(chosen, wide, key=len)
@@ -36,12 +40,17 @@ def choose_questions(
             row = np.setdiff1d(np.flatnonzero(state.pool.inverse == choice), state.standing.used)[0]
         settled = state.lower[choice] == state.upper[choice]
         questions.append(Question(int(row), "spot check" if settled else "new"))
-    return questions
+    return questions + [Question(case, "new") for case in cases]
 
 
-def _batch(state: State, strategy: Strategy, n: int, rng: np.random.Generator) -> list[int]:
+def _batch(
+    state: State, strategy: Strategy, n: int, rng: np.random.Generator
+) -> tuple[list[int], list[Mapping[Any, Any]]]:
+    """Distinct rows, and perhaps one case that is in no row, which ends the batch."""
     chosen: list[int] = []
     while (choice := strategy.choose(state, rng)) is not None:
+        if isinstance(choice, Mapping):
+            return chosen, [choice]
         _check(choice, state, strategy)
         chosen.append(int(choice))
         if len(chosen) == n:
@@ -51,7 +60,7 @@ def _batch(state: State, strategy: Strategy, n: int, rng: np.random.Generator) -
             barred = np.logical_or(*related(state.ranks, state.ranks[choice]))
         barred[choice] = True
         state = state.without(barred, chosen)
-    return chosen
+    return chosen, []
 
 
 def _check(choice: object, state: State, strategy: Strategy) -> None:

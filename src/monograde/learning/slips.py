@@ -69,7 +69,7 @@ def unconfirmed(standing: Standing) -> tuple[np.ndarray, np.ndarray]:
             allowed[these] = count_below(side[others], side[these]) == 1
             if (these := these & reason).any():
                 allowed[these] = count_below(side[others & ~reason], side[these]) == 0
-    once = (points.kind != RULE) & ~np.isin(points.row, standing.seen_again)
+    once = (points.kind != RULE) & ~np.isin(points.case, standing.seen_again)
     among = np.flatnonzero(loose.any(axis=0) & once)
     return among, loose[:, among]
 
@@ -88,13 +88,12 @@ def _odds_of_a_slip(standing: Standing, points: Points) -> np.ndarray:
 
     Over draws fitted to all the answers, the mean ratio of the chances is that Bayes factor.
     """
-    values, top = points.values, points.n_grades - 1
+    values = points.values
     if (points.kind != ANSWER).any():
         values = points.finite_values(standing.pool.cases.values)
     odds = []
     for part in np.array_split(np.arange(len(points)), -(-len(points) // CHUNK)):
-        free = np.zeros(len(part), np.int64)
-        reach = standing.model.posterior.reach_by_draw(values[part], free, free + top, adherence=0)
+        reach = standing.model.posterior.fit.reach_by_draw(values[part])
         reach = np.pad(reach, ((0, 0), (1, 1), (0, 0)), constant_values=((0, 0), (1, 0), (0, 0)))
         each = np.arange(len(part))
         enters, leaves = reach[each, points.low[part]], reach[each, points.high[part] + 1]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from monograde.learning.pool import Pool
 from monograde.learning.trust import LATEST, Trust, assess
 from monograde.models.frozen import FrozenModel
 from monograde.models.points import ANSWER, REASON, RULE, Points
+from monograde.models.posterior import Posterior
 from monograde.tables.coding import Cases
 from monograde.tables.corners import as_corners
 
@@ -28,28 +30,29 @@ class Standing:
     points : the answers, reasons and stated rules that stand.
     skipped : the rows that were skipped, and not answered since.
     used : the rows that were answered or skipped.
-    seen_again : the answered rows that were answered again, or skipped.
+    seen_again : the answered cases, by number, that were answered again, or skipped.
     """
 
     def __init__(self, pool: Pool, log: Log, length: int) -> None:
         self.log, self.length = log, length
         facts = np.array(log.facts[: 7 * length], np.int64).reshape(-1, 7)
-        kind, row, low, high, grader, peeked, again = facts.T
-        self.pool = pool.with_rules(tuple(self.entries(np.flatnonzero(kind == RULE))))
+        kind, case, low, high, grader, peeked, again = facts.T
+        rules = tuple(self.entries(np.flatnonzero(kind == RULE)))
+        self.pool = pool.joined(rules, tuple(islice(log.outside, -1 - case.min(initial=-1))))
 
         entry = np.flatnonzero(kind != SKIP)
-        cases = self._cases(kind[entry], row[entry], entry)
-        columns = low[entry], high[entry], kind[entry], grader[entry], entry, row[entry]
+        cases = self._cases(kind[entry], case[entry], entry)
+        columns = low[entry], high[entry], kind[entry], grader[entry], entry, case[entry]
         self._given = Points(cases, pool.n_grades, *columns)
         self._ends = entry.searchsorted(np.array(log.ends[:length], np.int64)[entry])
         self._unseen = ((kind == ANSWER) & (peeked == 0) & (again == 0))[entry]
         stands = self._ends == len(entry)
         self.points = self._given if stands.all() else self._given[stands]
 
-        skips = row[kind == SKIP]
-        self.skipped = tuple(dict.fromkeys(skips[~np.isin(skips, row[kind == ANSWER])].tolist()))
-        self.used = np.unique(row[kind != RULE])
-        self.seen_again = np.unique(row[again == 1])
+        skips = case[kind == SKIP]
+        self.skipped = tuple(dict.fromkeys(skips[~np.isin(skips, case[kind == ANSWER])].tolist()))
+        self.used = np.unique(case[case >= 0])
+        self.seen_again = np.unique(case[again == 1])
         replies = ((kind == SKIP) | (peeked == 1))[(kind == ANSWER) | (kind == SKIP)]
         # Whether the grader last skipped or peeked, and so would spoil a spot check too.
         self.evading = bool(replies[-1:].any())
@@ -60,18 +63,17 @@ class Standing:
         """The entries at these places of the log, such as `points.entry`."""
         return [self.log.entries[place] for place in places.tolist()]
 
-    def _cases(self, kind: np.ndarray, row: np.ndarray, entry: np.ndarray) -> Cases:
-        """Each point's own case: its row, its row's corner, or its rule's."""
-        table = self.pool.cases
+    def _cases(self, kind: np.ndarray, case: np.ndarray, entry: np.ndarray) -> Cases:
+        """Each point's own case: the answered one, that one's corner, or its rule's."""
         if (kind == ANSWER).all():
-            return table.take(row)
+            return self.pool.take(case)
         reasons = self.entries(entry[kind == REASON])
         corners = as_corners(
-            table.take(row[kind == REASON]),
+            self.pool.take(case[kind == REASON]),
             [reason.columns for reason in reasons],
             np.array([reason.low > 0 for reason in reasons], bool),
         )
-        by_kind = table.take(row[kind == ANSWER]).followed_by(corners)
+        by_kind = self.pool.take(case[kind == ANSWER]).followed_by(corners)
         return by_kind.followed_by(self.pool.corners).take(kind.argsort(kind="stable").argsort())
 
     @cached_property
@@ -88,12 +90,12 @@ class Standing:
     def clashing_rows(self) -> np.ndarray:
         """The rows that have an answer in a clash."""
         points = self.points
-        return np.unique(points.row[points.in_clash & (points.kind == ANSWER)])
+        return np.unique(points.row[points.in_clash & (points.kind == ANSWER) & (points.row >= 0)])
 
     @cached_property
     def own(self) -> Points:
         """One answer for each answered row, in the rows' order: the median of its graders'."""
-        answers = self.answers
+        answers = self.answers[self.answers.row >= 0] if self.pool.outside else self.answers
         first, low, high = medians(answers.row, answers.low, answers.high)
         return replace(answers[first], low=low, high=high)
 
@@ -119,5 +121,6 @@ class Standing:
         """The model, fitted to the points. It ranks new rows among the table's values."""
         asked, held = self.trust.spot_checks  # revisions can hide the clashes that they found
         most_adherence = 1.0 if self.trust.trusted else held / max(asked, 1)
-        posterior = self.pool.model.fit(self.points, most_adherence)
+        fit = self.pool.model.fit(self.points, self.pool.table)
+        posterior = Posterior.of(fit, self.points, most_adherence)
         return FrozenModel(self.points.sound, posterior, self.trust.trusted)

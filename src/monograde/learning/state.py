@@ -12,7 +12,7 @@ from monograde.learning.pool_bounds import PoolBounds, rule_bounds, sound_bounds
 from monograde.learning.standing import OUTVOTED, Standing
 from monograde.models.frozen import ANSWERED, ESTIMATED, IMPLIED
 from monograde.models.points import ANSWER, RULE
-from monograde.models.protocol import Posterior
+from monograde.models.posterior import Posterior
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,10 +26,10 @@ def still_to_ask(order: np.ndarray, used: np.ndarray) -> np.ndarray:
 
 def random_rows(state: State, n: int) -> np.ndarray:
     """`n` of the rows that have no answer, skipped or not. Any new entry makes a fresh draw."""
-    pool, standing = state.pool.with_rules(()), state.standing
-    table = fingerprint(pool.cases.ranks, pool.n_grades)
+    pool, standing = state.pool, state.standing
+    table = fingerprint(pool.alone.ranks, pool.n_grades)
     order = random_order(table, len(pool.cases), pool.seed, standing.length)
-    return still_to_ask(order, standing.answers.row)[: max(n, 0)]
+    return still_to_ask(order, standing.own.row)[: max(n, 0)]
 
 
 def share_interval(least: int, most: int, drawn: int) -> tuple[float, float]:

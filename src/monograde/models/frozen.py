@@ -7,7 +7,7 @@ import numpy as np
 
 from monograde.models.grades import grade_chances, median_grade
 from monograde.models.points import ANSWER, Points
-from monograde.models.protocol import Posterior
+from monograde.models.posterior import Posterior
 from monograde.order.bounds import Bounds
 from monograde.tables.coding import Cases, Coding
 

@@ -11,6 +11,8 @@ from monograde.models.base import GradeClassifier
 from monograde.models.frozen import FrozenModel
 from monograde.models.points import Points
 from monograde.models.policy.model import PolicyModel
+from monograde.models.posterior import Posterior
+from monograde.models.protocol import Table
 from monograde.tables import Spec
 from monograde.tables.coding import encode_values
 
@@ -66,7 +68,10 @@ class MonotoneClassifier(GradeClassifier):
         n_grades, seed = len(self.classes_), check_random_state(self.random_state).randint(2**31)
         points = Points.of_rows(cases, n_grades, low, high)
         shares = self.spec.shares_by_index if self.spec and self.grades is None else None
-        posterior = PolicyModel(cases, n_grades, seed, shares).fit(points)
+        posterior = Posterior.of(
+            PolicyModel().fit(points, Table(cases.values, self.unordered_, n_grades, seed, shares)),
+            points,
+        )
         self.model_ = FrozenModel(points.sound, posterior, trusted=True).standalone()
         return self
 

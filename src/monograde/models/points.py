@@ -28,7 +28,7 @@ class Points:
     kind: np.ndarray  # ANSWER, REASON or RULE
     grader: np.ndarray  # numbered from 0
     entry: np.ndarray  # its place in the log
-    row: np.ndarray  # the row that was answered, or -1 for a rule
+    case: np.ndarray  # the row that was answered; -1 for a rule, and less for a case in no row
 
     @classmethod
     def of_rows(cls, cases: Cases, n_grades: int, low: np.ndarray, high: np.ndarray) -> "Points":
@@ -49,6 +49,11 @@ class Points:
     def values(self) -> np.ndarray:
         """(m, features), as in `Cases`."""
         return self.cases.values
+
+    @cached_property
+    def row(self) -> np.ndarray:
+        """The row that was answered, or -1 if there is none."""
+        return np.maximum(self.case, -1)
 
     @cached_property
     def has_corners(self) -> bool:

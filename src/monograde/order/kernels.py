@@ -9,7 +9,9 @@ import logging
 import os
 import tempfile
 import threading
+import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +30,8 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     options = {"nogil": True, "no_cfunc_wrapper": True} | options
 
     def decorate(function: Function) -> Function:
+        # Numba names the cache after the kernel, and notices changes in that kernel's file alone.
+        function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
         try:
             compiled = njit(cache=True, **options)(function)
         except RuntimeError:  # Numba found no folder that it may write to
@@ -36,6 +40,12 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return compiled
 
     return decorate
+
+
+@cache
+def _digest(folder: Path) -> str:
+    """Of the source that a folder's kernels may call, so that an upgrade never meets old code."""
+    return f"{zlib.crc32(b''.join(map(Path.read_bytes, sorted(folder.rglob('*.py'))))):08x}"
 
 
 def _cached_in_temporary_folder(function: Function, options: dict[str, Any]) -> Function:

@@ -10,12 +10,12 @@ def questions(cache: Cache, n: int, review: bool) -> Questions:
     """Up to `n`. Once nothing new is left, clashes that leave rows open are put again."""
     learner = cache.learner()
     chosen = learner.review() if review else learner.questions(n)
-    rows = [item.row for item in chosen]
+    rows = [item.row for item in chosen if isinstance(item.row, int)]
     left_open = 0 if rows else learner.state.open_by_clashes
     if left_open and not review:
         seen_again = set(learner.state.standing.seen_again.tolist())
         slipped = (slip.row for slip in learner.reconsider() if not isinstance(slip, StatedRule))
-        rows = [row for row in slipped if row not in seen_again]
+        rows = [row for row in slipped if isinstance(row, int) and row not in seen_again]
     return as_questions(cache, list(dict.fromkeys(rows))[:n], left_open)
 
 

@@ -14,8 +14,8 @@ import polars as pl
 from monograde.errors import SpecError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.frames import cells_of
-from monograde.tables.names import match_key, quoted
-from monograde.tables.scales import MeasuredScale
+from monograde.tables.names import quoted
+from monograde.tables.scales import MeasuredScale, SameScale
 from monograde.tables.values import read_levels
 
 OPEN = 2**29 + 2**28  # beyond every rank, yet the gap between two of them fits 32 bits
@@ -46,8 +46,7 @@ def as_corners(cases: Cases, named: Sequence[Sequence[str]], raising: np.ndarray
 def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Cases, Cases]:
     """The table and some further points, ranked among the values of both.
 
-    A point gives plain values for some of the columns, and is blank in the rest. Raises `SpecError`
-    for an unordered value that the table lacks.
+    A point gives plain values for some of the columns, and is blank in the rest.
     """
     coding = table.coding
     plain = pl.DataFrame(
@@ -57,9 +56,14 @@ def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Ca
     for name, place in coding.rank_columns.items():
         if isinstance(scale := scales[name], MeasuredScale) and plain[name].count():
             scales[name] = scale.including(cells_of(plain, name), _own_ranks(ranks, place, coding))
+        elif isinstance(scale, SameScale):
+            scales[name] = scale.including(cells_of(plain, name))
     if any(scales[name] is not coding.scales[name] for name in scales):
         table = table.reranked(ranks, replace(coding, scales=scales))
-    return table, table.coding.cases(plain, new=True)
+    further = table.coding.cases(plain, new=True)
+    # Points with a blank go on from the table's own, so that no new row is ever taken for one.
+    further.ranks[further.blank_rows, :2] += np.array([1, -1]) * (2 * len(table.blank_rows) - 1)
+    return table, further
 
 
 def standalone(points: Cases) -> Cases:
@@ -95,10 +99,7 @@ def _column(coding: Coding, name: str, values: list[Any]) -> pl.Series:
         cells = pl.Series(name, values, strict=False)
         return cells.cast(pl.Float64) if cells.dtype == pl.Null else cells
     if column.kind == "same":
-        known = set(map(match_key, coding.scales[name].features[0].words.values()))
-        for value in values:
-            if value is not None and match_key(value) not in known:
-                raise SpecError(f"No row has the value {quoted(value)} in {quoted(name)}.")
+        return pl.Series(name, values, pl.String)
     return read_levels(pl.Series(name, values, pl.String), column).alias(name)
 
 

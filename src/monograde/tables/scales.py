@@ -4,6 +4,7 @@ A scale fills `ranks` (n, its width) and `values` (n, its features). Known value
 so that an unseen one falls strictly between them.
 """
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -184,9 +185,7 @@ class SameScale:
         self.features: tuple[Feature, ...] = (Feature(name, unordered=True),)
 
     def fit(self, cells: pl.Series, ranks: np.ndarray, values: np.ndarray) -> None:
-        levels = self.levels or sorted(cells.drop_nulls().unique(), key=match_key)
-        self.codes = {match_key(level): code for code, level in enumerate(levels)}
-        self.features = (Feature(self.name, unordered=True, words=dict(enumerate(levels))),)
+        self._know(self.levels or sorted(cells.drop_nulls().unique(), key=match_key))
         self.fill(cells, ranks, values)
 
     def fill(self, cells: pl.Series, ranks: np.ndarray, values: np.ndarray) -> None:
@@ -197,8 +196,21 @@ class SameScale:
         }
         found = text.replace_strict(codes, default=known, return_dtype=pl.Int32).to_numpy()
         ranks[:, 0] = 2 * found + (found >= known)
-        ranks[:, 1] = 2 * known - ranks[:, 0]
+        ranks[:, 1] = -ranks[:, 0]
         values[:, 0] = np.where(found < known, found, np.nan)
+
+    def including(self, cells: pl.Series) -> "SameScale":
+        """This scale, knowing the values of `cells` too. No rank changes."""
+        levels = {match_key(level): level for level in cells.drop_nulls().unique().sort()}
+        if not (new := [level for key, level in levels.items() if key not in self.codes]):
+            return self
+        scale = copy(self)
+        scale._know([*self.features[0].words.values(), *new])
+        return scale
+
+    def _know(self, levels: Sequence[str]) -> None:
+        self.codes = {match_key(level): code for code, level in enumerate(levels)}
+        self.features = (Feature(self.name, unordered=True, words=dict(enumerate(levels))),)
 
 
 class CodeScale:

@@ -52,7 +52,8 @@ def settled_over_time(learner: Findings) -> tuple[np.ndarray, np.ndarray]:
     is_answer = points.kind == ANSWER
     times, never = is_answer.cumsum(), int(is_answer.sum()) + 1
     asked_at = np.full(len(cases), never)
-    np.minimum.at(asked_at, points.row[is_answer], times[is_answer])
+    on_row = is_answer & (points.row >= 0)
+    np.minimum.at(asked_at, points.row[on_row], times[on_row])
     asked_at[sources != frozen.ANSWERED] = never
 
     # A row is implied once the first floor and the first ceiling at its grade have both come.

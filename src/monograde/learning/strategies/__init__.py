@@ -1,7 +1,7 @@
 """Ways to choose the next question, one to a module."""
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -14,8 +14,12 @@ from monograde.learning.strategies.random import Random, RandomNoInference
 
 
 class Strategy(Protocol):
-    def choose(self, state: State, rng: np.random.Generator) -> int | None:
-        """The index of a distinct row, as a rule one of `state.open`; None if nothing is left."""
+    def choose(self, state: State, rng: np.random.Generator) -> int | Mapping[Any, Any] | None:
+        """The case to ask about, or None if nothing is left.
+
+        It is the index of a distinct row, as a rule one of `state.open`, or else maps each column
+        to a value.
+        """
 
 
 STRATEGIES: dict[str, Callable[[], Strategy]] = {

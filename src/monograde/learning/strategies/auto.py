@@ -68,7 +68,7 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
     unexplained = 1 - reach.var(axis=2).sum() / (mean * (1 - mean)).sum()
     rough = np.interp(unexplained, UNEXPLAINED, (0, 1))
     turn = min(SETTLING, len(state.open) / 2)
-    settling = 1 / (1 + (turn / (len(state.standing.used) + 1)) ** 4)
+    settling = 1 / (1 + (turn / (len(state.standing.answers) + 1)) ** 4)
     weight, told = (1 - settling) / 2, np.log(information(chances))
     worth = weight * (1 - rough) * told
     if rough and adherence and weight > 0.02:

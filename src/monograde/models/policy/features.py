@@ -44,6 +44,7 @@ class Features:
 
     column: np.ndarray  # (f,)
     level: np.ndarray  # (f,), NaN for an ordered column
+    codes: dict[int, np.ndarray]  # of each unordered column's levels
     knots: list[np.ndarray]  # rising values
     scales: list[np.ndarray]  # (3, knots), rising
     fills: np.ndarray  # (3, f, FILLS)
@@ -72,7 +73,9 @@ class Features:
         scaled = [entry[2] for entry in found]
         _as_factors([one for one in scaled if one.log_spread > 0])
         knots, scales = [one.knots for one in scaled], [one.scales for one in scaled]
-        parts = column, level, knots, scales, np.stack([one.fills for one in scaled], axis=1)
+        codes = {index: np.unique(pool[:, index]) for index in column[~np.isnan(level)].tolist()}
+        fills = np.stack([one.fills for one in scaled], axis=1)
+        parts = column, level, codes, knots, scales, fills
         zeros = np.zeros(len(found))
         ranks = cls(*parts, zeros, zeros, zeros)._scaled(pool)[RANK]
         if np.isnan(ranks).all():
@@ -105,11 +108,12 @@ class Features:
     @np.errstate(over="ignore", invalid="ignore")
     def _scaled(self, values: np.ndarray) -> np.ndarray:
         scaled = np.empty((3, len(self), len(values)), F)
+        seen = {index: np.isin(values[:, index], codes) for index, codes in self.codes.items()}
         for feature, (knots, scales) in enumerate(zip(self.knots, self.scales, strict=True)):
             cells = values[:, self.column[feature]]
             if not np.isnan(level := self.level[feature]):
-                # A corner's "any level" is read as a blank.
-                cells = np.where(np.isfinite(cells), cells == level, np.nan)
+                # A level that the table lacks, or a corner's "any level", is read as a blank.
+                cells = np.where(seen[self.column[feature]], cells == level, np.nan)
             left = np.searchsorted(knots[1:-1], cells, "right")
             start, stop = knots[left] / 2, knots[left + 1] / 2  # halves cannot overflow
             part = np.clip((cells / 2 - start) / np.maximum(stop - start, 5e-324), 0, 1).astype(F)

@@ -1,136 +1,19 @@
-"""The model of one table."""
+"""The default model."""
 
-from dataclasses import replace
-from hashlib import blake2b
+from typing import Any
 
-import numpy as np
-
-from monograde.models.points import ANSWER, Points
-from monograde.models.policy import expecting, fitting
-from monograde.models.policy.features import Features
-from monograde.models.policy.lessons import Lesson, Told
-from monograde.models.policy.likelihood import SAMPLE
-from monograde.models.policy.policies import RANK, Policies
-from monograde.models.policy.posterior import PolicyPosterior
-from monograde.models.policy.prior import draw_policies, make_prior
-from monograde.models.policy.styles import styles_for
-from monograde.models.policy.voting import guessed
-from monograde.order.bounds import bounds_when_answered
-from monograde.tables.coding import Cases
-
-POOL_SAMPLE = 20_000  # rows that the features are cut from
-FIRST_RUNG = 6
-GROWTH = 1.3  # from rung to rung
-# Later fits build on a rung, so it gets more moves than a last step: most where rules are found.
-CARE = (8, 20, 60, 100), (1.6, 3.3, 3.3, 1.8)
-IN_ORDER = 256  # answers that are met in the order given; from there on the rungs double
-MOST_POINTS = 2048  # a sample of one to two times as many is learned from; all of them bound rows
-MOST_BYTES = 550_000  # of the draws
-LATEST = 500  # answers that the adherence rests on
-
-# How far graders keep within the bounds, and how common each kind is taken to be. The mean is just
-# over a half, so that predictions stay within the bounds until an answer speaks against them.
-ADHERENCES = np.array([0, 0.5, 0.95, 0.998])
-ADHERENCE_PRIOR = np.array([0.38, 0.2, 0.12, 0.3])
+from monograde.models.points import Points
+from monograde.models.protocol import Fit, Table
 
 
 class PolicyModel:
-    """The prior for a table, whose rows count whether answered or not.
+    """An average over policies. It keeps its work on the last table that it met."""
 
-    A fit climbs a ladder. Each *rung* is the posterior after the first so many points, and starts
-    from the rung below. The rungs lie ever further apart, so a long log has few. They are kept,
-    so that the next fit has one rung to climb; keeping them changes no result.
-    """
+    _ladder: Any = None
 
-    def __init__(
-        self, cases: Cases, n_grades: int, seed: int, shares: dict[int, float] | None = None
-    ) -> None:
-        self.seed, rng, pool = seed, np.random.default_rng(seed), cases.values
-        if len(pool) > POOL_SAMPLE:
-            pool = pool[np.sort(rng.choice(len(pool), POOL_SAMPLE, replace=False))]
-        self.features = Features.of(pool, cases.coding.unordered)
-        pool = pool[rng.permutation(len(pool))[:2000]]
-        some = guessed(self.features, pool, rng)
-        self.sample, ordered = _spread_out(some), self.features.ordered
-        expected = np.array([shares.get(g, np.nan) for g in range(n_grades)]) if shares else None
-        styles = styles_for(some[RANK, np.flatnonzero(ordered)])
-        self.prior = make_prior(ordered, styles, n_grades, expected)
-        self._expected, self._counted = expected, pool[: expecting.ROWS]
-        self._start = draw_policies(self.prior, fitting.POPULATION, rng)
-        self._rungs: dict[bytes, Policies] = {}
+    def fit(self, points: Points, table: Table) -> Fit:
+        from monograde.models.policy.ladder import Ladder  # recording an answer loads no kernel
 
-    def fit(self, points: Points, most_adherence: float = 1.0) -> PolicyPosterior:
-        """The same points and seed give the same posterior."""
-        told = Told(points.values, points.low, points.high, points.grader)
-        draws = self.draws(told.take(self._schedule(len(points))))
-        count, size = len(draws.heads), sum(part.nbytes for part in draws)
-        count, rng = min(count * MOST_BYTES // size, count), np.random.default_rng(self.seed)
-        draws = fitting.equally_weighted(draws, count, rng, self._keeping(draws))
-        posterior = PolicyPosterior(self.features, draws, self.seed, 0.0)
-        adherence = _adherence(posterior, points[points.kind == ANSWER][-LATEST:])
-        return replace(posterior, adherence=min(adherence, most_adherence))
-
-    def draws(self, told: Told) -> Policies:
-        """From the posterior, given answers in this order."""
-        draws, known, rungs, digest = self._start, 0, {}, blake2b()
-        for end in _rungs(len(told.low)):
-            for part in told:
-                digest.update(part[known:end].astype(float).tobytes())
-            if (found := self._rungs.get(key := digest.digest())) is None:
-                rng = np.random.default_rng([self.seed, end])
-                lesson = Lesson(told.take(slice(end)), self.features, self.sample, rng)
-                last = draws.take(np.arange(-fitting.POPULATION, 0))
-                care = np.interp(end, *CARE) if end in _rungs(end + 1) else 1
-                found = fitting.learn(last, self.prior, lesson, known, care, rng)
-            draws = rungs[key] = found
-            known = end
-        self._rungs = rungs
-        return draws
-
-    def _keeping(self, draws: Policies) -> np.ndarray | float:
-        if self._expected is None:
-            return 0.0
-        return expecting.log_keeping(draws, self.features, self._counted, self._expected)
-
-    def _schedule(self, n: int) -> np.ndarray:
-        """Which of n points to learn from, in order. One more point changes it only at the end,
-        but when their number has doubled. Many points are shuffled, as they may come sorted.
-        """
-        if n < IN_ORDER:
-            return np.arange(n)
-        block = 1 << (n.bit_length() - 1)
-        shuffled = np.random.default_rng(self.seed).permutation(block)[:MOST_POINTS]
-        return np.append(shuffled, np.arange(block, n, max(block // MOST_POINTS, 1)))
-
-
-def _rungs(n: int) -> list[int]:
-    ends, end = [], FIRST_RUNG
-    while end < n:
-        ends.append(end)
-        end = min(int(np.ceil(end * GROWTH)), IN_ORDER) if end < IN_ORDER else 2 * end
-    return [*ends, n]
-
-
-def _spread_out(features: np.ndarray) -> np.ndarray:
-    """`SAMPLE` of the rows, at even steps from the worst to the best."""
-    order = np.argsort(features[RANK].sum(axis=0), kind="stable")
-    return features[..., order[((np.arange(SAMPLE) + 0.5) / SAMPLE * len(order)).astype(int)]]
-
-
-def _adherence(posterior: PolicyPosterior, answers: Points) -> float:
-    """The posterior mean of the weight that the bounds deserve.
-
-    An answer within the bounds of those before it speaks for them, the more so the less the
-    policies alone expected it. An answer outside speaks against.
-    """
-    low, high, k = answers.low, answers.high, answers.n_grades
-    lower, upper = bounds_when_answered(answers.ranks, low, high, k)
-    tested = np.flatnonzero((lower > 0) | (upper < k - 1))
-    held = ((low <= upper) & (high >= lower))[tested]
-    lower, upper, each = lower[tested], upper[tested], np.arange(len(tested))
-    reach = posterior.reach(answers.values[tested], lower, upper, adherence=0)
-    reach = np.pad(reach, ((0, 0), (1, 1)), constant_values=((0, 0), (1, 0)))
-    surprise = held / np.maximum(reach[each, lower] - reach[each, upper + 1], 1e-3)
-    log_chance = np.log1p(ADHERENCES[:, None] * (surprise - 1)).sum(axis=1)
-    weights = np.exp(log_chance - log_chance.max()) * ADHERENCE_PRIOR
-    return float(np.average(ADHERENCES, weights=weights))
+        if self._ladder is None or self._ladder.table is not table:
+            self._ladder = Ladder(table)
+        return self._ladder.fit(points)

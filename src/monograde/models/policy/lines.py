@@ -10,7 +10,7 @@ from monograde.models.policy.likelihood import GRADER, LOW, SAMPLE, WORK
 from monograde.models.policy.policies import CURVE, GRADERS, RANK, F
 from monograde.models.policy.prior import TAILS
 from monograde.models.policy.rule_moves import WINDOW
-from monograde.models.policy.voting import guessed
+from monograde.models.policy.votes import guessed
 
 LAPSE = 0.002  # the chance that an answer is a mere guess
 CORNER_LAPSE = 0.1  # the same for a corner: a grader may state more rules than a policy can hold
@@ -18,7 +18,7 @@ COPIES = 8  # of an answer with blanks, each with other guesses in them
 ALL_COPIES = 400  # about the most, though each such answer has two
 
 
-class Told(NamedTuple):
+class Answers(NamedTuple):
     """What the model reads of some points."""
 
     values: np.ndarray
@@ -26,8 +26,8 @@ class Told(NamedTuple):
     high: np.ndarray
     grader: np.ndarray
 
-    def take(self, which: np.ndarray | slice) -> "Told":
-        return Told(*(part[which] for part in self))
+    def take(self, which: np.ndarray | slice) -> "Answers":
+        return Answers(*(part[which] for part in self))
 
 
 class Data(NamedTuple):
@@ -51,13 +51,13 @@ class Room(NamedTuple):
     spare: np.ndarray
 
 
-class Lesson:
+class Lines:
     """Answers as lines. Those of answer i are `starts[i]` to `starts[i + 1]`."""
 
     def __init__(
-        self, told: Told, features: Features, sample: np.ndarray, rng: np.random.Generator
+        self, answers: Answers, features: Features, sample: np.ndarray, rng: np.random.Generator
     ) -> None:
-        values, low, high, grader = told
+        values, low, high, grader = answers
         cells = values[:, features.column]
         gappy = (np.isnan(cells) | np.isinf(cells) & ~features.ordered).any(axis=1)
         copies = np.where(gappy, np.clip(ALL_COPIES // max(gappy.sum(), 1), 2, COPIES), 1)

@@ -6,7 +6,7 @@ others die out, and Markov chain moves then make the copies differ.
 
 import numpy as np
 
-from monograde.models.policy.lessons import Data, Lesson, make_room
+from monograde.models.policy.lines import Data, Lines, make_room
 from monograde.models.policy.moves import sweep
 from monograde.models.policy.policies import F, Policies
 from monograde.models.policy.prior import Prior
@@ -26,7 +26,7 @@ MOST_LINES = 240  # beyond which the moves get no fewer, and a fit takes longer
 def learn(
     policies: Policies,
     prior: Prior,
-    lesson: Lesson,
+    lines: Lines,
     known: int,
     care: float,
     rng: np.random.Generator,
@@ -35,18 +35,18 @@ def learn(
 
     `care` multiplies the moves, of which few answers and few columns need fewer.
     """
-    ends = np.ceil(np.geomspace(known + 4, len(lesson) + 4, STEPS + 1)[1:] - 4.000001).astype(int)
+    ends = np.ceil(np.geomspace(known + 4, len(lines) + 4, STEPS + 1)[1:] - 4.000001).astype(int)
     everyone, snapshots = np.arange(len(policies.heads)), []
     policies = policies.take(everyone)
     effort = (
-        EFFORT * care * min((len(lesson) + 10) / 40, 1) * min((len(prior.unordered) + 4) / 12, 1)
+        EFFORT * care * min((len(lines) + 10) / 40, 1) * min((len(prior.unordered) + 4) / 12, 1)
     )
-    for step, end in enumerate([*ends, *[len(lesson)] * SNAPSHOTS]):
+    for step, end in enumerate([*ends, *[len(lines)] * SNAPSHOTS]):
         if end > known or step == 0:
-            data = lesson.first(end, len(everyone))
-        starts, count = lesson.starts[:end], lesson.starts[end]
+            data = lines.first(end, len(everyone))
+        starts, count = lines.starts[:end], lines.starts[end]
         if end > known or count > end:
-            data.heed[:, :count] = lesson.heed[:count]
+            data.heed[:, :count] = lines.heed[:count]
             fits = vary(policies, prior, data, 0, rng)[:, :count]
             if end > known:
                 news = np.log(np.add.reduceat(fits, starts, axis=1)[:, known:], dtype=float)
@@ -57,7 +57,7 @@ def learn(
                 # Each policy goes by one guess at an answer's blanks, drawn by how well it fits.
                 race = fits / (rng.standard_exponential(fits.shape, F) + F(1e-9))
                 best = np.maximum.reduceat(race, starts, axis=1)
-                data.heed[:, :count] *= race == best[:, lesson.answer[:count]]
+                data.heed[:, :count] *= race == best[:, lines.answer[:count]]
         cost = (STEPS + SNAPSHOTS) * len(everyone) * (OVERHEAD + min(count, MOST_LINES))
         vary(policies, prior, data, int(effort / cost), rng)
         if step >= STEPS:

@@ -8,9 +8,9 @@ import numpy as np
 from monograde.models.grades import grade_chances
 from monograde.models.policy.features import Features
 from monograde.models.policy.policies import F, Policies
-from monograde.models.policy.voting import vote
+from monograde.models.policy.votes import vote
 
-ROWS = 512  # of the pool, on which a policy's shares are counted
+COUNTED = 512  # rows of the pool, on which a policy's shares are counted
 WORTH = 60  # the expected shares count as so many random rows would
 MISTAKEN = 0.003  # the least weight, which lets answers overrule them
 

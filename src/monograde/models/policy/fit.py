@@ -1,14 +1,14 @@
-"""The fitted model: policies that vote, and how far the bounds overrule them."""
+"""The fitted model: policies that vote."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from monograde.models.policy.features import Features
-from monograde.models.policy.lessons import LAPSE
 from monograde.models.policy.likelihood import slip_rate
+from monograde.models.policy.lines import LAPSE
 from monograde.models.policy.policies import SLIP, F, Policies
-from monograde.models.policy.voting import vote
+from monograde.models.policy.votes import vote
 from monograde.order.threads import in_slices
 
 CHUNK = 1024  # rows at a time, which then stay in the processor's cache
@@ -16,21 +16,14 @@ GUESSES = 8  # at a row's blanks, over which each single draw is averaged
 
 
 @dataclass(frozen=True, eq=False)
-class PolicyPosterior:
+class PolicyFit:
     """Monotone chances of each grade, for any row. It holds nothing of the size of the pool."""
 
     features: Features
     draws: Policies
     seed: int
-    adherence: float
 
-    def reach(
-        self,
-        values: np.ndarray,
-        lower: np.ndarray,
-        upper: np.ndarray,
-        adherence: float | None = None,
-    ) -> np.ndarray:
+    def reach(self, values: np.ndarray) -> np.ndarray:
         luck, to = self._luck(1)[0], np.zeros(len(self.draws.heads), np.int64)
         reach = np.empty((len(values), self.draws.below.shape[1] - 2))
 
@@ -39,35 +32,27 @@ class PolicyPosterior:
                 rows = slice(start, min(start + CHUNK, part.stop))
                 sums = vote(self.draws, self.features, values[rows], luck, to)
                 mean = sums.astype(float) / len(to)
-                reach[rows] = self._answered(mean, lower[rows], upper[rows], adherence)[0].T
+                reach[rows] = self._answered(mean)[0].T
 
         in_slices(work, len(values), len(values) * len(to) * 4)
         return reach
 
-    def reach_by_draw(
-        self,
-        values: np.ndarray,
-        lower: np.ndarray,
-        upper: np.ndarray,
-        adherence: float | None = None,
-    ) -> np.ndarray:
+    def reach_by_draw(self, values: np.ndarray) -> np.ndarray:
         luck, to = self._luck(GUESSES), np.arange(len(self.draws.heads))
         reach = vote(self.draws, self.features, values, luck[0], to)
         if (blank := np.isnan(values).any(axis=1)).any():
             again = (vote(self.draws, self.features, values[blank], g, to) for g in luck)
             reach[..., blank] = sum(again) / F(GUESSES)
-        return self._answered(reach, lower, upper, adherence).T
+        return self._answered(reach).T
 
     def _luck(self, guesses: int) -> np.ndarray:
         shape = guesses, len(self.draws.heads), len(self.features) + 1
         return np.random.default_rng(self.seed).standard_normal(shape, F)
 
-    def _answered(
-        self, reach: np.ndarray, lower: np.ndarray, upper: np.ndarray, adherence: float | None
-    ) -> np.ndarray:
+    def _answered(self, reach: np.ndarray) -> np.ndarray:
         """From what the policies mean, (any, k-1, rows), to what a grader would say.
 
-        That adds slips and guesses, and mixes in the bounds. No weight is negative.
+        That adds slips and guesses. No weight is negative.
         """
         top, slip = reach.shape[1], float(slip_rate(self.draws.heads["dials"][:, SLIP]).mean())
         grades = np.arange(1, top + 1)[:, None]
@@ -75,11 +60,4 @@ class PolicyPosterior:
         said[:, 1:] += slipped[:, :-1]
         said[:, :-1] += slipped[:, 1:]
         said += (LAPSE * (1 - grades / (top + 1)) + (1 - LAPSE) * slip * (grades == 1)).astype(F)
-        weight = float(self.adherence if adherence is None else adherence)
-        if weight:
-            held = np.maximum(said, (grades <= lower).astype(F), out=slipped)
-            np.minimum(held, (grades <= upper).astype(F), out=held)
-            held *= weight
-            said *= 1 - weight
-            said += held
         return said
