@@ -10,7 +10,7 @@ import polars as pl
 
 from benchmarks.datasets import GROUPS
 from monograde import Learner, Spec
-from monograde.learning.validation import share_interval
+from monograde.learning.claims.validation import share_interval
 from monograde.tables import known_grades, read_table
 
 STOPS = (10, 30, 80)  # answers, at each of which a copy of the learner is validated

@@ -18,9 +18,9 @@ from joblib import Parallel, delayed
 
 from benchmarks.datasets import load, make_grades, make_table
 from monograde import Learner
-from monograde.learning.dealing import deal
-from monograde.learning.graders import compare_graders
-from monograde.learning.log import Answer
+from monograde.learning.claims.graders import compare_graders
+from monograde.learning.evidence.log import Answer
+from monograde.learning.hands import deal
 
 NAMES = ("ann", "bob", "cy")
 ANSWERS, SHEET = 120, 20

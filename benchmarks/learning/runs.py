@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 from benchmarks.learning import rivals
 from benchmarks.learning.problems import Problem
 from monograde import Learner
-from monograde.learning.doubted import names_with
+from monograde.learning.claims.directions import names_with
 from monograde.models import MonotoneClassifier
 
 Rows = list[dict[str, Any]]
@@ -81,7 +81,7 @@ def reversed_column(columns: int, seed: int, turned: bool, answers: int = 40) ->
         if (row := learner.ask()) is not None:
             learner.tell(row, y[row])
         if asked % 10 == 0:
-            named |= set(names_with("reversed", learner.state.standing.suspects))
+            named |= set(names_with("reversed", learner.suspects()))
     guilty = {learner.cases.coding.features[0].column} if turned else set()
     return [{"turned": turned, "named": bool(named & guilty), "alarm": bool(named - guilty)}]
 

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 
 from monograde import Learner
-from monograde.learning import Answer, Skip, trust
+from monograde.learning import Answer, Skip
+from monograde.learning.evidence import trust
 from tests.learning import slow
 from tests.learning.slow import consistent_case, seeds
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from monograde import Learner
-from monograde.learning.graders import compare_graders
-from monograde.learning.leans import find_leans
-from monograde.learning.log import Answer
+from monograde.learning.claims.graders import compare_graders
+from monograde.learning.claims.leans import find_leans
+from monograde.learning.evidence.log import Answer
 
 
 def team(slips, n=60, seed=0):

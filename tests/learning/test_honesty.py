@@ -9,7 +9,7 @@ from benchmarks.learning import runs
 from benchmarks.learning.problems import KINDS
 from benchmarks.learning.reasons import smallest_reason
 from monograde import Learner
-from monograde.learning.log import Answer
+from monograde.learning.evidence.log import Answer
 from tests.learning.slow import answer_all, noisy_case
 
 
@@ -138,7 +138,7 @@ def test_true_reasons_in_a_hierarchy_raise_no_doubt():
     for row in range(220):
         raised, capped = (smallest_reason(X, y, row, side, rng) for side in (1, -1))
         learner.tell(row, y[row], raised_by=raised, capped_by=capped)
-    assert learner.reasons and learner.state.standing.suspects == []
+    assert learner.reasons and learner.suspects() == []
 
 
 def test_a_rule_on_a_doubted_column_leaves_the_doubt():
@@ -146,7 +146,7 @@ def test_a_rule_on_a_doubted_column_leaves_the_doubt():
     y, learner = np.digitize(X @ [-1, 1, 1], [-0.7, 0.7]), Learner(X, 3)
     learner.replay(Answer(row, y[row], y[row]) for row in range(50))
     learner.add_rule({0: 0.5}, at_least=2)
-    assert [suspect["column"] for suspect in learner.state.standing.suspects] == ["x0"]
+    assert [suspect["column"] for suspect in learner.suspects()] == ["x0"]
 
 
 def test_a_wrong_rule_is_named_before_the_answers_that_it_contradicts():

@@ -1,6 +1,6 @@
 import numpy as np
 
-from monograde.learning.medians import medians
+from monograde.learning.evidence.medians import medians
 
 
 def test_the_median_is_nearest_to_the_answers_and_a_split_gives_its_lower_end():

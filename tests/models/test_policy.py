@@ -9,7 +9,6 @@ from scipy.special import expit, logit
 
 from monograde.models.points import Points
 from monograde.models.policy import sampler
-from monograde.models.policy.ladder import Ladder
 from monograde.models.policy.lanes import WIDTH, load, store
 from monograde.models.policy.likelihood import slip_rate
 from monograde.models.policy.lines import LAPSE, Answers, Lines
@@ -25,6 +24,7 @@ from monograde.models.policy.policies import (
     WEIGHT_SPREAD,
 )
 from monograde.models.policy.prior import draw_policies
+from monograde.models.policy.rungs import Rungs
 from monograde.models.policy.styles import STYLES, styles_for
 from monograde.models.policy.votes import vote
 from monograde.models.protocol import Table
@@ -36,7 +36,7 @@ GRID = np.array(list(product(range(3), repeat=3)), float)
 
 def model_of(X, seed=0):
     """Its second column is unordered."""
-    return Ladder(Table(X, np.arange(X.shape[1]) == 1, K, seed))
+    return Rungs(Table(X, np.arange(X.shape[1]) == 1, K, seed))
 
 
 def given(X, y):

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from benchmarks.datasets import load
 from monograde import MonogradeError, Spec
-from monograde.learning.doubted import suspect_columns
+from monograde.learning.claims.directions import suspect_columns
 from monograde.models.slopes import PRIOR, SLIPS, fit_slopes
 from monograde.project.audit import check
 from monograde.tables import encode

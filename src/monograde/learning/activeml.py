@@ -8,8 +8,8 @@ from skactiveml.base import SingleAnnotatorPoolQueryStrategy
 from skactiveml.utils import MISSING_LABEL, is_labeled
 
 from monograde.errors import MonogradeError
+from monograde.learning.evidence.log import Answer, Skip
 from monograde.learning.learner import Learner
-from monograde.learning.log import Answer, Skip
 from monograde.learning.strategies import Strategy
 from monograde.order.ranks import distinct_rows
 

@@ -1,23 +1,28 @@
 """All that can be read off a table and a log. Nothing here changes the log."""
 
+from collections.abc import Callable
 from copy import deepcopy
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from monograde.learning import slips
-from monograde.learning.advice import Advice, advise
-from monograde.learning.curves import Curve, learned_curves
-from monograde.learning.grading import Progress, grade_rows, progress
-from monograde.learning.log import Answer, Log, LogEntry, Reason, StatedRule
-from monograde.learning.pool import Pool
-from monograde.learning.shares import Shares, estimate_shares
-from monograde.learning.state import State
-from monograde.learning.trust import SpotChecks
-from monograde.learning.validation import random_rows
+from monograde.learning.claims.advice import Advice, advise
+from monograde.learning.claims.curves import Curve, learned_curves
+from monograde.learning.claims.directions import doubted_columns, names_with
+from monograde.learning.claims.shares import Shares, estimate_shares
+from monograde.learning.claims.suspects import Suspect
+from monograde.learning.claims.validation import random_rows
+from monograde.learning.evidence import slips
+from monograde.learning.evidence.grades import Progress, grade_rows, progress
+from monograde.learning.evidence.log import Answer, Log, LogEntry, Reason, StatedRule
+from monograde.learning.evidence.pool import Pool
+from monograde.learning.evidence.state import State
+from monograde.learning.evidence.trust import SpotChecks
 from monograde.models.frozen import FrozenModel, Grading
 from monograde.models.points import ANSWER, REASON, Points
 from monograde.tables import Cases, Spec
+
+Found = TypeVar("Found")
 
 
 class Findings:
@@ -28,8 +33,7 @@ class Findings:
         self.grades = spec.grades if spec else tuple(map(str, range(self.n_grades)))
         self._pool, self._log = pool, Log()
         self._state: State | None = None
-        self._grading: tuple[State, Grading] | None = None
-        self._curves: tuple[State, list[Curve]] | None = None
+        self._found: dict[Callable[[State], Any], tuple[State, Any]] = {}
 
     @property
     def state(self) -> State:
@@ -133,6 +137,17 @@ class Findings:
         """
         return self._entries(slips.to_review(self.state.standing))
 
+    def suspects(self) -> list[Suspect]:
+        """The columns that look reversed, or seem not to count."""
+        return self._once(doubted_columns)
+
+    def _once(self, find: Callable[[State], Found]) -> Found:
+        """A copy of what `find` gives, which is worked out once for each state."""
+        state = self.state
+        if find not in self._found or self._found[find][0] is not state:
+            self._found[find] = state, find(state)
+        return deepcopy(self._found[find][1])
+
     def _entries(self, places: np.ndarray) -> list[Any]:
         return self.state.standing.entries(places)
 
@@ -140,7 +155,7 @@ class Findings:
 
     def advice(self) -> Advice:
         """The expected share of rows that are right, now and later, and whether to stop."""
-        return advise(self.state, self.grades)
+        return advise(self.state, self.grades, names_with("reversed", self.suspects()))
 
     def shares(self) -> Shares:
         """Each grade's share of the table, with a 95% interval and what the bounds allow."""
@@ -156,12 +171,7 @@ class Findings:
 
     def grading(self, X: Any = None) -> Grading:
         """Grade, source, bounds and confidence, for the table's rows or for new ones."""
-        state = self.state
-        if X is not None:
-            return state.standing.model.grading(X)
-        if self._grading is None or self._grading[0] is not state:
-            self._grading = state, grade_rows(state)
-        return deepcopy(self._grading[1])
+        return self._once(grade_rows) if X is None else self.state.standing.model.grading(X)
 
     def grading_of(self, rows: Any) -> Grading:
         """The same for some rows of the table, by position, without grading the others."""
@@ -178,7 +188,4 @@ class Findings:
 
     def curves(self) -> list[Curve]:
         """Each column's learned effect on the grade."""
-        state = self.state
-        if self._curves is None or self._curves[0] is not state:
-            self._curves = state, learned_curves(state)
-        return deepcopy(self._curves[1])
+        return self._once(learned_curves)

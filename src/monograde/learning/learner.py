@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from monograde.errors import ContradictionError, MonogradeError
-from monograde.learning import entering, plots, slips
-from monograde.learning.entering import Columns
-from monograde.learning.findings import Findings
-from monograde.learning.grading import progress
-from monograde.learning.log import (
+from monograde.learning import plots
+from monograde.learning.evidence import intake, slips
+from monograde.learning.evidence.grades import progress
+from monograde.learning.evidence.intake import Columns
+from monograde.learning.evidence.log import (
     Answer,
     Case,
     Log,
@@ -22,10 +22,11 @@ from monograde.learning.log import (
     Values,
     grader_key,
 )
-from monograde.learning.pool import Pool
-from monograde.learning.questions import Question, choose_questions
-from monograde.learning.standing import Standing
+from monograde.learning.evidence.pool import Pool
+from monograde.learning.evidence.standing import Standing
+from monograde.learning.findings import Findings
 from monograde.learning.strategies import Strategy, make_strategy
+from monograde.learning.strategies.batches import Question, choose_questions
 from monograde.learning.summary import summary_html
 from monograde.models.policy.model import PolicyModel
 from monograde.models.protocol import Model
@@ -117,22 +118,20 @@ class Learner(Findings):
         """
         if isinstance(row, Mapping):
             row = self.case(row)
-        answer = entering.checked(
+        answer = intake.checked(
             Answer(row, *self._range(grade), by, peeked), self._pool.cases, self.grades
         )
         assert isinstance(answer, Answer)
         return self._record(
             [
                 answer,
-                *entering.reasons_for(
-                    answer, raised_by, capped_by, self._pool.cases, self.n_grades
-                ),
+                *intake.reasons_for(answer, raised_by, capped_by, self._pool.cases, self.n_grades),
             ]
         )
 
     def case(self, values: Mapping[Any, Any], look: Look | None = None) -> Values:
         """A case in no row, as the log holds it. `look` says how the table wrote its values."""
-        return entering.case_values(values, self._pool.cases.coding, look or Look())
+        return intake.case_values(values, self._pool.cases.coding, look or Look())
 
     def add_rule(
         self,
@@ -166,8 +165,8 @@ class Learner(Findings):
         if self.spec is not None:
             index = self.spec.grade_index
             at_least, at_most = (g if g is None else index(g) for g in (at_least, at_most))
-        conditions = entering.rule_conditions(when, self.cases.coding, look or Look())
-        return StatedRule(conditions, *entering.rule_range(at_least, at_most, self.grades), by)
+        conditions = intake.rule_conditions(when, self.cases.coding, look or Look())
+        return StatedRule(conditions, *intake.rule_range(at_least, at_most, self.grades), by)
 
     def skip(self, row: int) -> None:
         """Do not ask about this row, or its equals, again. It can still be answered."""
@@ -188,7 +187,7 @@ class Learner(Findings):
 
     def replay(self, entries: Iterable[LogEntry]) -> None:
         """Record many entries at once, all or none. Their grades are 0 to k-1."""
-        new = [entering.checked(entry, self._pool.cases, self.grades) for entry in entries]
+        new = [intake.checked(entry, self._pool.cases, self.grades) for entry in entries]
         self._check_reasons(new)
         self.check_rules([entry for entry in new if isinstance(entry, StatedRule)])
         for entry in new:
@@ -209,7 +208,7 @@ class Learner(Findings):
     def supposing(self, entries: Iterable[LogEntry]) -> "Learner":
         """Another learner, which has these entries too."""
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _log=Log(self._log.entries))
+        vars(other).update(vars(self), _log=Log(self._log.entries), _found={})
         other.replay(entries)
         return other
 
@@ -243,7 +242,7 @@ class Learner(Findings):
                 raised, capped = (entry.columns, ()) if entry.low else ((), entry.columns)
                 if not isinstance(answer, Answer) or [entry[:3]] != [
                     reason[:3]
-                    for reason in entering.reasons_for(
+                    for reason in intake.reasons_for(
                         answer, raised, capped, self._pool.cases, self.n_grades
                     )
                 ]:

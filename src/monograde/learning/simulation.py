@@ -8,9 +8,9 @@ import numpy as np
 
 from monograde.errors import MonogradeError
 from monograde.learning.cluster import map_on_cluster
+from monograde.learning.evidence.log import Answer
 from monograde.learning.learner import Learner
 from monograde.learning.learning_curves import LearningCurve, Simulation
-from monograde.learning.log import Answer
 from monograde.tables import Cases, Spec, encode, known_grades, to_polars
 
 STRATEGIES = ("auto", "greedy", "random")

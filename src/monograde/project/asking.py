@@ -1,6 +1,7 @@
 """The questions that a project has now."""
 
-from monograde.learning import StatedRule, slips
+from monograde.learning import StatedRule
+from monograde.learning.evidence import slips
 from monograde.project import describing
 from monograde.project.cache import Cache
 from monograde.project.results import Question, Questions

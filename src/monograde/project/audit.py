@@ -8,7 +8,7 @@ import polars as pl
 
 from monograde.errors import MonogradeError, TableError
 from monograde.handover.export import followed_by
-from monograde.learning.doubted import Suspect, names_with, suspect_columns
+from monograde.learning.claims.directions import Suspect, names_with, suspect_columns
 from monograde.order import clash_counts, clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
 from monograde.project.edition import Edition

@@ -9,7 +9,7 @@ from monograde.handover.export import rounded_chances
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.rule import SOURCES as ORIGINS
 from monograde.handover.words import Phrasing, either
-from monograde.learning import slips
+from monograde.learning.evidence import slips
 from monograde.models.frozen import SOURCES, Grading
 from monograde.project import describing
 from monograde.project.cache import Cache
@@ -113,8 +113,9 @@ class _Case:
             (entry,) = describing.told(self.cache, [others.entry[point]])
             theirs, own = describing.values_now(self.cache, entry), for_json(self.plain)
             lead = f"It is {bound_words(self.grades, level, below)}"
-            text = f"{lead}, by {self._named(entry)}."
-            if entry["kind"] == "answer":
+            if entry["kind"] != "answer":
+                text = f"{lead}, by {self._named(entry)}."
+            else:
                 text = (
                     f"{lead}, since case {entry['id']} is {entry['grade']}, and this case ranks "
                     f"{'lower' if below else 'higher'} in no column."

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 
 import polars as pl
 
-from monograde.learning.graders import Comparison, compare_graders
-from monograde.learning.log import Answer, grader_key
-from monograde.learning.standing import Standing
-from monograde.learning.validation import share_interval
+from monograde.learning.claims.graders import Comparison, compare_graders
+from monograde.learning.claims.validation import share_interval
+from monograde.learning.evidence.log import Answer, grader_key
+from monograde.learning.evidence.standing import Standing
 from monograde.project.cache import Cache
 from monograde.project.habits import Estimate, Grader
 

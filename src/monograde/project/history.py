@@ -12,7 +12,15 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
 
-from monograde.learning.log import Answer, Log, LogEntry, Reason, Skip, StatedRule, grader_key
+from monograde.learning.evidence.log import (
+    Answer,
+    Log,
+    LogEntry,
+    Reason,
+    Skip,
+    StatedRule,
+    grader_key,
+)
 from monograde.project.entries import ABOUT_A_CASE, Entry, Place
 from monograde.project.renames import Renames
 from monograde.tables.names import find_name

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from monograde.errors import ContradictionError, MonogradeError
-from monograde.learning.log import StatedRule
+from monograde.learning.evidence.log import StatedRule
 from monograde.project.edition import Edition
 from monograde.project.entries import ABOUT_A_CASE, Entry, Place
 from monograde.project.history import History, renamed, stated_rule

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from monograde.errors import ProjectError, SpecError, StaleError
-from monograde.learning.entering import Columns, reasons_for
-from monograde.learning.log import Answer
+from monograde.learning.evidence.intake import Columns, reasons_for
+from monograde.learning.evidence.log import Answer
 from monograde.project import validation
 from monograde.project.cache import Cache
 from monograde.project.edition import Edition

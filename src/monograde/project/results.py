@@ -5,7 +5,7 @@ Cases go by their ids and grades by their names. A range of grades reads "low..h
 
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
-from monograde.learning.suspects import Suspect
+from monograde.learning.claims.suspects import Suspect
 from monograde.project.habits import Grader
 from monograde.project.measures import Share, Validation
 

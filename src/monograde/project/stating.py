@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from monograde.errors import ContradictionError
-from monograde.learning import slips
-from monograde.learning.log import StatedRule
+from monograde.learning.evidence import slips
+from monograde.learning.evidence.log import StatedRule
 from monograde.project import describing, recording
 from monograde.project.cache import Cache
 from monograde.project.entries import Entry, stamped

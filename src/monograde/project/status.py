@@ -1,11 +1,9 @@
 """Where the work stands, in one result."""
 
-from copy import deepcopy
-
 from monograde.figures import counted
-from monograde.learning import slips
-from monograde.learning.doubted import names_with
-from monograde.learning.trust import Trust
+from monograde.learning.claims.directions import names_with
+from monograde.learning.evidence import slips
+from monograde.learning.evidence.trust import Trust
 from monograde.models.points import REASON
 from monograde.project import describing, graders, shares, validation
 from monograde.project.asking import count_to_review
@@ -19,7 +17,7 @@ WORST_CLASHES = 20
 def status(cache: Cache) -> Status:
     learner, edition = cache.learner(), cache.edition
     standing, left_open = learner.state.standing, learner.state.open_by_clashes
-    evidence, progress = deepcopy(standing.suspects), describing.progress(cache)
+    evidence, progress = learner.suspects(), describing.progress(cache)
     return Status(
         **progress,
         grades=list(edition.spec.grades),

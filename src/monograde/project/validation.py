@@ -13,9 +13,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from monograde.figures import counted
-from monograde.learning.log import Log
-from monograde.learning.standing import Standing
-from monograde.learning.validation import fingerprint, random_order, share_interval, still_to_ask
+from monograde.learning.claims.validation import (
+    fingerprint,
+    random_order,
+    share_interval,
+    still_to_ask,
+)
+from monograde.learning.evidence.log import Log
+from monograde.learning.evidence.standing import Standing
 from monograde.project.asking import as_questions
 from monograde.project.cache import Cache
 from monograde.project.entries import Entry, Place

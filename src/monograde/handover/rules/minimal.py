@@ -20,7 +20,7 @@ from monograde.handover.rules.sql import as_sql
 from monograde.handover.thresholds import shortened
 from monograde.handover.words import Phrasing, word
 from monograde.learning import Learner
-from monograde.learning.log import Reason, StatedRule
+from monograde.learning.evidence.log import Reason, StatedRule
 from monograde.models.points import RULE
 from monograde.order.dominance import count_below, first_below, minimal_rows
 from monograde.tables import (

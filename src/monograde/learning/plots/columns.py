@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from monograde.learning.curves import MOST_TRACED, strongest_first
+from monograde.learning.claims.curves import MOST_TRACED, strongest_first
 from monograde.learning.findings import Findings
 from monograde.learning.plots.style import (
     ANSWERED,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from monograde.errors import MonogradeError
-from monograde.learning.curves import strongest_first
+from monograde.learning.claims.curves import strongest_first
 from monograde.learning.findings import Findings
 from monograde.learning.plots.style import (
     MAX_LEVELS,

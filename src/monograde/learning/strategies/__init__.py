@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from monograde.errors import MonogradeError
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.learning.strategies.auto import Auto
 from monograde.learning.strategies.gbs import GeneralizedBinarySearch
 from monograde.learning.strategies.greedy import Greedy

@@ -9,7 +9,7 @@ implication is given up, only the lesson counts, and settled rows are asked too.
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.learning.strategies.spot_checks import check_can_wait, check_falls_now, check_is_due
 from monograde.learning.strategies.worth import (
     by_band,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.order.lower_sets import lower_set_shares
 from monograde.order.sampling import grade_shares
 

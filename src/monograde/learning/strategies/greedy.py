@@ -9,7 +9,7 @@ grades, and the question is the x whose least N(x, y), over the y within its bou
 
 import numpy as np
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.order.dominance import count_below
 
 FIRST_RECOUNT = 32

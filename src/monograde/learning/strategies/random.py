@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 
 
 class Random:

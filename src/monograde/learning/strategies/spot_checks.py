@@ -2,7 +2,7 @@
 
 from math import isqrt
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 
 BEFORE_DONE = 2  # the fewest checks that a finished table has had
 AFTER_A_MISHAP = 2  # further checks, to tell one slip from a habit

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.learning.strategies.greedy import eliminated
 from monograde.models.grades import grade_chances
 from monograde.order.dominance import count_below

@@ -9,11 +9,11 @@ from monograde.models.protocol import Fit, Table
 class PolicyModel:
     """An average over policies. It keeps its work on the last table that it met."""
 
-    _ladder: Any = None
+    _rungs: Any = None
 
     def fit(self, points: Points, table: Table) -> Fit:
-        from monograde.models.policy.ladder import Ladder  # recording an answer loads no kernel
+        from monograde.models.policy.rungs import Rungs  # recording an answer loads no kernel
 
-        if self._ladder is None or self._ladder.table is not table:
-            self._ladder = Ladder(table)
-        return self._ladder.fit(points)
+        if self._rungs is None or self._rungs.table is not table:
+            self._rungs = Rungs(table)
+        return self._rungs.fit(points)

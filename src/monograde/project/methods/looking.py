@@ -65,7 +65,7 @@ class Looking(Opened):
 
     def clashes(self, limit: int = 100, *, entry: int | None = None) -> list[Clash]:
         """Pairs that break the order, worst first: all, or those that take in one `entry`."""
-        from monograde.learning import slips
+        from monograde.learning.evidence import slips
 
         now = self._now
         standing = now.learner().state.standing
@@ -76,14 +76,14 @@ class Looking(Opened):
 
     def reconsider(self) -> list[Logged]:
         """The fewest answers and reasons that account for every clash, likeliest slip first."""
-        from monograde.learning import slips
+        from monograde.learning.evidence import slips
 
         now = self._now
         return describing.told(now, slips.to_reconsider(now.learner().state.standing))
 
     def review(self) -> list[Logged]:
         """The answers and reasons that no others imply, likeliest slip first."""
-        from monograde.learning import slips
+        from monograde.learning.evidence import slips
 
         now = self._now
         return describing.told(now, slips.to_review(now.learner().state.standing))

@@ -7,7 +7,7 @@ from functools import cache as remembered
 import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError
-from monograde.learning.log import grader_key
+from monograde.learning.evidence.log import grader_key
 from monograde.project.cache import Cache
 from monograde.project.edition import Edition
 from monograde.project.entries import Entry

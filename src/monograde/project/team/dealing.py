@@ -7,8 +7,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from monograde.errors import ProjectError
-from monograde.learning import dealing
-from monograde.learning.log import grader_key
+from monograde.learning.evidence.log import grader_key
+from monograde.learning.hands import deal as deal_hands
 from monograde.project import asking, validation
 from monograde.project.cache import Cache
 from monograde.project.guarding import guarded, refuse_to_destroy
@@ -42,7 +42,7 @@ def deal(
         refuse_to_destroy(path, force=force, to_fill_in=True)
 
     learner = cache.learner()
-    hands, shared = ([], 0) if review or validate else dealing.deal(learner, len(paths), n)
+    hands, shared = ([], 0) if review or validate else deal_hands(learner, len(paths), n)
     if hands:
         asked = asking.as_questions(cache, list(dict.fromkeys(r for hand in hands for r in hand)))
     else:

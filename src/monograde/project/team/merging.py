@@ -10,7 +10,7 @@ import json
 from functools import cache as remembered
 from functools import cached_property
 
-from monograde.learning.log import grader_key
+from monograde.learning.evidence.log import grader_key
 from monograde.project import describing
 from monograde.project.cache import Cache
 from monograde.project.entries import Entry

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from monograde.handover.export import added_names, free_names
 from monograde.handover.scorecard import Outline as Outline
-from monograde.learning import slips
+from monograde.learning.evidence import slips
 from monograde.project import decisions, describing
 from monograde.project.cache import Cache
 from monograde.project.results import Clash, Logged, Progress, Questions

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from monograde.learning.log import StatedRule, Values
+from monograde.learning.evidence.log import StatedRule, Values
 from monograde.models.protocol import Model, Table
 from monograde.order.ranks import distinct_rows
 from monograde.tables.coding import Cases

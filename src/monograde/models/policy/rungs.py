@@ -27,7 +27,7 @@ MOST_POINTS = 2048  # a sample of one to two times as many is learned from; all 
 MOST_BYTES = 550_000  # of the draws
 
 
-class Ladder:
+class Rungs:
     """The prior for a table, whose rows count whether answered or not.
 
     A fit climbs a ladder. Each *rung* is the posterior after the first so many points, and starts

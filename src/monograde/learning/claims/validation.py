@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 
 TAIL = 0.025  # on each side of a 95% interval
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.suspects import Suspect, Verdict
+from monograde.learning.claims.suspects import Suspect, Verdict
+from monograde.learning.evidence.state import State
 from monograde.models.slopes import Slopes, fit_slopes
 from monograde.order.clashes import clash_counts, fewest_to_drop
 from monograde.tables.coding import Cases
@@ -80,6 +81,12 @@ class _Trial:
         ranks, columns = self.cases.ranks[rows], self.cases.coding.rank_columns
         ranks = np.hstack([ranks[:, own] * signs.get(name, 1) for name, own in columns.items()])
         return Repair.of(ranks, self.low[rows], self.high[rows])
+
+
+def doubted_columns(state: State) -> list[Suspect]:
+    """Only answers count: a stated rule or a reason presumes the directions."""
+    answers, all_graded = state.standing.answers, len(state.standing.own) == len(state.pool.cases)
+    return suspect_columns(answers.cases, answers.low, answers.high, all_graded)
 
 
 def suspect_columns(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.models.frozen import ANSWERED, IMPLIED, Grading
 from monograde.models.frozen import SOURCES as SOURCES
 

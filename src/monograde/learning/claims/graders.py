@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.leans import Lean, find_leans
-from monograde.learning.log import Answer, grader_key
-from monograde.learning.standing import Standing
+from monograde.learning.claims.leans import Lean, find_leans
+from monograde.learning.evidence.log import Answer, grader_key
+from monograde.learning.evidence.standing import Standing
 from monograde.models.points import ANSWER, Points
 
 MOST_ANSWERS = 1500  # that are weighed: each grader's latest, in equal numbers

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from monograde.learning.log import Answer, Reason, StatedRule
-from monograde.learning.standing import OUTVOTED, Standing
+from monograde.learning.evidence.log import Answer, Reason, StatedRule
+from monograde.learning.evidence.standing import OUTVOTED, Standing
 from monograde.models.points import ANSWER, REASON, RULE, Points
 from monograde.order.clashes import clash_pairs, fewest_to_drop
 from monograde.order.dominance import count_below, related

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.pool import Pool, read_only
+from monograde.learning.evidence.pool import Pool, read_only
 from monograde.models.points import RULE, Points
 from monograde.order.dominance import related
 

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.doubted import names_with
-from monograde.learning.forecast import Forecast, forecast
-from monograde.learning.state import State
+from monograde.learning.claims.forecast import Forecast, forecast
+from monograde.learning.evidence.state import State
 
 FEWEST = 35  # answers before the model's own doubt is taken for the whole of it
 # Gains from twenty answers that are worth having:
@@ -29,9 +28,9 @@ class Advice(NamedTuple):
     stop: bool
 
 
-def advise(state: State, grades: tuple[str, ...]) -> Advice:
+def advise(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice:
     """A row answered with one grade counts as right; any other, with its confidence."""
-    advice = _advice(state, grades)
+    advice = _advice(state, grades, doubted)
     if not state.standing.disputed_rules:
         return advice
     message = (
@@ -41,9 +40,9 @@ def advise(state: State, grades: tuple[str, ...]) -> Advice:
     return advice._replace(message=message, stop=False)
 
 
-def _advice(state: State, grades: tuple[str, ...]) -> Advice:
+def _advice(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice:
     own, clashing = state.standing.own, state.standing.points.in_clash.any()
-    obstacle = _obstacle(state, grades)
+    obstacle = _obstacle(state, grades, doubted)
     if np.count_nonzero(own.low == own.high) == len(state.pool.inverse):
         rest = obstacle or ("Some answers clash." if clashing else "")
         return Advice(1.0, 1.0, f"Every row is answered. {rest}".strip(), not obstacle)
@@ -76,11 +75,11 @@ def _outlook(state: State, ahead: Forecast, grades: tuple[str, ...]) -> tuple[st
     return f"Twenty more answers would add little, for any grade: {reason}.", True
 
 
-def _obstacle(state: State, grades: tuple[str, ...]) -> str | None:
+def _obstacle(state: State, grades: tuple[str, ...], doubted: list[str]) -> str | None:
     """What speaks against stopping, whatever the forecast."""
     if state.open_by_clashes:
         return "Some rows stay open until the clashes are resolved."
-    if doubted := names_with("reversed", state.standing.suspects):
+    if doubted:
         return f"The direction of {' and '.join(doubted)} is in doubt."
     if unseen := [grades[grade] for grade in _unseen_grades(state)]:
         named = (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.models.grades import grade_chances, median_grade
 
 SAMPLE = 1000  # rows that stand for the table,

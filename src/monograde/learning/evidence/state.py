@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from monograde.learning.log import Log
-from monograde.learning.pool import Pool, read_only
-from monograde.learning.pool_bounds import PoolBounds, rule_bounds, sound_bounds, tightened
-from monograde.learning.standing import OUTVOTED, Standing
+from monograde.learning.evidence.bounds import PoolBounds, rule_bounds, sound_bounds, tightened
+from monograde.learning.evidence.log import Log
+from monograde.learning.evidence.pool import Pool, read_only
+from monograde.learning.evidence.standing import OUTVOTED, Standing
 from monograde.models.frozen import ANSWERED, ESTIMATED, IMPLIED
 from monograde.models.points import ANSWER, RULE
 from monograde.models.posterior import Posterior

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from monograde.errors import MonogradeError, SpecError
-from monograde.learning.log import Answer, Case, LogEntry, Reason, Skip, StatedRule, Values
+from monograde.learning.evidence.log import Answer, Case, LogEntry, Reason, Skip, StatedRule, Values
 from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.corners import as_corners, rank_together

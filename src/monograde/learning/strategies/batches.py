@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from monograde.errors import MonogradeError
-from monograde.learning.state import State
+from monograde.learning.evidence.state import State
 from monograde.learning.strategies import Strategy
 from monograde.order.dominance import count_below, related
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from monograde.learning.doubted import Suspect, suspect_columns
-from monograde.learning.log import KINDS, Log, Skip
-from monograde.learning.medians import medians
-from monograde.learning.pool import Pool
-from monograde.learning.trust import LATEST, Trust, assess
+from monograde.learning.evidence.log import KINDS, Log, Skip
+from monograde.learning.evidence.medians import medians
+from monograde.learning.evidence.pool import Pool
+from monograde.learning.evidence.trust import LATEST, Trust, assess
 from monograde.models.frozen import FrozenModel
 from monograde.models.points import ANSWER, REASON, RULE, Points
 from monograde.models.posterior import Posterior
@@ -102,13 +101,6 @@ class Standing:
     @cached_property
     def trust(self) -> Trust:
         return assess(self._given, self._ends, self._unseen, self.points)
-
-    @cached_property
-    def suspects(self) -> list[Suspect]:
-        """The doubted columns. Only answers count: a rule or a reason presumes the directions."""
-        answers = self.answers
-        all_graded = len(self.own) == len(self.pool.cases)
-        return suspect_columns(answers.cases, answers.low, answers.high, all_graded)
 
     @cached_property
     def disputed_rules(self) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from monograde.learning.learner import Learner
-from monograde.learning.questions import Question, choose_questions
+from monograde.learning.strategies.batches import Question, choose_questions
 
 SHARED_PART = 4  # one line in so many is on every sheet
 MOST_SHARED = 12
