@@ -22,6 +22,10 @@ DRAWINGS = {
     "names above": f"Likelihood,Impact,,\n,{TOP}{BODY}",
     "name beside": f",,Impact\n,,{TOP}Likelihood," + BODY.replace("\n", "\n,"),
     "levels beneath": "".join(reversed(BODY.splitlines(keepends=True))) + f",{TOP},Impact\n",
+    "remarks": f"likelihood,{TOP}{BODY}".replace("\n", ",Remarks\n"),
+    "side on the right": "".join(
+        ",".join(line.split(",")[::-1]) + "\n" for line in f"likelihood,{TOP}{BODY}".split()
+    ),
     "turned": "impact,likely,possible,rare\nsevere,high,high,medium\nmajor,high,medium,low\n"
     "minor,medium,low,low\n",
 }
@@ -65,5 +69,5 @@ def test_sides_with_the_same_levels_go_by_the_corner(tmp_path):
 def test_a_table_of_numbered_levels_is_no_matrix(tmp_path, header):
     names = ["id", "likelihood", "impact"]
     spec = spec_of(None if header else {"names": names}, likelihood=[1, 2, 3], impact=[1, 2, 3])
-    path = saved(tmp_path, ",".join(names) * header + "\n1,2,3\n2,1,1\n3,1,2\n")
+    path = saved(tmp_path, ",".join(names) * header + "\n1,3,2\n2,2,3\n3,3,2\n4,2,3\n")
     assert read_table(path, spec).columns == names
