@@ -1,11 +1,14 @@
 """The real programs that judge what is exported: three databases and a spreadsheet."""
 
+import atexit
 import os
 import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
 from datetime import date, timedelta
+from decimal import Decimal
+from functools import cache
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
@@ -24,7 +27,21 @@ POSTGRES_TYPES = {
     pl.Date: "DATE",
     pl.Datetime("us"): "TIMESTAMP",
     pl.Datetime("us", "UTC"): "TIMESTAMPTZ",
+    pl.Decimal(5, 2): "NUMERIC(5, 2)",
+    pl.Decimal(38, 18): "NUMERIC(38, 18)",
 }
+
+# Each judge can be set to be `contrary`: with another zone, locale, collation and way of writing.
+CONTRARY_POSTGRES = [
+    "SET extra_float_digits = 0",
+    "SET DateStyle = 'SQL, DMY'",
+    "SET TimeZone = 'Asia/Kolkata'",
+    "SET standard_conforming_strings = off",
+]
+CONTRARY_DUCKDB = ["SET TimeZone = 'Asia/Kolkata'", "SET default_collation = 'nocase.noaccent'"]
+CONTRARY_LIBREOFFICE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Setup/L10N">
+<prop oor:name="ooSetupSystemLocale"><value>tr-TR</value></prop></item></oor:items>"""
 
 
 def absent(what):
@@ -39,43 +56,61 @@ def in_seconds(table):
     return table.with_columns(pl.col(pl.Duration).dt.total_microseconds() / 1e6)
 
 
-def in_sqlite(expression, table):
+def in_sqlite(expression, table, contrary=False):
     def stored(cell):
+        cell = float(cell) if isinstance(cell, Decimal) else cell
         return str(cell) if isinstance(cell, date) else cell
 
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE TABLE t ({', '.join(map(name_of, table.columns))})")
+        db.execute(f"PRAGMA case_sensitive_like = {contrary}")
+        columns = (name_of(name) + " COLLATE NOCASE" * contrary for name in table.columns)
+        db.execute(f"CREATE TABLE t ({', '.join(columns)})")
         rows = ([*map(stored, row)] for row in in_seconds(table).rows())
         db.executemany(f"INSERT INTO t VALUES ({', '.join('?' * table.width)})", rows)
         return [grade for (grade,) in db.execute(f"SELECT {expression} FROM t")]
 
 
-def in_duckdb(expression, table, zone="UTC"):
-    with TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1}) as db:
-        db.execute(f"SET TimeZone = '{zone}'")
+@cache
+def duckdb_session(contrary):
+    db = duckdb.connect(config={"threads": 1})
+    atexit.register(db.close)
+    return db.execute(";".join(CONTRARY_DUCKDB) if contrary else "SET TimeZone = 'UTC'")
+
+
+def in_duckdb(expression, table, contrary=False):
+    db = duckdb_session(contrary)
+    with TemporaryDirectory() as folder:
         in_seconds(table).write_parquet(f"{folder}/t.parquet")
-        db.read_parquet(f"{folder}/t.parquet").create("t")
-        return [grade for (grade,) in db.execute(f"SELECT {expression} FROM t").fetchall()]
+        db.execute("CREATE OR REPLACE TABLE t AS FROM read_parquet(?)", [f"{folder}/t.parquet"])
+    return [grade for (grade,) in db.execute(f"SELECT {expression} FROM t").fetchall()]
 
 
-def in_postgres(expression, table, zone="UTC"):
+@cache
+def postgres_session(contrary):
     address = urlsplit(os.environ.get("MONOGRADE_POSTGRES", ""))
     if not address.hostname:
         absent("set MONOGRADE_POSTGRES to a server's address: postgresql://USER@HOST:PORT/DATABASE")
-    table = in_seconds(table)
-    with pg8000.native.Connection(
+    db = pg8000.native.Connection(
         address.username,
         address.hostname,
         address.path.lstrip("/") or None,
         address.port or 5432,
         address.password,
-    ) as db:
-        db.run(f"SET TimeZone = '{zone}'")
-        columns = (f"{name_of(name)} {POSTGRES_TYPES[kind]}" for name, kind in table.schema.items())
-        db.run(f"CREATE TEMPORARY TABLE t (place INTEGER, {', '.join(columns)})")
-        lines = table.with_row_index("place").write_csv(include_header=False)
-        db.run("COPY t FROM STDIN WITH (FORMAT CSV)", stream=[lines])
-        return [grade for (grade,) in db.run(f"SELECT {expression} FROM t ORDER BY place")]
+    )
+    atexit.register(db.close)
+    db.run(";".join(CONTRARY_POSTGRES) if contrary else "SET TimeZone = 'UTC'")
+    return db
+
+
+def in_postgres(expression, table, contrary=False):
+    db, table = postgres_session(contrary), in_seconds(table)
+    types = POSTGRES_TYPES | ({pl.String: 'TEXT COLLATE "tr-x-icu"'} if contrary else {})
+    columns = (f"{name_of(name)} {types[kind]}" for name, kind in table.schema.items())
+    db.run("DROP TABLE IF EXISTS pg_temp.t")
+    db.run(f"CREATE TEMPORARY TABLE t (place INTEGER, {', '.join(columns)})")
+    lines = table.with_row_index("place").write_csv(include_header=False)
+    db.run("COPY t FROM STDIN WITH (FORMAT CSV)", stream=[lines])
+    return [grade for (grade,) in db.run(f"SELECT {expression} FROM t ORDER BY place")]
 
 
 # Each database, with the dialect that it is given.
@@ -88,18 +123,18 @@ DATABASES = {
 }
 
 
-def in_libreoffice(jobs, folder):
-    """Paste each table into its workbook, and recalculate them all at once: {name: grades}."""
+def in_libreoffice(jobs, folder, contrary=False):
+    """Paste some rows into each workbook, and recalculate them all at once: {name: grades}."""
     if not shutil.which("soffice"):
         absent("install LibreOffice, with soffice on the PATH")
     paths = {name: folder / f"{number}.xlsx" for number, name in enumerate(jobs)}
-    for name, (workbook, table) in jobs.items():
+    for name, (workbook, rows) in jobs.items():
         paths[name].write_bytes(workbook)
         book = openpyxl.load_workbook(paths[name])
         sheet = book["Cases"]
-        sheet.delete_rows(len(table) + 2, sheet.max_row)
+        sheet.delete_rows(len(rows) + 2, sheet.max_row)
         headers = [cell.value for cell in sheet[1]]
-        for row, values in enumerate(table.rows(named=True), 2):
+        for row, values in enumerate(rows, 2):
             sheet.cell(row, 1, row)
             for column, value in values.items():
                 if column in headers and value == value:
@@ -109,6 +144,9 @@ def in_libreoffice(jobs, folder):
                     elif isinstance(value, timedelta):
                         cell.number_format = "[h]:mm:ss"
         book.save(paths[name])
+    if contrary:
+        (folder / "profile/user").mkdir(parents=True)
+        (folder / "profile/user/registrymodifications.xcu").write_text(CONTRARY_LIBREOFFICE)
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     convert = ["--headless", "--convert-to", "xlsx", "--outdir", folder / "out", *paths.values()]
     subprocess.run(["soffice", profile, *convert], check=True, capture_output=True, timeout=300)

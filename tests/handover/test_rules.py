@@ -11,6 +11,7 @@ import pytest
 from monograde import Learner, Spec
 from monograde.handover.rules import make_rules
 from monograde.learning import Answer
+from monograde.models.frozen import SOURCES
 from monograde.tables import known_grades, plain_values, read_table
 from tests.handover.judges import DATABASES, in_duckdb, in_sqlite
 from tests.handover.kinds import KINDS, example, tables, typed
@@ -192,10 +193,20 @@ def test_every_form_says_what_it_leaves_out_and_when_not_to_rely_on_it():
     rules = make_rules(learner, table, spec)
     assert not learner.trusted
     assert rules.to_dict()["left_out"] == {"clashing": 4, "on_blank_rows": 1}
-    for form in (rules.text(), rules.json(), rules.sql()):
+    for form in (rules.text(), rules.json(), replace(rules, trusted=True).sql()):
         assert "4 clashing answers" in form and "1 answer on rows with a blank" in form
-        assert "Do not rely" in form
-    assert in_duckdb(rules.sql(), table) == [None, None, None, None, "y", None]
+    assert "Do not rely" in rules.text() and "Do not rely" in rules.json()
+
+
+def test_once_implication_is_unreliable_sql_grades_by_stated_rules_alone_as_the_project_does():
+    table, spec = pl.DataFrame({"a": [1, 2, 3, 4, 5, 9]}), Spec.from_flags(["a"], None, "n,y")
+    learner = Learner(table, spec=spec)
+    learner.replay(Answer(row, grade, grade) for row, grade in enumerate([1, 0, 1, 0, 1]))
+    learner.add_rule({"a": 8}, at_least="y")
+    new, sql = pl.DataFrame({"a": [0, 6, 8]}), make_rules(learner, table, spec).sql()
+    assert not learner.trusted and "Only stated rules" in sql
+    assert [SOURCES[s] for s in learner.grading(new).source] == ["estimated"] * 2 + ["implied"]
+    assert in_sqlite(sql, new) == in_duckdb(sql, new) == [None, None, "y"]
 
 
 @pytest.mark.parametrize("name", ["ssvc_deployer", "car_evaluation", "auto_mpg"])

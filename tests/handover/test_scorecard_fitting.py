@@ -10,7 +10,7 @@ import pytest
 from monograde import Learner, Spec
 from monograde.handover.fields import make_fields
 from monograde.handover.scorecard import Scorecard
-from monograde.handover.scorecard.fitting import make_scorecard
+from monograde.handover.scorecard.fitting import make_scorecard, mending
 from monograde.handover.scorecard.fitting.distilling import Teacher, distil, mix
 from monograde.handover.scorecard.structure import Agreement, Structure
 from monograde.handover.thresholds import roundest
@@ -77,7 +77,7 @@ def test_a_wide_table_with_many_grades_still_fits_a_page():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_better_case_never_gets_less_and_the_stated_agreement_is_true(kind):
     learner, table, spec, new = example(kind, seed=len(kind))
-    card = make_scorecard(learner, table, spec)
+    card = Scorecard.from_dict(make_scorecard(learner, table, spec).to_dict())
     grades = np.array([spec.grades.index(grade) for grade in card.predict(new)])
     ranks = encode(new, spec).ranks
     below = (ranks[:, None] <= ranks[None]).all(axis=2)
@@ -130,6 +130,20 @@ def test_a_settled_policy_table_is_exact(seed):
     corners = ranks[rng.integers(len(ranks), size=24)]
     truth = ((ranks[:, None] >= corners).all(axis=2) * rng.integers(1, 4, 24)).max(axis=1)
     assert settled(table, spec, truth).predict(table).tolist() == [spec.grades[g] for g in truth]
+
+
+@pytest.mark.parametrize("entry", ["up", "same", {"order": "same", "levels": list(range(300))}])
+def test_a_settled_policy_table_is_exact_however_many_values_a_column_has(entry, monkeypatch):
+    monkeypatch.setattr(mending, "AT_ONCE", 50)
+    table = pl.DataFrame(list(product(range(300), range(5))), ["a", "size"], orient="row")
+    spec = Spec.from_dict({"grades": ["p", "q", "r"], "columns": {"a": entry, "size": "down"}})
+    cuts = np.random.default_rng(0).integers(0, 6, (300, 2))
+    if entry == "up":
+        cuts = np.sort(cuts, axis=0)
+    truth = (table["size"].to_numpy()[:, None] < cuts.repeat(5, axis=0)).sum(axis=1)
+    card = settled(table, spec, truth)
+    assert card.predict(table).tolist() == [spec.grades[g] for g in truth]
+    assert card.agreement.rows_agreeing == len(table) and len(card.overrides) <= 12
 
 
 @pytest.mark.parametrize("name", ["ssvc_deployer", "ssvc_coordinator_triage", "car_evaluation"])

@@ -17,8 +17,7 @@ import pytest
 from monograde import MonogradeError
 from monograde.handover.fields import make_fields
 from monograde.handover.scorecard import Scorecard, workbook
-from monograde.handover.scorecard.fitting.building import built
-from monograde.handover.scorecard.fitting.overrides import Corner
+from monograde.handover.scorecard.fitting.building import Box, built
 from monograde.handover.scorecard.fitting.points import Score
 from monograde.handover.scorecard.fitting.slots import Grid, make_slots
 from monograde.handover.scorecard.structure import Agreement, Structure
@@ -39,12 +38,12 @@ def case(kind):
     top, other = int(by_slot[0].max()), len(grid.axes) - 1
     score = Score(by_slot, np.array([2, 4]), None, 0)
     rules = [
-        Corner(True, 2, {0: top, other: 2}),
-        Corner(False, 1, {0: 1}),
-        Corner(False, 0, {0: top, other: 1}),
+        Box(True, 2, grid.masks([(0, top), (other, 2)], True)),
+        Box(False, 1, grid.masks([(0, 1)], False)),
+        Box(False, 0, grid.masks([(0, top), (other, 1)], False)),
     ]
     empty = Structure(spec.grades, tuple(fields.values()), (), (None, None), (), Agreement(1, 1, 1))
-    return Scorecard.of(built(empty, grid, score, rules)), spec, new
+    return Scorecard.of(built(empty, columns, score, rules)), spec, new
 
 
 def by_the_manual(data, row):
@@ -130,10 +129,42 @@ def test_libreoffice_gives_the_same_grades(tmp_path, monkeypatch):
     for kind, cell in (("integers", "10-20"), ("levels", "superb")):
         odd = pl.DataFrame({NAME: [cell], "select": [1]})
         jobs[cell], expected[cell] = (case(kind)[0].xlsx(), odd), [f"Cannot read {NAME}"]
+    as_text = {
+        "tenths": (
+            ["0.65", " .9x", "1", "0,65", "1-2", "0.6.5"],
+            [True, False, True, False, False, False],
+        ),
+        "percents": (["20%", "120%", "15", "0.2"], [True, True, False, True]),
+    }
+    for kind, (cells, read) in as_text.items():
+        card, new = case(kind)[0], pl.DataFrame({NAME: cells, "select": 3})
+        jobs[cells[0]] = card.xlsx(), new
+        expected[cells[0]] = [
+            card.predict(new[row])[0] if is_read else f"Cannot read {NAME}"
+            for row, is_read in enumerate(read)
+        ]
     card, _, new = case("chains")
     many = replace(card, overrides=card.overrides[:1] * 150 + card.overrides)
     jobs["many"], expected["many"] = (many.xlsx(), new), card.predict(new).tolist()
+    jobs = {name: (book, table.to_dicts()) for name, (book, table) in jobs.items()}
     assert in_libreoffice(jobs, tmp_path) == expected
+
+
+def test_a_workbook_takes_numbers_as_numbers_and_its_formulas_do_not_grow_with_the_rules(
+    monkeypatch,
+):
+    monkeypatch.setattr(workbook, "ROWS", 1)
+    card = case("integers")[0]
+    card = replace(card, fields=tuple(replace(field, format="@") for field in card.fields))
+    many = replace(card, overrides=card.overrides[:1] * 500 + card.overrides)
+    few, many = (openpyxl.load_workbook(io.BytesIO(c.xlsx()))["Cases"] for c in (card, many))
+    assert few.column_dimensions["B"].number_format == "General"
+    assert len(str(list(many.values))) < len(str(list(few.values))) + 20
+
+
+def test_a_very_large_break_is_written_as_the_table_writes_it():
+    card = case("floats")[0]
+    assert "from 1e+20: 0" in card.text()
 
 
 def test_no_formula_holds_the_users_text(monkeypatch):
@@ -183,3 +214,25 @@ def test_a_damaged_file_gets_a_message_that_names_the_fault(edit, message, tmp_p
     (tmp_path / "card.json").write_text(json.dumps(data))
     with pytest.raises(MonogradeError, match=rf"card\.json: .*{message}"):
         Scorecard.load(tmp_path / "card.json")
+
+
+@pytest.mark.parametrize(
+    "kind, edit, message",
+    [
+        ("tenths", lambda data: data["points"][0]["points"].reverse(), "points of .*ODD"),
+        ("levels", lambda data: data["points"][0]["points"].reverse(), "points of .*ODD"),
+        ("chains", lambda data: data["points"][0].update(points=[0, 2, 1, 0]), "points of .*ODD"),
+        ("blank lowest", lambda data: data["points"][0].update(blank=9), "points of .*ODD"),
+        ("integers", lambda data: data["overrides"][0].update(bound="at most"), "override 1 .*ODD"),
+        (
+            "blank highest",
+            lambda data: data["overrides"][2]["conditions"][0].update(or_blank=True),
+            "override 3 .*ODD",
+        ),
+    ],
+)
+def test_an_edit_that_breaks_the_order_is_refused_with_its_column(kind, edit, message):
+    data = case(kind)[0].to_dict()
+    edit(data)
+    with pytest.raises(MonogradeError, match=f"better case a lower grade: .*{message}"):
+        Scorecard.from_dict(data)

@@ -9,7 +9,14 @@ from monograde import Learner, MonogradeError, Spec
 from monograde.handover.rules import make_rules
 from monograde.handover.scorecard.fitting import make_scorecard
 from monograde.learning import Answer
-from tests.handover.judges import DATABASES, in_duckdb, in_postgres, in_sqlite
+from tests.handover.judges import (
+    DATABASES,
+    duckdb_session,
+    in_duckdb,
+    in_postgres,
+    in_sqlite,
+    postgres_session,
+)
 
 each_database = pytest.mark.parametrize("database", DATABASES)
 
@@ -55,7 +62,7 @@ def test_32_bit_floats_and_the_sessions_time_zone_change_nothing(judge, dialect)
     hours = [datetime(2024, 1, 1, hour, tzinfo=UTC) for hour in (11, 12)]
     for form in both(*hours):
         for new in (hours, [hour.replace(tzinfo=None) for hour in hours]):
-            assert judge(form.sql(dialect), pl.DataFrame({"a": new}), "Asia/Tokyo") == ["no", "yes"]
+            assert judge(form.sql(dialect), pl.DataFrame({"a": new}), True) == ["no", "yes"]
 
 
 def test_an_offset_in_text_is_applied_or_gives_null():
@@ -64,8 +71,51 @@ def test_an_offset_in_text_is_applied_or_gives_null():
     )
     for form in both(datetime(2024, 1, 1, 11), datetime(2024, 1, 1, 12)):
         assert in_sqlite(form.sql("sqlite"), new) == ["no", "yes", "yes"]
-        assert in_duckdb(form.sql("duckdb"), new[1:], "Asia/Tokyo") == ["yes", "yes"]
+        assert in_duckdb(form.sql("duckdb"), new[1:], True) == ["yes", "yes"]
         assert in_sqlite(form.sql(), new) == in_duckdb(form.sql(), new) == [None, None, "yes"]
+
+
+@pytest.mark.parametrize(
+    "values", [(1, 2), ("x", "y", "same"), ("a", "b", ["a", "b"]), (False, True)]
+)
+def test_a_missing_column_or_an_odd_type_gives_null_and_no_error(values):
+    for form in both(*values):
+        assert in_sqlite(form.sql(), pl.DataFrame({"other": [1]})) == [None]
+        for cell in ("INTERVAL '1 hour'", "ARRAY[1]", "'a'::BYTEA"):
+            rows = f"FROM (VALUES ({cell}), ({cell})) AS cases(a)"
+            for sql in (form.sql(), form.sql("duckdb")):
+                assert duckdb_session(False).sql(f"SELECT {sql} {rows}").fetchall() == [(None,)] * 2
+            assert (
+                postgres_session(False).run(f"SELECT {form.sql('postgres')} {rows}") == [[None]] * 2
+            )
+
+
+def test_postgres_grades_a_case_of_constants():
+    for form in (*both(1, 2), *both(1, 2, [1, 2])):
+        for cell in ("2", "2.0", "2::REAL", "2::FLOAT8"):
+            query = f"SELECT {form.sql('postgres')} FROM (SELECT {cell} AS a) AS one"
+            assert postgres_session(False).run(query) == [["yes"]]
+
+
+def test_postgres_reads_a_domain_as_its_type_or_gives_null():
+    sql = both(0.2, 0.3)[1].sql("postgres")
+    for contrary, grades in ((False, [["no"], ["yes"]]), (True, [[None], [None]])):
+        db = postgres_session(contrary)
+        db.run("CREATE DOMAIN pg_temp.share AS FLOAT8")
+        rows = "unnest('{0.29999999999999993, 0.3}'::pg_temp.share[]) AS a"
+        assert db.run(f"SELECT {sql} FROM {rows}") == grades
+
+
+def test_postgres_reads_a_float_in_full_whatever_its_text():
+    new = pl.DataFrame({"a": [0.29999999999999993, 0.3]})
+    assert in_postgres(both(0.2, 0.3)[1].sql("postgres"), new, contrary=True) == ["no", "yes"]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "duckdb", "postgres"])
+def test_with_a_dialect_a_line_break_around_a_level_is_trimmed(database):
+    judge, dialect = DATABASES[database]
+    for form in (*both("x", "y", ["x", "y"]), *both("x", "y", "same")):
+        assert judge(form.sql(dialect), pl.DataFrame({"a": ["x\r", "\ty\r\n"]})) == ["no", "yes"]
 
 
 def test_an_unknown_dialect_is_refused():

@@ -11,7 +11,7 @@ from monograde.tables import Column
 
 Limit = int | float | str  # a number, a duration in seconds, or a date as ISO text
 Side = Literal["at least", "at most"]
-COMPARISONS = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
+COMPARISONS: dict[str, Any] = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from typing import Any, Literal
 import polars as pl
 
 from monograde.errors import MonogradeError
-from monograde.handover.conditions import Limit, as_limit
-from monograde.tables import Column, FileSettings, Look, cells_of, find_column, match_key
-from monograde.tables.cells import BLANK_WORDS
+from monograde.handover.conditions import Condition, Limit, as_limit
+from monograde.tables import Column, FileSettings, Look, cells_of, find_column
 from monograde.tables.formats import TRUTH
+from monograde.tables.frames import as_text
 from monograde.tables.names import spelling
 from monograde.tables.values import Habits, ValueReader, measure_of
 
@@ -26,7 +26,7 @@ class Field:
     order: Any  # its entry in the spec
     holds: Literal["number", "truth", "date", "duration", "level"]
     format: str = ""  # a spreadsheet's code for showing it
-    spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of levels, in the table
+    spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the table's, by level
     blanks: tuple[Limit, ...] = ()  # the values that stand for a blank
     codes: dict[str, Limit] = field(default_factory=dict)  # the value that each code counts as
     float32: bool = False
@@ -34,10 +34,16 @@ class Field:
     conventions: tuple[str, ...] = ()
     percent: bool = False
     largest: float | None = None
+    largest_share: float | None = None  # of a column of percents: a larger number may lack its %
 
     @cached_property
     def declared(self) -> Column:
         return Column.from_entry(self.column, self.order)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is unordered with no levels declared, so that any value may turn up."""
+        return self.holds == "level" and not self.declared.levels
 
     def plain(self, limit: Any) -> Any:
         """The plain value that a limit stands for."""
@@ -45,17 +51,10 @@ class Field:
             return datetime.fromisoformat(limit)
         return timedelta(seconds=limit) if self.holds == "duration" else limit
 
-    def forms(self, level: str) -> list[str]:
-        """The ways to write a level: in each letter case, 3 also as 3.0, and as the table does."""
-        number = {"true": ["1"], "false": ["0"]}.get(match_key(level), [])
-        spare = [form for form in number if form not in self.declared.levels]
-        return [*_cases(level), *spare, *self.spellings.get(level, ())]
-
-    def blank_forms(self) -> list[str]:
-        """The ways to write a blank."""
-        words = BLANK_WORDS - set(map(match_key, self.declared.levels))
-        blanks = [*sorted(words), *map(spelling, self.declared.missing)]
-        return [form for blank in blanks for form in _cases(blank)]
+    def levels_in(self, tests: Iterable[Condition]) -> tuple[str, ...]:
+        """The declared levels, or else those that these tests name in this column."""
+        named = (level for test in tests if test.column == self.column for level in test.levels)
+        return self.declared.levels or tuple(dict.fromkeys(named))
 
 
 def make_fields(
@@ -66,23 +65,28 @@ def make_fields(
     habits = reader.original or Habits()
     fields = {}
     for name, column in reader.columns.items():
-        cells, header = cells_of(table, name), find_column(table, name)
+        cells, values, header = (
+            cells_of(table, name),
+            cells_of(plain, name),
+            find_column(table, name),
+        )
         each = Field(name, header, column.to_entry(), "level", look.format(name))
         if column.kind not in ("up", "down"):
-            fields[name] = replace(each, spellings=_spellings(cells, cells_of(plain, name)))
+            fields[name] = replace(each, spellings=_spellings(cells, values))
             continue
         truth = cells.dtype == pl.Boolean or each.format == TRUTH
         blanks = (_value_of(code, name, reader) for code in column.missing)
         codes = {cell: _value_of(cell, name, reader) for cell, _ in column.codes}
         fields[name] = replace(
             each,
-            holds="truth" if truth else measure_of(plain[name].dtype) or "number",
+            holds="truth" if truth else measure_of(values.dtype) or "number",
             blanks=tuple(value for value in blanks if value is not None),
             codes={cell: value for cell, value in codes.items() if value is not None},
             float32=cells.dtype == pl.Float32,
             conventions=tuple(sorted(habits.shown.get(name, ()))),
             percent=name in habits.percent,
             largest=habits.largest.get(name),
+            largest_share=_largest_share(values) if name in habits.percent else None,
         )
     return fields
 
@@ -116,16 +120,14 @@ def _value_of(cell: object, name: str, reader: ValueReader) -> Limit | None:
 
 
 def _spellings(cells: pl.Series, plain: pl.Series) -> dict[str, tuple[str, ...]]:
-    """For each level, the table's spellings other than the usual ones."""
+    """Each level that the table has, with its other spellings there."""
     first = cells.arg_unique()
     found: dict[str, tuple[str, ...]] = {}
-    for cell, level in zip(cells.gather(first), plain.gather(first), strict=True):
-        if level is not None and str(cell) != level and str(cell) not in _cases(level):
-            found[level] = (*found.get(level, ()), str(cell))
+    for cell, level in zip(as_text(cells.gather(first)), plain.gather(first), strict=True):
+        if level is not None:
+            found[level] = found.get(level, ()) + ((cell,) if cell != level else ())
     return found
 
 
-def _cases(word: str) -> list[str]:
-    key = match_key(word)
-    forms = (word, key, key.upper(), key.title(), key.capitalize(), word.upper(), f"{key}.0")
-    return [form for form in dict.fromkeys(forms) if match_key(form) == key]
+def _largest_share(plain: pl.Series) -> float:
+    return max(plain.cast(pl.Float64).abs().to_frame().max().item() or 0.0, 1.0)

@@ -1,5 +1,6 @@
-"""Thresholds that people can read: the roundest value within a gap."""
+"""Thresholds that people can read, and their like in each type of number."""
 
+import math
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_FLOOR, Context, Decimal
 from typing import Any
@@ -53,6 +54,18 @@ def shortened(value: float, values: np.ndarray, downward: bool) -> int | float:
     sign, beyond = (1, values[:place][-1:]) if downward else (-1, values[place:][:1])
     low = max([sign * value - abs(value) * 1e-5, *(sign * beyond).tolist()])
     return sign * roundest(low, sign * value, near=sign * value)
+
+
+def least_float(limit: int | float, strictly: bool) -> float:
+    """The least float that is at or above `limit`, or `strictly` above it."""
+    nearest = float(limit)
+    short = nearest <= limit if strictly else nearest < limit
+    return math.nextafter(nearest, math.inf) if short else nearest
+
+
+def least_whole(limit: int | float, strictly: bool) -> int:
+    """The least whole number that is at or above `limit`, or `strictly` above it."""
+    return math.floor(limit) + 1 if strictly else math.ceil(limit)
 
 
 def _multiple(low: Any, high: Any, near: Any, steps: list[Any]) -> Decimal:

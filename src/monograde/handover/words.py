@@ -55,6 +55,8 @@ class Phrasing:
 
     def value(self, column: str, limit: Any) -> str:
         each = self.fields[column]
+        if each.holds == "level":
+            return word(str(limit))
         return Look({column: each.format}, decimal=self.decimal).text(column, each.plain(limit))
 
 

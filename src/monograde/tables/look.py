@@ -108,7 +108,7 @@ class Look:
         if not isinstance(value, int | float | Decimal) or not math.isfinite(value):
             return str(value)
         number, places = Decimal(str(value)), self.places.get(self._own_name(column))
-        if number and not -9 < number.adjusted() < 21 and not isinstance(value, int):
+        if number and not -9 < number.adjusted() < 16 and not isinstance(value, int):
             return str(value).replace(".", self.decimal)
         if places is not None and len(number.as_tuple().digits) > _TYPED_DIGITS:
             number = Decimal(f"{number:.{places}f}")

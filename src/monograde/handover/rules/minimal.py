@@ -34,6 +34,11 @@ from monograde.tables import (
     to_polars,
 )
 
+UNRELIABLE = (
+    "spot checks or clashes show that this table's answers often break the order. The estimated "
+    "grades are the better guide."
+)
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -54,11 +59,7 @@ class Rules:
         """What a reader must know before relying on the rules. They hold no text of the user's."""
         notes = []
         if not self.trusted:
-            notes.append(
-                "Do not rely on these rules, but for stated ones: spot checks or clashes show that "
-                "this table's answers often break the order. The estimated grades are the better "
-                "guide."
-            )
+            notes.append(f"Do not rely on these rules, but for stated ones: {UNRELIABLE}")
         if self.clashing:
             notes.append(f"The rules leave out {counted(self.clashing, 'clashing answer')}.")
         if self.on_blank_rows:
@@ -104,9 +105,12 @@ class Rules:
     def sql(self, dialect: str | None = None) -> str:
         """One expression: the implied grade, or NULL where none is.
 
-        `dialect` is "sqlite", "duckdb" or "postgres". With none, SQLite and DuckDB both run it.
+        Once implication has proved unreliable, only stated rules imply a grade. `dialect` is
+        "sqlite", "duckdb" or "postgres". With none, SQLite and DuckDB both run it.
         """
-        return as_sql(self.rules, self.spec.grades, self.phrasing.fields, self.notes(), dialect)
+        relied_on = [rule for rule in self.rules if self.trusted or rule.source == "stated"]
+        notes = self.notes() if self.trusted else [f"Only stated rules are used here: {UNRELIABLE}"]
+        return as_sql(relied_on, self.spec.grades, self.phrasing.fields, notes, dialect)
 
 
 def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = None) -> Rules:

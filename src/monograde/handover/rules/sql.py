@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from monograde.handover.fields import Field
 from monograde.handover.rules.rule import Rule
-from monograde.handover.sql import Writer
+from monograde.handover.sql import Writer, any_of
 
 
 def as_sql(
@@ -18,7 +18,7 @@ def as_sql(
     notes: Sequence[str],
     dialect: str | None,
 ) -> str:
-    writer = Writer(fields.values(), dialect)
+    writer = Writer(fields.values(), [test for rule in rules for test in rule.conditions], dialect)
     filled = [name for name, field in fields.items() if not field.declared.blank]
     blanks = [writer.cells[name].blank for name in filled]
     corners = any(rule.source != "answer" for rule in rules)  # Only they hold for some blank rows.
@@ -27,9 +27,9 @@ def as_sql(
         own = [rule for rule in rules if (rule.bound, rule.grade) == (bound, grade)]
         tests = [writer.all_of(rule.conditions, filled) for rule in own if rule.source == "answer"]
         if corners and tests and blanks:
-            tests = [f"NOT ({' OR '.join(blanks)}) AND {writer.any_of(tests)}"]
+            tests = [f"NOT ({' OR '.join(blanks)}) AND {any_of(tests)}"]
         tests += [writer.all_of(rule.conditions) for rule in own if rule.source != "answer"]
-        return writer.any_of(tests) if tests else None
+        return any_of(tests) if tests else None
 
     branches = []
     for grade in grades:

@@ -63,6 +63,11 @@ class Scorecard(Structure):
             raise _no_scorecard(f"at {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
         if fault := next(_faults(card), None):
             raise _no_scorecard(fault)
+        if disorder := next(_disorders(card), None):
+            raise MonogradeError(
+                f"This scorecard could give a better case a lower grade: {disorder}.",
+                remedy="Mend that, or write the scorecard again from its project.",
+            )
         return card
 
     def predict(self, frame: Any) -> np.ndarray:
@@ -152,16 +157,17 @@ def _faults(card: Structure) -> Iterator[str]:
     tests = [test for rule in card.overrides for test in rule.conditions]
     uses: list[Any] = [(each.column, each.levels, each.breaks) for each in card.points]
     uses += [(t.column, t.levels, [] if t.op not in COMPARISONS else [t.value]) for t in tests]
+    uses += [(name, (), ()) for name in card.stand_ins]
     for column, levels, limits in uses:
         if column not in card.by_column:
             yield f"the column {quoted(column)} is not among the fields"
         field = card.by_column[column]
-        if unknown := set(levels) - set(card.levels.get(column, ())):
+        if not field.is_open and (unknown := set(levels) - set(field.declared.levels)):
             yield f"{quoted(column)} has no level {listed(sorted(unknown))}"
         kinds: Any = {"date": str, "level": ()}.get(field.holds, int | float)
         try:
             plain = [field.plain(limit) for limit in limits if isinstance(limit, kinds)]
-        except ValueError:
+        except (ValueError, OverflowError):
             plain = []
         if len(plain) < len(limits) or any(a >= b for a, b in pairwise(plain)):
             yield f"the limits of {quoted(column)} must be rising values of its kind"
@@ -170,6 +176,22 @@ def _faults(card: Structure) -> Iterator[str]:
             yield f"{quoted(each.column)} must have points for each level or band"
         if min(*each.points, each.blank) < 0:
             yield f"{quoted(each.column)} has points below 0"
+
+
+def _disorders(card: Structure) -> Iterator[str]:
+    """The places where a better case could get a lower grade."""
+    for each in card.points:
+        bands = card.bands[each.column]
+        if not bands.rise(each.by_band(bands)):
+            yield f"the points of {quoted(each.column)} fall as a case gets better"
+    for number, rule in enumerate(card.overrides, 1):
+        for test in rule.conditions:
+            bands, raises = card.bands[test.column], rule.bound == "at least"
+            if not bands.rise(bands.passing(test) == raises):
+                yield (
+                    f"override {number} gives {rule.bound} {quoted(rule.grade)} for some values of "
+                    f"{quoted(test.column)}, but not for {'better' if raises else 'worse'} ones"
+                )
 
 
 def _no_scorecard(why: str, place: str = "") -> MonogradeError:

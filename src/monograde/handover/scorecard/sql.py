@@ -8,11 +8,11 @@ from itertools import groupby
 
 from monograde.handover.conditions import Condition
 from monograde.handover.scorecard.structure import ColumnPoints, Structure
-from monograde.handover.sql import Writer
+from monograde.handover.sql import Writer, any_of
 
 
 def as_sql(card: Structure, dialect: str | None) -> str:
-    writer = Writer(card.fields, dialect)
+    writer = Writer(card.fields, card.tests, dialect)
     total = "\n    + ".join(_points(each, writer) for each in card.points)
     branches: list[str] = []
     above = "FALSE"
@@ -36,7 +36,7 @@ def _reached(card: Structure, grade: int, total: str, writer: Writer) -> str:
         if (card.grades.index(rule.grade) >= grade) == (rule.bound == "at least")
     )
     for bound, rules in groupby(speaking, key=lambda rule: rule.bound):
-        some = writer.any_of([writer.all_of(rule.conditions) for rule in rules])
+        some = any_of([writer.all_of(rule.conditions) for rule in rules])
         if bound == "at least" and reached != "TRUE":
             reached = some if reached == "FALSE" else f"({reached} OR {some})"
         elif bound == "at most" and reached != "FALSE":

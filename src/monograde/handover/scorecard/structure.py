@@ -1,6 +1,5 @@
 """What a scorecard is, and the grade that it gives. Every form is written from this."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,9 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from monograde.handover.conditions import COMPARISONS, Condition, Limit, Side
+from monograde.handover.conditions import Condition, Limit, Side
 from monograde.handover.fields import Field
-from monograde.tables import cells_of, match_key
+from monograde.handover.scorecard.bands import Bands
+from monograde.tables import cells_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,18 @@ class ColumnPoints:
     blank: int
     breaks: tuple[Limit, ...] = ()
     levels: tuple[str, ...] = ()
+
+    def tests(self) -> list[Condition]:
+        """One for each level or break."""
+        tests = [Condition(self.column, "in", (level,)) for level in self.levels]
+        return tests + [Condition(self.column, ">=", limit) for limit in self.breaks]
+
+    def by_band(self, bands: Bands) -> np.ndarray:
+        """(bands,): the points of each."""
+        if bands.field.holds != "level":
+            return np.append(np.take(self.points, bands.spread(self.breaks)), self.blank)
+        given = dict(zip(self.levels, self.points, strict=False))
+        return np.array([*(given.get(level, self.blank) for level in bands.levels), self.blank])
 
 
 @dataclass(frozen=True)
@@ -75,15 +87,16 @@ class Structure:
         return {each.column: each for each in self.fields}
 
     @cached_property
-    def levels(self) -> dict[str, tuple[str, ...]]:
-        """The levels of each column that has some: those declared, or else those named here."""
-        named = [(each.column, each.levels) for each in self.points]
-        named += [(t.column, t.levels) for rule in self.overrides for t in rule.conditions]
+    def tests(self) -> list[Condition]:
+        """All that the points and the overrides ask of a case."""
+        tests = [test for each in self.points for test in each.tests()]
+        return tests + [test for rule in self.overrides for test in rule.conditions]
+
+    @cached_property
+    def bands(self) -> dict[str, Bands]:
         return {
-            each.column: each.declared.levels
-            or tuple(dict.fromkeys(v for name, some in named if name == each.column for v in some))
-            for each in self.fields
-            if each.holds == "level"
+            name: Bands.told_by(each, [test for test in self.tests if test.column == name])
+            for name, each in self.by_column.items()
         }
 
     def ranges(self) -> list[tuple[int, int | None]]:
@@ -96,73 +109,17 @@ class Structure:
 
     def positions(self, plain: pl.DataFrame) -> np.ndarray:
         """(rows,): the grade, 0 to k-1, of each row of plain values."""
-        cells = {
-            each.column: self._cells(each, cells_of(plain, each.column)) for each in self.fields
-        }
-        total = np.zeros(len(plain), np.int32)
+        rows = {name: bands.of(cells_of(plain, name)) for name, bands in self.bands.items()}
+        total = np.zeros(len(plain), int)
         for each in self.points:
-            total += self._points(each, cells[each.column])
+            total += each.by_band(self.bands[each.column]).take(rows[each.column])
         cutoffs = [cutoff for cutoff in self.cutoffs if cutoff is not None]
         grades = np.searchsorted(cutoffs, total, side="right")
         for rule in self.overrides:
-            move = np.maximum if rule.bound == "at least" else np.minimum
-            holds = self._hold(rule.conditions, cells, len(plain))
-            move(grades, self.grades.index(rule.grade), out=grades, where=holds)
+            grade = self.grades.index(rule.grade)
+            moved = np.flatnonzero(grades < grade if rule.bound == "at least" else grades > grade)
+            for test in rule.conditions:
+                passing = self.bands[test.column].passing(test)
+                moved = moved.compress(passing.take(rows[test.column].take(moved)))
+            grades[moved] = grade
         return grades
-
-    def _cells(self, each: Field, cells: pl.Series) -> pl.Series:
-        """Levels become their places, with null for an unlisted one; times get one type."""
-        if each.holds == "level":
-            if isinstance(cells.dtype, pl.Enum):
-                return cells.to_physical()
-            places = {match_key(v): place for place, v in enumerate(self.levels[each.column])}
-            text = cells.cast(pl.String)
-            found = {value: places.get(match_key(value)) for value in text.drop_nulls().unique()}
-            return text.replace_strict(found, default=None, return_dtype=pl.Int32)
-        if each.holds == "date":
-            return cells.cast(pl.Datetime("us"))
-        return cells.cast(pl.Duration("us")) if each.holds == "duration" else cells
-
-    def _points(self, each: ColumnPoints, cells: pl.Series) -> np.ndarray:
-        if each.levels:
-            given = dict(zip(each.levels, each.points, strict=True))
-            table = [given.get(level, each.blank) for level in self.levels[each.column]]
-            places = cells.cast(pl.Int32).fill_null(-1).to_numpy()
-            return np.array([*table, each.blank], np.int32)[places]
-        band = np.zeros(len(cells), np.int16)
-        for limit in each.breaks:
-            band += self._passes(Condition(each.column, ">=", limit), cells)
-        if cells.has_nulls():
-            band[cells.is_null().to_numpy()] = -1
-        return np.array([*each.points, each.blank], np.int32)[band]
-
-    def _hold(
-        self, tests: Iterable[Condition], cells: dict[str, pl.Series], rows: int
-    ) -> np.ndarray:
-        holds = np.ones(rows, bool)
-        for test in tests:
-            holds &= self._passes(test, cells[test.column])
-        return holds
-
-    def _passes(self, test: Condition, cells: pl.Series) -> np.ndarray:
-        if test.op == "known":
-            return cells.is_not_null().to_numpy()
-        if test.op == "in" and not test.levels:
-            return cells.is_null().to_numpy()
-        if test.levels:
-            listed = cells.is_in([self.levels[test.column].index(v) for v in test.levels])
-            passes = listed if test.op == "in" else ~listed
-        else:
-            limit = self.by_column[test.column].plain(test.value)
-            passes = COMPARISONS[test.op](cells, _comparable(limit, cells.dtype))
-        return passes.fill_null(test.or_blank).to_numpy()
-
-
-def _comparable(limit: Any, dtype: pl.DataType) -> Any:
-    """A number as a series of its own type, lest Polars round it to the cells' type."""
-    if not isinstance(limit, int | float):
-        return limit
-    whole = isinstance(limit, int) and dtype.is_integer()
-    return pl.Series(
-        [limit], dtype=(pl.Int128 if abs(limit) >= 2**63 else pl.Int64) if whole else pl.Float64
-    )

@@ -66,8 +66,7 @@ def outline(card: Structure) -> Outline:
             for rule in card.overrides
         ],
         stand_ins=[
-            f"{word(name)} {word(str(value)) if name in card.levels else say.value(name, value)}"
-            for name, value in card.stand_ins.items()
+            f"{word(name)} {say.value(name, value)}" for name, value in card.stand_ins.items()
         ],
         unused=list(card.unused),
     )
@@ -153,8 +152,7 @@ def _bands(each: ColumnPoints, say: Phrasing) -> list[Band]:
         elif limits:
             labels.insert(0, f"{'before' if field.holds == 'date' else 'under'} {limits[0]}")
         labelled = list(zip(labels or ["any value"], each.points, strict=True))
-    unlisted = field.declared.kind == "same" and not field.declared.levels
-    labelled.append(("blank or unlisted" if unlisted else "blank", each.blank))
+    labelled.append(("blank or unlisted" if field.is_open else "blank", each.blank))
     return [Band(label=label, points=points) for label, points in labelled]
 
 

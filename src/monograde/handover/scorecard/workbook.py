@@ -1,32 +1,30 @@
 """The scorecard as a workbook whose formulas grade the cases that are typed or pasted into it.
 
 No formula holds text of the user's: names, levels and grades stand in cells of their own, as
-text, and are looked up there. Each cell of a case is first read into a hidden column, as a
-number or a level's place; there "" is a blank, and an error is a cell that cannot be read.
+text, and are looked up there. Hidden columns find the band of each cell of a case. Points and rules
+are lists by band, so no formula grows with their number.
 """
 
 import io
-from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
-from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
+from monograde.handover.scorecard.sheet_reading import CellReader
 from monograde.handover.scorecard.structure import ColumnPoints, Override, Structure
 from monograde.handover.scorecard.text import as_text
 from monograde.tables.files.sheet_writer import write_cell
+from monograde.tables.formats import TEXT
 
 ROWS = 2000  # that come with formulas; copying the last one down gives more
-LONGEST_FORMULA = 7000  # Excel takes 8,192 characters
-MOST_ARGUMENTS = 100
 
 _ROW = "@"  # in a formula, stands for the number of its row
-_DAY_ZERO = datetime(1899, 12, 30)
 _HELP = (
     "Type or paste cases under the headers of the sheet Cases; each gets its grade at once.",
     f"The first {ROWS:,} rows have formulas. For more, copy the whole last row down.",
@@ -48,7 +46,7 @@ def as_workbook(card: Structure) -> bytes:
 
 
 class _AsWritten(Worksheet):
-    """Skips XlsxWriter's search of each formula for recent functions. These use none."""
+    """Skips XlsxWriter's search of each formula for recent functions. These bear their prefix."""
 
     def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
         return formula
@@ -79,112 +77,72 @@ class _Formulas:
     def __init__(self, card: Structure, tables: _Tables) -> None:
         self.card, self.tables = card, tables
         self.first = 1 + len(card.fields)
-        start = self.first + 1 + bool(card.points) + len(card.points)
-        self.read = {each.column: _at(start + 1 + j) for j, each in enumerate(card.fields)}
-        fault = _at(start)
-        readings = [self._reading(each, _at(1 + j)) for j, each in enumerate(card.fields)]
+        self.start = self.first + 1 + bool(card.points) + len(card.points)
+        self.hidden: list[tuple[str, str]] = []
+        self.band = {}
+        for j, (name, bands) in enumerate(card.bands.items(), 1):
+            reader = CellReader(bands, self._decimal(bands.field), tables.add, self._hide)
+            self.band[name] = reader.band(_at(j))
 
         # -1 for an empty row, 0 for a sound one, or else the place of a cell that cannot be read
-        faults = [f"{j}*ISERROR({cell})" for j, cell in enumerate(self.read.values(), 1)]
+        faults = [f"{j}*ISERROR({cell})" for j, cell in enumerate(self.band.values(), 1)]
         state = f"IF(COUNTA({_at(0)}:{_at(self.first - 1)})=0,-1,MAX({','.join(['0', *faults])}))"
-        self.hidden = [("state", state)]
-        self.hidden += [(f"read {e.header}", r) for e, r in zip(card.fields, readings, strict=True)]
+        fault = self._hide("state", state)
 
         def if_sound(formula: str) -> str:
             return f'IF({fault}=0,{formula},"")'
 
         total = _at(self.first + 1)
         cutoffs = [cutoff for cutoff in card.cutoffs if cutoff is not None]
-        grade = str(len(cutoffs))
+        grade = str(cutoffs.count(0))
         if card.points and cutoffs:
             grade = f"SUMPRODUCT(--({total}>={tables.add('cut-offs', cutoffs)}))"
-        for function, terms in self._steps(card.overrides):
-            self.hidden.append(("rules", if_sound(f"{function}({grade},{terms})")))
-            grade = _at(start + len(self.hidden) - 1)
+        for _, rules in groupby(card.overrides, key=lambda rule: rule.bound):
+            grade = self._hide("rules", if_sound(self._overridden(grade, list(rules))))
 
         names = tables.add("grades", card.grades)
         headers = f"$B$1:${xl_col_to_name(max(self.first - 1, 1))}$1"
         unread = f'IF({fault}<0,"","Cannot read "&INDEX({headers},1,{fault}))'
         self.shown = [("grade", f"IF({fault}=0,INDEX({names},{grade}+1),{unread})")]
         if card.points:
-            parts = f"{_at(self.first + 2)}:{_at(start - 1)}"
+            parts = f"{_at(self.first + 2)}:{_at(self.start - 1)}"
             self.shown.append(("points", if_sound(f"SUM({parts})")))
         self.shown += [(f"points for {e.column}", if_sound(self._points(e))) for e in card.points]
 
-    def _reading(self, each: Field, cell: str) -> str:
-        """Words are compared by EXACT, since MATCH would take * and ? for wildcards."""
-        levels = self.card.levels.get(each.column, ())
-        places = {form: -1 for form in _words(each.blank_forms()) if form}
-        for place, level in enumerate(levels, 1):
-            places |= dict.fromkeys(_words(each.forms(level)), place)
-        if each.holds == "truth":
-            places |= {"false": 1, "true": 2}
-        forms = self.tables.add(f"{each.column}: words", list(places))
-        meanings = self.tables.add(f"{each.column}: meanings", list(places.values()))
-        word = f"LOWER(TRIM({cell}))"
-        found = f"SUMPRODUCT(EXACT({word},{forms})*{meanings})"
-        unknown = '""' if each.holds == "level" and not each.declared.levels else "NA()"
-        meant = f"{found}-1" if each.holds == "truth" else found
-        looked_up = f'IF({word}="","",CHOOSE(2+SIGN({found}),"",{unknown},{meant}))'
-        if each.holds == "level":
-            return looked_up
-        # A duration goes from days to seconds, without what a day's fraction lost.
-        value = f"ROUND({cell}*86400,6)" if each.holds == "duration" else cell
-        if tests := ",".join(f"{value}={_number(each, code)}" for code in each.blanks):
-            value = f'IF(OR({tests}),"",{value})'
-        reading = f"IF(ISNUMBER({cell}),{value},{looked_up})"
-        if each.codes:
-            codes = self.tables.add(f"{each.column}: codes", _words(each.codes))
-            counts = [_number(each, limit) for limit in each.codes.values()]
-            values, coded = self.tables.add("count as", counts), f"EXACT({word},{codes})"
-            return f"IF(SUMPRODUCT(--{coded}),SUMPRODUCT({coded}*{values}),{reading})"
-        return reading
+    def _hide(self, header: str, formula: str) -> str:
+        self.hidden.append((header, formula))
+        return _at(self.start + len(self.hidden) - 1)
+
+    def _decimal(self, field: Field) -> str:
+        """The mark under which the project takes 1.250 or 1,250 for a fraction."""
+        marks = (self.card.file.get("decimal"), *field.conventions, self.card.decimal)
+        return next((mark for mark in marks if mark in (".", ",")), ".")
 
     def _points(self, each: ColumnPoints) -> str:
-        cell, field = self.read[each.column], self.card.by_column[each.column]
-        if each.levels:
-            levels = self.card.levels[each.column]
-            given = dict(zip(each.levels, each.points, strict=True))
-            self.tables.add(f"{each.column}: levels", [*levels, "blank"])
-            points, place = [given.get(level, each.blank) for level in levels], cell
-        else:
-            limits = [_number(field, limit) for limit in each.breaks]
-            points, place = list(each.points), "1"
-            if limits:
-                place = (
-                    f"1+SUMPRODUCT(--({cell}>={self.tables.add(f'{each.column}: breaks', limits)}))"
-                )
-        table = self.tables.add(f"{each.column}: points, blank last", [*points, each.blank])
-        return f"INDEX({table},IF(ISNUMBER({cell}),{place},{len(points) + 1}))"
+        bands = self.card.bands[each.column]
+        points = self.tables.add(f"{each.column}: points by band", each.by_band(bands).tolist())
+        return f"INDEX({points},{self.band[each.column]})"
 
-    def _steps(self, overrides: Iterable[Override]) -> Iterable[tuple[str, str]]:
-        """Runs of overrides in one direction, each short enough for one formula."""
-        for bound, rules in groupby(overrides, key=lambda rule: rule.bound):
-            function, idle = ("MAX", 0) if bound == "at least" else ("MIN", len(self.card.grades))
-            terms: list[str] = []
-            for rule in rules:
-                tests = ",".join(map(self._holds, rule.conditions)) or "TRUE"
-                term = f"IF(AND({tests}),{self.card.grades.index(rule.grade)},{idle})"
-                longer = ",".join([*terms, term]).replace(_ROW, "1048576")
-                if terms and (len(longer) > LONGEST_FORMULA or len(terms) == MOST_ARGUMENTS):
-                    yield function, ",".join(terms)
-                    terms = []
-                terms.append(term)
-            yield function, ",".join(terms)
+    def _overridden(self, grade: str, rules: Sequence[Override]) -> str:
+        """The grade after some rules that all raise it, or all lower it.
 
-    def _holds(self, test: Condition) -> str:
-        cell, field = self.read[test.column], self.card.by_column[test.column]
-        if test.op in ("in", "not in"):
-            places = sorted(self.card.levels[test.column].index(v) + 1 for v in test.levels)
-            passes = f"OR({','.join(f'{cell}={place}' for place in places)})" if places else "FALSE"
-            if len(places) > 2 and places[-1] - places[0] == len(places) - 1:
-                passes = f"AND({cell}>={places[0]},{cell}<={places[-1]})"
-            passes = passes if test.op == "in" else f"NOT({passes})"
-        else:
-            passes = (
-                "TRUE" if test.op == "known" else f"{cell}{test.op}{_number(field, test.value)}"
-            )
-        return f"IF(ISNUMBER({cell}),{passes},{str(test.or_blank).upper()})"
+        For each rule and column, a text has a letter for each band: y if it passes, and else n.
+        """
+        card, bound = self.card, rules[0].bound
+        end = 0 if bound == "at least" else len(card.grades) - 1
+        moves = [abs(card.grades.index(rule.grade) - end) for rule in rules]
+        factors = [self.tables.add(f"{bound}: grades from the end", moves)]
+        for name in dict.fromkeys(test.column for rule in rules for test in rule.conditions):
+            bands = card.bands[name]
+            passing = np.ones((len(rules), bands.blank + 1), bool)
+            for row, rule in zip(passing, rules, strict=True):
+                for test in (test for test in rule.conditions if test.column == name):
+                    row &= bands.passing(test)
+            letters = ["".join(row) for row in np.where(passing, "y", "n").tolist()]
+            listed = self.tables.add(f"{bound}: bands of {name}", letters)
+            factors.append(f'(MID({listed},{self.band[name]},1)="y")')
+        furthest = f"SUMPRODUCT(MAX({'*'.join(factors)}))"
+        return f"MIN({grade},{end}-{furthest})" if end else f"MAX({grade},{furthest})"
 
 
 def _write_cases(book: Any, sheet: Any, card: Structure, formulas: _Formulas) -> None:
@@ -194,8 +152,10 @@ def _write_cases(book: Any, sheet: Any, card: Structure, formulas: _Formulas) ->
     write_cell(sheet, 0, 0, "case", asked)
     for j, each in enumerate(card.fields, 1):
         write_cell(sheet, 0, j, each.header, asked)
-        usual = {"date": "yyyy-mm-dd", "duration": "[h]:mm:ss", "level": "@"}
-        code = "@" if each.holds == "level" else each.format or usual.get(each.holds, "General")
+        usual = {"date": "yyyy-mm-dd", "duration": "[h]:mm:ss"}.get(each.holds, "General")
+        code = (
+            TEXT if each.holds == "level" else usual if each.format in ("", TEXT) else each.format
+        )
         sheet.set_column(j, j, 14, book.add_format({"num_format": code}))
         if each.declared.levels:
             source = formulas.tables.add(f"{each.column}: choices", each.declared.levels)
@@ -215,13 +175,3 @@ def _write_cases(book: Any, sheet: Any, card: Structure, formulas: _Formulas) ->
 
 def _at(column: int) -> str:
     return f"{xl_col_to_name(column)}{_ROW}"
-
-
-def _words(forms: Iterable[str]) -> list[str]:
-    """The forms as LOWER(TRIM()) leaves them."""
-    return [" ".join(filter(None, form.split(" "))).lower() for form in forms]
-
-
-def _number(field: Field, limit: Any) -> Any:
-    """A limit as the hidden columns hold it: a date in days, and a duration in seconds."""
-    return (field.plain(limit) - _DAY_ZERO) / timedelta(days=1) if field.holds == "date" else limit

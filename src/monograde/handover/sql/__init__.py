@@ -1,5 +1,6 @@
 """The SQL that rules and the scorecard share. docs/sql.md says how each cell is read."""
 
+from monograde.handover.sql.cells import any_of
 from monograde.handover.sql.writer import DIALECTS, Writer
 
-__all__ = ["DIALECTS", "Writer"]
+__all__ = ["DIALECTS", "Writer", "any_of"]

@@ -1,18 +1,15 @@
 """Names, text and numbers as SQL that each database reads exactly."""
 
 import sqlite3
-import string
 from collections.abc import Iterable
 from contextlib import closing
 from typing import Literal
 
 import numpy as np
 
-from monograde.handover.thresholds import roundest
+from monograde.handover.thresholds import least_float, roundest
 
 Dialect = Literal["sqlite", "duckdb", "postgres"] | None  # None: what SQLite and DuckDB share
-
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 def sql_name(name: str, dialect: Dialect) -> str:
@@ -28,15 +25,8 @@ def sql_text(text: str, dialect: Dialect) -> str:
     return quoted
 
 
-def sql_words(forms: Iterable[str], dialect: Dialect) -> str:
-    """The forms as LOWER(TRIM()) leaves them, whether it lowers A to Z or every letter."""
-    words = (
-        word
-        for form in forms
-        for trimmed in (form.strip(" "), form.strip())
-        for word in (trimmed.translate(_ASCII_LOWER), "".join(c.lower()[0] for c in trimmed))
-    )
-    return f"({', '.join(sql_text(word, dialect) for word in dict.fromkeys(words))})"
+def sql_list(texts: Iterable[str], dialect: Dialect) -> str:
+    return f"({', '.join(sql_text(text, dialect) for text in dict.fromkeys(texts))})"
 
 
 def sql_number(value: int | float, dialect: Dialect) -> str:
@@ -53,6 +43,22 @@ def sql_number(value: int | float, dialect: Dialect) -> str:
     return f"{text}e0" if len(text) > 16 and "e" not in text else text.removesuffix(".0")
 
 
+def as_float(limit: int | float, op: str) -> int | float:
+    """A limit that a float can hold, and that parts floats as `limit` does."""
+    if abs(limit) < 2**53:
+        return limit
+    return -least_float(-limit, False) if op == "<=" else least_float(limit, False)
+
+
+def as_float32(limit: int | float, op: str) -> np.float32:
+    """The 32-bit float that parts the others as `limit` parts their digits."""
+    if op == "<=":
+        return -as_float32(-limit, ">=")
+    with np.errstate(over="ignore"):
+        first = np.float32(limit)
+    return np.nextafter(first, np.float32(np.inf)) if float(str(first)) < limit else first
+
+
 def for_float32(limit: int | float, op: str) -> int | float:
     """A limit that parts 32-bit floats as `limit` parts their digits, even once they are widened.
 
@@ -61,9 +67,7 @@ def for_float32(limit: int | float, op: str) -> int | float:
     """
     if op == "<=":
         return -for_float32(-limit, ">=") + 0
-    first = np.float32(limit)
-    if float(str(first)) < limit:
-        first = np.nextafter(first, np.float32(np.inf))
+    first = as_float32(limit, op)
     before = np.nextafter(first, np.float32(-np.inf))
     low, high = max(float(before), float(str(before))), min(float(first), float(str(first)))
     return limit if low < limit <= high else roundest(low, high)

@@ -6,19 +6,29 @@ from typing import Any
 from monograde.errors import MonogradeError
 from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
-from monograde.handover.sql.cells import make_cell
-from monograde.handover.sql.literals import sql_text
+from monograde.handover.sql.cells import Cell
+from monograde.handover.sql.literals import Dialect, sql_text
+from monograde.handover.sql.measured_cells import (
+    NumberCell,
+    PostgresNumberCell,
+    TextDateCell,
+    TypedDateCell,
+)
+from monograde.handover.sql.word_cells import WordCell
+from monograde.handover.vocabulary import Vocabulary
 from monograde.tables.names import listed, quoted, twins
 
 DIALECTS = ("sqlite", "duckdb", "postgres")
 TYPED = "Numbers need a numeric type: text gives NULL. 15% is 0.15, and durations are in seconds."
-LONGEST_CHAIN = 50  # SQLite refuses an expression 1,000 deep, and each OR in a chain is one level
 
 
 class Writer:
-    """Without a dialect, it writes what SQLite and DuckDB both run."""
+    """Without a dialect, it writes what SQLite and DuckDB both run.
 
-    def __init__(self, fields: Iterable[Field], dialect: Any) -> None:
+    `tests` are all that the expression will make of the `fields`.
+    """
+
+    def __init__(self, fields: Iterable[Field], tests: Sequence[Condition], dialect: Any) -> None:
         if dialect not in (None, *DIALECTS):
             raise MonogradeError(
                 f"There is no SQL dialect {quoted(dialect)}.",
@@ -32,7 +42,7 @@ class Writer:
                 remedy="Rename one with `monograde update --rename-column`, or write for postgres.",
             )
         self.dialect = dialect
-        self.cells = {field.column: make_cell(field, dialect) for field in fields}
+        self.cells = {field.column: _cell(field, tests, dialect) for field in fields}
 
     def text(self, text: str) -> str:
         return sql_text(text, self.dialect)
@@ -45,12 +55,6 @@ class Writer:
             for cell in [self.cells[test.column]]
         )
         return " AND ".join(parts) or "TRUE"
-
-    def any_of(self, tests: Sequence[str]) -> str:
-        if len(tests) > LONGEST_CHAIN:
-            starts = range(0, len(tests), LONGEST_CHAIN)
-            return self.any_of([self.any_of(tests[at : at + LONGEST_CHAIN]) for at in starts])
-        return "(\n       " + "\n    OR ".join(tests) + "\n  )"
 
     def expression(self, branches: Sequence[str], notes: Iterable[str] = ()) -> str:
         """A CASE that gives NULL for a cell that cannot be read, and else takes the `branches`.
@@ -65,3 +69,12 @@ class Writer:
         guards = [f"WHEN {t} THEN NULL" for cell in self.cells.values() for t in cell.unreadable]
         first = [] if guards or branches[0].startswith("WHEN") else ["WHEN FALSE THEN NULL"]
         return comments + "\n  ".join(["CASE", *first, *guards, *branches]) + "\nEND"
+
+
+def _cell(field: Field, tests: Iterable[Condition], dialect: Dialect) -> Cell:
+    known = Vocabulary(field, field.levels_in(tests))
+    if field.holds in ("level", "truth"):
+        return WordCell(known, dialect)
+    if field.holds == "date":
+        return (TextDateCell if dialect in (None, "sqlite") else TypedDateCell)(known, dialect)
+    return (PostgresNumberCell if dialect == "postgres" else NumberCell)(known, dialect)

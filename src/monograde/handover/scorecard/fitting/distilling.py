@@ -8,6 +8,7 @@ import polars as pl
 
 from monograde.handover.scorecard.fitting.building import (
     MOST_LINES,
+    Box,
     built,
     count_lines,
     stated_bounds,
@@ -83,7 +84,9 @@ def distil(empty: Structure, teacher: Teacher, seed: int = 0) -> Structure:
     grid = _narrowed(Grid(columns, slots[kept]), gains)
     room = 1.0
     while True:
-        card = built(empty, grid, *_fit(grid, gains, room))
+        score, corners = _fit(grid, gains, room)
+        rules = [Box(c.raises, c.grade, grid.masks(c.steps.items(), c.raises)) for c in corners]
+        card = built(empty, grid.columns, score, rules)
         if count_lines(card) <= max(MOST_LINES, count_lines(empty) + 15) or room < 0.1:
             return card
         room *= 0.75
@@ -124,7 +127,7 @@ def _fit(grid: Grid, gains: np.ndarray, room: float) -> tuple[Score, list[Corner
     for rules_first in (True, False):
         rules, weights = Overrides(grid, values, RULE_PRICE), None
         if rules_first:
-            note(no_score(grid, int(values.sum(axis=0).argmax()), k), rules)
+            note(no_score(len(grid), int(values.sum(axis=0).argmax()), k), rules)
             # Only the clearest rules stay, or they would leave nothing for the points to do.
             rules.price = 8 * RULE_PRICE
             rules.refit(found[-1][1], 0)

@@ -29,11 +29,6 @@ class Corner:
             covered &= (grid.heights[:, axis] >= height) == self.raises
         return covered
 
-    def applied(self, grid: Grid, grades: np.ndarray) -> np.ndarray:
-        """(rows,): the grades after this rule."""
-        moved = (np.maximum if self.raises else np.minimum)(grades, self.grade)
-        return np.where(self.covers(grid), moved, grades)
-
     @property
     def size(self) -> int:
         """What it adds to the scorecard, counted in steps."""

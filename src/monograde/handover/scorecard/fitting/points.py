@@ -41,9 +41,9 @@ class Score:
         return 1 + sum(int(points.max()) for points in self.by_slot.values())
 
 
-def no_score(grid: Grid, grade: int, n_grades: int) -> Score:
+def no_score(rows: int, grade: int, n_grades: int) -> Score:
     """The score that gives every row one grade."""
-    return Score({}, (np.arange(1, n_grades) > grade).astype(int), np.full(len(grid), grade), 0)
+    return Score({}, (np.arange(1, n_grades) > grade).astype(int), np.full(rows, grade), 0)
 
 
 def open_cuts(floor: np.ndarray, ceiling: np.ndarray, n_grades: int) -> np.ndarray:
@@ -209,16 +209,16 @@ def whole_points(grid: Grid, gains: np.ndarray, weights: dict[Step, float], pric
     by_slot = {
         j: np.rint(s - s.min()).astype(int) for j, s in sorted(sums.items()) if np.ptp(s) > 0.5
     }
-    totals = add_up(grid, by_slot)
+    totals = add_up(grid.slots, by_slot)
     cutoffs = _best_cutoffs(totals, gains, 1 + sum(int(p.max()) for p in by_slot.values()))
     return Score(
         by_slot, cutoffs, np.searchsorted(cutoffs, totals, "right"), int((points > 0).sum())
     )
 
 
-def add_up(grid: Grid, by_slot: dict[int, np.ndarray]) -> np.ndarray:
-    """(rows,): each row's total."""
-    return sum((p[grid.slots[:, j]] for j, p in by_slot.items()), np.zeros(len(grid), int))
+def add_up(slots: np.ndarray, by_slot: dict[int, np.ndarray]) -> np.ndarray:
+    """(rows,): each row's total, given its `slots` (rows, columns)."""
+    return sum((p[slots[:, j]] for j, p in by_slot.items()), np.zeros(len(slots), int))
 
 
 def _passing_gains(totals: np.ndarray, gains: np.ndarray, never: int = 0) -> np.ndarray:

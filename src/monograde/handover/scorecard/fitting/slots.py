@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress, pairwise
 from typing import Any
 
@@ -20,7 +21,7 @@ COMMONEST = 12  # levels of an unordered column that may have points of their ow
 
 @dataclass(frozen=True)
 class Slots:
-    """A column's bands between `breaks`, or its `levels`, and then one slot for blanks.
+    """A column's bands of values, or its `levels`, and then one slot for blanks.
 
     Each row of `heights` orders the slots from worst to best. A linear order has one. A partial
     order has one for each chain, and an unordered column two for each level: for and against it.
@@ -29,18 +30,26 @@ class Slots:
 
     field: Field
     cells: pl.Series
-    breaks: tuple[Any, ...]
+    marks: pl.Series  # one value from each band
     levels: tuple[str, ...]
     heights: np.ndarray  # (orders, slots)
     rows: np.ndarray  # (rows,): the slot of each row
-    lossless: bool  # whether different values always have different slots
+    lossless: bool  # whether each band holds one value
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The number of rows in each slot but the blanks'."""
+        return np.bincount(self.rows, minlength=self.heights.shape[1])[:-1]
+
+    def start(self, band: int) -> Limit:
+        """The round value at which a band begins."""
+        return as_limit(roundest(self.marks[band - 1], self.marks[band]))
 
     def passing(self, order: int, height: int) -> np.ndarray:
         """(slots,): 1 from this height up. A blank with no end gets the share of rows that pass."""
         passes = (self.heights[order] >= height).astype(float)
         if not self.field.declared.blank:
-            counts = np.bincount(self.rows, minlength=len(passes))[:-1]
-            passes[-1] = counts @ passes[:-1] / max(counts.sum(), 1)
+            passes[-1] = self.counts @ passes[:-1] / max(self.counts.sum(), 1)
         return passes
 
     def stand_in(self) -> Limit | None:
@@ -52,7 +61,7 @@ class Slots:
             return self.levels[alike[0]] if len(alike) else None
         if self.lossless or alike[0] == 0:
             return as_limit(self.cells[int(np.argmax(self.rows == alike[0]))])
-        return as_limit(self.breaks[alike[0] - 1])
+        return self.start(int(alike[0]))
 
     def condition(self, passes: np.ndarray) -> Condition:
         """The test for a set of slots. Its bands must reach one end."""
@@ -63,7 +72,7 @@ class Slots:
             return Condition(name, "in", tuple(compress(self.levels, known)), blank)
         if known.all():
             return Condition(name, "known")
-        limit = as_limit(self.breaks[np.flatnonzero(np.diff(known))[0]])
+        limit = self.start(1 + int(np.diff(known).argmax()))
         return Condition(name, ">=" if known[-1] else "<", limit, blank)
 
     def points(self, by_slot: np.ndarray) -> ColumnPoints:
@@ -74,26 +83,26 @@ class Slots:
             levels = tuple(compress(self.levels, listed))
             return ColumnPoints(name, tuple(known[listed].tolist()), blank, levels=levels)
         steps = np.flatnonzero(np.diff(known))
-        breaks = tuple(as_limit(self.breaks[step]) for step in steps)
+        breaks = tuple(self.start(step + 1) for step in steps.tolist())
         return ColumnPoints(name, tuple(known[np.append(0, steps + 1)].tolist()), blank, breaks)
 
 
-def make_slots(field: Field, cells: pl.Series, every_level: bool = False) -> Slots:
-    """The slots for a column of plain values."""
-    column = field.declared
-    breaks: tuple[Any, ...] = ()
-    levels, lossless = column.levels, True
+def make_slots(field: Field, cells: pl.Series, every_value: bool = False) -> Slots:
+    """The slots for a column of plain values, with one for `every_value` if asked."""
+    column, lossless = field.declared, True
+    levels = column.levels
+    marks = cells.clear()
     if field.holds != "level":
-        breaks, rows, lossless = _bands(cells)
-        heights = np.arange(len(breaks) + 1)[None, :: -1 if column.kind == "down" else 1]
+        marks, rows, lossless = _bands(cells, every_value)
+        heights = np.arange(max(len(marks), 1))[None, :: -1 if column.kind == "down" else 1]
     else:
         text = cells.cast(pl.String).alias("level")
         if column.kind == "same":
             counts = (
                 text.drop_nulls().value_counts().sort("count", "level", descending=[True, False])
             )
-            own = counts["level"].head(WINDOWS if every_level else COMMONEST).to_list()
-            levels, lossless = levels or tuple(own), len(own) == len(counts)
+            own = counts["level"].head(WINDOWS if every_value else COMMONEST).to_list()
+            levels = levels or tuple(counts["level"] if every_value else own)
             is_level = np.array([[level == one for level in levels] for one in own], int)
             heights = (
                 np.vstack([is_level, 1 - is_level]) if own else np.zeros((1, len(levels) or 1), int)
@@ -114,24 +123,26 @@ def make_slots(field: Field, cells: pl.Series, every_level: bool = False) -> Slo
         known = rows[rows < heights.shape[1]]
         known = known[:: 1 + len(known) // 10_000] if len(known) else np.zeros(1, int)
         blank = np.sort(heights[:, known], axis=1)[:, len(known) // 2]
-    return Slots(field, cells, breaks, levels, np.column_stack([heights, blank]), rows, lossless)
+    return Slots(field, cells, marks, levels, np.column_stack([heights, blank]), rows, lossless)
 
 
-def _bands(cells: pl.Series) -> tuple[tuple[Any, ...], np.ndarray, bool]:
-    """Round breaks between the values, the band of each row, and whether all values are apart."""
+def _bands(cells: pl.Series, every_value: bool) -> tuple[pl.Series, np.ndarray, bool]:
+    """A value from each band, the band of each row, and whether all values are apart."""
     if cells.dtype.is_temporal():
         cells = cells.cast(pl.Duration("us") if cells.dtype == pl.Duration else pl.Datetime("us"))
     ordered = cells.drop_nulls().sort()
-    distinct = ordered.unique(maintain_order=True)
-    lossless = len(distinct) <= WINDOWS
+    marks = ordered.unique(maintain_order=True)
+    limits, lossless = marks[1:], every_value or len(marks) <= WINDOWS
     if not lossless:
         shares = np.unique([*np.linspace(0, 1, WINDOWS + 1), *TAILS, *np.subtract(1, TAILS)])
-        distinct = ordered.gather((shares * (len(ordered) - 1)).astype(int)).unique().sort()
-    breaks = tuple(roundest(low, high) for low, high in pairwise(distinct.to_list()))
-    limits = pl.Series(map(float, breaks) if cells.dtype.is_float() else breaks, dtype=cells.dtype)
+        marks = ordered.gather((shares * (len(ordered) - 1)).astype(int)).unique().sort()
+        breaks = [roundest(low, high) for low, high in pairwise(marks.to_list())]
+        limits = pl.Series(
+            map(float, breaks) if cells.dtype.is_float() else breaks, dtype=cells.dtype
+        )
     rows = limits.search_sorted(cells, side="right").to_numpy().astype(np.int32)
-    rows[cells.is_null().to_numpy()] = len(breaks) + 1
-    return breaks, rows, lossless
+    rows[cells.is_null().to_numpy()] = len(limits) + 1
+    return marks, rows, lossless
 
 
 class Grid:
@@ -165,10 +176,10 @@ class Grid:
         j, order = self.axes[axis]
         return self.columns[j].passing(order, height)[self.slots[:, j]]
 
-    def conditions(self, steps: Iterable[tuple[int, int]], passed: bool) -> tuple[Condition, ...]:
-        """The tests, one for each column, that all these steps are `passed`, or that none is."""
+    def masks(self, steps: Iterable[tuple[int, int]], passed: bool) -> dict[int, np.ndarray]:
+        """For each column of these steps, the slots that have `passed` them all, or else none."""
         masks: dict[int, Any] = {}
         for axis, height in sorted(steps):
             j, order = self.axes[axis]
             masks[j] = masks.get(j, True) & ((self.columns[j].heights[order] >= height) == passed)
-        return tuple(self.columns[j].condition(mask) for j, mask in masks.items())
+        return masks

@@ -1,0 +1,96 @@
+"""The kinds of value that a scorecard tells apart in one column."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from monograde.handover.conditions import COMPARISONS, Condition, Limit
+from monograde.handover.fields import Field
+from monograde.handover.thresholds import least_float, least_whole
+from monograde.tables import match_key
+
+
+@dataclass(frozen=True)
+class Bands:
+    """A column's `levels`, or the stretches between its `edges`, and last one band for blanks.
+
+    All the values in a band get the same points and pass the same tests.
+    """
+
+    field: Field
+    levels: tuple[str, ...]
+    # Each is a plain value, and whether it lies in the band below. They rise.
+    edges: tuple[tuple[Any, bool], ...]
+
+    @classmethod
+    def told_by(cls, field: Field, tests: Iterable[Condition]) -> Self:
+        """The bands that these tests of the column tell apart."""
+        if field.holds == "level":
+            return cls(field, field.levels_in(tests), ())
+        edges = {(field.plain(t.value), t.op == "<=") for t in tests if t.op in COMPARISONS}
+        return cls(field, (), tuple(sorted(edges)))
+
+    @property
+    def blank(self) -> int:
+        """The band of blanks, and of the unlisted values of an unordered column."""
+        return len(self.levels) if self.field.holds == "level" else len(self.edges) + 1
+
+    def of(self, cells: pl.Series) -> np.ndarray:
+        """(rows,): the band of each plain value."""
+        if self.field.holds == "level":
+            if isinstance(cells.dtype, pl.Enum):
+                return cells.to_physical().cast(pl.Int32).fill_null(self.blank).to_numpy()
+            places = {match_key(level): place for place, level in enumerate(self.levels)}
+            text = cells.cast(pl.String)
+            found = {v: places.get(match_key(v), self.blank) for v in text.drop_nulls().unique()}
+            return text.replace_strict(found, default=self.blank, return_dtype=pl.Int32).to_numpy()
+        if self.field.holds in ("date", "duration"):
+            cells = cells.cast((pl.Datetime if self.field.holds == "date" else pl.Duration)("us"))
+        bands = np.zeros(len(cells), np.int32)
+        for limit, below in self.edges:
+            bands += _beyond(cells, limit, below).fill_null(False).to_numpy()
+        if cells.has_nulls():
+            bands[cells.is_null().to_numpy()] = self.blank
+        return bands
+
+    def passing(self, test: Condition) -> np.ndarray:
+        """(bands,): whether each passes the test."""
+        if test.op in COMPARISONS:
+            edge = self.edges.index((self.field.plain(test.value), test.op == "<="))
+            known = (np.arange(self.blank) > edge) == (test.op == ">=")
+        elif self.levels:
+            listed = set(test.levels)
+            known = np.array([(level in listed) == (test.op == "in") for level in self.levels])
+        else:
+            known = np.full(self.blank, test.op != "in")
+        return np.append(known, test.or_blank)
+
+    def spread(self, breaks: Iterable[Limit]) -> np.ndarray:
+        """(bands but the last,): how many of the `breaks` each reaches."""
+        reached = {(self.field.plain(limit), False) for limit in breaks}
+        return np.cumsum([0, *(edge in reached for edge in self.edges)])
+
+    def rise(self, by_band: np.ndarray) -> bool:
+        """Whether these numbers never fall as a case gets better."""
+        column, numbers = self.field.declared, by_band.astype(int)
+        if column.kind in ("up", "down"):
+            chains = [numbers[:-1][:: 1 if column.kind == "up" else -1].tolist()]
+        else:
+            by_level = dict(zip(self.levels, numbers, strict=False))
+            chains = [[by_level[level] for level in chain] for chain in column.chains]
+        end = {"lowest": numbers.min(), "highest": numbers.max(), None: numbers[-1]}[column.blank]
+        return numbers[-1] == end and all(a <= b for chain in chains for a, b in pairwise(chain))
+
+
+def _beyond(cells: pl.Series, limit: Any, strictly: bool) -> pl.Series:
+    """Numbers are compared in the cells' own type, lest Polars round them."""
+    if cells.dtype.is_temporal():
+        return cells > limit if strictly else cells >= limit
+    if not cells.dtype.is_integer():
+        return cells.cast(pl.Float64) >= least_float(limit, strictly)
+    least = min(max(least_whole(limit, strictly), 1 - 2**127), 2**127 - 1)
+    return cells >= pl.Series([least], dtype=pl.Int64 if abs(least) < 2**63 else pl.Int128)
