@@ -34,9 +34,9 @@ def test_no_module_imports_itself_by_way_of_others():
 
 
 def test_below_the_fronts_a_class_name_has_one_meaning():
-    """`results.py` apart, which gives some of the learner's results again as dictionaries."""
+    """`shapes.py` apart, which gives some of the learner's results again as dictionaries."""
     places = defaultdict(list)
     for at, node in nodes("order", "tables", "models", "learning", "handover", "project"):
-        if isinstance(node, ast.ClassDef) and node.name[0] != "_" and "results.py" not in at:
+        if isinstance(node, ast.ClassDef) and node.name[0] != "_" and "shapes.py" not in at:
             places[node.name].append(at)
     assert {name: at for name, at in places.items() if len(at) > 1} == {}

@@ -14,8 +14,8 @@ import typer
 
 import monograde
 from monograde import cli
-from monograde.cli import keys, suggesting
-from monograde.project import calling
+from monograde.cli import keys, shell
+from monograde.project.oracle import calls
 from tests.project.small import start
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
@@ -61,20 +61,20 @@ def test_on_windows_keys_pressed_early_are_dropped(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("shell", "line"),
+    ("program", "line"),
     [
         ("cmd", r'''"C:\My Apps\py.exe" -m monograde C:\a\p.monograde --by "O'N & $5" "a b\\"'''),
         ("ps", r"& 'C:\My Apps\py.exe' -m monograde C:\a\p.monograde --by 'O''N & $5' 'a b\'"),
     ],
 )
-def test_on_windows_suggested_commands_have_its_quotes(monkeypatch, shell, line):
+def test_on_windows_suggested_commands_have_its_quotes(monkeypatch, program, line):
     python = SimpleNamespace(**WINDOWS, argv=["-m"], executable=r"C:\My Apps\py.exe")
-    monkeypatch.setattr(suggesting, "sys", python)
+    monkeypatch.setattr(shell, "sys", python)
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("PROMPT", "$P$G")
-    if shell != "cmd":
+    if program != "cmd":
         monkeypatch.delenv("PROMPT")
-    assert suggesting.command(r"C:\a\p.monograde", "--by", "O'N & $5", "a b\\") == line
+    assert shell.command(r"C:\a\p.monograde", "--by", "O'N & $5", "a b\\") == line
 
 
 @posix_only
@@ -82,18 +82,18 @@ def test_on_windows_a_late_oracle_is_ended_with_its_children(tmp_path, monkeypat
     (tmp_path / "taskkill").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/told"\n')
     (tmp_path / "taskkill").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setattr(calling, "sys", SimpleNamespace(**WINDOWS))
+    monkeypatch.setattr(calls, "sys", SimpleNamespace(**WINDOWS))
     oracle = ["sh", "-c", f'echo $$ > "{tmp_path}/pid"; exec sleep 30']
-    [(_, reply)] = calling.call_program(oracle, [{}], timeout=0.5)
+    [(_, reply)] = calls.call_program(oracle, [{}], timeout=0.5)
     assert "timed out" in reply.reason
     assert (tmp_path / "told").read_text() == f"/F /T /PID {(tmp_path / 'pid').read_text()}"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
 def test_an_oracle_may_print_utf_8_or_the_code_page(monkeypatch, encoding):
-    monkeypatch.setattr(calling.locale, "getencoding", lambda: "cp1252")
+    monkeypatch.setattr(calls.locale, "getencoding", lambda: "cp1252")
     script = f"import sys; sys.stdout.buffer.write({'élevé'.encode(encoding)!r})"
-    assert list(calling.call_program([sys.executable, "-c", script], [{}], None)) == [(0, "élevé")]
+    assert list(calls.call_program([sys.executable, "-c", script], [{}], None)) == [(0, "élevé")]
 
 
 @posix_only

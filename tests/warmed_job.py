@@ -7,7 +7,7 @@ import polars as pl
 
 from monograde import Project, Spec, examples
 from monograde.order.kernels import KERNELS
-from monograde.project.warming import warm_up
+from monograde.project.warm_up import warm_up
 
 
 def loaded():

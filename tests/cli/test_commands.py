@@ -75,7 +75,7 @@ def test_status_tells_of_clashes_by_name_and_of_skips():
 
 def test_history_undo_and_explain():
     run("answer p 22 medium..high --note 'on the edge'")
-    assert re.search(r"At least medium.*case 22.*\bb +4 +2 +higher", run("explain p 24"), re.S)
+    assert re.search(r"at least medium.*case 22.*\bb +4 +2 +higher", run("explain p 24"), re.S)
     assert "Undone: case 22 is medium..high" in run("undo p")
     assert "(undone)" in run("history p")
     assert [entry["kind"] for entry in run_json("history p --last 2")] == ["answer", "undo"]

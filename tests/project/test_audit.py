@@ -14,7 +14,7 @@ from benchmarks.datasets import load
 from monograde import MonogradeError, Spec
 from monograde.learning.claims.directions import suspect_columns
 from monograde.models.slopes import PRIOR, SLIPS, fit_slopes
-from monograde.project.audit import check
+from monograde.project.results.audit import check
 from monograde.tables import encode
 from tests.order.test_relabel import PUBLIC_TABLES
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from monograde import MonogradeError
-from monograde.project.team import dealing
+from monograde.project.team import deals
 from monograde.tables import read_table
 from tests.project.small import square, start, truth
 
@@ -56,14 +56,14 @@ def test_all_sheets_or_none(tmp_path, monkeypatch):
     with pytest.raises(MonogradeError, match="exists already"):
         project.next(2, graders=["ann", "bob"], out=folder)
     assert [path.name for path in folder.iterdir()] == ["bob.xlsx"]
-    write = dealing.write_sheet
+    write = deals.write_sheet
 
     def full_disk(cache, ids, path, by, *more):
         if by == "bob":
             raise OSError(28, "No space left")
         write(cache, ids, path, by, *more)
 
-    monkeypatch.setattr(dealing, "write_sheet", full_disk)
+    monkeypatch.setattr(deals, "write_sheet", full_disk)
     for out in (folder, tmp_path / "a" / "b"):
         with pytest.raises(MonogradeError, match="No space"):
             project.next(2, graders=["ann", "bob"], out=out, force=True)

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from monograde import MonogradeError, Project
-from monograde.project import guarding
+from monograde.project.store import outputs
 from monograde.tables import atomic_write
 from tests.cli.terminal import run
 from tests.project.small import spec, square, start
@@ -146,7 +146,7 @@ def test_a_forced_write_that_fails_does_not_make_the_file_ours():
 
 def test_on_a_disk_that_rounds_times_the_home_remembers(tmp_path, monkeypatch):
     utime = os.utime
-    monkeypatch.setattr(guarding.os, "utime", lambda path, *_, **__: utime(path, (0, 2e9)))
+    monkeypatch.setattr(outputs.os, "utime", lambda path, *_, **__: utime(path, (0, 2e9)))
     monkeypatch.setattr(Path, "home", lambda: tmp_path / "home")
     run("export p.monograde out.csv")
     run("export p.monograde out.csv")

@@ -6,7 +6,7 @@ import pytest
 
 from monograde.errors import SpecError
 from monograde.project import Project
-from monograde.project.known import find_grades, given_grades
+from monograde.project.editions.known_grades import find_grades, given_grades
 from monograde.tables import Column, FileSettings, Spec, read_table
 
 SPEC = Spec.from_dict({"grades": ["low", "high"], "columns": {"a": "up"}})

@@ -199,7 +199,7 @@ def at(monkeypatch):
 
     def set_clock(minute):
         clock = SimpleNamespace(now=lambda _: datetime(2030, 1, 1, 0, minute, tzinfo=UTC))
-        monkeypatch.setattr("monograde.project.entries.datetime", clock)
+        monkeypatch.setattr("monograde.project.store.entries.datetime", clock)
 
     return set_clock
 

@@ -16,7 +16,7 @@ import pytest
 
 from monograde import Project, Spec
 from monograde.errors import MonogradeError
-from monograde.project.oracle import GIVE_UP, run_oracle
+from monograde.project.oracle.runs import GIVE_UP, run_oracle
 from tests.cli.terminal import run, run_json
 
 GRADES = ["low", "medium", "high"]

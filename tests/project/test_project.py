@@ -9,7 +9,8 @@ import pytest
 
 from monograde import MonogradeError, Project, Spec, examples
 from monograde.errors import ProjectError
-from monograde.project import StaleError, edition
+from monograde.project import StaleError
+from monograde.project.editions import edition
 from tests.project.small import GRADES, answered, spec, square, start, truth
 
 

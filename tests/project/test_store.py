@@ -13,7 +13,7 @@ import pytest
 from monograde import MonogradeError, Project
 from monograde.errors import ProjectError
 from monograde.project import store
-from monograde.project.entries import Entry
+from monograde.project.store.entries import Entry
 from tests.project.small import answered, square, start
 
 HERE = Path(__file__).parent

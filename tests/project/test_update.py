@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from monograde import MonogradeError, Project, Spec
 from monograde.project import StaleError
-from monograde.project.edition import Edition
-from monograde.project.matching import follow
+from monograde.project.editions.edition import Edition
+from monograde.project.editions.matches import follow
 from tests.cli.terminal import run
 from tests.project.small import answered, spec, square, start
 

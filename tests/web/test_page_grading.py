@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from monograde.project import status
+from monograde.project.results import status
 from monograde.project.store import files
 from monograde.tables import Spec
 from tests.web.driving import (

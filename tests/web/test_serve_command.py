@@ -71,7 +71,7 @@ def test_the_browser_is_given_a_private_file_and_not_the_token(tmp_path, monkeyp
         server._socket.close()
 
     monkeypatch.setattr("webbrowser.open", opened.put)
-    monkeypatch.setattr("monograde.project.warming.warm_up", lambda: None)
+    monkeypatch.setattr("monograde.project.warm_up.warm_up", lambda: None)
     monkeypatch.setattr(Server, "run", run)
     arguments = ["serve", "--folder", str(tmp_path), "--port", "0"]
     assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0

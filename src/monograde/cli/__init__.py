@@ -8,21 +8,21 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from monograde.cli.answering import answer, next_questions, undo
+from monograde.cli.answers import answer, next_questions, undo
 from monograde.cli.ask import ask
 from monograde.cli.check import check
 from monograde.cli.demo import demo
-from monograde.cli.explaining import explain
-from monograde.cli.exporting import apply, export, report, rules, scorecard
-from monograde.cli.looking import history, status
+from monograde.cli.editions import init, update
+from monograde.cli.explain import explain
+from monograde.cli.exports import apply, export, report, rules, scorecard
+from monograde.cli.output import say
 from monograde.cli.recover import recover
 from monograde.cli.run import run
 from monograde.cli.serve import serve
 from monograde.cli.share import share
-from monograde.cli.show import say
 from monograde.cli.simulate import simulate
-from monograde.cli.starting import init, update
-from monograde.cli.stating import add_rule, claim
+from monograde.cli.stated_rules import add_rule, claim
+from monograde.cli.status import history, status
 from monograde.errors import MonogradeError
 
 

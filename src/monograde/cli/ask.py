@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from monograde.cli import measures, reasons, resolving, wording
+from monograde.cli import clashes, measures, reasons, wording
 from monograde.cli.keys import Keys
 from monograde.cli.options import By, ProjectFile, Review, open_project
-from monograde.cli.show import print_table, progress_bar, safe, say
+from monograde.cli.output import print_table, progress_bar, safe, say
 from monograde.errors import MonogradeError, SpecError, StaleError
 from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
-    from monograde.project.results import Question, Recorded
+    from monograde.project.shapes import Question, Recorded
 
 ADVISE_EVERY = 10  # answers
 PAUSE = 0.25  # seconds from a key to the next question, so that a double press answers only one
@@ -56,7 +56,7 @@ def ask(
     say(wording.progress_line(progress))
     _show_definitions(project)
     if resolve:
-        resolving.resolve(project, by)
+        clashes.resolve(project, by)
     else:
         _offer_claim(project, by)
         if validate:
@@ -153,7 +153,7 @@ class Interview:
         say(f"\nNothing new is left to ask, but {message}", "yellow")
         reply = keys.line("Resolve them now? [Y/n] ", allow_empty=True)
         wanted = reply is not None and reply.casefold() not in ("n", "no")
-        return wanted and resolving.resolve(self.project, self.by)
+        return wanted and clashes.resolve(self.project, self.by)
 
     def _takes_up_review(self, unconfirmed: int) -> bool:
         if not unconfirmed:

@@ -16,11 +16,11 @@ from monograde.cli.options import (
     Up,
     load_spec,
 )
-from monograde.cli.show import print_json, print_table, progress_bar, safe, say
+from monograde.cli.output import print_json, print_table, progress_bar, safe, say
 from monograde.figures import counted
 
 if TYPE_CHECKING:
-    from monograde.project.audit import Audit, GradedClash
+    from monograde.project.results.audit import Audit, GradedClash
 
 
 def check(

@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from monograde.cli import wording
 from monograde.cli.options import Force, Json
-from monograde.cli.show import print_json, print_table, progress_bar, say
+from monograde.cli.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from monograde.project.demonstrating import Demonstration
+    from monograde.project.demo import Demonstration
 
 
 class Example(StrEnum):
@@ -32,7 +32,7 @@ def demo(
       monograde demo
     """
     with progress_bar("Grading") as report:
-        from monograde.project.demonstrating import demonstrate
+        from monograde.project.demo import demonstrate
 
         shown = demonstrate(example.value, folder, budget, force, report)
     if as_json:

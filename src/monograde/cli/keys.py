@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from monograde.cli.show import safe, say
+from monograde.cli.output import safe, say
 from monograde.errors import MonogradeError
 
 ACTIONS = {

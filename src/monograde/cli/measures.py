@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from monograde.cli.show import print_table, say
+from monograde.cli.output import print_table, say
 from monograde.figures import percent
 
 if TYPE_CHECKING:
     from monograde.project import Project
     from monograde.project.measures import Validation
-    from monograde.project.results import Status
+    from monograde.project.shapes import Status
 
 WIDEST = 8  # grades that fit side by side
 

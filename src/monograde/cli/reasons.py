@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from monograde.cli import wording
 from monograde.cli.keys import Keys
-from monograde.cli.show import print_table, safe, say
+from monograde.cli.output import print_table, safe, say
 
 if TYPE_CHECKING:
     from monograde.project import Project
-    from monograde.project.results import Recorded
+    from monograde.project.shapes import Recorded
 
 
 def ask_why(project: "Project", answered: "Recorded", by: str | None) -> "Recorded | None":

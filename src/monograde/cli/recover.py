@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from monograde.cli.options import Json, ProjectFile
-from monograde.cli.show import print_json, progress_bar, safe, say
+from monograde.cli.output import print_json, progress_bar, safe, say
 from monograde.figures import counted
 
 
@@ -28,7 +28,7 @@ def recover(
     """
     with progress_bar("Recovering"):
         from monograde.project import Project
-        from monograde.project.recovering import DAMAGED
+        from monograde.project.log.recovery import DAMAGED
 
         saved = Project.recover(path, out, table=table, spec=spec)
     if as_json:

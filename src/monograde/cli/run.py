@@ -9,11 +9,11 @@ from typer import Exit, Option
 
 from monograde.cli import wording
 from monograde.cli.options import By, Json, ProjectFile, open_project
-from monograde.cli.show import print_json, safe, say
+from monograde.cli.output import print_json, safe, say
 from monograde.figures import counted
 
 if TYPE_CHECKING:
-    from monograde.project.oracle import Reply, Run
+    from monograde.project.oracle.runs import Reply, Run
 
 _ENDINGS = {
     "budget": "The budget is used up. Run the command again to go on.",

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from monograde.cli.show import say
+from monograde.cli.output import say
 
 
 def serve(
@@ -37,7 +37,7 @@ def serve(
     import threading
     import webbrowser
 
-    from monograde.project.warming import warm_up
+    from monograde.project.warm_up import warm_up
     from monograde.web.server import Server
 
     server = Server(folder or (project.parent if project else Path.cwd()), project, port)

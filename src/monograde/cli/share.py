@@ -7,7 +7,7 @@ from typer import Argument
 
 from monograde.cli import wording
 from monograde.cli.options import ProjectFile, open_project
-from monograde.cli.show import say
+from monograde.cli.output import say
 
 
 def share(

@@ -16,11 +16,11 @@ from monograde.cli.options import (
     Up,
     load_spec,
 )
-from monograde.cli.show import print_json, print_table, progress_bar, say
+from monograde.cli.output import print_json, print_table, progress_bar, say
 from monograde.figures import counted
 
 if TYPE_CHECKING:
-    from monograde.project.results import Simulation
+    from monograde.project.shapes import Simulation
 
 
 def simulate(

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monograde.cli import wording
-from monograde.cli.show import print_table, safe, say
+from monograde.cli.output import print_table, safe, say
 from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
     from monograde.project.habits import Grader
-    from monograde.project.results import Questions
+    from monograde.project.shapes import Questions
     from monograde.project.team.results import Dealt, Imported
 
 

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from monograde.cli.show import print_table, safe, say
-from monograde.cli.suggesting import command as command
+from monograde.cli.output import print_table, safe, say
+from monograde.cli.shell import command as command
 from monograde.figures import counted
 
 if TYPE_CHECKING:
     from monograde.project import Project
-    from monograde.project.audit import Audit
-    from monograde.project.results import (
+    from monograde.project.results.audit import Audit
+    from monograde.project.shapes import (
         Difference,
         Explanation,
         Logged,

@@ -12,7 +12,7 @@ from monograde.errors import StaleError
 from monograde.project.project import Project
 
 if TYPE_CHECKING:
-    from monograde.project.inputs import is_decision_table
+    from monograde.project.editions.inputs import is_decision_table
 
 __all__ = ["Project", "StaleError", "is_decision_table"]
-__getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"inputs": ["is_decision_table"]})
+__getattr__, _, _ = lazy_loader.attach(__name__, None, {"editions.inputs": ["is_decision_table"]})

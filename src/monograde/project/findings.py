@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from monograde.project.audit import Graded, check
 from monograde.project.previewing import cell_text, read_rows
+from monograde.project.results.audit import Graded, check
 from monograde.tables import Spec, find_column, row_ids, write_table
 
 MOST_CLASHES = 4

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from monograde.errors import TableError
-from monograde.project.inputs import is_decision_table, read_decisions
+from monograde.project.editions.inputs import is_decision_table, read_decisions
 from monograde.tables import FileSettings, Look, Profile, Spec, profile, read_with_look
 from monograde.tables.files.extra_rows import row_texts
 

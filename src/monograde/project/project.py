@@ -12,7 +12,7 @@ from monograde.project.methods.simulating import Simulating
 from monograde.project.methods.studying import Studying
 from monograde.project.methods.team import Teaming
 from monograde.project.methods.viewing import Viewing
-from monograde.project.oracle import Oracle, Run, run_oracle
+from monograde.project.oracle.runs import Oracle, Run, run_oracle
 
 
 class Project(

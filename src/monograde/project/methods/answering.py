@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from monograde.errors import ProjectError
-from monograde.project import describing
-from monograde.project.entries import Entry
-from monograde.project.guarding import guarded
+from monograde.project.log import descriptions
 from monograde.project.methods.base import Opened
-from monograde.project.results import (
+from monograde.project.shapes import (
     Claimed,
     Logged,
     Questions,
@@ -19,6 +17,8 @@ from monograde.project.results import (
     Stated,
     Undone,
 )
+from monograde.project.store.entries import Entry
+from monograde.project.store.outputs import guarded
 
 if TYPE_CHECKING:
     from monograde.tables import FilePath
@@ -46,7 +46,7 @@ class Answering(Opened):
         With `graders`, `out` is a folder, and each of them gets a sheet of up to `n` questions in
         it, in the `format` xlsx (the default), csv or tsv. The result is then a `Dealt`.
         """
-        from monograde.project import asking, validation
+        from monograde.project.log import questions, validation
         from monograde.project.team.sheets import write_sheet
 
         if n < 1:
@@ -55,7 +55,7 @@ class Answering(Opened):
             raise ProjectError("Questions are for a review or for a validation, not both.")
         now = self._now
         if graders is not None:
-            from monograde.project.team.dealing import deal
+            from monograde.project.team.deals import deal
 
             if out is None or by is not None:
                 raise ProjectError(
@@ -79,7 +79,7 @@ class Answering(Opened):
                 remedy="End the name of a single sheet in .xlsx or .csv.",
                 setting="format",
             )
-        asked = validation.questions(now, n) if validate else asking.questions(now, n, review)
+        asked = validation.questions(now, n) if validate else questions.questions(now, n, review)
         if out is not None and not asked["done"]:
             with guarded(out, force=force, to_fill_in=True) as draft:
                 write_sheet(now, [q["id"] for q in asked["questions"]], draft, by, validate)
@@ -111,13 +111,13 @@ class Answering(Opened):
         `capped_by` those that alone make it at most this grade. A revision drops the earlier
         reasons, unless it gives the same grade and asks to `keep_reasons`.
         """
-        from monograde.project import recording
+        from monograde.project.log import answers
 
         cache = self._cache
         draft = Entry(grader=by, note=note or None, peeked=peeked, target=replaces, request_key=key)
-        why = recording.Why(raised_by, capped_by, keep_reasons)
-        entries = recording.record(cache, id, draft, grade, seen, why, validate)
-        return describing.recorded(cache, *entries)
+        why = answers.Why(raised_by, capped_by, keep_reasons)
+        entries = answers.record(cache, id, draft, grade, seen, why, validate)
+        return descriptions.recorded(cache, *entries)
 
     def add_reasons(
         self,
@@ -129,14 +129,14 @@ class Answering(Opened):
         key: str | None = None,
     ) -> Recorded:
         """Give reasons for the answer that this grader has given already, as `answer` does."""
-        from monograde.project import recording
+        from monograde.project.log import answers
 
         draft, why = (
             Entry(kind="reason", grader=by, request_key=key),
-            recording.Why(raised_by, capped_by),
+            answers.Why(raised_by, capped_by),
         )
-        return describing.recorded(
-            self._cache, *recording.record_reasons(self._cache, id, draft, why)
+        return descriptions.recorded(
+            self._cache, *answers.record_reasons(self._cache, id, draft, why)
         )
 
     def add_rule(
@@ -157,29 +157,27 @@ class Answering(Opened):
         the reverse. The rule binds, whatever the answers say. One that contradicts another raises
         `ContradictionError`. A `dry_run` only says what would happen.
         """
-        from monograde.project import stating
+        from monograde.project.log import rules
 
         draft = Entry(kind="rule", grader=by, note=note or None, request_key=key)
-        return stating.state_rule(
+        return rules.state_rule(
             self._cache, when, (at_least, at_most), draft, seen=seen, dry_run=dry_run
         )
 
     def claim(self, by: str, *, key: str | None = None) -> Claimed:
         """Put what was done without a name under this one: but for an oracle's and known grades."""
-        from monograde.project import recording
+        from monograde.project.log import answers
 
         draft = Entry(kind="claim", grader=by, request_key=key)
-        entry, answers = recording.claim(self._cache, draft)
-        progress = describing.progress(self._cache)
-        return Claimed(
-            entry=entry.number, by=entry.grader or "", answers=answers, progress=progress
-        )
+        entry, count = answers.claim(self._cache, draft)
+        progress = descriptions.progress(self._cache)
+        return Claimed(entry=entry.number, by=entry.grader or "", answers=count, progress=progress)
 
     def claimable(self) -> int:
         """How many standing answers `claim` would take."""
-        from monograde.project import recording
+        from monograde.project.log import answers
 
-        return len(recording.unnamed_answers(self._now.log))
+        return len(answers.unnamed_answers(self._now.log))
 
     def skip(
         self,
@@ -191,22 +189,22 @@ class Answering(Opened):
         seen: int | None = None,
     ) -> Recorded:
         """Ask no more about a case. It can still be answered, implied or estimated."""
-        from monograde.project import recording
+        from monograde.project.log import answers
 
         draft = Entry(kind="skip", grader=by, note=note or None, request_key=key)
-        return describing.recorded(
-            self._cache, *recording.record(self._cache, id, draft, seen=seen)
+        return descriptions.recorded(
+            self._cache, *answers.record(self._cache, id, draft, seen=seen)
         )
 
     def record_failure(
         self, id: str | int, message: str, by: str | None = None, *, seen: int | None = None
     ) -> Logged:
         """Record that an oracle gave no usable reply. The case is passed over as after a skip."""
-        from monograde.project import recording
+        from monograde.project.log import answers
 
         draft = Entry(kind="failure", grader=by, note=message)
-        (entry,), _ = recording.record(self._cache, id, draft, seen=seen)
-        return describing.logged(self._cache, entry)
+        (entry,), _ = answers.record(self._cache, id, draft, seen=seen)
+        return descriptions.logged(self._cache, entry)
 
     def undo(
         self,
@@ -224,22 +222,22 @@ class Answering(Opened):
         a numbered reason takes with it the one that was given at the same time. A `dry_run`
         only says what would happen, such as what would be set aside with an update.
         """
-        from monograde.project import undoing
+        from monograde.project.log import undo
 
         draft = Entry(kind="undo", target=entry, grader=by, request_key=key)
-        return undoing.undo(self._cache, draft, seen, whole_step, dry_run)
+        return undo.undo(self._cache, draft, seen, whole_step, dry_run)
 
     def last_step(self, by: str | None = None) -> Logged | None:
         """This grader's last step that can be undone; with no name, the last that has none."""
-        from monograde.project import undoing
+        from monograde.project.log import undo
 
         now = self._now
-        entry = undoing.last_step(now.log, [now.log.grader(by)])
-        return None if entry is None else describing.logged(now, entry)
+        entry = undo.last_step(now.log, [now.log.grader(by)])
+        return None if entry is None else descriptions.logged(now, entry)
 
     def undo_skips(self, *, failures_only: bool = False, by: str | None = None) -> int:
         """Let skipped and failed cases be asked again. Returns how many entries were undone."""
-        from monograde.project import undoing
+        from monograde.project.log import undo
 
         kinds = ["failure"] if failures_only else ["failure", "skip"]
-        return undoing.unskip(self._cache, kinds, by)
+        return undo.unskip(self._cache, kinds, by)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from monograde.project import describing
-from monograde.project.cache import Cache
-from monograde.project.results import (
+from monograde.project.log import descriptions
+from monograde.project.log.project_file import Cache
+from monograde.project.shapes import (
     Progress,
     Values,
 )
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from monograde.learning.learner import Learner
-    from monograde.project.edition import Edition
+    from monograde.project.editions.edition import Edition
     from monograde.tables import FilePath, Look
 
 
@@ -96,4 +96,4 @@ class Opened:
 
     def progress(self) -> Progress:
         """The counts of `status` alone, which need no model."""
-        return describing.progress(self._now)
+        return descriptions.progress(self._now)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from monograde.errors import ProjectError
 from monograde.project.methods.base import Opened
-from monograde.project.results import (
+from monograde.project.shapes import (
     Updated,
 )
 from monograde.project.store import already_there
@@ -42,8 +42,13 @@ class Changing(Opened):
         An SSVC decision table brings its own spec, and its outcomes become answers; with `grid`,
         they are left out. The cells of a matrix become answers too.
         """
-        from monograde.project import starting
-        from monograde.project.inputs import as_spec, is_decision_table, read_decisions, with_grades
+        from monograde.project.editions.inputs import (
+            as_spec,
+            is_decision_table,
+            read_decisions,
+            with_grades,
+        )
+        from monograde.project.log import start
 
         if os.path.lexists(path):
             raise already_there(Path(path))
@@ -54,7 +59,7 @@ class Changing(Opened):
             raise ProjectError("A grid is made from a spec or a decision table, not from rows.")
         else:
             edition, outcomes = with_grades(table, as_spec(spec), known)
-        starting.start(
+        start.start(
             Path(path),
             edition,
             known=known,
@@ -68,10 +73,10 @@ class Changing(Opened):
 
     def rename(self, name: str) -> None:
         """Give the project another `name`. Its file stays where it is."""
-        from monograde.project import starting
+        from monograde.project.log import start
 
         with self._cache.writing() as store:
-            self._cache.append(store, [starting.naming(name)])
+            self._cache.append(store, [start.naming(name)])
 
     def update(
         self,
@@ -90,16 +95,16 @@ class Changing(Opened):
         and flagged, and so is a reason or a stated rule that would no longer mean the same. A grid
         follows its spec. A `dry_run` only says what would happen.
         """
-        from monograde.project import updating
-        from monograde.project.inputs import as_spec
+        from monograde.project.editions.inputs import as_spec
+        from monograde.project.log import updates
 
         if table is None and spec is None and not rename_grades and not rename_columns:
             raise ProjectError(
                 "There is nothing to update.", remedy="Give a new table, a new spec or new names."
             )
         now = self._now
-        renames = updating.read_renames(now.edition, rename_grades, rename_columns)
-        new = updating.next_edition(
+        renames = updates.read_renames(now.edition, rename_grades, rename_columns)
+        new = updates.next_edition(
             now.edition, table, None if spec is None else as_spec(spec), renames
         )
-        return updating.update(now, new, renames, by, seen, dry_run)
+        return updates.update(now, new, renames, by, seen, dry_run)

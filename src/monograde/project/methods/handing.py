@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from monograde.errors import ProjectError
-from monograde.project.cache import Cache
-from monograde.project.guarding import guarded, refuse_to_destroy
+from monograde.project.log.project_file import Cache
 from monograde.project.methods.base import Opened
-from monograde.project.results import (
+from monograde.project.shapes import (
     Explanation,
     Written,
 )
+from monograde.project.store.outputs import guarded, refuse_to_destroy
 
 if TYPE_CHECKING:
     import polars as pl
 
     from monograde.handover.rules import Rules
     from monograde.handover.scorecard import Scorecard
-    from monograde.project.applying import Batches
+    from monograde.project.results.grades import Batches
     from monograde.tables import FilePath
 
 Made = TypeVar("Made")
@@ -42,7 +42,7 @@ class Handing(Opened):
 
     def explain(self, id: str | int) -> Explanation:
         """Why a case has its grade: what bounds it, what drives it, and what would change it."""
-        from monograde.project.explaining import explain_row, make_because
+        from monograde.project.results.explanations import explain_row, make_because
 
         now = self._now
         row = now.edition.row(id)
@@ -50,7 +50,7 @@ class Handing(Opened):
 
     def grade_case(self, values: Mapping[str, object]) -> Explanation:
         """The same for one case outside the table, given its ordered columns."""
-        from monograde.project.explaining import explain_new, make_because
+        from monograde.project.results.explanations import explain_new, make_because
         from monograde.tables import to_polars
 
         return explain_new(self._now, self._once(make_because).explainer, to_polars([values]))
@@ -61,9 +61,9 @@ class Handing(Opened):
         """The table, or a frame of new rows, with the columns that `export` adds."""
         import polars as pl
 
-        from monograde.project.applying import graded_table
-        from monograde.project.explaining import make_because
-        from monograde.project.inputs import as_table
+        from monograde.project.editions.inputs import as_table
+        from monograde.project.results.explanations import make_because
+        from monograde.project.results.grades import graded_table
 
         if table is None:
             batches = graded_table(self._now, self._once(make_because), graders, changes)
@@ -91,9 +91,9 @@ class Handing(Opened):
         A finished grid can go as a "decision-table", with only its levels and grades, or as "ssvc".
         Both are refused while a cell clashes or is only estimated.
         """
-        from monograde.project import decisions
-        from monograde.project.applying import added, graded_table, write_graded
-        from monograde.project.explaining import make_because
+        from monograde.project.results import decision_tables
+        from monograde.project.results.explanations import make_because
+        from monograde.project.results.grades import added, graded_table, write_graded
 
         with guarded(out, force=force) as draft:
             now = self._now
@@ -112,7 +112,7 @@ class Handing(Opened):
             if format is None:
                 written = write_graded(batches, draft, now.edition.look)
             else:
-                rows, left_out = decisions.write(now, draft, self.name, format)
+                rows, left_out = decision_tables.write(now, draft, self.name, format)
                 written = reduce(added, (counts for _, counts in batches))
                 written |= {"rows": rows, "renamed": {}, "left_out": left_out}
         return written | {"out": str(out)}
@@ -134,7 +134,7 @@ class Handing(Opened):
         `file` holds settings for this one file, which are laid over the spec's `[file]`, and
         `missing` adds, by column, cells that stand for a blank in it. `changes` is as for `export`.
         """
-        from monograde.project.applying import apply_grades
+        from monograde.project.results.grades import apply_grades
 
         with guarded(out, inputs=[table], force=force) as draft:
             job = self._batches(changes, file, missing)
@@ -147,8 +147,8 @@ class Handing(Opened):
         file: Mapping[str, Any] | None = None,
         missing: Mapping[str, Sequence[str]] | None = None,
     ) -> Batches:
-        from monograde.project.applying import Batches
-        from monograde.project.explaining import make_because
+        from monograde.project.results.explanations import make_because
+        from monograde.project.results.grades import Batches
         from monograde.tables import FileSettings
         from monograde.tables.names import find_name
 
@@ -199,10 +199,10 @@ class Handing(Opened):
         if Path(out).suffix.lower() not in (".html", ".htm"):
             refuse_to_destroy(out, force=True)
             raise ProjectError(f"Cannot write the report as {out}: end its name in .html.")
-        from monograde.project import reporting  # It loads Matplotlib.
+        from monograde.project.results import report  # It loads Matplotlib.
 
         with guarded(out, force=force) as draft:
-            page = reporting.report(self._now, title or self.name, self.scorecard(), self.rules())
+            page = report.report(self._now, title or self.name, self.scorecard(), self.rules())
             draft.write_text(page, encoding="utf-8", errors="replace")
 
 

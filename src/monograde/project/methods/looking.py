@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from monograde.project import describing
+from monograde.project.log import descriptions
 from monograde.project.methods.base import Opened
-from monograde.project.results import (
+from monograde.project.shapes import (
     Advice,
     Blanks,
     Clash,
@@ -13,7 +13,7 @@ from monograde.project.results import (
 )
 
 if TYPE_CHECKING:
-    from monograde.project.decisions import Definitions
+    from monograde.project.results.decision_tables import Definitions
 
 
 class Looking(Opened):
@@ -22,34 +22,34 @@ class Looking(Opened):
         now = self._now
         end = now.log.revision if before is None else min(max(before - 1, 0), now.log.revision)
         start = 0 if last is None else max(end - last, 0)
-        return [describing.logged(now, entry) for entry in now.log.entries[start:end]]
+        return [descriptions.logged(now, entry) for entry in now.log.entries[start:end]]
 
     def status(self) -> Status:
-        from monograde.project import status
+        from monograde.project.results import status
 
         return status.status(self._now)
 
     def advice(self) -> Advice:
         """The `advice` of `status` alone."""
-        from monograde.project import status
+        from monograde.project.results import status
 
         return status.advice(self._now)
 
     def blanks(self) -> Blanks:
         """The rows that a blank keeps from comparing with others, and the columns that have one."""
-        from monograde.project import status
+        from monograde.project.results import status
 
         return status.blanks(self._now)
 
     def definitions(self) -> "Definitions":
         """What the columns, their levels and the grades mean, if an SSVC file said so."""
-        from monograde.project import decisions
+        from monograde.project.results import decision_tables
 
-        return decisions.definitions(self._now)
+        return decision_tables.definitions(self._now)
 
     def stated_rules(self) -> list[Logged]:
         """The stated rules that are in force, oldest first."""
-        from monograde.project import status
+        from monograde.project.results import status
 
         return status.stated_rules(self._now)
 
@@ -57,11 +57,13 @@ class Looking(Opened):
         """The reasons of the answers that stand on a case."""
         now = self._now
         answers = now.log.answers_on(now.edition.row(id)).values()
-        return [describing.logged(now, r) for answer in answers for r in now.log.reasons_of(answer)]
+        return [
+            descriptions.logged(now, r) for answer in answers for r in now.log.reasons_of(answer)
+        ]
 
     def in_words(self, entry: Logged) -> str:
         """A stated rule or a reason as text: "at least high if income is 60 or more"."""
-        return describing.rule_text(self._cache, entry)
+        return descriptions.rule_text(self._cache, entry)
 
     def clashes(self, limit: int = 100, *, entry: int | None = None) -> list[Clash]:
         """Pairs that break the order, worst first: all, or those that take in one `entry`."""
@@ -70,20 +72,20 @@ class Looking(Opened):
         now = self._now
         standing = now.learner().state.standing
         if entry is None:
-            return describing.clashes(now, slips.worst_clashes(standing, limit))
+            return descriptions.clashes(now, slips.worst_clashes(standing, limit))
         places = [place for place, e in enumerate(now.log.counted) if e.number == entry]
-        return describing.clashes(now, slips.clashes_of(standing, places, limit))
+        return descriptions.clashes(now, slips.clashes_of(standing, places, limit))
 
     def reconsider(self) -> list[Logged]:
         """The fewest answers and reasons that account for every clash, likeliest slip first."""
         from monograde.learning.evidence import slips
 
         now = self._now
-        return describing.told(now, slips.to_reconsider(now.learner().state.standing))
+        return descriptions.told(now, slips.to_reconsider(now.learner().state.standing))
 
     def review(self) -> list[Logged]:
         """The answers and reasons that no others imply, likeliest slip first."""
         from monograde.learning.evidence import slips
 
         now = self._now
-        return describing.told(now, slips.to_review(now.learner().state.standing))
+        return descriptions.told(now, slips.to_review(now.learner().state.standing))

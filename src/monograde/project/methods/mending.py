@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from monograde.project import describing
+from monograde.project.log import descriptions
 from monograde.project.methods.base import Opened
-from monograde.project.results import Logged, Progress, Updated
+from monograde.project.shapes import Logged, Progress, Updated
 from monograde.tables import Spec, column_key
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class Mending(Opened):
     ) -> Mended:
         """`update` with its outcome summed up. `grades` and `columns` are renames, as old: new."""
         old = self.spec
-        earlier = {entry["entry"] for entry in describing.flagged(self._now)}
+        earlier = {entry["entry"] for entry in descriptions.flagged(self._now)}
         result = self.update(table, spec, rename_grades=grades, rename_columns=columns, **options)
         groups: dict[tuple[str, str], list[Logged]] = defaultdict(list)
         for entry in result["flagged"]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from monograde.project.recovering import Recovered
+    from monograde.project.log.recovery import Recovered
     from monograde.tables import FilePath, Spec
 
 
@@ -21,6 +21,6 @@ class Recovering:
 
         `table` and `spec` are needed only if the damage lies in the project's copy of them.
         """
-        from monograde.project.recovering import recover
+        from monograde.project.log.recovery import recover
 
         return recover(Path(path), Path(out), table, spec)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from monograde.errors import MonogradeError
-from monograde.project.guarding import guarded, refuse_to_destroy
+from monograde.project.store.outputs import guarded, refuse_to_destroy
 from monograde.tables import Spec
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Simulating:
         `plot` names a PNG, SVG or PDF file for the learning curves.
         """
         from monograde.learning.simulation import simulate
-        from monograde.project.inputs import as_spec, as_table
+        from monograde.project.editions.inputs import as_spec, as_table
 
         if plot is not None:  # refused before the runs, not after them
             _check_picture(Path(plot))

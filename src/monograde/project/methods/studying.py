@@ -5,26 +5,26 @@ from __future__ import annotations
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
-from monograde.project.guarding import guarded
 from monograde.project.measures import Share, Validation
 from monograde.project.methods.base import Opened
+from monograde.project.store.outputs import guarded
 from monograde.tables import Spec
 
 if TYPE_CHECKING:
-    from monograde.project import audit
+    from monograde.project.results import audit
     from monograde.tables import FilePath
 
 
 class Studying(Opened):
     def validation(self) -> Validation:
         """The `validation` of `status` alone, which needs no model."""
-        from monograde.project import validation
+        from monograde.project.log import validation
 
         return validation.figure(self._now)
 
     def shares(self) -> dict[str, Share]:
         """The `shares` of `status` alone."""
-        from monograde.project import shares
+        from monograde.project.results import shares
 
         return shares.shares(self._now)
 
@@ -43,8 +43,8 @@ class Studying(Opened):
         An SSVC decision table brings its own spec and grades. The table with its repaired grades
         is written to `repair`, if that is given.
         """
-        from monograde.project import audit
-        from monograde.project.inputs import as_graded
+        from monograde.project.editions.inputs import as_graded
+        from monograde.project.results import audit
         from monograde.tables import write_table
 
         guard = (

@@ -27,8 +27,8 @@ class Teaming(Opened):
         this one's. `by` is for answers that name no grader. A sheet of validation questions
         comes back as such by itself; `validate` says the same of a file without tickets.
         """
-        from monograde.project.team.importing import record_sheets
-        from monograde.project.team.merging import merge
+        from monograde.project.team.imports import record_sheets
+        from monograde.project.team.merge import merge
 
         path = sheet.path if isinstance(sheet, Opened) else Path(sheet)
         if os.access(path, os.R_OK) and path.is_file() and is_project(path):
@@ -54,6 +54,6 @@ class Teaming(Opened):
 
     def graders(self) -> list[Grader]:
         """Each grader's count, agreement with the others, and lean."""
-        from monograde.project.graders import graders
+        from monograde.project.results.graders import graders
 
         return graders(self._now)

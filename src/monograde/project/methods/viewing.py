@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from monograde.errors import ProjectError, StaleError
 from monograde.project.methods.base import Opened
-from monograde.project.results import Logged, Questions
+from monograde.project.shapes import Logged, Questions
 
 if TYPE_CHECKING:
     from monograde.project.views import curves, history, maps, paging, screens

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from monograde.project.entries import Entry, Place
 from monograde.project.store import checksums
+from monograde.project.store.entries import Entry, Place
 from monograde.project.store.schema import FORMAT
 
 if TYPE_CHECKING:

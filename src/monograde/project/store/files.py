@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from monograde.errors import ProjectError
-from monograde.project.store import checksums, plausible, schema
+from monograde.project.store import checksums, sanity, schema
 from monograde.project.store.contents import Settings, Store
 from monograde.project.store.schema import APPLICATION_ID, FORMAT
 
@@ -136,7 +136,7 @@ def _check_whole(sql: sqlite3.Connection, version: int) -> None:
         raise sqlite3.DatabaseError("its pages do not fit together")
     if version == 1:
         store = Store(sql, version)
-        plausible.check(store, store.entries_after(0))
+        sanity.check(store, store.entries_after(0))
 
 
 @contextmanager

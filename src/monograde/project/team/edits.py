@@ -7,7 +7,7 @@ from functools import cache
 import polars as pl
 
 from monograde.errors import MonogradeError
-from monograde.project.edition import Edition, for_json
+from monograde.project.editions.edition import Edition, for_json
 from monograde.project.team.lines import as_spelt
 from monograde.tables import as_text, cells_of, match_key
 from monograde.tables.formats import number_format

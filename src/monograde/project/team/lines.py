@@ -9,7 +9,7 @@ import polars as pl
 
 from monograde.errors import AmbiguousFileError, ProjectError
 from monograde.handover.export import free_names
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
 from monograde.project.team.sheets import FIELDS
 from monograde.project.team.tickets import parts_of
 from monograde.tables import TableFile, cells_of, column_key, match_key

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from monograde.project.results import Logged, Progress, Questions
+from monograde.project.shapes import Logged, Progress, Questions
 
 
 class DealtSheet(TypedDict):

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from monograde.project.cache import Cache
-from monograde.project.entries import Entry, stamped
+from monograde.project.log.project_file import Cache
 from monograde.project.store import create
-from monograde.project.team.merging import merge
+from monograde.project.store.entries import Entry, stamped
+from monograde.project.team.merge import merge
 
 
 def share(cache: Cache, name: str, out: Path) -> None:

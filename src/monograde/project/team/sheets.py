@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from monograde.handover.export import free_names
-from monograde.project.cache import Cache
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
+from monograde.project.log.project_file import Cache
 from monograde.project.team.tickets import tickets
 from monograde.tables import find_column, write_table
 

@@ -12,7 +12,7 @@ from json.encoder import encode_basestring_ascii as as_json
 
 import polars as pl
 
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
 
 TICKET = (
     "^(?<kind>[qv])(?<revision>[1-9][0-9]{0,11})-(?<position>[0-9]{1,12})-(?<digest>[0-9a-f]{8})$"

@@ -2,10 +2,10 @@
 
 from typing import Any, TypedDict, TypeVar, cast
 
-from monograde.project.cache import Cache
-from monograde.project.describing import rule_text
-from monograde.project.edition import Edition
-from monograde.project.results import Logged
+from monograde.project.editions.edition import Edition
+from monograde.project.log.descriptions import rule_text
+from monograde.project.log.project_file import Cache
+from monograde.project.shapes import Logged
 from monograde.project.views.columns import axes, cell_text, id_heading
 
 Result = TypeVar("Result")

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
 from monograde.tables import Column, Look, cells_of, escaped, find_column
 
 SAMPLE = 1_000  # rows that tell a column's typical value

@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 
 from monograde.learning import Learner
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
 from monograde.project.views.columns import Axis, axes
 from monograde.project.views.maps import short_labels
 from monograde.tables import Feature

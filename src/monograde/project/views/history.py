@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import TypedDict
 
-from monograde.project import undoing
-from monograde.project.cache import Cache
-from monograde.project.describing import logged
-from monograde.project.entries import Entry
-from monograde.project.renames import Renames
-from monograde.project.results import Logged
+from monograde.project.editions.renames import Renames
+from monograde.project.log import undo
+from monograde.project.log.descriptions import logged
+from monograde.project.log.project_file import Cache
+from monograde.project.shapes import Logged
 from monograde.project.store import transaction
+from monograde.project.store.entries import Entry
 from monograde.project.views.cases import spelt
 from monograde.tables import Column, Spec
 
@@ -47,7 +47,7 @@ def page_of_steps(cache: Cache, page: int, by: str | None) -> PageOfSteps:
 
 def last_step(cache: Cache, by: str | None) -> Step | None:
     """The step that this grader's undo would take back."""
-    entry = undoing.last_step(cache.log, [cache.log.grader(by)])
+    entry = undo.last_step(cache.log, [cache.log.grader(by)])
     return entry and step(cache, entry)
 
 

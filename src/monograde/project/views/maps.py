@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 
 from monograde.learning import SOURCES, Learner
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
 from monograde.project.views.columns import Axis, axes, is_grid
 
 BINS_ACROSS, BINS_UP = 16, 12

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from monograde.learning import SOURCES, Grading, Learner
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
 from monograde.project.views.columns import axes, cell_text, id_heading
 from monograde.tables import cells_of, escaped
 from monograde.tables.cells import without_blanks

@@ -5,9 +5,10 @@ from typing import TypedDict
 from monograde.handover.export import added_names, free_names
 from monograde.handover.scorecard import Outline as Outline
 from monograde.learning.evidence import slips
-from monograde.project import decisions, describing
-from monograde.project.cache import Cache
-from monograde.project.results import Clash, Logged, Progress, Questions
+from monograde.project.log import descriptions
+from monograde.project.log.project_file import Cache
+from monograde.project.results import decision_tables
+from monograde.project.shapes import Clash, Logged, Progress, Questions
 from monograde.project.views.cases import ShownCase, shown_case, spelt
 from monograde.project.views.columns import ShownColumn, axes, is_grid
 from monograde.project.views.history import Step, last_step
@@ -26,7 +27,7 @@ class Scales(TypedDict):
     grades: list[str]
     grid: bool
     decision_table: bool  # whether it can be exported as one, once finished
-    definitions: decisions.Definitions
+    definitions: decision_tables.Definitions
     columns: list[ShownColumn]
     renamed: dict[str, str]  # columns of an export whose usual name the table has taken
 
@@ -63,8 +64,8 @@ def layout(cache: Cache, title: str) -> Scales:
         path=str(cache.path),
         grades=list(edition.spec.grades),
         grid=is_grid(edition),
-        decision_table=decisions.is_grid(cache),
-        definitions=decisions.definitions(cache),
+        decision_table=decision_tables.is_grid(cache),
+        definitions=decision_tables.definitions(cache),
         columns=[axis.shown for axis in axes(edition).values()],
         renamed={usual: name for usual, name in names.items() if name != usual},
     )
@@ -80,7 +81,7 @@ def turn(cache: Cache, asked: Questions, by: str | None, review: bool) -> Turn:
         clash_message=asked["message"],
         to_review=asked["to_review"],
         skipped=len(learner.skipped),
-        progress=describing.progress(cache),
+        progress=descriptions.progress(cache),
         tiles=tiles(learner),
         last_step=last_step(cache, by),
     )
@@ -93,17 +94,17 @@ def worst_clashes(cache: Cache) -> WorstClashes:
     return WorstClashes(
         total=int(learner.n_clashes),
         likely_slips=[cache.log.counted[place].number for place in slips.to_reconsider(standing)],
-        clashes=spelt(cache, describing.clashes(cache, pairs)),
+        clashes=spelt(cache, descriptions.clashes(cache, pairs)),
     )
 
 
 def second_looks(cache: Cache) -> SecondLooks:
     places = slips.to_review(cache.learner().state.standing)
-    entries = spelt(cache, describing.told(cache, places[:SLIPS_SHOWN]))
+    entries = spelt(cache, descriptions.told(cache, places[:SLIPS_SHOWN]))
     return SecondLooks(total=len(places), entries=entries)
 
 
 def rulebook(cache: Cache) -> list[Logged]:
     log = cache.log
     rules = (e for e in log.entries if e.kind == "rule" and e.number not in log.undone)
-    return spelt(cache, [describing.logged(cache, rule) for rule in rules])
+    return spelt(cache, [descriptions.logged(cache, rule) for rule in rules])

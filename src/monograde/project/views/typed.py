@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from monograde.project.edition import Edition
+from monograde.project.editions.edition import Edition
 from monograde.project.views.columns import axes
 from monograde.tables.cells import CellError
 

@@ -15,7 +15,7 @@ from monograde.errors import ProjectError
 from monograde.project import Project
 from monograde.project.habits import Grader
 from monograde.project.measures import Validation
-from monograde.project.results import Explanation, Written
+from monograde.project.shapes import Explanation, Written
 from monograde.project.team.results import Dealt, Imported
 from monograde.project.views.screens import Outline
 from monograde.web.routes import Named, Uploaded

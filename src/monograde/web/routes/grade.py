@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from monograde.project.results import Claimed, Recorded
+from monograde.project.shapes import Claimed, Recorded
 from monograde.project.views.cases import ShownCase
 from monograde.project.views.history import Guards, Step
 from monograde.project.views.screens import Scales, Turn

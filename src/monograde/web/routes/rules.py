@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from monograde.project import Project
-from monograde.project.results import Logged, Stated
+from monograde.project.shapes import Logged, Stated
 from monograde.web.routes import Named
 from monograde.web.routes.results import AsReturned
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from monograde.project.results import Explanation, Status
+from monograde.project.shapes import Explanation, Status
 from monograde.project.views.curves import ShownCurve
 from monograde.project.views.maps import Map
 from monograde.project.views.paging import PageOfRows, RowQuery

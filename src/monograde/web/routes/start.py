@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from monograde import examples
 from monograde.errors import SpecError
 from monograde.project import is_decision_table
-from monograde.project.known import FoundGrades, find_grades
+from monograde.project.editions.known_grades import FoundGrades, find_grades
 from monograde.project.previewing import (
     Preview,
     brought_spec,

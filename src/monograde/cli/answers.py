@@ -1,0 +1,222 @@
+"""The commands that ask and record one step at a time: next, answer and undo."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, confirm
+
+from monograde.cli import teams, wording
+from monograde.cli.measures import Validate, show_validated
+from monograde.cli.options import By, Force, Json, ProjectFile, Review, open_project, read_names
+from monograde.cli.output import print_json, say
+from monograde.errors import MonogradeError
+from monograde.figures import counted
+
+if TYPE_CHECKING:
+    from monograde.project import Project
+    from monograde.project.shapes import Undone
+    from monograde.tables import Spec
+
+
+def next_questions(
+    path: ProjectFile,
+    n: Annotated[int, Option("-n", metavar="N", min=1, help="How many questions.")] = 1,
+    review: Review = False,
+    validate: Validate = False,
+    out: Annotated[
+        Path | None,
+        Option(
+            "--out",
+            "-o",
+            metavar="SHEET",
+            help="Write a sheet to fill in (.xlsx or .csv); with --for, the sheets' folder.",
+        ),
+    ] = None,
+    by: By = None,
+    graders: Annotated[
+        list[str] | None,
+        Option("--for", metavar="ANN,BOB", help="Deal each grader a sheet of N questions."),
+    ] = None,
+    format: Annotated[
+        str | None, Option(metavar="xlsx|csv|tsv", help="The form of the sheets dealt with --for.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Print the next questions as JSON, or write them as a sheet.
+
+    \b
+      monograde next loans.monograde
+      monograde next loans.monograde -n 20 --out questions.xlsx
+      monograde next loans.monograde -n 20 --for ann,bob --out round-1
+    """
+    project = open_project(path)
+    names = read_names(graders, [])
+    asked = project.next(
+        n,
+        review=review,
+        validate=validate,
+        out=out,
+        by=by,
+        graders=names,
+        format=format,
+        force=force,
+    )
+    if out is None or as_json:
+        print_json(asked)
+        return
+    short = len(asked["questions"]) < n and not (review or validate) and not asked["message"]
+    teams.show_sheets(project, asked, out, short)
+
+
+def answer(
+    path: ProjectFile,
+    id: Annotated[str | None, Argument(metavar="ID", help="The case's id.")] = None,
+    grade: Annotated[str | None, Argument(metavar="GRADE", help="A grade, or LOW..HIGH.")] = None,
+    skip: Annotated[
+        bool, Option("--skip", help="In place of GRADE: ask no more about it.")
+    ] = False,
+    raised_by: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The columns whose values alone make it at least this grade."),
+    ] = None,
+    capped_by: Annotated[
+        list[str] | None,
+        Option(metavar="C,D", help="The columns whose values alone make it at most this grade."),
+    ] = None,
+    note: Annotated[str | None, Option(metavar="TEXT", help="A note to keep with it.")] = None,
+    by: By = None,
+    validate: Validate = False,
+    sheet: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="SOURCE",
+            help="Record a sheet, a folder of sheets, or another project.",
+        ),
+    ] = None,
+    replaces: Annotated[
+        int | None,
+        Option(metavar="ENTRY", help="Take the place of another grader's answer on this case."),
+    ] = None,
+    seen: Annotated[
+        int | None,
+        Option(metavar="REVISION", help="As `next` gave it: refuse if the case has moved since."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Record an answer. Answering a case again revises your answer.
+
+    \b
+      monograde answer loans.monograde 17 accept --by Ada
+      monograde answer loans.monograde 18 reject..review --note "papers missing"
+      monograde answer loans.monograde 19 --skip
+      monograde answer loans.monograde 20 reject --capped-by defaults
+      monograde answer loans.monograde --from questions.xlsx
+      monograde answer loans.monograde --from bob.monograde
+    """
+    if sheet is not None:
+        if id or skip or note or replaces or seen or raised_by or capped_by:
+            raise MonogradeError("--from takes its cases, grades and notes from its source alone.")
+        _answer_from(path, sheet, by, validate, as_json)
+        return
+    if id is None or skip == (grade is not None) or (skip and (replaces or raised_by or capped_by)):
+        raise MonogradeError("Give an id with a grade, an id with --skip, or --from SHEET.")
+    project = open_project(path)
+    if skip:
+        recorded = project.skip(id, note=note, by=by, seen=seen)
+    else:
+        names = list(project.spec.columns)
+        raised_by, capped_by = read_names(raised_by, names), read_names(capped_by, names)
+        recorded = project.answer(
+            id,
+            grade,
+            note=note,
+            by=by,
+            raised_by=raised_by,
+            capped_by=capped_by,
+            validate=validate,
+            replaces=replaces,
+            seen=seen,
+        )
+    if as_json:
+        print_json(recorded)
+    else:
+        wording.show_recorded(project, recorded)
+        if grade is not None and bool(raised_by) != bool(capped_by):
+            _warn_of_the_wrong_side(project.spec, grade, raised=bool(raised_by))
+        if validate:
+            show_validated(project)
+
+
+def _warn_of_the_wrong_side(spec: "Spec", grade: str, *, raised: bool) -> None:
+    low, high = spec.grade_range(grade)
+    if raised and low == 0:
+        say("--raised-by says nothing of the lowest grade. Did you mean --capped-by?", "yellow")
+    if not raised and high == len(spec.grades) - 1:
+        say("--capped-by says nothing of the highest grade. Did you mean --raised-by?", "yellow")
+
+
+def _answer_from(path: Path, source: Path, by: str | None, validate: bool, as_json: bool) -> None:
+    project = open_project(path)
+    imported = project.answer_from(source, by=by, validate=validate)
+    if as_json:
+        print_json(imported)
+    else:
+        teams.show_imported(project, imported, source)
+        if validate or imported["validating"]:
+            show_validated(project)
+
+
+def undo(
+    path: ProjectFile,
+    entry: Annotated[
+        int | None, Option(metavar="N", help="Undo this entry of `history`, not the last.")
+    ] = None,
+    skips: Annotated[
+        bool, Option("--skips", help="Undo every skip and failed reply, so they are asked again.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Take back the last answer, rule, skip or update.
+
+    \b
+      monograde undo loans.monograde
+      monograde undo loans.monograde --entry 12
+    """
+    if skips and (entry is not None or dry_run):
+        raise MonogradeError("--skips goes with neither --entry nor --dry-run. Leave one out.")
+    project = open_project(path)
+    if skips:
+        number = project.undo_skips(by=by)
+        if as_json:
+            print_json({"skips_undone": number, "progress": project.progress()})
+        else:
+            say(f"Undone: {counted(number, 'skip or failure', 'skips and failures')}.")
+        return
+    if as_json:
+        print_json(project.undo(entry, by=by, dry_run=dry_run))
+        return
+    trial = project.undo(entry, by=by, dry_run=True)
+    _show_trial(project, trial, dry_run)
+    if dry_run or (trial["flagged"] and sys.stdin.isatty() and not confirm("Undo it?")):
+        say("Nothing was changed.")
+        return
+    undone = project.undo(trial["undone"]["entry"], by=by, whole_step=entry is None)
+    wording.show_undone(project, undone["undone"])
+    say(wording.progress_line(undone["progress"]))
+    restored = [wording.entry_line(project, entry) for entry in undone["restored"]]
+    wording.show_list("Set aside until now, and counting again:", restored)
+
+
+def _show_trial(project: "Project", trial: "Undone", in_full: bool) -> None:
+    step = f"entry {trial['undone']['entry']} ({trial['undone']['kind']})"
+    if in_full:
+        say(f"Undoing {step} would leave {wording.progress_line(trial['progress'])}")
+    wording.show_list(
+        f"Undoing {step} sets aside {len(trial['flagged']):,} that relied on it:",
+        [f"{wording.entry_line(project, e)}; {wording.state_of(e)}" for e in trial["flagged"]],
+    )

@@ -1,0 +1,162 @@
+"""The commands that bring in a table: init and update."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from monograde.cli import wording
+from monograde.cli.options import (
+    AnyTable,
+    By,
+    Down,
+    Grades,
+    Json,
+    ProjectFile,
+    SpecFile,
+    Up,
+    load_spec,
+    open_project,
+    read_pairs,
+)
+from monograde.cli.output import print_json, progress_bar, safe, say
+from monograde.errors import MonogradeError
+from monograde.figures import counted
+
+if TYPE_CHECKING:
+    from monograde.project import Project
+
+
+def init(
+    path: ProjectFile,
+    table: AnyTable = None,
+    spec: SpecFile = None,
+    up: Up = None,
+    down: Down = None,
+    grades: Grades = None,
+    grid: Annotated[
+        bool,
+        Option("--grid", help="Every combination of the spec's levels, or of an SSVC table's."),
+    ] = False,
+    known: Annotated[
+        str | None, Option(metavar="COLUMN", help="Take this column's grades as answers.")
+    ] = None,
+    by: By = None,
+    strategy: Annotated[
+        str, Option(metavar="NAME", help="auto, greedy, gbs, random or random-no-inference.")
+    ] = "auto",
+    seed: Annotated[int, Option(help="The seed of every random choice.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Start a project. Never overwrites a file.
+
+    \b
+      monograde init loans.monograde loans.xlsx --spec loans.toml
+      monograde init loans.monograde loans.csv --up income --down debt --grades no,maybe,yes
+      monograde init policy.monograde --grid --spec policy.toml
+      monograde init deployer.monograde deployer.json
+    """
+    from monograde.project import Project, is_decision_table
+
+    own_spec = is_decision_table(table) and not (spec or up or down or grades)
+    if grid == (table is not None) and not own_spec:
+        raise MonogradeError(
+            "Give the project file, then either a table or --grid: "
+            "monograde init loans.monograde loans.csv --spec loans.toml"
+        )
+    with progress_bar("Reading the table"):
+        ordered = None if own_spec else load_spec(spec, up, down, grades)
+        project = Project.init(
+            path, table, ordered, grid=grid, known=known, by=by, strategy=strategy, seed=seed
+        )
+        progress, blank_rows = project.progress(), project.blanks()["rows"]
+    if as_json:
+        print_json({"project": str(path), **progress, "blank_rows": blank_rows})
+        return
+    say(f"Started {path}. {wording.progress_line(progress)}")
+    wording.show_blank_rows(project)
+    _warn_of_unused_ids(project)
+    if own_spec and not progress["estimated"]:
+        say(f"To change a cell: `{wording.command('answer', path, 'ID', 'GRADE')}`, or `serve`.")
+        return
+    say(f"Grade in the terminal with `{wording.command('ask', path)}`, or on a page with `serve`.")
+
+
+def _warn_of_unused_ids(project: "Project") -> None:
+    """Whoever has a column called id would take `answer 17` to mean its 17."""
+    if project.spec.id is not None:
+        return
+    for cells in project.table:
+        if cells.name.casefold() == "id" and list(map(str, cells)) != project.ids.to_list():
+            say(
+                f"Cases go by their row numbers, not by the column {safe(cells.name)}. To use that "
+                f'column, begin a spec with id = "{safe(cells.name)}".',
+                "yellow",
+            )
+
+
+def update(
+    path: ProjectFile,
+    table: AnyTable = None,
+    spec: SpecFile = None,
+    up: Up = None,
+    down: Down = None,
+    grades: Grades = None,
+    rename_grade: Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="Give a grade a new name. May be repeated."),
+    ] = None,
+    rename_column: Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="Give a column a new name. May be repeated."),
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Bring in a new table, spec or names. Answers stay with their cases.
+
+    An answer whose case changed or left is kept and flagged. `undo` takes an update back.
+
+    \b
+      monograde update loans.monograde loans-june.xlsx
+      monograde update loans.monograde --spec loans.toml
+      monograde update loans.monograde --rename-grade review=refer --rename-column debt=loans
+    """
+    with progress_bar("Matching answers to cases"):
+        project = open_project(path)
+        ordered = load_spec(spec, up, down, grades) if spec or up or down or grades else None
+        if ordered is not None and spec is None:  # flags cannot say these, so they stay
+            old = project.spec
+            shares = old.shares if old.grades == ordered.grades else {}
+            ordered = replace(ordered, id=old.id, file=old.file, shares=shares)
+        updated = project.update(
+            table,
+            ordered,
+            rename_grades=read_pairs(rename_grade, "--rename-grade", project.spec.grades),
+            rename_columns=read_pairs(rename_column, "--rename-column", list(project.spec.columns)),
+            by=by,
+            dry_run=dry_run,
+        )
+    if as_json:
+        print_json(updated)
+        return
+    kept = counted(updated["kept"], "answer")
+    if updated["rules_kept"]:
+        kept += f" and {counted(updated['rules_kept'], 'stated rule')}"
+    say(
+        f"Nothing was changed. The update would keep {kept} in force."
+        if dry_run
+        else f"Updated {path}. {kept} kept in force."
+    )
+    say(wording.progress_line(updated["progress"]))
+    if not dry_run:
+        wording.show_blank_rows(project)
+    wording.show_flagged(project, updated["flagged"])
+    if any(entry["flag"] == "changed or left" for entry in updated["flagged"]):
+        say(
+            "\nWithout an id column, an edit to any column makes a row another case. Name one as "
+            "`id` in the spec, and answers will survive edits to the unordered columns."
+        )
+    if updated["flagged"] and not dry_run:
+        say("`monograde undo` takes this update back.")

@@ -1,0 +1,56 @@
+"""The command explain."""
+
+from typing import TYPE_CHECKING
+
+from monograde.cli import wording
+from monograde.cli.options import CaseId, Json, ProjectFile, open_project
+from monograde.cli.output import print_json, print_table, progress_bar, safe, say
+from monograde.figures import percent
+
+if TYPE_CHECKING:
+    from monograde.project import Project
+    from monograde.project.shapes import Bound
+
+
+def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
+    """Show why a case has its grade, and what would change it.
+
+    \b
+      monograde explain loans.monograde 17
+    """
+    with progress_bar("Grading"):
+        project = open_project(path)
+        case = project.explain(id)
+    if as_json:
+        print_json(case)
+        return
+    verdict = f"Case {case['id']} is {case['grade']}: {case['source']}"
+    say(safe(f"{verdict}, with confidence {percent(case['confidence'])}."), "bold")
+    for entry in case["answers"]:
+        note = f": {safe(entry['note'])}" if entry["note"] else ""
+        say(f"Answer: {wording.answer_line(entry)}{note}")
+    for sentence in case["summary"]:
+        say(safe(sentence))
+    likely = (f"{grade} {percent(p)}" for grade, p in case["chances"].items() if p >= 0.005)
+    say(safe(f"Chances: {', '.join(likely)}."))
+    bounds = [(b, below) for b, below in ((case["floor"], True), (case["ceiling"], False)) if b]
+    if len(bounds) == 2 and len({(b["source"], b["id"]) for b, _ in bounds}) == 1:
+        say(f"\n{safe(bounds.pop(0)[0]['text'])}")  # one case sets both, and is shown once
+    for bound, below in bounds:
+        _show_bound(project, bound, below)
+    if not any(bound["source"] == "answer" for bound, _ in bounds):
+        say()
+        wording.show_case(project, id)
+
+
+def _show_bound(project: "Project", bound: "Bound", below: bool) -> None:
+    say(f"\n{safe(bound['text'])}")
+    if bound["source"] != "answer":
+        return
+    rows = []
+    for each in bound["columns"]:
+        name, ends = each["column"], (each["lower"], each["higher"])
+        low, high = (wording.value_text(project, name, value) for value in ends)
+        own, other, differs = (high, low, "higher") if below else (low, high, "lower")
+        rows.append([name, own, other, "equal" if ends[0] == ends[1] else differs])
+    print_table(["", "this case", f"case {bound['id']}", "this case ranks"], rows)

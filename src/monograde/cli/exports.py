@@ -1,0 +1,209 @@
+"""The commands that hand over the result: export, apply, rules, scorecard and report."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from monograde.cli import wording
+from monograde.cli.options import Force, Json, OutFile, ProjectFile, TableFile, open_project
+from monograde.cli.output import print_code, print_json, progress_bar, safe, say
+from monograde.errors import MonogradeError
+from monograde.figures import counted
+
+if TYPE_CHECKING:
+    from monograde.project.shapes import Written
+
+Changes = Annotated[
+    bool,
+    Option("--changes", help="Add the smallest change that alters each estimated grade. Slower."),
+]
+
+
+def export(
+    path: ProjectFile,
+    out: OutFile,
+    format: Annotated[
+        str | None,
+        Option(metavar="NAME", help="For a finished grid: ssvc (as .json) or decision-table."),
+    ] = None,
+    graders: Annotated[
+        bool, Option("--graders", help="Add each grader's own grade and note.")
+    ] = False,
+    changes: Changes = False,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write the table with each row's grade and its source.
+
+    \b
+      monograde export loans.monograde graded.xlsx
+      monograde export policy.monograde policy.json --format ssvc
+    """
+    with progress_bar("Grading"):
+        project = open_project(path)
+        written = project.export(out, format=format, graders=graders, changes=changes, force=force)
+    _show_written(written, as_json)
+    if not as_json:
+        say(wording.progress_line(project.progress()))
+
+
+def apply(
+    path: ProjectFile,
+    table: TableFile,
+    out: OutFile,
+    changes: Changes = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Share the work out on this Dask scheduler.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Grade new rows. CSV and Parquet files of any length are streamed.
+
+    \b
+      monograde apply loans.monograde new-loans.csv graded.csv
+    """
+    with progress_bar("Grading rows") as report:
+        written = open_project(path).apply(
+            table, out, changes=changes, scheduler=scheduler, progress=report, force=force
+        )
+    _show_written(written, as_json)
+
+
+def _show_written(written: "Written", as_json: bool) -> None:
+    if as_json:
+        print_json(written)
+        return
+    say(f"Wrote {counted(written['rows'], 'row')} to {written['out']}.")
+    say(", ".join(f"{safe(grade)} {rows:,}" for grade, rows in written["grades"].items()) + ".")
+    if clashing := written["clashing"]:
+        say(
+            f"{counted(clashing, 'grade is an answer', 'grades are answers')} in a clash; the "
+            "column clash marks them, and predicted never breaks the order. See `status`.",
+            "yellow",
+        )
+    for column, values in written["unseen"].items():
+        rows, some = counted(sum(values.values()), "row"), ", ".join(list(values)[:5])
+        say(
+            safe(f"In {column}, values that the project lacks count as blank ({rows}): {some}."),
+            "yellow",
+        )
+    if names := ", ".join(written.get("left_out", [])):
+        say(
+            safe(f"SSVC allows no column that never changes the grade. Left out: {names}."),
+            "yellow",
+        )
+    if renamed := list(written["renamed"].items()):
+        (usual, name), others = renamed[0], ", ".join(usual for usual, _ in renamed[1:])
+        also = f" So it is with {others}." if others else ""
+        said = f"The table has a column {usual} of its own, so the added one is {name}.{also}"
+        say(safe(said), "yellow")
+
+
+class RuleFormat(StrEnum):
+    text = "text"
+    sql = "sql"
+    json = "json"
+
+
+class CardFormat(StrEnum):
+    text = "text"
+    sql = "sql"
+    json = "json"
+    xlsx = "xlsx"
+
+
+class Database(StrEnum):
+    sqlite = "sqlite"
+    duckdb = "duckdb"
+    postgres = "postgres"
+
+
+DialectOption = Annotated[
+    Database | None,
+    Option("--dialect", help="The SQL's database. By default it runs in SQLite and DuckDB."),
+]
+
+
+def scorecard(
+    path: ProjectFile,
+    form: Annotated[
+        CardFormat | None,
+        Option("--format", help="By default text, or the form that the file's suffix names."),
+    ] = None,
+    dialect: DialectOption = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FILE", help="Write it to this file.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Print the grading as points, cut-offs and rules that grade every case.
+
+    \b
+      monograde scorecard loans.monograde
+      monograde scorecard loans.monograde --format sql --dialect postgres
+      monograde scorecard loans.monograde --out scorecard.xlsx
+    """
+    form = form or (CardFormat.sql if dialect else None)
+    if form is CardFormat.xlsx and out is None:
+        raise MonogradeError("A workbook cannot be printed.", remedy="Add --out scorecard.xlsx.")
+    with progress_bar("Making the scorecard"):
+        card = open_project(path).scorecard(out, format=form, dialect=dialect, force=force)
+    if out and as_json:
+        print_json({"out": str(out), "agreement": asdict(card.agreement)})
+    elif out:
+        say(f"Wrote {out}. {card.outline()['agreement']}")
+    elif as_json or form is CardFormat.json:
+        print_json(card.to_dict())
+    elif form is CardFormat.sql:
+        print_code(card.sql(dialect))
+    else:
+        say(card.text())
+
+
+def rules(
+    path: ProjectFile,
+    form: Annotated[RuleFormat, Option("--format", help="The rules' form.")] = RuleFormat.text,
+    dialect: DialectOption = None,
+    as_json: Json = False,
+) -> None:
+    """Print what is certain as minimal if-then rules.
+
+    \b
+      monograde rules loans.monograde
+      monograde rules loans.monograde --format sql > grade.sql
+    """
+    with progress_bar("Finding the rules"):
+        found = open_project(path).rules()
+    if as_json or form is RuleFormat.json:
+        print_json(found.to_dict())
+    elif form is RuleFormat.sql or dialect:
+        print_code(found.sql(dialect))
+    else:
+        say(found.text())
+
+
+def report(
+    path: ProjectFile,
+    out: Annotated[Path, Argument(metavar="OUT.html", help="The page to write.")],
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The heading; by default the project's name.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write one page for a reviewer: grades, accuracy, the scorecard, clashes and plots.
+
+    \b
+      monograde report loans.monograde report.html
+    """
+    with progress_bar("Writing the report"):
+        open_project(path).report(out, title=title, force=force)
+    if as_json:
+        print_json({"out": str(out)})
+    else:
+        say(f"Wrote {out}.")

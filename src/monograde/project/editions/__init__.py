@@ -1,0 +1,1 @@
+"""A table with its spec, and how one such edition leads to the next."""

@@ -1,0 +1,240 @@
+"""A table with its spec: the cases by id, and their values as people and programs see them."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, time
+from decimal import Decimal
+from functools import cache, cached_property
+from typing import Any
+
+import polars as pl
+
+from monograde.errors import MonogradeError, ProjectError, TableError
+from monograde.project.editions.renames import Renames
+from monograde.project.shapes import Values
+from monograde.project.store import Store
+from monograde.project.store.entries import Entry
+from monograde.tables import (
+    Cases,
+    Look,
+    Spec,
+    cells_of,
+    column_key,
+    encode,
+    find_column,
+    match_key,
+    plain_values,
+    row_ids,
+)
+from monograde.tables.measures import measure_of
+from monograde.tables.values import with_hours_first
+
+FEW_ROWS = 100  # below which Python is quicker than Polars
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Edition:
+    """What follows from a table and a spec alone. Each part is worked out once, when needed.
+
+    `grid` says that the table was made from the spec's levels, and `source` names its file.
+    `about` holds whatever else that file said, in JSON's types.
+    """
+
+    def __init__(
+        self,
+        table: pl.DataFrame,
+        spec: Spec,
+        look: Look | None = None,
+        *,
+        grid: bool = False,
+        source: str = "",
+        about: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.table, self.spec, self._look = table, spec, look
+        self.grid, self.source, self.about = grid, source, dict(about or {})
+        self.grade_index = cache(spec.grade_index)  # it is asked twice for each answer in the log
+
+    @cached_property
+    def look(self) -> Look:
+        return self._look or Look.of(self.table, self.spec)
+
+    @property
+    def detail(self) -> dict[str, Any]:
+        """What the project file keeps beside the table."""
+        look, rows = self.look.to_dict(), len(self.table)
+        return {"rows": rows, "source": self.source, "look": look, "about": self.about}
+
+    def is_stored_like(self, other: "Edition") -> bool:
+        """Whether the two differ in their specs alone."""
+        same = self.table.schema == other.table.schema and self.table.equals(other.table)
+        return same and (self.grid, self.detail) == (other.grid, other.detail)
+
+    def under(self, spec: Spec) -> "Edition":
+        """The same table under another spec."""
+        return self._with(self.table, spec, self._look)
+
+    def renamed(self, renames: Renames) -> "Edition":
+        """The same under new names. A column gives way to one that takes its name."""
+        if not renames:
+            return self
+        names = {name: renames.column(name) for name in self.table.columns}
+        moved = {old: new for old, new in names.items() if old != new}
+        key = column_key(renames.twins)
+        taken = set(map(key, moved.values()))
+        ousted = [name for name in names if name not in moved and key(name) in taken]
+        ordered = [
+            name for name in self.spec.columns if find_column(self.table, name) not in ousted
+        ]
+        spec = replace(self.spec, columns={name: self.spec.columns[name] for name in ordered})
+        grades = {grade: renames.grade(grade) for grade in spec.grades}
+        spec = spec.renamed(
+            grades if len(set(map(match_key, grades.values()))) == len(grades) else {},
+            {name: renames.column(name) for name in [*ordered, *filter(None, [spec.id])]},
+        )
+        return self._with(
+            self.table[[name for name in names if name not in ousted]].rename(moved),
+            spec,
+            self.look.renamed(moved),
+        )
+
+    def _with(self, table: pl.DataFrame, spec: Spec, look: Look | None) -> "Edition":
+        return Edition(table, spec, look, grid=self.grid, source=self.source, about=self.about)
+
+    @cached_property
+    def ids(self) -> pl.Series:
+        return row_ids(self.table, self.spec)
+
+    @cached_property
+    def plain(self) -> pl.DataFrame:
+        return plain_values(self.table, self.spec)
+
+    @cached_property
+    def cases(self) -> Cases:
+        cases = encode(self.table, self.spec)
+        return replace(
+            cases, coding=replace(cases.coding, reader=self.look.guiding(cases.coding.reader))
+        )
+
+    def measure(self, column: str) -> str | None:
+        """What an ordered column holds: "number", "date" or "duration"; None for levels."""
+        return measure_of(self.plain.schema[column])
+
+    @cached_property
+    def shown(self) -> pl.DataFrame:
+        """The table with its ordered columns parsed, under the spec's spelling of their names."""
+        names = {find_column(self.table, name): name for name in self.spec.columns}
+        return self.table.rename(names).with_columns(self.plain.get_columns())
+
+    def code_at(self, row: int, column: str) -> str | None:
+        """An ordered column's cell, if it is one that only counts as a value, such as "65+"."""
+        if not (codes := self.spec.columns[column].codes):
+            return None
+        cell = self.table[find_column(self.table, column)][row]
+        return str(cell) if match_key(cell) in {match_key(code) for code, _ in codes} else None
+
+    def validate(self) -> None:
+        """Raise whatever is wrong with the ids and the ordered columns."""
+        if self.table.is_empty():
+            raise TableError("The table has no rows. Give one with a case on each row.")
+        for name, dtype in self.table.schema.items():
+            if dtype == pl.Object:
+                raise TableError(f"Column {name!r} holds Python objects. Drop it, or make it text.")
+        _ = self.ids, self.cases
+
+    def row(self, id: str | int) -> int:
+        """The position of the case with this id."""
+        wanted = str(id).strip()
+        row = self.ids.index_of(wanted) if is_text(wanted) else None
+        if row is None:
+            raise ProjectError(self.unknown_id(wanted))
+        return row
+
+    def rows(self, ids: Sequence[str]) -> list[int | None]:
+        """The positions of many ids, in one pass over the table; None for an unknown id."""
+        rows = self.ids.is_in(list(ids)).arg_true()
+        found = dict(zip(self.ids.gather(rows), rows, strict=True))
+        return [found.get(id) for id in ids]
+
+    def unknown_id(self, id: str) -> str:
+        if self.spec.id is None:
+            return f"No case has the id {id!r}. The ids are the row numbers, 1 to {len(self.ids)}."
+        some = ", ".join(map(repr, self.ids.head(3)))
+        return f"No case has the id {id!r}. Use one from column {self.spec.id!r}, such as {some}."
+
+    def has_range(self, low: str | None, high: str | None) -> bool:
+        """Does the spec have both grades, in this order?"""
+        try:
+            return self.grade_index(low) <= self.grade_index(high)
+        except MonogradeError:
+            return False
+
+    def values(self, row: int) -> Values:
+        """Every column of a row: the ordered ones parsed, the others as they came."""
+        return for_json(self.shown.row(row, named=True))
+
+    def ordered_values(self, rows: Sequence[int]) -> list[Values]:
+        return [for_json(values) for values in self.plain[list(rows)].iter_rows(named=True)]
+
+    def ordered_json(self, rows: Sequence[int]) -> list[str]:
+        """The same as JSON text, exactly as `json.dumps` gives it."""
+        if len(rows) < FEW_ROWS:
+            return [_as_json(values) for values in self.ordered_values(rows)]
+        plain = self.plain[list(rows)]
+        cells = [
+            f"{_as_json(name)}: " + _json_cells(cells_of(plain, name)) for name in plain.columns
+        ]
+        return ("{" + pl.select(pl.concat_str(cells, separator=", ")).to_series() + "}").to_list()
+
+
+def _json_cells(cells: pl.Series) -> pl.Series:
+    """Polars writes the numbers that it spells as Python does, and Python each other value once."""
+    text = pl.repeat(None, len(cells), dtype=pl.String, eager=True)
+    if cells.dtype.is_integer():
+        text = cells.cast(pl.String)
+    elif cells.dtype == pl.Float64:
+        usual = cells.abs().is_between(1e-4, 1e15).fill_null(False)
+        text = cells.cast(pl.String).str.strip_suffix(".0").zip_with(usual, text)
+    rest = text.is_null().arg_true()
+    spelt = cache(lambda value: _as_json(for_json(value)))
+    return text.scatter(rest, list(map(spelt, cells.gather(rest)))) if len(rest) else text
+
+
+def load_edition(store: Store, entry: Entry, spec: Spec | None = None) -> Edition:
+    """The edition that an entry brought in, or its table under another `spec`."""
+    table_id, detail = entry.table_id or 0, store.table_detail(entry.table_id or 0) or {}
+    table, spec = store.table(table_id), spec or store.spec(entry.spec_id or 0)
+    return Edition(
+        table,
+        spec if detail else with_hours_first(table, spec),
+        Look.from_dict(detail["look"]) if detail else None,
+        grid=store.is_grid(table_id),
+        source=detail.get("source", ""),
+        about=detail.get("about"),
+    )
+
+
+def is_text(text: str) -> bool:
+    """False for an argument that held bytes of another encoding than the terminal's."""
+    return not any("\ud800" <= letter <= "\udfff" for letter in text)
+
+
+def for_json(value: Any) -> Any:
+    """A cell, or a collection of cells, in the types that JSON has."""
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case float() if not math.isfinite(value):
+            return None if math.isnan(value) else str(value)
+        case float():
+            return int(value) if value.is_integer() and abs(value) < 2**53 else value
+        case Decimal():
+            return for_json(float(value))
+        case date() | time():
+            return value.isoformat().removesuffix("T00:00:00")
+        case dict():
+            return {name: for_json(item) for name, item in value.items()}
+        case list():
+            return [for_json(item) for item in value]
+    return str(value)

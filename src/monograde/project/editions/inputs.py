@@ -1,0 +1,104 @@
+"""A table or a spec, as a file or in memory."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from monograde.errors import SpecError, TableError
+from monograde.project.editions.edition import Edition
+from monograde.tables import FilePath, Spec, TableFile, make_grid, read_table, to_polars
+
+HEAD = 2_000_000  # bytes, within which a decision table names its decision points
+
+
+def is_decision_table(table: Any) -> bool:
+    """Whether it is a file that holds an SSVC decision table, or is meant to."""
+    if not isinstance(table, str | os.PathLike) or not Path(table).is_file():
+        return False
+    if not os.access(table, os.R_OK):
+        return False
+    with Path(table).open("rb") as file:
+        head = file.read(HEAD)
+    text = head.decode(json.detect_encoding(head), "ignore")
+    return text.lstrip().startswith("{") and '"decision_points"' in text
+
+
+def read_decisions(
+    table: Any, spec: object, known: str | None, *, afresh: bool = False
+) -> tuple[Edition, pl.Series]:
+    """An SSVC decision table, and its outcome for each row."""
+    from monograde.tables.ssvc import read_decision_table
+
+    if spec is not None or known is not None:
+        raise SpecError(
+            f"{Path(table).name} is a decision table, which brings its own spec and grades.",
+            remedy="Give neither a spec nor a column of known grades.",
+        )
+    read = read_decision_table(Path(table), afresh=afresh)
+    about = {"ssvc": read.document}
+    edition = Edition(read.table, read.spec, grid=True, source=Path(table).name, about=about)
+    return edition, read.outcomes
+
+
+def as_spec(spec: Spec | FilePath | None) -> Spec:
+    if spec is None:
+        raise SpecError(
+            "The spec is missing: only an SSVC decision table brings its own.",
+            remedy="Give one, which names the grades and says how each column is ordered.",
+        )
+    return spec if isinstance(spec, Spec) else Spec.load(Path(spec))
+
+
+def as_table(table: Any, spec: Spec, known: str | None = None) -> pl.DataFrame:
+    if isinstance(table, str | os.PathLike):
+        return read_table(table, spec, known)
+    return to_polars(table)
+
+
+def as_edition(table: Any, spec: Spec, about: Mapping[str, Any] | None = None) -> Edition:
+    """A file, a frame, or None for the grid of the spec's levels."""
+    return with_grades(table, spec, None, about)[0]
+
+
+def with_grades(
+    table: Any, spec: Spec, known: str | None, about: Mapping[str, Any] | None = None
+) -> tuple[Edition, pl.Series | None]:
+    """The same. If it is a matrix and `known` names no column for its grades, they come apart."""
+    if table is None:
+        return Edition(make_grid(spec), spec, grid=True, about=about), None
+    if is_decision_table(table):
+        raise TableError(
+            f"{Path(table).name} is a decision table, which can only start a project.",
+            remedy="Start one from it, and bring these answers over with `answer --from`.",
+        )
+    if not isinstance(table, str | os.PathLike):
+        edition = Edition(to_polars(table), spec, about=about)
+        edition.look.check(edition.table, spec)
+        return edition, None
+    file = TableFile(table, spec, known)
+    frame, look = file.whole()
+    grades = frame.drop_in_place(file.known) if file.known and not known else None
+    grid = grades is not None
+    return Edition(frame, spec, look, grid=grid, source=Path(table).name, about=about), grades
+
+
+def as_graded(table: Any, spec: Spec | FilePath | None, known: str | None) -> tuple[Edition, str]:
+    """A table that has its grades in a column, and that column's name."""
+    grades: pl.Series | None
+    if is_decision_table(table):
+        edition, grades = read_decisions(table, spec, known)
+    else:
+        edition, grades = with_grades(table, as_spec(spec), known)
+    if grades is not None:
+        return Edition(edition.table.with_columns(grades), edition.spec), grades.name
+    if known is None:
+        raise SpecError(
+            "The column that holds the grades is not named.",
+            remedy="Name it with --known (known= in Python).",
+            setting="known",
+        )
+    return edition, known

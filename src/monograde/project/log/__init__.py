@@ -1,0 +1,1 @@
+"""The entries: which of them count, how each kind is added, and how it reads."""

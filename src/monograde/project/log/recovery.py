@@ -1,0 +1,303 @@
+"""Make a new project of what is certain in a damaged one, and list the rest.
+
+Entries keep their numbers, so that targets and question sheets still hold. One that is not saved
+leaves an entry of the kind `lost`.
+"""
+
+import json
+import sqlite3
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypedDict
+
+from polars.exceptions import PolarsError
+
+from monograde.errors import MonogradeError, ProjectError
+from monograde.project.editions.edition import Edition, for_json, load_edition
+from monograde.project.editions.inputs import as_edition, as_spec
+from monograde.project.editions.renames import Renames
+from monograde.project.log.history import History, renamed
+from monograde.project.log.places import places_in
+from monograde.project.store import Settings, create, roll_back
+from monograde.project.store.checksums import crc
+from monograde.project.store.entries import Entry, Place, stamped
+from monograde.project.store.remains import salvage
+from monograde.tables import FilePath, Spec
+
+DAMAGED = "damaged"
+RENAMED = "its grade or column may have another name in the new project"
+UNFIT = "it may not fit the present table and spec"
+OVERTAKEN = "it rests on, or gave way to, an entry that was not saved"
+_UNREADABLE = sqlite3.DatabaseError, MonogradeError, ValueError, LookupError, TypeError
+
+
+class Lost(TypedDict):
+    """An entry that was not saved. If it is damaged, this is what it seems to say."""
+
+    entry: int
+    kind: str | None
+    id: str | None
+    grade: str | None
+    words: str  # all that is needed to enter it again
+    cause: str
+
+
+class Recovered(TypedDict):
+    out: str
+    entries: int  # that were saved
+    lost: list[Lost]
+    checked: bool  # whether checksums prove what was saved
+    updates_kept: bool  # whether they can still be undone
+    settings_kept: bool  # the strategy and the seed
+
+
+def recover(path: Path, out: Path, table: Any, spec: Spec | FilePath | None) -> Recovered:
+    roll_back(path)
+    recovery = _Recovery(path)
+    recovery.find_editions(table, None if spec is None else as_spec(spec))
+    return recovery.save(out)
+
+
+class _Recovery:
+    def __init__(self, path: Path) -> None:
+        self.path, self.remains = path, salvage(path)
+        sound, known = self.remains.sound["log"], self.remains.known
+        if not known["log"]:
+            raise ProjectError(
+                f"{path} is not a monograde project, or nothing of its log is left.",
+                remedy="Name the damaged project first, or go back to a copy of it.",
+            )
+        self.log = {n: self.remains.entry(n) for n in range(1, max(known["log"], default=1) + 1)}
+        self.lost = dict(enumerate(stamped([Entry(kind="lost")] * len(self.log), 0), 1))
+        self.causes = {n: DAMAGED for n in self.log if n > 1 and n not in sound}
+        if 1 not in sound:  # it is the same in every project, but for its time
+            self.log[1] = self.lost[1]._replace(kind="start", table_id=1, spec_id=1)
+        self.starts = [e for n, e in self.log.items() if e.table_id and n not in self.causes]
+        self.names_known_after = 0  # the number of an entry
+        self.stand_ins: set[int] = set()  # the editions that are not the project's own
+        self.own_spec = True
+
+        # Each update brought the next spec, and perhaps the next table. An undo brought neither.
+        gaps = [n for n in self.causes if n in known["places"] or self.log[n].table_id]
+        specs = sorted(known["specs"] - {e.spec_id or 0 for e in self.starts})
+        for number, spec_id in zip(gaps, specs, strict=False):
+            before = [e.table_id or 0 for e in self.starts if e.number < number]
+            new = known["parts"] - {e.table_id or 0 for e in self.starts if e.kind != "undo"}
+            table_id = max(before) + 1 if max(before) + 1 in new else before[-1]
+            update = self.lost[number]._replace(kind="update", table_id=table_id, spec_id=spec_id)
+            self.starts = sorted([*self.starts, update])
+        self.has_gaps = bool(gaps or specs)
+        if self.has_gaps:
+            plain = len(gaps) == len(specs) == 1 and all(e.kind != "undo" for e in self.starts)
+            self.names_known_after = gaps[0] if plain else len(self.log) + 1
+        self.renames = {e.number: Renames.between(self.starts, e) for e in self.starts}
+
+    def find_editions(self, table: Any, spec: Spec | None) -> None:
+        """The last one stands in for any earlier one that is lost."""
+        last = self.starts[-1]
+        now = self._last_edition(last, table, self._last_spec(last.spec_id or 0, spec))
+        self.editions = {last.number: now}
+        for start in self.starts[:-1]:
+            try:
+                self.editions[start.number] = _valid(load_edition(self.remains, start))
+            except _UNREADABLE:
+                self.editions[start.number] = now.renamed(self.renames[start.number].undone())
+                self.stand_ins.add(start.number)
+
+    def _last_spec(self, spec_id: int, given: Spec | None) -> Spec:
+        """A checksum shows whether a given spec, under any edition's names, is the lost one."""
+        if given is None or self.remains.proves("specs", spec_id):
+            try:
+                return self.remains.spec(spec_id)
+            except _UNREADABLE:
+                raise self._cannot_do_without("spec") from None
+        for renames in self.renames.values():
+            with suppress(MonogradeError):
+                spec = _renamed_spec(given, renames)
+                if crc([(spec_id, spec.to_toml())]) == self.remains.sums.get(("specs", spec_id)):
+                    return spec
+        self.own_spec, self.names_known_after = False, len(self.log) + 1
+        return given
+
+    def _last_edition(self, last: Entry, table: Any, spec: Spec) -> Edition:
+        """A given table may have the names of any edition."""
+        grid, errors = False, []
+        if table is None or self.remains.proves("parts", last.table_id):
+            with suppress(*_UNREADABLE):
+                grid = self.remains.is_grid(last.table_id or 0)
+                return _valid(load_edition(self.remains, last, spec))
+            try:
+                table = None if grid else self.remains.table(last.table_id or 0)
+            except _UNREADABLE:
+                raise self._cannot_do_without("table") from None
+        self.stand_ins.add(last.number)
+        for renames in reversed(self.renames.values()):
+            try:
+                edition = as_edition(table, _renamed_spec(spec, renames.undone()))
+                return _valid(edition.renamed(renames).under(spec))
+            except MonogradeError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _cannot_do_without(self, part: str) -> ProjectError:
+        answers = sum(e.kind == "answer" for n, e in self.log.items() if n not in self.causes)
+        return ProjectError(
+            f"The {part} in {self.path} is damaged. Answers that are intact: {answers:,}.",
+            remedy=f"To save them, give the {part} once more, as a file: add --{part} FILE.",
+            setting=part,
+        )
+
+    def save(self, out: Path) -> Recovered:
+        remains, causes = self.remains, self.causes
+        log = self.lost | self._certain_entries() | {start.number: start for start in self.starts}
+        places = self._places(list(log.values()))
+        undone = {entry.target for entry in log.values() if entry.kind == "undo"}
+        missing = [self.log[number] for number in sorted(causes.keys() - undone)]
+        for number in _overtaken(log, missing, places):
+            causes[number], log[number] = causes.get(number, OVERTAKEN), self.lost[number]
+        exact = not self.names_known_after and self.stand_ins <= {self.starts[-1].number}
+        settings = remains.settings() if 1 in remains.sound["project"] else Settings("", "auto", 0)
+        with create(out, settings.strategy, settings.seed, settings.uid) as store:
+            tables: dict[int | None, int] = {}
+            for start in self.starts:
+                new = self.editions[start.number]
+                key = -start.number if start.number in self.stand_ins else start.table_id
+                tables[key] = tables.get(key) or store.add_table(new.table, new.grid, new.detail)
+                entry = start._replace(table_id=tables[key], spec_id=store.add_spec(new.spec))
+                log[start.number] = entry if exact else entry.with_facts(final=True)
+                if start.number > 1:
+                    store.add_places(start.number, places[start.number])
+            store.append(
+                e._replace(target=None) if e.kind == "answer" and e.target in causes else e
+                for e in log.values()
+            )
+        return Recovered(
+            out=str(out),
+            entries=len(log) - len(causes),
+            lost=[self._as_lost(number) for number in sorted(causes.keys() - undone)],
+            checked=not remains.unchecked,
+            updates_kept=exact or len(self.starts) == 1,
+            settings_kept=bool(settings.uid),
+        )
+
+    def _certain_entries(self) -> dict[int, Entry]:
+        """Any that no checksum proves, or that is to be in a stand-in, must fit its edition."""
+        last, steady, found, start = self.starts[-1].number, self._steady_names(), {}, 1
+        now = self.remains.places(last) if self.remains.proves("places", last) else {}
+        rows = cache(lambda edition: {id: row for row, id in enumerate(edition.ids)})
+        for number, entry in self.log.items():
+            start = number if number in self.editions else start
+            edition, place = self.editions[start], now.get(number, Place(entry.position))
+            if number in self.causes or number == start:
+                continue
+            if start in self.stand_ins and entry.position is not None:
+                row = rows(edition).get(entry.case_id) if edition.spec.id else place.row
+                id = entry.case_id if edition.spec.id else str((row or 0) + 1)
+                entry = entry._replace(position=row, case_id=id)
+            checked = start not in self.stand_ins and self.remains.proves("log", number)
+            # A rule or a reason takes its direction from the spec of its time.
+            guessed = start in self.stand_ins - {last} and (number not in now or place.flag)
+            if number < self.names_known_after and not _names(entry) <= steady:
+                self.causes[number] = RENAMED
+            elif (entry.bound and (guessed or not self.own_spec)) or not (
+                checked or _fits(entry, edition)
+            ):
+                self.causes[number] = UNFIT
+            else:
+                found[number] = entry
+        return found
+
+    def _steady_names(self) -> set[str]:
+        """The grades and columns that no update names, and that no lost one can have moved."""
+        specs = [edition.spec for edition in self.editions.values()]
+        try:
+            specs += map(self.remains.spec, self.remains.known["specs"] if self.has_gaps else ())
+        except _UNREADABLE:
+            return set()
+        kept = set.intersection(*({*enumerate(s.grades), *enumerate(s.columns)} for s in specs))
+        updates = " ".join(str(entry.detail) for entry in self.log.values() if entry.table_id)
+        return {name for _, name in kept if json.dumps(name, ensure_ascii=False) not in updates}
+
+    def _places(self, log: list[Entry]) -> dict[int, dict[int, Place]]:
+        """Those that are lost, or that are for another table, are worked out again."""
+        places: dict[int, dict[int, Place]] = {1: {}}
+        for before, number in pairwise(sorted(self.editions)):
+            if self.remains.proves("places", number) and number not in self.stand_ins:
+                places[number] = self.remains.places(number)
+            else:
+                history, new = History(), (log[number - 1], self.editions[number])
+                history.extend(log[: number - 1], (self.editions[before].spec, places[before]))
+                places[number] = places_in(history, *new, self.editions.__getitem__)
+        if (last := max(places)) in self.stand_ins:
+            self.causes |= {number: UNFIT for number, at in places[last].items() if at.flag}
+        return places
+
+    def _as_lost(self, number: int) -> Lost:
+        entry = self.log[number]
+        with suppress(*_UNREADABLE, AttributeError):
+            entry = renamed(entry, self.renames[max(n for n in self.renames if n < number)])
+        fields = entry.kind, entry.case_id, entry.grade, entry.grader, entry.note
+        kind, id, grade, by, note = (t if t and isinstance(t, str) else None for t in fields)
+        words = [kind or "unreadable", id and f"case {id}", entry.bound, grade, entry.case_values]
+        words += [
+            entry.detail,
+            f"on entry {entry.target}" if entry.target else None,
+            by and f"by {by}",
+        ]
+        said = ", ".join(map(str, filter(None, [*words, note and f"note {note!r}"])))
+        return Lost(
+            entry=number, kind=kind, id=id, grade=grade, words=said, cause=self.causes[number]
+        )
+
+
+def _renamed_spec(spec: Spec, renames: Renames) -> Spec:
+    columns = {name: renames.column(name) for name in [*spec.columns, *filter(None, [spec.id])]}
+    return spec.renamed({grade: renames.grade(grade) for grade in spec.grades}, columns)
+
+
+def _valid(edition: Edition) -> Edition:
+    edition.validate()
+    return edition
+
+
+def _names(entry: Entry) -> set[str]:
+    """Its grades, and the columns that it names as a reason or a rule."""
+    columns = entry.facts["when" if entry.kind == "rule" else "columns"] if entry.bound else []
+    return set(filter(None, [entry.low, entry.high, *columns]))
+
+
+def _fits(entry: Entry, edition: Edition) -> bool:
+    """Whether the edition has its names, and on its row a case with its id and its values."""
+    try:
+        if not _names(entry) <= {*edition.spec.grades, *edition.spec.columns}:
+            return False
+        if entry.case_values is None or entry.position is None:
+            return entry.case_values is None
+        now = for_json(edition.plain.row(entry.position, named=True))
+        same = now | json.loads(entry.case_values) == json.loads(entry.case_values) | now
+        in_order = not (entry.low and entry.high) or edition.has_range(entry.low, entry.high)
+        return same and in_order and edition.ids[entry.position] == entry.case_id
+    except (*_UNREADABLE, PolarsError):
+        return False
+
+
+def _overtaken(
+    log: dict[int, Entry], missing: list[Entry], places: dict[int, dict[int, Place]]
+) -> set[int]:
+    """What would count again for want of its undo or revision, and reasons without an answer."""
+    last: dict[object, int] = {}  # answer, by a case's id, and by its edition and row
+    for entry in (entry for entry in missing if entry.low and entry.high):
+        edition = max(number for number in places if number < entry.number)
+        last[entry.case_id] = last[edition, entry.position] = entry.number
+    undone, found = {entry.target for entry in missing if entry.position is None}, set()
+    for number, entry in log.items():
+        rows = [(n, at.get(number, Place(entry.position)).row) for n, at in places.items()]
+        revised = any(last.get(case, 0) > number for case in [entry.case_id, *rows])
+        if (entry.grade and number in undone) or (entry.kind == "answer" and revised):
+            found.add(number)
+    gone = found | {entry.number for entry in missing}
+    return found | {
+        n for n, entry in log.items() if entry.kind == "reason" and entry.target in gone
+    }

@@ -1,0 +1,320 @@
+"""Validation: random rows, answered blind, against the grades as they stood before the first.
+
+Each validation has a random order of its own. An answer keeps in its `detail` all that scores it,
+so the figure is read off the log and nothing later changes it.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from monograde.figures import counted
+from monograde.learning.claims.validation import (
+    fingerprint,
+    random_order,
+    share_interval,
+    still_to_ask,
+)
+from monograde.learning.evidence.log import Log
+from monograde.learning.evidence.standing import Standing
+from monograde.project.log.history import History
+from monograde.project.log.project_file import Cache
+from monograde.project.log.questions import as_questions
+from monograde.project.measures import Validation
+from monograde.project.shapes import Questions
+from monograde.project.store import transaction
+from monograde.project.store.entries import Entry, Place
+
+if TYPE_CHECKING:
+    from monograde.models.frozen import FrozenModel
+    from monograde.tables import Cases
+
+# A validation is old after this many other answers, if they are this share of those before it.
+MANY, MANY_SHARE = 10, 0.2
+SLACK = 5  # drawn rows that may be missing, beyond one for each that is answered
+
+
+class Mark(NamedTuple):
+    """An answer's `detail["validation"]`. Its grades have the names of their time."""
+
+    revision: int  # at which the grades stood: the same for all answers of one validation
+    table: int  # the table's fingerprint
+    place: int  # in the draw, from 1
+    passed: int  # earlier rows of the draw that were skipped, or answered outside the validation
+    grade: str  # as it stood
+    answer: str  # of a range, the grade that is nearest to `grade`
+    draw: int = 0  # which random order: the number of validations before this one
+
+
+class DrawnRow(NamedTuple):
+    """What became of one drawn row: its first answer, and the first that is not undone."""
+
+    first: tuple[Entry, Mark]
+    kept: tuple[Entry, Mark] | None
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it was answered blind, and either agrees with the grade or rules it out."""
+        if self.kept is None or self.first[0].peeked or self.kept[0].peeked:
+            return False
+        entry, mark = self.kept
+        return entry.low == entry.high or mark.grade != mark.answer
+
+    @property
+    def outcomes(self) -> set[bool]:
+        """Whether the grade was right: both, if that is in doubt."""
+        if self.kept is None or not self.is_clear:
+            return {False, True}
+        return {mark.grade == mark.answer for _, mark in (self.first, self.kept)}
+
+
+class Draw(NamedTuple):
+    """The validation that is under way, or else the one that would begin now."""
+
+    revision: int
+    table: int
+    number: int
+    rows: np.ndarray  # all that had no answer when it began, in its random order
+    used: np.ndarray  # the rows that were answered or skipped since
+
+
+# The model that a validation scores, so that it is not fitted again for each answer.
+_scoring: WeakKeyDictionary[Log, tuple[int, "FrozenModel", "Cases"]] = WeakKeyDictionary()
+
+
+def questions(cache: Cache, n: int) -> Questions:
+    """The next `n` rows of the draw. Implied rows, and rows skipped before it, are as any other."""
+    draw = _draw(cache, _marked(cache.log))
+    return as_questions(cache, still_to_ask(draw.rows, draw.used)[:n].tolist())
+
+
+def scored(cache: Cache, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:
+    """Mark answers that are about to be logged. One whose row has an answer is left as it is."""
+    log, edition, marked = cache.log, cache.edition, _marked(cache.log)
+    draw = _draw(cache, marked)
+    place = np.zeros(len(edition.ids), np.int64)
+    place[draw.rows] = np.arange(1, len(draw.rows) + 1)
+    own = [mark.place for _, mark in marked if mark.revision == draw.revision]
+    passed = np.setdiff1d(place[draw.used], [0, *own])
+
+    drafts, names = list(drafts), edition.spec.grades
+    fresh = {
+        row: line
+        for line, row in reversed(list(enumerate(rows)))
+        if place[row] and not log.answers_on(row)
+    }
+    for (row, line), grade in zip(
+        fresh.items(), _grades(cache, draw.revision, list(fresh)), strict=True
+    ):
+        draft, at = drafts[line], int(place[row])
+        answer = min(max(grade, edition.grade_index(draft.low)), edition.grade_index(draft.high))
+        before = int(passed.searchsorted(at))
+        mark = Mark(draw.revision, draw.table, at, before, names[grade], names[answer], draw.number)
+        drafts[line] = draft.with_facts(validation=mark._asdict())
+    return drafts
+
+
+def figure(cache: Cache) -> Validation:
+    """The result of the latest validation that has a clear answer."""
+    log, marked = cache.log, _marked(cache.log)
+    replies, drawn, not_drawn = _latest(log, marked)
+    clear = [reply.kept for reply in replies if reply.kept and reply.is_clear]
+    pairs = [
+        tuple(map(log.renames_since(entry.number).grade, (mark.answer, mark.grade)))
+        for entry, mark in clear
+    ]
+    names = dict.fromkeys([*log.spec.grades, *(name for pair in pairs for name in pair)])
+    confusion = {name: dict.fromkeys(names, 0) for name in names} if pairs else {}
+    for answer, grade in pairs:
+        confusion[answer][grade] += 1
+    right, wrong = (sum(reply.outcomes == {kind} for reply in replies) for kind in (True, False))
+    low, high = share_interval(right, drawn - wrong, drawn) if clear else (0.0, 1.0)
+    mark = clear[0][1] if clear else None
+    found = Validation(
+        asked=len(clear),
+        right=sum(mark.grade == mark.answer for _, mark in clear),
+        low=low,
+        high=high,
+        confusion=confusion,
+        unclear=drawn - right - wrong,
+        not_drawn=not_drawn,
+        revision=mark.revision if mark else None,
+        answers_since=_other_answers(log, mark.revision, marked)[1] if mark else 0,
+        old=mark is not None and _is_old(cache, mark, marked),
+        message="",
+    )
+    found["message"] = _message(found)
+    return found
+
+
+def _table(cache: Cache) -> int:
+    return fingerprint(cache.edition.cases.ranks, len(cache.log.spec.grades))
+
+
+def _draw(cache: Cache, marked: list[tuple[Entry, Mark]]) -> Draw:
+    """A validation begins with its first answer, or with a skip of its first row just before."""
+    log, table = cache.log, _table(cache)
+    last = marked[-1][1] if marked else None
+    if last is None or _is_old(cache, last, marked):
+        begun, number = None, len({mark.revision for _, mark in marked})
+    else:
+        begun, number = last.revision, last.draw
+    order = random_order(table, len(cache.edition.ids), cache.settings.seed, number)
+    before = log.counted[: _length(log, begun or log.revision)]
+    rows = still_to_ask(order, _rows(log, (e for e in before if e.kind == "answer")))
+    if begun is None:
+        skips = takewhile(lambda e: e.kind in ("skip", "failure"), reversed(log.entries))
+        begun = min((e.number - 1 for e in skips if e.position in rows[:1]), default=log.revision)
+    since = (entry for entry in log.counted[_length(log, begun) :] if entry.kind != "rule")
+    return Draw(begun, table, number, rows, _rows(log, since))
+
+
+def _length(log: History, revision: int) -> int:
+    """How much of the learner's log was there at a revision."""
+    return bisect_right(log.counted, revision, key=lambda entry: entry.number)
+
+
+def _rows(log: History, entries: Iterable[Entry]) -> np.ndarray:
+    return np.array([log.row(entry) for entry in entries], np.int64)
+
+
+def _grades(cache: Cache, revision: int, rows: list[int]) -> list[int]:
+    """The grades that these unanswered rows had at a revision."""
+    if not rows:
+        return []
+    told, length = cache.log.told, _length(cache.log, revision)
+    if told not in _scoring or _scoring[told][0] != length:
+        standing = cache.learner().state.standing
+        if standing.length != length:
+            standing = Standing(standing.pool, standing.log, length)
+        _scoring[told] = length, standing.model, standing.pool.cases
+    _, model, cases = _scoring[told]
+    return model.grading(cases.take(np.array(rows))).grade.tolist()
+
+
+def _marked(log: History) -> list[tuple[Entry, Mark]]:
+    """Every validation answer ever given, though it be undone, revised or flagged."""
+    facts = ((e, e.facts) for e in log.entries if e.detail and e.kind == "answer")
+    return [(entry, Mark(**own["validation"])) for entry, own in facts if "validation" in own]
+
+
+def _other_answers(log: History, revision: int, marked: list[tuple[Entry, Mark]]) -> list[int]:
+    """How many came before a validation began, and how many after, apart from its own."""
+    own = {entry.number for entry, mark in marked if mark.revision == revision}
+    later = [e.number > revision for e in log.counted if e.kind == "answer" and e.number not in own]
+    return [len(later) - sum(later), sum(later)]
+
+
+def _is_old(cache: Cache, mark: Mark, marked: list[tuple[Entry, Mark]]) -> bool:
+    """Whether the grades rest on something else than when it began, its own answers apart.
+
+    A few answers on other rows are let pass, so that colleagues can work during a validation.
+    """
+    log = cache.log
+    before, after = _other_answers(log, mark.revision, marked)
+    own = {entry.number for entry, other in marked if other.revision == mark.revision}
+    later = (e for e in log.entries[mark.revision :] if e.number not in log.undone)
+    return (
+        after >= max(MANY, MANY_SHARE * before)
+        or any(_alters(log, entry, mark.revision, own) for entry in later)
+        or _is_updated(cache, mark)
+    )
+
+
+def _alters(log: History, entry: Entry, revision: int, own: set[int]) -> bool:
+    """Whether a later entry changes what stood at a revision, or speaks for more than its row."""
+    match entry.kind:
+        case "answer":
+            earlier = log.replaced_by(entry)
+            while earlier is not None and earlier.number > revision:
+                earlier = log.replaced_by(earlier)
+            return earlier is not None and bool(
+                earlier.grade != log.as_now(entry).grade or entry.target or log.reasons_of(earlier)
+            )
+        case "undo":
+            target = log[entry.target or 0]
+            says = target.grade is not None or target.kind == "claim"
+            return says and target.number <= revision
+        case "claim":  # it makes one grader of two
+            return any(earlier.grader == entry.grader for earlier in log.entries[:revision])
+    return entry.kind == "rule" or (entry.kind == "reason" and entry.target not in own)
+
+
+def _is_updated(cache: Cache, mark: Mark) -> bool:
+    """Whether the rows, the spec or what is set aside differ in more than names."""
+    log, then = cache.log, cache.log.edition_at(mark.revision)
+    if then == log.editions[-1]:
+        return False
+    with transaction(cache.path) as store:
+        old, places = store.spec(then.spec_id or 0), store.places(then.number)
+    renames, new = log.renames_since(mark.revision), log.spec
+    return (
+        mark.table != _table(cache)
+        or tuple(map(renames.grade, old.grades)) != new.grades
+        or {renames.column(name): column for name, column in old.columns.items()} != new.columns
+        or old.shares_by_index != new.shares_by_index
+        or any(
+            place.flag != places.get(number, Place(None)).flag
+            for number, place in log.places.items()
+            if number <= mark.revision
+        )
+    )
+
+
+def _latest(log: History, marked: list[tuple[Entry, Mark]]) -> tuple[list[DrawnRow], int, int]:
+    """`_replies` of the last validation that has a clear one, with the very last one's strays."""
+    revisions = sorted({mark.revision for _, mark in marked}, reverse=True)
+    found = [_replies(log, marked, revision) for revision in revisions] or [([], 0, 0)]
+    replies, drawn, _ = next((f for f in found if any(r.is_clear for r in f[0])), found[0])
+    return replies, drawn, found[0][2]
+
+
+def _replies(
+    log: History, marked: list[tuple[Entry, Mark]], revision: int
+) -> tuple[list[DrawnRow], int, int]:
+    """One validation's replies, how many rows it drew, and how many replies lie beyond those.
+
+    Asking records nothing, so the draw is taken to reach as far as about half of it has a reply.
+    Rows that were picked by hand lie scattered far beyond that.
+    """
+    by_place: dict[int, DrawnRow] = {}
+    for entry, mark in marked:
+        if mark.revision == revision:
+            reply = by_place.setdefault(mark.place, DrawnRow((entry, mark), None))
+            if reply.kept is None and entry.number not in log.undone:
+                by_place[mark.place] = DrawnRow(reply.first, (entry, mark))
+    replies = [by_place[place] for place in sorted(by_place)]
+    marks = (reply.first[1] for reply in replies)
+    reached = max(
+        (n for n, mark in enumerate(marks, 1) if mark.place - mark.passed <= 2 * n + SLACK),
+        default=0,
+    )
+    drawn = replies[reached - 1].first[1].place if reached else 0
+    return replies[:reached], drawn, sum(reply.kept is not None for reply in replies[reached:])
+
+
+def _message(found: Validation) -> str:
+    asked, right = found["asked"], found["right"]
+    parts = ["No validation yet."]
+    if asked:
+        parts = [
+            f"Validation: {right:,} of {asked:,} random rows had the right grade "
+            f"({right / asked:.0%}; 95% interval {found['low']:.0%} to {found['high']:.0%})."
+        ]
+    if asked and (unclear := found["unclear"]):
+        rows = counted(unclear, "drawn row has", "drawn rows have")
+        parts.append(f"{rows} no clear blind answer, which widens the interval.")
+    if others := found["not_drawn"]:
+        rows = counted(others, "answer is", "answers are")
+        parts.append(f"{rows} left out of it, since the draw has not reached that far.")
+    if found["old"]:
+        since = found["answers_since"]
+        cause = f"{since:,} answers came" if since >= MANY else "what the grades rest on changed"
+        parts.append(
+            f"This figure is old: {cause} since. Validate again to measure today's grades."
+        )
+    return " ".join(parts)

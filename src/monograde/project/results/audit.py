@@ -1,0 +1,160 @@
+"""Audit a table that is graded already: its clashes, the smallest repair and doubtful columns."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, TypedDict
+
+import numpy as np
+import polars as pl
+
+from monograde.errors import MonogradeError, TableError
+from monograde.handover.export import followed_by
+from monograde.learning.claims.directions import Suspect, names_with, suspect_columns
+from monograde.order import clash_counts, clash_pairs, fewest_to_drop
+from monograde.order.relabelling import mend
+from monograde.project.editions.edition import Edition
+from monograde.project.editions.known_grades import refuse_if_ordered
+from monograde.project.shapes import Difference
+from monograde.tables import Look, Spec, known_grades, to_polars
+from monograde.tables.names import quoted
+
+ADDED_COLUMNS = ("repaired", "changed", "clashes")
+
+
+class Graded(TypedDict):
+    id: str
+    grade: str  # or a range, "low..high"
+
+
+class GradedClash(TypedDict):
+    lower: Graded  # the lower (or equal) case, which has the higher grade
+    higher: Graded
+    gap: int  # in grades
+    columns: list[Difference]  # those in which the two differ
+
+
+class Change(Graded):
+    repaired: str
+    clashes: int
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """What `check` found."""
+
+    rows: int
+    graded: int  # rows with a known grade
+    blank_rows: int  # of those, the ones that a blank in an ordered column leaves unchecked
+    clashes: int  # pairs
+    rows_in_clashes: int
+    min_changes: int  # the fewest rows whose grades must change to leave no clash
+    suspect_columns: list[str]  # those that look reversed, the clearest first
+    unfounded_columns: list[str]
+    column_evidence: list[Suspect]  # for both kinds
+    worst_clashes: list[GradedClash]  # the widest gap first
+    changes: list[Change]  # the first of the repair's changes, the row with most clashes first
+    repaired: pl.DataFrame = field(repr=False)  # the table as it came, then `ADDED_COLUMNS`
+    look: Look = field(repr=False)  # how the table showed its values
+
+    @property
+    def added_columns(self) -> list[str]:
+        """The names that `ADDED_COLUMNS` have in `repaired`."""
+        return self.repaired.columns[-len(ADDED_COLUMNS) :]
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but `repaired` and `look`, in plain JSON types."""
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.repr}
+
+
+def check(
+    table: Any, spec: Spec, known: str, *, limit: int = 10, look: Look | None = None
+) -> Audit:
+    """Audit the grades in the column `known` of a pandas or Polars frame, blanks apart.
+
+    The counts and the repair are always whole; `limit` only cuts the two lists short.
+
+    >>> spec = Spec.from_flags(up="a", grades="low,high")
+    >>> audit = check(pl.DataFrame({"a": [1, 2, 3], "g": ["high", "low", "low"]}), spec, "g")
+    >>> audit.clashes, audit.changes
+    (2, [{'id': '1', 'grade': 'high', 'repaired': 'low', 'clashes': 2}])
+    """
+    if limit < 0:
+        raise MonogradeError(f"limit must be 0 or more, not {limit}.")
+    edition = Edition(to_polars(table), spec, look)
+    edition.validate()
+    low, high = _read_grades(edition, known)
+    cases, graded = edition.cases, low >= 0
+    rows = np.flatnonzero(graded & ~cases.blank)
+
+    clashes = np.zeros(len(cases), np.int64)
+    clashes[rows] = np.add(*clash_counts(cases.ranks[rows], low[rows], high[rows]))
+    clashing = np.flatnonzero(clashes)
+    in_clashes = cases.ranks[clashing], low[clashing], high[clashing]
+    changed = np.zeros(len(cases), bool)
+    changed[clashing] = fewest_to_drop(*in_clashes)
+    new_low, new_high = low.copy(), high.copy()
+    mended = mend(cases.ranks[rows], low[rows], high[rows], changed[rows])
+    new_low[changed] = new_high[changed] = mended
+
+    given, repaired = _in_words(spec, low, high), _in_words(spec, new_low, new_high)
+    added = pl.DataFrame([repaired, pl.Series(changed), pl.Series(clashes)], schema=ADDED_COLUMNS)
+    to_change = np.flatnonzero(changed)
+    to_change = to_change[np.argsort(-clashes[to_change], kind="stable")]
+    suspects = suspect_columns(
+        cases.take(np.flatnonzero(graded)), low[graded], high[graded], bool(graded.all())
+    )
+    return Audit(
+        rows=len(cases),
+        graded=int(graded.sum()),
+        blank_rows=int((graded & cases.blank).sum()),
+        clashes=int(clashes.sum()) // 2,
+        rows_in_clashes=len(clashing),
+        min_changes=len(to_change),
+        suspect_columns=names_with("reversed", suspects),
+        unfounded_columns=names_with("unfounded", suspects),
+        column_evidence=suspects,
+        worst_clashes=[
+            _clash(edition, given, lower, higher, int(low[lower] - high[higher]))
+            for lower, higher in clashing[clash_pairs(*in_clashes, limit)].tolist()
+        ],
+        changes=[
+            Change(
+                id=edition.ids[row],
+                grade=given[row],
+                repaired=repaired[row],
+                clashes=int(clashes[row]),
+            )
+            for row in to_change[:limit].tolist()
+        ],
+        look=edition.look,
+        repaired=followed_by(edition.table, added),
+    )
+
+
+def _read_grades(edition: Edition, known: str) -> tuple[np.ndarray, np.ndarray]:
+    table, spec = edition.table, edition.spec
+    refuse_if_ordered(table, known, spec)
+    low, high = known_grades(table, known, spec)
+    if (low < 0).all():
+        raise TableError(f"The column {quoted(known)} is empty. Name the one that holds grades.")
+    return low, high
+
+
+def _in_words(spec: Spec, low: np.ndarray, high: np.ndarray) -> pl.Series:
+    """A grade's name, or "low..high", or null for -1."""
+    names = pl.Series([*spec.grades, None], dtype=pl.String)
+    lowest, highest = names.gather(low), names.gather(high)
+    return lowest.zip_with(pl.Series(low == high), lowest + ".." + highest)
+
+
+def _clash(edition: Edition, given: pl.Series, lower: int, higher: int, gap: int) -> GradedClash:
+    below, above = edition.ordered_values([lower, higher])
+    return GradedClash(
+        lower=Graded(id=edition.ids[lower], grade=given[lower]),
+        higher=Graded(id=edition.ids[higher], grade=given[higher]),
+        gap=gap,
+        columns=[
+            Difference(column=name, lower=below[name], higher=above[name])
+            for name in edition.spec.columns
+            if below[name] != above[name]
+        ],
+    )

@@ -1,0 +1,175 @@
+"""Add grades to the project's table, or to new rows: a batch at a time, here or on a cluster."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from monograde.errors import SpecError, TableError
+from monograde.handover.because import Because, joined, own_notes
+from monograde.handover.export import added_names, followed_by, free_names, grade_columns
+from monograde.learning.cluster import map_on_cluster
+from monograde.models.frozen import SOURCES, Grading
+from monograde.project.log.project_file import Cache
+from monograde.project.results.graders import answers_by_grader
+from monograde.project.shapes import Written
+from monograde.tables import (
+    Cases,
+    Coding,
+    FilePath,
+    Look,
+    Spec,
+    TableFile,
+    cells_of,
+    write_table,
+)
+from monograde.tables.files.source import rows_per_batch
+from monograde.tables.values import read_levels
+
+MOST_UNSEEN = 100  # values that are counted for one column
+
+Graded = tuple[pl.DataFrame, Written]
+
+
+@dataclass(frozen=True)
+class Batches:
+    """All that is needed to grade a batch of new rows."""
+
+    because: Because
+    spec: Spec
+    coding: Coding
+    changes: bool
+
+    def graded(self, batch: pl.DataFrame, cases: Cases | None = None) -> Graded:
+        cases = self.coding.encode(batch) if cases is None else cases
+        model = self.because.explainer.model
+        bounds = model.points.bounds(cases)
+        grading = model.grading(cases, bounds)
+        line = self.because.column(cases, grading, bounds, self.changes)
+        return _with_grades(batch, self.spec, cases, grading, line)
+
+
+def graded_table(cache: Cache, because: Because, graders: bool, changes: bool) -> Iterator[Graded]:
+    """The project's own table in batches. Answered rows keep their answers."""
+    edition, learner, points = cache.edition, cache.learner(), because.explainer.model.points
+    notes, size = own_notes(learner, edition.ids), rows_per_batch(edition.table.width)
+    by_grader = answers_by_grader(cache) if graders else pl.DataFrame()
+    for start in range(0, len(edition.table), size):
+        batch = edition.table.slice(start, size)
+        rows, cases = start + np.arange(len(batch)), points.cases.coding.encode(batch)
+        at = np.where((points.row >= start) & (points.row <= rows[-1]), points.row - start, -1)
+        grading = learner.grading_of(rows)
+        line = because.column(cases, grading, points.bounds_among(cases, at), changes, rows)
+        line = joined([notes.slice(start, size), line])
+        graded, written = _with_grades(batch, edition.spec, cases, grading, line)
+        yield followed_by(graded, by_grader.slice(start, size)), written
+
+
+def write_graded(
+    batches: Iterable[Graded],
+    out: FilePath,
+    look: Look,
+    progress: Callable[[int], None] | None = None,
+) -> Written:
+    """`out` appears only when it is complete. `progress` is told the rows written so far."""
+    total: list[Written] = []
+
+    def counted() -> Generator[pl.DataFrame, None, None]:
+        for batch, counts in batches:
+            yield batch
+            total[:] = [added(total[0], counts) if total else counts]
+            if progress:
+                progress(total[0]["rows"])
+
+    with closing(counted()) as frames:
+        write_table(frames, out, look=look)
+    return total[0]
+
+
+def apply_grades(
+    job: Batches,
+    source: FilePath,
+    out: FilePath,
+    scheduler: str | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Written:
+    """Write the rows of `source` to `out`, followed by the columns that `export` adds.
+
+    Only a few batches are held at once. Given a Dask `scheduler`, its workers grade them.
+    """
+    file = TableFile(source, job.spec, new_rows=True)
+    with closing(_on_cluster(job, file, scheduler) if scheduler else _here(job, file)) as batches:
+        return write_graded(batches, out, file.look(), progress)
+
+
+def _here(job: Batches, file: TableFile) -> Generator[Graded, None, None]:
+    """Each batch is graded while the one before it is written and the next is read."""
+    with ThreadPoolExecutor(1) as thread:
+        waiting: deque[Future[Graded]] = deque()
+        for batch, cases in file.cases(job.coding):
+            waiting.append(thread.submit(job.graded, batch, cases))
+            if len(waiting) > 1:
+                yield waiting.popleft().result()
+        yield from (last.result() for last in waiting)
+
+
+def _on_cluster(job: Batches, file: TableFile, scheduler: str) -> Generator[Graded, None, None]:
+    shared = replace(job, coding=file.coding(job.coding))
+    try:
+        yield from map_on_cluster(Batches.graded, shared, file.frames(), scheduler)
+    except (SpecError, TableError):
+        # A worker knows only its batch. Meeting the fault again here names the file's line.
+        deque(file.cases(job.coding), maxlen=0)
+        raise
+
+
+def _with_grades(
+    table: pl.DataFrame, spec: Spec, cases: Cases, grading: Grading, because: pl.Series
+) -> Graded:
+    def tally(names: tuple[str, ...], codes: np.ndarray) -> dict[str, int]:
+        return dict(zip(names, np.bincount(codes, minlength=len(names)).tolist(), strict=True))
+
+    names = free_names(added_names(spec.grades), table.columns)
+    return followed_by(table, grade_columns(spec.grades, grading, because)), Written(
+        out="",
+        rows=len(table),
+        renamed={usual: name for usual, name in names.items() if name != usual},
+        grades=tally(spec.grades, grading.grade),
+        sources=tally(SOURCES, grading.source),
+        clashing=int(grading.clash.sum()),
+        blank_rows=len(cases.blank_rows),
+        unseen=_unseen(table, spec, cases),
+    )
+
+
+def _unseen(table: pl.DataFrame, spec: Spec, cases: Cases) -> dict[str, dict[str, int]]:
+    unseen = {}
+    for feature, values in zip(cases.coding.features, cases.values.T, strict=True):
+        if feature.unordered and (unknown := np.isnan(values)).any():
+            cells = cells_of(table, feature.column).filter(unknown)
+            levels = read_levels(cells, spec.columns[feature.column]).drop_nulls()
+            if len(levels):
+                unseen[feature.column] = dict(Counter(levels).most_common(MOST_UNSEEN))
+    return unseen
+
+
+def added(one: Written, other: Written) -> Written:
+    def sums(a: dict[str, int], b: dict[str, int]) -> dict[str, int]:
+        return {key: a.get(key, 0) + b.get(key, 0) for key in a | b}
+
+    unseen = {
+        name: Counter(sums(one["unseen"].get(name, {}), other["unseen"].get(name, {})))
+        for name in one["unseen"] | other["unseen"]
+    }
+    return one | {
+        "rows": one["rows"] + other["rows"],
+        "grades": sums(one["grades"], other["grades"]),
+        "sources": sums(one["sources"], other["sources"]),
+        "clashing": one["clashing"] + other["clashing"],
+        "blank_rows": one["blank_rows"] + other["blank_rows"],
+        "unseen": {name: dict(counts.most_common(MOST_UNSEEN)) for name, counts in unseen.items()},
+    }
