@@ -172,6 +172,25 @@ def test_a_minor_reversed_column_is_named_in_spite_of_three_slips():
     assert named >= 54 and alarms <= 1
 
 
+def test_a_reversed_knock_out_is_named_in_spite_of_three_slips():
+    named = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = rng.random((150, 3))
+        grades = np.where(X[:, 0] < 0.1, 0, np.digitize(X[:, 1] + X[:, 2], [0.8, 1.2]))
+        grades[:3] = (grades[:3] + rng.integers(1, 3, 3)) % 3
+        assert suspect_columns(encode(X), grades, grades, all_graded=True) == []
+        found = suspect_columns(encode(X * [-1, 1, 1]), grades, grades, all_graded=True)
+        named += [(s["column"], s["verdict"]) for s in found] == [("x0", "reversed")]
+    assert named >= 18
+
+
+def test_a_few_hundred_rows_of_a_wide_hierarchy_raise_no_doubt(data_dir):
+    data = load(data_dir, "dexi_enterprise")
+    for rows in np.random.default_rng(0).permutation(len(data.y))[:2730].reshape(10, -1):
+        assert suspect_columns(encode(data.X[rows]), data.y[rows], data.y[rows], True) == []
+
+
 def test_a_column_that_seldom_decides_is_not_called_unfounded():
     X = np.random.default_rng(0).random((2000, 3))
     grades = np.where(X[:, 2] < 0.01, 0, np.digitize(X[:, 0] + X[:, 1], [0.7, 1.3]))

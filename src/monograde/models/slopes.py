@@ -1,7 +1,4 @@
-"""An ordinal logistic regression whose slopes may take either sign.
-
-It grades nothing. It is quick and has no luck in it, so it serves to test a column's direction.
-"""
+"""An ordinal logistic regression whose slopes may take either sign."""
 
 from typing import NamedTuple
 
@@ -18,7 +15,16 @@ class Slopes(NamedTuple):
     slopes: np.ndarray
     errors: np.ndarray  # their standard errors
     cuts: np.ndarray
+    edges: np.ndarray  # the grade above each cut
     log_chance: float
+
+    def passing(self, X: np.ndarray, *which: np.ndarray) -> np.ndarray:
+        """Each row's chance of passing its own cut, for each of `which`. Cuts count from 1."""
+        return _passing(X @ self.slopes, self.cuts, *which)
+
+
+def _passing(score: np.ndarray, cuts: np.ndarray, *which: np.ndarray) -> np.ndarray:
+    return 0.5 + np.tanh((score - np.r_[-np.inf, cuts, np.inf][np.array(which)]) / 2) / 2
 
 
 def fit_slopes(
@@ -38,15 +44,14 @@ def fit_slopes(
 
     def at_point(point: np.ndarray) -> tuple[float, np.ndarray]:
         """The log chance, and each answer's gradient."""
-        cuts, score = np.r_[-np.inf, point[f:], np.inf], X @ point[:f]
-        enters, leaves = (0.5 + np.tanh((score - cuts[end]) / 2) / 2 for end in (under, over))
+        enters, leaves = _passing(X @ point[:f], point[f:], under, over)
         chance = (1 - SLIPS) * np.maximum(enters - leaves, 0) + guess
         rise, fall = ((1 - SLIPS) * p * (1 - p) / chance for p in (enters, leaves))
         by_cut = np.zeros((n, k + 1))
         by_cut[np.arange(n), under], by_cut[np.arange(n), over] = -rise, fall
         gradients = np.hstack([X * (rise - fall)[:, None], by_cut[:, 1:-1]])
         value = np.log(chance).sum() - pull @ point**2 / 2
-        return float(value) if (np.diff(cuts) > 0).all() else -np.inf, gradients
+        return float(value) if (np.diff(point[f:]) > 0).all() else -np.inf, gradients
 
     if start is None:
         below = (np.bincount(under, minlength=k).cumsum()[:-1] + np.arange(1, k)) / (n + k)
@@ -64,4 +69,6 @@ def fit_slopes(
         gain, point, (value, gradients) = tried[0] - value, point + step, tried
         if gain < 1e-3:
             break
-    return Slopes(point[:f], np.sqrt(np.linalg.inv(curvature).diagonal()[:f]), point[f:], value)
+    return Slopes(
+        point[:f], np.sqrt(np.linalg.inv(curvature).diagonal()[:f]), point[f:], edges, value
+    )

@@ -1,8 +1,7 @@
 """Columns whose declared direction the answers speak against, or give no ground for.
 
-An ordinal regression gives each column a slope, of either sign. A column's *evidence* is how much
-worse the answers fit without its slope, in standard errors. The least repair has the last word,
-since it assumes no formula: no change is advised that would make more grades look wrong.
+A `Sketch` gives each column a slope of either sign, and finds knock-outs at either of its ends. The
+least repair has the last word, since it assumes no formula.
 """
 
 import math
@@ -11,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from monograde.learning.claims.sketch import Sketch
 from monograde.learning.claims.suspects import Suspect, Verdict
 from monograde.learning.evidence.state import State
-from monograde.models.slopes import Slopes, fit_slopes
 from monograde.order.clashes import clash_counts, fewest_to_drop
 from monograde.tables.coding import Cases
 
@@ -22,7 +21,7 @@ FEWEST_FOR_UNFOUNDED = 200  # a weak column can hide in fewer answers,
 FEWEST_IF_ALL_GRADED = 50  # though less easily where no row is still to come
 REGRESSED_CELLS = 40_000  # of more answers, a sample with about this many values is fitted
 REPAIRED = 20_000  # answers, at most, on which a column is tried left out
-COMMON_LEVELS = 10  # of an unordered column, that get an offset
+PAIRS_FOR_UNFOUNDED = 15  # that compare, for each answer; with fewer a rare effect stays hidden
 NEGLIGIBLE = 0.1  # a slope, as a share of the deviation of the whole score
 
 
@@ -53,27 +52,21 @@ class Repair(NamedTuple):
 
 
 class _Trial:
-    """The answers under a regression, and under orders with some columns turned or left out."""
+    """The answers under a sketch, and under orders with some columns turned or left out."""
 
     def __init__(self, cases: Cases, low: np.ndarray, high: np.ndarray) -> None:
         self.cases, self.low, self.high = cases, low, high
         self.size = min(len(low), max(REGRESSED_CELLS // cases.values.shape[1], 1_000))
-        self.names, self.X = _regressors(cases.take(np.arange(self.size)))
-        self.grades = low[: self.size], high[: self.size]
+        some = np.arange(self.size)
+        self.sketch = Sketch(cases.take(some), low[some], high[some])
         # The evidence that counts as clear. Few answers to a column can fit a wrong slope by luck,
         # and very many can show a trifle.
-        self.bar = max(2.2 + 10 * self.X.shape[1] / self.size, math.sqrt(math.log(self.size) + 1.5))
+        crowding = self.sketch.X.shape[1] / self.size
+        self.bar = max(2.3 + 12 * crowding, math.sqrt(math.log(self.size) + 1.5))
 
     @cached_property
-    def fit(self) -> Slopes:
-        return fit_slopes(self.X, *self.grades)
-
-    def evidence(self, column: int) -> float:
-        """That this column's slope is not 0: the root of twice the log likelihood ratio."""
-        kept = np.arange(self.X.shape[1]) != column
-        start = self.fit._replace(slopes=self.fit.slopes[kept])
-        fits = (fit_slopes(self.X[:, kept], *self.grades, given) for given in (start, None))
-        return math.sqrt(2 * max(self.fit.log_chance - max(fit.log_chance for fit in fits), 0))
+    def now(self) -> Repair:
+        return self.repair({}, self.size)
 
     def repair(self, signs: dict[str, int], size: int) -> Repair:
         """Of the first `size` answers, with some columns reversed (-1) or left out (0)."""
@@ -104,8 +97,9 @@ def suspect_columns(
     found: list[tuple[str, Verdict]] = [(name, "reversed") for name in turned]
     if len(low) >= (FEWEST_IF_ALL_GRADED if all_graded else FEWEST_FOR_UNFOUNDED):
         found += [(name, "unfounded") for name in _unfounded(trial, turned)]
-    now = trial.repair({}, trial.size).rate if found else 0
-    return [_suspect(*one, now, trial.repair({one[0]: -1}, trial.size).rate) for one in found]
+    return [
+        _suspect(*one, trial.now.rate, trial.repair({one[0]: -1}, trial.size).rate) for one in found
+    ]
 
 
 def names_with(verdict: Verdict, suspects: list[Suspect]) -> list[str]:
@@ -114,17 +108,22 @@ def names_with(verdict: Verdict, suspects: list[Suspect]) -> list[str]:
 
 
 def _reversed(trial: _Trial) -> dict[str, int]:
-    evidence, now = {}, None
-    for column in np.flatnonzero(trial.fit.slopes[: len(trial.names)] < 0).tolist():
+    sketch, evidence = trial.sketch, {}
+    for column, name in enumerate(sketch.names):
+        own = [found for found in sketch.knock_outs if found.column == column]
+        gain = sum(found.gain if found.reversed else -found.gain for found in own)
+        if not own and sketch.fit.slopes[column] >= 0:
+            continue
         # A column that nearly repeats others needs no slope. Reversed, it still spoils the order.
-        name, now = trial.names[column], now or trial.repair({}, trial.size)
-        spoils = now.worse_than(trial.repair({name: -1}, trial.size)) if now.changes else 0
-        evidence[name] = max(trial.evidence(column), spoils)
+        spoils = trial.now.worse_than(trial.repair({name: -1}, trial.size))
+        gain -= np.sign(sketch.fit.slopes[column]) * sketch.evidence(column) ** 2 / 2
+        if gain > 0 and (not own or spoils > -0.5):
+            evidence[name] = max(math.sqrt(2 * gain), spoils)
     clear = sorted(
-        (name for name in evidence if evidence[name] >= trial.bar), key=lambda n: -evidence[n]
+        (name for name in evidence if evidence[name] >= trial.bar), key=evidence.__getitem__
     )
-    turned = dict.fromkeys(clear, -1)
-    for name in reversed(clear):
+    turned = dict.fromkeys(reversed(clear), -1)
+    for name in clear:
         with_it, without = (trial.repair(s, trial.size) for s in (turned, turned | {name: 1}))
         if with_it.worse_than(without) > 2:
             del turned[name]
@@ -133,43 +132,20 @@ def _reversed(trial: _Trial) -> dict[str, int]:
 
 def _unfounded(trial: _Trial, turned: dict[str, int]) -> list[str]:
     """The columns whose slope is surely small, and without which no more grades look wrong."""
-    slopes, errors = trial.fit.slopes, trial.fit.errors
-    small = np.abs(slopes) + 2 * errors < NEGLIGIBLE * (trial.X @ slopes).std()
+    sketch = trial.sketch
+    slopes, errors = sketch.fit.slopes, sketch.fit.errors
+    small = np.abs(slopes) + 2 * errors < NEGLIGIBLE * (sketch.X @ slopes).std()
+    small[[found.column for found in sketch.knock_outs]] = False
     idle = [
         name
-        for column, name in enumerate(trial.names)
-        if small[column] and name not in turned and trial.evidence(column) < trial.bar
+        for column, name in enumerate(sketch.names)
+        if small[column] and name not in turned and sketch.evidence(column) < trial.bar
     ]
-    if not idle or (now := trial.repair(turned, REPAIRED)).pairs < 2 * trial.size:
-        return []  # too few rows compare for a rare effect to have shown
+    if not idle or (now := trial.repair(turned, REPAIRED)).pairs < PAIRS_FOR_UNFOUNDED * len(
+        trial.low
+    ):
+        return []
     return [n for n in idle if trial.repair(turned | {n: 0}, REPAIRED).worse_than(now) < 0.25]
-
-
-def _regressors(cases: Cases) -> tuple[list[str], np.ndarray]:
-    """The ordered columns that vary, and a matrix: those columns, then unordered ones' levels.
-
-    An ordered column is a blend of its ranks and its values, and a blank is its mean.
-    """
-    ordered: dict[str, np.ndarray] = {}
-    levels = []
-    for feature, values in zip(cases.coding.features, cases.values.T, strict=True):
-        known = ~np.isnan(values)
-        distinct, which, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-        if len(distinct) < 2:
-            continue
-        if feature.unordered:
-            common = distinct[np.argsort(-counts, kind="stable")[:COMMON_LEVELS]]
-            levels += [_standard(1.0 * (values == level)) for level in common[1:]]
-            continue
-        ranks, plain = counts.cumsum() - counts / 2, distinct / np.abs(distinct).max()
-        blend = ordered.setdefault(feature.column, np.zeros(len(values)))
-        blend[known] += _standard(ranks[which]) + _standard(_standard(plain[which]).clip(-3, 3))
-    columns = [*map(_standard, ordered.values()), *levels]
-    return list(ordered), np.array(columns).reshape(-1, len(cases)).T
-
-
-def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / max(values.std(), 1e-300)
 
 
 def _suspect(column: str, verdict: Verdict, rate: float, rate_if_reversed: float) -> Suspect:
