@@ -40,7 +40,7 @@ def model_of(X, seed=0):
 
 
 def given(X, y):
-    return Answers(X, np.array(y), np.array(y), np.zeros(len(y), int))
+    return Answers(X, np.array(y), np.array(y))
 
 
 def chances_of(model, policies, answers, moves=0):

@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from monograde.learning.evidence.state import State
-from monograde.learning.strategies.spot_checks import check_can_wait, check_falls_now, check_is_due
+from monograde.learning.strategies.spot_checks import check_falls_now, check_is_due
 from monograde.learning.strategies.worth import (
     by_band,
     doubt_removed,
@@ -27,13 +27,7 @@ SHORTLIST = 200  # of them, whose lesson is worked out
 SETTLING = 80  # answers after which the lesson and the eliminations count alike
 CAREFUL = 64  # questions of a batch; later ones teach much alike, and are picked from a few rows
 FEW = 16
-WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
-NOISE_FROM = 20  # answers, after which no check waits if
-NOISY_DRAWS = 0.15  # this share of the draws expect
-NOISY = 0.16  # this share of the rows on the wrong side of some cut
 UNEXPLAINED = (0.3, 0.5)  # the shares of doubt between which one measure gives way to another
-HUNTS = range(10, 60, 3)  # answers after which the lowest or highest grade is sought,
-SELDOM = 0.17  # if none has it, or under this share of those after the sixteenth
 
 _LIBRARIES = ThreadpoolController()
 
@@ -62,8 +56,7 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
     adherence = None if state.standing.points.in_clash.any() else 1
     reach = state.posterior.reach_by_draw(*state.placed(rows), adherence)
     chances, mean = by_band(reach), reach.mean(axis=2)
-    if (doubt := _at_rare_ends(state, reach)).max() > 1e-4:
-        return int(rows[doubt.argmax()])
+
     # Where the draws leave much unexplained, telling them apart gains less than bounds do.
     unexplained = 1 - reach.var(axis=2).sum() / (mean * (1 - mean)).sum()
     rough = np.interp(unexplained, UNEXPLAINED, (0, 1))
@@ -82,26 +75,12 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
     return int(rows[best[worth.argmax()]])
 
 
-def _at_rare_ends(state: State, reach: np.ndarray) -> np.ndarray:
-    """When a hunt is due: how far the draws disagree on each row's having a rarely answered end.
-
-    A grade behind a knock-out rule teaches too little of the whole table to be sought otherwise.
-    """
-    answers, top = state.standing.answers, state.n_grades - 1
-    if state.pending or len(answers) not in HUNTS:
-        return np.zeros(len(reach))
-    seen = np.array([(answers.high == 0).sum(), (answers.low == top).sum()])
-    return reach[:, [0, -1]].var(axis=2) @ (seen < max(SELDOM * (len(answers) - 16), 1))
-
-
 def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     """The implied row that would teach most, were nothing implied.
 
     While no row is implied, an open row that may well fall outside its bounds tests them instead,
     once for each check.
     """
-    if check_can_wait(state) and not _check_pays(state, rng):
-        return None
     settled = state.lower == state.upper
     rows = np.flatnonzero(settled & state.unasked & state.unruled)
     if state.standing.points.in_clash.any():
@@ -111,31 +90,11 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     if len(state.open) == 0 or state.pending or not check_falls_now(state):
         return None
     rows = _sample(state, state.open, rng)
-    outside = _outside(state, rows)
+    chances = grade_chances(state.posterior.reach(*state.placed(rows), adherence=0))
+    outside = (chances * ~state.possible(rows)).sum(axis=1)
     if not outside.any():
         return None
     return int(rows[(outside * _lessons(state, rows, rng, adherence=0)).argmax()])
-
-
-def _check_pays(state: State, rng: np.random.Generator) -> bool:
-    """Whether the model alone expects many rows outside their bounds, or the grades may be noisy.
-
-    Questions at a border are close calls under any policy. Only a clear case can show that the
-    grades stray far from it, and so that the model is too sure.
-    """
-    rows = state.pool.inverse[rng.integers(len(state.pool.inverse), size=TARGETS)]
-    if _outside(state, rows).mean() >= WORTH_A_CHECK:
-        return True
-    if state.standing.n_unseen < NOISE_FROM:
-        return False
-    reach = state.posterior.reach_by_draw(*state.placed(rows), adherence=0)
-    astray = np.minimum(reach, 1 - reach).mean(axis=0).max(axis=0)
-    return bool(np.mean(astray > NOISY) > NOISY_DRAWS)
-
-
-def _outside(state: State, rows: np.ndarray) -> np.ndarray:
-    chances = grade_chances(state.posterior.reach(*state.placed(rows), adherence=0))
-    return (chances * ~state.possible(rows)).sum(axis=1)
 
 
 def _most_telling(

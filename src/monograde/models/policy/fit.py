@@ -7,11 +7,12 @@ import numpy as np
 from monograde.models.policy.features import Features
 from monograde.models.policy.likelihood import slip_rate
 from monograde.models.policy.lines import LAPSE
-from monograde.models.policy.policies import SLIP, F, Policies
+from monograde.models.policy.policies import NOISE, SLIP, F, Policies
 from monograde.models.policy.votes import vote
 from monograde.order.threads import in_slices
 
 CHUNK = 1024  # rows at a time, which then stay in the processor's cache
+STRAYING = 0.3  # times the noise squared: the share of grades that ignore the columns
 GUESSES = 8  # at a row's blanks, over which each single draw is averaged
 
 
@@ -52,12 +53,17 @@ class PolicyFit:
     def _answered(self, reach: np.ndarray) -> np.ndarray:
         """From what the policies mean, (any, k-1, rows), to what a grader would say.
 
-        That adds slips and guesses. No weight is negative.
+        That adds slips and guesses. Noisy grades also stray further than a logistic curve allows,
+        so they are drawn a little towards the table's shares. No weight is negative.
         """
         top, slip = reach.shape[1], float(slip_rate(self.draws.heads["dials"][:, SLIP]).mean())
         grades = np.arange(1, top + 1)[:, None]
-        said, slipped = reach * ((1 - LAPSE) * (1 - 2 * slip)), reach * ((1 - LAPSE) * slip)
+        noise = float(np.exp(self.draws.heads["dials"][:, NOISE]).clip(max=1).mean())
+        astray, shares = STRAYING * noise**2, 1 - self.draws.below[:, 1:-1].mean(axis=0)[:, None]
+        meant = 1 - LAPSE - astray
+        said, slipped = reach * (meant * (1 - 2 * slip)), reach * (meant * slip)
         said[:, 1:] += slipped[:, :-1]
         said[:, :-1] += slipped[:, 1:]
-        said += (LAPSE * (1 - grades / (top + 1)) + (1 - LAPSE) * slip * (grades == 1)).astype(F)
+        guessed = LAPSE * (1 - grades / (top + 1)) + astray * shares
+        said += (guessed + meant * slip * (grades == 1)).astype(F)
         return said

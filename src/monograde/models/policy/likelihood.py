@@ -9,7 +9,6 @@ from monograde.models.policy.policies import (
     CAP,
     CUT_SCALE,
     FLOOR,
-    LEANS,
     NOISE,
     POINTS,
     SHIFT,
@@ -20,8 +19,8 @@ from monograde.models.policy.policies import (
 )
 
 SAMPLE = 64  # rows of the pool, after the answers, that standardise the points
-# Further rows of `work`. The first three are given; `CUTS` is the first of four.
-LOW, HIGH, GRADER, HEED, STAY, UP, DOWN, CHANCE, GAIN, KEPT, CUTS = range(POINTS + 1, POINTS + 12)
+# Further rows of `work`. The first two are given; `CUTS` is the first of four.
+LOW, HIGH, HEED, CHANCE, GAIN, KEPT, CUTS = range(POINTS + 1, POINTS + 8)
 WORK = CUTS + 4
 
 
@@ -30,35 +29,7 @@ def slip_rate(dial: Any) -> Any:
     return 0.0005 + 0.08 / (1 + np.exp(-3 * dial))
 
 
-@inner()
-def _lean_rate(dial: Any) -> Any:
-    """The share of cases that one grader puts a grade further, one way."""
-    return 0.4 / (1 + np.exp(-4 * dial))
-
-
 _slip_rate = inner()(slip_rate)
-
-
-@inner()
-def set_slips(dials: np.ndarray, graders: int, top: int, work: np.ndarray) -> None:
-    """The chances that an answer is the policy's grade, is one above it, and is one below."""
-    slip = _slip_rate(dials[SLIP])
-    for at in range(0, work.shape[1] - SAMPLE, WIDTH):
-        store(work, (UP, at), slip)
-        store(work, (DOWN, at), slip)
-    for grader in range(graders):
-        more, less = (
-            _lean_rate(dials[LEANS + 2 * grader]),
-            _lean_rate(dials[LEANS + 2 * grader + 1]),
-        )
-        for at in range(0, work.shape[1] - SAMPLE, WIDTH):
-            own = (load(work, (GRADER, at)) >= grader) * (load(work, (GRADER, at)) <= grader)
-            store(work, (UP, at), load(work, (UP, at)) + own * more)
-            store(work, (DOWN, at), load(work, (DOWN, at)) + own * less)
-    for at in range(0, work.shape[1] - SAMPLE, WIDTH):
-        low, high = load(work, (LOW, at)), load(work, (HIGH, at))
-        leaves = load(work, (UP, at)) * (high < top) + load(work, (DOWN, at)) * (low > 0.0)
-        store(work, (STAY, at), 1.0 - leaves / (high - low + 1.0))
 
 
 @inner()
@@ -94,7 +65,7 @@ def log_likelihood(head: Any, top: int, work: np.ndarray) -> float:
     """The sum over the answers. It leaves each one's chance in `work[CHANCE]`."""
     sharp, gain = np.exp(-head.dials[NOISE]), np.exp(head.dials[STRETCH]) / head.spread
     offset = head.dials[SHIFT] - gain * head.mean
-    total, product = 0.0, 1.0
+    slip, total, product = _slip_rate(head.dials[SLIP]), 0.0, 1.0
     for at in range(0, work.shape[1] - SAMPLE, WIDTH):
         score = gain * load(work, (POINTS, at)) + offset
         low, high, heed = load(work, (LOW, at)), load(work, (HIGH, at)), load(work, (HEED, at))
@@ -103,9 +74,8 @@ def log_likelihood(head: Any, top: int, work: np.ndarray) -> float:
         reaches = passes(sharp * (score - load(work, (CUTS + 1, at))), low, floor, cap)
         exceeds = passes(sharp * (score - load(work, (CUTS + 2, at))), high + 1.0, floor, cap)
         by_far = passes(sharp * (score - load(work, (CUTS + 3, at))), high + 2.0, floor, cap)
-        chance = load(work, (UP, at)) * (nearly - reaches)
-        chance += load(work, (STAY, at)) * (reaches - exceeds)
-        chance += load(work, (DOWN, at)) * (exceeds - by_far)
+        stay = 1.0 - slip * ((high < top) + (low > 0.0)) / (high - low + 1.0)
+        chance = stay * (reaches - exceeds) + slip * ((nearly - reaches) + (exceeds - by_far))
         guess = max((high - low + 1.0) * (1 / (top + 1)), heed <= 0.0)
         chance = heed * chance + (1.0 - heed) * guess
         store(work, (CHANCE, at), chance)

@@ -6,8 +6,8 @@ import numpy as np
 
 from monograde.models.policy.features import Features
 from monograde.models.policy.lanes import WIDTH, padded
-from monograde.models.policy.likelihood import GRADER, LOW, SAMPLE, WORK
-from monograde.models.policy.policies import CURVE, GRADERS, RANK, F
+from monograde.models.policy.likelihood import HIGH, LOW, SAMPLE, WORK
+from monograde.models.policy.policies import CURVE, RANK, F
 from monograde.models.policy.prior import TAILS
 from monograde.models.policy.rule_moves import WINDOW
 from monograde.models.policy.votes import guessed
@@ -24,7 +24,6 @@ class Answers(NamedTuple):
     values: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    grader: np.ndarray
 
     def take(self, which: np.ndarray | slice) -> "Answers":
         return Answers(*(part[which] for part in self))
@@ -37,8 +36,7 @@ class Data(NamedTuple):
     order: np.ndarray  # (2, f, lines): the lines by rising rank, and by falling rank
     gaps: np.ndarray  # (CONDITIONS, 2, f, lines+1): the prior chance of a threshold between two
     heed: np.ndarray  # (policies, lines): the chance that a line is no guess; 0 to pass over it
-    given: np.ndarray  # (3, lines): the lowest and highest grade, and the grader
-    graders: int  # 0 if there is only one, who then has nobody to lean away from
+    given: np.ndarray  # (2, lines): the lowest and highest grade
 
 
 class Room(NamedTuple):
@@ -57,7 +55,7 @@ class Lines:
     def __init__(
         self, answers: Answers, features: Features, sample: np.ndarray, rng: np.random.Generator
     ) -> None:
-        values, low, high, grader = answers
+        values, low, high = answers
         cells = values[:, features.column]
         gappy = (np.isnan(cells) | np.isinf(cells) & ~features.ordered).any(axis=1)
         copies = np.where(gappy, np.clip(ALL_COPIES // max(gappy.sum(), 1), 2, COPIES), 1)
@@ -65,9 +63,7 @@ class Lines:
         self.answer = np.repeat(np.arange(len(low)), copies)
         self.heed = 1 - np.where(np.isinf(values).any(axis=1), CORNER_LAPSE, LAPSE)[self.answer]
         self._features, self._sample = guessed(features, values[self.answer], rng), sample
-        self._given = np.array([low, high, grader], F)[:, self.answer]
-        named = np.unique(grader[grader >= 0])
-        self._graders = int(min(named[-1] + 1, GRADERS)) if len(named) > 1 else 0
+        self._given = np.array([low, high], F)[:, self.answer]
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -89,12 +85,12 @@ class Lines:
         heed = np.zeros((population, size), F)
         heed[:, :count] = self.heed[:count]
         order = np.array([rising, rising[:, ::-1]])
-        return Data(features, order, gaps, heed, self._given[:, :count].copy(), self._graders)
+        return Data(features, order, gaps, heed, self._given[:, :count].copy())
 
 
 def make_room(data: Data, n_grades: int, rng: np.random.Generator) -> Room:
     work = np.zeros((WORK, data.features.shape[2]), F)
-    work[LOW : GRADER + 1, : data.given.shape[1]] = data.given
+    work[LOW : HIGH + 1, : data.given.shape[1]] = data.given
     return Room(
         state=rng.integers(2**63, size=1, dtype=np.uint64),
         work=work,

@@ -11,11 +11,10 @@ from monograde.models.policy.likelihood import (
     HEED,
     log_likelihood,
     set_cuts,
-    set_slips,
     standardise,
 )
 from monograde.models.policy.policies import (
-    LEANS,
+    DIALS,
     POINTS,
     RULES,
     add_points,
@@ -39,7 +38,7 @@ def _log_prior(family: int, head: Any, curves: Any, rules: Any, below: Any, prio
         if rules[slot].size:
             held += 1
             total += prior.log_kinds[family, rules[slot].lifts, rules[slot].size]
-    for dial in range(LEANS):
+    for dial in range(DIALS):
         total -= ((head.dials[dial] - prior.mean[family, dial]) / prior.sd[family, dial]) ** 2 / 2
     for grade in range(len(below) - 1):
         total += (prior.alpha[family, grade] - 1) * np.log(below[grade + 1] - below[grade])
@@ -61,7 +60,6 @@ def sweep(policies: Any, prior: Any, data: Any, room: Any, moves: int, chances: 
         for feature in range(len(curves)):
             if curves[feature].on:
                 add_points(curves[feature], features, feature, 1.0, work)
-        set_slips(head.dials, data.graders, top, work)
         set_cuts(below, np.int64(1), top, cuts, work)
         override(rules, curves, features, top, lines, work)
         pivot = standardise(head, work)
@@ -79,7 +77,7 @@ def sweep(policies: Any, prior: Any, data: Any, room: Any, moves: int, chances: 
             elif kind < 0.79:
                 now = move_cut(head, below, prior, room, now, needed)
             elif kind < 0.95:
-                now = move_dial(head, prior, data.graders, room, kind, now, needed)
+                now = move_dial(head, prior, room, now, needed)
             else:
                 other = prior.kin[family, int(uniform(state) * prior.kin.shape[1])]
                 odds = _log_prior(other, head, curves, rules, below, prior)

@@ -16,9 +16,7 @@ RANK, VALUE, LOG = range(3)  # the scales
 RAMPS = 3  # in a curve
 RULES = 12  # in a policy, at most
 CONDITIONS = 4  # in a rule, at most
-GRADERS = 8  # whose leanings are learned
-NOISE, SHIFT, STRETCH, SLIP, LEANS = range(5)  # the dials; each grader has two from LEANS on
-DIALS = LEANS + 2 * GRADERS
+NOISE, SHIFT, STRETCH, SLIP = range(DIALS := 4)
 
 # Knobs lie between 0 and 1: the weight, and then each ramp's middle, width and height.
 KNOBS = 1 + 3 * RAMPS

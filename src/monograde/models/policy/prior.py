@@ -92,7 +92,7 @@ def make_prior(
     mean[:, NOISE], sd[:, NOISE] = np.log(noise[:, 0]), noise[:, 1]
     sd[:, SHIFT] = np.array([p.shift for p in patterns])[pattern]
     mean[:, STRETCH], sd[:, STRETCH] = np.array([p.stretch for p in patterns])[pattern].T
-    mean[:, SLIP], mean[:, SLIP + 1 :] = -1.2, -1.5  # most graders seldom slip, and do not lean
+    mean[:, SLIP] = -1.2  # most graders seldom slip
     alpha = np.array([p.alpha for p in patterns])[pattern]
     constant = np.array([lgamma(a.sum()) - sum(map(lgamma, a)) for a in alpha])
     shapes = np.array([np.divide(s.shapes, sum(s.shapes)) for s in styles])[style]

@@ -53,7 +53,7 @@ class Rungs:
 
     def fit(self, points: Points) -> PolicyFit:
         """The same points and seed give the same posterior."""
-        answers = Answers(points.values, points.low, points.high, points.grader)
+        answers = Answers(points.values, points.low, points.high)
         draws = self.draws(answers.take(self._schedule(len(points))))
         count, size = len(draws.heads), sum(part.nbytes for part in draws)
         count, rng = min(count * MOST_BYTES // size, count), np.random.default_rng(self.seed)

@@ -14,17 +14,15 @@ from monograde.models.policy.likelihood import (
     KEPT,
     log_likelihood,
     set_cuts,
-    set_slips,
     standardise,
 )
 from monograde.models.policy.policies import (
+    DIALS,
     KNOBS,
-    LEANS,
     POINTS,
     RULES,
     SHAPES,
     SHIFT,
-    SLIP,
     STRETCH,
     add_points,
     inner,
@@ -144,24 +142,16 @@ def move_cut(head: Any, below: Any, prior: Any, room: Any, now: float, needed: f
 
 
 @inner()
-def move_dial(
-    head: Any, prior: Any, graders: int, room: Any, kind: float, now: float, needed: float
-) -> float:
+def move_dial(head: Any, prior: Any, room: Any, now: float, needed: float) -> float:
     state, work, dials, family = room.state, room.work, head.dials, head.family
     top = prior.alpha.shape[1] - 1
-    dial = int(uniform(state) * LEANS)
-    if graders and kind < 0.83:
-        dial = LEANS + int(uniform(state) * 2 * graders)
+    dial = int(uniform(state) * DIALS)
     setting, centre, sd = dials[dial], prior.mean[family, dial], prior.sd[family, dial]
     dials[dial] += step(state) * 3 * sd
     odds = ((setting - centre) ** 2 - (dials[dial] - centre) ** 2) / (2 * sd * sd)
-    if dial >= SLIP:
-        set_slips(dials, graders, top, work)
     new = log_likelihood(head, top, work)
     if new - now + odds > needed:
         now = new
     else:
         dials[dial] = setting
-        if dial >= SLIP:
-            set_slips(dials, graders, top, work)
     return now
