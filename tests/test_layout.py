@@ -1,6 +1,7 @@
 """What the import contracts in pyproject.toml cannot see."""
 
 import ast
+import re
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -19,12 +20,23 @@ def nodes(*folders):
                 yield f"{path.relative_to(ROOT)}:{getattr(node, 'lineno', 0)}", node
 
 
-def test_no_front_reaches_past_project():
-    inside = {"learner", "_cache", "_now"}
-    found = [
-        at for at, n in nodes("cli", "web") if isinstance(n, ast.Attribute) and n.attr in inside
-    ]
-    assert found == []
+def test_a_front_writes_only_through_project_and_only_a_view_reads_the_learner():
+    for at, node in nodes("cli", "web"):
+        if isinstance(node, ast.Attribute):
+            assert node.attr != "_file", at
+            assert node.attr not in ("learner", "reading") or Path(at).parent.name == "views", at
+
+
+def test_only_a_remedy_with_a_setting_names_a_command_an_option_or_a_key():
+    """The page shows every cause, and any remedy that has no setting."""
+    terminal = re.compile(r"`|\[[a-z]+\]|(?<!\S)--[a-z]|\w=| = ")
+    for at, node in nodes("tables", "handover", "project", "web"):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("Error"):
+            named = {keyword.arg: keyword.value for keyword in node.keywords}
+            shown = [*node.args[:1], *([] if "setting" in named else named.values())]
+            parts = (part for text in shown for part in ast.walk(text))
+            texts = [str(part.value) for part in parts if isinstance(part, ast.Constant)]
+            assert not any(map(terminal.search, texts)), at
 
 
 def test_no_module_imports_itself_by_way_of_others():

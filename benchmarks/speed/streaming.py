@@ -49,7 +49,7 @@ def _make_project(folder: Path) -> Path:
     project = Project.init(folder / "streaming.monograde", table, SPEC)
     for _ in range(50):
         (question,) = project.next()["questions"]
-        project.answer(question["id"], SPEC.grades[truth[project.row(question["id"])]])
+        project.answer(question["id"], SPEC.grades[truth[project.casebook.find(question["id"])]])
     return project.path
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 class MonogradeError(ValueError):
     """A mistake that the user can mend. The command line shows it and exits with status 2.
 
-    As text it reads "place: cause remedy". Only the remedy may name a command, an option or a key
-    of the spec, so a front without those shows place and cause, and words a remedy of its own.
-    `setting` tells it what would mend the mistake: a key of the spec, or a method's parameter.
+    As text it reads "place: cause remedy". `setting` says what would mend the mistake: a key of the
+    spec, or a method's parameter. Only the remedy may name a command, an option or a key, and only
+    if there is a `setting`; a front without those then words a remedy of its own.
     """
 
     def __init__(self, cause: str, *, place: str = "", remedy: str = "", setting: str = "") -> None:

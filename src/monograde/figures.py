@@ -1,4 +1,6 @@
-"""Counts, shares and chances in words."""
+"""Counts, shares, chances and bounds in words."""
+
+from collections.abc import Sequence
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -19,3 +21,10 @@ def percent(share: float) -> str:
     if 0 < share < 0.001 or 0.999 < share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def bound_words(grades: Sequence[str], grade: int, below: bool) -> str:
+    """A floor, if `below`, or a ceiling. One that leaves a single grade is just that grade."""
+    if grade == (len(grades) - 1 if below else 0):
+        return grades[grade]
+    return f"at {'least' if below else 'most'} {grades[grade]}"

@@ -88,8 +88,8 @@ def test_a_sheet_and_an_update():
     sheet.write_csv("q.csv")
     assert "Recorded 3 answers" in run("answer p --from q.csv --by Ada")
     pl.read_csv("t.csv").filter(pl.col("name") != sheet["name"][0]).write_csv("new.csv")
-    assert "its case left" in run("update p new.csv")
-    assert "its case left" in run("status p")
+    assert "1 has no row there" in run("update p new.csv")
+    assert "still counts: its case left" in run("history p")
     assert "earlier table" in run("undo p")
     assert run_json("status p")["answered"] == 3
 
@@ -139,7 +139,7 @@ def test_init_tells_of_blanks_and_takes_grids_and_negative_grades():
         ("update p", "nothing to update"),
         ("export p p", "is a project file"),
         ("export p no/out.csv", "no/out.csv"),
-        ("report p t.csv", "end its name in .html"),
+        ("report p t.csv", "End its name in .html"),
         ("init q t.csv --up a --grades 1,2 --known b", "t.csv, line 4, column 'b'"),
         ("simulate t.csv --up a --grades 1,2 --known b", "t.csv, line 4, column 'b'"),
     ],

@@ -24,6 +24,7 @@ OWN_OTHER_WORK = {"monograde.handover", "monograde.web", "monograde.tables.files
 def test_a_command_loads_nothing_that_it_does_not_use(tmp_path, command, unused):
     project = start(tmp_path)
     project.answer("11", "low")
+    project.answer({"a": 0.5, "b": 1}, "low")
     words = [word.format(project.path) for word in command.split()]
     line = [sys.executable, "-X", "importtime", "-m", "monograde", *words]
     imports = subprocess.run(line, capture_output=True, text=True, check=True).stderr

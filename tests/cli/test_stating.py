@@ -3,6 +3,8 @@
 import pytest
 
 from monograde import Project, Spec
+from monograde.cli.wording import case_text
+from monograde.web.views.cases import shown_case
 from tests.cli.terminal import run, run_json
 from tests.project.small import answered, square, start
 
@@ -16,10 +18,10 @@ def test_a_rule_is_stated_listed_and_undone(p):
     run(f"answer {p} 55 low --by Ada")
     assert "Not recorded" in run(f"add-rule {p} --when a=4 --at-least high --dry-run")
     shown = run(f"add-rule {p} --when a=4 --when B=2 --at-least high")
-    assert "at least high if a is 4 or more and b is 2 or more" in shown
+    assert "high if a is 4 or more and b is 2 or more" in shown
     assert "covers 8 rows" in shown and "case 55 is low (Ada, entry 2)" in shown
     assert "stands already" in run(f"add-rule {p} --when a=4 b=2 --at-least high")
-    assert "the rule: at least high" in run(f"status {p}")
+    assert "the rule: high" in run(f"status {p}")
     assert "rule: at least high" in run(f"history {p}")
     assert "(entry 3)" in run(f"add-rule {p} --when a=4 --at-most low", status=2)
     assert "Undone: the rule" in run(f"undo {p}")
@@ -133,4 +135,8 @@ def test_rules_clashes_and_cases_show_values_as_the_table_wrote_them(tmp_path):
     status = run(f"status {path}")
     assert "due 26/03/2024 against 25/03/2024, outage 49:00:00 against 30:00:00" in status
     assert "fill the blank in." in status
-    assert project.shown_values(1)["age"] == project.shown_case(1)["values"][-1]["text"] == "65+"
+    assert (
+        case_text(project, "1")["age"]
+        == shown_case(project.casebook, 1)["values"][-1]["text"]
+        == "65+"
+    )

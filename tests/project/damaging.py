@@ -56,3 +56,17 @@ def outcome(path):
         return contents(path)
     except MonogradeError as error:
         return error
+
+
+def spoil(path, old, new, nth=0):
+    parts = path.read_bytes().split(old)
+    assert len(parts) > nth + 1
+    path.write_bytes(old.join(parts[: nth + 1]) + new + old.join(parts[nth + 1 :]))
+
+
+def zeroed(path, table):
+    """Blank the first page of one of the file's tables."""
+    with closing(sqlite3.connect(path)) as sql:
+        ((root,),) = sql.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
+    file = path.read_bytes()
+    path.write_bytes(file[: (root - 1) * 4096] + bytes(4096) + file[root * 4096 :])

@@ -5,6 +5,7 @@ import itertools
 import polars as pl
 
 from monograde import Project, Spec
+from monograde.project.log.words import conditions
 
 GRADES = ["low", "medium", "high"]
 
@@ -33,3 +34,13 @@ def answered(project, column="name"):
     """The grade of each answered row, by its value in `column`."""
     graded = project.graded().filter(pl.col("source") == "answered")
     return dict(graded.select(column, "grade").rows())
+
+
+def reasons_on(project, id):
+    """The reasons that stand on a case."""
+    standing = (entry for entry in project.history() if entry["state"] == "standing")
+    return [entry for entry in standing if (entry["kind"], entry["id"]) == ("reason", id)]
+
+
+def in_words(project, entry):
+    return conditions(project.casebook, entry)

@@ -10,8 +10,17 @@ from monograde import MonogradeError, Project
 from monograde.cli import app
 from monograde.errors import ProjectError
 from monograde.project.store import checksums
-from monograde.project.store.schema import APPLICATION_ID
-from tests.project.damaging import busy_project, contents, flipped, flips, format_1, outcome
+from monograde.project.store.schema import APPLICATION_ID, FORMAT
+from tests.project.damaging import (
+    busy_project,
+    contents,
+    flipped,
+    flips,
+    format_1,
+    outcome,
+    spoil,
+    zeroed,
+)
 from tests.project.small import answered, spec, square, start
 
 FIELDS = ("kind", "id", "values", "grade", "by", "note")
@@ -91,20 +100,6 @@ def test_a_lost_tail_and_other_sound_looking_changes_are_noticed(busy, tmp_path,
     assert check_refused_or_same(tmp_path / "p", busy, contents(busy.path)) is not False
 
 
-def zeroed(path, table):
-    """Blank the first page of one of the file's tables."""
-    with closing(sqlite3.connect(path)) as sql:
-        ((root,),) = sql.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
-    file = path.read_bytes()
-    path.write_bytes(file[: (root - 1) * 4096] + bytes(4096) + file[root * 4096 :])
-
-
-def spoil(path, old, new, nth=0):
-    parts = path.read_bytes().split(old)
-    assert len(parts) > nth + 1
-    path.write_bytes(old.join(parts[: nth + 1]) + new + old.join(parts[nth + 1 :]))
-
-
 @pytest.mark.parametrize("table", ["checksums", "log", "places", "sqlite_autoindex_log_1"])
 def test_a_blank_page_that_holds_no_entry_costs_none(busy, tmp_path, table):
     (tmp_path / "p").write_bytes(busy.path.read_bytes())
@@ -126,7 +121,9 @@ def test_the_size_of_the_pages_makes_no_difference(busy, tmp_path, size, reserve
         closing(sqlite3.connect(busy.path)) as old,
     ):
         sql.executescript("\n".join(old.iterdump()))
-        sql.executescript(f"PRAGMA user_version = 2; PRAGMA application_id = {APPLICATION_ID}")
+        sql.executescript(
+            f"PRAGMA user_version = {FORMAT}; PRAGMA application_id = {APPLICATION_ID}"
+        )
     assert (contents(tmp_path / "p"), (tmp_path / "p").read_bytes()[20]) == (
         contents(busy.path),
         reserved,

@@ -44,7 +44,7 @@ def test_a_change_does_what_it_says_and_no_smaller_one_would(loans):
     """The slow twin tries every value of every column."""
     changes, table = 0, loans.table.drop("known")
     for id in [*estimated(loans)[:12], "101"]:
-        case, row = loans.explain(id), table[loans.row(id)]
+        case, row = loans.explain(id), table[loans.casebook.find(id)]
         for sign, change in ((1, case["change_up"]), (-1, case["change_down"])):
             passed = {}
             for cells in table.drop(
@@ -88,7 +88,7 @@ def test_the_export_and_the_explanation_say_the_same(loans):
     graded = loans.graded(changes=True)
     assert set(graded["source"][80:110]) == {"implied", "estimated"}
     for id in loans.ids[80:110]:
-        case, row = loans.explain(id), graded.row(loans.row(id), named=True)
+        case, row = loans.explain(id), graded.row(loans.casebook.find(id), named=True)
         assert case["chances"] == {grade: row[f"chance_{grade}"] for grade in GRADES}
         assert case["confidence"] == row["confidence"] == case["chances"][case["grade"]]
         for lead, key in (("raised", "raised_by"), ("held back", "held_back_by")):
@@ -197,9 +197,9 @@ def test_a_range_does_not_cite_its_own_case(tmp_path):
     assert case["floor"] is case["ceiling"] is None
     assert "answered as medium..high" in case["summary"][0]
     because = project.graded()["because"]
-    assert because[project.row("22")].startswith("answered medium..high")
-    assert "case 22" not in because[project.row("22")]
-    assert "at least medium, like case 22" in because[project.row("33")]
+    assert because[project.casebook.find("22")].startswith("answered medium..high")
+    assert "case 22" not in because[project.casebook.find("22")]
+    assert "at least medium, like case 22" in because[project.casebook.find("33")]
 
 
 def test_a_clash_names_its_partner_and_two_graders_their_disagreement(tmp_path):
@@ -218,7 +218,10 @@ def test_a_clash_names_its_partner_and_two_graders_their_disagreement(tmp_path):
         "Its graders disagree: Bob says medium, and Ann says low."
         in project.explain("51")["summary"]
     )
-    assert project.graded()["because"][project.row("51")] == "the median of graders who disagree"
+    assert (
+        project.graded()["because"][project.casebook.find("51")]
+        == "the median of graders who disagree"
+    )
 
 
 def test_stated_rules_and_reasons_are_cited(tmp_path):
@@ -237,7 +240,7 @@ def test_stated_rules_and_reasons_are_cited(tmp_path):
         "11",
         "reason",
     )
-    assert floor["text"] == "It is high, by the stated rule: high if a is 4 or more."
+    assert floor["text"] == "It is high, by the rule: high if a is 4 or more."
     assert project.explain("41")["floor"] is None
 
 

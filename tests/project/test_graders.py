@@ -3,8 +3,8 @@ import json
 import pytest
 
 from monograde.errors import ProjectError
-from monograde.project.views.mosaic import tiles
 from monograde.tables import read_table
+from monograde.web.views.mosaic import tiles
 from tests.project.small import GRADES, answered, square, start
 
 
@@ -92,8 +92,15 @@ def test_each_graders_grade_and_note_are_exported_on_request(tmp_path):
         *("unnamed_grade", "unnamed_note", "grade_ann", "note_ann"),
         *("grade_bob", "monograde_note_bob"),
     ]
-    assert own.row(project.row("33")) == (None, None, "medium", None, "low..medium", "=thin")
-    assert own.row(project.row("55"))[:3] == ("high", "plain", None)
+    assert own.row(project.casebook.find("33")) == (
+        None,
+        None,
+        "medium",
+        None,
+        "low..medium",
+        "=thin",
+    )
+    assert own.row(project.casebook.find("55"))[:3] == ("high", "plain", None)
     assert sum(column.count() for column in own) == 5
     with pytest.raises(ProjectError, match="no place for each grader"):
         project.export(tmp_path / "table.csv", format="decision-table", graders=True)

@@ -137,16 +137,15 @@ def test_what_has_no_place_is_named(new):
     theirs.answer("33", "medium", raised_by=["b"], by="bob")
     theirs.add_rule({"a": 4}, at_most="medium")
     imported = ours.answer_from(theirs.path)
-    assert (imported["recorded"], imported["reasons"], imported["rules"]) == (1, 0, 0)
+    assert (imported["recorded"], imported["reasons"], imported["rules"]) == (3, 0, 0)
+    assert (imported["in_no_row"], answered(ours)) == (2, {"33": "medium"})
     assert {(item["what"], item["cause"][:21]) for item in imported["unmatched"]} == {
-        ("case 55 is high (bob)", "its case is not in th"),
-        ("case 11 is low (bob)", "its case has other va"),
-        ("case 51 is top (bob)", "this spec does not ha"),
+        ("case 51 is top (bob, entry 4)", "the spec does not hav"),
         (
-            "the reason for case 33: at least medium if b is 3 or less (bob)",
+            "the reason for case 33: at least medium if b is 3 or less (bob, entry 6)",
             "a column or value tha",
         ),
-        ("the rule: at most medium if a is 4 or less", "it contradicts a rule"),
+        ("the rule: at most medium if a is 4 or less (entry 7)", "it contradicts an ear"),
     }
 
 
@@ -308,7 +307,8 @@ def test_a_shared_project_has_only_the_present_table_and_what_stands(new, tmp_pa
     columns = {"a": "up", "b": "up", "salary": "up"}
     ours = new("ours", square().with_columns(salary=987654), spec(id="name", columns=columns))
     ours.answer("44", "high", raised_by=["a"], note="plain")
-    ours.answer("55", "high", note="left since")
+    ours.answer("55", "medium", note="revised since")
+    ours.answer("55", "high")
     ours.answer("22", "high", note="undone since")
     ours.undo()
     ours.add_rule({"a": 1}, at_most="low")
@@ -318,6 +318,7 @@ def test_a_shared_project_has_only_the_present_table_and_what_stands(new, tmp_pa
     assert [word for word in (b"salary", b"987654", b"since", b"plain") if word in file] == [
         b"plain"
     ]
+    assert [e["id"] for e in theirs.history() if e["kind"] == "answer"] == ["44", "new@5"]
     assert theirs.graded()["lowest", "highest"].equals(ours.graded()["lowest", "highest"])
     with pytest.raises(MonogradeError, match="exists already"):
         ours.share(theirs.path)
@@ -326,7 +327,7 @@ def test_a_shared_project_has_only_the_present_table_and_what_stands(new, tmp_pa
     ours.update(rename_grades={"low": "high", "high": "low"})
     imported = ours.answer_from(theirs)
     assert (imported["recorded"], imported["rules"], imported["unmatched"]) == (1, 0, [])
-    assert standing(ours) == {("44", None): "low", ("21", "bob"): "high"}
+    assert standing(ours) == {("44", None): "low", ("55@4", None): "low", ("21", "bob"): "high"}
     ours.answer("12", "high")
     theirs.answer_from(ours)
     assert answered(theirs)["12"] == "low"

@@ -7,8 +7,12 @@ import polars as pl
 import pytest
 
 from monograde import MonogradeError, Project, Spec
-from monograde.project.views.paging import RowQuery
 from monograde.tables import encode, read_table, write_table
+from monograde.web.views.cases import shown_case
+from monograde.web.views.curves import shown_curves
+from monograde.web.views.maps import heat_map
+from monograde.web.views.rows import RowQuery, page_of_rows
+from monograde.web.views.screens import layout
 from tests.cli.terminal import run
 
 USUAL = ["one", "two", "tier", "zone", "ref", "memo", "known"]
@@ -69,8 +73,13 @@ def whole_job(names):
     run("apply p t.xlsx applied.csv")
     project = Project("p")
     card = project.scorecard().predict(table)
-    project.layout(), project.shown_case("r1"), project.map(one, tier), project.curves()
-    found = project.page_of_rows(RowQuery(search="7%", sort=f"column:{two}"))
+    (
+        layout(project),
+        shown_case(project.casebook, "r1"),
+        heat_map(project.casebook, one, tier),
+        shown_curves(project.casebook),
+    )
+    found = page_of_rows(project.casebook, RowQuery(search="7%", sort=f"column:{two}"))
     assert len(found["rows"]) == 8
     run(f"update p --rename-column '{two}=debt' --rename-column '{memo}=remark'")
     assert list(project.spec.columns)[:3] == [one, "debt", tier]

@@ -16,7 +16,7 @@ import pytest
 
 from monograde import Project, Spec
 from monograde.errors import MonogradeError
-from monograde.project.oracle.runs import GIVE_UP, run_oracle
+from monograde.project.oracle.runs import GIVE_UP
 from tests.cli.terminal import run, run_json
 
 GRADES = ["low", "medium", "high"]
@@ -73,9 +73,9 @@ def project(tmp_path, monkeypatch):
 @pytest.mark.parametrize("as_program", [False, True])
 def test_an_oracle_grades_the_whole_table_in_two_sittings(project, as_program, jobs):
     oracle = program(GRADING) if as_program else truth
-    first = run_oracle(project, oracle, 4, jobs=jobs)
+    first = project.run(oracle, 4, jobs=jobs)
     assert (first["asked"], first["answered"], first["stopped"]) == (4, 4, "budget")
-    second = run_oracle(Project("p.monograde"), oracle, 100, jobs=jobs)
+    second = Project("p.monograde").run(oracle, 100, jobs=jobs)
     assert second["stopped"] == "done"
     assert project.graded()["grade"].to_list() == [truth(row) for row in TABLE.rows(named=True)]
     asked = [entry["id"] for entry in project.history()[1:]]
@@ -84,7 +84,7 @@ def test_an_oracle_grades_the_whole_table_in_two_sittings(project, as_program, j
 
 def test_the_row_arrives_on_standard_input_and_never_meets_a_shell(project):
     oracle = program("json.dump([row['memo'], sys.argv[1:]], open('seen', 'w'))\n" + GRADING)
-    run_oracle(project, oracle + " {memo} $HOME > ran", 1)
+    project.run(oracle + " {memo} $HOME > ran", 1)
     assert json.loads(Path("seen").read_text()) == [SHELL_TEXT, ["{memo}", "$HOME", ">", "ran"]]
     assert not Path("ran").exists()
 
@@ -104,7 +104,7 @@ def test_the_row_arrives_on_standard_input_and_never_meets_a_shell(project):
     ],
 )
 def test_a_bad_reply_is_recorded_as_a_failure_and_never_as_a_grade(project, body, reason):
-    result = run_oracle(project, program(body), 2)
+    result = project.run(program(body), 2)
     assert result["answered"] == result["progress"]["answered"] == 0
     assert [entry["kind"] for entry in project.history()[1:]] == ["failure", "failure"]
     assert len({failure["id"] for failure in result["failures"]}) == 2
@@ -115,39 +115,39 @@ def test_a_bad_reply_is_recorded_as_a_failure_and_never_as_a_grade(project, body
 def test_a_function_may_raise_return_nothing_or_give_a_range(project):
     replies = iter([None, {"class": "low"}, ("low", "medium"), " Medium..HIGH\n"])
     seen = []
-    run_oracle(project, lambda row: next(replies), 5, on_reply=seen.append)
+    project.run(lambda row: next(replies), 5, on_reply=seen.append)
     assert [reply["grade"] for reply in seen] == [None, None, "low..medium", "medium..high", None]
     assert "StopIteration" in seen[-1]["failure"]
 
 
 def test_a_broken_oracle_is_given_up_and_its_rows_wait_for_a_retry(project):
-    broken = run_oracle(project, lambda row: 1 / 0, 1000)
+    broken = project.run(lambda row: 1 / 0, 1000)
     assert (broken["stopped"], broken["asked"]) == ("failing", GIVE_UP)
     failed = {failure["id"] for failure in broken["failures"]}
     seen = []
-    assert run_oracle(project, truth, 1000, on_reply=seen.append)["stopped"] == "done"
+    assert project.run(truth, 1000, on_reply=seen.append)["stopped"] == "done"
     assert not failed & {reply["id"] for reply in seen}
-    assert run_oracle(project, truth, 1000, retry=True)["progress"]["estimated"] == 0
+    assert project.run(truth, 1000, retry=True)["progress"]["estimated"] == 0
 
 
 def test_a_program_that_times_out_is_killed_with_its_children(project):
-    result = run_oracle(project, program(HANGING), 1, timeout=3)
+    result = project.run(program(HANGING), 1, timeout=3)
     assert "timed out" in result["failures"][0]["failure"]
     assert eventually(all_dead)
 
 
 def test_a_functions_late_reply_is_ignored(project):
     release = threading.Event()
-    result = run_oracle(project, lambda row: release.wait() and "high", 1, timeout=0.05)
+    result = project.run(lambda row: release.wait() and "high", 1, timeout=0.05)
     release.set()
     assert "timed out" in result["failures"][0]["failure"]
     assert project.progress()["answered"] == 0
 
 
 def test_jobs_run_at_the_same_time(project):
-    run_oracle(project, truth, 1)
+    project.run(truth, 1)
     meeting = threading.Barrier(2, timeout=60)
-    result = run_oracle(project, lambda row: (meeting.wait(), truth(row))[1], 2, jobs=2)
+    result = project.run(lambda row: (meeting.wait(), truth(row))[1], 2, jobs=2)
     assert result["answered"] == 2
 
 
@@ -156,7 +156,7 @@ def test_a_reply_is_not_attached_to_another_row_after_an_update(project):
         Project("p.monograde").update(TABLE.reverse())
         return truth(row)
 
-    result = run_oracle(project, oracle, 1)
+    result = project.run(oracle, 1)
     assert "updated" in result["failures"][0]["failure"]
     assert project.progress()["answered"] == 0
 
@@ -174,7 +174,7 @@ def test_a_reply_is_not_attached_to_another_row_after_an_update(project):
 )
 def test_a_mistake_is_refused_before_anything_is_recorded(project, arguments, cause):
     with pytest.raises(MonogradeError, match=cause):
-        run_oracle(project, *arguments)
+        project.run(*arguments[:2], **dict(zip(["timeout", "jobs"], arguments[2:], strict=False)))
     assert project.revision == 1
 
 

@@ -57,12 +57,11 @@ def test_a_skip_outlasts_a_restart_and_can_be_taken_back(project):
 
 
 def test_a_failure_is_shown_and_is_never_a_grade(project):
-    (first,) = project.next()["questions"]
     project.skip("11")
-    project.record_failure(first["id"], "timed out", "robot")
+    (first,) = project.run(lambda case: None, 1, by="robot")["failures"]
     assert counts(project) == (0, 0)
     assert project.next()["questions"][0]["id"] != first["id"]
-    assert [entry["note"] for entry in project.status()["failures"]] == ["timed out"]
+    assert [entry["note"] for entry in project.status()["failures"]] == ["It gave no grade."]
     assert project.undo_skips(failures_only=True) == 1
     assert (project.status()["failures"], project.status()["skipped"]) == ([], ["11"])
 

@@ -7,7 +7,7 @@ import pytest
 
 from monograde import MonogradeError, Project, Spec
 from monograde.tables import read_table
-from tests.project.small import GRADES, answered, square, start, truth
+from tests.project.small import GRADES, answered, reasons_on, square, start, truth
 
 
 def filled(project, path, n=4, **options):
@@ -175,7 +175,7 @@ def test_a_sheet_says_how_many_answers_it_revises(tmp_path):
     imported = project.answer_from(path)
     assert [imported[key] for key in ("recorded", "revised", "repeated")] == [3, 1, 1]
     assert project.explain("11")["answers"][0]["note"] == "sure"
-    assert [reason["values"] for reason in project.reasons("11")] == [{"a": 1}]
+    assert [reason["values"] for reason in reasons_on(project, "11")] == [{"a": 1}]
 
 
 def test_reasons_come_with_their_lines_or_later_and_are_undone_with_them(tmp_path):
@@ -211,7 +211,7 @@ def test_a_sheet_outlasts_new_names_even_swapped_ones(tmp_path):
     )
     project.answer_from(save(sheet, path))
     assert answered(project, "key") == dict(zip(sheet["name"], ["low", "top"], strict=True))
-    (reason,) = project.reasons(sheet["name"][0])
+    (reason,) = reasons_on(project, sheet["name"][0])
     assert reason["values"] == {"b": int(sheet["a"][0])}
 
 

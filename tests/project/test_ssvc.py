@@ -90,7 +90,7 @@ def test_a_fresh_grid_shows_definitions_and_leaves_only_when_finished():
     assert list(case) == ["Heat", "Wind"]
     assert "6 cells are only estimated" in run("export p.monograde o.json --format ssvc", status=2)
     while questions := project.next()["questions"]:
-        project.answer(questions[0]["id"], graded[project.row(questions[0]["id"])])
+        project.answer(questions[0]["id"], graded[project.casebook.find(questions[0]["id"])])
     assert exported(project) == document()
 
 

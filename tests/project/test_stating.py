@@ -7,7 +7,8 @@ import pytest
 
 from monograde import MonogradeError, Project, Spec
 from monograde.errors import ContradictionError
-from tests.project.small import GRADES, answered, spec, square, start, truth
+from monograde.web.views.screens import second_looks
+from tests.project.small import GRADES, answered, in_words, reasons_on, spec, square, start, truth
 
 
 def states(project, kind):
@@ -28,7 +29,7 @@ def test_a_rule_is_tried_logged_listed_and_undone(tmp_path):
     assert project.add_rule({"a": "3.5"}, at_least="high")["repeated"]
     (rule,) = Project(project.path).status()["stated_rules"]
     assert (rule["values"], rule["bound"], rule["by"]) == ({"a": 3.5}, "at least", "Ben")
-    assert project.in_words(rule) == "at least high if a is 3.5 or more"
+    assert in_words(project, rule) == "high if a is 3.5 or more"
     assert project.grade_case({"a": 3.6, "b": None})["source"] == "implied"
     (clash,) = project.clashes()
     assert (clash["lower"]["kind"], clash["higher"]["by"]) == ("rule", "Ada")
@@ -51,7 +52,7 @@ def test_dates_and_percents_come_back_from_the_file(tmp_path):
     project.add_rule({"day": "2024-02-01"}, at_most="medium")
     again = Project(project.path)
     assert again.graded().select("lowest", "highest").rows() == [("low", "high"), ("medium",) * 2]
-    assert list(map(again.in_words, again.stated_rules())) == [
+    assert [in_words(again, rule) for rule in again.stated_rules()] == [
         "at least medium if rate is 150% or more",
         "at most medium if day is 2024-02-01 or later",
     ]
@@ -78,9 +79,9 @@ def test_reasons_given_later_are_a_step_of_their_own(tmp_path):
         project.add_reasons("23", capped_by=["a"])
     project.answer("23", "low", by="Ada")
     assert project.add_reasons("23", capped_by=["a"], by="ada")["settled"] == 4
-    assert [entry["kind"] for entry in project.review()] == ["reason"]
+    assert [entry["kind"] for entry in second_looks(project.casebook)["entries"]] == ["reason"]
     assert project.undo(by="Ada")["undone"]["kind"] == "reason"
-    assert answered(project) == {"23": "low"} and project.reasons("23") == []
+    assert answered(project) == {"23": "low"} and reasons_on(project, "23") == []
 
 
 def test_an_oracle_may_give_reasons(tmp_path):
@@ -103,13 +104,13 @@ def test_a_claim_names_a_persons_answers_and_can_be_undone(tmp_path):
     project.answer("33", "low")
     project.answer("55", "high", raised_by=["a"])
     assert project.answer("33", "medium", by="Ada")["clash"]
-    assert project.claimable() == 2
+    assert project.casebook.count_unnamed() == 2
     claimed = project.claim("ADA")
     assert (claimed["by"], claimed["answers"], claimed["progress"]["clashes"]) == ("Ada", 2, 0)
     project.answer("12", "low")
     steps = [(e["id"], e["by"]) for e in Project(project.path).history() if e["kind"] == "answer"]
     assert steps == [("11", None), ("33", "Ada"), ("55", "Ada"), ("33", "Ada"), ("12", None)]
-    assert project.reasons("55")[0]["by"] == "Ada"
+    assert reasons_on(project, "55")[0]["by"] == "Ada"
     assert project.undo(by="Ada")["progress"]["clashes"] == 1
 
 
@@ -119,7 +120,7 @@ def test_asking_skipped_cases_again_is_one_step(tmp_path):
     project.skip("22")
     assert project.undo_skips() == 2
     project.update(square().reverse())
-    project.undo(project.last_step()["entry"] - 1)
+    project.undo(project.casebook.history.last_step(None).number - 1)
     assert project.status()["skipped"] == ["11", "22"]
 
 
@@ -170,7 +171,7 @@ def test_renaming_keeps_answers_reasons_and_rules(tmp_path, named):
     assert (updated["kept"], updated["rules_kept"], updated["flagged"]) == (2, 1, [])
     assert project.spec.grades == ("high", "medium", "low")
     assert bounds(Project(project.path)) == before
-    assert project.in_words(project.stated_rules()[0]).startswith("at most high if b is 1")
+    assert in_words(project, project.stated_rules()[0]).startswith("high if b is 1")
     assert project.history()[1]["grade"] == "high..medium"
 
     project.update(rename_grades={"medium": "fair"})
@@ -271,8 +272,10 @@ def test_two_reasons_given_together_are_one_step_yet_can_be_withdrawn_singly(tmp
     project = start(tmp_path)
     project.answer("24", "medium")
     first = project.add_reasons("24", raised_by=["b"], capped_by=["a"])["entry"]
-    assert project.last_step()["entry"] == first
+    assert project.casebook.history.last_step(None).number == first
     project.undo()
-    assert project.reasons("24") == [] and answered(project) == {"24": "medium"}
+    assert reasons_on(project, "24") == [] and answered(project) == {"24": "medium"}
     project.undo(project.add_reasons("24", raised_by=["b"], capped_by=["a"])["entry"])
-    assert [project.last_step()] == project.reasons("24")
+    assert [project.casebook.history.last_step(None).number] == [
+        r["entry"] for r in reasons_on(project, "24")
+    ]

@@ -14,7 +14,7 @@ from monograde import MonogradeError, Project
 from monograde.errors import ProjectError
 from monograde.project import store
 from monograde.project.store.entries import Entry
-from tests.project.small import answered, square, start
+from tests.project.small import answered, in_words, reasons_on, square, start
 
 HERE = Path(__file__).parent
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and file size limits")
@@ -95,9 +95,8 @@ def format_2(tmp_path):
     return tmp_path / "old"
 
 
-def test_a_project_of_format_2_opens_with_its_whole_history(format_2, tmp_path):
+def test_a_project_of_format_2_opens_with_its_whole_history(format_2):
     project = Project(format_2)
-    assert (store.FORMAT, schema(start(tmp_path).path)) == (2, schema(format_2))
     assert [(e["kind"], e["state"], e["id"], e["grade"], e["by"]) for e in project.history()] == [
         ("start", "standing", None, None, None),
         ("name", "standing", None, None, None),
@@ -122,11 +121,45 @@ def test_a_project_of_format_2_opens_with_its_whole_history(format_2, tmp_path):
         ("answer", "standing", "33", "fair", "B"),
     ]
     assert (project.name, project.spec.shares) == ("Quatre côtés", {"low": 0.2})
-    assert project.in_words(*project.reasons("12")) == "at most low if a is 1 or less"
-    rule = project.in_words(*project.stated_rules())
-    assert rule == "at least high if a is 4 or more and c is 3 or more"
+    assert in_words(project, *reasons_on(project, "12")) == "low if a is 1 or less"
+    rule = in_words(project, *project.stated_rules())
+    assert rule == "high if a is 4 or more and c is 3 or more"
     assert project.validation()["confusion"]["fair"] == {"low": 0, "fair": 1, "high": 1}
     assert [project.progress()[key] for key in ("rows", "answered", "implied")] == [15, 6, 7]
+
+
+def test_reading_leaves_format_2_alone_and_the_first_write_migrates_it(format_2, tmp_path):
+    before, project = format_2.read_bytes(), Project(format_2)
+    history, bounds = project.history(), project.graded()["lowest", "highest"]
+    assert format_2.read_bytes() == before
+    project.rename("Again")
+    assert (version(format_2), schema(format_2)) == (3, schema(start(tmp_path).path))
+    again = Project(format_2)
+    assert again.history()[:-1] == history and again.graded()["lowest", "highest"].equals(bounds)
+    report = Project.recover(format_2, tmp_path / "saved")
+    assert (report["lost"], report["checked"]) == ([], True)
+
+
+@pytest.mark.parametrize(("sample", "entry", "update"), [("format_1", 5, 10), ("format_2", 8, 19)])
+def test_what_an_earlier_release_set_aside_stays_so_until_its_row_returns(
+    request, sample, entry, update
+):
+    project = Project(request.getfixturevalue(sample))
+
+    def aside():
+        return [flagged["entry"] for flagged in Project(project.path).status()["flagged"]]
+
+    small = project.table.head(2)
+    later = [project.update(table)["entry"] for table in (small, small.reverse())]
+    assert aside() == [entry] and project.status()["answers_in_no_row"] > 0
+    for number in reversed(later):
+        project.undo(number)
+        assert aside() == [entry]
+    for number in range(update + (sample == "format_2"), update - 1, -1):
+        project.undo(number)
+    assert aside() == []
+    project.update(project.table.filter(name="12"))
+    assert aside() == [] and project.history()[entry - 1]["state"] == "standing"
 
 
 def test_the_updates_in_a_project_of_format_2_can_be_undone(format_2):

@@ -10,7 +10,7 @@ from monograde.project import StaleError
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
 from tests.cli.terminal import run
-from tests.project.small import answered, spec, square, start
+from tests.project.small import GRADES, answered, spec, square, start
 
 ANSWERS = {"12": "low", "33": "medium", "54": "high"}
 
@@ -47,13 +47,14 @@ def test_answers_follow_their_cases_through_reordering_adding_and_a_new_format(t
 @pytest.mark.parametrize(
     ("named", "reasons"), [(True, ["left", "changed"]), (False, ["changed or left"] * 2)]
 )
-def test_an_answer_whose_case_changed_or_left_is_flagged_until_it_returns(tmp_path, named, reasons):
+def test_an_answer_whose_case_changed_or_left_has_no_row_until_it_returns(tmp_path, named, reasons):
     project = graded(tmp_path, named)
     project.update(edit(square().filter(pl.col("name") != "12"), "33", a=4))
     assert answered(project) == {"54": "high"}
     values = [{"a": 1, "b": 2}, {"a": 3, "b": 3}]
-    assert flags(Project(project.path).status()) == list(zip(values, reasons, strict=True))
-    assert project.update(square().reverse())["flagged"] == []
+    said = [(e["values"], e["flag"], e["state"]) for e in Project(project.path).history()[1:3]]
+    assert said == list(zip(values, reasons, ["standing"] * 2, strict=True))
+    assert project.update(square().reverse())["outlived"] == 0
     assert answered(project) == ANSWERS
 
 
@@ -118,10 +119,10 @@ def test_a_grid_follows_its_spec(tmp_path):
     assert (len(project.table), answered(project, "size")) == (6, {"l": "yes"})
     # With one more column the old case is two cases, and the answer belongs to neither.
     split = project.update(spec=grid(size=["s", "m", "l"], risk=["lo", "hi"], new=["n", "y"]))
-    assert (split["kept"], len(split["flagged"])) == (0, 1)
-    # With one column fewer, two old cases are one, and it is neither of them.
+    assert (split["kept"], split["outlived"], split["progress"]["implied"]) == (0, 1, 0)
+    # With one column fewer, two old cases are one, and it is neither of them, though it is implied.
     merged = project.update(spec=grid(size=["s", "m", "l"]))
-    assert (merged["kept"], len(merged["flagged"])) == (0, 1)
+    assert (merged["kept"], merged["outlived"], merged["progress"]["implied"]) == (0, 1, 1)
 
 
 def test_a_question_from_before_an_update_cannot_be_answered_by_its_row_number(tmp_path):
@@ -199,14 +200,20 @@ def test_answers_follow_cases_with_times_and_durations(tmp_path, cells, role):
 
 def test_undoing_an_update_says_first_what_relied_on_it(tmp_path):
     project = graded(tmp_path)
-    update = project.update(square(6))["entry"]
-    project.answer("66", "high")
+    update = project.update(square(6), spec(id="name", grades=[*GRADES, "top"]))["entry"]
+    project.answer("66", "top")
+    project.answer("65", "high")
     trial = project.undo(update, dry_run=True)
-    assert (trial["entry"], flags(trial)) == (None, [({"a": 6, "b": 6}, "left")])
+    assert (trial["entry"], flags(trial)) == (None, [({"a": 6, "b": 6}, "grade")])
+    assert trial["outlived"] == 1
     assert "Nothing was changed" in run(f"undo {project.path} --entry {update} --dry-run")
-    assert project.revision == update + 1
+    assert project.revision == update + 2
     said = run(f"undo {project.path} --entry {update}")
-    assert said.index("case 66 is high") < said.index("Undone")
+    assert (
+        said.index("leaves 1 answer with no row")
+        < said.index("case 66 is top")
+        < said.index("Undone")
+    )
     assert project.status()["flagged"] == trial["flagged"]
 
 

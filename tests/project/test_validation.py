@@ -60,7 +60,7 @@ def test_the_draw_is_stable_and_takes_implied_rows_as_often_as_any(project):
     first = drawn(project, 200)
     assert list(drawn(Project(project.path), 5)) == list(first)[:5]
     source = project.graded()["source"]
-    sample = source.gather([project.row(id) for id in first])
+    sample = source.gather([project.casebook.find(id) for id in first])
     assert "answered" not in sample
     assert (sample == "implied").mean() == pytest.approx((source == "implied").mean(), abs=0.08)
     validate(project, dict(list(first.items())[:3]))

@@ -37,7 +37,7 @@ def cars(page, served):
     project = Project.init(path, table.drop("mpg", "economy"), spec)
 
     def economy(asked):
-        return table["economy"][project.row(asked["id"])]
+        return table["economy"][project.casebook.find(asked["id"])]
 
     answer_some(project, 9, economy)
     grade(page, economy({"id": question(visit(page, served, name=path.name))}))

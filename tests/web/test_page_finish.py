@@ -8,6 +8,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 from monograde import Project, Scorecard, Spec
+from tests.project.small import reasons_on
 from tests.web.driving import button, download, grade, link, question, settled, visit
 from tests.web.serving import GRADES, answers_in
 from tests.web.starting import UP, choose, direct, open_file, refusal, start, workbook
@@ -74,7 +75,7 @@ def test_a_rule_and_a_reason_reach_the_scorecard_and_every_download(page, served
     question(page)
     answer_all(page)
     restart(page, served)
-    assert (len(project.stated_rules()), len(project.reasons(id))) == (1, 1)
+    assert (len(project.stated_rules()), len(reasons_on(project, id))) == (1, 1)
 
     wanted = [deserved(*row) for row in ROWS]
     finish(page, "Results")

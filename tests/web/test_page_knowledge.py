@@ -3,6 +3,7 @@
 import polars as pl
 from playwright.sync_api import expect
 
+from tests.project.small import reasons_on
 from tests.web.driving import (
     button,
     expect_rows,
@@ -34,7 +35,7 @@ def test_a_rule_shows_its_effect_before_it_is_stated_and_can_be_withdrawn(page, 
     expect(button(page, "State this rule")).to_be_disabled()
     build_rule(page, "at least", "high", a=4, b=3)
     form = page.get_by_role("form", name="State a rule")
-    expect(form).to_contain_text("At least high if a is 4 or more and b is 3 or more.")
+    expect(form).to_contain_text("High if a is 4 or more and b is 3 or more.")
     expect(form).to_contain_text("It covers 6 rows, and would newly settle 5.")
     expect(form).to_contain_text("It contradicts 1 answer.")
     expect(form.get_by_role("listitem")).to_contain_text("Case 5-4")
@@ -45,12 +46,12 @@ def test_a_rule_shows_its_effect_before_it_is_stated_and_can_be_withdrawn(page, 
     assert [rule["values"] for rule in project.stated_rules()] == [{"a": 4, "b": 3}]
 
     build_rule(page, "at most", "low", a=5)
-    expect(form).to_contain_text("This rule contradicts an earlier one: at least high")
+    expect(form).to_contain_text("This rule contradicts an earlier one: high")
     link(page, "Resolve").first.click()
     expect(page.locator(".clashes")).to_contain_text("A stated rule")
     page.get_by_role("button", name="Withdraw this rule").click()
     expect(page.get_by_text("No clashes")).to_be_visible()
-    expect(page.get_by_label("History")).to_contain_text("Undid the rule “at least high if")
+    expect(page.get_by_label("History")).to_contain_text("Undid the rule “high if")
     assert project.stated_rules() == []
 
 
@@ -62,7 +63,7 @@ def test_a_typed_threshold_is_shown_as_understood(page, served):
     page.get_by_label("Value of used").fill("12")
     expect(page.get_by_text("This cannot be a rule.")).to_be_visible()
     page.get_by_label("Value of used").fill("12 %")
-    expect(page.get_by_text("At least high if used is 12% or less.")).to_be_visible()
+    expect(page.get_by_text("High if used is 12% or less.")).to_be_visible()
     page.keyboard.press("Enter")
     expect(page.get_by_text("The rule settled 12 rows.")).to_be_visible()
     page.get_by_role("button", name="Withdraw the rule").click()
@@ -80,13 +81,13 @@ def test_reasons_are_offered_after_an_answer_and_given_by_keys(page, served, pro
     page.keyboard.press("Shift+Digit2")
     expect(page.get_by_role("dialog")).to_contain_text("a is the same, or further towards “high”")
     press_and_wait(page, "Enter")
-    given = [(reason["bound"], reason["values"]) for reason in project.reasons(id)]
+    given = [(reason["bound"], reason["values"]) for reason in reasons_on(project, id)]
     assert given == [("at least", {"a": a}), ("at most", {"b": b})]
     implied = (6 - a) * b - 1
     expect_rows(page, 1, implied, 24 - implied)
     assert answers_in(project) == [(id, "medium")]  # the digits graded nothing behind the dialog
     press_and_wait(page, "u")
-    assert (project.reasons(id), answers_in(project)) == ([], [(id, "medium")])
+    assert (reasons_on(project, id), answers_in(project)) == ([], [(id, "medium")])
 
 
 def test_a_wrong_reason_is_withdrawn_without_its_answer(page, served, project):
@@ -95,7 +96,7 @@ def test_a_wrong_reason_is_withdrawn_without_its_answer(page, served, project):
     expect(page.locator(".clashes")).to_contain_text("A reason for case 3-3")
     page.get_by_role("button", name="Withdraw this reason").click()
     expect(page.get_by_text("No clashes")).to_be_visible()
-    assert (project.reasons("3-3"), len(answers_in(project))) == ([], 2)
+    assert (reasons_on(project, "3-3"), len(answers_in(project))) == ([], 2)
 
 
 def test_a_confirmed_answer_keeps_its_note_and_its_reasons(page, served, project):
@@ -104,7 +105,7 @@ def test_a_confirmed_answer_keeps_its_note_and_its_reasons(page, served, project
     button(page, "Change case 3-3").click()
     grade(page, "high")
     expect(page.get_by_text("Confirmed.")).to_be_visible()
-    assert (project.explain("3-3")["answers"][0]["note"], len(project.reasons("3-3"))) == (
+    assert (project.explain("3-3")["answers"][0]["note"], len(reasons_on(project, "3-3"))) == (
         "checked",
         1,
     )

@@ -98,7 +98,7 @@ def test_the_review_names_what_is_lost_and_goes_when_the_form_changes(page, serv
     button(page, "Remove high").click()
     found = review(page)
     expect(found).to_contain_text("1 answer would be set aside")
-    expect(found).to_contain_text("case C (high)")
+    expect(found).to_contain_text("case C is high")
     expect(found).to_contain_text("1 stated rule would be set aside")
     page.get_by_label("Name of mid").fill("low")
     button(page, "See what would change").click()
@@ -123,15 +123,15 @@ def test_a_newer_table_is_brought_in_with_a_renamed_column_and_a_new_level(page,
     page.get_by_label("Column that names").select_option("ref")
     meaning(page, "fair", "history").select_option("a level, above poor")
     found = review(page)
-    expect(found).to_contain_text("values have changed: case A (low)")
-    expect(found).to_contain_text("not in the new table: case C (high)")
+    expect(found).to_contain_text("3 answers would stay in force")
+    expect(found).to_contain_text("2 answers would have no row")
     served.stop()
     served.start()
     page.goto(served.address)
     save(page)
     mended = Project(project.path)
-    assert mended.plain.rows() == [(2, "fair"), (5, "good"), (8, "poor")]
-    assert answers_in(mended) == [("B", "mid")]
+    assert mended.casebook.edition.plain.rows() == [(2, "fair"), (5, "good"), (8, "poor")]
+    assert answers_in(mended) == [("A@3", "low"), ("B", "mid"), ("C@5", "high")]
     link(page, "monograde").click()
     expect(page.get_by_text("april.csv · 3 rows")).to_be_visible()
 
@@ -213,7 +213,7 @@ def test_a_decision_table_needs_no_form(page, served, afresh):
     button(page, "Grade its cases afresh" if afresh else "Take its outcomes as answers").click()
     project = started(page, served)
     assert project.progress()["answered"] == (0 if afresh else len(document()["mapping"]))
-    assert (project.name, project.is_grid) == ("triage", True)
+    assert (project.name, project.casebook.edition.generated) == ("triage", True)
 
 
 def test_a_decision_table_fills_the_audits_form(page, served):

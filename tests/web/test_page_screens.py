@@ -3,7 +3,7 @@
 import polars as pl
 from playwright.sync_api import expect
 
-from monograde import examples
+from monograde import Spec, examples
 from monograde.project import Project
 from tests.web.driving import (
     button,
@@ -36,6 +36,37 @@ def test_a_clash_shows_both_names_and_either_answer_can_be_changed(page, served,
     settled(page)
     button(page, "Undo my last step").click()
     expect(pair).to_have_count(1)
+
+
+def test_a_clash_with_a_case_in_no_row_is_explained_and_resolved(page, served, project):
+    project.answer({"a": 2.5, "b": 0}, "high", by="first grader")
+    project.answer("3-3", "low")
+    visit(page, served, "resolve")
+    expect(page.locator(".clashes .differs")).to_have_text(["2.5a →3", "0b →3"])
+    enter(page, button(page, "Change this answer, for case new@2"))
+    expect(page.get_by_role("dialog").locator(".value-text")).to_have_text(["2.5", "0"])
+    grade(page, "low")
+    expect(page.get_by_text("No clashes")).to_be_visible()
+    assert answers_in(project) == [("3-3", "low"), ("new@2", "low")]
+
+
+def test_undoing_an_update_says_first_what_relies_on_it(page, served, project):
+    project.update(square(6), Spec.from_dict(SPEC | {"grades": ["low", "medium", "high", "top"]}))
+    project.answer("6-6", "top")
+    project.answer("6-1", "low")
+    visit(page, served, "resolve")
+    take_back = page.get_by_role("button", name="Take back the change")
+    take_back.click()
+    dialog = page.get_by_role("dialog", name="Undo this change?")
+    expect(dialog).to_contain_text("case 6-6 is top")
+    expect(dialog).to_contain_text("1 answer would have no row")
+    button(page, "Keep it").click()
+    expect(page.get_by_text("The change stays.")).to_be_visible()
+    assert len(project.table) == 36
+    take_back.click()
+    button(page, "Undo the change").click()
+    expect(page.get_by_text("It still counts, though its case left.")).to_be_visible()
+    assert len(project.table) == 25
 
 
 def test_a_second_look_hides_the_first_answer_and_history_can_be_edited(page, served, project):

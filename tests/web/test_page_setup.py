@@ -168,7 +168,7 @@ def test_odd_cells_among_numbers_are_given_a_meaning(page, served):
     page.get_by_label("A blank in age").select_option("What gives the lowest grade")
     page.get_by_label("Column that names").select_option("who")
     project = start(page, served)
-    assert project.plain["age"].to_list() == [30, 70, 4, None, 40, None, 50, 20]
+    assert project.casebook.edition.plain["age"].to_list() == [30, 70, 4, None, 40, None, 50, 20]
     assert (project.spec.columns["age"].blank, project.spec.id) == ("lowest", "who")
 
 
@@ -185,7 +185,7 @@ def test_dashes_and_na_can_be_levels_values_and_grades(page, served):
     page.get_by_label("Column with grades").select_option("g")
     button(page, "It is right").click()
     project = start(page, served, grades=None)
-    assert project.plain.rows()[1:] == [
+    assert project.casebook.edition.plain.rows()[1:] == [
         ("-", "NA", "NA", "none"),
         ("0", "high", "EU", "house"),
         ("0", None, None, "guarantor"),
@@ -204,7 +204,7 @@ def test_the_suggested_levels_of_formatted_columns_work(page, served, form):
     expect(page.get_by_text("Sheet: Only")).to_have_count(int(form == "xlsx"))
     direct(page, **dict.fromkeys("pmtd", LEVELS))
     project = start(page, served)
-    assert project.plain.row(0)[:3] == ("50%", "$1,200", "TRUE")
+    assert project.casebook.edition.plain.row(0)[:3] == ("50%", "$1,200", "TRUE")
     assert project.answer(2, "high")["settled"] == 2
 
 
@@ -265,7 +265,11 @@ def test_a_saved_spec_fills_the_form_beside_known_grades_and_the_preview_follows
     expect(refusal(page)).to_contain_text("'M' is not one of the levels")
     meaning(page, "M", "size").select_option("a level, above S")
     project = start(page, served, grades=None)
-    assert project.plain.rows() == [(1500, "S", 1), (2500, "M", 2), (3500, "L", None)]
+    assert project.casebook.edition.plain.rows() == [
+        (1500, "S", 1),
+        (2500, "M", 2),
+        (3500, "L", None),
+    ]
     assert (answers_in(project), project.spec.shares) == (
         [("1", "no"), ("2", "yes")],
         {"yes": 0.07},

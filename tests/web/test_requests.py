@@ -12,6 +12,7 @@ import pytest
 from monograde import examples
 from monograde.project import Project
 from monograde.tables import Spec
+from tests.project.small import in_words
 from tests.web.serving import GRADES, SPEC, answers_in, make_project, square
 
 MIXED = pl.DataFrame(
@@ -109,7 +110,7 @@ def test_the_explanation_is_the_commands_for_every_row(served):
         if values := part.get("values"):
             found["values"] = {name: str(values[name]) for name in spec.columns if name in values}
         if "entry" in part and part["kind"] in ("rule", "reason"):
-            found["text"] = project.in_words(part)
+            found["text"] = in_words(project, part)
         return found
 
     for id in project.ids:

@@ -14,7 +14,7 @@ from monograde.tables import Spec
 from monograde.web import uploads
 from monograde.web.app import STATIC
 from monograde.web.forms import SpecForm
-from monograde.web.mistakes import WORDINGS, for_the_page, in_page_words
+from monograde.web.mistakes import WORDINGS, in_page_words
 from tests.web.serving import GRADES
 from tests.web.starting import FOR_THE_TERMINAL
 
@@ -116,9 +116,9 @@ def test_a_remedy_is_the_pages_own_or_one_that_a_page_user_can_follow():
         return in_page_words(MonogradeError("'`x`' is odd.", place="Row 2", **parts)).message
 
     assert message(remedy="Free some space.") == "Row 2: '`x`' is odd. Free some space."
-    assert message(remedy="Run `monograde init`. Or give --force.") == "Row 2: '`x`' is odd."
+    assert message(remedy="Give --force.", setting="force") == "Row 2: '`x`' is odd."
     assert message(remedy="Mend it.", setting="id").endswith(WORDINGS["id"].remedy)
-    assert all(for_the_page(wording.remedy) == wording.remedy for wording in WORDINGS.values())
+    assert not any(FOR_THE_TERMINAL.search(wording.remedy) for wording in WORDINGS.values())
 
 
 def test_every_part_of_a_spec_passes_through_the_form():

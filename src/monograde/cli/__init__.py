@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -19,10 +20,10 @@ from monograde.cli.output import say
 from monograde.cli.recover import recover
 from monograde.cli.run import run
 from monograde.cli.serve import serve
-from monograde.cli.share import share
 from monograde.cli.simulate import simulate
 from monograde.cli.stated_rules import add_rule, claim
 from monograde.cli.status import history, status
+from monograde.cli.teams import share
 from monograde.errors import MonogradeError
 
 
@@ -72,29 +73,15 @@ def _options(
 
 
 # In the order of `--help`.
-app.command()(demo)
-app.command()(serve)
-app.command()(init)
-app.command()(ask)
+command: Callable[..., None]
+for command in (demo, serve, init, ask):
+    app.command()(command)
 app.command("next")(next_questions)
 app.command(context_settings={"ignore_unknown_options": True})(answer)  # a grade may be -1
-app.command()(add_rule)
-app.command()(claim)
-app.command()(undo)
-app.command()(history)
-app.command()(status)
-app.command()(explain)
-app.command()(export)
-app.command()(update)
-app.command()(share)
-app.command()(run)
-app.command()(apply)
-app.command()(scorecard)
-app.command()(rules)
-app.command()(report)
-app.command()(simulate)
-app.command()(check)
-app.command()(recover)
+for command in (add_rule, claim, undo, history, status, explain, export, update, share, run, apply):
+    app.command()(command)
+for command in (scorecard, rules, report, simulate, check, recover):
+    app.command()(command)
 
 
 class _Notices(logging.Handler):

@@ -2,25 +2,23 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, confirm
 
 from monograde.cli import teams, wording
 from monograde.cli.measures import Validate, show_validated
-from monograde.cli.options import By, Force, Json, ProjectFile, Review, open_project, read_names
+from monograde.cli.options import By, Force, Json, ProjectPath, Review, read_names, read_pairs
 from monograde.cli.output import print_json, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted
-
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.shapes import Undone
-    from monograde.tables import Spec
+from monograde.project import Project
+from monograde.project.shapes import Undone
+from monograde.tables import Spec, match_key
 
 
 def next_questions(
-    path: ProjectFile,
+    path: ProjectPath,
     n: Annotated[int, Option("-n", metavar="N", min=1, help="How many questions.")] = 1,
     review: Review = False,
     validate: Validate = False,
@@ -51,7 +49,7 @@ def next_questions(
       monograde next loans.monograde -n 20 --out questions.xlsx
       monograde next loans.monograde -n 20 --for ann,bob --out round-1
     """
-    project = open_project(path)
+    project = Project(path)
     names = read_names(graders, [])
     asked = project.next(
         n,
@@ -71,9 +69,14 @@ def next_questions(
 
 
 def answer(
-    path: ProjectFile,
+    path: ProjectPath,
     id: Annotated[str | None, Argument(metavar="ID", help="The case's id.")] = None,
     grade: Annotated[str | None, Argument(metavar="GRADE", help="A grade, or LOW..HIGH.")] = None,
+    more: Annotated[list[str] | None, Argument(hidden=True, help="Further values.")] = None,
+    case: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=VALUE", help="In place of ID: a case's value in each column."),
+    ] = None,
     skip: Annotated[
         bool, Option("--skip", help="In place of GRADE: ask no more about it.")
     ] = False,
@@ -113,24 +116,47 @@ def answer(
       monograde answer loans.monograde 18 reject..review --note "papers missing"
       monograde answer loans.monograde 19 --skip
       monograde answer loans.monograde 20 reject --capped-by defaults
+      monograde answer loans.monograde accept --case income=60000 debt=500 defaults=0
       monograde answer loans.monograde --from questions.xlsx
       monograde answer loans.monograde --from bob.monograde
     """
     if sheet is not None:
-        if id or skip or note or replaces or seen or raised_by or capped_by:
+        if id or case or skip or note or replaces or seen or raised_by or capped_by:
             raise MonogradeError("--from takes its cases, grades and notes from its source alone.")
         _answer_from(path, sheet, by, validate, as_json)
         return
-    if id is None or skip == (grade is not None) or (skip and (replaces or raised_by or capped_by)):
-        raise MonogradeError("Give an id with a grade, an id with --skip, or --from SHEET.")
-    project = open_project(path)
+    project, words = (
+        Project(path),
+        [word for word in (id, grade, *(more or [])) if word is not None],
+    )
+    names = list(project.spec.columns)
+    wanted: str | dict[str, str] | None = None
+    if case:
+        pairs = [word for word in words if "=" in word and not _is_grade(project.spec, word)]
+        wanted, words = (
+            read_pairs([*case, *pairs], "--case", names),
+            [w for w in words if w not in pairs],
+        )
+    elif words:
+        wanted = words.pop(0)
+    if (
+        wanted is None
+        or len(words) + skip != 1
+        or (skip and (case or replaces or raised_by or capped_by))
+    ):
+        raise MonogradeError(
+            "Give an id with a grade, an id with --skip, a grade with --case, or --from SHEET."
+        )
     if skip:
-        recorded = project.skip(id, note=note, by=by, seen=seen)
+        grade, recorded = None, project.skip(str(wanted), note=note, by=by, seen=seen)
     else:
-        names = list(project.spec.columns)
-        raised_by, capped_by = read_names(raised_by, names), read_names(capped_by, names)
+        grade, raised_by, capped_by = (
+            words[0],
+            read_names(raised_by, names),
+            read_names(capped_by, names),
+        )
         recorded = project.answer(
-            id,
+            wanted,
             grade,
             note=note,
             by=by,
@@ -150,7 +176,11 @@ def answer(
             show_validated(project)
 
 
-def _warn_of_the_wrong_side(spec: "Spec", grade: str, *, raised: bool) -> None:
+def _is_grade(spec: Spec, word: str) -> bool:
+    return all(match_key(end) in map(match_key, spec.grades) for end in word.split(".."))
+
+
+def _warn_of_the_wrong_side(spec: Spec, grade: str, *, raised: bool) -> None:
     low, high = spec.grade_range(grade)
     if raised and low == 0:
         say("--raised-by says nothing of the lowest grade. Did you mean --capped-by?", "yellow")
@@ -159,7 +189,7 @@ def _warn_of_the_wrong_side(spec: "Spec", grade: str, *, raised: bool) -> None:
 
 
 def _answer_from(path: Path, source: Path, by: str | None, validate: bool, as_json: bool) -> None:
-    project = open_project(path)
+    project = Project(path)
     imported = project.answer_from(source, by=by, validate=validate)
     if as_json:
         print_json(imported)
@@ -170,7 +200,7 @@ def _answer_from(path: Path, source: Path, by: str | None, validate: bool, as_js
 
 
 def undo(
-    path: ProjectFile,
+    path: ProjectPath,
     entry: Annotated[
         int | None, Option(metavar="N", help="Undo this entry of `history`, not the last.")
     ] = None,
@@ -189,7 +219,7 @@ def undo(
     """
     if skips and (entry is not None or dry_run):
         raise MonogradeError("--skips goes with neither --entry nor --dry-run. Leave one out.")
-    project = open_project(path)
+    project = Project(path)
     if skips:
         number = project.undo_skips(by=by)
         if as_json:
@@ -206,17 +236,16 @@ def undo(
         say("Nothing was changed.")
         return
     undone = project.undo(trial["undone"]["entry"], by=by, whole_step=entry is None)
-    wording.show_undone(project, undone["undone"])
-    say(wording.progress_line(undone["progress"]))
-    restored = [wording.entry_line(project, entry) for entry in undone["restored"]]
-    wording.show_list("Set aside until now, and counting again:", restored)
+    wording.show_undone(project, undone)
+    wording.show_entries(project, "Set aside until now, and counting again:", undone["restored"])
 
 
-def _show_trial(project: "Project", trial: "Undone", in_full: bool) -> None:
+def _show_trial(project: Project, trial: Undone, in_full: bool) -> None:
     step = f"entry {trial['undone']['entry']} ({trial['undone']['kind']})"
     if in_full:
         say(f"Undoing {step} would leave {wording.progress_line(trial['progress'])}")
-    wording.show_list(
-        f"Undoing {step} sets aside {len(trial['flagged']):,} that relied on it:",
-        [f"{wording.entry_line(project, e)}; {wording.state_of(e)}" for e in trial["flagged"]],
-    )
+    if trial["outlived"]:
+        answers = counted(trial["outlived"], "answer")
+        say(f"Undoing {step} leaves {answers} with no row, to count by the values that were seen.")
+    heading = f"Undoing {step} sets aside {len(trial['flagged']):,} that relied on it:"
+    wording.show_entries(project, heading, trial["flagged"])

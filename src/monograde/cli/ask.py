@@ -1,20 +1,18 @@
 """The command ask: question and answer in the terminal."""
 
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from monograde.cli import clashes, measures, reasons, wording
 from monograde.cli.keys import Keys
-from monograde.cli.options import By, ProjectFile, Review, open_project
+from monograde.cli.options import By, ProjectPath, Review
 from monograde.cli.output import print_table, progress_bar, safe, say
 from monograde.errors import MonogradeError, SpecError, StaleError
 from monograde.figures import counted
-
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.shapes import Question, Recorded
+from monograde.project import Project
+from monograde.project.shapes import Explanation, Question, Recorded
 
 ADVISE_EVERY = 10  # answers
 PAUSE = 0.25  # seconds from a key to the next question, so that a double press answers only one
@@ -29,7 +27,7 @@ VALIDATION = (
 
 
 def ask(
-    path: ProjectFile,
+    path: ProjectPath,
     by: By = None,
     review: Review = False,
     resolve: Annotated[
@@ -51,7 +49,7 @@ def ask(
     if review + resolve + bool(validate) > 1:
         raise MonogradeError("Give only one of --review, --resolve and --validate.")
     with progress_bar("Opening the project"):
-        project = open_project(path)
+        project = Project(path)
         progress = project.progress()
     say(wording.progress_line(progress))
     _show_definitions(project)
@@ -67,7 +65,7 @@ def ask(
     say(f"Everything is saved. For the graded table: {export}")
 
 
-def _show_definitions(project: "Project") -> None:
+def _show_definitions(project: Project) -> None:
     """What the columns and the grades mean, if the project's file said so."""
     found = project.definitions()
     columns = [(name, own["definition"]) for name, own in found["columns"].items()]
@@ -76,19 +74,26 @@ def _show_definitions(project: "Project") -> None:
         print_table(["", ""], words)
 
 
-def _offer_claim(project: "Project", by: str | None) -> None:
+def _offer_claim(project: Project, by: str | None) -> None:
     """Whoever takes a name midway would otherwise clash with their own earlier answers."""
-    if by and project.last_step(by) is None and (unnamed := project.claimable()):
+    book = project.casebook
+    if by and book.history.last_step(by) is None and (unnamed := book.count_unnamed()):
         have = counted(unnamed, "answer has", "answers have")
         claim = wording.command("claim", project.path, "--by", by)
         say(f"{have} no name. If they are yours: {claim}")
+
+
+def _bounds(case: Explanation) -> str:
+    if case["lowest"] == case["highest"]:
+        return safe(f"The answers leave it only {case['lowest']}.")
+    return safe(f"The answers leave it anything from {case['lowest']} to {case['highest']}.")
 
 
 class Interview:
     """One sitting of one grader."""
 
     def __init__(
-        self, project: "Project", by: str | None, review: bool = False, validating: bool = False
+        self, project: Project, by: str | None, review: bool = False, validating: bool = False
     ) -> None:
         self.project = project
         self.by = by
@@ -169,13 +174,13 @@ class Interview:
             say(REVIEW, "cyan")
         return self.review
 
-    def _put(self, question: "Question", seen: int, place: str = "") -> bool:
+    def _put(self, question: Question, seen: int, count: str = "") -> bool:
         """Show a question and act on the reply. False if the grader leaves."""
         project, id, note = self.project, question["id"], None
         keys = Keys(project.spec.grades)
         if keys.single:
             time.sleep(max(self.replied + PAUSE - time.monotonic(), 0))
-        say(f"\nCase {safe(id)}{place}", "bold")
+        say(f"\nCase {safe(id)}{count}", "bold")
         self._show(id)
         keys.show()
         while True:
@@ -210,7 +215,7 @@ class Interview:
                         continue
                     case "bounds":
                         self.peeked.add(id)
-                        say(wording.bounds_line(project.explain(id)))
+                        say(_bounds(project.explain(id)))
                         continue
                     case "skip":
                         recorded = project.skip(id, note=note, by=self.by, seen=seen)
@@ -268,5 +273,4 @@ class Interview:
         undone = self.project.undo(self.entries.pop(), by=self.by)
         if undone["undone"]["kind"] != "reason":
             self.answered = None
-        wording.show_undone(self.project, undone["undone"])
-        say(wording.progress_line(undone["progress"]))
+        wording.show_undone(self.project, undone)

@@ -12,19 +12,20 @@ from monograde.cli.options import (
     Grades,
     Json,
     SpecFile,
-    TableFile,
+    TablePath,
     Up,
-    load_spec,
+    spec_for,
 )
 from monograde.cli.output import print_json, print_table, progress_bar, safe, say
 from monograde.figures import counted
+from monograde.project import Project
 
 if TYPE_CHECKING:
     from monograde.project.results.audit import Audit, GradedClash
 
 
 def check(
-    table: TableFile,
+    table: TablePath,
     known: Annotated[
         str | None, Option(metavar="COLUMN", help="The column that holds the known grades.")
     ] = None,
@@ -53,10 +54,7 @@ def check(
       monograde check deployer.json
     """
     with progress_bar("Checking"):
-        from monograde.project import Project, is_decision_table
-
-        own_spec = is_decision_table(table) and not (spec or up or down or grades)
-        ordered = None if own_spec else load_spec(spec, up, down, grades)
+        ordered = spec_for(table, spec, up, down, grades)
         found = Project.check(table, ordered, known, limit=limit, repair=repair, force=force)
 
     if as_json:
@@ -110,7 +108,7 @@ def _show(found: "Audit") -> None:
 
 def _sentence(found: "Audit", clash: "GradedClash") -> str:
     lower, higher = (f"case {c['id']} is {c['grade']}" for c in (clash["lower"], clash["higher"]))
-    return wording.clash_line(lower, higher, clash["columns"], found)
+    return wording.clash_line(lower, higher, clash["columns"], found.look)
 
 
 def _show_rest(unlisted: int) -> None:

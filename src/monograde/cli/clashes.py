@@ -1,20 +1,17 @@
 """How `ask` leads through the clashes, worst first."""
 
-from typing import TYPE_CHECKING
-
 from monograde.cli import wording
 from monograde.cli.keys import Keys
 from monograde.cli.output import print_table, safe, say
 from monograde.errors import SpecError, StaleError
-
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.shapes import Clash, Logged
+from monograde.project import Project
+from monograde.project.log.words import signed
+from monograde.project.shapes import Clash, Logged
 
 PROMPT = "[1] or [2] to change that one, [s] to leave them, [q] to quit: "
 
 
-def resolve(project: "Project", by: str | None) -> bool:
+def resolve(project: Project, by: str | None) -> bool:
     """Put each clash until none is left. False if the grader leaves, or leaves some."""
     keys = Keys(project.spec.grades)
     left: set[tuple[int, int]] = set()
@@ -40,42 +37,32 @@ def resolve(project: "Project", by: str | None) -> bool:
     return not clashes
 
 
-def _entries(clash: "Clash") -> tuple[int, int]:
+def _entries(clash: Clash) -> tuple[int, int]:
     return clash["lower"]["entry"], clash["higher"]["entry"]
 
 
-def _worst(project: "Project", left: set[tuple[int, int]]) -> "Clash | None":
+def _worst(project: Project, left: set[tuple[int, int]]) -> Clash | None:
     return next((c for c in project.clashes(len(left) + 1) if _entries(c) not in left), None)
 
 
-def _show(project: "Project", clash: "Clash") -> None:
+def _show(project: Project, clash: Clash) -> None:
+    book = project.casebook
     slips = {entry["entry"] for entry in project.reconsider()}
     say(f"\nThese cannot both hold ({project.progress()['clashes']:,} to resolve):", "bold")
     for key, entry in (("1", clash["lower"]), ("2", clash["higher"])):
         hint = "  <- the likelier slip" if entry["entry"] in slips else ""
-        say(f"  [{key}] {wording.entry_line(project, entry)}{hint}")
-    rows = [
-        [
-            column["column"],
-            *(
-                wording.value_text(project, column["column"], value)
-                for value in (column["lower"], column["higher"])
-            ),
-        ]
-        for column in clash["columns"]
-    ]
+        say(f"  [{key}] {safe(signed(book, entry))}{hint}")
+    rows = wording.difference_rows(book.edition.look, clash["columns"])
     if all(lower == higher for _, lower, higher in rows):
         print_table(["", ""], (row[:2] for row in rows))
     else:
         print_table(["", "[1]", "[2], which ranks no lower"], rows)
 
 
-def _change(project: "Project", entry: "Logged", by: str | None, keys: Keys) -> bool:
+def _change(project: Project, entry: Logged, by: str | None, keys: Keys) -> bool:
     """Grade an answer's case again, or withdraw a reason or a rule. False if the grader leaves."""
     if entry["kind"] != "answer":
-        undone = project.undo(entry["entry"], by=by)
-        wording.show_undone(project, undone["undone"])
-        say(wording.progress_line(undone["progress"]))
+        wording.show_undone(project, project.undo(entry["entry"], by=by))
         return True
     choices = ", ".join(key if key == g else f"{key} {g}" for key, g in keys.grades.items())
     typed = keys.line(safe(f"The grade of case {entry['id']} ({choices}): "))

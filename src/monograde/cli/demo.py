@@ -1,8 +1,7 @@
 """The command demo: the whole job on a bundled table, with its recorded grades answering."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -14,14 +13,9 @@ if TYPE_CHECKING:
     from monograde.project.demo import Demonstration
 
 
-class Example(StrEnum):
-    loans = "loans"
-    cars = "cars"
-
-
 def demo(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write.")] = Path("demo"),
-    example: Annotated[Example, Option(help="The table to grade.")] = Example.loans,
+    example: Annotated[Literal["loans", "cars"], Option(help="The table to grade.")] = "loans",
     budget: Annotated[int, Option(metavar="N", min=1, help="How many questions to ask.")] = 60,
     force: Force = False,
     as_json: Json = False,
@@ -34,7 +28,7 @@ def demo(
     with progress_bar("Grading") as report:
         from monograde.project.demo import demonstrate
 
-        shown = demonstrate(example.value, folder, budget, force, report)
+        shown = demonstrate(example, folder, budget, force, report)
     if as_json:
         print_json({**shown["steps"][-1], **shown["progress"], **shown})
         return

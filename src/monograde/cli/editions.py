@@ -1,7 +1,7 @@
 """The commands that bring in a table: init and update."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -12,23 +12,21 @@ from monograde.cli.options import (
     Down,
     Grades,
     Json,
-    ProjectFile,
+    ProjectPath,
     SpecFile,
     Up,
     load_spec,
-    open_project,
     read_pairs,
+    spec_for,
 )
 from monograde.cli.output import print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted
-
-if TYPE_CHECKING:
-    from monograde.project import Project
+from monograde.project import Project
 
 
 def init(
-    path: ProjectFile,
+    path: ProjectPath,
     table: AnyTable = None,
     spec: SpecFile = None,
     up: Up = None,
@@ -56,20 +54,19 @@ def init(
       monograde init policy.monograde --grid --spec policy.toml
       monograde init deployer.monograde deployer.json
     """
-    from monograde.project import Project, is_decision_table
-
-    own_spec = is_decision_table(table) and not (spec or up or down or grades)
+    ordered = spec_for(table, spec, up, down, grades) if table else None
+    own_spec = table is not None and ordered is None
     if grid == (table is not None) and not own_spec:
         raise MonogradeError(
             "Give the project file, then either a table or --grid: "
             "monograde init loans.monograde loans.csv --spec loans.toml"
         )
     with progress_bar("Reading the table"):
-        ordered = None if own_spec else load_spec(spec, up, down, grades)
+        ordered = ordered if table else load_spec(spec, up, down, grades)
         project = Project.init(
             path, table, ordered, grid=grid, known=known, by=by, strategy=strategy, seed=seed
         )
-        progress, blank_rows = project.progress(), project.blanks()["rows"]
+        progress, blank_rows = project.progress(), len(project.casebook.edition.cases.blank_rows)
     if as_json:
         print_json({"project": str(path), **progress, "blank_rows": blank_rows})
         return
@@ -82,7 +79,7 @@ def init(
     say(f"Grade in the terminal with `{wording.command('ask', path)}`, or on a page with `serve`.")
 
 
-def _warn_of_unused_ids(project: "Project") -> None:
+def _warn_of_unused_ids(project: Project) -> None:
     """Whoever has a column called id would take `answer 17` to mean its 17."""
     if project.spec.id is not None:
         return
@@ -96,7 +93,7 @@ def _warn_of_unused_ids(project: "Project") -> None:
 
 
 def update(
-    path: ProjectFile,
+    path: ProjectPath,
     table: AnyTable = None,
     spec: SpecFile = None,
     up: Up = None,
@@ -116,7 +113,7 @@ def update(
 ) -> None:
     """Bring in a new table, spec or names. Answers stay with their cases.
 
-    An answer whose case changed or left is kept and flagged. `undo` takes an update back.
+    An answer whose row changed or left still counts, by its own values. `undo` takes this back.
 
     \b
       monograde update loans.monograde loans-june.xlsx
@@ -124,7 +121,7 @@ def update(
       monograde update loans.monograde --rename-grade review=refer --rename-column debt=loans
     """
     with progress_bar("Matching answers to cases"):
-        project = open_project(path)
+        project = Project(path)
         ordered = load_spec(spec, up, down, grades) if spec or up or down or grades else None
         if ordered is not None and spec is None:  # flags cannot say these, so they stay
             old = project.spec
@@ -141,7 +138,7 @@ def update(
     if as_json:
         print_json(updated)
         return
-    kept = counted(updated["kept"], "answer")
+    kept = counted(updated["kept"] + updated["outlived"], "answer")
     if updated["rules_kept"]:
         kept += f" and {counted(updated['rules_kept'], 'stated rule')}"
     say(
@@ -149,11 +146,17 @@ def update(
         if dry_run
         else f"Updated {path}. {kept} kept in force."
     )
+    if updated["outlived"]:
+        on_rows = counted(updated["kept"], "answer is", "answers are")
+        others = counted(
+            updated["outlived"], "has no row there, and counts", "have no row there, and count"
+        )
+        say(f"{on_rows} on a row of the new table. {others} by the values that the grader saw.")
     say(wording.progress_line(updated["progress"]))
     if not dry_run:
         wording.show_blank_rows(project)
     wording.show_flagged(project, updated["flagged"])
-    if any(entry["flag"] == "changed or left" for entry in updated["flagged"]):
+    if table and updated["outlived"] and (ordered or project.spec).id is None:
         say(
             "\nWithout an id column, an edit to any column makes a row another case. Name one as "
             "`id` in the spec, and answers will survive edits to the unordered columns."

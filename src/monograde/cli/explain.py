@@ -1,25 +1,22 @@
 """The command explain."""
 
-from typing import TYPE_CHECKING
-
 from monograde.cli import wording
-from monograde.cli.options import CaseId, Json, ProjectFile, open_project
+from monograde.cli.options import CaseId, Json, ProjectPath
 from monograde.cli.output import print_json, print_table, progress_bar, safe, say
 from monograde.figures import percent
+from monograde.project import Project
+from monograde.project.log.words import signed
+from monograde.project.shapes import Bound
 
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.shapes import Bound
 
-
-def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
+def explain(path: ProjectPath, id: CaseId, as_json: Json = False) -> None:
     """Show why a case has its grade, and what would change it.
 
     \b
       monograde explain loans.monograde 17
     """
     with progress_bar("Grading"):
-        project = open_project(path)
+        project = Project(path)
         case = project.explain(id)
     if as_json:
         print_json(case)
@@ -28,7 +25,7 @@ def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
     say(safe(f"{verdict}, with confidence {percent(case['confidence'])}."), "bold")
     for entry in case["answers"]:
         note = f": {safe(entry['note'])}" if entry["note"] else ""
-        say(f"Answer: {wording.answer_line(entry)}{note}")
+        say(f"Answer: {safe(signed(project.casebook, entry))}{note}")
     for sentence in case["summary"]:
         say(safe(sentence))
     likely = (f"{grade} {percent(p)}" for grade, p in case["chances"].items() if p >= 0.005)
@@ -43,14 +40,13 @@ def explain(path: ProjectFile, id: CaseId, as_json: Json = False) -> None:
         wording.show_case(project, id)
 
 
-def _show_bound(project: "Project", bound: "Bound", below: bool) -> None:
+def _show_bound(project: Project, bound: Bound, below: bool) -> None:
     say(f"\n{safe(bound['text'])}")
     if bound["source"] != "answer":
         return
     rows = []
-    for each in bound["columns"]:
-        name, ends = each["column"], (each["lower"], each["higher"])
-        low, high = (wording.value_text(project, name, value) for value in ends)
+    texts = wording.difference_rows(project.casebook.edition.look, bound["columns"])
+    for each, (name, low, high) in zip(bound["columns"], texts, strict=True):
         own, other, differs = (high, low, "higher") if below else (low, high, "lower")
-        rows.append([name, own, other, "equal" if ends[0] == ends[1] else differs])
+        rows.append([name, own, other, "equal" if each["lower"] == each["higher"] else differs])
     print_table(["", "this case", f"case {bound['id']}", "this case ranks"], rows)

@@ -1,20 +1,18 @@
 """The commands that hand over the result: export, apply, rules, scorecard and report."""
 
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import Force, Json, OutFile, ProjectFile, TableFile, open_project
+from monograde.cli.options import Force, Json, OutFile, ProjectPath, TablePath
 from monograde.cli.output import print_code, print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted
-
-if TYPE_CHECKING:
-    from monograde.project.shapes import Written
+from monograde.project import Project
+from monograde.project.shapes import Written
 
 Changes = Annotated[
     bool,
@@ -23,7 +21,7 @@ Changes = Annotated[
 
 
 def export(
-    path: ProjectFile,
+    path: ProjectPath,
     out: OutFile,
     format: Annotated[
         str | None,
@@ -43,7 +41,7 @@ def export(
       monograde export policy.monograde policy.json --format ssvc
     """
     with progress_bar("Grading"):
-        project = open_project(path)
+        project = Project(path)
         written = project.export(out, format=format, graders=graders, changes=changes, force=force)
     _show_written(written, as_json)
     if not as_json:
@@ -51,8 +49,8 @@ def export(
 
 
 def apply(
-    path: ProjectFile,
-    table: TableFile,
+    path: ProjectPath,
+    table: TablePath,
     out: OutFile,
     changes: Changes = False,
     scheduler: Annotated[
@@ -67,13 +65,13 @@ def apply(
       monograde apply loans.monograde new-loans.csv graded.csv
     """
     with progress_bar("Grading rows") as report:
-        written = open_project(path).apply(
+        written = Project(path).apply(
             table, out, changes=changes, scheduler=scheduler, progress=report, force=force
         )
     _show_written(written, as_json)
 
 
-def _show_written(written: "Written", as_json: bool) -> None:
+def _show_written(written: Written, as_json: bool) -> None:
     if as_json:
         print_json(written)
         return
@@ -103,33 +101,16 @@ def _show_written(written: "Written", as_json: bool) -> None:
         say(safe(said), "yellow")
 
 
-class RuleFormat(StrEnum):
-    text = "text"
-    sql = "sql"
-    json = "json"
-
-
-class CardFormat(StrEnum):
-    text = "text"
-    sql = "sql"
-    json = "json"
-    xlsx = "xlsx"
-
-
-class Database(StrEnum):
-    sqlite = "sqlite"
-    duckdb = "duckdb"
-    postgres = "postgres"
-
-
+RuleFormat = Literal["text", "sql", "json"]
+CardFormat = Literal["text", "sql", "json", "xlsx"]
 DialectOption = Annotated[
-    Database | None,
+    Literal["sqlite", "duckdb", "postgres"] | None,
     Option("--dialect", help="The SQL's database. By default it runs in SQLite and DuckDB."),
 ]
 
 
 def scorecard(
-    path: ProjectFile,
+    path: ProjectPath,
     form: Annotated[
         CardFormat | None,
         Option("--format", help="By default text, or the form that the file's suffix names."),
@@ -148,26 +129,26 @@ def scorecard(
       monograde scorecard loans.monograde --format sql --dialect postgres
       monograde scorecard loans.monograde --out scorecard.xlsx
     """
-    form = form or (CardFormat.sql if dialect else None)
-    if form is CardFormat.xlsx and out is None:
+    form = form or ("sql" if dialect else None)
+    if form == "xlsx" and out is None:
         raise MonogradeError("A workbook cannot be printed.", remedy="Add --out scorecard.xlsx.")
     with progress_bar("Making the scorecard"):
-        card = open_project(path).scorecard(out, format=form, dialect=dialect, force=force)
+        card = Project(path).scorecard(out, format=form, dialect=dialect, force=force)
     if out and as_json:
         print_json({"out": str(out), "agreement": asdict(card.agreement)})
     elif out:
         say(f"Wrote {out}. {card.outline()['agreement']}")
-    elif as_json or form is CardFormat.json:
+    elif as_json or form == "json":
         print_json(card.to_dict())
-    elif form is CardFormat.sql:
+    elif form == "sql":
         print_code(card.sql(dialect))
     else:
         say(card.text())
 
 
 def rules(
-    path: ProjectFile,
-    form: Annotated[RuleFormat, Option("--format", help="The rules' form.")] = RuleFormat.text,
+    path: ProjectPath,
+    form: Annotated[RuleFormat, Option("--format", help="The rules' form.")] = "text",
     dialect: DialectOption = None,
     as_json: Json = False,
 ) -> None:
@@ -178,17 +159,17 @@ def rules(
       monograde rules loans.monograde --format sql > grade.sql
     """
     with progress_bar("Finding the rules"):
-        found = open_project(path).rules()
-    if as_json or form is RuleFormat.json:
+        found = Project(path).rules()
+    if as_json or form == "json":
         print_json(found.to_dict())
-    elif form is RuleFormat.sql or dialect:
+    elif form == "sql" or dialect:
         print_code(found.sql(dialect))
     else:
         say(found.text())
 
 
 def report(
-    path: ProjectFile,
+    path: ProjectPath,
     out: Annotated[Path, Argument(metavar="OUT.html", help="The page to write.")],
     title: Annotated[
         str | None, Option(metavar="TEXT", help="The heading; by default the project's name.")
@@ -202,7 +183,7 @@ def report(
       monograde report loans.monograde report.html
     """
     with progress_bar("Writing the report"):
-        open_project(path).report(out, title=title, force=force)
+        Project(path).report(out, title=title, force=force)
     if as_json:
         print_json({"out": str(out)})
     else:

@@ -1,17 +1,14 @@
 """The validation and the grades' shares, in the terminal."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from monograde.cli.output import print_table, say
 from monograde.figures import percent
-
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.measures import Validation
-    from monograde.project.shapes import Status
+from monograde.project import Project
+from monograde.project.shapes import Status, Validation
 
 WIDEST = 8  # grades that fit side by side
 
@@ -20,7 +17,7 @@ Validate = Annotated[
 ]
 
 
-def show_measures(found: "Status") -> None:
+def show_measures(found: Status) -> None:
     shares = found["shares"]
     spans = {"95% interval": ("low", "high"), "the bounds allow": ("least", "most")}
     if all(own["least"] == own["most"] for own in shares.values()):
@@ -41,7 +38,7 @@ def _span(figures: Mapping[str, Any], low: str, high: str) -> str:
     return f"{percent(figures[low])} to {percent(figures[high])}"
 
 
-def show_validated(project: "Project") -> None:
+def show_validated(project: Project) -> None:
     """After validation answers: how many count, but not how they fared, to keep the rest blind."""
     found = project.validation()
     say(f"The validation has {found['asked']:,} so far; `status` gives its result.")
@@ -53,7 +50,7 @@ def show_validated(project: "Project") -> None:
         )
 
 
-def show_validation(found: "Validation") -> None:
+def show_validation(found: Validation) -> None:
     say(f"\n{found['message']}", "yellow" if found["old"] else "bold")
     confusion = found["confusion"]
     if found["right"] == found["asked"]:

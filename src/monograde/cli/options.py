@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
+from monograde import project
 from monograde.errors import SpecError
+from monograde.tables import Spec
 
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.tables import Spec
-
-ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project file.")]
+ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="The project file.")]
 _TABLE = Argument(metavar="TABLE", help="A CSV or TSV file, a workbook, Parquet or JSON Lines.")
-TableFile = Annotated[Path, _TABLE]
+TablePath = Annotated[Path, _TABLE]
 AnyTable = Annotated[Path | None, _TABLE]
 OutFile = Annotated[
     Path, Argument(metavar="OUT", help="The file to write: .csv, .tsv, .xlsx or .parquet.")
@@ -51,15 +49,27 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 def load_spec(
     file: Path | None, up: list[str] | None, down: list[str] | None, grades: str | None
-) -> "Spec":
+) -> Spec:
     """The spec that `--spec`, or else `--up`, `--down` and `--grades`, give."""
-    from monograde.tables import Spec
-
     if file is not None:
         if up or down or grades:
             raise SpecError("Give either --spec or --up, --down and --grades, not both.")
         return Spec.load(file)
     return Spec.from_flags(up, down, grades)
+
+
+def spec_for(
+    table: Path | None,
+    file: Path | None,
+    up: list[str] | None,
+    down: list[str] | None,
+    grades: str | None,
+) -> Spec | None:
+    """The same, or None if none is given and the table brings its own."""
+    given = file or up or down or grades
+    return (
+        load_spec(file, up, down, grades) if given or not project.is_decision_table(table) else None
+    )
 
 
 def read_pairs(words: list[str] | None, option: str, names: Sequence[str] = ()) -> dict[str, str]:
@@ -86,10 +96,3 @@ def read_names(words: list[str] | None, names: Sequence[str]) -> list[str] | Non
     whole = {name.casefold() for name in names}
     parts = ([word] if word.strip().casefold() in whole else word.split(",") for word in words)
     return [name.strip() for part in parts for name in part if name.strip()]
-
-
-def open_project(path: Path) -> "Project":
-    """Open a project. Its libraries load only now, so that `--help` does not wait for them."""
-    from monograde.project import Project
-
-    return Project(path)

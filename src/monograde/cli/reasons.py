@@ -1,18 +1,16 @@
 """How `ask` takes the reasons for an answer."""
 
 import re
-from typing import TYPE_CHECKING
 
 from monograde.cli import wording
 from monograde.cli.keys import Keys
 from monograde.cli.output import print_table, safe, say
+from monograde.project import Project
+from monograde.project.log.words import conditions
+from monograde.project.shapes import Recorded
 
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.shapes import Recorded
 
-
-def ask_why(project: "Project", answered: "Recorded", by: str | None) -> "Recorded | None":
+def ask_why(project: Project, answered: Recorded, by: str | None) -> Recorded | None:
     """Ask which columns alone account for an answer, and record them. None if none is named."""
     spec, id = project.spec, answered["id"]
     keys, names, shown = Keys(spec.grades), list(spec.columns), wording.case_text(project, id)
@@ -34,11 +32,11 @@ def ask_why(project: "Project", answered: "Recorded", by: str | None) -> "Record
     return project.add_reasons(id, raised_by=raised_by, capped_by=capped_by, by=by)
 
 
-def check_reasons(project: "Project", confirmed: "Recorded", by: str | None) -> None:
+def check_reasons(project: Project, confirmed: Recorded, by: str | None) -> None:
     """Put the reasons that a confirmed answer kept, and withdraw those that are denied."""
     keys = Keys(project.spec.grades)
     for reason in confirmed["reasons"] if keys.interactive else []:
-        prompt = safe(f"Is every case {project.in_words(reason)}? [Y/n] ")
+        prompt = safe(f"Is every case {conditions(project.casebook, reason)}? [Y/n] ")
         if (keys.line(prompt, allow_empty=True) or "").casefold() in ("n", "no"):
             project.undo(reason["entry"], by=by)
             say("The reason is withdrawn. The answer stands.", "green")

@@ -5,13 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from monograde.cli.options import Json, ProjectFile
+from monograde.cli.options import Json, ProjectPath
 from monograde.cli.output import print_json, progress_bar, safe, say
 from monograde.figures import counted
+from monograde.project import Project
 
 
 def recover(
-    path: ProjectFile,
+    path: ProjectPath,
     out: Annotated[Path, Argument(metavar="NEW", help="The project file to make.")],
     table: Annotated[
         Path | None, Option(metavar="FILE", help="The table, if the project's copy is damaged.")
@@ -27,9 +28,6 @@ def recover(
       monograde recover loans.monograde saved.monograde
     """
     with progress_bar("Recovering"):
-        from monograde.project import Project
-        from monograde.project.log.recovery import DAMAGED
-
         saved = Project.recover(path, out, table=table, spec=spec)
     if as_json:
         print_json(saved)
@@ -41,7 +39,7 @@ def recover(
         say(f"\n{len(lost):,} could not be saved. Check each, and enter it again:", "bold")
         for entry in lost:
             say(safe(f"  entry {entry['entry']}: {entry['words']} ({entry['cause']})"))
-    if any(entry["cause"] == DAMAGED for entry in lost):
+    if any(entry["cause"] == "damaged" for entry in lost):
         say("A damaged entry may read wrongly. What it undid or revised may count again.", "yellow")
     if not saved["updates_kept"]:
         say("An update, or what came before it, was damaged, so none can be undone.", "yellow")

@@ -3,17 +3,16 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
 from monograde.cli import wording
-from monograde.cli.options import By, Json, ProjectFile, open_project
+from monograde.cli.options import By, Json, ProjectPath
 from monograde.cli.output import print_json, safe, say
 from monograde.figures import counted
-
-if TYPE_CHECKING:
-    from monograde.project.oracle.runs import Reply, Run
+from monograde.project import Project
+from monograde.project.shapes import Reply, Run
 
 _ENDINGS = {
     "budget": "The budget is used up. Run the command again to go on.",
@@ -23,7 +22,7 @@ _ENDINGS = {
 
 
 def run(
-    path: ProjectFile,
+    path: ProjectPath,
     oracle: Annotated[
         str, Option(metavar="CMD", help="The program: it reads a row as JSON and prints a grade.")
     ],
@@ -44,7 +43,7 @@ def run(
       monograde run loans.monograde --oracle "python grade.py" --budget 50
       monograde run rigs.monograde --oracle ./simulate --budget 200 --jobs 4 --timeout 600
     """
-    project = open_project(path)
+    project = Project(path)
     on_reply = None if as_json else _show_reply
     try:
         with _interrupted_by_signals():
@@ -78,7 +77,7 @@ def _interrupted_by_signals() -> Iterator[None]:
             signal.signal(stop, signal.SIG_DFL)
 
 
-def _show_reply(reply: "Reply") -> None:
+def _show_reply(reply: Reply) -> None:
     if reply["failure"]:
         say(safe(f"Case {reply['id']}: no grade. {reply['failure']}"), "yellow")
         return
@@ -86,7 +85,7 @@ def _show_reply(reply: "Reply") -> None:
     say(safe(f"Case {reply['id']}: {reply['grade']} ({effect})"))
 
 
-def _show_run(result: "Run") -> None:
+def _show_run(result: Run) -> None:
     failed = len(result["failures"])
     say(
         f"\n{counted(result['asked'], 'call')}: {result['answered']:,} answered, {failed:,} failed."

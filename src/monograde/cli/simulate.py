@@ -12,19 +12,20 @@ from monograde.cli.options import (
     Json,
     Known,
     SpecFile,
-    TableFile,
+    TablePath,
     Up,
     load_spec,
 )
 from monograde.cli.output import print_json, print_table, progress_bar, say
 from monograde.figures import counted
+from monograde.project import Project
 
 if TYPE_CHECKING:
-    from monograde.project.shapes import Simulation
+    from monograde.project.results.simulation import Simulation
 
 
 def simulate(
-    table: TableFile,
+    table: TablePath,
     known: Known,
     spec: SpecFile = None,
     up: Up = None,
@@ -53,8 +54,6 @@ def simulate(
       monograde simulate loans.csv --spec loans.toml --known decision
       monograde simulate loans.csv --spec loans.toml --known decision --plot curves.png
     """
-    from monograde.project import Project
-
     order = load_spec(spec, up, down, grades)
     with progress_bar("Simulating") as report:
         result = Project.simulate(

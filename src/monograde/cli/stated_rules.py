@@ -5,13 +5,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import By, Json, ProjectFile, open_project, read_pairs
+from monograde.cli.options import By, Json, ProjectPath, read_pairs
 from monograde.cli.output import print_json, progress_bar, safe, say
 from monograde.figures import counted
+from monograde.project import Project
+from monograde.project.log.words import conditions
 
 
 def add_rule(
-    path: ProjectFile,
+    path: ProjectPath,
     when: Annotated[
         list[str], Option(metavar="COLUMN=VALUE", help="A condition. Repeat it for each column.")
     ],
@@ -42,15 +44,15 @@ def add_rule(
       monograde add-rule loans.monograde --when income=60000 --when history=good --at-least accept
     """
     with progress_bar("Applying the rule"):
-        project = open_project(path)
-        conditions = read_pairs([*when, *(more or [])], "--when", list(project.spec.columns))
+        project = Project(path)
+        values = read_pairs([*when, *(more or [])], "--when", list(project.spec.columns))
         stated = project.add_rule(
-            conditions, at_least=at_least, at_most=at_most, note=note, by=by, dry_run=dry_run
+            values, at_least=at_least, at_most=at_most, note=note, by=by, dry_run=dry_run
         )
     if as_json:
         print_json(stated)
         return
-    rule = safe(project.in_words(stated["rule"]))
+    rule = safe(conditions(project.casebook, stated["rule"]))
     if stated["repeated"]:
         say(f"That rule stands already, as entry {stated['entry']}: {rule}.")
         return
@@ -60,9 +62,10 @@ def add_rule(
     else:
         say(f"Rule (entry {stated['entry']}): {rule}.", "green")
         say(f"It covers {covers}, and newly settles {settled}.")
-    wording.show_list(
+    wording.show_entries(
+        project,
         "It contradicts these. They are kept, and imply nothing while the rule stands:",
-        [wording.entry_line(project, entry) for entry in stated["contradicts"]],
+        stated["contradicts"],
         stated["clashes"],
     )
     if not dry_run:
@@ -70,7 +73,7 @@ def add_rule(
 
 
 def claim(
-    path: ProjectFile,
+    path: ProjectPath,
     by: Annotated[str, Option("--by", metavar="NAME", help="The name to put them under.")],
     as_json: Json = False,
 ) -> None:
@@ -79,7 +82,7 @@ def claim(
     \b
       monograde claim loans.monograde --by Ada
     """
-    claimed = open_project(path).claim(by)
+    claimed = Project(path).claim(by)
     if as_json:
         print_json(claimed)
         return

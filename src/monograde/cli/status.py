@@ -1,33 +1,35 @@
 """The commands that only look: status and history."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from monograde.cli import measures, teams, wording
-from monograde.cli.options import Json, ProjectFile, open_project
+from monograde.cli.options import Json, ProjectPath
 from monograde.cli.output import print_json, print_table, progress_bar, say
 from monograde.figures import counted
+from monograde.project import Project
+from monograde.project.log.words import in_full
+from monograde.project.shapes import Clash, Logged, Status
 
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.shapes import Clash, Logged, Status
 
-
-def status(path: ProjectFile, as_json: Json = False) -> None:
+def status(path: ProjectPath, as_json: Json = False) -> None:
     """Show progress, spot checks, clashes and advice on stopping.
 
     \b
       monograde status loans.monograde --json
     """
     with progress_bar("Grading"):
-        project = open_project(path)
+        project = Project(path)
         found = project.status()
     if as_json:
         print_json(found)
         return
     say(wording.progress_line(found), "bold")
+    if outside := found["answers_in_no_row"]:
+        some = counted(outside, "more answer is for a case", "more answers are for cases")
+        say(f"{some} in no row.")
     say(_spot_checks(found))
     if not found["trusted"]:
         say("Implication is unreliable here, so what it would imply counts as estimated.", "yellow")
@@ -45,17 +47,13 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
     wording.show_list(
         "Clashes, worst first (`ask --resolve` goes through them):", clashes, found["clashes"]
     )
-    wording.show_list(
-        f"Reconsidering {_by_kind(found['reconsider'])} would mend them all. Likeliest slip first:",
-        [wording.entry_line(project, entry) for entry in found["reconsider"][: wording.LISTED]],
-        len(found["reconsider"]),
-    )
+    slips = _by_kind(found["reconsider"])
+    heading = f"Reconsidering {slips} would mend them all. Likeliest slip first:"
+    wording.show_entries(project, heading, found["reconsider"])
+    rules = wording.entry_lines(project, found["stated_rules"])
     wording.show_list(
         "Stated rules (`undo --entry` withdraws one):",
-        [
-            wording.entry_line(project, rule).removeprefix("the rule: ")
-            for rule in found["stated_rules"]
-        ],
+        [rule.removeprefix("the rule: ") for rule in rules],
     )
     wording.show_list(
         "Skipped (`undo --skips` lets them be asked again):",
@@ -68,26 +66,26 @@ def status(path: ProjectFile, as_json: Json = False) -> None:
     wording.show_flagged(project, found["flagged"])
 
 
-def _by_kind(entries: "list[Logged]") -> str:
+def _by_kind(entries: list[Logged]) -> str:
     kinds = Counter(entry["kind"] for entry in entries)
     return " and ".join(counted(count, kind) for kind, count in kinds.items())
 
 
-def _spot_checks(found: "Status") -> str:
+def _spot_checks(found: Status) -> str:
     asked, held = found["spot_checks"]["asked"], found["spot_checks"]["held"]
     return f"Spot checks: {held:,} of {asked:,} held." if asked else "Spot checks: none yet."
 
 
-def _clash(project: "Project", clash: "Clash") -> str:
-    sides = clash["lower"], clash["higher"]
-    lower, higher = (wording.entry_line(project, side) for side in sides)
+def _clash(project: Project, clash: Clash) -> str:
+    sides = [clash["lower"], clash["higher"]]
+    lower, higher = wording.entry_lines(project, sides)
     if sides[0]["id"] == sides[1]["id"] or any(side["bound"] for side in sides):
         return f"{lower}, yet {higher}"
-    return wording.clash_line(lower, higher, clash["columns"], project)
+    return wording.clash_line(lower, higher, clash["columns"], project.casebook.edition.look)
 
 
 def history(
-    path: ProjectFile,
+    path: ProjectPath,
     last: Annotated[int | None, Option(metavar="N", min=1, help="Only the last N entries.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -96,44 +94,14 @@ def history(
     \b
       monograde history loans.monograde --last 20
     """
-    project = open_project(path)
+    project = Project(path)
     entries = project.history(last)
     if as_json:
         print_json(entries)
         return
-    print_table(
-        ["entry", "time (UTC)", "what", "by", "note"], (_history_row(project, e) for e in entries)
+    book = project.casebook
+    rows = (
+        [e["entry"], e["time"][:16].replace("T", " "), in_full(book, e), e["by"], e["note"]]
+        for e in entries
     )
-
-
-def _history_row(project: "Project", entry: "Logged") -> list[object]:
-    detail = entry["detail"] or {}
-    match entry["kind"]:
-        case "answer":
-            what = f"case {entry['id']} is {entry['grade']}"
-            if entry["target"]:
-                what += f", in place of entry {entry['target']}"
-        case "skip" | "failure":
-            what = f"case {entry['id']}: {entry['kind']}"
-        case "reason":
-            what = f"reason for case {entry['id']}: {project.in_words(entry)}"
-        case "rule":
-            what = f"rule: {project.in_words(entry)}"
-        case "claim":
-            what = f"claim {counted(detail['answers'], 'unnamed answer')}"
-        case "unskip":
-            what = (
-                f"undo {counted(len(detail['entries']), 'skip or failure', 'skips and failures')}"
-            )
-        case "name":
-            what = f"name the project {detail['name']}"
-        case "update" if "grades" in detail:
-            renamed = (detail["grades"] | detail["columns"]).items()
-            what = f"update: rename {', '.join(f'{old} to {new}' for old, new in renamed)}"
-        case "undo":
-            what = f"undo entry {entry['target']}"
-        case _:
-            what = entry["kind"]
-    if state := wording.state_of(entry):
-        what += f" ({state})"
-    return [entry["entry"], entry["time"][:16].replace("T", " "), what, entry["by"], entry["note"]]
+    print_table(["entry", "time (UTC)", "what", "by", "note"], rows)

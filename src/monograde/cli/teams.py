@@ -1,20 +1,33 @@
-"""What the terminal says of sheets, merged projects and graders."""
+"""The command share, and what the terminal says of sheets, merged projects and graders."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Annotated
+
+from typer import Argument
 
 from monograde.cli import wording
+from monograde.cli.options import ProjectPath
 from monograde.cli.output import print_table, safe, say
 from monograde.figures import counted
-
-if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.habits import Grader
-    from monograde.project.shapes import Questions
-    from monograde.project.team.results import Dealt, Imported
+from monograde.project import Project
+from monograde.project.shapes import Dealt, Grader, Imported, Questions
 
 
-def show_sheets(project: "Project", asked: "Questions | Dealt", out: Path, short: bool) -> None:
+def share(
+    path: ProjectPath,
+    out: Annotated[Path, Argument(metavar="NEW", help="The project file to make.")],
+) -> None:
+    """Make a project for a colleague, without earlier tables or history.
+
+    \b
+      monograde share loans.monograde bob.monograde
+    """
+    Project(path).share(out)
+    say(f"Wrote {out}, with the present table and the answers, reasons and rules that stand.")
+    say(f"When it comes back, run: {wording.command('answer', path, '--from', out)}")
+
+
+def show_sheets(project: Project, asked: Questions | Dealt, out: Path, short: bool) -> None:
     """`short` says that more questions were wanted than can be asked at once."""
     wording.show_open_by_clashes(project, asked["message"])
     if asked["done"]:
@@ -31,7 +44,7 @@ def show_sheets(project: "Project", asked: "Questions | Dealt", out: Path, short
     say(f"  {wording.command('answer', project.path, '--from', out)}")
 
 
-def _show_dealt(dealt: "Dealt") -> None:
+def _show_dealt(dealt: Dealt) -> None:
     for sheet in dealt["sheets"]:
         questions = counted(len(sheet["ids"]), "question")
         say(safe(f"Wrote {questions} for {sheet['by']} to {sheet['path']}."))
@@ -40,12 +53,15 @@ def _show_dealt(dealt: "Dealt") -> None:
         say(f"{shared} on every sheet, unmarked, to measure agreement.")
 
 
-def show_imported(project: "Project", imported: "Imported", source: Path) -> None:
+def show_imported(project: Project, imported: Imported, source: Path) -> None:
     parts = [counted(imported["recorded"], "answer")]
     parts += [counted(imported["reasons"], "reason")] if imported["reasons"] else []
     parts += [counted(imported["rules"], "stated rule")] if imported["rules"] else []
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     say(f"Recorded {listed} from {source}.", "green")
+    if imported["in_no_row"]:
+        cases = counted(imported["in_no_row"], "is for a case", "are for cases")
+        say(f"{cases} that this table lacks, and will count by the values that were seen.")
     if revised := imported["revised"]:
         earlier = counted(revised, "earlier answer was", "earlier answers were")
         say(f"{earlier} revised; `history` shows which.", "yellow")
@@ -66,13 +82,11 @@ def show_imported(project: "Project", imported: "Imported", source: Path) -> Non
         f"{len(imported['unmatched']):,} could not be brought in (by the other project's ids):",
         [f"{item['what']}: {item['cause']}" for item in imported["unmatched"]],
     )
-    wording.show_list(
-        "Undone there, but standing here (`undo --entry` takes one back):",
-        [wording.entry_line(project, entry) for entry in imported["undone_there"]],
-    )
+    heading = "Undone there, but standing here (`undo --entry` takes one back):"
+    wording.show_entries(project, heading, imported["undone_there"])
 
 
-def show_graders(graders: list["Grader"]) -> None:
+def show_graders(graders: list[Grader]) -> None:
     """Nothing for a grader who works alone."""
     if len(graders) < 2:
         return
@@ -97,7 +111,7 @@ def show_graders(graders: list["Grader"]) -> None:
         )
 
 
-def _agreement(own: "Grader") -> str:
+def _agreement(own: Grader) -> str:
     if (found := own["agreement"]) is None:
         return ""
     return f"{own['agreed']:,} of {own['compared']:,} ({found['low']:.0%} to {found['high']:.0%})"

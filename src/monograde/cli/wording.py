@@ -5,31 +5,23 @@ from typing import TYPE_CHECKING
 from monograde.cli.output import print_table, safe, say
 from monograde.cli.shell import command as command
 from monograde.figures import counted
+from monograde.project import Project
+from monograde.project.log.words import conditions, signed, state_of
+from monograde.project.shapes import Difference, Logged, Progress, Recorded, Undone
 
 if TYPE_CHECKING:
-    from monograde.project import Project
-    from monograde.project.results.audit import Audit
-    from monograde.project.shapes import (
-        Difference,
-        Explanation,
-        Logged,
-        Progress,
-        Recorded,
-    )
+    from monograde.tables import Look
 
 LISTED = 10  # lines of a list that a report shows before "and N more"
 
-_FLAGS = {
-    "changed": "its case changed",
-    "left": "its case left",
-    "changed or left": "its case changed or left",
-    "grade": "the spec no longer has its grade in that place",
-    "column": "a column or value that it names changed or left",
-    "contradiction": "it now contradicts an earlier rule",
+_AFTER_UNDO = {
+    "update": " The earlier table and spec are back.",
+    "claim": " Those answers have no name again.",
+    "unskip": " They are skipped as before.",
 }
 
 
-def progress_line(progress: "Progress") -> str:
+def progress_line(progress: Progress) -> str:
     line = (
         f"{counted(progress['rows'], 'row')}: {progress['answered']:,} answered, "
         f"{progress['implied']:,} implied, {progress['estimated']:,} estimated"
@@ -38,60 +30,42 @@ def progress_line(progress: "Progress") -> str:
     return f"{line}; {counted(clashes, 'clash', 'clashes')}." if clashes else f"{line}."
 
 
-def answer_line(entry: "Logged") -> str:
-    """For example: case 17 is high (Ada, entry 5)."""
-    source = f"{entry['by']}, " if entry["by"] else ""
-    return safe(f"case {entry['id']} is {entry['grade']} ({source}entry {entry['entry']})")
+def entry_lines(project: Project, entries: list[Logged]) -> list[str]:
+    """Each in words, with its grader and number, and with what an update has made of it."""
+    book = project.casebook
+    return [
+        signed(book, entry) + (f"; {state_of(entry)}" if entry["state"] == "flagged" else "")
+        for entry in entries
+    ]
 
 
-def entry_line(project: "Project", entry: "Logged") -> str:
-    """The same for an answer, a reason or a stated rule."""
-    if not entry["bound"]:
-        return answer_line(entry)
-    source = f"{entry['by']}, " if entry["by"] else ""
-    what = "the rule" if entry["kind"] == "rule" else f"the reason for case {entry['id']}"
-    return safe(f"{what}: {project.in_words(entry)} ({source}entry {entry['entry']})")
-
-
-def clash_line(
-    lower: str, higher: str, columns: list["Difference"], project: "Project | Audit"
-) -> str:
+def clash_line(lower: str, higher: str, columns: list[Difference], look: "Look") -> str:
     """Two graded cases, already in words, with the columns that order them."""
-    differing = ", ".join(
-        f"{c['column']} {value_text(project, c['column'], c['higher'])} "
-        f"against {value_text(project, c['column'], c['lower'])}"
-        for c in columns
-        if c["lower"] != c["higher"]
-    )
+    rows = difference_rows(look, [each for each in columns if each["lower"] != each["higher"]])
+    differing = ", ".join(f"{name} {high} against {low}" for name, low, high in rows)
     reason = f"ranks higher: {differing}" if differing else "has the same values"
     return f"{lower}, yet {higher}, and {reason}"
 
 
-def value_text(project: "Project | Audit", column: str, value: object) -> str:
-    """A value as the project's table showed it."""
-    if value is None:
-        return "(blank)"
-    return project.look.spell(column, value)
+def difference_rows(look: "Look", columns: list[Difference]) -> list[list[str]]:
+    """Each column's name, and its lower and higher value as the table showed them."""
+    return [
+        [name, *(look.spell(name, value) or "(blank)" for value in (each["lower"], each["higher"]))]
+        for each in columns
+        if (name := each["column"])
+    ]
 
 
-def case_text(project: "Project", id: str) -> dict[str, str]:
+def case_text(project: Project, id: str) -> dict[str, str]:
     """A case's columns as its table showed them: the ordered ones, then the others."""
-    shown, ordered = project.shown_values(id), project.spec.columns
-    return {name: shown[name] or "(blank)" for name in ordered} | {
-        name: text for name, text in shown.items() if name not in ordered
-    }
-
-
-def state_of(entry: "Logged") -> str:
-    if entry["state"] == "flagged":
-        return f"flagged: {_FLAGS[entry['flag'] or '']}"
-    return "" if entry["state"] == "standing" else entry["state"]
-
-
-def bounds_line(case: "Explanation") -> str:
-    if case["lowest"] == case["highest"]:
-        return safe(f"The answers leave it only {case['lowest']}.")
-    return safe(f"The answers leave it anything from {case['lowest']} to {case['highest']}.")
+    book = project.casebook
+    case, edition, look = book.find(id), book.edition, book.edition.look
+    shown = {name: look.text(name, value) or "(blank)" for name, value in book.plain(case).items()}
+    if not isinstance(case, int):
+        return shown
+    cells = edition.shown.row(case, named=True)
+    others = {name: look.text(name, cell) for name, cell in cells.items() if name not in shown}
+    return {name: edition.code_at(case, name) or text for name, text in shown.items()} | others
 
 
 def show_list(heading: str, lines: list[str], total: int | None = None) -> None:
@@ -105,40 +79,43 @@ def show_list(heading: str, lines: list[str], total: int | None = None) -> None:
         say(f"  and {more:,} more")
 
 
-def show_flagged(project: "Project", flagged: list["Logged"]) -> None:
-    show_list(
-        f"{len(flagged):,} set aside by an update, under the ids of the time:",
-        [f"{entry_line(project, entry)}; {state_of(entry)}" for entry in flagged],
-    )
+def show_entries(project: Project, heading: str, entries: list[Logged], total: int = 0) -> None:
+    show_list(heading, entry_lines(project, entries[:LISTED]), total or len(entries))
 
 
-def show_blank_rows(project: "Project") -> None:
+def show_flagged(project: Project, flagged: list[Logged]) -> None:
+    heading = f"{len(flagged):,} set aside by an update, under the ids of the time:"
+    show_entries(project, heading, flagged)
+
+
+def show_blank_rows(project: Project) -> None:
     """How many rows a blank sets apart, in which columns, and the remedy."""
-    blanks = project.blanks()
-    if blanks["rows"]:
-        has_ends = any(project.spec.columns[name].kind != "same" for name in blanks["columns"])
+    edition, columns = project.casebook.edition, project.spec.columns
+    if rows := len(edition.cases.blank_rows):
+        names = [c.name for c in edition.plain if c.has_nulls() and not columns[c.name].blank]
+        has_ends = any(columns[name].kind != "same" for name in names)
         end = ', or give its column blank = "lowest" or "highest" in the spec' if has_ends else ""
         say(
-            f"{counted(blanks['rows'], 'row has', 'rows have')} a blank in "
+            f"{counted(rows, 'row has', 'rows have')} a blank in "
             f"{'an ordered column' if has_ends else 'a column that rows must share'} "
-            f"({safe(', '.join(blanks['columns']))}). Such a row is compared with no other, so it "
+            f"({safe(', '.join(names))}). Such a row is compared with no other, so it "
             f"is asked or estimated. To compare it, fill the blank in{end}.",
             "yellow",
         )
 
 
-def show_case(project: "Project", id: str) -> None:
+def show_case(project: Project, id: str) -> None:
     """A case, one column to a line: the ordered columns, then the others."""
     rows, ordered = list(case_text(project, id).items()), len(project.spec.columns)
     print_table(["", ""], [*rows[:ordered], ("", ""), *rows[ordered:]] if rows[ordered:] else rows)
 
 
-def show_open_by_clashes(project: "Project", message: str | None) -> None:
+def show_open_by_clashes(project: Project, message: str | None) -> None:
     if message:
         say(f"{message} To go through them: {command('ask', project.path, '--resolve')}", "yellow")
 
 
-def show_recorded(project: "Project", recorded: "Recorded") -> None:
+def show_recorded(project: Project, recorded: Recorded) -> None:
     id, grade, earlier = (safe(recorded[key]) for key in ("id", "grade", "earlier"))
     if not grade:
         say(f"Skipped case {id}.")
@@ -149,7 +126,11 @@ def show_recorded(project: "Project", recorded: "Recorded") -> None:
     else:
         say(f"Case {id} is {grade}. That settles {counted(recorded['settled'], 'row')}.", "green")
     for reason in recorded["reasons"]:
-        say(safe(f"So any case is {project.in_words(reason)} (entry {reason['entry']})."))
+        say(
+            safe(
+                f"So any case is {conditions(project.casebook, reason)} (entry {reason['entry']})."
+            )
+        )
     if recorded["reasons_dropped"]:
         say("The earlier answer's reasons no longer count.")
     if recorded["clash"]:
@@ -157,16 +138,7 @@ def show_recorded(project: "Project", recorded: "Recorded") -> None:
     say(progress_line(recorded["progress"]))
 
 
-def show_undone(project: "Project", entry: "Logged") -> None:
-    number = f"(entry {entry['entry']})"
-    match entry["kind"]:
-        case "answer" | "reason" | "rule":
-            say(f"Undone: {entry_line(project, entry)}.")
-        case "update":
-            say(f"Undone: the update {number}. The earlier table and spec are back.")
-        case "claim":
-            say(f"Undone: the claim {number}. Those answers have no name again.")
-        case "unskip":
-            say(f"Undone: asking skipped cases again {number}. They are skipped as before.")
-        case _:
-            say(safe(f"Undone: the {entry['kind']} on case {entry['id']} {number}."))
+def show_undone(project: Project, undone: Undone) -> None:
+    entry = undone["undone"]
+    say(safe(f"Undone: {signed(project.casebook, entry)}.{_AFTER_UNDO.get(entry['kind'], '')}"))
+    say(progress_line(undone["progress"]))

@@ -1,10 +1,10 @@
 """The column `because`: in one line, why each row has its grade."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
+from monograde.figures import bound_words
+from monograde.handover.cases import case_ids
 from monograde.handover.drivers import Explainer, driven
 from monograde.handover.rules.minimal import stated_conditions
 from monograde.handover.words import Phrasing
@@ -17,7 +17,7 @@ from monograde.tables import Cases, Look
 
 class Because:
     """Words for one learner's bounds and drivers. It is picklable, and holds nothing of the table
-    but the ids of answered rows."""
+    but the ids of answered cases."""
 
     def __init__(
         self, learner: Learner, ids: pl.Series, explainer: Explainer, say: Phrasing, look: Look
@@ -26,7 +26,7 @@ class Because:
         self.grades = pl.Series(learner.grades, dtype=pl.String)
         points = explainer.model.points
         like = np.where(points.kind == REASON, "by the reason for case ", "like case ")
-        origins = pl.Series(like, dtype=pl.String) + _at(ids, points.row)
+        origins = pl.Series(like, dtype=pl.String) + case_ids(learner, ids, points.case)
         if len(stated := np.flatnonzero(points.kind == RULE)):
             rules = learner.state.standing.entries(points.entry[stated])
             tests = (
@@ -102,13 +102,6 @@ class Because:
         return f"{self.grades[grade]} if {column} were {value}"
 
 
-def bound_words(grades: Sequence[str], grade: int, below: bool) -> str:
-    """A floor, if `below`, or a ceiling. One that leaves a single grade is just that grade."""
-    if grade == (len(grades) - 1 if below else 0):
-        return grades[grade]
-    return f"at {'least' if below else 'most'} {grades[grade]}"
-
-
 def own_notes(learner: Learner, ids: pl.Series) -> pl.Series:
     """For each row of the table: its range, if that is its answer, and a partner in its clash."""
     standing, grades = learner.state.standing, pl.Series(learner.grades, dtype=pl.String)
@@ -118,10 +111,11 @@ def own_notes(learner: Learner, ids: pl.Series) -> pl.Series:
 
     points = standing.points[standing.points.in_clash]
     if len(points):
-        partner, answers = _partners(points), np.flatnonzero(points.kind < REASON)
-        kind, row = points.kind[partner[answers]], points.row[partner[answers]]
+        answers = np.flatnonzero((points.kind < REASON) & (points.row >= 0))
+        partner = _partners(points)[answers]
+        kind, row = points.kind[partner], points.case[partner]
         what = np.where(kind == REASON, "clashes with the reason for case ", "clashes with case ")
-        texts = (pl.Series(what, dtype=pl.String) + _at(ids, row)).fill_null(
+        texts = (pl.Series(what, dtype=pl.String) + case_ids(learner, ids, row)).fill_null(
             "clashes with a stated rule"
         )
         texts = texts.set(

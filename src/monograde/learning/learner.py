@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from monograde.errors import ContradictionError, MonogradeError
+from monograde.figures import bound_words
 from monograde.learning import plots
 from monograde.learning.evidence import intake, slips
 from monograde.learning.evidence.grades import progress
@@ -221,12 +222,8 @@ class Learner(Findings):
         if len(pairs):
             earlier = rules[pairs.min()]
             when = " and ".join(f"{name} = {spelling(value)}" for name, value in earlier.when)
-            end = (
-                f"least {self.grades[earlier.low]}"
-                if earlier.low
-                else f"most {self.grades[earlier.high]}"
-            )
-            raise ContradictionError(f"at {end} when {when}", earlier)
+            end = bound_words(self.grades, earlier.low or earlier.high, earlier.low > 0)
+            raise ContradictionError(f"{end} when {when}", earlier)
 
     def _check_reasons(self, new: list[LogEntry]) -> None:
         if not any(isinstance(entry, Reason) for entry in new):

@@ -8,9 +8,8 @@ from typing import TypedDict
 import polars as pl
 
 from monograde import examples
-from monograde.project.measures import Validation
 from monograde.project.project import Project
-from monograde.project.shapes import Progress
+from monograde.project.shapes import Progress, Validation
 from monograde.project.store.outputs import refuse_to_destroy
 
 INPUTS = ("loans.csv", "loans.toml", "cars.csv", "cars.toml", "incidents.toml")

@@ -3,16 +3,34 @@
 Cases go by their ids and grades by their names. A range of grades reads "low..high".
 """
 
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+import math
+from datetime import date, time
+from decimal import Decimal
+from typing import Any, Literal, NotRequired, TypedDict
 
 from monograde.learning.claims.suspects import Suspect
-from monograde.project.habits import Grader
-from monograde.project.measures import Share, Validation
-
-if TYPE_CHECKING:
-    from monograde.learning.learning_curves import Simulation as Simulation
 
 Values = dict[str, Any]  # column name -> number, text, ISO date, or None for a blank
+
+
+def for_json(value: Any) -> Any:
+    """A cell, or a collection of cells, in the types that JSON has."""
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case float() if not math.isfinite(value):
+            return None if math.isnan(value) else str(value)
+        case float():
+            return int(value) if value.is_integer() and abs(value) < 2**53 else value
+        case Decimal():
+            return for_json(float(value))
+        case date() | time():
+            return value.isoformat().removesuffix("T00:00:00")
+        case dict():
+            return {name: for_json(item) for name, item in value.items()}
+        case list():
+            return [for_json(item) for item in value]
+    return str(value)
 
 
 class Progress(TypedDict):
@@ -47,9 +65,7 @@ class Logged(TypedDict):
     time: str
     kind: str  # start, answer, reason, rule, skip, failure, unskip, claim, update, undo or name
     id: str | None  # the case's id now; if it is flagged or undone, its id at the time
-    values: (
-        Values | None
-    )  # the case's ordered columns at the time; those that a reason or rule names
+    values: Values | None  # its case's ordered columns then; those that a reason or rule names
     grade: str | None
     bound: str | None  # "at least" or "at most", for a reason or a stated rule
     by: str | None
@@ -57,7 +73,7 @@ class Logged(TypedDict):
     peeked: bool
     target: int | None  # the entry that this one undoes, takes the place of, or is a reason for
     state: str  # standing, revised, undone or flagged
-    flag: str | None  # changed, left, changed or left, grade, column or contradiction
+    flag: str | None  # why it is set aside; or, if it still counts, why its case is in no row
     detail: dict[str, Any] | None  # such as an update's renames
 
 
@@ -96,26 +112,21 @@ class Claimed(TypedDict):
     progress: Progress
 
 
-class Blanks(TypedDict):
-    """The rows that a blank in an ordered column keeps from comparing with others."""
-
-    rows: int
-    columns: list[str]
-
-
 class Undone(TypedDict):
     entry: int | None  # None for a trial
     undone: Logged
     flagged: list[Logged]  # what relied on the undone update, and is set aside
     restored: list[Logged]  # what was set aside, and counts again
+    outlived: int  # answers that lose their row with the undone update, and still count
     progress: Progress
 
 
 class Updated(TypedDict):
     entry: int | None  # None for a trial
-    kept: int  # answers that stay with their cases
+    kept: int  # answers that are on a row of the new table
+    outlived: int  # answers that are in no row of it, and count by their own values
     rules_kept: int
-    flagged: list[Logged]
+    flagged: list[Logged]  # all that is set aside, by this update or an earlier one
     blank_rows: int
     before: Progress
     progress: Progress
@@ -147,9 +158,58 @@ class Advice(TypedDict):
     stop: bool  # whether stopping is advised
 
 
+class Validation(TypedDict):
+    """The latest validation. Before the first, `asked` is 0."""
+
+    asked: int  # random rows that were answered blind
+    right: int  # those whose grade had been the same as the answer
+    low: float  # with `high`, a 95% interval on the share of unanswered rows that were right
+    high: float
+    confusion: dict[str, dict[str, int]]  # counts by the answer, then by the grade before
+    unclear: int  # drawn rows with no clear blind answer; the interval allows for either outcome
+    not_drawn: int  # answers left out, since the draw has not reached their rows
+    revision: int | None  # at which the grades stood
+    answers_since: int  # other than its own
+    old: bool  # the grades have moved on, so the next validation starts afresh
+    message: str
+
+
+class Share(TypedDict):
+    """One grade's share of all rows."""
+
+    share: float
+    low: float  # with `high`, a 95% interval
+    high: float
+    least: float  # with `most`, what the bounds allow
+    most: float
+
+
+class Estimate(TypedDict):
+    """A share from 0 to 1, with its 95% interval."""
+
+    share: float
+    low: float
+    high: float
+
+
+class Grader(TypedDict):
+    by: str | None
+    answers: int  # that stand
+    overruled: int  # those that another grader replaced with another grade
+    compared: int  # answers that could have clashed with another grader's, or were overruled
+    agreed: int  # those that were not overruled, and that no such clash counts against
+    agreement: Estimate | None  # their share
+    shared: int  # answers to cases that another grader answered too
+    shared_agreed: int
+    lean: str | None  # "lower" or "higher", if that is beyond chance
+    lean_share: Estimate | None  # of the cases that could go a grade further that way
+    message: str  # the lean in words
+
+
 class Status(Progress):
     grades: list[str]
     answers: int  # standing ones
+    answers_in_no_row: int  # of those
     reasons: int
     stated_rules: list[Logged]
     blank_rows: int  # rows compared with no other, for a blank in an ordered column
@@ -202,7 +262,7 @@ class Change(TypedDict):
 
 
 class Explanation(TypedDict):
-    id: str | None  # None for a case outside the table
+    id: str | None  # None for a case that is only tried
     values: Values
     grade: str
     source: str
@@ -233,3 +293,94 @@ class Written(TypedDict):
     blank_rows: int  # rows with a blank in an ordered column
     unseen: dict[str, dict[str, int]]  # rows, by unordered column and value that the table lacks
     left_out: NotRequired[list[str]]  # of a decision table: columns that never change the grade
+
+
+class ColumnDefinition(TypedDict):
+    definition: str | None
+    levels: dict[str, str]
+
+
+class Definitions(TypedDict):
+    """What the file that a project came from says its words mean. Most files say nothing."""
+
+    columns: dict[str, ColumnDefinition]
+    grades: dict[str, str]
+
+
+class DealtSheet(TypedDict):
+    by: str
+    path: str
+    ids: list[str]
+
+
+class Dealt(Questions):
+    """`questions` holds each case once. A grader for whom nothing is left gets no sheet."""
+
+    sheets: list[DealtSheet]
+    shared: int  # cases that are on every sheet
+
+
+class LeftOut(TypedDict):
+    """An answer, reason or stated rule of another project that has no place in this one."""
+
+    kind: str
+    entry: int  # its number in the other project
+    id: str | None  # its case's id there
+    what: str
+    cause: str
+
+
+class Imported(TypedDict):
+    source: str  # "sheet" or "project"
+    recorded: int  # answers
+    revised: int  # of those, the ones that took the place of another grade
+    in_no_row: int  # of those, the answers to cases that this table lacks
+    validating: int  # of those, the answers to validation questions
+    reasons: int
+    rules: int
+    blank: int  # lines without a grade
+    repeated: int  # answers and rules that this project had already
+    outdated: int  # answers and rules that were undone or revised here since
+    unnamed_as: str | None  # the name that another project's unnamed answers were given
+    unmatched: list[LeftOut]
+    undone_there: list[Logged]  # they stand here, but the other project has taken them back
+    progress: Progress
+
+
+class Reply(TypedDict):
+    """What came of one call."""
+
+    id: str
+    grade: str | None
+    settled: int
+    clash: bool
+    failure: str | None  # why there is no grade
+
+
+class Run(TypedDict):
+    asked: int  # calls made; a failed one uses up the budget too
+    answered: int
+    failures: list[Reply]
+    stopped: Literal["budget", "done", "failing"]
+    message: str | None  # if it is done, yet clashes remain
+    progress: Progress
+
+
+class Lost(TypedDict):
+    """An entry that was not saved. If it is damaged, this is what it seems to say."""
+
+    entry: int
+    kind: str | None
+    id: str | None
+    grade: str | None
+    words: str  # all that is needed to enter it again
+    cause: str  # "damaged", or why it is in doubt
+
+
+class Recovered(TypedDict):
+    out: str
+    entries: int  # that were saved
+    lost: list[Lost]
+    checked: bool  # whether checksums prove what was saved
+    updates_kept: bool  # whether they can still be undone
+    settings_kept: bool  # the strategy and the seed

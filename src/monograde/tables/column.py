@@ -55,17 +55,20 @@ class Column:
             raise SpecError(
                 f"The {place} holds no numbers, dates or durations, so its cells take no values.",
                 remedy='Remove its `codes`, or make it "up" or "down".',
+                setting="spec",
             )
         if column.kind == "same" and column.blank:
             raise SpecError(
                 f"The {place} is unordered, so it has no {column.blank} end for blanks.",
                 remedy="Remove its `blank`.",
+                setting="spec",
             )
         levels = set(map(match_key, [*column.levels, *dict(column.codes)]))
         if both := [code for code in column.missing if match_key(code) in levels]:
             raise SpecError(
                 f"In {place}, {listed(both)} is both a level or code and a blank.",
                 remedy="Remove it from one of the two, such as `missing`.",
+                setting="spec",
             )
         return column
 
@@ -157,14 +160,17 @@ def _read_order(options: dict[str, Any], place: str) -> Column:
             raise SpecError(
                 f"The {place} is ordered in two ways.",
                 remedy="Beside `chains`, give no `order` or `levels`.",
+                setting="spec",
             )
         return _read_chains(options["chains"], place)
     if "order" not in options and "levels" not in options:
-        raise SpecError(f"The {place} has no order.", remedy=_FORMS)
+        raise SpecError(f"The {place} has no order.", remedy=_FORMS, setting="spec")
     order = options.get("order", "up")
     kind = _ORDERS.get(match_key(order))
     if kind is None:
-        raise SpecError(f"The {place} has the unknown order {quoted(order)}.", remedy=_FORMS)
+        raise SpecError(
+            f"The {place} has the unknown order {quoted(order)}.", remedy=_FORMS, setting="spec"
+        )
     if "levels" not in options:
         return Column(kind)
     levels = read_words(options["levels"], f"the levels of {place}")
@@ -206,6 +212,7 @@ def _read_blank(entry: Any, place: str) -> Literal["lowest", "highest"] | None:
         raise SpecError(
             f"In {place}, blanks cannot count as {quoted(entry)}.",
             remedy='Set `blank` to "lowest" or "highest".',
+            setting="spec",
         )
     return "lowest" if match_key(entry) == "lowest" else "highest"
 
@@ -217,6 +224,7 @@ def _read_codes(entry: Any, place: str) -> tuple[tuple[str, str | int | float], 
         raise SpecError(
             f"In {place}, each code needs the value that it counts as.",
             remedy='Write them like: codes = { "65+" = 65 }',
+            setting="spec",
         )
     cells = read_words(list(entry), f"the codes of {place}") if entry else ()
     return tuple(zip(cells, _read_missing(list(entry.values()), place), strict=True))
@@ -228,5 +236,6 @@ def _read_missing(entry: Any, place: str) -> tuple[str | int | float, ...]:
         raise SpecError(
             f"In {place}, only words, numbers and dates can stand for a blank.",
             remedy='Write them like: missing = [-1, "unknown"]',
+            setting="spec",
         )
     return tuple(spelling(code) if isinstance(code, date | bool) else code for code in codes)

@@ -49,9 +49,7 @@ def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Ca
     A point gives plain values for some of the columns, and is blank in the rest.
     """
     coding = table.coding
-    plain = pl.DataFrame(
-        [_column(coding, name, [point.get(name) for point in points]) for name in coding.scales]
-    )
+    plain = plain_frame(coding, points)
     ranks, scales = table.cell_ranks(), dict(coding.scales)
     for name, place in coding.rank_columns.items():
         if isinstance(scale := scales[name], MeasuredScale) and plain[name].count():
@@ -64,6 +62,13 @@ def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Ca
     # Points with a blank go on from the table's own, so that no new row is ever taken for one.
     further.ranks[further.blank_rows, :2] += np.array([1, -1]) * (2 * len(table.blank_rows) - 1)
     return table, further
+
+
+def plain_frame(coding: Coding, points: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
+    """Plain values by column, as the frame that the coding's reader would give."""
+    return pl.DataFrame(
+        [_column(coding, name, [point.get(name) for point in points]) for name in coding.scales]
+    )
 
 
 def standalone(points: Cases) -> Cases:

@@ -15,8 +15,9 @@ def make_grid(spec: Spec) -> pl.DataFrame:
     """One row for each combination, the last column changing fastest. An id column counts them."""
     if unlisted := [name for name, column in spec.columns.items() if not column.levels]:
         raise SpecError(
-            f"A grid needs the levels of every column, and none are given for {listed(unlisted)}. "
-            'List them, such as [1, 2, 3] or { order = "same", levels = ["north", "south"] }.'
+            f"A grid needs the levels of every column, and none are given for {listed(unlisted)}.",
+            remedy='List them, like [1, 2, 3] or { order = "same", levels = ["north", "south"] }.',
+            setting="spec",
         )
     rows = math.prod(len(column.levels) for column in spec.columns.values())
     check_limit(rows, MAX_GRID_ROWS, "rows in the grid", "Use fewer columns or fewer levels.")

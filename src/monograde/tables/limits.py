@@ -15,7 +15,7 @@ MAX_SHEET_CELLS = 20_000_000
 MAX_ROW_BYTES = 4_000_000  # of one row of a text file
 MAX_SPEC_BYTES = 4_000_000
 
-_SAMPLE = "Start from a sample of the rows, and grade the rest with `apply`."
+_SAMPLE = "Start from a sample of the rows, and then apply that project to the rest."
 
 
 def check_limit(count: int, limit: int, what: str, remedy: str) -> None:

@@ -32,6 +32,7 @@ class FileSettings:
             raise SpecError(
                 "The file's settings must be a section.",
                 remedy="Write a line [file], with its settings below.",
+                setting="spec",
             )
         check_keys(entries, tuple(setting.name for setting in fields(cls)), _PLACE)
         given = {key: value for key, value in entries.items() if value is not None}
@@ -40,6 +41,7 @@ class FileSettings:
                 raise SpecError(
                     f"Among {_PLACE}, {quoted(value)} cannot be used.",
                     remedy=f"In [file], `{key}` must be {_FILE_RULES[key][1]}.",
+                    setting="spec",
                 )
         if "sheet" in given:
             given["sheet"] = spelling(given["sheet"])

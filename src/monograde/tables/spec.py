@@ -74,6 +74,7 @@ class Spec:
                 f"The spec is not valid TOML: {error}.",
                 remedy="Put straight quotes around words, "
                 'and around names with spaces or accents: "net income" = "up".',
+                setting="spec",
             ) from None
 
     @classmethod
@@ -81,12 +82,16 @@ class Spec:
         """Check a dictionary shaped like the TOML file."""
         if not isinstance(entries, Mapping):
             raise SpecError(
-                "The spec is no dictionary.", remedy="Give one with `grades` and `columns`."
+                "The spec is no dictionary.",
+                remedy="Give one with `grades` and `columns`.",
+                setting="spec",
             )
         check_keys(entries, ("grades", "id", "columns", "shares", "file"), "the spec")
         if "grades" not in entries:
             raise SpecError(
-                "The spec has no grades.", remedy='Begin it with: grades = ["low", "high"]'
+                "The spec has no grades.",
+                remedy='Begin it with: grades = ["low", "high"]',
+                setting="spec",
             )
         grades = read_words(entries["grades"], "the grades")
         if len(grades) < 2:
@@ -99,6 +104,7 @@ class Spec:
             raise SpecError(
                 f"The ids must have the name of one column, not {quoted(id_column)}.",
                 remedy='Write it like: id = "code"',
+                setting="spec",
             )
         settings = FileSettings.from_dict(entries.get("file") or {})
         spec = cls(grades, _read_columns(entries.get("columns")), id_column, settings)
@@ -118,6 +124,7 @@ class Spec:
                 "The grades and at least one ordered column are needed.",
                 remedy="Give --spec, or --grades (lowest first) with --up or --down: "
                 "--up income --down debt --grades low,high",
+                setting="spec",
             )
         read_names(rising + falling, "the ordered columns")
         columns = dict.fromkeys(rising, "up") | dict.fromkeys(falling, "down")
@@ -217,7 +224,9 @@ class Spec:
 def _read_columns(entries: Any) -> dict[str, Column]:
     if not isinstance(entries, Mapping) or not entries:
         raise SpecError(
-            "The spec orders no column.", remedy='Add [columns], then lines like: income = "up"'
+            "The spec orders no column.",
+            remedy='Add [columns], then lines like: income = "up"',
+            setting="spec",
         )
     names = read_names(list(entries), "the ordered columns")
     columns = {
@@ -235,6 +244,7 @@ def _read_shares(entries: Any, spec: Spec) -> dict[str, float]:
         raise SpecError(
             "The shares must be a section.",
             remedy="Write a line [shares], then lines like: fail = 0.02",
+            setting="spec",
         )
     shares: dict[int, float] = {}
     for grade, share in entries.items():

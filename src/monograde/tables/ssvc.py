@@ -98,6 +98,7 @@ def _load(path: Path) -> dict[str, Any]:
                 "is not read.",
                 remedy="Give a decision table that follows schema 2.0.0, or save the lines of "
                 "`decisions_table` as CSV and write a spec for them.",
+                setting="table",
             ) from None
         fault = error.errors()[0]
         raise TableError(

@@ -13,7 +13,7 @@ from monograde.errors import MonogradeError
 from monograde.project import StaleError
 from monograde.web.guard import Guard
 from monograde.web.mistakes import Mistake, in_page_words
-from monograde.web.routes import NewEdition, audit, finish, grade, mend, resolve, rules, see, start
+from monograde.web.routes import NewEdition, audit, files, screens, start, steps, updates
 from monograde.web.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
@@ -28,10 +28,8 @@ def create_app(workspace: Workspace, token: str) -> ASGIApp:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.workspace = workspace
-    app.include_router(start.router, prefix="/api")
-    app.include_router(audit.router, prefix="/api")
-    for screen in (grade, rules, see, resolve, finish, mend):
-        app.include_router(screen.router, prefix="/api/projects/{name}")
+    for requests in (start, audit, screens, steps, updates, files):
+        app.include_router(requests.router, prefix="/api")
     for mistake in (MonogradeError, OSError, RequestValidationError):
         app.add_exception_handler(mistake, _explain)
     app.mount("/", StaticFiles(directory=STATIC, html=True))

@@ -1,6 +1,5 @@
 """A mistake in the page's words: its place and cause, and a remedy that needs no terminal."""
 
-import re
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -39,9 +38,6 @@ WORDINGS = {
     "upload": Wording("Choose it again."),
 }
 
-_QUOTED = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*")""")
-_FOR_THE_TERMINAL = re.compile(r"`|\[[a-z]+\]|(?<!\S)--[a-z]|\w=| = |\bTOML\b")
-
 
 class Choice(BaseModel):
     value: Any
@@ -62,12 +58,11 @@ class Mistake(BaseModel):
 
 
 def in_page_words(error: MonogradeError) -> Mistake:
-    """The error's own remedy is shown only if the page has none, and a page user can follow it."""
+    """An error with a `setting` gets the page's remedy or none: its own may name an option."""
     choices = list(getattr(error, "choices", ()))
     labels = getattr(error, "labels", ())
-    wording = WORDINGS.get(error.setting) or Wording(for_the_page(error.remedy))
-    cause = for_the_page(error.cause) or "That cannot be used as it is."
-    cause = f"{error.place}: {cause}" if error.place else cause
+    wording = WORDINGS.get(error.setting) or Wording("" if error.setting else error.remedy)
+    cause = f"{error.place}: {error.cause}" if error.place else error.cause
     return Mistake(
         message=cause if choices else f"{cause} {wording.remedy}".strip(),
         cause=cause,
@@ -78,17 +73,4 @@ def in_page_words(error: MonogradeError) -> Mistake:
         ],
         column=getattr(error, "column", None),
         value=getattr(error, "value", None),
-    )
-
-
-def for_the_page(text: str) -> str:
-    """The sentences that name no command, option or key. A user's quoted text is not judged.
-
-    >>> for_the_page("'--a. B' is no grade. Give --grades.")
-    "'--a. B' is no grade."
-    """
-    masked = _QUOTED.sub(lambda quote: "x" * len(quote[0]), text)
-    sentences = re.finditer(r"\S.*?(?:[.?](?=\s|$)|$)", masked, re.DOTALL)
-    return " ".join(
-        text[s.start() : s.end()] for s in sentences if not _FOR_THE_TERMINAL.search(s[0])
     )

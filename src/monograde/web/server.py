@@ -75,7 +75,9 @@ def _listen(port: int | None) -> socket.socket:
         if port is None:
             return _listen(0)
         raise MonogradeError(
-            f"Cannot listen on port {port}: {error.strerror}. Give another --port, or none."
+            f"Cannot listen on port {port}: {error.strerror}.",
+            remedy="Give another --port, or none.",
+            setting="port",
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # small replies go out at once
     return listener

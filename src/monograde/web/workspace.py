@@ -10,15 +10,15 @@ from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
-from pydantic import BaseModel
 
 from monograde.errors import MonogradeError, ProjectError
 from monograde.project import Project
-from monograde.project.listing import Listing, outline
+from monograde.project.results.listing import outline
 from monograde.tables import Spec
 from monograde.web.mistakes import in_page_words
 from monograde.web.names import file_name
 from monograde.web.uploads import Uploads
+from monograde.web.views import Json
 
 SUFFIX = ".monograde"
 KEPT_OPEN = 3  # projects held in memory
@@ -49,19 +49,6 @@ class Lanes:
         self.viewing = Lane(path)
 
 
-class ListedProject(BaseModel):
-    name: str  # of its file
-    changed: datetime
-    outline: Listing | None = None
-    fault: str = ""  # why it has no outline
-
-
-class Recovery(BaseModel):
-    name: str  # of the new file
-    saved: int  # entries
-    lost: int
-
-
 class Workspace:
     """The projects in `folder`, and the one that was `given` on the command line."""
 
@@ -70,7 +57,7 @@ class Workspace:
         self._given = {given.name: given.absolute()} if given else {}
         self._lanes = lru_cache(KEPT_OPEN)(Lanes)
         self._creating = threading.Lock()
-        self._listed: dict[tuple[Path, int, int], ListedProject] = {}
+        self._listed: dict[tuple[Path, int, int], Json] = {}
         self.uploads = Uploads()
 
     def _paths(self) -> dict[str, Path]:
@@ -89,13 +76,13 @@ class Workspace:
             )
         return path
 
-    def listing(self) -> list[ListedProject]:
+    def listing(self) -> list[Json]:
         """The projects, the one changed last first. Only files that have changed are read."""
         stats = {path: path.stat() for path in self._paths().values() if path.is_file()}
         states = [(path, stat.st_mtime_ns, stat.st_size) for path, stat in stats.items()]
         listed = {state: self._listed.get(state) or _listed(*state[:2]) for state in states}
-        self._listed = {state: project for state, project in listed.items() if project.outline}
-        return sorted(listed.values(), key=lambda project: project.changed, reverse=True)
+        self._listed = {state: project for state, project in listed.items() if project["outline"]}
+        return sorted(listed.values(), key=lambda project: project["changed"], reverse=True)
 
     def create(
         self,
@@ -104,18 +91,18 @@ class Workspace:
         spec: Spec | None,
         known: str | None = None,
         grid: bool = False,
-    ) -> str:
-        """Start a project in the first free file like TITLE or TITLE-2, and return its name."""
+    ) -> Json:
+        """Start a project in the first free file like TITLE or TITLE-2, and give that `name`."""
         with self._new_file(title) as (path, number):
             Project.init(path, table, spec, known=known, grid=grid, name=f"{title}{number}")
-        return path.name
+        return {"name": path.name}
 
-    def recover(self, name: str) -> Recovery:
+    def recover(self, name: str) -> Json:
         """Copy all that is intact in a damaged project into a new file."""
         damaged = self._path(name)
         with self._new_file(f"{damaged.stem} recovered") as (path, _):
             found = Project.recover(damaged, path)
-        return Recovery(name=path.name, saved=found["entries"], lost=len(found["lost"]))
+        return {"name": path.name, "saved": found["entries"], "lost": len(found["lost"])}
 
     @contextmanager
     def _new_file(self, title: str) -> Iterator[tuple[Path, str]]:
@@ -129,10 +116,11 @@ class Workspace:
             self._lanes.cache_clear()  # the name may be that of a project deleted since
 
 
-def _listed(path: Path, changed_ns: int) -> ListedProject:
-    changed = datetime.fromtimestamp(changed_ns / 1e9, UTC)
+def _listed(path: Path, changed_ns: int) -> Json:
+    """A project's outline, or else the `fault` for which it has none."""
+    listed = {"name": path.name, "changed": datetime.fromtimestamp(changed_ns / 1e9, UTC)}
     try:
-        return ListedProject(name=path.name, changed=changed, outline=outline(path))
+        return listed | {"outline": outline(path), "fault": ""}
     except MonogradeError as error:
         fault = in_page_words(error).message.replace(str(path), path.name)
-        return ListedProject(name=path.name, changed=changed, fault=fault)
+        return listed | {"outline": None, "fault": fault}

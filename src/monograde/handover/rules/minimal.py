@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from monograde.figures import counted
+from monograde.handover.cases import case_ids, case_values
 from monograde.handover.conditions import Condition, Side, condition_for
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.rule import SOURCES, Rule
@@ -118,10 +119,11 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
     row's bounds would widen."""
     table = to_polars(table)
     look = look or Look.of(table, spec)
-    plain, ids, log = plain_values(table, spec), row_ids(table, spec), learner.log
+    plain, log = plain_values(table, spec), learner.log
     points = learner.points
     usable = points[points.is_sound & ~points.cases.blank]
     usable = usable[np.argsort(-usable.kind, kind="stable")]  # Of equals, a stated rule stays.
+    ids = case_ids(learner, row_ids(table, spec), usable.case)
     values_of = cache(lambda name: cells_of(plain, name).drop_nulls().sort().to_numpy())
 
     def rule_from(point: int, grade: int, reach: int, above: bool) -> Rule:
@@ -129,8 +131,9 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
         if isinstance(entry, StatedRule):
             case, conditions = None, stated_conditions(entry, learner.cases.coding)
         else:
-            case, conditions = ids[entry.row], ()
-            for name, value in plain.row(entry.row, named=True).items():
+            case, conditions = ids[point], ()
+            values = case_values(learner, plain, usable.case[point : point + 1])
+            for name, value in values.row(0, named=True).items():
                 column = spec.columns[name]
                 if isinstance(value, float):
                     value = shortened(value, values_of(name), above == (column.kind == "up"))

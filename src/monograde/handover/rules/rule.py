@@ -17,7 +17,7 @@ class Rule:
     bound: Side
     grade: str
     conditions: tuple[Condition, ...]
-    case: str | None  # the id of the answered row that it comes from, unless it is stated
+    case: str | None  # the id of the answered case that it comes from, unless it is stated
     rows: int  # how many rows of the table it applies to
     source: str = SOURCES[0]
 

@@ -199,4 +199,5 @@ def _no_scorecard(why: str, place: str = "") -> MonogradeError:
         f"This is no scorecard: {why}.",
         place=place,
         remedy="Write one with `monograde scorecard PROJECT --format json`.",
+        setting="card",
     )

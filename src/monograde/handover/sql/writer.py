@@ -40,6 +40,7 @@ class Writer:
             raise MonogradeError(
                 f"SQLite and DuckDB take the columns {listed(alike)} for one.",
                 remedy="Rename one with `monograde update --rename-column`, or write for postgres.",
+                setting="dialect",
             )
         self.dialect = dialect
         self.cells = {field.column: _cell(field, tests, dialect) for field in fields}

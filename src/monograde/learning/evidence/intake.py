@@ -13,7 +13,7 @@ from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.corners import as_corners, rank_together
 from monograde.tables.look import Look
-from monograde.tables.names import find_name, listed, match_key, quoted
+from monograde.tables.names import column_key, find_name, listed, match_key, quoted
 from monograde.tables.scales import SameScale
 
 Columns = Iterable[str | int] | str | None
@@ -24,7 +24,7 @@ def checked(entry: LogEntry, table: Cases, grades: tuple[str, ...]) -> LogEntry:
     if not isinstance(entry, LogEntry):
         raise MonogradeError(f"{entry!r} is no entry.", remedy="Give an Answer or a Skip.")
     if isinstance(entry, Skip):
-        return Skip(_index(entry.row, len(table), "row position"))
+        return Skip(_case(entry.row, table))
     row = -1 if isinstance(entry, StatedRule) else _case(entry.row, table)
     low, high = (_index(end, len(grades), "grade") for end in (entry.low, entry.high))
     if low > high:
@@ -65,14 +65,15 @@ def case_values(given: Mapping[Any, Any], coding: Coding, look: Look) -> Values:
     """A case that is in no row. Its values are read as a new row's, and other keys are ignored."""
     if not coding.named:
         given = {column_names([key], coding)[0]: value for key, value in given.items()}
-    keys = {match_key(key): key for key in given}
-    if missing := [name for name in coding.scales if match_key(name) not in keys]:
+    key = column_key(coding.scales)
+    keys = {key(name): name for name in given}
+    if missing := [name for name in coding.scales if key(name) not in keys]:
         raise SpecError(
             f"The case has no value for {listed(missing)}.",
             remedy="Give every column of the spec. An empty value, or None, is a blank.",
         )
     return tuple(
-        (name, _plain_value(name, given[keys[match_key(name)]], coding, look, "The case"))
+        (name, _plain_value(name, given[keys[key(name)]], coding, look, "The case"))
         for name in coding.scales
     )
 
@@ -155,7 +156,8 @@ def rule_range(
 def _case(case: Any, table: Cases) -> Case:
     if not isinstance(case, tuple):
         return _index(case, len(table), "row position")
-    if [pair[0] for pair in case if isinstance(pair, tuple)] != list(table.coding.scales):
+    names = [pair[0] for pair in case if isinstance(pair, tuple) and pair[0] is not None]
+    if names != list(table.coding.scales):
         raise MonogradeError(
             f"{case!r} is no case.",
             remedy="Give a row's position, or a pair (column, value) for each column in turn.",

@@ -4,13 +4,24 @@ It needs no table and no numeric library.
 """
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 NEVER = 2**62
 
-Values = tuple[tuple[str, Any], ...]  # columns, in the spec's order, each with its plain value
+Values = tuple[tuple[Any, Any], ...]  # columns, in the spec's order, each with its plain value
 Case = int | Values  # a row's position in the table, or the values of a case that is in no row
+
+
+def named_case(values: Mapping[str, Any], id: str) -> Values:
+    """A case in no row that has an id, and so is not one with others of the same values."""
+    return (*values.items(), (None, id))
+
+
+def split_case(case: Values) -> tuple[dict[str, Any], str | None]:
+    """The values of a case in no row, and its id if it has one."""
+    values = dict(case)
+    return values, values.pop(None, None)
 
 
 class Answer(NamedTuple):
@@ -50,9 +61,9 @@ class StatedRule(NamedTuple):
 
 
 class Skip(NamedTuple):
-    """A row that the grader passed over."""
+    """A case that the grader passed over."""
 
-    row: int
+    row: Case
 
 
 LogEntry = Answer | Reason | StatedRule | Skip
@@ -93,7 +104,7 @@ class Log:
         self.entries.append(entry)
         self.ends.append(NEVER)
         if isinstance(entry, Skip):
-            self.facts.extend((kind, entry.row, 0, 0, 0, 0, entry.row in self._latest))
+            self.facts.extend((kind, self.number(entry.row), 0, 0, 0, 0, entry.row in self._latest))
             return
         grader = self._numbers.setdefault(grader_key(entry.by), len(self._numbers))
         if grader == len(self.graders):

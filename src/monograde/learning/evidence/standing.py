@@ -48,7 +48,7 @@ class Standing:
         stands = self._ends == len(entry)
         self.points = self._given if stands.all() else self._given[stands]
 
-        skips = case[kind == SKIP]
+        skips = case[(kind == SKIP) & (case >= 0)]
         self.skipped = tuple(dict.fromkeys(skips[~np.isin(skips, case[kind == ANSWER])].tolist()))
         self.used = np.unique(case[case >= 0])
         self.seen_again = np.unique(case[again == 1])

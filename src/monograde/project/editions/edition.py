@@ -2,10 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, time
-from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any
 
@@ -13,7 +11,7 @@ import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError, TableError
 from monograde.project.editions.renames import Renames
-from monograde.project.shapes import Values
+from monograde.project.shapes import for_json
 from monograde.project.store import Store
 from monograde.project.store.entries import Entry
 from monograde.tables import (
@@ -38,7 +36,7 @@ _as_json = json.JSONEncoder(ensure_ascii=False).encode
 class Edition:
     """What follows from a table and a spec alone. Each part is worked out once, when needed.
 
-    `grid` says that the table was made from the spec's levels, and `source` names its file.
+    `generated` says that the table was made from the spec's levels, and `source` names its file.
     `about` holds whatever else that file said, in JSON's types.
     """
 
@@ -48,12 +46,12 @@ class Edition:
         spec: Spec,
         look: Look | None = None,
         *,
-        grid: bool = False,
+        generated: bool = False,
         source: str = "",
         about: Mapping[str, Any] | None = None,
     ) -> None:
         self.table, self.spec, self._look = table, spec, look
-        self.grid, self.source, self.about = grid, source, dict(about or {})
+        self.generated, self.source, self.about = generated, source, dict(about or {})
         self.grade_index = cache(spec.grade_index)  # it is asked twice for each answer in the log
 
     @cached_property
@@ -69,7 +67,7 @@ class Edition:
     def is_stored_like(self, other: "Edition") -> bool:
         """Whether the two differ in their specs alone."""
         same = self.table.schema == other.table.schema and self.table.equals(other.table)
-        return same and (self.grid, self.detail) == (other.grid, other.detail)
+        return same and (self.generated, self.detail) == (other.generated, other.detail)
 
     def under(self, spec: Spec) -> "Edition":
         """The same table under another spec."""
@@ -99,8 +97,15 @@ class Edition:
             self.look.renamed(moved),
         )
 
+    def store_in(self, store: Store, entry: Entry) -> Entry:
+        """Store the spec, and the table unless the entry names one. Returns it naming both."""
+        table_id = entry.table_id or store.add_table(self.table, self.generated, self.detail)
+        return entry._replace(table_id=table_id, spec_id=store.add_spec(self.spec))
+
     def _with(self, table: pl.DataFrame, spec: Spec, look: Look | None) -> "Edition":
-        return Edition(table, spec, look, grid=self.grid, source=self.source, about=self.about)
+        return Edition(
+            table, spec, look, generated=self.generated, source=self.source, about=self.about
+        )
 
     @cached_property
     def ids(self) -> pl.Series:
@@ -116,6 +121,12 @@ class Edition:
         return replace(
             cases, coding=replace(cases.coding, reader=self.look.guiding(cases.coding.reader))
         )
+
+    @cached_property
+    def is_grid(self) -> bool:
+        """Whether the table has every combination of the levels that the spec lists."""
+        cells = math.prod(len(column.levels) for column in self.spec.columns.values())
+        return 0 < cells <= len(self.table) and cells == self.plain.drop_nulls().n_unique()
 
     def measure(self, column: str) -> str | None:
         """What an ordered column holds: "number", "date" or "duration"; None for levels."""
@@ -134,7 +145,7 @@ class Edition:
         cell = self.table[find_column(self.table, column)][row]
         return str(cell) if match_key(cell) in {match_key(code) for code, _ in codes} else None
 
-    def validate(self) -> None:
+    def validated(self) -> "Edition":
         """Raise whatever is wrong with the ids and the ordered columns."""
         if self.table.is_empty():
             raise TableError("The table has no rows. Give one with a case on each row.")
@@ -142,6 +153,7 @@ class Edition:
             if dtype == pl.Object:
                 raise TableError(f"Column {name!r} holds Python objects. Drop it, or make it text.")
         _ = self.ids, self.cases
+        return self
 
     def row(self, id: str | int) -> int:
         """The position of the case with this id."""
@@ -170,25 +182,21 @@ class Edition:
         except MonogradeError:
             return False
 
-    def values(self, row: int) -> Values:
-        """Every column of a row: the ordered ones parsed, the others as they came."""
-        return for_json(self.shown.row(row, named=True))
-
-    def ordered_values(self, rows: Sequence[int]) -> list[Values]:
-        return [for_json(values) for values in self.plain[list(rows)].iter_rows(named=True)]
-
     def ordered_json(self, rows: Sequence[int]) -> list[str]:
-        """The same as JSON text, exactly as `json.dumps` gives it."""
-        if len(rows) < FEW_ROWS:
-            return [_as_json(values) for values in self.ordered_values(rows)]
-        plain = self.plain[list(rows)]
-        cells = [
-            f"{_as_json(name)}: " + _json_cells(cells_of(plain, name)) for name in plain.columns
-        ]
-        return ("{" + pl.select(pl.concat_str(cells, separator=", ")).to_series() + "}").to_list()
+        """The ordered columns of each of these rows, as an entry keeps them."""
+        return json_lines(self.plain[list(rows)], for_json)
 
 
-def _json_cells(cells: pl.Series) -> pl.Series:
+def json_lines(plain: pl.DataFrame, spell: Callable[[Any], Any]) -> list[str]:
+    """Each row as a JSON object, exactly as `json.dumps` gives its values after `spell`."""
+    if len(plain) < FEW_ROWS:
+        rows = plain.iter_rows(named=True)
+        return [_as_json({name: spell(value) for name, value in row.items()}) for row in rows]
+    cells = [f"{_as_json(n)}: " + _json_cells(cells_of(plain, n), spell) for n in plain.columns]
+    return ("{" + pl.select(pl.concat_str(cells, separator=", ")).to_series() + "}").to_list()
+
+
+def _json_cells(cells: pl.Series, spell: Callable[[Any], Any]) -> pl.Series:
     """Polars writes the numbers that it spells as Python does, and Python each other value once."""
     text = pl.repeat(None, len(cells), dtype=pl.String, eager=True)
     if cells.dtype.is_integer():
@@ -197,7 +205,7 @@ def _json_cells(cells: pl.Series) -> pl.Series:
         usual = cells.abs().is_between(1e-4, 1e15).fill_null(False)
         text = cells.cast(pl.String).str.strip_suffix(".0").zip_with(usual, text)
     rest = text.is_null().arg_true()
-    spelt = cache(lambda value: _as_json(for_json(value)))
+    spelt = cache(lambda value: _as_json(spell(value)))
     return text.scatter(rest, list(map(spelt, cells.gather(rest)))) if len(rest) else text
 
 
@@ -209,7 +217,7 @@ def load_edition(store: Store, entry: Entry, spec: Spec | None = None) -> Editio
         table,
         spec if detail else with_hours_first(table, spec),
         Look.from_dict(detail["look"]) if detail else None,
-        grid=store.is_grid(table_id),
+        generated=store.is_generated(table_id),
         source=detail.get("source", ""),
         about=detail.get("about"),
     )
@@ -218,23 +226,3 @@ def load_edition(store: Store, entry: Entry, spec: Spec | None = None) -> Editio
 def is_text(text: str) -> bool:
     """False for an argument that held bytes of another encoding than the terminal's."""
     return not any("\ud800" <= letter <= "\udfff" for letter in text)
-
-
-def for_json(value: Any) -> Any:
-    """A cell, or a collection of cells, in the types that JSON has."""
-    match value:
-        case None | bool() | int() | str():
-            return value
-        case float() if not math.isfinite(value):
-            return None if math.isnan(value) else str(value)
-        case float():
-            return int(value) if value.is_integer() and abs(value) < 2**53 else value
-        case Decimal():
-            return for_json(float(value))
-        case date() | time():
-            return value.isoformat().removesuffix("T00:00:00")
-        case dict():
-            return {name: for_json(item) for name, item in value.items()}
-        case list():
-            return [for_json(item) for item in value]
-    return str(value)

@@ -40,7 +40,7 @@ def read_decisions(
         )
     read = read_decision_table(Path(table), afresh=afresh)
     about = {"ssvc": read.document}
-    edition = Edition(read.table, read.spec, grid=True, source=Path(table).name, about=about)
+    edition = Edition(read.table, read.spec, generated=True, source=Path(table).name, about=about)
     return edition, read.outcomes
 
 
@@ -69,11 +69,12 @@ def with_grades(
 ) -> tuple[Edition, pl.Series | None]:
     """The same. If it is a matrix and `known` names no column for its grades, they come apart."""
     if table is None:
-        return Edition(make_grid(spec), spec, grid=True, about=about), None
+        return Edition(make_grid(spec), spec, generated=True, about=about), None
     if is_decision_table(table):
         raise TableError(
             f"{Path(table).name} is a decision table, which can only start a project.",
             remedy="Start one from it, and bring these answers over with `answer --from`.",
+            setting="table",
         )
     if not isinstance(table, str | os.PathLike):
         edition = Edition(to_polars(table), spec, about=about)
@@ -82,8 +83,10 @@ def with_grades(
     file = TableFile(table, spec, known)
     frame, look = file.whole()
     grades = frame.drop_in_place(file.known) if file.known and not known else None
-    grid = grades is not None
-    return Edition(frame, spec, look, grid=grid, source=Path(table).name, about=about), grades
+    matrix = grades is not None
+    return Edition(
+        frame, spec, look, generated=matrix, source=Path(table).name, about=about
+    ), grades
 
 
 def as_graded(table: Any, spec: Spec | FilePath | None, known: str | None) -> tuple[Edition, str]:

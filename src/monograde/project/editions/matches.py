@@ -2,8 +2,8 @@
 
 With an id column, a case is the row with the same id, provided that its ordered columns are
 unchanged. Without one, a row's number means nothing, and a case is the row that is equal in every
-column that both tables have. In any doubt a case is not found: its answer is then flagged, which
-costs one question, whereas an answer on the wrong row would spoil others silently.
+column that both tables have. In any doubt a case is not found: its answer then counts by its
+own values, whereas an answer on the wrong row would spoil others silently.
 """
 
 from collections.abc import Callable

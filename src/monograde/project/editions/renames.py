@@ -1,10 +1,12 @@
 """New names for grades and columns. The log keeps the names of its time; these lead to today's."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from monograde.project.store.entries import Entry
+from monograde.project.store.entries import ABOUT_A_CASE, Entry
 from monograde.tables.names import column_key, match_key
+from monograde.tables.spec import Spec
 
 Key = Callable[[str], str]
 
@@ -45,6 +47,28 @@ class Renames:
     def column(self, name: str) -> str:
         return _renamed(self.columns, name, column_key(self.twins))
 
+    def spec(self, spec: Spec) -> Spec:
+        grades = {grade: self.grade(grade) for grade in spec.grades}
+        return spec.renamed(grades, {name: self.column(name) for name in named_columns(spec)})
+
+    def values(self, text: str) -> str:
+        """A JSON object, by column."""
+        values = {self.column(name): value for name, value in json.loads(text).items()}
+        return json.dumps(values, ensure_ascii=False)
+
+    def entry(self, entry: Entry) -> Entry:
+        if not self or entry.kind not in (*ABOUT_A_CASE, "rule"):
+            return entry
+        low, high = (end and self.grade(end) for end in (entry.low, entry.high))
+        entry = entry._replace(low=low, high=high)
+        if not self.columns:
+            return entry
+        if entry.kind == "rule":
+            return entry.with_when({self.column(name): v for name, v in entry.when.items()})
+        if entry.kind == "reason":
+            entry = entry.with_facts(columns=list(map(self.column, entry.facts["columns"])))
+        return entry._replace(case_values=self.values(entry.case_values or "{}"))
+
     def undone(self) -> "Renames":
         grades, columns = (
             {new: old for old, new in n.items()} for n in (self.grades, self.columns)
@@ -56,6 +80,11 @@ class Renames:
         twins = (*self.twins, *later.twins)
         columns = _chained(self.columns, later.columns, column_key(twins))
         return Renames(_chained(self.grades, later.grades), columns, twins)
+
+
+def named_columns(spec: Spec) -> list[str]:
+    """The ordered columns, and the column of ids."""
+    return [*spec.columns, *filter(None, [spec.id])]
 
 
 def _standing_updates(editions: Sequence[Entry], last: Entry) -> list[Entry]:

@@ -1,16 +1,24 @@
 """Answers, reasons, skips and claims: each is checked and committed in one transaction."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache, reduce
+from operator import and_
+from typing import Any, NamedTuple
 
 from monograde.errors import ProjectError, SpecError, StaleError
 from monograde.learning.evidence.intake import Columns, reasons_for
-from monograde.learning.evidence.log import Answer
+from monograde.learning.evidence.log import Answer, Case, named_case, split_case
 from monograde.project.editions.edition import Edition
 from monograde.project.log import validation
-from monograde.project.log.history import History
-from monograde.project.log.project_file import Cache
-from monograde.project.store.entries import Entry
+from monograde.project.log.casebook import Casebook
+from monograde.project.log.descriptions import each_logged, progress
+from monograde.project.log.project_file import ProjectFile
+from monograde.project.shapes import Claimed, Recorded
+from monograde.project.store.entries import NO_NAME, Entry, for_storage, no_row_id
+from monograde.tables import Spec, cells_of, match_key
+
+Wanted = str | int | Mapping[str, Any]  # a case, by its id or by its values
 
 
 class Why(NamedTuple):
@@ -21,173 +29,189 @@ class Why(NamedTuple):
     keep: bool = False
 
 
-def case_entries(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[Entry]:
-    """The drafts, each with its row's position, id and ordered values filled in."""
-    cases = zip(rows, edition.ids.gather(rows), edition.ordered_json(rows), strict=True)
-    return [Entry._make(d[:3] + case + d[6:]) for d, case in zip(drafts, cases, strict=True)]
-
-
 def record(
-    cache: Cache,
-    id: str | int,
+    file: ProjectFile,
+    wanted: Wanted,
     draft: Entry,
     grade: object = None,
-    seen: int | None = None,
     why: Why | None = None,
+    *,
+    seen: int | None = None,
     validate: bool = False,
-) -> tuple[list[Entry], bool]:
-    """Log an answer with its reasons, a skip or a failure.
-
-    Returns the entries, and whether the request was there already.
-    """
-    log = cache.log
-    with cache.writing() as store:
-        if draft.request_key in log.by_key:
-            return [repeated(log, draft, str(id).strip())], True
-        edition = cache.edition
-        check_same_edition(log, seen)
-        row = edition.row(id)
-        draft = draft._replace(grader=log.grader(draft.grader))
-        if seen is not None and any(
-            (entry.position, entry.grader) == (row, draft.grader)
-            and entry.number not in log.undone
-            and entry.kind != "reason"
-            for entry in log.entries[seen:]
-        ):
-            raise StaleError(
-                f"Case {id} was answered or skipped after this question was asked, so nothing was "
-                "recorded.",
-                remedy="Look at the case again.",
-            )
-        reasons = []
+) -> Recorded:
+    """Log the `draft`: an answer with its reasons, reasons alone, a skip or a failure."""
+    with file.writing() as book:
+        by_id = not isinstance(wanted, Mapping) and draft.target is None
+        if earlier := file.repeated(draft, str(wanted).strip() if by_id else None):
+            return _recorded(book, [earlier], repeated=True)
+        file.check_same_edition(seen)
+        draft = draft._replace(grader=book.history.grader(draft.grader))
+        case = _case(book, wanted, draft)
+        _check_not_overtaken(book, case, draft, seen)
+        drafts = [draft]
         if draft.kind == "answer":
-            draft, why = _confirming(log, with_grade(draft, edition, grade), row, why or Why())
-            if validate:
-                (draft,) = validation.scored(cache, [row], [draft])
-            answer = draft._replace(number=log.revision + 1)
-            reasons = [r.with_facts(joint=True) for r in reason_drafts(cache, answer, row, why)]
-        if draft.target is not None:
-            draft = _overruling(log, draft, row)
-        drafts = [draft, *reasons]
-        return cache.append(store, case_entries(edition, [row] * len(drafts), drafts)), False
+            draft = with_grade(draft, book.spec, grade)
+            drafts = _answer_drafts(book, case, draft, why or Why(), validate)
+        elif draft.kind == "reason":
+            drafts = _later_reasons(book, case, draft, why or Why())
+        entries = file.append(_on_case(book, case, drafts))
+    return _recorded(file.book, entries, repeated=False)
 
 
-def record_reasons(cache: Cache, id: str | int, draft: Entry, why: Why) -> tuple[list[Entry], bool]:
-    """Log reasons for the grader's standing answer. Returns the same as `record`."""
-    log = cache.log
-    with cache.writing() as store:
-        if draft.request_key in log.by_key:
-            return [repeated(log, draft, str(id).strip())], True
-        row, grader = cache.edition.row(id), log.grader(draft.grader)
-        answer = log.answers_on(row).get(grader)
-        if answer is None:
-            whose = "without a name" if grader is None else f"by {grader}"
-            raise ProjectError(
-                f"Case {id} has no answer {whose} to give reasons for.", remedy="Answer it first."
-            )
-        drafts = reason_drafts(cache, answer, row, why)
-        if not drafts:
-            raise SpecError(
-                f"These columns say no more than the answer to case {id} does.",
-                remedy="Name some of the columns, not all.",
-            )
-        drafts[0] = drafts[0]._replace(request_key=draft.request_key)
-        drafts[1:] = [other.with_facts(joint=True) for other in drafts[1:]]
-        return cache.append(store, case_entries(cache.edition, [row] * len(drafts), drafts)), False
+def _case(book: Casebook, wanted: Wanted, draft: Entry) -> Case:
+    """An answer that replaces one in no row is for that one's case, whatever else is named."""
+    if 0 < (draft.target or 0) <= book.history.revision:
+        replaced = book.case(book.history[draft.target or 0])
+        if isinstance(replaced, tuple):
+            return replaced
+    if not isinstance(wanted, Mapping):
+        return book.find(wanted)
+    edition = book.edition
+    values = dict(book.learner.case(wanted, edition.look))
+    if edition.is_grid and None not in values.values():
+        tests = (cells_of(edition.plain, name) == value for name, value in values.items())
+        return reduce(and_, tests).arg_true()[0]
+    equal = _with_values(book, values)
+    own = [case for case in equal if draft.grader in book.answers_on(case)]
+    if own or equal:
+        return (own or equal)[-1]
+    return named_case(values, no_row_id(NO_NAME, book.history.revision + 1))
 
 
-def reason_drafts(cache: Cache, answer: Entry, row: int, why: Why) -> list[Entry]:
-    """The entries for the reasons of an answer, which has its number but may not be logged yet."""
-    if why.raised_by is None and why.capped_by is None:
-        return []
-    edition = cache.edition
-    told = Answer(row, edition.grade_index(answer.low), edition.grade_index(answer.high))
-    reasons = reasons_for(
-        told, why.raised_by, why.capped_by, edition.cases, len(edition.spec.grades)
-    )
-    draft = Entry(kind="reason", grader=answer.grader, target=answer.number)
+def _with_values(book: Casebook, values: dict[str, Any]) -> list[Case]:
+    """The answered cases in no row that have these values, in any spelling."""
+    key = cache(lambda value: match_key(value) if isinstance(value, str) else value)
+    wanted = list(map(key, values.values()))
     return [
-        (draft._replace(low=answer.low) if r.low else draft._replace(high=answer.high)).with_facts(
-            columns=r.columns
-        )
-        for r in reasons
+        case
+        for case in book.log.outside
+        if all(own == key(value) for own, (_, value) in zip(wanted, case, strict=False))
     ]
 
 
-def with_grade(draft: Entry, edition: Edition, grade: object) -> Entry:
+def _check_not_overtaken(book: Casebook, case: Case, draft: Entry, seen: int | None) -> None:
+    for entry in [] if seen is None else book.history.entries[seen:]:
+        live = entry.kind != "reason" and entry.number not in book.history.undone
+        if live and (book.case(entry), entry.grader) == (case, draft.grader):
+            raise StaleError(
+                f"Case {entry.case_id} was answered or skipped after this question was asked, so "
+                "nothing was recorded.",
+                remedy="Look at the case again.",
+            )
+
+
+def _answer_drafts(
+    book: Casebook, case: Case, draft: Entry, why: Why, validate: bool
+) -> list[Entry]:
+    """The same grade again keeps its note unless another is given, and its reasons if asked."""
+    standing = book.answers_on(case)
+    earlier = standing.get(draft.grader)
+    if earlier is not None and earlier.grade == draft.grade:
+        if draft.note is None and not earlier.is_automatic:
+            draft = draft._replace(note=earlier.note)
+        if why.keep:
+            kept = {reason.bound: reason.facts["columns"] for reason in book.reasons_of(earlier)}
+            why = Why(why.raised_by or kept.get("at least"), why.capped_by or kept.get("at most"))
+    if draft.target not in (None, *(entry.number for entry in standing.values())):
+        raise StaleError(
+            f"Entry {draft.target} is not a standing answer on this case, so nothing was recorded.",
+            remedy="`monograde history` lists the entries.",
+            setting="replaces",
+        )
+    if earlier is not None and earlier.number == draft.target:  # a revision overrules nobody
+        draft = draft._replace(target=None)
+    if validate and isinstance(case, int):
+        (draft,) = validation.scored(book, [case], [draft])
+    reasons = reason_drafts(book, draft._replace(number=book.history.revision + 1), case, why)
+    return [draft, *(reason.with_facts(joint=True) for reason in reasons)]
+
+
+def _later_reasons(book: Casebook, case: Case, draft: Entry, why: Why) -> list[Entry]:
+    """For the answer that the grader has given already."""
+    answer, id = book.answers_on(case).get(draft.grader), book.id_of(case)
+    if answer is None:
+        whose = "without a name" if draft.grader is None else f"by {draft.grader}"
+        raise ProjectError(
+            f"Case {id} has no answer {whose} to give reasons for.", remedy="Answer it first."
+        )
+    if not (reasons := reason_drafts(book, answer, case, why)):
+        raise SpecError(
+            f"These columns say no more than the answer to case {id} does.",
+            remedy="Name some of the columns, not all.",
+        )
+    first = reasons[0]._replace(request_key=draft.request_key)
+    return [first, *(other.with_facts(joint=True) for other in reasons[1:])]
+
+
+def reason_drafts(book: Casebook, answer: Entry, case: Case, why: Why) -> list[Entry]:
+    """The entries for the reasons of an answer, which has its number but may not be logged yet."""
+    if why.raised_by is None and why.capped_by is None:
+        return []
+    edition = book.edition
+    told = Answer(case, edition.grade_index(answer.low), edition.grade_index(answer.high))
+    reasons = reasons_for(told, why.raised_by, why.capped_by, edition.cases, len(book.spec.grades))
+    return [reason_for(answer, reason.columns, raising=reason.low > 0) for reason in reasons]
+
+
+def reason_for(answer: Entry, columns: Sequence[str], *, raising: bool) -> Entry:
+    low, high = (answer.low, None) if raising else (None, answer.high)
+    draft = Entry(kind="reason", low=low, high=high, grader=answer.grader, target=answer.number)
+    return draft.with_facts(columns=columns)
+
+
+def with_grade(draft: Entry, spec: Spec, grade: object) -> Entry:
     """The draft with a grade, a "low..high" or a (low, high), in the spec's own spelling."""
-    spec = edition.spec
     if isinstance(grade, tuple | list):
         grade = "..".join(map(str, grade))
     low, high = spec.grade_range(grade)
     return draft._replace(low=spec.grades[low], high=spec.grades[high])
 
 
-def unnamed_answers(log: History) -> list[Entry]:
-    """The standing answers that a person gave without a name."""
-    return [
-        entry
-        for place, entry in enumerate(log.counted)
-        if entry.kind == "answer"
-        and entry.grader is None
-        and not entry.is_automatic
-        and log.told.stands(place)
-    ]
+def on_rows(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[Entry]:
+    """The drafts, each with its row's position, id and ordered values filled in."""
+    cases = zip(rows, edition.ids.gather(rows), edition.ordered_json(rows), strict=True)
+    return [Entry._make(d[:3] + case + d[6:]) for d, case in zip(drafts, cases, strict=True)]
 
 
-def claim(cache: Cache, draft: Entry) -> tuple[Entry, int]:
-    """Log that what was done without a name was this grader's. Returns how many answers too."""
-    log = cache.log
-    with cache.writing() as store:
-        if draft.request_key in log.by_key:
-            entry = repeated(log, draft)
-            return entry, entry.facts["answers"]
-        if (grader := log.grader(draft.grader)) is None:
-            raise ProjectError("A claim needs the grader's name.", setting="by")
-        if not (answers := len(unnamed_answers(log))):
-            raise ProjectError("There is nothing to claim: no person's answer lacks a name.")
-        draft = draft._replace(grader=grader).with_facts(answers=answers)
-        return cache.append(store, [draft])[0], answers
+def _on_case(book: Casebook, case: Case, drafts: list[Entry]) -> list[Entry]:
+    if isinstance(case, int):
+        return on_rows(book.edition, [case] * len(drafts), drafts)
+    values, id = split_case(case)
+    text = json.dumps({name: for_storage(v) for name, v in values.items()}, ensure_ascii=False)
+    return [draft._replace(case_id=id, case_values=text) for draft in drafts]
 
 
-def check_same_edition(log: History, seen: int | None) -> None:
-    if seen is not None and log.editions[-1].number > seen:
-        raise StaleError(
-            "The table was updated after this question was asked, so nothing was recorded.",
-            remedy="Look at the case again.",
-        )
+def _recorded(book: Casebook, entries: list[Entry], *, repeated: bool) -> Recorded:
+    """The acknowledgement. Another process may have taken the entries back already."""
+    first, indices = entries[0], [i for e in entries if (i := book.index(e)) is not None]
+    settled, clash = 0, False
+    if indices and first.grade is not None and not repeated:
+        settled, clash = book.learner.outcome(indices[0], indices[-1] + 1)
+    earlier = book.replaced_by(first)
+    reasons = [entry for entry in entries if entry.kind == "reason"]
+    return Recorded(
+        entry=first.number,
+        id=first.case_id or "",
+        grade=book.history[first.target or 0].grade if first.kind == "reason" else first.grade,
+        earlier=None if earlier is None else earlier.grade,
+        reasons=each_logged(book, reasons),
+        reasons_dropped=0 if earlier is None or reasons else len(book.reasons_of(earlier)),
+        settled=settled,
+        clash=clash,
+        repeated=repeated,
+        progress=progress(book),
+    )
 
 
-def repeated(log: History, draft: Entry, id: str | None = None) -> Entry:
-    """The entry that this request made when it first came."""
-    entry = log.by_key[draft.request_key or ""]
-    if (entry.kind, entry.case_id) != (draft.kind, id):
-        raise ProjectError(
-            f"The key {draft.request_key!r} belongs to entry {entry.number}, which is another "
-            "request.",
-            remedy="Give each request a key of its own.",
-        )
-    return entry
-
-
-def _confirming(log: History, draft: Entry, row: int, why: Why) -> tuple[Entry, Why]:
-    """The same grade again keeps its note unless another is given, and its reasons if asked."""
-    earlier = log.answers_on(row).get(draft.grader)
-    if earlier is None or (earlier.low, earlier.high) != (draft.low, draft.high):
-        return draft, why
-    if draft.note is None and not earlier.is_automatic:
-        draft = draft._replace(note=earlier.note)
-    if why.keep:
-        kept = {reason.bound: reason.facts["columns"] for reason in log.reasons_of(earlier)}
-        why = Why(why.raised_by or kept.get("at least"), why.capped_by or kept.get("at most"))
-    return draft, why
-
-
-def _overruling(log: History, draft: Entry, row: int) -> Entry:
-    target = next((e for e in log.answers_on(row).values() if e.number == draft.target), None)
-    if target is None:
-        raise StaleError(
-            f"Entry {draft.target} is not a standing answer on this case, so nothing was recorded.",
-            remedy="`monograde history` lists the entries.",
-        )
-    return draft._replace(target=None) if target.grader == draft.grader else draft
+def claim(file: ProjectFile, by: str, key: str | None) -> Claimed:
+    """Log that what was done without a name was this grader's."""
+    draft = Entry(kind="claim", request_key=key)
+    with file.writing() as book:
+        if (entry := file.repeated(draft)) is None:
+            if (grader := book.history.grader(by)) is None:
+                raise ProjectError("A claim needs the grader's name.", setting="by")
+            if not (answers := book.count_unnamed()):
+                raise ProjectError("There is nothing to claim: no person's answer lacks a name.")
+            (entry,) = file.append([draft._replace(grader=grader).with_facts(answers=answers)])
+    by, answers = entry.grader or "", entry.facts["answers"]
+    return Claimed(entry=entry.number, by=by, answers=answers, progress=progress(file.book))

@@ -1,121 +1,73 @@
-"""Turning entries of the log into results in the user's words."""
+"""Entries and counts as results, with ids and names in place of rows and indices."""
 
-import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from monograde.figures import counted
-from monograde.project.log.project_file import Cache
-from monograde.project.shapes import Clash, Difference, Logged, Progress, Recorded, Values
+from monograde.project.log.casebook import Casebook
+from monograde.project.shapes import Clash, Difference, Logged, Progress, Values, for_json
 from monograde.project.store.entries import Entry
 
 if TYPE_CHECKING:
     from monograde.learning.learner import Learner
 
 
-def logged(cache: Cache, entry: Entry) -> Logged:
-    log = cache.log
-    if entry.number <= log.revision:
-        entry = log.as_now(log[entry.number])
-    row, flag = log.place(entry)
-    values, facts = json.loads(entry.case_values or "null"), entry.facts
-    if entry.kind == "rule":
-        from monograde.project.editions.edition import for_json
-
-        values, facts = for_json(entry.when), {}
-    elif entry.kind == "reason":
-        values, facts = {name: values[name] for name in facts["columns"]}, {}
-    moved = row is not None and entry.number < log.editions[-1].number
+def logged(book: Casebook, entry: Entry) -> Logged:
+    history, id = book.history, entry.case_id
+    if entry.number <= history.revision:
+        entry = history.as_now(history[entry.number])
+    if entry.number < history.editions[-1].number and (case := book.case(entry)) is not None:
+        id = book.id_of(case)
     return Logged(
         entry=entry.number,
         time=entry.time,
         kind=entry.kind,
-        id=cache.edition.ids[row or 0] if moved else entry.case_id,
-        values=values,
+        id=id,
+        values=for_json(entry.values) if entry.case_values or entry.bound else None,
         grade=entry.grade,
         bound=entry.bound,
         by=entry.grader,
         note=entry.note,
         peeked=bool(entry.peeked),
         target=entry.target,
-        state=log.state(entry),
-        flag=flag,
-        detail=facts or None,
+        state=book.state(entry),
+        flag=history.place(entry).flag,
+        detail=None if entry.bound else entry.facts or None,
     )
 
 
-def told(cache: Cache, places: Iterable[int]) -> list[Logged]:
-    """The entries at these places of the learner's log, such as `Grading.floor_entry`."""
-    return [logged(cache, cache.log.counted[place]) for place in places]
+def each_logged(book: Casebook, entries: Iterable[Entry]) -> list[Logged]:
+    return [logged(book, entry) for entry in entries]
 
 
-def progress(cache: Cache, learner: "Learner | None" = None) -> Progress:
-    rows, answered, implied, estimated, clashes = (learner or cache.learner()).progress()
-    return Progress(
-        revision=cache.log.revision,
-        rows=rows,
-        answered=answered,
-        implied=implied,
-        estimated=estimated,
-        clashes=clashes,
-    )
+def at_indices(book: Casebook, indices: Iterable[int]) -> list[Logged]:
+    """The entries at these indices of the learner's log, such as `Grading.floor_entry`."""
+    return [logged(book, book.counted[index]) for index in indices]
 
 
-def recorded(cache: Cache, entries: list[Entry], repeated: bool) -> Recorded:
-    """The acknowledgement of an answer with its reasons, of reasons alone, or of a skip."""
-    first, log = entries[0], cache.log
-    settled, clash = (0, False) if repeated or first.grade is None else cache.outcome(entries)
-    earlier = log.replaced_by(first)
-    reasons = [entry for entry in entries if entry.kind == "reason"]
-    return Recorded(
-        entry=first.number,
-        id=first.case_id or "",
-        grade=log[first.target or 0].grade if first.kind == "reason" else first.grade,
-        earlier=None if earlier is None else earlier.grade,
-        reasons=[logged(cache, reason) for reason in reasons],
-        reasons_dropped=0 if earlier is None or reasons else len(log.reasons_of(earlier)),
-        settled=settled,
-        clash=clash,
-        repeated=repeated,
-        progress=progress(cache),
-    )
+def progress(book: Casebook, learner: "Learner | None" = None) -> Progress:
+    counts = (learner or book.learner).progress()._asdict()
+    return {"revision": book.history.revision, **counts}  # type: ignore[typeddict-item]
 
 
-def flagged(cache: Cache) -> list[Logged]:
-    """The answers, reasons and rules that an update set aside.
-
-    It leaves out answers that their grader had revised, and reasons that went with their answer.
-    """
-    log, last = cache.log, {}
-    for number, place in sorted(log.places.items()):
-        entry = log[number]
-        if not place.flag or number in log.undone:
-            continue
-        if entry.kind == "answer":
-            entry = log.as_now(entry)
-            last[entry.case_id, entry.case_values, entry.grader] = entry
-        elif entry.kind == "rule" or (
-            entry.kind == "reason" and log.state(log[entry.target or 0]) == "standing"
-        ):
-            last[str(number), None, None] = entry
-    return [logged(cache, entry) for entry in last.values()]
+def answers_in_no_row(book: Casebook) -> int:
+    return int((book.learner.state.standing.answers.row < 0).sum())
 
 
-def clashes(cache: Cache, pairs: Iterable[Iterable[int]]) -> list[Clash]:
-    """Pairs of places in the learner's log, side by side in the columns that both speak of."""
+def clashes(book: Casebook, pairs: Iterable[Iterable[int]]) -> list[Clash]:
+    """Pairs of indices in the learner's log, side by side in the columns that both speak of."""
     found = []
     for pair in pairs:
-        lower, higher = told(cache, pair)
-        columns = side_by_side(values_now(cache, lower), values_now(cache, higher))
+        lower, higher = at_indices(book, pair)
+        columns = side_by_side(values_now(book, lower), values_now(book, higher))
         found.append(Clash(lower=lower, higher=higher, columns=columns))
     return found
 
 
-def values_now(cache: Cache, entry: Logged) -> Values:
+def values_now(book: Casebook, entry: Logged) -> Values:
     """The ordered columns of an entry that counts: for a reason or a rule, those that it names."""
-    if entry["kind"] != "answer":
-        return entry["values"] or {}
-    return cache.edition.ordered_values([cache.log.row(cache.log[entry["entry"]]) or 0])[0]
+    case = None if entry["bound"] else book.case(book.history[entry["entry"]])
+    return (entry["values"] or {}) if case is None else for_json(book.plain(case))
 
 
 def side_by_side(lower: Values, higher: Values) -> list[Difference]:
@@ -123,34 +75,9 @@ def side_by_side(lower: Values, higher: Values) -> list[Difference]:
     return [Difference(column=name, lower=lower[name], higher=higher[name]) for name in shared]
 
 
-def rule_text(cache: Cache, entry: Logged) -> str:
-    """A stated rule or a reason in words: "at least high if income is 60 or more"."""
-    columns, raising = cache.log.spec.columns, entry["bound"] == "at least"
-    conditions = []
-    for name, value in (entry["values"] or {}).items():
-        text = "blank" if value is None else cache.edition.look.spell(name, value)
-        column, beyond = columns.get(name), ""
-        if column is not None and entry["state"] != "flagged" and value is not None:
-            if text in ("TRUE", "FALSE") and column.kind in ("up", "down"):
-                beyond = "" if (text == "TRUE") == (raising == (column.kind == "up")) else " or not"
-            elif column.kind in ("up", "down"):
-                words = (
-                    ("earlier", "later")
-                    if cache.edition.measure(name) == "date"
-                    else ("less", "more")
-                )
-                beyond = f" or {words[raising == (column.kind == 'up')]}"
-            elif column.chains and not all(
-                c[-raising] == value for c in column.chains if value in c
-            ):
-                beyond = " or above" if raising else " or below"
-        conditions.append(f"{name} is {text}{beyond}")
-    return f"{entry['bound']} {entry['grade']} if {' and '.join(conditions)}"
-
-
-def clash_message(cache: Cache, left_open: int, *, done: bool) -> str | None:
+def clash_message(book: Casebook, left_open: int, *, done: bool) -> str | None:
     """What to say while clashes leave rows open, or remain when the rest is `done`."""
-    pairs = cache.learner().n_clashes
+    pairs = book.learner.n_clashes
     if not (left_open or (done and pairs)):
         return None
     rows = counted(left_open, "row")

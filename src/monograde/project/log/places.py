@@ -1,95 +1,209 @@
-"""What becomes of each entry in another edition: it has a row there, or it is flagged."""
+"""What becomes of each entry in another edition.
 
-import json
+It is on a row there. Or its case is in no row, and it counts by the values that its grader saw. Or
+it would no longer mean what it did, and is set aside.
+"""
+
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from typing import Any
+
+import polars as pl
 
 from monograde.errors import ContradictionError, MonogradeError
 from monograde.learning.evidence.log import StatedRule
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
 from monograde.project.editions.renames import Renames
-from monograde.project.log.history import History, renamed, stated_rule
-from monograde.project.store.entries import ABOUT_A_CASE, Entry, Place
-from monograde.tables import Column, column_key, match_key
+from monograde.project.editions.seen_values import seen_values
+from monograde.project.log.casebook import stated_rule
+from monograde.project.log.history import History
+from monograde.project.log.project_file import uncollected
+from monograde.project.store.entries import (
+    ABOUT_A_CASE,
+    Entry,
+    Place,
+    no_row_id,
+    split_no_row_id,
+    typed_values,
+)
+from monograde.tables import Column, cells_of, column_key, match_key
+
+Editions = Callable[[int], Edition]  # by the number of the entry that began each
 
 
 def places_in(
-    log: History, begins: Entry, new: Edition, edition_at: Callable[[int], Edition]
+    history: History,
+    begins: Entry,
+    new: Edition,
+    editions: Editions,
+    before: Mapping[int, Place] | None = None,
 ) -> dict[int, Place]:
     """Where each entry is in `new`, the edition that the next entry of the log `begins`.
 
-    Each is followed from the edition in which it was made, so a case that left and comes back has
-    its answers again. Skips are followed though undone, since that can be undone in turn.
+    Skips are followed though undone, since that can be undone in turn. `before` has the places
+    that `new` goes on from, by default today's. What an earlier release set aside there has no
+    id, not even an empty one. Such an answer counts again only with its row, and such a rule only
+    with its unordered values.
     """
-    renames = {e.number: Renames.between([*log.editions, begins], e) for e in log.editions}
-    by_edition = defaultdict(list)
-    for entry in log.entries:
-        live = entry.number not in log.undone or entry.kind in ("skip", "failure")
-        if entry.kind in (*ABOUT_A_CASE, "rule") and live:
-            edition = log.edition_at(entry.number).number
-            by_edition[edition].append(renamed(entry, renames[edition]))
+    before = history.places if before is None else before
+    renames = {e.number: Renames.between([*history.editions, begins], e) for e in history.editions}
+    entries = [
+        entry
+        for entry in history.entries
+        if entry.kind in (*ABOUT_A_CASE, "rule")
+        and (entry.number not in history.undone or entry.kind in ("skip", "failure"))
+    ]
+    aside = {number for number, place in before.items() if place.flag and place.id is None}
+    places = follow_entries(history, entries, new, editions, renames, aside=aside)
+    rules = (e.number for e in entries if e.kind == "rule" and e.number not in aside)
+    return places | {n: places[n]._replace(id="") for n in rules if places[n].flag}
 
+
+@uncollected()
+def follow_entries(
+    history: History,
+    entries: list[Entry],
+    new: Edition,
+    editions: Editions,
+    renames: Mapping[int, Renames],
+    *,
+    aside: Collection[int] = (),
+    from_today: bool = False,
+) -> dict[int, Place]:
+    """The places of some stored entries. `renames` lead from each edition's names to the new.
+
+    Each is followed from where its case was first seen, so that a row which left and comes back
+    has its answers again; or `from_today`, if it has a row now.
+    """
+    old = cache(lambda number: editions(number).renamed(renames[number]))
+    origins = {e.number: _origin(history, e, from_today) for e in entries if e.kind != "rule"}
+    found = _follow_cases(history, origins, new, old, renames)
     places: dict[int, Place] = {}
-    for edition, entries in by_edition.items():
-        old = edition_at(edition).renamed(renames[edition])
-        cases = [entry for entry in entries if entry.kind != "rule"]
-        found = follow([entry.position or 0 for entry in cases], old, new) if cases else []
-        places |= {entry.number: place for entry, place in zip(cases, found, strict=True)}
-        for entry in entries:
-            place = places.setdefault(entry.number, Place(None))
-            if entry.bound and not place.flag and (flag := corner_flag(entry, old, new, place)):
-                places[entry.number] = Place(None, flag)
-    entries = sorted(entry for entries in by_edition.values() for entry in entries)
-    places |= _lost_grades(log, entries, places, new)
-    rules = [entry for entry in entries if entry.kind == "rule" and not places[entry.number].flag]
+    ids: dict[object, str] = {}  # of the cases that lose their row, or never had one
+    named = []
+    for entry in entries:
+        edition = history.edition_at(entry.number).number
+        named.append(entry := renames[edition].entry(entry))
+        place = found.get(entry.number) or Place(None)
+        if entry.kind != "rule" and place.row is None:
+            now = history.place(history[entry.target or 0] if entry.bound else entry)
+            case = now.id if now.row is None else now.row, place.values
+            if entry.kind == "answer" and entry.number not in aside:
+                ids.setdefault(case, no_row_id(_name_of(origins[entry.number]), entry.number))
+            if case in ids:  # a reason or a skip goes on only with an answer
+                place = Place(
+                    None, place.flag if place.values else "value", ids[case], place.values
+                )
+            else:
+                place = Place(None, place.flag or "value")
+        if entry.bound and not place.is_aside:
+            flag = _corner_flag(entry, old(edition), new, place, entry.number in aside)
+            place = Place(None, flag) if flag else place
+        places[entry.number] = place
+    places |= _lost_grades(history, named, places, new)
+    rules = [entry for entry in named if entry.kind == "rule" and not places[entry.number].flag]
     return places | unusable_rules(rules, new)
 
 
+def _origin(history: History, entry: Entry, from_today: bool) -> Entry:
+    """The entry that holds this one's case as it was seen: with its row, if it ever had one."""
+    if from_today and (row := history.place(entry).row) is not None:
+        return entry._replace(number=history.revision, position=row)
+    while entry.position is None:
+        first = history[min(split_no_row_id(entry.case_id or "")[1], entry.number)]
+        if first.number == entry.number or first.case_id is None:
+            break
+        entry = first
+    return entry
+
+
+def _name_of(origin: Entry) -> str:
+    id = origin.case_id or ""
+    return split_no_row_id(id)[0] if origin.position is None else id
+
+
+def _follow_cases(
+    history: History,
+    origins: Mapping[int, Entry],
+    new: Edition,
+    old: Editions,
+    renames: Mapping[int, Renames],
+) -> dict[int, Place]:
+    """By entry number: the row in `new` of each one's origin, or else the values there."""
+    groups = defaultdict(list)
+    for number, origin in origins.items():
+        groups[history.edition_at(origin.number).number, origin.position is None].append(number)
+    found: dict[int, Place] = {}
+    for (edition, in_no_row), numbers in groups.items():
+        if in_no_row:
+            found |= dict.fromkeys(numbers, Place(None))
+            cases = [renames[edition].entry(origins[n]._replace(kind="answer")) for n in numbers]
+            values = [typed_values(case.case_values or "") for case in cases]
+            columns = {name: [case[name] for case in values] for name in values[0]}
+            seen = pl.DataFrame(columns, strict=False)
+        else:
+            rows = [origins[number].position or 0 for number in numbers]
+            found |= dict(zip(numbers, follow(rows, old(edition), new), strict=True))
+            if not (numbers := [number for number in numbers if found[number].flag]):
+                continue
+            seen = old(edition).shown[[origins[number].position or 0 for number in numbers]]
+        for number, text in zip(numbers, seen_values(seen, old(edition), new), strict=True):
+            found[number] = Place(None, found[number].flag, None, text)
+    return found
+
+
 def _lost_grades(
-    log: History, entries: list[Entry], places: dict[int, Place], new: Edition
+    history: History, entries: list[Entry], places: dict[int, Place], new: Edition
 ) -> dict[int, Place]:
     """Flag the answers whose grade the new spec lacks, and those that they had replaced."""
-    lost: set[tuple[int | None, str | None]] = set()
+
+    def by(number: int) -> str | None:
+        return history.as_now(history[number]).grader
+
+    lost: dict[tuple[object, str | None], str] = {}  # an id, by case and grader
     flagged = {}
     for entry in reversed(entries):
-        if entry.kind != "answer" or (row := places[entry.number].row) is None:
+        if entry.kind != "answer" or (place := places[entry.number]).is_aside:
             continue
-        if not new.has_range(entry.low, entry.high) or (lost and (row, _by(log, entry)) in lost):
-            flagged[entry.number] = Place(None, "grade")
-            lost |= {(row, _by(log, entry)), (row, _by(log, log[entry.target or entry.number]))}
+        case = place.id or place.row
+        id = lost.get((case, by(entry.number))) if lost else None
+        if id or not new.has_range(entry.low, entry.high):
+            id = id or place.id or no_row_id(new.ids[place.row or 0], entry.number)
+            flagged[entry.number] = Place(place.row, "grade", id)
+            lost |= {(case, by(number)): id for number in (entry.number, entry.target) if number}
     return flagged
 
 
-def _by(log: History, entry: Entry) -> str | None:
-    return log.as_now(log[entry.number]).grader
-
-
-def corner_flag(entry: Entry, old: Edition, new: Edition, place: Place) -> str | None:
+def _corner_flag(
+    entry: Entry, old: Edition, new: Edition, place: Place, was_aside: bool
+) -> str | None:
     """Why a reason or a stated rule would no longer mean what it did."""
     first, last = new.spec.grades[0], new.spec.grades[-1]
     says_nothing = match_key(entry.grade) == match_key(last if entry.low is None else first)
     if says_nothing or not new.has_range(entry.grade, entry.grade):
         return "grade"
-    if entry.kind == "rule":
-        values = entry.when
-    else:
-        values = json.loads(entry.case_values or "{}")
-        values = {name: values[name] for name in entry.facts["columns"]}
     key = column_key(old.spec.columns, new.spec.columns)
     before, after = ({key(name): name for name in e.spec.columns} for e in (old, new))
-    for name, value in values.items():
+    case = typed_values(place.values or "{}")
+    case = case if place.row is None else new.plain.row(place.row, named=True)
+    for name, value in entry.values.items():
         if (now := after.get(key(name))) is None:
             return "column"
-        then = before[key(name)]
-        if not _same_side(old.spec.columns[then], new.spec.columns[now], value, bool(entry.low)):
-            return "column"
-        if old.measure(then) != new.measure(now):
-            return "column"
-        if place.row is not None and new.plain[place.row, now] is None and value is not None:
+        then, column = before[key(name)], new.spec.columns[now]
+        if (
+            not _same_side(old.spec.columns[then], column, value, bool(entry.low))
+            or old.measure(then) != new.measure(now)
+            or (value is not None and case.get(now, value) is None)
+            or (was_aside and not case and column.kind == "same" and _lacks(new, now, value))
+        ):
             return "column"
     return None
+
+
+def _lacks(edition: Edition, column: str, value: Any) -> bool:
+    return match_key(value) not in map(match_key, cells_of(edition.plain, column).unique())
 
 
 def _same_side(old: Column, new: Column, value: Any, raising: bool) -> bool:
@@ -116,7 +230,7 @@ def _same_side(old: Column, new: Column, value: Any, raising: bool) -> bool:
 
 
 def unusable_rules(entries: list[Entry], new: Edition) -> dict[int, Place]:
-    """Flag the rules whose unordered value has left, or that now contradict an earlier one."""
+    """Flag the rules with a value that cannot be read, or that contradict an earlier one."""
     if not entries:
         return {}
     from monograde.learning.learner import Learner

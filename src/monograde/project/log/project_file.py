@@ -1,21 +1,20 @@
-"""A project file's contents in memory, kept in step by reading only the entries that are new."""
+"""An open project file, kept in step by reading only the entries that are new."""
 
 from __future__ import annotations
 
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from monograde.errors import ProjectError
+from monograde.errors import ProjectError, StaleError
+from monograde.project.log.casebook import Casebook
 from monograde.project.log.history import History
 from monograde.project.store import Store, transaction
 from monograde.project.store.entries import Entry, Place, stamped
 
 if TYPE_CHECKING:
-    from monograde.learning.learner import Learner
     from monograde.project.editions.edition import Edition
 
 
@@ -31,73 +30,111 @@ def uncollected() -> Iterator[None]:
             gc.enable()
 
 
-class Cache:
-    """The log, the edition in force, and the learner that follows from them.
+class ProjectFile:
+    """The one way by which entries are added. `book` is the casebook as it was last read.
 
-    The table is read, and the learner made, only when they are needed.
+    `first` is the project's first edition, if the caller has it in memory.
     """
 
-    def __init__(self, path: Path, edition: Edition | None = None) -> None:
-        self.path = path
-        self.log = History()
-        self._learner: Learner | None = None
+    book: Casebook
+
+    def __init__(self, path: Path, first: Edition | None = None) -> None:
+        self.path, self.history = path, History()
+        self._open: Store | None = None  # the transaction of `writing`
         with transaction(path, opening=True) as store:
             self.settings = store.settings()
-            self._read(store)
-        self._edition = edition if len(self.log.editions) == 1 else None
+            self._read(store, first)
 
     @property
-    def edition(self) -> Edition:
-        if self._edition is None:
-            with transaction(self.path) as store:
-                self._edition = self.edition_at(self.log.revision, store)
-        return self._edition
+    def name(self) -> str:
+        """The name that the project was given, or else its file's."""
+        named = (entry for entry in reversed(self.history.entries) if entry.kind == "name")
+        return next((entry.facts["name"] for entry in named), self.path.stem)
 
-    def edition_at(self, revision: int, store: Store) -> Edition:
-        """The table and spec that were in force at a revision, under the names of that time."""
-        from monograde.project.editions.edition import load_edition
-
-        self._check_same_project(store)
-        entry = self.log.edition_at(revision)
-        if entry == self.log.editions[-1] and self._edition is not None:
-            return self._edition
-        return load_edition(store, entry)
-
-    def refresh(self) -> None:
-        with transaction(self.path) as store:
+    def refreshed(self) -> Casebook:
+        """The casebook, with all that any process has added."""
+        with self.reading() as store:
             self._read(store)
+        return self.book
 
     @contextmanager
-    def writing(self) -> Iterator[Store]:
-        """Hold the file against other writers, with the cache up to date.
+    def reading(self) -> Iterator[Store]:
+        if self._open is not None:
+            yield self._open
+        else:
+            with transaction(self.path) as store:
+                yield self._of_this_project(store)
 
-        What the block appends reaches the cache from the file, after the commit: memory never
+    @contextmanager
+    def writing(self, *, dry_run: bool = False) -> Iterator[Casebook]:
+        """Hold the file against other writers, unless it is a `dry_run`, and give the casebook.
+
+        What the block appends reaches the casebook from the file, after the commit: memory never
         holds an entry that the disk does not.
         """
+        if dry_run:
+            yield self.refreshed()
+            return
         with transaction(self.path, write=True) as store:
-            self._read(store)
-            self._edition = self.edition_at(self.log.revision, store)
-            yield store
-        self.refresh()
+            self._open = self._of_this_project(store)
+            try:
+                yield self.refreshed()
+            finally:
+                self._open = None
+        self.refreshed()
 
-    def append(self, store: Store, entries: Iterable[Entry]) -> list[Entry]:
+    def append(self, entries: Iterable[Entry]) -> list[Entry]:
         """Add entries within `writing`, once, and return them with their numbers."""
-        numbered = stamped(entries, self.log.revision)
-        store.append(numbered)
+        assert self._open is not None
+        numbered = stamped(entries, self.history.revision)
+        self._open.append(numbered)
         return numbered
 
-    def _check_same_project(self, store: Store) -> None:
+    def begin(self, edition: Edition, draft: Entry, places: dict[int, Place]) -> Entry:
+        """Likewise for the entry that begins an edition. What it does not name is stored too."""
+        assert self._open is not None
+        (entry,) = self.append([draft if draft.spec_id else edition.store_in(self._open, draft)])
+        self._open.add_places(entry.number, places)
+        return entry
+
+    def supposing(
+        self, drafts: list[Entry], edition: Edition, places: dict[int, Place]
+    ) -> Casebook:
+        """The casebook as it would be after these entries."""
+        history = History()
+        history.extend([*self.history.entries, *stamped(drafts, self.history.revision)], places)
+        return Casebook(history, edition.spec, self.settings, self.reading, edition)
+
+    def repeated(self, draft: Entry, id: str | None = None) -> Entry | None:
+        """The entry that this request made, if it has come before."""
+        entry = self.history.by_key.get(draft.request_key)
+        if entry is not None and (entry.kind != draft.kind or id not in (None, entry.case_id)):
+            raise ProjectError(
+                f"The key {draft.request_key!r} belongs to entry {entry.number}, which is another "
+                "request.",
+                remedy="Give each request a key of its own.",
+            )
+        return entry
+
+    def check_same_edition(self, seen: int | None) -> None:
+        if seen is not None and self.history.editions[-1].number > seen:
+            raise StaleError(
+                "The table was updated after this question was asked, so nothing was recorded.",
+                remedy="Look at the case again.",
+            )
+
+    def _of_this_project(self, store: Store) -> Store:
         if store.settings().uid != self.settings.uid:
             raise ProjectError(
                 f"{self.path} was replaced by another project.", remedy="Open it again."
             )
+        return store
 
     @uncollected()
-    def _read(self, store: Store) -> None:
-        self._check_same_project(store)
+    def _read(self, store: Store, first: Edition | None = None) -> None:
         # The last known entry is read again, to notice an older copy put in the file's place.
-        known = self.log.entries[-1:]
-        entries = store.entries_after(self.log.revision - len(known))
+        history, known = self.history, self.history.entries[-1:]
+        entries = store.entries_after(history.revision - len(known))
         if entries[: len(known)] != known:
             raise ProjectError(
                 f"{self.path} was replaced by another copy.", remedy="Open it again."
@@ -105,37 +142,11 @@ class Cache:
         entries = entries[len(known) :]
         latest = next((entry for entry in reversed(entries) if entry.table_id is not None), None)
         if latest is not None:
-            edition = store.spec(latest.spec_id or 0), store.places(latest.number)
-            self._edition = self._learner = None
-            self.log.extend(entries, edition)
+            spec, places = store.spec(latest.spec_id or 0), store.places(latest.number)
+            history.extend(entries, places)
+            edition = first if latest.number == 1 else None
+            self.book = Casebook(history, spec, self.settings, self.reading, edition)
+        elif history.extend(entries):
+            self.book.count_afresh()
         elif entries:
-            self.log.extend(entries)
-
-    def learner(self) -> Learner:
-        """The learner, which follows the entries that count."""
-        if self._learner is None:
-            from monograde.learning.learner import Learner
-
-            self._learner = Learner(
-                self.edition.cases,
-                spec=self.edition.spec,
-                strategy=self.settings.strategy,
-                random_state=self.settings.seed,
-            )
-        self._learner.follow(self.log.told)
-        return self._learner
-
-    def outcome(self, entries: list[Entry]) -> tuple[int, bool]:
-        """Of entries that were just logged: how many rows they settle, and whether they clash."""
-        places = [place for e in entries if (place := self.log.place_told(e)) is not None]
-        if not places:  # they were taken back by another process
-            return 0, False
-        return self.learner().outcome(places[0], places[-1] + 1)
-
-    def supposing(self, drafts: list[Entry], edition: Edition, places: dict[int, Place]) -> Cache:
-        """The cache as it would be after these entries. It is only to be read."""
-        other = copy(self)
-        other.log, other._edition, other._learner = History(), edition, None
-        entries = [*self.log.entries, *stamped(drafts, self.log.revision)]
-        other.log.extend(entries, (edition.spec, places))
-        return other
+            self.book.count(entries)

@@ -1,41 +1,46 @@
-"""The questions that a project has now."""
+"""The questions that a casebook has now."""
 
-from monograde.learning import StatedRule
+from collections.abc import Mapping, Sequence
+
 from monograde.learning.evidence import slips
-from monograde.project.log import descriptions
-from monograde.project.log.project_file import Cache
+from monograde.learning.evidence.log import Case, StatedRule
+from monograde.project.log.casebook import Casebook
+from monograde.project.log.descriptions import clash_message
 from monograde.project.shapes import Question, Questions
 
 
-def questions(cache: Cache, n: int, review: bool) -> Questions:
+def questions(book: Casebook, n: int, review: bool, *, rows_only: bool = False) -> Questions:
     """Up to `n`. Once nothing new is left, clashes that leave rows open are put again."""
-    learner = cache.learner()
+
+    def askable(cases: list[Case]) -> list[Case]:
+        return [case for case in dict.fromkeys(cases) if isinstance(case, int) or not rows_only]
+
+    learner = book.learner
     chosen = learner.review() if review else learner.questions(n)
-    rows = [item.row for item in chosen if isinstance(item.row, int)]
-    left_open = 0 if rows else learner.state.open_by_clashes
+    cases = askable([item.row for item in chosen if not isinstance(item.row, Mapping)])
+    left_open = 0 if cases else learner.state.open_by_clashes
     if left_open and not review:
         seen_again = set(learner.state.standing.seen_again.tolist())
         slipped = (slip.row for slip in learner.reconsider() if not isinstance(slip, StatedRule))
-        rows = [row for row in slipped if isinstance(row, int) and row not in seen_again]
-    return as_questions(cache, list(dict.fromkeys(rows))[:n], left_open)
+        cases = askable([case for case in slipped if book.log.number(case) not in seen_again])
+    return as_questions(book, cases[:n], left_open)
 
 
-def as_questions(cache: Cache, rows: list[int], left_open: int = 0) -> Questions:
-    """These rows as questions. `left_open` counts the rows that wait for clashes to be resolved."""
-    edition = cache.edition
+def as_questions(book: Casebook, cases: Sequence[Case], left_open: int = 0) -> Questions:
+    """These cases as questions. `left_open` counts the rows that only clashes leave open."""
     return Questions(
-        done=not rows,
-        questions=[Question(id=edition.ids[row], values=edition.values(row)) for row in rows],
-        revision=cache.log.revision,
-        to_review=None if rows else count_to_review(cache),
+        done=not cases,
+        questions=[Question(id=book.id_of(case), values=book.values(case)) for case in cases],
+        revision=book.history.revision,
+        to_review=None if cases else count_to_review(book),
         open_by_clashes=left_open,
-        message=descriptions.clash_message(cache, left_open, done=not rows),
+        message=clash_message(book, left_open, done=not cases),
     )
 
 
-def count_to_review(cache: Cache) -> int:
+def count_to_review(book: Casebook) -> int:
     """The answers that a review would ask again, for their own sake or for a reason's."""
-    standing = cache.learner().state.standing
+    standing = book.learner.state.standing
     among, _ = slips.unconfirmed(standing)
-    rows, graders = standing.points.row[among].tolist(), standing.points.grader[among].tolist()
-    return len(set(zip(rows, graders, strict=True)))
+    cases, graders = standing.points.case[among].tolist(), standing.points.grader[among].tolist()
+    return len(set(zip(cases, graders, strict=True)))

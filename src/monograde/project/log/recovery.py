@@ -10,19 +10,21 @@ from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
-from polars.exceptions import PolarsError
+import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError
-from monograde.project.editions.edition import Edition, for_json, load_edition
+from monograde.project.editions.edition import Edition, load_edition
 from monograde.project.editions.inputs import as_edition, as_spec
 from monograde.project.editions.renames import Renames
-from monograde.project.log.history import History, renamed
+from monograde.project.editions.seen_values import seen_values
+from monograde.project.log.history import History
 from monograde.project.log.places import places_in
+from monograde.project.shapes import Lost, Recovered, for_json
 from monograde.project.store import Settings, create, roll_back
 from monograde.project.store.checksums import crc
-from monograde.project.store.entries import Entry, Place, stamped
+from monograde.project.store.entries import Entry, Place, split_no_row_id, stamped, typed_values
 from monograde.project.store.remains import salvage
 from monograde.tables import FilePath, Spec
 
@@ -31,26 +33,6 @@ RENAMED = "its grade or column may have another name in the new project"
 UNFIT = "it may not fit the present table and spec"
 OVERTAKEN = "it rests on, or gave way to, an entry that was not saved"
 _UNREADABLE = sqlite3.DatabaseError, MonogradeError, ValueError, LookupError, TypeError
-
-
-class Lost(TypedDict):
-    """An entry that was not saved. If it is damaged, this is what it seems to say."""
-
-    entry: int
-    kind: str | None
-    id: str | None
-    grade: str | None
-    words: str  # all that is needed to enter it again
-    cause: str
-
-
-class Recovered(TypedDict):
-    out: str
-    entries: int  # that were saved
-    lost: list[Lost]
-    checked: bool  # whether checksums prove what was saved
-    updates_kept: bool  # whether they can still be undone
-    settings_kept: bool  # the strategy and the seed
 
 
 def recover(path: Path, out: Path, table: Any, spec: Spec | FilePath | None) -> Recovered:
@@ -101,7 +83,7 @@ class _Recovery:
         self.editions = {last.number: now}
         for start in self.starts[:-1]:
             try:
-                self.editions[start.number] = _valid(load_edition(self.remains, start))
+                self.editions[start.number] = load_edition(self.remains, start).validated()
             except _UNREADABLE:
                 self.editions[start.number] = now.renamed(self.renames[start.number].undone())
                 self.stand_ins.add(start.number)
@@ -115,7 +97,7 @@ class _Recovery:
                 raise self._cannot_do_without("spec") from None
         for renames in self.renames.values():
             with suppress(MonogradeError):
-                spec = _renamed_spec(given, renames)
+                spec = renames.spec(given)
                 if crc([(spec_id, spec.to_toml())]) == self.remains.sums.get(("specs", spec_id)):
                     return spec
         self.own_spec, self.names_known_after = False, len(self.log) + 1
@@ -126,8 +108,8 @@ class _Recovery:
         grid, errors = False, []
         if table is None or self.remains.proves("parts", last.table_id):
             with suppress(*_UNREADABLE):
-                grid = self.remains.is_grid(last.table_id or 0)
-                return _valid(load_edition(self.remains, last, spec))
+                grid = self.remains.is_generated(last.table_id or 0)
+                return load_edition(self.remains, last, spec).validated()
             try:
                 table = None if grid else self.remains.table(last.table_id or 0)
             except _UNREADABLE:
@@ -135,8 +117,8 @@ class _Recovery:
         self.stand_ins.add(last.number)
         for renames in reversed(self.renames.values()):
             try:
-                edition = as_edition(table, _renamed_spec(spec, renames.undone()))
-                return _valid(edition.renamed(renames).under(spec))
+                edition = as_edition(table, renames.undone().spec(spec))
+                return edition.renamed(renames).under(spec).validated()
             except MonogradeError as error:
                 errors.append(error)
         raise errors[0]
@@ -160,12 +142,12 @@ class _Recovery:
         exact = not self.names_known_after and self.stand_ins <= {self.starts[-1].number}
         settings = remains.settings() if 1 in remains.sound["project"] else Settings("", "auto", 0)
         with create(out, settings.strategy, settings.seed, settings.uid) as store:
-            tables: dict[int | None, int] = {}
+            tables: dict[int | None, int | None] = {}
             for start in self.starts:
                 new = self.editions[start.number]
                 key = -start.number if start.number in self.stand_ins else start.table_id
-                tables[key] = tables.get(key) or store.add_table(new.table, new.grid, new.detail)
-                entry = start._replace(table_id=tables[key], spec_id=store.add_spec(new.spec))
+                entry = new.store_in(store, start._replace(table_id=tables.get(key)))
+                tables[key] = entry.table_id
                 log[start.number] = entry if exact else entry.with_facts(final=True)
                 if start.number > 1:
                     store.add_places(start.number, places[start.number])
@@ -192,13 +174,16 @@ class _Recovery:
             edition, place = self.editions[start], now.get(number, Place(entry.position))
             if number in self.causes or number == start:
                 continue
-            if start in self.stand_ins and entry.position is not None:
+            if start in self.stand_ins and place.values:  # it has outlived its lost row
+                values = self.renames[start].undone().values(place.values)
+                entry = entry._replace(position=None, case_id=place.id, case_values=values)
+            elif start in self.stand_ins and entry.position is not None:
                 row = rows(edition).get(entry.case_id) if edition.spec.id else place.row
                 id = entry.case_id if edition.spec.id else str((row or 0) + 1)
-                entry = entry._replace(position=row, case_id=id)
+                entry = entry._replace(position=-1 if row is None else row, case_id=id)
             checked = start not in self.stand_ins and self.remains.proves("log", number)
             # A rule or a reason takes its direction from the spec of its time.
-            guessed = start in self.stand_ins - {last} and (number not in now or place.flag)
+            guessed = start in self.stand_ins - {last} and (number not in now or place.is_aside)
             if number < self.names_known_after and not _names(entry) <= steady:
                 self.causes[number] = RENAMED
             elif (entry.bound and (guessed or not self.own_spec)) or not (
@@ -228,16 +213,24 @@ class _Recovery:
                 places[number] = self.remains.places(number)
             else:
                 history, new = History(), (log[number - 1], self.editions[number])
-                history.extend(log[: number - 1], (self.editions[before].spec, places[before]))
-                places[number] = places_in(history, *new, self.editions.__getitem__)
+                history.extend(log[: number - 1], places[before])
+                earlier = places[before] | self._set_aside_before_format_3(number)
+                places[number] = places_in(history, *new, self.editions.__getitem__, earlier)
         if (last := max(places)) in self.stand_ins:
-            self.causes |= {number: UNFIT for number, at in places[last].items() if at.flag}
+            self.causes |= {number: UNFIT for number, at in places[last].items() if at.is_aside}
         return places
+
+    def _set_aside_before_format_3(self, edition: int) -> dict[int, Place]:
+        """As far as the rows of a damaged edition show. In an older file, any entry may be."""
+        if self.remains.is_older:
+            return {n: Place(None, "left") for n, e in self.log.items() if e.kind == "answer"}
+        rows = self.remains.found["places"].get(edition, [])
+        return {row[1]: Place(None, row[3]) for row in rows if len(row) == 4 and row[3]}
 
     def _as_lost(self, number: int) -> Lost:
         entry = self.log[number]
         with suppress(*_UNREADABLE, AttributeError):
-            entry = renamed(entry, self.renames[max(n for n in self.renames if n < number)])
+            entry = self.renames[max(n for n in self.renames if n < number)].entry(entry)
         fields = entry.kind, entry.case_id, entry.grade, entry.grader, entry.note
         kind, id, grade, by, note = (t if t and isinstance(t, str) else None for t in fields)
         words = [kind or "unreadable", id and f"case {id}", entry.bound, grade, entry.case_values]
@@ -252,16 +245,6 @@ class _Recovery:
         )
 
 
-def _renamed_spec(spec: Spec, renames: Renames) -> Spec:
-    columns = {name: renames.column(name) for name in [*spec.columns, *filter(None, [spec.id])]}
-    return spec.renamed({grade: renames.grade(grade) for grade in spec.grades}, columns)
-
-
-def _valid(edition: Edition) -> Edition:
-    edition.validate()
-    return edition
-
-
 def _names(entry: Entry) -> set[str]:
     """Its grades, and the columns that it names as a reason or a rule."""
     columns = entry.facts["when" if entry.kind == "rule" else "columns"] if entry.bound else []
@@ -273,13 +256,20 @@ def _fits(entry: Entry, edition: Edition) -> bool:
     try:
         if not _names(entry) <= {*edition.spec.grades, *edition.spec.columns}:
             return False
-        if entry.case_values is None or entry.position is None:
-            return entry.case_values is None
+        if entry.case_values is None:
+            return True
+        in_order = not (entry.low and entry.high) or edition.has_range(entry.low, entry.high)
+        if entry.position is None:
+            split_no_row_id(entry.case_id or "")
+            values = typed_values(entry.case_values)
+            read = seen_values(pl.DataFrame([values]), edition, edition)
+            return in_order and list(values) == list(edition.spec.columns) and read != [None]
+        if entry.position < 0:
+            return False
         now = for_json(edition.plain.row(entry.position, named=True))
         same = now | json.loads(entry.case_values) == json.loads(entry.case_values) | now
-        in_order = not (entry.low and entry.high) or edition.has_range(entry.low, entry.high)
         return same and in_order and edition.ids[entry.position] == entry.case_id
-    except (*_UNREADABLE, PolarsError):
+    except (*_UNREADABLE, pl.exceptions.PolarsError):
         return False
 
 
@@ -291,10 +281,11 @@ def _overtaken(
     for entry in (entry for entry in missing if entry.low and entry.high):
         edition = max(number for number in places if number < entry.number)
         last[entry.case_id] = last[edition, entry.position] = entry.number
-    undone, found = {entry.target for entry in missing if entry.position is None}, set()
+    undone, found = {entry.target for entry in missing if entry.case_id is None}, set()
     for number, entry in log.items():
-        rows = [(n, at.get(number, Place(entry.position)).row) for n, at in places.items()]
-        revised = any(last.get(case, 0) > number for case in [entry.case_id, *rows])
+        own = {n: at.get(number, Place(entry.position)) for n, at in places.items()}
+        cases = [place.id if place.row is None else (n, place.row) for n, place in own.items()]
+        revised = any(last.get(case, 0) > number for case in [entry.case_id, *cases] if case)
         if (entry.grade and number in undone) or (entry.kind == "answer" and revised):
             found.add(number)
     gone = found | {entry.number for entry in missing}

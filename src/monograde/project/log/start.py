@@ -1,6 +1,8 @@
 """Making a project file, once everything that goes into it has proved usable."""
 
+import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -8,29 +10,44 @@ import polars as pl
 from monograde.errors import ProjectError
 from monograde.learning.strategies import STRATEGIES
 from monograde.project.editions.edition import Edition
+from monograde.project.editions.inputs import (
+    as_spec,
+    is_decision_table,
+    read_decisions,
+    with_grades,
+)
 from monograde.project.editions.known_grades import given_grades
-from monograde.project.log.answers import case_entries
+from monograde.project.log.answers import on_rows
 from monograde.project.log.history import History
-from monograde.project.store import create
+from monograde.project.store import already_there, create
 from monograde.project.store.entries import FROM_COLUMN, Entry, stamped
-from monograde.tables import known_grades
+from monograde.tables import FilePath, Spec, known_grades
 
 LONGEST_NAME = 200
 
 
 def start(
     path: Path,
-    edition: Edition,
-    *,
+    table: Any,
+    spec: Spec | FilePath | None,
+    grid: bool,
     known: str | None,
     by: str | None,
     strategy: str,
     seed: int,
     name: str | None,
-    outcomes: pl.Series | None = None,
-) -> None:
-    """The answers come from the table's column `known`, or else from `outcomes`, one to a row."""
-    edition.validate()
+) -> Edition:
+    """The answers come from the column `known`, or from a decision table's or matrix's cells."""
+    if os.path.lexists(path):
+        raise already_there(path)
+    outcomes: pl.Series | None
+    if is_decision_table(table):
+        edition, outcomes = read_decisions(table, spec, known, afresh=grid)
+    elif grid and table is not None:
+        raise ProjectError("A grid is made from a spec or a decision table, not from rows.")
+    else:
+        edition, outcomes = with_grades(table, as_spec(spec), known)
+    edition.validated()
     if not 0 <= seed < 2**32:
         raise ProjectError(
             f"The seed {seed} is out of range.", remedy=f"Give one from 0 to {2**32 - 1}."
@@ -47,9 +64,8 @@ def start(
         given = known_grades(outcomes.to_frame(), outcomes.name, edition.spec)
         entries += _known_answers(edition, *given, "outcome", by)
     with create(path, strategy, seed) as store:
-        table_id = store.add_table(edition.table, edition.grid, edition.detail)
-        first = Entry(kind="start", table_id=table_id, spec_id=store.add_spec(edition.spec))
-        store.append(stamped([first, *entries], 0))
+        store.append(stamped([edition.store_in(store, Entry(kind="start")), *entries], 0))
+    return edition
 
 
 def naming(name: str) -> Entry:
@@ -71,4 +87,4 @@ def _known_answers(
     drafts = {
         ends: draft._replace(low=grades[ends[0]], high=grades[ends[1]]) for ends in set(ranges)
     }
-    return case_entries(edition, rows.tolist(), [drafts[ends] for ends in ranges])
+    return on_rows(edition, rows.tolist(), [drafts[ends] for ends in ranges])

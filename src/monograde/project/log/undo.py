@@ -1,141 +1,125 @@
 """Taking steps back, by adding entries that say so."""
 
-from collections.abc import Sequence
-
 from monograde.errors import ProjectError, StaleError
-from monograde.project.log import descriptions
-from monograde.project.log.answers import repeated
+from monograde.project.editions.edition import Edition
+from monograde.project.log.casebook import Casebook
+from monograde.project.log.descriptions import each_logged, logged, progress
 from monograde.project.log.history import History
 from monograde.project.log.places import places_in, unusable_rules
-from monograde.project.log.project_file import Cache
+from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Undone
-from monograde.project.store import Store, transaction
-from monograde.project.store.entries import STEPS, Entry
+from monograde.project.store.entries import Entry, Place
 
 
-def undo(cache: Cache, draft: Entry, seen: int | None, whole_step: bool, dry_run: bool) -> Undone:
+def undo(
+    file: ProjectFile, draft: Entry, seen: int | None, whole_step: bool, dry_run: bool
+) -> Undone:
     """Log that `draft.target` is taken back, or without one the last step. Or only try it."""
-    log = cache.log
-    if dry_run:
-        cache.refresh()
-    with transaction(cache.path) if dry_run else cache.writing() as store:
-        aside = {entry["entry"] for entry in descriptions.flagged(cache)}
-        if draft.request_key in log.by_key:
-            entry, after = repeated(log, draft), cache
-        else:
-            if draft.target is None and seen not in (None, log.revision):
+    after = None
+    with file.writing(dry_run=dry_run) as book:
+        history, aside = book.history, {entry.number for entry in book.set_aside()}
+        on_rows = [e for e in book.standing("answer") if history.place(e).row is not None]
+        if (entry := file.repeated(draft)) is None:
+            if draft.target is None and seen not in (None, history.revision):
                 raise StaleError(
                     "The project has changed meanwhile, so nothing was undone.",
                     remedy="Look again.",
                 )
-            entry, after = _take_back(cache, store, draft, whole_step, dry_run)
-    before = (after.log[number] for number in sorted(aside))
+            entry, after = _take_back(file, book, draft, whole_step, dry_run)
+    after = after or file.book
+    freed = (after.history[number] for number in sorted(aside))
     return Undone(
         entry=None if dry_run else entry.number,
-        undone=descriptions.logged(after, after.log[entry.target or 0]),
-        flagged=[e for e in descriptions.flagged(after) if e["entry"] not in aside],
-        restored=[
-            descriptions.logged(after, e) for e in before if after.log.state(e) == "standing"
-        ],
-        progress=descriptions.progress(after),
+        undone=logged(after, after.history[entry.target or 0]),
+        flagged=each_logged(after, (e for e in after.set_aside() if e.number not in aside)),
+        restored=each_logged(after, (e for e in freed if after.state(e) == "standing")),
+        outlived=sum(isinstance(after.case(e), tuple) for e in on_rows) if entry.table_id else 0,
+        progress=progress(after),
     )
 
 
 def _take_back(
-    cache: Cache, store: Store, draft: Entry, whole_step: bool, dry_run: bool
-) -> tuple[Entry, Cache]:
-    """The entry that does it, and the cache that shows the outcome once the transaction ends.
+    file: ProjectFile, book: Casebook, draft: Entry, whole_step: bool, dry_run: bool
+) -> tuple[Entry, Casebook | None]:
+    """The entry that does it; and for a dry run, the casebook as it would be.
 
     Two reasons that were given together are one step, though each can be withdrawn alone.
     """
-    log, edition, places = cache.log, cache.edition, cache.log.places
-    grader, whole_step = log.grader(draft.grader), whole_step or draft.target is None
-    target = _last(log, grader) if draft.target is None else _numbered(log, draft.target)
+    history = book.history
+    grader, whole_step = history.grader(draft.grader), whole_step or draft.target is None
+    target = _last(history, grader) if draft.target is None else _numbered(history, draft.target)
     draft = draft._replace(target=target.number, grader=grader)
     if target.kind == "update":
-        *_, previous, latest = (e for e in log.editions if _can_undo(log, e) or e.kind == "start")
-        if target.facts.get("final"):
-            raise ProjectError(
-                f"Entry {target.number} cannot be undone, since what came before it was damaged.",
-                remedy="Bring in the earlier table and spec with `monograde update`.",
-            )
-        if target != latest:
-            raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
-        draft = draft._replace(table_id=previous.table_id, spec_id=previous.spec_id)
-        edition = cache.edition_at(previous.number, store)
-        places = places_in(log, draft, edition, lambda number: cache.edition_at(number, store))
-    elif target.kind == "rule" and (freed := _freed_by(cache, target)):
+        draft, edition, places = _earlier_edition(book, draft, target)
+        if dry_run:
+            return draft, file.supposing([draft], edition, places)
+        return file.begin(edition, draft, places), None
+    if target.kind == "rule" and (freed := _freed_by(book, target)):
         draft = draft.with_facts(restores=freed)
     drafts = [draft] + [
         draft._replace(target=entry.number, request_key=None)
-        for entry in log.entries[target.number :][:1]
-        if whole_step and target.kind == "reason" and _is_joint(entry) and _can_undo(log, entry)
+        for entry in history.entries[target.number :][:1]
+        if whole_step and target.kind == "reason" and entry.is_joint and history.can_undo(entry)
     ]
     if dry_run:
-        return draft, cache.supposing(drafts, edition, places)
-    entry = cache.append(store, drafts)[0]
-    if target.kind == "update":
-        store.add_places(entry.number, places)
-    return entry, cache
+        return draft, file.supposing(drafts, book.edition, history.places)
+    return file.append(drafts)[0], None
 
 
-def _freed_by(cache: Cache, withdrawn: Entry) -> list[int]:
+def _earlier_edition(
+    book: Casebook, draft: Entry, update: Entry
+) -> tuple[Entry, Edition, dict[int, Place]]:
+    """The entry that brings back what stood before an update, that edition, and its places."""
+    history = book.history
+    *_, previous, latest = (e for e in history.editions if history.can_undo(e) or e.kind == "start")
+    if update.facts.get("final"):
+        raise ProjectError(
+            f"Entry {update.number} cannot be undone, since what came before it was damaged.",
+            remedy="Bring in the earlier table and spec by an update.",
+        )
+    if update != latest:
+        raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
+    draft = draft._replace(table_id=previous.table_id, spec_id=previous.spec_id)
+    edition = book.edition_at(previous.number)
+    with book.reading() as store:
+        before = store.places(history.edition_at(update.number - 1).number)
+    before |= {number: place for number, place in history.places.items() if number > update.number}
+    return draft, edition, places_in(history, draft, edition, book.edition_at, before)
+
+
+def _freed_by(book: Casebook, withdrawn: Entry) -> list[int]:
     """The rules that were set aside as contradictions, and contradict nothing without this one."""
-    log = cache.log
-    waiting = [
-        log.as_now(log[number])
-        for number, place in sorted(log.places.items())
-        if place.flag == "contradiction" and number not in (withdrawn.number, *log.undone)
-    ]
-    if not waiting:
+    waiting = [e for e in book.set_aside() if book.history.place(e).flag == "contradiction"]
+    if not (waiting := [entry for entry in waiting if entry.number != withdrawn.number]):
         return []
-    rest = [e for e in log.counted if e.kind == "rule" and e.number != withdrawn.number]
-    refused = unusable_rules(rest + waiting, cache.edition)
+    rest = [entry for entry in book.standing("rule") if entry.number != withdrawn.number]
+    refused = unusable_rules(rest + waiting, book.edition)
     return [entry.number for entry in waiting if entry.number not in refused]
 
 
-def unskip(cache: Cache, kinds: Sequence[str], by: str | None) -> int:
+def unskip(file: ProjectFile, by: str | None, *kinds: str) -> int:
     """Take back every entry of these kinds that counts, in one step. Returns how many."""
-    with cache.writing() as store:
-        targets = [entry.number for entry in cache.log.counted if entry.kind in kinds]
-        if targets:
-            draft = Entry(kind="unskip", grader=cache.log.grader(by))
-            cache.append(store, [draft.with_facts(entries=targets)])
+    with file.writing() as book:
+        if targets := [entry.number for entry in book.standing(*kinds)]:
+            draft = Entry(kind="unskip", grader=book.history.grader(by))
+            file.append([draft.with_facts(entries=targets)])
     return len(targets)
 
 
-def last_step(log: History, graders: Sequence[str | None] | None) -> Entry | None:
-    """The last step of one of these graders, or of anyone. An answer's reasons are part of it."""
-    for entry in reversed(log.entries):
-        joint = _is_joint(entry) and entry.number - 1 not in log.undone
-        own = graders is None or log.as_now(entry).grader in graders
-        if _can_undo(log, entry) and own and not joint:
-            return entry
-    return None
-
-
-def _is_joint(entry: Entry) -> bool:
-    """Whether it is a reason that came with the entry before it."""
-    return entry.kind == "reason" and bool(entry.facts.get("joint"))
-
-
-def _can_undo(log: History, entry: Entry) -> bool:
-    return entry.kind in STEPS and entry.number not in log.undone
-
-
-def _last(log: History, grader: str | None) -> Entry:
-    if (entry := last_step(log, None if grader is None else [grader])) is None:
+def _last(history: History, grader: str | None) -> Entry:
+    if (entry := history.last_step(grader, of_anyone=grader is None)) is None:
         whose = "" if grader is None else f" by {grader!r}"
         raise ProjectError(f"There is nothing to undo: no answer or other step{whose} stands.")
     return entry
 
 
-def _numbered(log: History, number: int) -> Entry:
-    if number in log.undone:
+def _numbered(history: History, number: int) -> Entry:
+    if number in history.undone:
         raise StaleError(f"Entry {number} is undone already.")
-    if not (1 <= number <= log.revision and _can_undo(log, log[number])):
+    if not (1 <= number <= history.revision and history.can_undo(history[number])):
         raise ProjectError(
             f"Entry {number} is no answer, reason, rule, skip or update, so it cannot be undone.",
             remedy="`monograde history` lists the entries.",
+            setting="entry",
         )
-    return log[number]
+    return history[number]

@@ -21,12 +21,9 @@ from monograde.learning.claims.validation import (
 )
 from monograde.learning.evidence.log import Log
 from monograde.learning.evidence.standing import Standing
-from monograde.project.log.history import History
-from monograde.project.log.project_file import Cache
+from monograde.project.log.casebook import Casebook
 from monograde.project.log.questions import as_questions
-from monograde.project.measures import Validation
-from monograde.project.shapes import Questions
-from monograde.project.store import transaction
+from monograde.project.shapes import Questions, Validation
 from monograde.project.store.entries import Entry, Place
 
 if TYPE_CHECKING:
@@ -86,31 +83,31 @@ class Draw(NamedTuple):
 _scoring: WeakKeyDictionary[Log, tuple[int, "FrozenModel", "Cases"]] = WeakKeyDictionary()
 
 
-def questions(cache: Cache, n: int) -> Questions:
+def questions(book: Casebook, n: int) -> Questions:
     """The next `n` rows of the draw. Implied rows, and rows skipped before it, are as any other."""
-    draw = _draw(cache, _marked(cache.log))
-    return as_questions(cache, still_to_ask(draw.rows, draw.used)[:n].tolist())
+    draw = _draw(book, _marked(book))
+    return as_questions(book, still_to_ask(draw.rows, draw.used)[:n].tolist())
 
 
-def scored(cache: Cache, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:
+def scored(book: Casebook, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:
     """Mark answers that are about to be logged. One whose row has an answer is left as it is."""
-    log, edition, marked = cache.log, cache.edition, _marked(cache.log)
-    draw = _draw(cache, marked)
-    place = np.zeros(len(edition.ids), np.int64)
-    place[draw.rows] = np.arange(1, len(draw.rows) + 1)
+    edition, marked = book.edition, _marked(book)
+    draw = _draw(book, marked)
+    turn = np.zeros(len(edition.ids), np.int64)
+    turn[draw.rows] = np.arange(1, len(draw.rows) + 1)
     own = [mark.place for _, mark in marked if mark.revision == draw.revision]
-    passed = np.setdiff1d(place[draw.used], [0, *own])
+    passed = np.setdiff1d(turn[draw.used], [0, *own])
 
     drafts, names = list(drafts), edition.spec.grades
     fresh = {
         row: line
         for line, row in reversed(list(enumerate(rows)))
-        if place[row] and not log.answers_on(row)
+        if turn[row] and not book.answers_on(row)
     }
     for (row, line), grade in zip(
-        fresh.items(), _grades(cache, draw.revision, list(fresh)), strict=True
+        fresh.items(), _grades(book, draw.revision, list(fresh)), strict=True
     ):
-        draft, at = drafts[line], int(place[row])
+        draft, at = drafts[line], int(turn[row])
         answer = min(max(grade, edition.grade_index(draft.low)), edition.grade_index(draft.high))
         before = int(passed.searchsorted(at))
         mark = Mark(draw.revision, draw.table, at, before, names[grade], names[answer], draw.number)
@@ -118,16 +115,16 @@ def scored(cache: Cache, rows: Sequence[int], drafts: Sequence[Entry]) -> list[E
     return drafts
 
 
-def figure(cache: Cache) -> Validation:
+def figure(book: Casebook) -> Validation:
     """The result of the latest validation that has a clear answer."""
-    log, marked = cache.log, _marked(cache.log)
-    replies, drawn, not_drawn = _latest(log, marked)
+    marked = _marked(book)
+    replies, drawn, not_drawn = _latest(book, marked)
     clear = [reply.kept for reply in replies if reply.kept and reply.is_clear]
     pairs = [
-        tuple(map(log.renames_since(entry.number).grade, (mark.answer, mark.grade)))
+        tuple(map(book.history.renames_since(entry.number).grade, (mark.answer, mark.grade)))
         for entry, mark in clear
     ]
-    names = dict.fromkeys([*log.spec.grades, *(name for pair in pairs for name in pair)])
+    names = dict.fromkeys([*book.spec.grades, *(name for pair in pairs for name in pair)])
     confusion = {name: dict.fromkeys(names, 0) for name in names} if pairs else {}
     for answer, grade in pairs:
         confusion[answer][grade] += 1
@@ -143,52 +140,55 @@ def figure(cache: Cache) -> Validation:
         unclear=drawn - right - wrong,
         not_drawn=not_drawn,
         revision=mark.revision if mark else None,
-        answers_since=_other_answers(log, mark.revision, marked)[1] if mark else 0,
-        old=mark is not None and _is_old(cache, mark, marked),
+        answers_since=_other_answers(book, mark.revision, marked)[1] if mark else 0,
+        old=mark is not None and _is_old(book, mark, marked),
         message="",
     )
     found["message"] = _message(found)
     return found
 
 
-def _table(cache: Cache) -> int:
-    return fingerprint(cache.edition.cases.ranks, len(cache.log.spec.grades))
+def _table(book: Casebook) -> int:
+    return fingerprint(book.edition.cases.ranks, len(book.spec.grades))
 
 
-def _draw(cache: Cache, marked: list[tuple[Entry, Mark]]) -> Draw:
+def _draw(book: Casebook, marked: list[tuple[Entry, Mark]]) -> Draw:
     """A validation begins with its first answer, or with a skip of its first row just before."""
-    log, table = cache.log, _table(cache)
+    table = _table(book)
     last = marked[-1][1] if marked else None
-    if last is None or _is_old(cache, last, marked):
+    if last is None or _is_old(book, last, marked):
         begun, number = None, len({mark.revision for _, mark in marked})
     else:
         begun, number = last.revision, last.draw
-    order = random_order(table, len(cache.edition.ids), cache.settings.seed, number)
-    before = log.counted[: _length(log, begun or log.revision)]
-    rows = still_to_ask(order, _rows(log, (e for e in before if e.kind == "answer")))
+    order = random_order(table, len(book.edition.ids), book.settings.seed, number)
+    before = book.counted[: _length(book, begun or book.history.revision)]
+    rows = still_to_ask(order, _rows(book, (e for e in before if e.kind == "answer")))
     if begun is None:
-        skips = takewhile(lambda e: e.kind in ("skip", "failure"), reversed(log.entries))
-        begun = min((e.number - 1 for e in skips if e.position in rows[:1]), default=log.revision)
-    since = (entry for entry in log.counted[_length(log, begun) :] if entry.kind != "rule")
-    return Draw(begun, table, number, rows, _rows(log, since))
+        skips = takewhile(lambda e: e.kind in ("skip", "failure"), reversed(book.history.entries))
+        begun = min(
+            (e.number - 1 for e in skips if e.position in rows[:1].tolist()),
+            default=book.history.revision,
+        )
+    since = (entry for entry in book.counted[_length(book, begun) :] if entry.kind != "rule")
+    return Draw(begun, table, number, rows, _rows(book, since))
 
 
-def _length(log: History, revision: int) -> int:
+def _length(book: Casebook, revision: int) -> int:
     """How much of the learner's log was there at a revision."""
-    return bisect_right(log.counted, revision, key=lambda entry: entry.number)
+    return bisect_right(book.counted, revision, key=lambda entry: entry.number)
 
 
-def _rows(log: History, entries: Iterable[Entry]) -> np.ndarray:
-    return np.array([log.row(entry) for entry in entries], np.int64)
+def _rows(book: Casebook, entries: Iterable[Entry]) -> np.ndarray:
+    return np.array([row for row in map(book.case, entries) if isinstance(row, int)], np.int64)
 
 
-def _grades(cache: Cache, revision: int, rows: list[int]) -> list[int]:
+def _grades(book: Casebook, revision: int, rows: list[int]) -> list[int]:
     """The grades that these unanswered rows had at a revision."""
     if not rows:
         return []
-    told, length = cache.log.told, _length(cache.log, revision)
+    told, length = book.log, _length(book, revision)
     if told not in _scoring or _scoring[told][0] != length:
-        standing = cache.learner().state.standing
+        standing = book.learner.state.standing
         if standing.length != length:
             standing = Standing(standing.pool, standing.log, length)
         _scoring[told] = length, standing.model, standing.pool.cases
@@ -196,98 +196,103 @@ def _grades(cache: Cache, revision: int, rows: list[int]) -> list[int]:
     return model.grading(cases.take(np.array(rows))).grade.tolist()
 
 
-def _marked(log: History) -> list[tuple[Entry, Mark]]:
+def _marked(book: Casebook) -> list[tuple[Entry, Mark]]:
     """Every validation answer ever given, though it be undone, revised or flagged."""
-    facts = ((e, e.facts) for e in log.entries if e.detail and e.kind == "answer")
+    facts = ((e, e.facts) for e in book.history.entries if e.detail and e.kind == "answer")
     return [(entry, Mark(**own["validation"])) for entry, own in facts if "validation" in own]
 
 
-def _other_answers(log: History, revision: int, marked: list[tuple[Entry, Mark]]) -> list[int]:
+def _other_answers(book: Casebook, revision: int, marked: list[tuple[Entry, Mark]]) -> list[int]:
     """How many came before a validation began, and how many after, apart from its own."""
     own = {entry.number for entry, mark in marked if mark.revision == revision}
-    later = [e.number > revision for e in log.counted if e.kind == "answer" and e.number not in own]
+    later = [
+        e.number > revision for e in book.counted if e.kind == "answer" and e.number not in own
+    ]
     return [len(later) - sum(later), sum(later)]
 
 
-def _is_old(cache: Cache, mark: Mark, marked: list[tuple[Entry, Mark]]) -> bool:
+def _is_old(book: Casebook, mark: Mark, marked: list[tuple[Entry, Mark]]) -> bool:
     """Whether the grades rest on something else than when it began, its own answers apart.
 
     A few answers on other rows are let pass, so that colleagues can work during a validation.
     """
-    log = cache.log
-    before, after = _other_answers(log, mark.revision, marked)
+    before, after = _other_answers(book, mark.revision, marked)
     own = {entry.number for entry, other in marked if other.revision == mark.revision}
-    later = (e for e in log.entries[mark.revision :] if e.number not in log.undone)
+    later = (
+        e for e in book.history.entries[mark.revision :] if e.number not in book.history.undone
+    )
     return (
         after >= max(MANY, MANY_SHARE * before)
-        or any(_alters(log, entry, mark.revision, own) for entry in later)
-        or _is_updated(cache, mark)
+        or any(_alters(book, entry, mark.revision, own) for entry in later)
+        or _is_updated(book, mark)
     )
 
 
-def _alters(log: History, entry: Entry, revision: int, own: set[int]) -> bool:
+def _alters(book: Casebook, entry: Entry, revision: int, own: set[int]) -> bool:
     """Whether a later entry changes what stood at a revision, or speaks for more than its row."""
     match entry.kind:
         case "answer":
-            earlier = log.replaced_by(entry)
-            while earlier is not None and earlier.number > revision:
-                earlier = log.replaced_by(earlier)
+            earlier = book.as_of(entry, revision)
             return earlier is not None and bool(
-                earlier.grade != log.as_now(entry).grade or entry.target or log.reasons_of(earlier)
+                earlier.grade != book.history.as_now(entry).grade
+                or entry.target
+                or book.reasons_of(earlier)
             )
         case "undo":
-            target = log[entry.target or 0]
+            target = book.history[entry.target or 0]
             says = target.grade is not None or target.kind == "claim"
             return says and target.number <= revision
         case "claim":  # it makes one grader of two
-            return any(earlier.grader == entry.grader for earlier in log.entries[:revision])
+            return any(
+                earlier.grader == entry.grader for earlier in book.history.entries[:revision]
+            )
     return entry.kind == "rule" or (entry.kind == "reason" and entry.target not in own)
 
 
-def _is_updated(cache: Cache, mark: Mark) -> bool:
+def _is_updated(book: Casebook, mark: Mark) -> bool:
     """Whether the rows, the spec or what is set aside differ in more than names."""
-    log, then = cache.log, cache.log.edition_at(mark.revision)
-    if then == log.editions[-1]:
+    then = book.history.edition_at(mark.revision)
+    if then == book.history.editions[-1]:
         return False
-    with transaction(cache.path) as store:
+    with book.reading() as store:
         old, places = store.spec(then.spec_id or 0), store.places(then.number)
-    renames, new = log.renames_since(mark.revision), log.spec
+    renames, new = book.history.renames_since(mark.revision), book.spec
     return (
-        mark.table != _table(cache)
+        mark.table != _table(book)
         or tuple(map(renames.grade, old.grades)) != new.grades
         or {renames.column(name): column for name, column in old.columns.items()} != new.columns
         or old.shares_by_index != new.shares_by_index
         or any(
             place.flag != places.get(number, Place(None)).flag
-            for number, place in log.places.items()
+            for number, place in book.history.places.items()
             if number <= mark.revision
         )
     )
 
 
-def _latest(log: History, marked: list[tuple[Entry, Mark]]) -> tuple[list[DrawnRow], int, int]:
+def _latest(book: Casebook, marked: list[tuple[Entry, Mark]]) -> tuple[list[DrawnRow], int, int]:
     """`_replies` of the last validation that has a clear one, with the very last one's strays."""
     revisions = sorted({mark.revision for _, mark in marked}, reverse=True)
-    found = [_replies(log, marked, revision) for revision in revisions] or [([], 0, 0)]
+    found = [_replies(book, marked, revision) for revision in revisions] or [([], 0, 0)]
     replies, drawn, _ = next((f for f in found if any(r.is_clear for r in f[0])), found[0])
     return replies, drawn, found[0][2]
 
 
 def _replies(
-    log: History, marked: list[tuple[Entry, Mark]], revision: int
+    book: Casebook, marked: list[tuple[Entry, Mark]], revision: int
 ) -> tuple[list[DrawnRow], int, int]:
     """One validation's replies, how many rows it drew, and how many replies lie beyond those.
 
     Asking records nothing, so the draw is taken to reach as far as about half of it has a reply.
     Rows that were picked by hand lie scattered far beyond that.
     """
-    by_place: dict[int, DrawnRow] = {}
+    by_turn: dict[int, DrawnRow] = {}
     for entry, mark in marked:
         if mark.revision == revision:
-            reply = by_place.setdefault(mark.place, DrawnRow((entry, mark), None))
-            if reply.kept is None and entry.number not in log.undone:
-                by_place[mark.place] = DrawnRow(reply.first, (entry, mark))
-    replies = [by_place[place] for place in sorted(by_place)]
+            reply = by_turn.setdefault(mark.place, DrawnRow((entry, mark), None))
+            if reply.kept is None and entry.number not in book.history.undone:
+                by_turn[mark.place] = DrawnRow(reply.first, (entry, mark))
+    replies = [by_turn[turn] for turn in sorted(by_turn)]
     marks = (reply.first[1] for reply in replies)
     reached = max(
         (n for n, mark in enumerate(marks, 1) if mark.place - mark.passed <= 2 * n + SLACK),

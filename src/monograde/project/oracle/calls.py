@@ -31,7 +31,7 @@ class Failure:
     reason: str
 
 
-# Each row's place among those asked, with its reply or Failure, in the order of arrival.
+# Each row's index among those asked, with its reply or Failure, in the order of arrival.
 Replies = Generator[tuple[int, Any], None, None]
 
 
@@ -56,16 +56,16 @@ def command_words(command: str | Sequence[str]) -> list[str]:
 def call_program(words: list[str], rows: Sequence[Values], timeout: float | None) -> Replies:
     """One process for each row. None outlives the time-out, or the closing of this generator."""
     with ExitStack() as cleanup:
-        running = {place: _Call(words, row, cleanup) for place, row in enumerate(rows)}
+        running = {index: _Call(words, row, cleanup) for index, row in enumerate(rows)}
         deadline = time.monotonic() + (timeout or float("inf"))
         while running:
             time.sleep(POLL)
-            for place, call in list(running.items()):
+            for index, call in list(running.items()):
                 late = time.monotonic() > deadline
                 reply = call.reply()
                 if reply is not None or late:
-                    running.pop(place).stop()
-                    yield place, _late(timeout) if reply is None else reply
+                    running.pop(index).stop()
+                    yield index, _late(timeout) if reply is None else reply
 
 
 class _Call:
@@ -136,20 +136,20 @@ def call_function(
         return
     arrived: SimpleQueue[tuple[int, Any]] = SimpleQueue()
 
-    def work(place: int) -> None:
-        arrived.put((place, _attempt(function, rows[place])))
+    def work(index: int) -> None:
+        arrived.put((index, _attempt(function, rows[index])))
 
     waiting = set(range(len(rows)))
-    for place in waiting:
-        Thread(target=work, args=[place], daemon=True).start()
+    for index in waiting:
+        Thread(target=work, args=[index], daemon=True).start()
     deadline = time.monotonic() + (timeout or 0)
     with suppress(Empty):
         while waiting:
-            place, reply = arrived.get(timeout=timeout and max(deadline - time.monotonic(), 0))
-            waiting.remove(place)
-            yield place, reply
-    for place in sorted(waiting):
-        yield place, _late(timeout)
+            index, reply = arrived.get(timeout=timeout and max(deadline - time.monotonic(), 0))
+            waiting.remove(index)
+            yield index, reply
+    for index in sorted(waiting):
+        yield index, _late(timeout)
 
 
 def _attempt(function: Callable[[Values], Any], row: Values) -> Any:

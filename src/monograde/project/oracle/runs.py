@@ -4,13 +4,17 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from monograde.errors import MonogradeError, SpecError, StaleError
-from monograde.project.methods.answering import Answering
+from monograde.project.log.answers import Why, record
+from monograde.project.log.descriptions import progress
+from monograde.project.log.project_file import ProjectFile
+from monograde.project.log.questions import questions
+from monograde.project.log.undo import unskip
 from monograde.project.oracle.calls import Failure, call_function, call_program, command_words
-from monograde.project.shapes import Progress, Values
-from monograde.project.store.entries import FROM_ORACLE
+from monograde.project.shapes import Reply, Run, Values
+from monograde.project.store.entries import FROM_ORACLE, Entry
 from monograde.tables.column import check_keys
 
 Oracle = str | Sequence[str] | Callable[[Values], Any]
@@ -20,27 +24,8 @@ GIVE_UP = 10  # failures in a row, after which the oracle is taken to be broken
 MAX_REASON = 400  # characters kept of the reason for a failure
 
 
-class Reply(TypedDict):
-    """What came of one call."""
-
-    id: str
-    grade: str | None
-    settled: int
-    clash: bool
-    failure: str | None  # why there is no grade
-
-
-class Run(TypedDict):
-    asked: int  # calls made; a failed one uses up the budget too
-    answered: int
-    failures: list[Reply]
-    stopped: Literal["budget", "done", "failing"]
-    message: str | None  # if it is done, yet clashes remain
-    progress: Progress
-
-
 def run_oracle(
-    project: Answering,
+    file: ProjectFile,
     oracle: Oracle,
     budget: int,
     timeout: float | None = None,
@@ -67,12 +52,12 @@ def run_oracle(
         else partial(call_program, command_words(oracle))
     )
     if retry:
-        project.undo_skips(failures_only=True)
+        unskip(file, None, "failure")
 
     replies: list[Reply] = []
     stopped: Literal["budget", "done", "failing"] | None = None
     while stopped is None:
-        batch = project.next(max(min(jobs, budget - len(replies)), 1))
+        batch = questions(file.refreshed(), max(min(jobs, budget - len(replies)), 1), False)
         if len(replies) >= GIVE_UP and all(reply["failure"] for reply in replies[-GIVE_UP:]):
             stopped = "failing"
         elif batch["done"] or batch["open_by_clashes"]:  # a program would only repeat itself
@@ -80,10 +65,10 @@ def run_oracle(
         elif len(replies) == budget:
             stopped = "budget"
         else:
-            questions = batch["questions"]
-            with closing(call([question["values"] for question in questions], timeout)) as calls:
-                for place, said in calls:
-                    reply = _record(project, questions[place]["id"], said, by, batch["revision"])
+            asked = batch["questions"]
+            with closing(call([question["values"] for question in asked], timeout)) as calls:
+                for index, said in calls:
+                    reply = _record(file, asked[index]["id"], said, by, batch["revision"])
                     replies.append(reply)
                     if on_reply:
                         on_reply(reply)
@@ -95,7 +80,7 @@ def run_oracle(
         failures=failures,
         stopped=stopped,
         message=batch["message"] if stopped == "done" else None,
-        progress=project.progress(),
+        progress=progress(file.book),
     )
 
 
@@ -108,13 +93,13 @@ def _check(budget: int, timeout: float | None, jobs: int) -> None:
         raise MonogradeError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
 
 
-def _reply(said: Any) -> dict[str, Any]:
-    """A reply as arguments of `answer`: a grade, or an object with a grade and its reasons."""
+def _reply(said: Any) -> tuple[object, Why]:
+    """A reply is a grade, or an object with a grade and its reasons."""
     if isinstance(said, str) and said.startswith("{"):
         with suppress(ValueError, RecursionError):
             said = json.loads(said)
     if not isinstance(said, Mapping):
-        return {"grade": said}
+        return said, Why()
     check_keys(said, ("grade", "raised_by", "capped_by"), "the reply")
     reasons = [said.get(key) or [] for key in ("raised_by", "capped_by")]
     named = (
@@ -122,18 +107,19 @@ def _reply(said: Any) -> dict[str, Any]:
         for r in reasons
     )
     if said.get("grade") is None or not all(named):
-        raise SpecError("An object needs a `grade`, and lists of column names as its reasons.")
-    return dict(said)
+        raise SpecError("An object needs a grade, and lists of column names as its reasons.")
+    return said["grade"], Why(said.get("raised_by"), said.get("capped_by"))
 
 
-def _record(project: Answering, id: str, said: Any, by: str | None, seen: int) -> Reply:
+def _record(file: ProjectFile, id: str, said: Any, by: str | None, seen: int) -> Reply:
     """Save a reply as an answer if it is a grade, and otherwise as a failure."""
     try:
         if said is None or (isinstance(said, str) and not said.strip()):
             said = Failure("It gave no grade.")
         if not isinstance(said, Failure):
             try:
-                saved = project.answer(id, **_reply(said), by=by, note=FROM_ORACLE, seen=seen)
+                draft = Entry(grader=by, note=FROM_ORACLE)
+                saved = record(file, id, draft, *_reply(said), seen=seen)
                 return Reply(
                     id=id,
                     grade=saved["grade"],
@@ -144,7 +130,7 @@ def _record(project: Answering, id: str, said: Any, by: str | None, seen: int) -
             except SpecError as error:
                 said = Failure(f"Its reply is unreadable. {error}")
         reason = said.reason[:MAX_REASON]
-        project.record_failure(id, reason, by, seen=seen)
+        record(file, id, Entry(kind="failure", grader=by, note=reason), seen=seen)
     except StaleError as error:  # someone answered the case, or updated the table, meanwhile
         reason = str(error)
     return Reply(id=id, grade=None, settled=0, clash=False, failure=reason)

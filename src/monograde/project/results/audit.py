@@ -1,5 +1,6 @@
 """Audit a table that is graded already: its clashes, the smallest repair and doubtful columns."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field, fields
 from typing import Any, TypedDict
 
@@ -12,9 +13,11 @@ from monograde.learning.claims.directions import Suspect, names_with, suspect_co
 from monograde.order import clash_counts, clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
 from monograde.project.editions.edition import Edition
+from monograde.project.editions.inputs import as_graded
 from monograde.project.editions.known_grades import refuse_if_ordered
-from monograde.project.shapes import Difference
-from monograde.tables import Look, Spec, known_grades, to_polars
+from monograde.project.shapes import Difference, for_json
+from monograde.project.store.outputs import guarded
+from monograde.tables import FilePath, Look, Spec, known_grades, to_polars, write_table
 from monograde.tables.names import quoted
 
 ADDED_COLUMNS = ("repaired", "changed", "clashes")
@@ -65,6 +68,24 @@ class Audit:
         return {part.name: getattr(self, part.name) for part in fields(self) if part.repr}
 
 
+def check_file(
+    table: Any,
+    spec: Spec | FilePath | None,
+    known: str | None,
+    limit: int,
+    repair: FilePath | None,
+    force: bool,
+) -> Audit:
+    """`check` for a file or a frame, with the repaired table written to `repair`."""
+    guard = nullcontext() if repair is None else guarded(repair, inputs=[table, spec], force=force)
+    with guard as draft:
+        edition, known = as_graded(table, spec, known)
+        found = check(edition.table, edition.spec, known, limit=limit, look=edition.look)
+        if draft is not None:
+            write_table(found.repaired, draft, found.look)
+    return found
+
+
 def check(
     table: Any, spec: Spec, known: str, *, limit: int = 10, look: Look | None = None
 ) -> Audit:
@@ -79,8 +100,7 @@ def check(
     """
     if limit < 0:
         raise MonogradeError(f"limit must be 0 or more, not {limit}.")
-    edition = Edition(to_polars(table), spec, look)
-    edition.validate()
+    edition = Edition(to_polars(table), spec, look).validated()
     low, high = _read_grades(edition, known)
     cases, graded = edition.cases, low >= 0
     rows = np.flatnonzero(graded & ~cases.blank)
@@ -147,7 +167,7 @@ def _in_words(spec: Spec, low: np.ndarray, high: np.ndarray) -> pl.Series:
 
 
 def _clash(edition: Edition, given: pl.Series, lower: int, higher: int, gap: int) -> GradedClash:
-    below, above = edition.ordered_values([lower, higher])
+    below, above = for_json(edition.plain[[lower, higher]].rows(named=True))
     return GradedClash(
         lower=Graded(id=edition.ids[lower], grade=given[lower]),
         higher=Graded(id=edition.ids[higher], grade=given[higher]),

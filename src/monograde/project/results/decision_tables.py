@@ -1,9 +1,7 @@
 """Decision tables: a grade for every combination of levels, and what an SSVC file said of them."""
 
 import json
-import math
 from pathlib import Path
-from typing import TypedDict
 
 import numpy as np
 import polars as pl
@@ -13,27 +11,16 @@ from monograde.figures import counted
 from monograde.handover.export import free_names
 from monograde.handover.ssvc import Origin, deciding, ssvc_document
 from monograde.models.frozen import SOURCES
-from monograde.project.log.project_file import Cache
+from monograde.project.log.casebook import Casebook
+from monograde.project.shapes import ColumnDefinition, Definitions
 from monograde.tables import cells_of, column_key, match_key, write_table
 from monograde.tables.names import listed
 
 FORMATS = ("ssvc", "decision-table")
 
 
-class ColumnDefinition(TypedDict):
-    definition: str | None
-    levels: dict[str, str]
-
-
-class Definitions(TypedDict):
-    """What the file that a project came from says its words mean. Most files say nothing."""
-
-    columns: dict[str, ColumnDefinition]
-    grades: dict[str, str]
-
-
-def definitions(cache: Cache) -> Definitions:
-    spec, (origins, outcome) = cache.log.spec, _origins(cache)
+def definitions(book: Casebook) -> Definitions:
+    spec, (origins, outcome) = book.spec, _origins(book)
 
     def meaning(item: dict[str, str]) -> str | None:
         text = item.get("definition", "")
@@ -52,44 +39,40 @@ def definitions(cache: Cache) -> Definitions:
     return Definitions(columns=columns, grades=meanings(spec.grades, outcome) if outcome else {})
 
 
-def is_grid(cache: Cache) -> bool:
-    """Whether the table has every combination of its columns' levels."""
-    edition = cache.edition
-    cells = math.prod(len(column.levels) for column in edition.spec.columns.values())
-    return 0 < cells <= len(edition.table) and cells == edition.plain.drop_nulls().n_unique()
-
-
-def _check_finished(cache: Cache, *, ssvc: bool) -> None:
+def _check_finished(book: Casebook, *, ssvc: bool) -> None:
     """Refuse all but a finished decision table, since that has no place for a guess."""
-    if not is_grid(cache):
+    if not book.edition.is_grid:
         raise ProjectError(
             "A decision table has a row for every combination of its columns' levels, and this "
             "table has not.",
             remedy="Start from a grid, or hand over a scorecard.",
         )
-    columns = cache.log.spec.columns
+    columns = book.spec.columns
     if ssvc and (odd := [name for name, column in columns.items() if len(column.chains) != 1]):
         raise ProjectError(
             f"SSVC puts each column's levels in one order, which {listed(odd)} lacks.",
             remedy="Write a plain decision table, with --format decision-table.",
+            setting="format",
         )
-    learner = cache.learner()
+    learner = book.learner
     if pairs := learner.n_clashes:
         some = counted(pairs, "pair of cells clashes", "pairs of cells clash")
         raise ProjectError(
             f"{some}, so the decision table would break its own order.",
             remedy="`monograde ask --resolve` goes through the clashes.",
+            setting="format",
         )
     estimated = learner.sources() == SOURCES.index("estimated")
-    if cells := int(np.count_nonzero(estimated & ~cache.edition.cases.blank)):
+    if cells := int(np.count_nonzero(estimated & ~book.edition.cases.blank)):
         some = counted(cells, "cell is", "cells are")
         raise ProjectError(
             f"{some} only estimated, and a decision table could not show that.",
             remedy="`monograde ask` settles the rest. An export with no --format marks estimates.",
+            setting="format",
         )
 
 
-def write(cache: Cache, out: Path, name: str, format: str) -> tuple[int, list[str]]:
+def write(book: Casebook, out: Path, name: str, format: str) -> tuple[int, list[str]]:
     """Fill the draft `out` with SSVC's JSON or with plain rows.
 
     Returns how many rows it has, and the columns that SSVC has no place for.
@@ -99,40 +82,40 @@ def write(cache: Cache, out: Path, name: str, format: str) -> tuple[int, list[st
     ssvc = format == "ssvc"
     if ssvc and out.suffix.lower() != ".json":
         raise ProjectError(f"Cannot write SSVC to {out.name}.", remedy="End its name in .json.")
-    _check_finished(cache, ssvc=ssvc)
-    edition, spec, (origins, outcome) = cache.edition, cache.log.spec, _origins(cache)
+    _check_finished(book, ssvc=ssvc)
+    edition, spec, (origins, outcome) = book.edition, book.spec, _origins(book)
     grade = free_names(["grade"], list(spec.columns))["grade"]
-    grades = pl.Series(grade, spec.grades).gather(cache.learner().lower)
+    grades = pl.Series(grade, spec.grades).gather(book.learner.lower)
     cells = edition.plain.cast(pl.String).with_columns(grades).drop_nulls()
     cells = cells.unique(maintain_order=True)
     if not ssvc:
         write_table(cells, out, edition.look)
         return len(cells), []
     levels = {name: c.chains[0] for name, c in spec.columns.items()} | {grade: spec.grades}
-    places = np.column_stack(
+    ranks = np.column_stack(
         [cells_of(cells, n).cast(pl.Enum(own)).to_physical() for n, own in levels.items()]
     )
-    places = places.astype(np.int64)
-    kept = [*deciding(places), len(spec.columns)]
+    ranks = ranks.astype(np.int64)
+    kept = [*deciding(ranks), len(spec.columns)]
     levels = {name: own for j, (name, own) in enumerate(levels.items()) if j in kept}
     origins |= {grade: outcome} if outcome else {}
-    document = ssvc_document(places[:, kept], levels, origins, edition.about.get("ssvc"), name)
+    document = ssvc_document(ranks[:, kept], levels, origins, edition.about.get("ssvc"), name)
     out.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
     return len(document["mapping"]), [name for name in spec.columns if name not in levels]
 
 
-def _origins(cache: Cache) -> tuple[dict[str, Origin], Origin | None]:
+def _origins(book: Casebook) -> tuple[dict[str, Origin], Origin | None]:
     """The decision points behind today's columns, and the one behind the grades.
 
     The file is kept as it came, so its names are those of the project's first entry.
     """
-    if (document := cache.edition.about.get("ssvc")) is None:
+    if (document := book.edition.about.get("ssvc")) is None:
         return {}, None
     from monograde.tables.ssvc import distinct_names, value_names
 
-    renames, points = cache.log.renames_since(1), document["decision_points"]
-    key = column_key(cache.log.spec.columns)
-    today = {key(name): name for name in cache.log.spec.columns}
+    renames, points = book.history.renames_since(1), document["decision_points"]
+    key = column_key(book.spec.columns)
+    today = {key(name): name for name in book.spec.columns}
     origins, outcome = {}, None
     for id, name in distinct_names(points).items():
         point, is_outcome, values = points[id], id == document["outcome"], {}

@@ -1,32 +1,50 @@
 """Why a case has its grade. Only that one case is graded."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
-from monograde.handover.because import Because, bound_words
+from monograde.figures import bound_words
+from monograde.handover.because import Because
 from monograde.handover.drivers import Explainer, driven
 from monograde.handover.export import rounded_chances
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.rule import SOURCES as ORIGINS
 from monograde.handover.words import Phrasing, either
 from monograde.learning.evidence import slips
-from monograde.models.frozen import SOURCES, Grading
-from monograde.project.editions.edition import for_json
+from monograde.learning.evidence.log import Case, split_case
+from monograde.learning.evidence.medians import medians
+from monograde.models.frozen import ANSWERED, ESTIMATED, SOURCES, Grading
+from monograde.models.points import ANSWER
 from monograde.project.log import descriptions
-from monograde.project.log.project_file import Cache
-from monograde.project.shapes import Bound, Change, Clash, Driver, Explanation, Logged, Values
-from monograde.tables import Cases
+from monograde.project.log.casebook import Casebook
+from monograde.project.log.words import statement
+from monograde.project.shapes import (
+    Bound,
+    Change,
+    Clash,
+    Driver,
+    Explanation,
+    Logged,
+    Values,
+    for_json,
+)
+from monograde.tables import Cases, to_polars
+from monograde.tables.corners import plain_frame
 
 SAMPLE = 2000  # rows that stand for the table, beside as many answered ones
 MOST_CLASHES = 5
 
 
-def make_because(cache: Cache) -> Because:
+def make_because(book: Casebook) -> Because:
     """What explains the grades, as the project stands."""
-    edition, learner = cache.edition, cache.learner()
+    edition, learner = book.edition, book.learner
     model, rng = learner.freeze(), np.random.default_rng(0)
     rows = rng.choice(len(edition.table), min(SAMPLE, len(edition.table)), replace=False)
-    rows = np.union1d(rows, learner.state.standing.answers.row[-SAMPLE:])
+    answered = learner.state.standing.answers.row
+    rows = np.union1d(rows, answered[answered >= 0][-SAMPLE:])
     sample, reader = edition.table[rows], model.coding.reader
     plain = reader.read(sample)[0]
     fields = make_fields(sample, plain, reader, edition.look) if learner.stated_rules else {}
@@ -34,45 +52,50 @@ def make_because(cache: Cache) -> Because:
     return Because(learner, edition.ids, Explainer(model, plain), say, edition.look)
 
 
-def explain_row(cache: Cache, explainer: Explainer, row: int) -> Explanation:
-    edition, learner = cache.edition, cache.learner()
-    plain = explainer.model.coding.reader.read(edition.table[row : row + 1])[0]
-    points = learner.points
-    own = points.entry[points.row == row].tolist()
-    clashes = descriptions.clashes(
-        cache, slips.clashes_of(learner.state.standing, own, MOST_CLASHES)
-    )
-    case = _Case(cache, explainer, plain, learner.grading_of([row]), row)
-    return case.explanation(edition.values(row), _answers_on(cache, row), clashes)
+def explain(book: Casebook, id: str | int) -> Explanation:
+    case, learner, explainer = book.find(id), book.learner, book.once(make_because).explainer
+    points, model = learner.points, explainer.model
+    own = points.case == book.log.number(case)
+    if isinstance(case, int):
+        plain = model.coding.reader.read(book.edition.table[case : case + 1])[0]
+        grading = learner.grading_of([case])
+    else:
+        plain = plain_frame(model.coding, [split_case(case)[0]])
+        grading, answers = (
+            model.grading(model.coding.cases(plain, new=True)),
+            own & (points.kind == ANSWER),
+        )
+        _, low, high = medians(points.case[answers], points.low[answers], points.high[answers])
+        clash = points.in_clash[answers].any(keepdims=True)
+        source = np.where(low == high, ANSWERED, np.where(clash, ESTIMATED, grading.source))
+        grading = replace(grading, grade=grading.grade.clip(low, high), source=source, clash=clash)
+    pairs = slips.clashes_of(learner.state.standing, points.entry[own].tolist(), MOST_CLASHES)
+    graded = _Graded(book, plain, grading, case)
+    return graded.explanation(book.values(case), descriptions.clashes(book, pairs))
 
 
-def explain_new(cache: Cache, explainer: Explainer, cells: pl.DataFrame) -> Explanation:
-    model = explainer.model
-    plain = model.coding.reader.read(cells)[0]
-    case = _Case(cache, explainer, plain, model.grading(model.coding.cases(plain, new=True)))
-    return case.explanation(for_json(case.plain), [], [])
+def explain_values(book: Casebook, values: Mapping[str, object]) -> Explanation:
+    """Of a case that is only tried."""
+    model = book.once(make_because).explainer.model
+    plain = model.coding.reader.read(to_polars([values]))[0]
+    graded = _Graded(book, plain, model.grading(model.coding.cases(plain, new=True)))
+    return graded.explanation(for_json(graded.plain), [])
 
 
-class _Case:
+class _Graded:
     """One graded case, and the parts of its explanation."""
 
     def __init__(
-        self,
-        cache: Cache,
-        explainer: Explainer,
-        plain: pl.DataFrame,
-        grading: Grading,
-        row: int | None = None,
+        self, book: Casebook, plain: pl.DataFrame, grading: Grading, case: Case | None = None
     ) -> None:
-        self.cache, self.explainer, self.grading, self.row = cache, explainer, grading, row
-        self.grades, self.look = cache.edition.spec.grades, cache.edition.look
-        self.id = None if row is None else cache.edition.ids[row]
+        self.book, self.grading, self.case = book, grading, case
+        self.explainer = book.once(make_because).explainer
+        self.grades, self.look = book.spec.grades, book.edition.look
+        self.id = None if case is None else book.id_of(case)
         self.plain = plain.row(0, named=True)
-        self.cases: Cases = explainer.model.coding.cases(plain, new=True)
+        self.cases: Cases = self.explainer.model.coding.cases(plain, new=True)
 
-    def explanation(
-        self, values: Values, answers: list[Logged], clashes: list[Clash]
-    ) -> Explanation:
+    def explanation(self, values: Values, clashes: list[Clash]) -> Explanation:
         grading, grades = self.grading, self.grades
         chances = rounded_chances(grading.chances)[0].tolist()
         raised, held = self.explainer.drivers(self.cases, grading)
@@ -89,7 +112,7 @@ class _Case:
             chances=dict(zip(grades, chances, strict=True)),
             clash=bool(grading.clash[0]),
             clashes=clashes,
-            answers=answers,
+            answers=self._answers_on(self.case),
             floor=floor,
             ceiling=ceiling,
             raised_by=self._drivers(raised),
@@ -108,29 +131,25 @@ class _Case:
     def _bounds(self) -> tuple[Bound | None, Bound | None]:
         """What bounds it, apart from its own answers, as far as that agrees with its grade."""
         points, grade = self.explainer.model.points, self.grading.grade[0]
-        others = points if self.row is None else points[points.row != self.row]
+        others = (
+            points if self.case is None else points[points.case != self.book.log.number(self.case)]
+        )
         lower, upper, floor, ceiling = (int(part[0]) for part in others.bounds(self.cases))
 
         def bound(point: int, level: int, below: bool) -> Bound:
-            (entry,) = descriptions.told(self.cache, [others.entry[point]])
-            theirs, own = descriptions.values_now(self.cache, entry), for_json(self.plain)
+            (entry,) = descriptions.at_indices(self.book, [others.entry[point]])
+            theirs, own = descriptions.values_now(self.book, entry), for_json(self.plain)
+            case = self.book.case(self.book.history[entry["entry"]])
             lead = f"It is {bound_words(self.grades, level, below)}"
-            if entry["kind"] != "answer":
-                text = f"{lead}, by {self._named(entry)}."
-            else:
-                text = (
-                    f"{lead}, since case {entry['id']} is {entry['grade']}, and this case ranks "
-                    f"{'lower' if below else 'higher'} in no column."
-                )
+            said, side = statement(self.book, entry), "lower" if below else "higher"
+            text = f"{lead}, since {said}, and this case ranks {side} in no column."
             return Bound(
                 id=entry["id"],
                 grade=self.grades[level],
                 source=ORIGINS[others.kind[point]],
-                answers=[entry]
-                if entry["bound"]
-                else _answers_on(self.cache, int(others.row[point])),
+                answers=[entry] if entry["bound"] else self._answers_on(case),
                 columns=descriptions.side_by_side(*((theirs, own) if below else (own, theirs))),
-                text=text,
+                text=f"{lead}, by {said}." if entry["bound"] else text,
             )
 
         return (
@@ -170,7 +189,7 @@ class _Case:
             return [f"No grade but {grade} fits what was answered or stated."]
         if ranges := [answer["grade"] or "" for answer in found["answers"]]:
             return [f"It was answered as {either(ranges)}; within that, the estimate is {grade}."]
-        if not self.cache.learner().trusted:
+        if not self.book.learner.trusted:
             return [
                 "The answers break the order too often to settle this case, so the model weighs "
                 f"them all, and estimates {grade}."
@@ -197,7 +216,7 @@ class _Case:
             return lines
         changes = [c["text"] for c in (found["change_up"], found["change_down"]) if c]
         lines += changes or ["Within the table's values, no change in one column would alter it."]
-        columns = self.cache.edition.spec.columns
+        columns = self.book.edition.spec.columns
         if blanks := [
             n for n, value in self.plain.items() if value is None and not columns[n].blank
         ]:
@@ -214,23 +233,13 @@ class _Case:
             return f"Its graders disagree: {', and '.join(said)}."
         what = f"Its {own['kind']}" + (f" from {own['by']}" if own["by"] else "")
         if other["bound"]:
-            return f"{what} clashes with {self._named(other)}."
+            return f"{what} clashes with {statement(self.book, other)}."
         by = f" ({other['by']})" if other["by"] else ""
         partner = f"{what} clashes with case {other['id']}, which is {other['grade']}{by}"
         return f"{partner}." if own["bound"] else f"{partner} though it ranks {rank} in any column."
 
-    def _named(self, entry: Logged) -> str:
-        what = (
-            "the stated rule" if entry["kind"] == "rule" else f"the reason for case {entry['id']}"
-        )
-        grade, below = self.grades.index(entry["grade"] or ""), entry["bound"] == "at least"
-        stated = descriptions.rule_text(self.cache, entry)
-        conditions = stated.removeprefix(f"{entry['bound']} {entry['grade']}")
-        return f"{what}: {bound_words(self.grades, grade, below)}{conditions}"
-
     def _shown(self, column: str) -> str:
         return self.look.text(column, self.plain[column]) or "blank"
 
-
-def _answers_on(cache: Cache, row: int) -> list[Logged]:
-    return [descriptions.logged(cache, entry) for entry in cache.log.answers_on(row).values()]
+    def _answers_on(self, case: Case | None) -> list[Logged]:
+        return descriptions.each_logged(self.book, self.book.answers_on(case).values())

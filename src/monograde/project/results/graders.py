@@ -6,35 +6,35 @@ import polars as pl
 
 from monograde.learning.claims.graders import Comparison, compare_graders
 from monograde.learning.claims.validation import share_interval
-from monograde.learning.evidence.log import Answer, grader_key
-from monograde.learning.evidence.standing import Standing
-from monograde.project.habits import Estimate, Grader
-from monograde.project.log.project_file import Cache
+from monograde.learning.evidence.log import NEVER, Answer, grader_key
+from monograde.learning.evidence.medians import medians
+from monograde.project.log.casebook import Casebook
+from monograde.project.shapes import Estimate, Grader
 
 UNTOLD = 0.3  # a lean so large that, while it cannot be ruled out, nothing is said
 
 
-def answers_by_grader(cache: Cache) -> pl.DataFrame:
+def answers_by_grader(book: Casebook) -> pl.DataFrame:
     """For each row of the table, each grader's standing answer and its note."""
-    log, said = cache.log, defaultdict(list)
-    for place, entry in enumerate(log.counted):
-        if entry.kind == "answer" and log.told.stands(place):
-            said[entry.grader].append((log.row(entry), entry.grade, entry.note))
+    said = defaultdict(list)
+    for entry in book.standing("answer"):
+        if isinstance(row := book.case(entry), int):
+            said[entry.grader].append((row, entry.grade, entry.note))
     columns = []
     for by in sorted(said, key=grader_key):
         rows, grades, notes = zip(*said[by], strict=True)
         for what, cells in (("grade", grades), ("note", notes)):
             column = pl.Series(f"{what}_{by}" if by else f"unnamed_{what}", dtype=pl.String)
-            columns.append(column.clear(len(cache.edition.table)).scatter(rows, cells))
+            columns.append(column.clear(len(book.edition.table)).scatter(rows, cells))
     return pl.DataFrame(columns)
 
 
-def graders(cache: Cache) -> list[Grader]:
+def graders(book: Casebook) -> list[Grader]:
     """In the order of their first answers."""
-    standing = cache.learner().state.standing
+    standing = book.learner.state.standing
     counts = Counter(standing.log.graders[number] for number in standing.answers.grader.tolist())
-    alone = len({entry.grader for entry in cache.log.entries if entry.kind == "answer"}) < 2
-    views, overruled = ([], set()) if alone else _own_views(cache, standing)
+    alone = len({entry.grader for entry in book.history.entries if entry.kind == "answer"}) < 2
+    views, overruled = ([], set()) if alone else _own_views(book)
     found = compare_graders(standing, views, overruled)
     judged = {own.by for own in found}
     found += [Comparison(by, 0, 0, 0, 0, None) for by in counts if by not in judged]
@@ -43,31 +43,31 @@ def graders(cache: Cache) -> list[Grader]:
     return [_described(own, counts[own.by], lost[own.by], team) for own in found]
 
 
-def _own_views(cache: Cache, standing: Standing) -> tuple[list[Answer], set[Answer]]:
+def _own_views(book: Casebook) -> tuple[list[Answer], set[Answer]]:
     """What each grader made of each case before any clash was talked over, and which of those
     answers were overruled in favour of another grade.
 
     Neither a ruling counts, nor a revision after one or with the bounds in view. Otherwise
     resolving the clashes would leave every team in full agreement.
     """
-    log, index = cache.log, cache.edition.grade_index
-    views: dict[tuple[int, str | None], Answer] = {}
-    ruled_on = set()
-    for entry in log.entries:
-        if entry.kind != "answer" or entry.number in log.undone or (row := log.row(entry)) is None:
-            continue
-        now = log.as_now(entry)
-        key = row, now.grader
-        if entry.target:
-            ruled_on.add((row, log.as_now(log[entry.target]).grader))
-        elif key not in views or not (now.peeked or key in ruled_on):
-            views[key] = Answer(row, index(now.low), index(now.high), now.grader)
-
-    def differs(view: Answer) -> bool:
-        at = standing.own.row.searchsorted(view.row)
-        return bool(view.high < standing.own.low[at] or view.low > standing.own.high[at])
-
-    return list(views.values()), {views[k] for k in ruled_on & set(views) if differs(views[k])}
+    index, answers = book.edition.grade_index, book.learner.state.standing.answers
+    first, low, high = medians(answers.case, answers.low, answers.high)
+    views, overruled = {}, set()  # the views by the number of their first answers
+    for at, least, most in zip(answers.entry[first].tolist(), low, high, strict=True):
+        case = book.case(book.counted[at])
+        assert case is not None
+        own = defaultdict(list)
+        for entry in book.past(case):
+            if not entry.target and entry.number not in book.history.undone:
+                own[entry.grader].append(entry)
+        for by, (earliest, *revisions) in own.items():
+            ruled_at = min((e.number for e in book.rulings.get((case, by), ())), default=NEVER)
+            unswayed = [e for e in revisions if not e.peeked and e.number < ruled_at]
+            entry = unswayed[-1] if unswayed else earliest
+            view = views[earliest.number] = Answer(case, index(entry.low), index(entry.high), by)
+            if ruled_at < NEVER and (view.high < least or view.low > most):
+                overruled.add(view)
+    return [views[number] for number in sorted(views)], overruled
 
 
 def _described(own: Comparison, answers: int, overruled: int, team: list[str | None]) -> Grader:

@@ -1,26 +1,34 @@
 """Add grades to the project's table, or to new rows: a batch at a time, here or on a cluster."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from monograde.errors import SpecError, TableError
+from monograde.errors import ProjectError, SpecError, TableError
 from monograde.handover.because import Because, joined, own_notes
 from monograde.handover.export import added_names, followed_by, free_names, grade_columns
 from monograde.learning.cluster import map_on_cluster
 from monograde.models.frozen import SOURCES, Grading
-from monograde.project.log.project_file import Cache
+from monograde.project.editions.inputs import as_table
+from monograde.project.log.casebook import Casebook
+from monograde.project.results import decision_tables
+from monograde.project.results.explanations import make_because
 from monograde.project.results.graders import answers_by_grader
 from monograde.project.shapes import Written
+from monograde.project.store.outputs import guarded
 from monograde.tables import (
     Cases,
     Coding,
     FilePath,
+    FileSettings,
     Look,
     Spec,
     TableFile,
@@ -28,6 +36,7 @@ from monograde.tables import (
     write_table,
 )
 from monograde.tables.files.source import rows_per_batch
+from monograde.tables.names import find_name
 from monograde.tables.values import read_levels
 
 MOST_UNSEEN = 100  # values that are counted for one column
@@ -44,6 +53,25 @@ class Batches:
     coding: Coding
     changes: bool
 
+    @classmethod
+    def of(
+        cls,
+        book: Casebook,
+        changes: bool,
+        file: Mapping[str, Any] | None = None,
+        missing: Mapping[str, Sequence[str]] | None = None,
+    ) -> "Batches":
+        """`file` is laid over the spec's `[file]`, and `missing` adds to its columns' own."""
+        spec, because = book.edition.spec, book.once(make_because)
+        settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
+        columns, coding = dict(spec.columns), because.explainer.model.coding
+        for given, cells in (missing or {}).items():
+            name = find_name(list(columns), given, "spec")
+            columns[name] = replace(columns[name], missing=(*columns[name].missing, *cells))
+        reader = replace(coding.reader, settings=settings, columns=columns)
+        spec = replace(spec, file=settings, columns=columns)
+        return cls(because, spec, replace(coding, reader=reader), changes)
+
     def graded(self, batch: pl.DataFrame, cases: Cases | None = None) -> Graded:
         cases = self.coding.encode(batch) if cases is None else cases
         model = self.because.explainer.model
@@ -53,11 +81,58 @@ class Batches:
         return _with_grades(batch, self.spec, cases, grading, line)
 
 
-def graded_table(cache: Cache, because: Because, graders: bool, changes: bool) -> Iterator[Graded]:
+def graded(book: Casebook, table: Any, graders: bool, changes: bool) -> pl.DataFrame:
+    """The project's own table, or else new rows, with the added columns."""
+    if table is None:
+        return pl.concat(batch for batch, _ in _own_rows(book, graders, changes))
+    if graders:
+        raise ProjectError(
+            "New rows have no graders.",
+            remedy="Leave out either the table or graders=True.",
+            setting="graders",
+        )
+    return Batches.of(book, changes).graded(as_table(table, book.edition.spec))[0]
+
+
+def export(
+    book: Casebook,
+    out: FilePath,
+    name: str,
+    format: str | None,
+    graders: bool,
+    changes: bool,
+    force: bool,
+) -> Written:
+    """Write the project's own table; in a `format`, as a decision table that is called `name`."""
+    with guarded(out, force=force) as draft:
+        if format is None and Path(out).suffix.lower() == ".json":
+            raise ProjectError(
+                f"Cannot write {out}: the graded table does not go as JSON.",
+                remedy="For an SSVC decision table, add --format ssvc (format= in Python).",
+                setting="format",
+            )
+        if format and graders:
+            raise ProjectError(
+                f"The format {format} has no place for each grader's grade.",
+                remedy="Leave out --format or --graders (format= or graders= in Python).",
+                setting="graders",
+            )
+        batches = _own_rows(book, graders, changes)
+        if format is None:
+            written = _write(batches, draft, book.edition.look)
+        else:
+            rows, left_out = decision_tables.write(book, draft, name, format)
+            written = reduce(_added, (counts for _, counts in batches))
+            written |= {"rows": rows, "renamed": {}, "left_out": left_out}
+    return written | {"out": str(out)}
+
+
+def _own_rows(book: Casebook, graders: bool, changes: bool) -> Iterator[Graded]:
     """The project's own table in batches. Answered rows keep their answers."""
-    edition, learner, points = cache.edition, cache.learner(), because.explainer.model.points
+    because = book.once(make_because)
+    edition, learner, points = book.edition, book.learner, because.explainer.model.points
     notes, size = own_notes(learner, edition.ids), rows_per_batch(edition.table.width)
-    by_grader = answers_by_grader(cache) if graders else pl.DataFrame()
+    by_grader = answers_by_grader(book) if graders else pl.DataFrame()
     for start in range(0, len(edition.table), size):
         batch = edition.table.slice(start, size)
         rows, cases = start + np.arange(len(batch)), points.cases.coding.encode(batch)
@@ -69,19 +144,19 @@ def graded_table(cache: Cache, because: Because, graders: bool, changes: bool) -
         yield followed_by(graded, by_grader.slice(start, size)), written
 
 
-def write_graded(
+def _write(
     batches: Iterable[Graded],
     out: FilePath,
     look: Look,
     progress: Callable[[int], None] | None = None,
 ) -> Written:
-    """`out` appears only when it is complete. `progress` is told the rows written so far."""
+    """`progress` is told the rows written so far."""
     total: list[Written] = []
 
     def counted() -> Generator[pl.DataFrame, None, None]:
         for batch, counts in batches:
             yield batch
-            total[:] = [added(total[0], counts) if total else counts]
+            total[:] = [_added(total[0], counts) if total else counts]
             if progress:
                 progress(total[0]["rows"])
 
@@ -90,20 +165,23 @@ def write_graded(
     return total[0]
 
 
-def apply_grades(
+def apply(
     job: Batches,
     source: FilePath,
     out: FilePath,
-    scheduler: str | None = None,
-    progress: Callable[[int], None] | None = None,
+    scheduler: str | None,
+    progress: Callable[[int], None] | None,
+    force: bool,
 ) -> Written:
     """Write the rows of `source` to `out`, followed by the columns that `export` adds.
 
     Only a few batches are held at once. Given a Dask `scheduler`, its workers grade them.
     """
-    file = TableFile(source, job.spec, new_rows=True)
-    with closing(_on_cluster(job, file, scheduler) if scheduler else _here(job, file)) as batches:
-        return write_graded(batches, out, file.look(), progress)
+    with guarded(out, inputs=[source], force=force) as draft:
+        file = TableFile(source, job.spec, new_rows=True)
+        batches = _on_cluster(job, file, scheduler) if scheduler else _here(job, file)
+        with closing(batches):
+            return _write(batches, draft, file.look(), progress) | {"out": str(out)}
 
 
 def _here(job: Batches, file: TableFile) -> Generator[Graded, None, None]:
@@ -157,7 +235,7 @@ def _unseen(table: pl.DataFrame, spec: Spec, cases: Cases) -> dict[str, dict[str
     return unseen
 
 
-def added(one: Written, other: Written) -> Written:
+def _added(one: Written, other: Written) -> Written:
     def sums(a: dict[str, int], b: dict[str, int]) -> dict[str, int]:
         return {key: a.get(key, 0) + b.get(key, 0) for key in a | b}
 

@@ -1,26 +1,35 @@
 """Gather what the report says, from the results that the other methods give."""
 
 import hashlib
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from monograde.errors import ProjectError
 from monograde.handover.report import Facts, report_html
-from monograde.handover.rules import Rules
-from monograde.handover.scorecard import Scorecard
 from monograde.models.frozen import SOURCES
-from monograde.project.log import descriptions
-from monograde.project.log.project_file import Cache
+from monograde.project.log.casebook import Casebook
+from monograde.project.log.words import signed
+from monograde.project.results.handover import rules, scorecard
 from monograde.project.results.status import status
-from monograde.project.shapes import Clash, Logged
-from monograde.tables import Column, as_text
+from monograde.project.shapes import Clash
+from monograde.project.store.outputs import guarded, refuse_to_destroy
+from monograde.tables import Column, FilePath, as_text
 
 MOST_DIFFERENCES = 8  # columns that are shown for one clash
 
 
-def report(cache: Cache, title: str, card: Scorecard, rules: Rules) -> str:
-    """The report's HTML."""
-    edition, learner, now = cache.edition, cache.learner(), status(cache)
+def write_report(book: Casebook, out: FilePath, title: str, force: bool) -> None:
+    if Path(out).suffix.lower() not in (".html", ".htm"):
+        refuse_to_destroy(out, force=True)
+        raise ProjectError(f"Cannot write the report as {out}.", remedy="End its name in .html.")
+    with guarded(out, force=force) as draft:
+        draft.write_text(_page(book, title), encoding="utf-8", errors="replace")
+
+
+def _page(book: Casebook, title: str) -> str:
+    edition, learner, now = book.edition, book.learner, status(book)
     grading, grades = learner.grading(), edition.spec.grades
     counts = np.zeros((len(grades), len(SOURCES)), int)
     np.add.at(counts, (grading.grade, grading.source), 1)
@@ -34,11 +43,11 @@ def report(cache: Cache, title: str, card: Scorecard, rules: Rules) -> str:
             g: dict(zip(SOURCES, n, strict=True))
             for g, n in zip(grades, counts.tolist(), strict=True)
         },
-        stated=[_statement(cache, rule).removeprefix("rule: ") for rule in now["stated_rules"]],
-        clashes=[_clash(cache, clash) for clash in now["worst_clashes"]],
-        reconsider=[_statement(cache, entry) for entry in now["reconsider"]],
-        scorecard=card.outline(),
-        rules=rules,
+        stated=[signed(book, rule).removeprefix("the rule: ") for rule in now["stated_rules"]],
+        clashes=[_clash(book, clash) for clash in now["worst_clashes"]],
+        reconsider=[signed(book, entry) for entry in now["reconsider"]],
+        scorecard=scorecard(book).outline(),
+        rules=rules(book),
     )
     return report_html(facts, learner)
 
@@ -60,16 +69,8 @@ def _order(column: Column) -> str:
     return (order or plain.get(column.kind, "unordered")) + blank
 
 
-def _statement(cache: Cache, entry: Logged) -> str:
-    by = f" (by {entry['by']})" if entry["by"] else ""
-    if not entry["bound"]:
-        return f"case {entry['id']} is {entry['grade']}{by}"
-    what = "rule" if entry["kind"] == "rule" else f"reason for case {entry['id']}"
-    return f"{what}: {descriptions.rule_text(cache, entry)}{by}"
-
-
-def _clash(cache: Cache, clash: Clash) -> tuple[str, str, str]:
-    look = cache.edition.look
+def _clash(book: Casebook, clash: Clash) -> tuple[str, str, str]:
+    look = book.edition.look
     differing = [
         f"{name} {look.spell(name, each['lower']) or 'blank'} "
         f"against {look.spell(name, each['higher']) or 'blank'}"
@@ -78,5 +79,5 @@ def _clash(cache: Cache, clash: Clash) -> tuple[str, str, str]:
     ]
     if more := differing[MOST_DIFFERENCES:]:
         differing[MOST_DIFFERENCES:] = [f"and {len(more)} more"]
-    first, second = (_statement(cache, entry) for entry in (clash["lower"], clash["higher"]))
+    first, second = (signed(book, entry) for entry in (clash["lower"], clash["higher"]))
     return first, second, "; ".join(differing) or "nowhere"

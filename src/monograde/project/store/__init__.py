@@ -3,23 +3,6 @@
 docs/project-file.md describes the format.
 """
 
-from monograde.project.store.contents import Settings, Store
-from monograde.project.store.files import (
-    already_there,
-    create,
-    is_project,
-    roll_back,
-    transaction,
-)
-from monograde.project.store.schema import FORMAT
+import lazy_loader
 
-__all__ = [
-    "FORMAT",
-    "Settings",
-    "Store",
-    "already_there",
-    "create",
-    "is_project",
-    "roll_back",
-    "transaction",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

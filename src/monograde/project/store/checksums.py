@@ -37,7 +37,14 @@ def crc(rows: Sequence[Row]) -> int:
 def unchecked(sql: sqlite3.Connection, name: str, first: int, last: int) -> list[Row]:
     keys = KEYS[name]
     query = f"SELECT * FROM {name} WHERE {keys[0]} BETWEEN ? AND ? ORDER BY {', '.join(keys)}"
-    return sql.execute(query, [first, last]).fetchall()
+    return as_covered(name, sql.execute(query, [first, last]).fetchall())
+
+
+def as_covered(name: str, rows: list[Row]) -> list[Row]:
+    """A place without a `case_id` has the four columns of format 2, whose checksums so hold."""
+    if name != "places":
+        return rows
+    return [row[:4] if row[4:] == (None, None) else row for row in rows]
 
 
 def add(sql: sqlite3.Connection, name: str, first: int, last: int) -> None:

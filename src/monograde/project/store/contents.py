@@ -74,11 +74,11 @@ class Store:
             checksums.add(self._sql, "log", new[0].number, new[-1].number)
 
     def places(self, edition: int) -> dict[int, Place]:
-        return {entry: Place(row, flag) for _, entry, row, flag in self._rows("places", edition)}
+        return {row[1]: Place(*row[2:]) for row in self._rows("places", edition)}
 
     def add_places(self, edition: int, places: dict[int, Place]) -> None:
         rows = ((edition, entry, *place) for entry, place in places.items())
-        self._sql.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", rows)
+        self._sql.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", rows)
         checksums.add(self._sql, "places", edition, edition)
 
     def spec(self, spec_id: int) -> "Spec":
@@ -99,7 +99,7 @@ class Store:
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, *_BAD_BYTES) as error:
             raise sqlite3.DatabaseError("its table cannot be read") from error
 
-    def is_grid(self, table_id: int) -> bool:
+    def is_generated(self, table_id: int) -> bool:
         return bool(self._row("tables", table_id)[1])
 
     def table_detail(self, table_id: int) -> Any:
@@ -107,9 +107,11 @@ class Store:
         _, _, *detail = self._row("tables", table_id)
         return json.loads(detail[0]) if any(detail) else None
 
-    def add_table(self, table: "pl.DataFrame", grid: bool, detail: Any = None) -> int:
+    def add_table(self, table: "pl.DataFrame", generated: bool, detail: Any = None) -> int:
         """Store a table. `detail` is anything that JSON can hold, such as how the table looked."""
-        table_id = self._add("tables", (None, grid, None if detail is None else json.dumps(detail)))
+        table_id = self._add(
+            "tables", (None, generated, None if detail is None else json.dumps(detail))
+        )
         n_parts = int(table.estimated_size()) // PART_BYTES + 1
         for part, rows in enumerate(table.iter_slices(-(-len(table) // n_parts))):
             parquet = io.BytesIO()

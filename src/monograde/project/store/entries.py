@@ -10,6 +10,23 @@ STEPS = (*ABOUT_A_CASE, "rule", "claim", "unskip", "update")  # the kinds that c
 
 # The notes of answers that no person gave here.
 FROM_ORACLE, FROM_COLUMN = "from the oracle", "from column "
+NO_NAME = "new"  # in the id of a case that this project never had in a row
+
+
+class Place(NamedTuple):
+    """Where an entry's case is in one edition: on a `row`, or in none, with an `id` and `values`.
+
+    `flag` says why it has lost its row. With a flag and no values, the entry is set aside.
+    """
+
+    row: int | None
+    flag: str | None = None
+    id: str | None = None
+    values: str | None = None  # JSON, for `typed_values`
+
+    @property
+    def is_aside(self) -> bool:
+        return self.flag is not None and self.values is None
 
 
 class Entry(NamedTuple):
@@ -18,7 +35,7 @@ class Entry(NamedTuple):
     number: int = 0
     time: str = ""
     kind: str = "answer"  # one of STEPS, or start, undo or name
-    position: int | None = None
+    position: int | None = None  # None for a case in no row
     case_id: str | None = None
     case_values: str | None = None  # JSON
     low: str | None = None  # None for "at most"
@@ -63,15 +80,23 @@ class Entry(NamedTuple):
     @property
     def when(self) -> dict[str, Any]:
         """A stated rule's plain values, by column."""
-        return {name: _from_stored(value) for name, value in self.facts["when"].items()}
+        return {name: _typed(value) for name, value in self.facts["when"].items()}
 
     def with_when(self, when: Mapping[str, Any]) -> "Entry":
-        return self.with_facts(when={name: _to_stored(value) for name, value in when.items()})
+        return self.with_facts(when={name: for_storage(value) for name, value in when.items()})
 
+    @property
+    def values(self) -> dict[str, Any]:
+        """Its case's ordered columns; of a reason or a stated rule, those that it names."""
+        if self.kind == "rule":
+            return self.when
+        values = typed_values(self.case_values or "{}")
+        return {name: values[name] for name in self.facts["columns"]} if self.bound else values
 
-class Place(NamedTuple):
-    row: int | None
-    flag: str | None = None
+    @property
+    def is_joint(self) -> bool:
+        """Whether it is a reason that came with the entry before it."""
+        return self.kind == "reason" and bool(self.facts.get("joint"))
 
 
 def stamped(entries: Iterable[Entry], revision: int) -> list[Entry]:
@@ -80,13 +105,34 @@ def stamped(entries: Iterable[Entry], revision: int) -> list[Entry]:
     return [Entry(number, now, *entry[2:]) for number, entry in enumerate(entries, revision + 1)]
 
 
-def _to_stored(value: Any) -> Any:
+def no_row_id(name: str, entry: int) -> str:
+    """The id of a case in no row: a name, such as its last id, and the number of its first entry.
+
+    >>> no_row_id("L-17", 12), split_no_row_id("L-17@12")
+    ('L-17@12', ('L-17', 12))
+    """
+    return f"{name}@{entry}"
+
+
+def split_no_row_id(id: str) -> tuple[str, int]:
+    name, _, entry = id.rpartition("@")
+    return name, int(entry)
+
+
+def for_storage(value: Any) -> Any:
+    """A plain value in JSON's types, such that a date or a duration can be told from text."""
     if isinstance(value, date):
         return {"date": value.isoformat()}
     return {"seconds": value.total_seconds()} if isinstance(value, timedelta) else value
 
 
-def _from_stored(value: Any) -> Any:
+def typed_values(text: str) -> dict[str, Any]:
+    """The plain values of a JSON object whose values went through `for_storage`."""
+    values = json.loads(text)
+    return {name: _typed(value) for name, value in values.items()} if "{" in text[1:] else values
+
+
+def _typed(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     if "date" in value:

@@ -77,7 +77,8 @@ def transaction(path: Path, *, write: bool = False, opening: bool = False) -> It
             _check_whole(sql, version)
         if migrating:
             schema.upgrade(sql, version)
-            checksums.add_all(sql)
+            if version == 1:
+                checksums.add_all(sql)
         yield Store(sql, FORMAT if migrating else version)
 
 
@@ -92,7 +93,9 @@ def roll_back(path: Path) -> None:
 def _require_file(path: Path) -> None:
     if not path.is_file():
         raise ProjectError(
-            f"There is no project file {path}.", remedy="Start one with `monograde init`."
+            f"There is no project file {path}.",
+            remedy="Start one with `monograde init`.",
+            setting="path",
         )
     _refuse_others_side_files(path)
 
@@ -123,6 +126,7 @@ def _format(sql: sqlite3.Connection, path: Path) -> int:
             f"format {FORMAT}. The file is unchanged.",
             remedy="Upgrade monograde to open it. If no newer one has written to it, it is "
             f"damaged: {_RECOVER}",
+            setting="release",
         )
     if application != APPLICATION_ID or not schema.has_format(sql, version):
         raise sqlite3.DatabaseError("its tables are not those of its format")
@@ -158,7 +162,7 @@ def _transaction(file: Path, mode: str, path: Path) -> Iterator[sqlite3.Connecti
         raise _in_plain_words(error, file, path) from error
     except UnicodeEncodeError as error:
         raise ProjectError(
-            f"{error.object!r} is not valid text, so nothing was saved. Type it again."
+            f"{error.object!r} is not valid text, so nothing was saved.", remedy="Type it again."
         ) from error
 
 
@@ -181,6 +185,7 @@ def _in_plain_words(error: sqlite3.DatabaseError, file: Path, path: Path) -> Pro
             f"{path} is not a monograde project.",
             remedy="The project file comes first in every command; start one with "
             "`monograde init PROJECT TABLE`.",
+            setting="path",
         )
     return ProjectError(
         f"{path} is damaged, so it was neither used nor changed.",
@@ -194,6 +199,7 @@ def already_there(path: Path) -> ProjectError:
         f"{path} exists already, and a new project never overwrites a file.",
         remedy="Choose another name (the project file comes first), or change a project with "
         "`monograde update`.",
+        setting="path",
     )
 
 

@@ -1,5 +1,6 @@
 """The rows that SQLite can still read in a damaged project, and what its checksums say of them."""
 
+import re
 import sqlite3
 from collections import defaultdict
 from contextlib import closing, suppress
@@ -7,27 +8,28 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from monograde.project.store import sanity, schema
-from monograde.project.store.checksums import BLOCK, KEYS, Row, crc
+from monograde.project.store.checksums import BLOCK, KEYS, Row, as_covered, crc
 from monograde.project.store.contents import Store
 from monograde.project.store.entries import Entry
 
 _LEAVES = {13: "log", 10: "checksums"}  # by the first byte of a page that may hold their rows
 _ROWS_IN_A_PAGE = 300
+_NO_ROW_ID = re.compile(".*@[1-9][0-9]*")
 _NEWER = ("reason", "rule", "claim", "unskip", "name", "lost")  # kinds that format 1 lacks
 
 
 class Remains(Store):
     """A store that reads only the `sound` rows: those whose checksum holds, or that have none."""
 
-    def __init__(self, rows: dict[str, list[Row]]) -> None:
-        self._has_checksums = False
+    def __init__(self, rows: dict[str, list[Row]], version: int) -> None:
+        self._has_checksums, self.is_older = False, version in (1, 2)  # by the file's header
         self.found: dict[str, dict[int, list[Row]]] = {name: defaultdict(list) for name in KEYS}
         self.sound: dict[str, set[int]] = {name: set() for name in KEYS}
         self.known: dict[str, set[int]] = {name: set() for name in KEYS}  # sound or not
         self.unchecked: set[tuple[str, int]] = set()
         self.sums: dict[Row, int] = {}
         for name, found in self.found.items():
-            for row in dict.fromkeys(rows[name]):
+            for row in dict.fromkeys(as_covered(name, rows[name])):
                 found[1 if name == "project" else row[0]].append(row)
         for row in rows["checksums"]:
             match row:
@@ -54,7 +56,12 @@ class Remains(Store):
     def _makes_sense(self, name: str, key: int) -> bool:
         if name == "project":
             return sanity.is_settings(*self.found[name][key][0])
-        return name != "log" or self.entry(key).kind in _NEWER or sanity.is_entry(self.entry(key))
+        if name != "log":
+            return True
+        entry = self.entry(key)
+        if entry.position is None and _NO_ROW_ID.fullmatch(str(entry.case_id)):
+            entry = entry._replace(position=0)  # `sanity` knows format 1, where each case has a row
+        return entry.kind in _NEWER or sanity.is_entry(entry)
 
     def proves(self, name: str, key: int | None) -> bool:
         return key in self.sound[name] and (name, key) not in self.unchecked
@@ -73,6 +80,7 @@ class Remains(Store):
 def salvage(path: Path) -> Remains:
     """Read a copy as it is, and with a new project's first page, which has header and schema."""
     file = path.read_bytes()
+    version = int.from_bytes(file[60:64])
     with TemporaryDirectory(prefix="monograde-") as folder:
         copy = Path(folder, "copy")
         with closing(sqlite3.connect(copy)) as sql:
@@ -81,15 +89,13 @@ def salvage(path: Path) -> Remains:
             ((size,),) = sql.execute("PRAGMA page_size")
         new = copy.read_bytes()
         mended = new[:size] + file[size:].ljust(len(new), b"\0")
-        readings = [Remains(_read(copy, content)) for content in (file, mended)]
+        readings = [Remains(_read(copy, content), version) for content in (file, mended)]
     return max(readings, key=lambda r: (r.proved, len(r.sound["log"])))
 
 
 def _read(copy: Path, file: bytes) -> dict[str, list[Row]]:
     """A damaged page hides those below it. So each is also read in its table's first place."""
-    copy.write_bytes(
-        file[:28] + bytes(4) + file[32:]
-    )  # its stated length, of which it may be short
+    copy.write_bytes(file[:28] + bytes(4) + file[32:])  # It may be short of its stated length.
     rows = {name: _select(copy, name) for name in [*KEYS, "checksums"]}
     roots = _select(copy, "(SELECT name, rootpage, page_size FROM sqlite_master, pragma_page_size)")
     for name, root, size in roots:
@@ -113,7 +119,7 @@ def _select(copy: Path, table: str) -> list[Row]:
         sql.execute(query, [0, 0])  # it may have no such table
         with suppress(sqlite3.DatabaseError):
             return sql.execute(query, [-1, 0]).fetchall()
-        for place in range(_ROWS_IN_A_PAGE):
+        for offset in range(_ROWS_IN_A_PAGE):
             with suppress(sqlite3.DatabaseError):
-                rows += sql.execute(query, [1, place])
+                rows += sql.execute(query, [1, offset])
     return rows

@@ -68,6 +68,10 @@ STEPS = [
         PRIMARY KEY (name, last)) WITHOUT ROWID""",
         ),
     ],
+    [
+        "ALTER TABLE places ADD COLUMN case_id TEXT",
+        "ALTER TABLE places ADD COLUMN case_values TEXT",
+    ],
 ]
 FORMAT = len(STEPS)
 

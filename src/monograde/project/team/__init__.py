@@ -1,1 +1,5 @@
-"""Graders who work apart: their sheets, their projects, and how far they agree."""
+"""Graders who work apart: their sheets and their projects."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

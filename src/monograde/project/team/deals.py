@@ -1,21 +1,21 @@
-"""One sheet for each grader, in a folder."""
+"""Questions, and dealing them out: on one sheet, or on one for each grader in a folder."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from monograde.errors import ProjectError
 from monograde.learning.evidence.log import grader_key
-from monograde.learning.hands import deal as deal_hands
-from monograde.project.log import questions, validation
-from monograde.project.log.project_file import Cache
-from monograde.project.shapes import Questions
+from monograde.learning.hands import deal
+from monograde.project.log import validation
+from monograde.project.log.casebook import Casebook
+from monograde.project.log.questions import as_questions, questions
+from monograde.project.shapes import Dealt, DealtSheet, Questions
 from monograde.project.store.outputs import guarded, refuse_to_destroy
-from monograde.project.team.results import Dealt, DealtSheet
 from monograde.project.team.sheets import write_sheet
-from monograde.tables import match_key
+from monograde.tables import FilePath, match_key
 from monograde.tables.limits import check_limit
 from monograde.tables.names import quoted
 
@@ -25,52 +25,85 @@ MAX_GRADERS = 200
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]", re.IGNORECASE)  # no files, on Windows
 
 
-def deal(
-    cache: Cache,
-    graders: Sequence[str],
+def next_questions(
+    book: Casebook,
     n: int,
-    folder: Path,
-    *,
-    format: str | None,
     review: bool,
+    validate: bool,
+    out: FilePath | None,
+    by: str | None,
+    graders: Sequence[str] | None,
+    format: str | None,
+    force: bool,
+) -> Questions:
+    """As `Project.next`. A sheet's lines are rows, so it leaves out any case that is in none."""
+    if n < 1:
+        raise ProjectError(f"Cannot ask {n} questions.", remedy="Ask for one or more.")
+    if review and validate:
+        raise ProjectError("Questions are for a review or for a validation, not both.")
+
+    def ask(total: int) -> Questions:
+        if validate:
+            return validation.questions(book, total)
+        return questions(book, total, review, rows_only=out is not None)
+
+    if graders is not None:
+        if out is None or by is not None:
+            raise ProjectError(
+                "Sheets for several graders need a folder, and carry those graders' names.",
+                remedy="Give --out FOLDER, and leave out --by.",
+                setting="out" if out is None else "by",
+            )
+        paths = _paths(_names(book, graders), Path(out), (format or "xlsx").lower())
+        return _deal(book, paths, n, ask, not (review or validate), validate, force)
+    if format is not None:
+        raise ProjectError(
+            "A format is only for the sheets of several graders.",
+            remedy="End the name of a single sheet in .xlsx or .csv.",
+            setting="format",
+        )
+    asked = ask(n)
+    if out is not None and not asked["done"]:
+        with guarded(out, force=force, to_fill_in=True) as draft:
+            write_sheet(book, [q["id"] for q in asked["questions"]], draft, by, validate)
+    return asked
+
+
+def _deal(
+    book: Casebook,
+    paths: Mapping[str, Path],
+    n: int,
+    ask: Callable[[int], Questions],
+    new: bool,
     validate: bool,
     force: bool,
 ) -> Dealt:
-    """Write every grader's sheet of up to `n` questions, or none."""
-    paths = _paths(_names(cache, graders), folder, (format or "xlsx").lower())
+    """Write every grader's sheet of up to `n` questions, or none. Some `new` ones go to all."""
     for path in paths.values():
         refuse_to_destroy(path, force=force, to_fill_in=True)
 
-    learner = cache.learner()
-    hands, shared = ([], 0) if review or validate else deal_hands(learner, len(paths), n)
+    hands, shared = deal(book.learner, len(paths), n) if new else ([], 0)
     if hands:
-        asked = questions.as_questions(
-            cache, list(dict.fromkeys(r for hand in hands for r in hand))
-        )
+        asked = as_questions(book, list(dict.fromkeys(row for hand in hands for row in hand)))
     else:
-        total = n * len(paths)
-        asked = (
-            validation.questions(cache, total)
-            if validate
-            else questions.questions(cache, total, review)
-        )
-        hands = _to_their_own(cache, asked, list(paths), n)
+        asked = ask(n * len(paths))
+        hands = _to_their_own(book, asked, list(paths), n)
     sheets = [
-        DealtSheet(by=by, path=str(path), ids=cache.edition.ids.gather(hand).to_list())
+        DealtSheet(by=by, path=str(path), ids=book.edition.ids.gather(hand).to_list())
         for (by, path), hand in zip(paths.items(), hands, strict=True)
         if hand
     ]
     if sheets:
-        _write_all(cache, sheets, folder, validate, force)
+        _write_all(book, sheets, validate, force)
     dealt = {id for sheet in sheets for id in sheet["ids"]}
     asked["questions"] = [question for question in asked["questions"] if question["id"] in dealt]
     return Dealt(**asked, sheets=sheets, shared=shared)
 
 
-def _names(cache: Cache, graders: Sequence[str]) -> list[str]:
+def _names(book: Casebook, graders: Sequence[str]) -> list[str]:
     names: dict[str, str] = {}
     for given in graders.split(",") if isinstance(graders, str) else graders:
-        if (name := cache.log.grader(str(given))) is None:
+        if (name := book.history.grader(str(given))) is None:
             raise ProjectError("A grader's name is empty.", setting="graders")
         if grader_key(name) in names:
             raise ProjectError(f"The grader {quoted(name)} is named twice.", setting="graders")
@@ -105,20 +138,19 @@ def _paths(names: list[str], folder: Path, format: str) -> Mapping[str, Path]:
     return paths
 
 
-def _to_their_own(cache: Cache, asked: Questions, names: list[str], n: int) -> list[list[int]]:
+def _to_their_own(book: Casebook, asked: Questions, names: list[str], n: int) -> list[list[int]]:
     """Each case in turn; but one that is asked again goes to the grader who can revise it."""
     hands: dict[str | None, list[int]] = {name: [] for name in names}
-    for row in cache.edition.rows([question["id"] for question in asked["questions"]]):
-        own = [hands[name] for name in cache.log.answers_on(row) if name in hands]
+    for row in book.edition.rows([question["id"] for question in asked["questions"]]):
+        own = [hands[name] for name in book.answers_on(row) if name in hands]
         for hand in own or [min(hands.values(), key=len)]:
             hand.append(row or 0)
     return [hand[:n] for hand in hands.values()]
 
 
-def _write_all(
-    cache: Cache, sheets: list[DealtSheet], folder: Path, validate: bool, force: bool
-) -> None:
+def _write_all(book: Casebook, sheets: list[DealtSheet], validate: bool, force: bool) -> None:
     """No sheet takes its name before all are written."""
+    folder = Path(sheets[0]["path"]).parent
     new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
     new_files: dict[Path, os.stat_result] = {}
     try:
@@ -136,7 +168,7 @@ def _write_all(
                 draft = drafts.enter_context(guarded(path, force=force, to_fill_in=True))
                 if not path.exists():
                     new_files[path] = draft.stat()
-                write_sheet(cache, sheet["ids"], draft, sheet["by"], validate)
+                write_sheet(book, sheet["ids"], draft, sheet["by"], validate)
     except BaseException:
         for path, written in new_files.items():
             with suppress(OSError):

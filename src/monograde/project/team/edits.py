@@ -7,7 +7,8 @@ from functools import cache
 import polars as pl
 
 from monograde.errors import MonogradeError
-from monograde.project.editions.edition import Edition, for_json
+from monograde.project.editions.edition import Edition
+from monograde.project.shapes import for_json
 from monograde.project.team.lines import as_spelt
 from monograde.tables import as_text, cells_of, match_key
 from monograde.tables.formats import number_format
@@ -39,13 +40,13 @@ def edited(cells: pl.Series, edition: Edition, name: str, rows: pl.Series) -> di
     doubted = (~same).arg_true()
     triples = zip(*(column.gather(doubted) for column in (cells, written, plain)), strict=True)
     faults = zip(doubted, (fault(*triple) for triple in triples), strict=True)
-    return {place: message for place, message in faults if message}
+    return {index: message for index, message in faults if message}
 
 
 def other_ids(typed: pl.Series, ids: pl.Series) -> list[int]:
     """Where the ids on a sheet are not these."""
     doubted = as_spelt(typed).ne_missing(ids).arg_true()
-    return [place for place in doubted if not is_same(typed[place], ids[place], precision=0)]
+    return [index for index in doubted if not is_same(typed[index], ids[index], precision=0)]
 
 
 def is_same(cell: object, value: object, precision: float = PRECISION) -> bool:

@@ -11,7 +11,7 @@ from monograde.learning.evidence.log import grader_key
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
 from monograde.project.log.answers import Why, reason_drafts, with_grade
-from monograde.project.log.project_file import Cache
+from monograde.project.log.casebook import Casebook
 from monograde.project.store.entries import Entry
 from monograde.project.team.edits import edited, other_ids
 from monograde.project.team.lines import Filled
@@ -21,24 +21,24 @@ from monograde.tables import cells_of, column_key, match_key
 FAULTS_SHOWN = 10
 FOREIGN = "Its ticket is not from this project, or was edited."
 
-Faults = dict[int, str]  # by the place among a sheet's filled lines
+Faults = dict[int, str]  # by the index among a sheet's filled lines
 
 
 class Checked:
     """The filled lines of some sheets. Making it raises an error that lists the faulty ones.
 
     `answers` has each line's `row`, `low`, `high`, `grader` and `note`, and the `revision` at which
-    it was asked: null for a line without a ticket. `reasons` go by the place in that frame.
+    it was asked: null for a line without a ticket. `reasons` go by the index in that frame.
     """
 
     def __init__(
         self,
-        cache: Cache,
+        book: Casebook,
         sheets: list[Filled],
         by: str | None,
         edition_at: Callable[[int], Edition],
     ) -> None:
-        self._cache, self._edition_at = cache, edition_at
+        self._book, self._edition_at = book, edition_at
         self._spellings: dict[str, str | None] = {}
         self.reasons: dict[int, list[Entry]] = {}
         faults: Faults = {}
@@ -47,8 +47,8 @@ class Checked:
             found: Faults = {}
             lines = sheet.lines.with_columns(row=self._rows(sheet, found))
             lines = self._with_graders(self._with_grades(lines, sheet, found), by)
-            self.reasons |= {start + p: r for p, r in self._reasons(lines, sheet, found).items()}
-            faults |= {start + place: fault for place, fault in found.items()}
+            self.reasons |= {start + i: r for i, r in self._reasons(lines, sheet, found).items()}
+            faults |= {start + index: fault for index, fault in found.items()}
             frames.append(lines.with_columns(file=pl.lit(sheet.path.name)))
             start += len(lines)
         self.answers = pl.concat(frames)
@@ -56,25 +56,25 @@ class Checked:
             raise _refusal(sheets, self.answers, faults)
 
     def _rows(self, sheet: Filled, faults: Faults) -> pl.Series:
-        log, now = self._cache.log, self._cache.edition
-        lines = sheet.lines.with_row_index("place")
+        history, now = self._book.history, self._book.edition
+        lines = sheet.lines.with_row_index("index")
         rows = pl.repeat(None, len(lines), dtype=pl.Int64, eager=True)
 
         by_id = lines.filter(pl.col("ticket").is_null())
         if len(by_id):
             known = now.ids.to_frame("id").with_row_index("row")
             by_id = by_id.join(known, on="id", how="left", maintain_order="left")
-            for place, id in by_id.filter(pl.col("row").is_null()).select("place", "id").rows():
-                faults[place] = now.unknown_id(id or "")
+            for index, id in by_id.filter(pl.col("row").is_null()).select("index", "id").rows():
+                faults[index] = now.unknown_id(id or "")
             by_id = by_id.drop_nulls("row").with_columns(position="row")
             self._check_values(sheet, by_id, now, faults)
-            rows.scatter(by_id["place"], by_id["row"].cast(pl.Int64))
+            rows.scatter(by_id["index"], by_id["row"].cast(pl.Int64))
 
         ticketed = lines.drop_nulls("ticket")
-        usable = (pl.col("revision") <= log.revision).fill_null(False)
-        faults |= dict.fromkeys(ticketed.filter(~usable)["place"], FOREIGN)
+        usable = (pl.col("revision") <= history.revision).fill_null(False)
+        faults |= dict.fromkeys(ticketed.filter(~usable)["index"], FOREIGN)
         ticketed = ticketed.filter(usable)
-        starts = pl.Series([entry.number for entry in log.editions])
+        starts = pl.Series([entry.number for entry in history.editions])
         ticketed = ticketed.with_columns(
             edition=starts.search_sorted(ticketed["revision"], "right")
         )
@@ -83,49 +83,49 @@ class Checked:
             part = _with_true_tickets(part, then, faults)
             self._check_values(sheet, part, then, faults)
             if then is not now and len(part):
-                then = then.renamed(log.renames_since(revision))
+                then = then.renamed(history.renames_since(revision))
                 places = follow(part["position"].to_list(), then, now)
-                for place, (_, flag) in zip(part["place"], places, strict=True):
-                    if flag:
-                        faults[place] = f"Its case has {flag} since the sheet was written."
+                for index, found in zip(part["index"], places, strict=True):
+                    if found.flag:
+                        faults[index] = f"Its case has {found.flag} since the sheet was written."
                 part = part.with_columns(
                     position=pl.Series([p.row for p in places], dtype=pl.Int64)
                 )
-            rows.scatter(part["place"], part["position"])
+            rows.scatter(part["index"], part["position"])
         return rows
 
     def _check_values(
         self, sheet: Filled, lines: pl.DataFrame, edition: Edition, faults: Faults
     ) -> None:
         ticketed = not lines["ticket"].has_nulls()
-        renames = self._cache.log.renames_since(sheet.revision)
+        renames = self._book.history.renames_since(sheet.revision)
         key = column_key(sheet.cells.columns)
         for name in edition.spec.columns:
             header = key(name if ticketed else renames.undone().column(name))
             # A spreadsheet program respells dates, which the ticket covers in any case.
             if header in sheet.cells and not (ticketed and edition.plain[name].dtype.is_temporal()):
-                cells = cells_of(sheet.cells, header).gather(lines["place"])
-                for index, fault in edited(cells, edition, name, lines["position"]).items():
-                    faults.setdefault(lines["place"][index], fault)
+                cells = cells_of(sheet.cells, header).gather(lines["index"])
+                for at, fault in edited(cells, edition, name, lines["position"]).items():
+                    faults.setdefault(lines["index"][at], fault)
 
     def _with_grades(self, lines: pl.DataFrame, sheet: Filled, faults: Faults) -> pl.DataFrame:
         """A grade goes by its name on the sheet's day, or failing that by today's."""
-        now, then = self._cache.edition, self._edition_at(sheet.revision)
-        rename = self._cache.log.renames_since(sheet.revision).grade
+        now, then = self._book.edition, self._edition_at(sheet.revision)
+        rename = self._book.history.renames_since(sheet.revision).grade
         ranges, wrong = [], {}
         for text in lines["grade"].unique():
             try:
-                was = with_grade(Entry(), then, text)
+                was = with_grade(Entry(), then.spec, text)
                 meant: object = rename(was.low or ""), rename(was.high or "")
             except MonogradeError:
                 meant = text
             try:
-                entry = with_grade(Entry(), now, meant)
+                entry = with_grade(Entry(), now.spec, meant)
                 ranges.append((text, entry.low, entry.high))
             except MonogradeError as error:
                 wrong[text] = str(error)
-        for place in lines["grade"].is_in(list(wrong)).arg_true():
-            faults.setdefault(place, wrong[lines["grade"][place]])
+        for index in lines["grade"].is_in(list(wrong)).arg_true():
+            faults.setdefault(index, wrong[lines["grade"][index]])
         known = pl.DataFrame(
             ranges, dict.fromkeys(["grade", "low", "high"], pl.String), orient="row"
         )
@@ -134,36 +134,38 @@ class Checked:
     def _with_graders(self, lines: pl.DataFrame, by: str | None) -> pl.DataFrame:
         typed, names = lines["by"].fill_null(by or ""), {}
         for text in typed.unique(maintain_order=True):
-            names[text] = self._spellings.setdefault(grader_key(text), self._cache.log.grader(text))
+            names[text] = self._spellings.setdefault(
+                grader_key(text), self._book.history.grader(text)
+            )
         return lines.with_columns(grader=typed.replace_strict(names, return_dtype=pl.String))
 
     def _reasons(
         self, lines: pl.DataFrame, sheet: Filled, faults: Faults
     ) -> dict[int, list[Entry]]:
-        cache, then = self._cache, self._edition_at(sheet.revision)
-        rename = cache.log.renames_since(sheet.revision).column
-        whole = set(map(match_key, [*then.spec.columns, *cache.edition.spec.columns]))
+        book, then = self._book, self._edition_at(sheet.revision)
+        rename = book.history.renames_since(sheet.revision).column
+        whole = set(map(match_key, [*then.spec.columns, *book.edition.spec.columns]))
 
         @remembered
         def columns(text: str | None) -> tuple[str, ...]:
             names = [text] if match_key(text) in whole else re.split("[,;\n]", text or "")
             return tuple(rename(name.strip()) for name in names if name and name.strip())
 
-        given = lines.with_row_index("place").drop_nulls(["row", "low"])
+        given = lines.with_row_index("index").drop_nulls(["row", "low"])
         given = given.filter(pl.any_horizontal(pl.col("raised_by", "capped_by").is_not_null()))
         found: dict[int, list[Entry]] = {}
         drafts: dict[tuple[object, ...], list[Entry]] = {}
-        for place, row, *said in given[
-            "place", "row", "low", "high", "raised_by", "capped_by"
+        for index, row, *said in given[
+            "index", "row", "low", "high", "raised_by", "capped_by"
         ].rows():
-            key = *said, cache.edition.cases.blank[row] and row + 1  # a blank cannot be a reason
+            key = *said, book.edition.cases.blank[row] and row + 1  # a blank cannot be a reason
             try:
                 if key not in drafts:
                     why = Why(columns(said[2]), columns(said[3]))
-                    drafts[key] = reason_drafts(cache, Entry(low=said[0], high=said[1]), row, why)
-                found[place] = drafts[key]
+                    drafts[key] = reason_drafts(book, Entry(low=said[0], high=said[1]), row, why)
+                found[index] = drafts[key]
             except MonogradeError as error:
-                faults.setdefault(place, f"Its reason cannot be used. {error}")
+                faults.setdefault(index, f"Its reason cannot be used. {error}")
         return found
 
 
@@ -173,17 +175,17 @@ def _with_true_tickets(lines: pl.DataFrame, then: Edition, faults: Faults) -> pl
     true = (rows == lines["position"]) & (
         lines["digest"] == pl.Series(digests(then, rows.to_list()))
     )
-    faults |= dict.fromkeys(lines["place"].filter(~true), FOREIGN)
+    faults |= dict.fromkeys(lines["index"].filter(~true), FOREIGN)
     lines = lines.filter(true)
     ids = then.ids.gather(lines["position"])
-    for index in other_ids(lines["id"], ids):
-        faults[lines["place"][index]] = f"Its ticket is for the id {ids[index]!r}."
+    for at in other_ids(lines["id"], ids):
+        faults[lines["index"][at]] = f"Its ticket is for the id {ids[at]!r}."
     return lines
 
 
 def _contradictions(answers: pl.DataFrame, several: bool) -> Faults:
     """Two grades for one case under one name: the second would silently replace the first."""
-    lines = answers.with_row_index("place").drop_nulls(["row", "low"])
+    lines = answers.with_row_index("index").drop_nulls(["row", "low"])
     if lines["row"].n_unique() == len(lines):
         return {}
     first = pl.col("low", "high", "line", "file").first().over("row", "grader")
@@ -191,18 +193,18 @@ def _contradictions(answers: pl.DataFrame, several: bool) -> Faults:
         (pl.col("low") != pl.col("first_low")) | (pl.col("high") != pl.col("first_high"))
     )
     return {
-        place: f"Data row {line}{f' of {file}' if several else ''} gives the same case another "
-        "grade. Keep one, or name each line's grader in the column `by`."
-        for place, line, file in lines["place", "first_line", "first_file"].rows()
+        index: f"Data row {line}{f' of {file}' if several else ''} gives the same case another "
+        'grade. Keep one, or name each line\'s grader in the column "by".'
+        for index, line, file in lines["index", "first_line", "first_file"].rows()
     }
 
 
 def _refusal(sheets: list[Filled], answers: pl.DataFrame, faults: Faults) -> ProjectError:
     several, listed = len(sheets) > 1, []
-    for place in sorted(faults)[:FAULTS_SHOWN]:
-        file, line, id = answers["file", "line", "id"].row(place)
+    for index in sorted(faults)[:FAULTS_SHOWN]:
+        file, line, id = answers["file", "line", "id"].row(index)
         where = f"{file}, " if several else ""
-        listed.append(f"  {where}data row {line} (id {id or 'blank'}): {faults[place]}")
+        listed.append(f"  {where}data row {line} (id {id or 'blank'}): {faults[index]}")
     if len(faults) > FAULTS_SHOWN:
         listed.append(f"  and {len(faults) - FAULTS_SHOWN:,} more")
     source = sheets[0].path.parent if several else sheets[0].path

@@ -105,6 +105,7 @@ def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, 
                 f"{path} is an export, so its estimates would be taken for answers.",
                 remedy="Fill in a sheet from `monograde next --out`, or give a file with only the "
                 "columns id and grade.",
+                setting="source",
             )
         names |= {f: f for f in ("id", "grade", "by", "note") if names[f] not in columns}
         if names["by"] not in columns:
@@ -116,6 +117,7 @@ def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, 
             raise ProjectError(
                 f"{path} has no column {names[field]!r}, so nothing was recorded.",
                 remedy="A sheet needs the columns id and grade; `monograde next --out` writes one.",
+                setting="source",
             )
     return names
 
@@ -126,6 +128,6 @@ def _grader_column(columns: list[str], path: Path) -> str | None:
         raise ProjectError(
             f"In {path}, the columns {' and '.join(map(repr, found))} could each name the grader, "
             "so nothing was recorded.",
-            remedy="Give the right one the heading `by`.",
+            remedy='Give the right one the heading "by".',
         )
     return found[0] if found else None

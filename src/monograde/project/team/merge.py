@@ -9,39 +9,58 @@ import hashlib
 import json
 from functools import cache as remembered
 from functools import cached_property
+from pathlib import Path
 
-from monograde.learning.evidence.log import grader_key
-from monograde.project.log import descriptions
-from monograde.project.log.history import stated_rule
+from monograde.learning.evidence.log import Case, grader_key
+from monograde.project.log.casebook import Casebook, stated_rule
+from monograde.project.log.descriptions import logged
 from monograde.project.log.places import unusable_rules
-from monograde.project.log.project_file import Cache
-from monograde.project.store.entries import Entry
-from monograde.project.team.plan import Past, Plan, bring, reason_key
-from monograde.project.team.results import Imported
+from monograde.project.log.project_file import ProjectFile
+from monograde.project.shapes import Imported
+from monograde.project.store import create
+from monograde.project.store.entries import (
+    NO_NAME,
+    Entry,
+    no_row_id,
+    split_no_row_id,
+    stamped,
+    typed_values,
+)
+from monograde.project.team.plan import Plan, bring, new_reasons, reason_key
 from monograde.project.team.translation import Theirs, Translation
 
 
-def merge(cache: Cache, other: Cache, name: str, by: str | None) -> Imported:
-    """Record what the `other` project adds. Its unnamed answers go under `by`, or its `name`."""
-    theirs = _Side(other)
+def merge(
+    file: ProjectFile, other: ProjectFile, by: str | None, *, shared: bool = False
+) -> Imported:
+    """Record what the `other` project adds. Its unnamed answers go under `by`, or its name.
 
-    @remembered
-    def translated_for(edition: int) -> Translation:
-        return Translation(cache, other)
+    A project that is to be `shared` does not learn the ids that cases had in earlier tables.
+    """
+    there = _Side(other.book)
+    translated_for = remembered(lambda book: Translation(book, other.book))
 
-    def plan() -> Plan:
-        translation = translated_for(cache.log.editions[-1].number)
-        return _Merge(_Side(cache), theirs, translation, name, by).plan()
+    def plan(book: Casebook) -> Plan:
+        return _Merge(_Side(book), there, translated_for(book), other.name, by, shared).plan()
 
-    return bring(cache, "project", plan)
+    return bring(file, "project", plan)
+
+
+def share(file: ProjectFile, out: Path) -> None:
+    """Start `out` from the present table and spec, and merge what stands here into it."""
+    edition, (uid, strategy, seed) = file.refreshed().edition, file.settings
+    first = Entry(kind="start").with_facts(shared_from=[uid, file.history.editions[-1].number])
+    with create(out, strategy, seed) as store:
+        store.append(stamped([edition.store_in(store, first)], 0))
+    merge(ProjectFile(out, edition), file, None, shared=True)
 
 
 class _Side:
     """One of the two projects, with its answers and rules by their origins."""
 
-    def __init__(self, cache: Cache) -> None:
-        self.cache, self.log, self.past = cache, cache.log, Past(cache.log)
-        entries = [entry for entry in self.log.entries if entry.kind in ("answer", "rule")]
+    def __init__(self, book: Casebook) -> None:
+        self.book, self.history = book, book.history
+        entries = [entry for entry in self.history.entries if entry.kind in ("answer", "rule")]
         self.origins = {entry.number: self._origin(entry) for entry in entries}
         self.by_origin = {self.origins[entry.number]: entry for entry in entries}
 
@@ -49,71 +68,89 @@ class _Side:
         if entry.detail and (origin := entry.facts.get("origin")):
             return origin
         # Copies of a file share its uid, and go on to use the same numbers for other entries.
-        made = json.dumps([self.cache.settings.uid, *entry[:10], entry.detail])
+        made = json.dumps([self.book.settings.uid, *entry[:10], entry.detail])
         return hashlib.sha256(made.encode()).hexdigest()[:16]
 
     def twin_of(self, entry: Entry, side: "_Side") -> Entry | None:
         """This project's entry with the same origin as that of another `side`."""
         twin = self.by_origin.get(side.origins[entry.number])
-        return None if twin is None else self.log.as_now(twin)
+        return None if twin is None else self.history.as_now(twin)
 
     @cached_property
     def undone_at(self) -> dict[int | None, str]:
-        return {entry.target: entry.time for entry in self.log.entries if entry.kind == "undo"}
+        return {entry.target: entry.time for entry in self.history.entries if entry.kind == "undo"}
 
     def has_replaced(self, earlier: Entry, grader: str | None) -> bool:
         """Whether this grader has revised or overruled an answer."""
-        log = self.log
-        return log.state(earlier) == "revised" and (
-            earlier.grader == grader
-            or any(
-                entry.grader == grader and log.as_now(log[entry.target]).grader == earlier.grader
-                for entry in self.past.answers_on(log.row(earlier))
-                if entry.target and entry.number not in log.undone
-            )
-        )
+        rulings = self.book.rulings.get((self.book.case(earlier), earlier.grader), [])
+        replacers = [entry.grader for entry in (earlier, *rulings)]
+        return self.book.state(earlier) == "revised" and grader in replacers
 
-    def last_word(self, row: int, grader: str | None, grade: str | None) -> str:
+    def last_word(self, case: Case | None, grader: str | None, grade: str | None) -> str:
         """When this grader's answer was last given or overruled, or this grade of theirs undone."""
-        log, times = self.log, [""]
-        for entry in self.past.answers_on(row):
-            if entry.number in log.undone:
-                if (entry.grader, entry.grade) == (grader, grade):
-                    times.append(self.undone_at[entry.number])
-            elif entry.grader == grader or (
-                entry.target and log.as_now(log[entry.target]).grader == grader
-            ):
+        times = list(map(_given, self.book.rulings.get((case, grader), [])))
+        for entry in (entry for entry in self.book.past(case) if entry.grader == grader):
+            if entry.number not in self.history.undone:
                 times.append(_given(entry))
-        return max(times)
+            elif entry.grade == grade:
+                times.append(self.undone_at[entry.number])
+        return max(times, default="")
 
 
 class _Merge:
     def __init__(
-        self, here: _Side, there: _Side, translation: Translation, name: str, by: str | None
+        self,
+        here: _Side,
+        there: _Side,
+        translation: Translation,
+        name: str,
+        by: str | None,
+        shared: bool,
     ) -> None:
         self.here, self.there, self._translation = here, there, translation
-        self._name, self._by = name, by
-        self._plan = Plan(here.log.revision)
+        self._name, self._by, self._shared = name, by, shared
+        self._plan = Plan(here.history.revision)
+        self._new_ids: dict[str | None, str] = {}  # of cases in no row, by their drafts' ids
+        self._planned: set[tuple[Case | None, str | None]] = set()  # cases, with their graders
 
     def plan(self) -> Plan:
-        plan, here, there, translation = self._plan, self.here, self.there, self._translation
-        plan.unmatched = list(translation.unmatched)
-        self._rules(translation)
-        for answer in translation.answers:
-            self._answer(answer)
-        for number in sorted(there.log.undone & there.origins.keys()):
-            twin = here.twin_of(there.log[number], there)
-            if twin is not None and here.log.state(twin) == "standing" and self._stays(twin):
-                plan.undone_there.append(descriptions.logged(here.cache, twin))
+        plan, here, there = self._plan, self.here, self.there
+        plan.unmatched = list(self._translation.unmatched)
+        self._rules()
+        for answer in self._translation.answers:
+            self._answer(*self._located(answer))
+        for number in sorted(there.history.undone & there.origins.keys()):
+            twin = here.twin_of(there.history[number], there)
+            if twin is None or here.book.state(twin) != "standing":
+                continue
+            if twin.kind == "rule" or (here.book.case(twin), twin.grader) not in self._planned:
+                plan.undone_there.append(logged(here.book, twin))
         return plan
 
-    def _stays(self, entry: Entry) -> bool:
-        case = self.here.log.row(entry), entry.grader
-        return entry.kind == "rule" or case not in self._planned_cases
+    def _located(self, item: Theirs) -> tuple[Theirs, Case | None]:
+        """The answer with its case here, or with None if that is a new one in no row.
+
+        A case in no row is one that either project had from the other, or that has the same name
+        and values.
+        """
+        book, theirs, draft = self.here.book, self.there.book, item.draft
+        if not book.log.outside:
+            return item, draft.position
+        past = theirs.past(theirs.case(item.entry))
+        twins = filter(None, (self.here.twin_of(entry, self.there) for entry in past))
+        entry = next((twin for twin in twins if isinstance(book.case(twin), tuple)), None)
+        if entry is None and draft.position is None:
+            entry = self._in_no_row.get(_likeness(draft.case_id, draft.case_values))
+        if entry is None:
+            return item, draft.position
+        _, _, id, values = book.history.place(entry)
+        draft = draft._replace(position=None, case_id=id, case_values=values)
+        return item._replace(draft=draft), book.case(entry)
 
     @cached_property
-    def _planned_cases(self) -> set[tuple[int | None, str | None]]:
-        return {(entry.position, entry.grader) for entry in self._plan.entries}
+    def _in_no_row(self) -> dict[object, Entry]:
+        places = ((self.here.history.place(e), e) for e in self.here.book.standing("answer"))
+        return {_likeness(at.id, at.values): entry for at, entry in places if at.values}
 
     @cached_property
     def _for_unnamed(self) -> str | None:
@@ -122,23 +159,23 @@ class _Merge:
         It is the name that they had in an earlier merge, or else one that nobody has.
         """
         here, there = self.here, self.there
-        if name := here.log.grader(self._by):
+        if name := here.history.grader(self._by):
             return name
         theirs: dict[str | None, bool] = {}
-        for entry in map(here.log.as_now, here.by_origin.values()):
+        for entry in map(here.history.as_now, here.by_origin.values()):
             twin = there.twin_of(entry, here)
             is_theirs = twin is not None and twin.grader is None and "origin" in entry.facts
             theirs[entry.grader] = theirs.get(entry.grader, True) and is_theirs
         if earlier := [name for name, all_theirs in theirs.items() if name and all_theirs]:
             return earlier[-1]
-        taken = set(map(grader_key, [*theirs, *there.log.told.graders]))
+        taken = set(map(grader_key, [*theirs, *there.book.log.graders]))
         name, number = self._name, 1
         while grader_key(name) in taken:
             name = f"{self._name} {(number := number + 1)}"
         return name
 
     def _grader(self, entry: Entry) -> str | None:
-        return self._for_unnamed if entry.grader is None else self.here.log.grader(entry.grader)
+        return self._for_unnamed if entry.grader is None else self.here.history.grader(entry.grader)
 
     def _draft(self, item: Theirs) -> Entry:
         entry, origin = item.entry, self.there.origins[item.entry.number]
@@ -147,14 +184,14 @@ class _Merge:
         draft = item.draft._replace(grader=self._grader(entry))
         return draft.with_facts(origin=origin, given=_given(entry))
 
-    def _answer(self, item: Theirs) -> None:
-        here, plan, row = self.here, self._plan, item.draft.position or 0
+    def _answer(self, item: Theirs, case: Case | None) -> None:
+        here, plan = self.here, self._plan
         if (twin := here.twin_of(item.entry, self.there)) is not None:
             self._known(twin, item)
             return
         target = None
-        if row in here.past:
-            standing = here.log.answers_on(row)
+        if case is not None and here.book.past(case):
+            standing = here.book.answers_on(case)
             same = standing.get(item.entry.grader, Entry())
             if item.entry.is_automatic and same.is_automatic and same.grade == item.draft.grade:
                 self._known(same, item)  # both projects started from the same known grades
@@ -166,38 +203,42 @@ class _Merge:
             if own is not None and own.grade == item.draft.grade and target is None:
                 self._known(own, item)
                 return
-            if own not in replaced and self._is_outdated(item, grader):
+            if own not in replaced and self._is_outdated(item, case, grader):
                 plan.outdated += 1
                 return
             plan.revised += any(e.grade != item.draft.grade for e in (own, target) if e)
         draft = self._draft(item)
+        if case is None:
+            name = NO_NAME if self._shared else split_no_row_id(draft.case_id or "")[0]
+            id = no_row_id(name, plan.next_number)
+            draft = draft._replace(case_id=self._new_ids.setdefault(draft.case_id, id))
+        self._planned.add((case, draft.grader))
         peeked = not self._was_blind(item.entry)
         plan.add(draft._replace(peeked=peeked, target=target and target.number), item.reasons)
 
     def _known(self, twin: Entry, item: Theirs) -> None:
         """The answer is here already, but reasons may have been added or withdrawn there."""
-        if self.here.log.state(twin) != "standing":
+        if self.here.book.state(twin) != "standing":
             self._plan.outdated += 1
             return
         self._plan.repeated += 1
-        new = self.here.past.new_reasons(twin, item.reasons)
+        new = new_reasons(self.here.book, twin, item.reasons)
         for reason in new:
             self._plan.add_reason(item.draft._replace(grader=twin.grader), twin.number, reason)
-        for reason in self.here.log.reasons_of(twin):
+        for reason in self.here.book.reasons_of(twin):
             replaced = any(other.bound == reason.bound for other in new)
             if not replaced and reason_key(reason) in self._withdrawn(item.entry):
-                self._plan.undone_there.append(descriptions.logged(self.here.cache, reason))
+                self._plan.undone_there.append(logged(self.here.book, reason))
 
     def _withdrawn(self, answer: Entry) -> set[object]:
         """The keys of the reasons that its grader once gave there for its case, but no longer."""
-        log, past = self.there.log, self.there.past
-        own = (e for e in past.answers_on(log.row(answer)) if e.grader == answer.grader)
-        given = [reason for entry in own for reason in past.reasons_for(entry)]
+        book, renames = self.there.book, self._translation.renames
+        given = [e for e in book.past(book.case(answer), "reason") if e.grader == answer.grader]
 
         def keys(reasons: list[Entry]) -> set[object]:
-            return {reason_key(self._translation.in_our_names(reason)) for reason in reasons}
+            return {reason_key(renames.entry(reason)) for reason in reasons}
 
-        return keys(given) - keys(log.reasons_of(answer))
+        return keys(given) - keys(book.reasons_of(answer))
 
     def _replaced_there(self, ours: Entry, theirs: Entry) -> bool:
         """Whether `theirs` took the place of ours there. No unnamed answer does so to another."""
@@ -206,17 +247,12 @@ class _Merge:
             return False
         return self.there.has_replaced(twin, theirs.grader)
 
-    def _is_outdated(self, item: Theirs, grader: str | None) -> bool:
+    def _is_outdated(self, item: Theirs, case: Case, grader: str | None) -> bool:
         """Within one second the order is unknown: a grade once dropped here then stays dropped."""
-        row, given = item.draft.position or 0, _given(item.entry)
-        last = self.here.last_word(row, grader, item.draft.grade)
-        return last > given or (
-            last == given
-            and any(
-                (entry.grader, entry.grade) == (grader, item.draft.grade)
-                for entry in self.here.past.answers_on(row)
-            )
-        )
+        given, grade = _given(item.entry), item.draft.grade
+        last = self.here.last_word(case, grader, grade)
+        once_had = any((e.grader, e.grade) == (grader, grade) for e in self.here.book.past(case))
+        return last > given or (last == given and once_had)
 
     def _was_blind(self, answer: Entry) -> bool:
         """Whether it may count as a spot check: the first on its case, with no bounds in view.
@@ -224,30 +260,30 @@ class _Merge:
         Only standing answers come. So where a grader has changed one, those that are left would
         flatter the checks, and none of them counts.
         """
-        row = self.there.log.row(answer)
-        first = self.there.past.answers_on(row)[0].number == answer.number
+        book = self.there.book
+        first = book.past(book.case(answer))[0].number == answer.number
         return first and not answer.peeked and answer.grader not in self._changed_their_minds
 
     @cached_property
     def _changed_their_minds(self) -> set[str | None]:
-        log = self.there.log
-        answers = [log.as_now(e) for e in log.entries if e.kind == "answer" and not e.peeked]
-        dropped = [entry for entry in answers if log.state(entry) == "revised"]
+        book, history = self.there.book, self.there.history
+        blind = [history.as_now(e) for e in history.entries if e.kind == "answer" and not e.peeked]
         return {
             entry.grader
-            for entry in dropped
-            if log.answers_on(log.row(entry)).get(entry.grader, Entry()).grade != entry.grade
+            for entry in blind
+            if book.state(entry) == "revised"
+            and book.answers_on(book.case(entry)).get(entry.grader, Entry()).grade != entry.grade
         }
 
-    def _rules(self, translation: Translation) -> None:
-        here, plan, log = self.here, self._plan, self.here.log
-        standing = [entry for entry in log.counted if entry.kind == "rule"]
-        said = {stated_rule(entry, log.spec)[:3] for entry in standing}
-        undone = [log.as_now(log[n]) for n in log.undone if log[n].kind == "rule"]
+    def _rules(self) -> None:
+        here, plan, translation = self.here, self._plan, self._translation
+        history, spec, standing = here.history, here.book.spec, here.book.standing("rule")
+        said = {stated_rule(entry, spec)[:3] for entry in standing}
+        undone = [history.as_now(history[n]) for n in history.undone if history[n].kind == "rule"]
         new: dict[int, Theirs] = {}
         for item in translation.rules:
             gist = item.draft.low, item.draft.high, item.draft.when
-            if stated_rule(item.draft, log.spec)[:3] in said:
+            if stated_rule(item.draft, spec)[:3] in said:
                 plan.repeated += 1
             elif here.twin_of(item.entry, self.there) is not None or any(
                 (e.low, e.high, e.when) == gist and here.undone_at[e.number] >= _given(item.entry)
@@ -255,9 +291,9 @@ class _Merge:
             ):
                 plan.outdated += 1
             else:
-                new[log.revision + 1 + len(new)] = item
+                new[history.revision + 1 + len(new)] = item
         drafts = [item.draft._replace(number=number) for number, item in new.items()]
-        refused = unusable_rules([*standing, *drafts], here.cache.edition) if new else {}
+        refused = unusable_rules([*standing, *drafts], here.book.edition) if new else {}
         for number, item in new.items():
             if number in refused:
                 plan.unmatched.append(translation.left_out(item.entry, refused[number].flag or ""))
@@ -268,3 +304,8 @@ class _Merge:
 def _given(entry: Entry) -> str:
     """When the entry was first made, in whichever project."""
     return entry.facts.get("given", entry.time)
+
+
+def _likeness(id: str | None, values: str | None) -> object:
+    """What two projects' cases in no row have in common, if they are one."""
+    return split_no_row_id(id or "")[0], *typed_values(values or "").items()

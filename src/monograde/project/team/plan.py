@@ -1,15 +1,13 @@
 """Adding many entries at once, while holding the file against other writers only to write them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from monograde.project.log import descriptions
-from monograde.project.log.history import History
-from monograde.project.log.project_file import Cache
-from monograde.project.shapes import Logged
+from monograde.project.log.casebook import Casebook
+from monograde.project.log.project_file import ProjectFile
+from monograde.project.shapes import Imported, LeftOut, Logged
 from monograde.project.store.entries import Entry
-from monograde.project.team.results import Imported, LeftOut
 from monograde.tables import match_key
 
 
@@ -28,10 +26,14 @@ class Plan:
     unmatched: list[LeftOut] = field(default_factory=list)
     undone_there: list[Logged] = field(default_factory=list)
 
+    @property
+    def next_number(self) -> int:
+        return self.revision + len(self.entries) + 1
+
     def add(self, answer: Entry, reasons: Iterable[Entry]) -> None:
         """A new answer, with reasons that are undone with it."""
+        number = self.next_number
         self.entries.append(answer)
-        number = self.revision + len(self.entries)
         for reason in reasons:
             self.add_reason(answer, number, reason.with_facts(joint=True))
 
@@ -44,19 +46,20 @@ class Plan:
         )
 
 
-def bring(cache: Cache, source: str, make_plan: Callable[[], Plan]) -> Imported:
+def bring(file: ProjectFile, source: str, make_plan: Callable[[Casebook], Plan]) -> Imported:
     """Record a plan, all or nothing. It is made again if another process has written meanwhile."""
-    plan = make_plan()
+    plan = make_plan(file.refreshed())
     if plan.entries:
-        with cache.writing() as store:
-            if cache.log.revision != plan.revision:
-                plan = make_plan()
-            cache.append(store, plan.entries)
+        with file.writing() as book:
+            if book.history.revision != plan.revision:
+                plan = make_plan(book)
+            file.append(plan.entries)
     kinds = [entry.kind for entry in plan.entries]
     return Imported(
         source=source,
         recorded=kinds.count("answer"),
         revised=plan.revised,
+        in_no_row=sum(e.kind == "answer" and e.position is None for e in plan.entries),
         validating=plan.validating,
         reasons=kinds.count("reason"),
         rules=kinds.count("rule"),
@@ -66,38 +69,15 @@ def bring(cache: Cache, source: str, make_plan: Callable[[], Plan]) -> Imported:
         unnamed_as=plan.unnamed_as,
         unmatched=plan.unmatched,
         undone_there=plan.undone_there,
-        progress=descriptions.progress(cache),
+        progress=descriptions.progress(file.book),
     )
 
 
-class Past:
-    """All that a log ever held on each row, with what was undone, revised or overruled."""
-
-    def __init__(self, log: History) -> None:
-        self._log = log
-        self._answers: dict[int | None, list[Entry]] = defaultdict(list)
-        self._reasons: dict[int | None, list[Entry]] = defaultdict(list)
-        for entry in log.entries:
-            if entry.kind == "answer":
-                self._answers[log.row(entry)].append(entry)
-            elif entry.kind == "reason":
-                self._reasons[entry.target].append(entry)
-
-    def __contains__(self, row: int) -> bool:
-        return row in self._answers
-
-    def answers_on(self, row: int | None) -> list[Entry]:
-        """Oldest first, under today's names."""
-        return [self._log.as_now(entry) for entry in self._answers.get(row, ())]
-
-    def reasons_for(self, answer: Entry) -> list[Entry]:
-        """Oldest first, under today's names."""
-        return [self._log.as_now(entry) for entry in self._reasons.get(answer.number, ())]
-
-    def new_reasons(self, answer: Entry, reasons: Iterable[Entry]) -> list[Entry]:
-        """Those that a logged answer was never given. So one that was taken back stays so."""
-        had = set(map(reason_key, self.reasons_for(answer)))
-        return [reason for reason in reasons if reason_key(reason) not in had]
+def new_reasons(book: Casebook, answer: Entry, reasons: Iterable[Entry]) -> list[Entry]:
+    """Those that a logged answer was never given. So one that was taken back stays so."""
+    past = book.past(book.case(answer), "reason")
+    had = {reason_key(reason) for reason in past if reason.target == answer.number}
+    return [reason for reason in reasons if reason_key(reason) not in had]
 
 
 def reason_key(reason: Entry) -> tuple[str | None, frozenset[str]]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from monograde.handover.export import free_names
 from monograde.project.editions.edition import Edition
-from monograde.project.log.project_file import Cache
+from monograde.project.log.casebook import Casebook
 from monograde.project.team.tickets import tickets
 from monograde.tables import find_column, write_table
 
@@ -26,10 +26,10 @@ _HINTS = {
 
 
 def write_sheet(
-    cache: Cache, ids: Sequence[str], path: Path, by: str | None, validate: bool
+    book: Casebook, ids: Sequence[str], path: Path, by: str | None, validate: bool
 ) -> None:
     """Write these cases as the table showed them, with the columns to fill in."""
-    edition = cache.edition
+    edition = book.edition
     rows = [row for row in edition.rows(ids) if row is not None]
     sheet = edition.table[rows]
     if path.suffix.lower() in (".csv", ".tsv"):
@@ -39,10 +39,12 @@ def write_sheet(
         sheet = sheet.insert_column(0, edition.ids.gather(rows).alias(names["id"]))
     sheet = sheet.with_columns(
         *(pl.lit(by if f == "by" else None, pl.String).alias(names[f]) for f in FIELDS[1:-1]),
-        pl.Series(names["ticket"], tickets(edition, cache.log.revision, rows, validate), pl.String),
+        pl.Series(
+            names["ticket"], tickets(edition, book.history.revision, rows, validate), pl.String
+        ),
     )
-    places = {field: sheet.get_column_index(names[field]) for field in FIELDS[1:]}
-    write_table(sheet, path, edition.look, finish=partial(_guide, edition, places, len(sheet)))
+    columns_at = {field: sheet.get_column_index(names[field]) for field in FIELDS[1:]}
+    write_table(sheet, path, edition.look, finish=partial(_guide, edition, columns_at, len(sheet)))
 
 
 def _as_seen(sheet: pl.DataFrame, edition: Edition) -> pl.DataFrame:
@@ -55,32 +57,34 @@ def _as_seen(sheet: pl.DataFrame, edition: Edition) -> pl.DataFrame:
     )
 
 
-def _guide(edition: Edition, places: Mapping[str, int], lines: int, book: Any, sheet: Any) -> None:
+def _guide(
+    edition: Edition, columns_at: Mapping[str, int], lines: int, workbook: Any, sheet: Any
+) -> None:
     """Give a workbook's columns to fill in a tint, a hint and a drop-down."""
     grades, columns = list(edition.spec.grades), list(edition.spec.columns)
     # As text, or a spreadsheet would make a date of the grade "1-2", and run a note that has "=".
-    as_text = book.add_format({"num_format": "@"})
-    tint = book.add_format({"bg_color": "#FFF6D6", "border": 1, "border_color": "#D9D9D9"})
+    as_text = workbook.add_format({"num_format": "@"})
+    tint = workbook.add_format({"bg_color": "#FFF6D6", "border": 1, "border_color": "#D9D9D9"})
     widths = {"grade": max(map(len, grades)) + 4, "note": 30}
     for number, (field, hint) in enumerate(_HINTS.items()):
-        source = _choices(book, number, grades if field == "grade" else columns)
+        source = _choices(workbook, number, grades if field == "grade" else columns)
         rule = {"validate": "list", "source": source, "input_message": hint, "show_error": False}
-        sheet.data_validation(1, places[field], lines, places[field], rule)
+        sheet.data_validation(1, columns_at[field], lines, columns_at[field], rule)
     for field in ("grade", "note", "raised_by", "capped_by"):
         width = min(max(widths.get(field, 20), 18), 50)
-        sheet.set_column(places[field], places[field], width, as_text)
+        sheet.set_column(columns_at[field], columns_at[field], width, as_text)
     always = {"type": "formula", "criteria": "=TRUE", "format": tint}
-    sheet.conditional_format(1, places["grade"], lines, places["grade"], always)
+    sheet.conditional_format(1, columns_at["grade"], lines, columns_at["grade"], always)
 
 
-def _choices(book: Any, column: int, names: list[str]) -> list[str] | str:
+def _choices(workbook: Any, column: int, names: list[str]) -> list[str] | str:
     """The names themselves, or where a list cannot hold them, their cells in a hidden sheet."""
     from xlsxwriter.utility import xl_range_abs
 
     plain = all(name[0].isalpha() and not set(name) & set(',;"') for name in names)
     if plain and len(",".join(names)) <= _LONGEST_LIST:
         return names
-    hidden = book.add_worksheet(f"choices{column}")
+    hidden = workbook.add_worksheet(f"choices{column}")
     hidden.hide()
     for row, name in enumerate(names):
         hidden.write_string(row, 0, name)

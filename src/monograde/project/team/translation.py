@@ -1,28 +1,20 @@
-"""Another project's answers, reasons and stated rules, in this project's rows and names."""
+"""Another project's answers, reasons and stated rules, in this project's cases and names."""
 
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from monograde.errors import MonogradeError
-from monograde.project.editions.matches import follow
 from monograde.project.editions.renames import Renames
-from monograde.project.log import descriptions
-from monograde.project.log.answers import Why, case_entries, reason_drafts, with_grade
-from monograde.project.log.history import History, renamed
-from monograde.project.log.places import corner_flag
-from monograde.project.log.project_file import Cache
-from monograde.project.store.entries import Entry, Place
-from monograde.project.team.results import LeftOut
+from monograde.project.log.answers import on_rows, reason_for, with_grade
+from monograde.project.log.casebook import Casebook, stated_rule
+from monograde.project.log.descriptions import logged
+from monograde.project.log.places import follow_entries
+from monograde.project.log.stated_rules import rule_draft
+from monograde.project.log.words import CAUSES, signed
+from monograde.project.shapes import LeftOut
+from monograde.project.store.entries import Entry
 from monograde.tables import match_key
-
-CAUSES = {
-    "changed": "its case has other values here",
-    "left": "its case is not in this table",
-    "changed or left": "no case here has the same values",
-    "grade": "this spec does not have its grade in that place",
-    "column": "a column or value that it names is missing here, or ordered otherwise",
-    "contradiction": "it contradicts a rule of this project",
-}
+from monograde.tables.names import find_name
 
 
 class Theirs(NamedTuple):
@@ -34,112 +26,105 @@ class Theirs(NamedTuple):
 
 
 class Translation:
-    """What stands in `other`. Cases are found as an update finds them."""
+    """What stands in `other`, followed into this project's edition as an update would follow it.
 
-    def __init__(self, here: Cache, other: Cache) -> None:
-        self._here, self._other = here, other
-        self._renames = _renames(other, here)
-        self._old = other.edition.renamed(self._renames)
-        self.unmatched: list[LeftOut] = []
-        log = other.log
-        standing = [entry for place, entry in enumerate(log.counted) if log.told.stands(place)]
-        self.answers = self._answers([entry for entry in standing if entry.kind == "answer"])
-        rules = (self._rule(entry) for entry in standing if entry.kind == "rule")
-        self.rules = [rule for rule in rules if rule is not None]
+    The draft for a case that is in no row here has an id with the other project's number.
+    """
+
+    def __init__(self, here: Casebook, other: Casebook) -> None:
+        self._here, self._other, self.renames = here, other, _renames(other, here)
+        history, standing = other.history, other.standing("answer", "reason", "rule")
+        since = {
+            e.number: history.renames_since(e.number).then(self.renames) for e in history.editions
+        }
+        stored = [history[entry.number] for entry in standing]
+        self._places = places = follow_entries(
+            history, stored, here.edition, other.edition_at, since, from_today=True
+        )
+        aside = {entry.number for entry in standing if places[entry.number].is_aside}
+        self.unmatched = [
+            self.left_out(entry, places[entry.number].flag or "")
+            for entry in standing
+            if entry.number in aside and (entry.kind != "reason" or entry.target not in aside)
+        ]
+        usable = [entry for entry in standing if entry.number not in aside]
+        self.answers = self._answers([entry for entry in usable if entry.kind == "answer"])
+        self.rules = [self._rule(entry) for entry in usable if entry.kind == "rule"]
 
     def left_out(self, entry: Entry, flag: str) -> LeftOut:
-        other, row = self._other, self._other.log.row(entry)
-        id = None if row is None else other.edition.ids[row]
-        what = f"case {id} is {entry.grade}"
-        if entry.bound:
-            kind = "the rule" if id is None else f"the reason for case {id}"
-            what = f"{kind}: {descriptions.rule_text(other, descriptions.logged(other, entry))}"
-        what += f" ({entry.grader})" if entry.grader else ""
-        return LeftOut(kind=entry.kind, entry=entry.number, id=id, what=what, cause=CAUSES[flag])
-
-    def in_our_names(self, entry: Entry) -> Entry:
-        return renamed(entry, self._renames)
+        said = logged(self._other, entry)
+        what = signed(self._other, said)
+        return LeftOut(
+            kind=entry.kind, entry=entry.number, id=said["id"], what=what, cause=CAUSES[flag]
+        )
 
     def _answers(self, entries: list[Entry]) -> list[Theirs]:
-        if not entries:
-            return []
-        log, now = self._other.log, self._here.edition
-        places = follow([log.row(entry) or 0 for entry in entries], self._old, now)
-        ranges = {ends: self._range(*ends) for ends in {(e.low, e.high) for e in entries}}
-        found, rows, drafts = [], [], []
-        for entry, (row, flag) in zip(entries, places, strict=True):
-            if row is None or (ends := ranges[entry.low, entry.high]) is None:
-                self.unmatched.append(self.left_out(entry, flag or "grade"))
-                continue
-            found.append(entry)
-            rows.append(row)
-            drafts.append(Entry(low=ends.low, high=ends.high, note=entry.note))
-        return [
-            Theirs(entry, draft, [r for e in log.reasons_of(entry) for r in self._reason(e, draft)])
-            for entry, draft in zip(found, case_entries(now, rows, drafts), strict=True)
-        ]
+        @cache
+        def graded(low: str, high: str) -> Entry:
+            ends = self.renames.grade(low), self.renames.grade(high)
+            return with_grade(Entry(), self._here.spec, ends)
 
-    def _range(self, low: str | None, high: str | None) -> Entry | None:
-        ends = self._renames.grade(low or ""), self._renames.grade(high or "")
-        now = self._here.edition
-        return with_grade(Entry(), now, ends) if now.has_range(*ends) else None
+        places = [self._places[entry.number] for entry in entries]
+        rows = [place.row for place in places if place.row is not None]
+        cases = iter(on_rows(self._here.edition, rows, [Entry()] * len(rows)))
+        found = []
+        for entry, (row, _, id, values) in zip(entries, places, strict=True):
+            case = (None, id, values) if row is None else next(cases)[3:6]
+            draft = Entry(
+                0, "", "answer", *case, *graded(entry.low, entry.high)[6:8], note=entry.note
+            )
+            found.append(Theirs(entry, draft, self._reasons(entry, draft)))
+        return found
 
-    def _reason(self, entry: Entry, answer: Entry) -> list[Entry]:
-        reason, row = self.in_our_names(entry), answer.position or 0
-        flag = corner_flag(reason, self._old, self._here.edition, Place(row))
-        if flag is None:
-            columns = reason.facts["columns"]
-            try:
-                why = Why(raised_by=columns) if reason.low else Why(capped_by=columns)
-                return reason_drafts(self._here, answer, row, why)
-            except MonogradeError:
-                flag = "column"
-        self.unmatched.append(self.left_out(entry, flag))
-        return []
+    def _reasons(self, entry: Entry, answer: Entry) -> list[Entry]:
+        """Any that names every column here would say no more than its answer."""
+        ours, drafts = list(self._here.spec.columns), []
+        for reason in self._other.reasons_of(entry):
+            if not self._places[reason.number].is_aside:
+                named = {find_name(ours, self.renames.column(n)) for n in reason.facts["columns"]}
+                if len(named) < len(ours):
+                    columns = [name for name in ours if name in named]
+                    drafts.append(reason_for(answer, columns, raising=bool(reason.low)))
+        return drafts
 
-    def _rule(self, entry: Entry) -> Theirs | None:
-        rule, now = self.in_our_names(entry), self._here.edition
-        flag = corner_flag(rule, self._old, now, Place(None))
-        if flag is None:
-            try:
-                own = self._here.learner().draft_rule(rule.when, rule.low, rule.high)
-            except MonogradeError:
-                flag = "column"
-            else:
-                grade = now.spec.grades[own.low or own.high]
-                draft = Entry(kind="rule", note=rule.note).with_when(dict(own.when))
-                draft = draft._replace(low=grade) if own.low else draft._replace(high=grade)
-                return Theirs(entry, draft, [])
-        self.unmatched.append(self.left_out(entry, flag))
-        return None
+    def _rule(self, entry: Entry) -> Theirs:
+        """With its columns in this spec's order, and its levels in this spec's spelling."""
+        spec = self._here.spec
+        rule = stated_rule(self.renames.entry(entry), spec)
+        given, when = dict(rule.when), []
+        for name in filter(given.__contains__, spec.columns):
+            levels = {match_key(level): level for level in spec.columns[name].levels}
+            when.append((name, given[name] and levels.get(match_key(given[name]), given[name])))
+        rule = rule._replace(when=tuple(when), by=None)
+        return Theirs(entry, rule_draft(Entry(kind="rule", note=entry.note), rule, spec.grades), [])
 
 
-def _renames(other: Cache, here: Cache) -> Renames:
+def _renames(other: Casebook, here: Casebook) -> Renames:
     """From the other project's names to this one's, by way of a time when they had the same."""
 
     def by_way_of(theirs: int, ours: int) -> Renames:
-        return other.log.renames_since(theirs).undone().then(here.log.renames_since(ours))
+        return other.history.renames_since(theirs).undone().then(here.history.renames_since(ours))
 
     if other.settings.uid == here.settings.uid:  # one began as a copy of the other
-        pairs = zip(other.log.editions, here.log.editions, strict=False)
+        pairs = zip(other.history.editions, here.history.editions, strict=False)
         if shared := [ours.number for theirs, ours in pairs if theirs == ours]:
             return by_way_of(shared[-1], shared[-1])
     if edition := _shared_at(here, other):
         return by_way_of(1, edition)
     if edition := _shared_at(other, here):
         return by_way_of(edition, 1)
-    latest_first = product(other.log.editions[::-1], here.log.editions[::-1])
+    latest_first = product(other.history.editions[::-1], here.history.editions[::-1])
     ways = (by_way_of(theirs.number, ours.number) for theirs, ours in latest_first)
-    return max(ways, key=lambda way: _names_in_common(other.log, way, here.log))
+    return max(ways, key=lambda way: _names_in_common(other, way, here))
 
 
-def _shared_at(source: Cache, made: Cache) -> int | None:
+def _shared_at(source: Casebook, made: Casebook) -> int | None:
     """The edition of `source` from which `share` started the other project, if it did."""
-    uid, edition = made.log[1].facts.get("shared_from", (None, None))
+    uid, edition = made.history[1].facts.get("shared_from", (None, None))
     return edition if uid == source.settings.uid else None
 
 
-def _names_in_common(other: History, renames: Renames, here: History) -> int:
+def _names_in_common(other: Casebook, renames: Renames, here: Casebook) -> int:
     grades = {match_key(renames.grade(name)) for name in other.spec.grades}
     columns = {match_key(renames.column(name)) for name in other.spec.columns}
     return len(grades & set(map(match_key, here.spec.grades))) + len(

@@ -1,40 +1,40 @@
 """Audit: what is amiss in a graded table. It needs no project."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Response
 
-from monograde.project.findings import FileAudit, findings, write_repair
+from monograde.project import Project
 from monograde.web.forms import GivenSpec, SpecForm
-from monograde.web.routes import Uploaded
-from monograde.web.routes.results import attachment
+from monograde.web.routes import Text, Uploaded, attachment
+from monograde.web.views import Json
+from monograde.web.views.audits import shown_audit
+from monograde.web.views.previews import rows_in
 
 router = APIRouter(prefix="/audits")
 
-ColumnName = Annotated[str, Body()]
-
 
 @router.post("")
-def audit(upload: Uploaded, spec: GivenSpec, known: ColumnName) -> FileAudit:
+def audit(upload: Uploaded, spec: GivenSpec, known: Text) -> Json:
     with upload.path() as path:
-        return findings(path, spec, known)
+        return shown_audit(Project.check(rows_in(path, spec), spec, known), spec)
 
 
 @router.post("/repaired.{form}")
 def repaired(
-    upload: Uploaded, spec: GivenSpec, known: ColumnName, form: Literal["xlsx", "csv"]
+    upload: Uploaded, spec: GivenSpec, known: Text, form: Literal["xlsx", "csv"]
 ) -> Response:
     with upload.path() as path:
         out = path.with_name(f"{path.stem}-repaired.{form}")
-        write_repair(path, spec, known, out)
+        Project.check(rows_in(path, spec), spec, known, limit=0, repair=out)
         return attachment(out)
 
 
 @router.post("/reversed")
-def with_column_reversed(spec: GivenSpec, column: ColumnName) -> SpecForm:
+def with_column_reversed(spec: GivenSpec, column: Text) -> SpecForm:
     return SpecForm.of(spec.reversed(column))
 
 
 @router.post("/without")
-def without_column(spec: GivenSpec, column: ColumnName) -> SpecForm:
+def without_column(spec: GivenSpec, column: Text) -> SpecForm:
     return SpecForm.of(spec.without(column))

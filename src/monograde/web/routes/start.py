@@ -5,28 +5,18 @@ from typing import Annotated, Literal, NamedTuple
 
 import polars as pl
 from fastapi import APIRouter, Body, Request
-from pydantic import BaseModel
 
 from monograde import examples
 from monograde.errors import SpecError
 from monograde.project import is_decision_table
-from monograde.project.editions.known_grades import FoundGrades, find_grades
-from monograde.project.previewing import (
-    Preview,
-    brought_spec,
-    preview_file,
-    read_rows,
-    skipping,
-    title_of,
-)
+from monograde.project.editions.inputs import read_decisions
 from monograde.tables import Spec
 from monograde.web.forms import ColumnForm, GivenSettings, GivenSpec, SpecForm
-from monograde.web.routes import Served, Uploaded
-from monograde.web.workspace import ListedProject
+from monograde.web.routes import Served, Text, Uploaded
+from monograde.web.views import Json, previews
+from monograde.web.views.grade_order import find_grades
 
 router = APIRouter()
-
-Text = Annotated[str, Body(embed=True)]
 
 
 def _ungraded_cars() -> tuple[pl.DataFrame, Spec]:
@@ -54,32 +44,10 @@ EXAMPLES = {
 }
 
 
-class OfferedExample(BaseModel):
-    name: str
-    title: str
-    text: str
-
-
-class Start(BaseModel):
-    folder: str
-    projects: list[ListedProject]
-    examples: list[OfferedExample]
-
-
-class Brought(BaseModel):
-    rows: int
-    spec: SpecForm
-    known: str
-
-
-class Started(BaseModel):
-    name: str  # of the project's file
-
-
 @router.get("/start")
-def start(workspace: Served) -> Start:
-    offered = [OfferedExample(name=n, title=e.title, text=e.text) for n, e in EXAMPLES.items()]
-    return Start(folder=str(workspace.folder), projects=workspace.listing(), examples=offered)
+def start(workspace: Served) -> Json:
+    offered = [{"name": name, "title": e.title, "text": e.text} for name, e in EXAMPLES.items()]
+    return {"folder": str(workspace.folder), "projects": workspace.listing(), "examples": offered}
 
 
 @router.post("/uploads")
@@ -89,23 +57,24 @@ async def hold(workspace: Served, request: Request, name: str = "") -> str:
 
 
 @router.post("/new/preview")
-def preview(upload: Uploaded, settings: GivenSettings) -> Preview:
+def preview(upload: Uploaded, settings: GivenSettings) -> Json:
     with upload.path() as path:
-        return preview_file(path, settings)
+        table, look = previews.read_rows(path, settings)
+        return previews.preview(table, settings, look, previews.title_of(path))
 
 
 @router.post("/new/skips")
 def skips(upload: Uploaded, settings: GivenSettings, row: Annotated[int, Body()]) -> list[str]:
     with upload.path() as path:
-        return skipping(path, settings, row)
+        return previews.skipping(path, settings, row)
 
 
 @router.post("/new/grades")
 def grades(
     upload: Uploaded, settings: GivenSettings, known: Text, columns: list[ColumnForm]
-) -> FoundGrades:
+) -> Json:
     with upload.path() as path:
-        table, _ = read_rows(path, settings)
+        table, _ = previews.read_rows(path, settings)
     return find_grades(table, known, {one.name: one.to_column() for one in columns}, settings)
 
 
@@ -116,39 +85,39 @@ def new_table(
     spec: GivenSpec,
     known: Annotated[str | None, Body()] = None,
     title: Text = "",
-) -> Started:
+) -> Json:
     with upload.path() as path:
-        table = read_rows(path, spec)[0] if is_decision_table(path) else path
-        return Started(name=workspace.create(title.strip() or title_of(path), table, spec, known))
+        title, table = title.strip() or previews.title_of(path), previews.rows_in(path, spec)
+        return workspace.create(title, table, spec, known)
 
 
 @router.post("/new/brought-spec")
-def own_spec(upload: Uploaded) -> Brought | None:
+def own_spec(upload: Uploaded) -> Json | None:
     with upload.path() as path:
-        found = brought_spec(path)
-    return (
-        Brought(rows=found.rows, spec=SpecForm.of(found.spec), known=found.known) if found else None
-    )
+        if not is_decision_table(path):
+            return None
+        edition, outcomes = read_decisions(path, None, None)
+    return {"rows": len(edition.table), "spec": SpecForm.of(edition.spec), "known": outcomes.name}
 
 
 @router.post("/new/decision-table")
 def new_decision_table(
     workspace: Served, upload: Uploaded, afresh: Annotated[bool, Body()]
-) -> Started:
+) -> Json:
     with upload.path() as path:
-        return Started(name=workspace.create(title_of(path), path, None, grid=afresh))
+        return workspace.create(previews.title_of(path), path, None, grid=afresh)
 
 
 @router.post("/new/grid")
-def new_grid(workspace: Served, spec: GivenSpec, title: Text = "") -> Started:
-    return Started(name=workspace.create(title.strip() or "Grid", None, spec))
+def new_grid(workspace: Served, spec: GivenSpec, title: Text = "") -> Json:
+    return workspace.create(title.strip() or "Grid", None, spec)
 
 
 @router.post("/new/example")
 def new_example(
     workspace: Served, name: Annotated[Literal["incidents", "cars"], Body(embed=True)]
-) -> Started:
-    return Started(name=workspace.create(EXAMPLES[name].title, *EXAMPLES[name].load()))
+) -> Json:
+    return workspace.create(EXAMPLES[name].title, *EXAMPLES[name].load())
 
 
 @router.post("/new/spec")

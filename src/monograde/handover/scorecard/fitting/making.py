@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from monograde.handover.cases import case_values
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.minimal import stated_conditions
 from monograde.handover.scorecard.fitting.distilling import Teacher, distil, mix
@@ -13,7 +14,8 @@ from monograde.handover.scorecard.fitting.exact import exact
 from monograde.handover.scorecard.forms import Scorecard
 from monograde.handover.scorecard.structure import Agreement, Override, Structure
 from monograde.learning import Learner
-from monograde.tables import Look, Spec, find_column, plain_values
+from monograde.tables import Look, Spec, plain_values
+from monograde.tables.corners import plain_frame
 
 MOST_ROWS = 10_000  # of a longer table, a sample is learnt from and compared
 MOST_ANSWERS = 2_000  # that are learnt from; all are compared
@@ -46,24 +48,28 @@ def make_scorecard(
     answers = learner.state.standing.answers
     rng = np.random.default_rng(0)
     sample = np.sort(rng.choice(len(table), min(len(table), MOST_ROWS), replace=False))
-    sound = rng.permutation(answers.row[~learner.in_clash])[:MOST_ANSWERS]
-    rows = np.union1d(sample, sound)
-    cells = table[rows, [find_column(table, name) for name in spec.columns]]
-    grading = learner.grading_of(rows)
+    sound = rng.permutation(answers.case[~learner.in_clash])[:MOST_ANSWERS]
+    cases, coding = np.union1d(sample, sound), learner.cases.coding
+    grading, taught = learner.grading_of(cases[cases >= 0]), case_values(learner, plain, cases)
+    chances = grading.chances
+    if cases[0] < 0:  # answered cases that are in no row come first
+        outside = learner.state.pool.take(cases[cases < 0])
+        chances = np.vstack([learner.predict_proba(outside), chances])
+    cells = plain_frame(coding, taught.rows(named=True))
 
     with threadpool_limits(1, "blas"):  # The matrices are small: threads would only wait.
         card = _settled(learner, empty, plain) or distil(
             empty,
             Teacher(
-                plain[rows],
-                grading.chances,
-                lambda picks: learner.predict_proba(mix(cells, picks)),
-                np.isin(rows, sound),
+                taught,
+                chances,
+                lambda picks: learner.predict_proba(coding.cases(mix(cells, picks), new=True)),
+                np.isin(cases, sound),
             ),
         )
 
-    predicted = grading.predicted[np.isin(rows, sample)]
-    given = card.positions(plain[answers.row])
+    predicted = grading.predicted[np.isin(cases[cases >= 0], sample)]
+    given = card.positions(case_values(learner, plain, answers.case))
     agreement = Agreement(
         rows=len(sample),
         rows_agreeing=int((card.positions(plain[sample]) == predicted).sum()),

@@ -1,18 +1,10 @@
 // What a change of a project's set-up would do to its answers, reasons and stated rules.
 
-import { button, h } from "../dom.js";
+import { button, h, openDialog } from "../dom.js";
 import { notice } from "../notices.js";
-import { count, number } from "../words.js";
+import { capital, count, number } from "../words.js";
 
 const KINDS = { answer: "answer", reason: "reason", rule: "stated rule" };
-const CAUSES = {
-  changed: "The case's values have changed",
-  left: "The case is not in the new table",
-  "changed or left": "No row of the new table is equal to the case",
-  grade: "The grade is gone, or the ends of a range have changed places",
-  column: "A column that it names is gone, or ordered otherwise",
-  contradiction: "It would contradict another rule",
-};
 const COUNTS = { rows: "Rows", answered: "Answered", implied: "Implied", clashes: "Clashes" };
 
 export function nothingChanged() {
@@ -25,15 +17,17 @@ export function nothingChanged() {
 export function changesView(found, fileName, save) {
   const {
     kept,
+    outlived,
     rules_kept: rules,
-    set_aside: aside,
+    flagged,
     returned,
     blank_rows: blank,
     before,
-    after,
+    progress: after,
   } = found;
   const changes = [fileName && `Brought in ${fileName}`, ...found.changes].filter(Boolean);
-  const staying = [count(kept, "answer"), rules > 0 && count(rules, "stated rule")].filter(Boolean);
+  const answers = count(kept + outlived, "answer");
+  const staying = [answers, rules > 0 && count(rules, "stated rule")].filter(Boolean);
   const line = ([key, label]) =>
     h(
       "tr",
@@ -60,13 +54,14 @@ export function changesView(found, fileName, save) {
           changes.map((change) => h("li", change)),
         ),
         h("p", h("strong", `${staying.join(" and ")} would stay in force.`)),
+        outlivedView(outlived),
         returned > 0 && h("p", `${count(returned, "step")} set aside earlier would count again.`),
         blank > 0 &&
           h("p.small.soft", `${count(blank, "row")} with a blank would be compared with no other.`),
       ),
       h("table", h("thead", head), h("tbody", Object.entries(COUNTS).map(line))),
     ),
-    aside.map(asideView),
+    flagged.map(asideView),
     after.clashes > before.clashes &&
       notice(
         "warn",
@@ -81,11 +76,31 @@ export function changesView(found, fileName, save) {
   );
 }
 
-function asideView({ kind, flag, count: total, examples }) {
-  const more = total > examples.length ? `, and ${number(total - examples.length)} more` : "";
+/** Resolves to whether an update is to be undone. It asks first, if entries rely on the update. */
+export async function confirmUndo(project, entry) {
+  const trial = await project.get("undo-trial", { entry });
+  if (!trial?.outlived && !trial?.flagged.length) return true;
+  return new Promise((resolve) => {
+    const choice = (style, label, value) => button(style, label, () => dialog.close(value));
+    const dialog = openDialog("Undo this change?", [
+      h("p", "The earlier table and columns would come back."),
+      outlivedView(trial.outlived),
+      trial.flagged.map(asideView),
+      h("div.line", choice(".primary", "Undo the change", "undo"), choice("", "Keep it", "keep")),
+    ]);
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "undo"));
+  });
+}
+
+const outlivedView = (answers) =>
+  answers > 0 &&
+  h("p", `${count(answers, "answer")} would have no row, and count by the values that were seen.`);
+
+function asideView({ kind, cause, count: total, examples }) {
+  const more = total > examples.length ? `; and ${number(total - examples.length)} more` : "";
   return notice(
     "warn",
-    `${count(total, KINDS[kind] ?? kind)} would be set aside.`,
-    `${CAUSES[flag] ?? flag}: ${examples.join(", ")}${more}.`,
+    `${count(total, KINDS[kind])} would be set aside.`,
+    `${capital(cause)}: ${examples.join("; ")}${more}.`,
   );
 }

@@ -77,6 +77,7 @@ export function historyView(project, { revise, changed }) {
       h(
         "div",
         h("p", h("span.what", what(step)), !standing && [" ", h("span.badge", STATES[step.state])]),
+        standing && step.cause && h("p.small", `It still counts, though ${step.cause}.`),
         step.note && h("p.note", step.note),
         h("p.soft.small", when(step.time), step.by && ` · ${step.by}`),
       ),

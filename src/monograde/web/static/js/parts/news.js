@@ -6,6 +6,7 @@ import { grader } from "../memory.js";
 import { action } from "../notices.js";
 import { redraw } from "../project.js";
 import { capital, count } from "../words.js";
+import { confirmUndo } from "./changes.js";
 import { openReasons } from "./reasons.js";
 import { stepName } from "./steps.js";
 
@@ -39,6 +40,8 @@ function reasonsNews(project, { entry, id, clash, settled }) {
 
 /** Take back an entry of the log; as `last`, only if it still is this grader's last step. */
 export async function undoStep(project, entry, { last = false } = {}) {
+  if (!(await confirmUndo(project, entry)))
+    return { headline: "Nothing was undone.", detail: "The change stays." };
   const step = await project.post("undos", { entry, last, by: grader.get() });
   const news = { headline: "Undone.", detail: `${capital(stepName(project, step))}.`, step };
   if (step.kind === "update") redrawWith(news);

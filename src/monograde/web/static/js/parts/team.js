@@ -118,6 +118,8 @@ function importedView(project, name, read) {
     read.revised > 0 && `${number(read.revised)} of them changed an earlier grade.`,
     read.reasons + read.rules > 0 &&
       `With them came ${count(read.reasons, "reason")} and ${count(read.rules, "rule")}.`,
+    read.in_no_row > 0 &&
+      `${count(read.in_no_row, "is for a case", "are for cases")} that this table lacks.`,
     read.unnamed_as && `Those without a name are under “${read.unnamed_as}”.`,
     read.repeated > 0 && `${count(read.repeated, "was", "were")} recorded already.`,
     read.outdated > 0 && `${count(read.outdated, "was", "were")} changed or undone here since.`,

@@ -115,12 +115,12 @@ function resultView(draft, found) {
       ),
       unchecked.length > 0 && h("p.small", `Not checked: ${unchecked.join(", and ")}.`),
     ),
-    found.doubted.length > 0 && doubtedView(draft, found),
+    found.column_evidence.length > 0 && doubtedView(draft, found),
     clashes > 0 && [clashesView(found, grades), repairView(draft, found, grades)],
   );
 }
 
-function doubtedView(draft, { doubted, clashes }) {
+function doubtedView(draft, { column_evidence: doubted, clashes }) {
   const problem = h("div.slot");
   const share = (rate) => `${Number((100 * rate).toPrecision(2))}%`;
   const change = (name, how) =>
@@ -138,7 +138,7 @@ function doubtedView(draft, { doubted, clashes }) {
       await audited(draft);
       redraw();
     });
-  const item = ({ column, reversed, clash_rate: now, clash_rate_if_reversed: then }) =>
+  const item = ({ column, reversible: reversed, clash_rate: now, clash_rate_if_reversed: then }) =>
     notice(
       "warn",
       reversed ? `“${column}” looks reversed.` : `“${column}” may not bear on the grade.`,
@@ -155,7 +155,7 @@ function doubtedView(draft, { doubted, clashes }) {
   return h("section.card.stack", heading("Doubted columns", first), doubted.map(item), problem);
 }
 
-function clashesView({ clashes, worst }, grades) {
+function clashesView({ clashes, worst_clashes: worst }, grades) {
   const side = ({ id, grade }) => [whole(`Case ${id}`), grades.chips(grade)];
   const pair = ({ lower, higher, columns }) =>
     h("li", comparison(side(lower), side(higher), columns));

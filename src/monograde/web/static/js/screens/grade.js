@@ -152,7 +152,7 @@ export async function gradeScreen(project, { view, signal }) {
     working = true;
     try {
       const news = await undoStep(project, state.last_step.entry, { last: true });
-      if (validate) round.drop(news.step.entry);
+      if (validate && news.step) round.drop(news.step.entry);
       await advance(news);
     } catch (error) {
       if (error.status === 409) await advance();

@@ -12,7 +12,7 @@ import {
 } from "../drafts.js";
 import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
-import { changesView, nothingChanged } from "../parts/changes.js";
+import { changesView, confirmUndo, nothingChanged } from "../parts/changes.js";
 import { gridEditor } from "../parts/grid-editor.js";
 import { renamer } from "../parts/project-list.js";
 import { specForm } from "../parts/spec-form.js";
@@ -147,6 +147,7 @@ function savedView(project) {
   saved = null;
   if (last?.path !== project.path) return null;
   const undo = action(problem, "The change was not undone.", async () => {
+    if (!(await confirmUndo(project, last.entry))) return;
     await project.post("undos", { entry: last.entry, by: grader.get() });
     saved = { ...last, undone: true };
     redraw();

@@ -8,12 +8,6 @@ import { signatureView } from "../parts/signature.js";
 import { signed } from "../parts/steps.js";
 import { capital } from "../words.js";
 
-const SET_ASIDE = {
-  column: "A column or a level that it names has changed.",
-  grade: "Its grade is gone.",
-  contradiction: "It now contradicts another rule.",
-};
-
 export function rulesScreen(project, { signal }) {
   const said = newsView(project, changed, { floating: true, signal });
   const form = ruleForm(project, changed);
@@ -41,7 +35,8 @@ export function rulesScreen(project, { signal }) {
         "div",
         h("p", capital(rule.text)),
         h("p.small", signed(rule)),
-        rule.flag && h("p.small", h("span.badge.warn", "set aside"), " ", SET_ASIDE[rule.flag]),
+        rule.flag &&
+          h("p.small", h("span.badge.warn", "set aside"), ` ${capital(rule.cause)}.`),
       ),
       button("", "Withdraw", withdraw, { "aria-label": `Withdraw the rule: ${rule.text}` }),
     );

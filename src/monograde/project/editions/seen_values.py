@@ -1,0 +1,54 @@
+"""The values that a grader saw, read under another edition's spec."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from monograde.project.editions.edition import Edition, json_lines
+from monograde.project.store.entries import for_storage
+from monograde.tables import cells_of, column_key
+from monograde.tables.cells import CellError
+from monograde.tables.formats import number_format
+from monograde.tables.values import ValueReader
+
+MOST_FAULTS = 200  # different cells that cannot be read, beyond which their whole column cannot
+
+
+def seen_values(seen: pl.DataFrame, old: Edition, new: Edition) -> list[str | None]:
+    """Cases as `old` showed them, each as JSON with the columns that `new` orders.
+
+    A column that they lack is blank. A case is None if `new` cannot read one of its cells, or
+    would take what nobody saw for a blank that counts as the lowest or the highest.
+    """
+    key = column_key(seen.columns, new.spec.columns)
+    had, columns = set(map(key, seen.columns)), new.spec.columns
+    lacking = [name for name in columns if key(name) not in had]
+    if len(lacking) == len(columns) or any(columns[name].blank for name in lacking):
+        return [None] * len(seen)
+    decoded = {key(name): column.codes for name, column in old.spec.columns.items()}
+    reader = old.look.reading(replace(new.cases.coding.reader, settings=old.spec.file))
+    percent = frozenset(name for name in columns if number_format(old.look.format(name)).percent)
+
+    plain, faulty = [], pl.repeat(False, len(seen), eager=True)
+    for name, column in columns.items():
+        if name in lacking:
+            plain.append(pl.Series(name, [None] * len(seen)))
+            continue
+        codes = tuple(code for code in column.codes if code not in decoded.get(key(name), ()))
+        alone = replace(reader, columns={name: replace(column, codes=codes)}, in_percent=percent)
+        values, unread = _read(cells_of(seen, name).alias(name), alone)
+        plain.append(values)
+        faulty |= unread
+    lines = json_lines(pl.DataFrame(plain), for_storage)
+    return [None if fault else line for line, fault in zip(lines, faulty, strict=True)]
+
+
+def _read(cells: pl.Series, reader: ValueReader) -> tuple[pl.Series, pl.Series]:
+    """The plain values, and which cells cannot be read."""
+    rest = cells
+    for _ in range(MOST_FAULTS):
+        try:
+            return reader.plain(rest.to_frame()).to_series(), rest.is_null() & cells.is_not_null()
+        except CellError as error:
+            rest = rest.zip_with(rest.ne_missing(rest[error.row : error.row + 1]), rest.clear(1))
+    return pl.Series(cells.name, [None] * len(cells)), cells.is_not_null()

@@ -1,0 +1,85 @@
+"""The edition that an update brings in, and the new names that lead to it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from monograde.errors import SpecError
+from monograde.project.editions.edition import Edition
+from monograde.project.editions.inputs import as_edition
+from monograde.project.editions.renames import Renames, named_columns
+from monograde.tables import Spec, find_column, make_grid, match_key
+from monograde.tables.names import column_key, quoted, spelling, twins
+
+
+def read_renames(
+    edition: Edition, grades: Mapping[str, str] | None, columns: Mapping[str, str] | None
+) -> Renames:
+    """The renames, with their old names spelt as the edition has them."""
+    spec, table = edition.spec, edition.table
+    renames = Renames(
+        {spec.grades[spec.grade_index(old)]: spelling(new) for old, new in (grades or {}).items()},
+        {find_column(table, old): spelling(new) for old, new in (columns or {}).items()},
+        tuple(twins(table.columns)),
+    )
+    kinds = ("grade", spec.grades, renames.grade), ("column", table.columns, renames.column)
+    for kind, names, rename in kinds:
+        taken: dict[str, str] = {}
+        for name in names:
+            if not (key := match_key(rename(name))):
+                raise SpecError(f"The {kind} {quoted(name)} needs a name that is not empty.")
+            if key in taken and (rename(name), rename(taken[key])) != (name, taken[key]):
+                raise SpecError(
+                    f"The {kind}s {quoted(taken[key])} and {quoted(name)} would both be called "
+                    f"{quoted(rename(name))}.",
+                    remedy="Give each a name of its own.",
+                )
+            taken[key] = name
+    return renames
+
+
+def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) -> Edition:
+    """What an update brings in. A given table or spec may have the old names or the new."""
+    current = old.renamed(renames)
+    if spec is None:
+        spec = current.spec
+    else:
+        spec = spec.renamed(
+            _still_to_do(renames.grades, spec.grades),
+            _still_to_do(renames.columns, named_columns(spec)),
+        )
+        for name in renames.grades.values():
+            spec.grade_index(name)
+    if table is None:
+        if old.generated and _levels(spec) != _levels(current.spec):
+            return Edition(make_grid(spec), spec, generated=True, about=old.about)
+        if any(current.spec.columns.get(name) != column for name, column in spec.columns.items()):
+            current.look.check(current.table, spec)
+        return current.under(spec)
+    if not renames.columns:
+        return as_edition(table, spec, about=old.about)
+    try:
+        return as_edition(table, spec, about=old.about).validated()
+    except SpecError as error:  # the file may still have the old names
+        back = _still_to_do(renames.undone().columns, named_columns(spec))
+        try:
+            new = as_edition(table, spec.renamed(columns=back), about=old.about).validated()
+        except SpecError:
+            raise error from None
+        return new.renamed(replace(renames, grades={}))
+
+
+def _still_to_do(renames: Mapping[str, str], names: Any) -> dict[str, str]:
+    """The renames of which `names` has the old name and lacks the new."""
+    key = column_key(names)
+    keys = set(map(key, names))
+    return {
+        old: new
+        for old, new in renames.items()
+        if key(old) in keys and (key(new) not in keys or key(new) == key(old))
+    }
+
+
+def _levels(spec: Spec) -> tuple[str | None, dict[str, set[str]]]:
+    """What makes a grid's rows. Their order does not, so cases keep their numbers."""
+    return spec.id, {name: set(column.levels) for name, column in spec.columns.items()}

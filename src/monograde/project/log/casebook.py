@@ -1,0 +1,251 @@
+"""An edition, the entries that count in it, and their learner.
+
+This is the one place where a project's entries become the learner's `Log`. It leaves out what is
+undone, overruled or set aside; revisions are the business of `Log`.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from monograde.learning.evidence.log import (
+    Answer,
+    Case,
+    Log,
+    LogEntry,
+    Reason,
+    Skip,
+    StatedRule,
+    named_case,
+    split_case,
+)
+from monograde.project.log.history import History
+from monograde.project.shapes import Values, for_json
+from monograde.project.store import Settings, Store
+from monograde.project.store.entries import ABOUT_A_CASE, Entry, typed_values
+from monograde.tables.names import find_name
+from monograde.tables.spec import Spec
+
+if TYPE_CHECKING:
+    from monograde.learning.learner import Learner
+    from monograde.project.editions.edition import Edition
+
+Made = TypeVar("Made")
+
+
+class Casebook:
+    """All that is needed to ask, to draft an entry or to give a result. It writes nothing.
+
+    The table is read, and the learner made, only when they are needed. Entries have today's names.
+
+    Attributes
+    ----------
+    counted : the entries that reach the learner.
+    log : the same, index by index, in the learner's terms.
+    rulings : by case and grader, the answers by which others overruled that grader.
+    """
+
+    def __init__(
+        self,
+        history: History,
+        spec: Spec,
+        settings: Settings,
+        reading: Callable[[], AbstractContextManager[Store]],
+        edition: Edition | None = None,
+    ) -> None:
+        self.history, self.spec, self.settings, self.reading = history, spec, settings, reading
+        self._edition, self._grade_index = edition, cache(spec.grade_index)
+        self._in_no_row: dict[str, Case] = {}  # by id
+        self.count_afresh()
+
+    # Which entries count
+
+    def count_afresh(self) -> None:
+        history = self.history
+        self.counted: list[Entry] = []
+        self.log = Log()
+        self.rulings: dict[tuple[Case | None, str | None], list[Entry]] = {}
+        self._indices: dict[int, int] = {}  # in `counted`, by entry number
+        self._aside: dict[object, Entry] = {}
+        live = [history.as_now(e) for e in history.entries if e.number not in history.undone]
+        for entry in live:
+            if entry.target and entry.kind == "answer" and (case := self.case(entry)) is not None:
+                overruled = history.as_now(history[entry.target]).grader
+                self.rulings.setdefault((case, overruled), []).append(entry)
+        self.count(live)
+
+    def count(self, entries: Iterable[Entry]) -> None:
+        """Take in entries that change nothing about the earlier ones, but by revising them."""
+        self._made: dict[Callable[[Casebook], Any], Any] = {}
+        for entry in entries:
+            if (told := self._for_learner(entry)) is not None:
+                self._indices[entry.number] = len(self.counted)
+                self.counted.append(entry)
+                self.log.append(told)
+            elif entry.grade and (place := self.history.place(entry)).is_aside:
+                case = place.id or (entry.case_id, entry.case_values)
+                self._aside[entry.number if entry.bound else (case, entry.grader)] = entry
+
+    def _for_learner(self, entry: Entry) -> LogEntry | None:
+        if entry.kind == "rule":
+            return None if self.history.place(entry).flag else stated_rule(entry, self.spec)
+        if entry.kind not in ABOUT_A_CASE or (case := self.case(entry)) is None:
+            return None
+        rulings = self.rulings and self.rulings.get((case, entry.grader))
+        if rulings and entry.number < rulings[-1].number:
+            return None
+        if entry.kind == "answer":
+            low, high = self._grade_index(entry.low), self._grade_index(entry.high)
+            return Answer(case, low, high, entry.grader, bool(entry.peeked))
+        if entry.kind != "reason":
+            return Skip(case)
+        answer = self.log.answer_by(case, entry.grader)
+        if answer is None or self.counted[answer].number != entry.target:
+            return None
+        columns = tuple(find_name(list(self.spec.columns), name) for name in entry.facts["columns"])
+        return Reason(case, *_grade_range(entry, self.spec), entry.grader, columns)
+
+    def index(self, entry: Entry) -> int | None:
+        """The entry's index in `counted` and `log`, if it has one."""
+        return self._indices.get(entry.number)
+
+    def state(self, entry: Entry) -> str:
+        if entry.number in self.history.undone:
+            return "undone"
+        if self.history.place(entry).is_aside:
+            return "flagged"
+        index = self.index(entry)
+        if entry.kind in ("answer", "reason") and (index is None or not self.log.stands(index)):
+            return "revised"
+        return "standing"
+
+    def standing(self, *kinds: str) -> list[Entry]:
+        """The entries of these kinds that count, and that no later one has replaced."""
+        return [e for i, e in enumerate(self.counted) if e.kind in kinds and self.log.stands(i)]
+
+    def set_aside(self) -> list[Entry]:
+        """By an update: rules, each grader's last answer to a case, and standing ones' reasons."""
+        return [
+            entry
+            for entry in self._aside.values()
+            if entry.kind != "reason" or self.state(self.history[entry.target or 0]) == "standing"
+        ]
+
+    def count_unnamed(self) -> int:
+        """The standing answers that a person gave without a name."""
+        return sum(e.grader is None and not e.is_automatic for e in self.standing("answer"))
+
+    def answers_on(self, case: Case | None) -> dict[str | None, Entry]:
+        """Each grader's standing answer to a case."""
+        answers = [] if case is None else self.log.answers_on(case)
+        return {self.counted[index].grader: self.counted[index] for index in answers}
+
+    def reasons_of(self, answer: Entry) -> list[Entry]:
+        """The latest reasons that an answer was given."""
+        return [self.counted[i] for i in self.log.reasons_of(self._indices.get(answer.number, -1))]
+
+    def replaced_by(self, answer: Entry) -> Entry | None:
+        """The answer that this one revised or overruled."""
+        if answer.kind == "answer" and answer.target is not None:
+            return self.history.as_now(self.history[answer.target])
+        earlier = self.log.revises.get(self._indices.get(answer.number, -1))
+        return None if earlier is None else self.counted[earlier]
+
+    def as_of(self, answer: Entry | None, revision: int) -> Entry | None:
+        """The answer that stood in this one's stead at a revision: itself, if it is so old."""
+        while answer is not None and answer.number > revision:
+            answer = self.replaced_by(answer)
+        return answer
+
+    def past(self, case: Case | None, kind: str = "answer") -> list[Entry]:
+        """Every answer, or reason, that a case ever had: undone, revised or overruled too."""
+        return list(map(self.history.as_now, self.once(_by_case).get((case, kind), ())))
+
+    # Cases
+
+    def case(self, entry: Entry) -> Case | None:
+        """An entry's case as the learner knows it now: a row, or values; None if set aside."""
+        row, flag, id, values = self.history.place(entry)
+        if id is None or values is None:
+            return None if flag else row
+        if id not in self._in_no_row:
+            self._in_no_row[id] = named_case(typed_values(values), id)
+        return self._in_no_row[id]
+
+    def find(self, id: str | int) -> Case:
+        """The case with this id: an answered one that is in no row, or else a row."""
+        case = self._in_no_row.get(str(id).strip())
+        return case if case and self.answers_on(case) else self.edition.row(id)
+
+    def id_of(self, case: Case) -> str:
+        return self.edition.ids[case] if isinstance(case, int) else split_case(case)[1] or ""
+
+    def plain(self, case: Case) -> dict[str, Any]:
+        """A case's ordered columns, parsed."""
+        if isinstance(case, int):
+            return self.edition.plain.row(case, named=True)
+        return split_case(case)[0]
+
+    def values(self, case: Case) -> Values:
+        """For a result: those, and for a row also its other columns as they came."""
+        if isinstance(case, int):
+            return for_json(self.edition.shown.row(case, named=True))
+        return for_json(self.plain(case))
+
+    # What follows from them
+
+    @property
+    def edition(self) -> Edition:
+        if self._edition is None:
+            self._edition = self.edition_at(self.history.revision)
+        return self._edition
+
+    def edition_at(self, revision: int) -> Edition:
+        """The table and spec that were in force at a revision, under the names of that time."""
+        from monograde.project.editions.edition import load_edition
+
+        entry = self.history.edition_at(revision)
+        if entry == self.history.editions[-1] and self._edition is not None:
+            return self._edition
+        with self.reading() as store:
+            return load_edition(store, entry)
+
+    @property
+    def learner(self) -> Learner:
+        self._learner.follow(self.log)
+        return self._learner
+
+    @cached_property
+    def _learner(self) -> Learner:
+        from monograde.learning.learner import Learner
+
+        edition, (_, strategy, seed) = self.edition, self.settings
+        return Learner(edition.cases, spec=edition.spec, strategy=strategy, random_state=seed)
+
+    def once(self, make: Callable[[Casebook], Made]) -> Made:
+        """What `make` gives for this casebook, made once for each revision."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return self._made[make]
+
+
+def _by_case(book: Casebook) -> dict[tuple[Case | None, str], list[Entry]]:
+    found = defaultdict(list)
+    for entry in book.history.entries:
+        found[book.case(entry), entry.kind].append(entry)
+    return found
+
+
+def stated_rule(entry: Entry, spec: Spec) -> StatedRule:
+    """A rule's entry in the learner's terms. Raises `SpecError` if the spec lacks its names."""
+    when = tuple((find_name(list(spec.columns), name), value) for name, value in entry.when.items())
+    return StatedRule(when, *_grade_range(entry, spec), entry.grader)
+
+
+def _grade_range(entry: Entry, spec: Spec) -> tuple[int, int]:
+    low = 0 if entry.low is None else spec.grade_index(entry.low)
+    return low, len(spec.grades) - 1 if entry.high is None else spec.grade_index(entry.high)

@@ -1,0 +1,97 @@
+"""Entries in words. The terminal, the page, explanations and the report all use these."""
+
+from monograde.figures import bound_words, counted
+from monograde.project.log.casebook import Casebook
+from monograde.project.shapes import Logged
+from monograde.tables.names import spelling
+
+# By an entry's `flag`.
+CAUSES = {
+    "changed": "its case changed",
+    "left": "its case left",
+    "changed or left": "its case changed or left",
+    "value": "the spec cannot read the values that its grader saw",
+    "grade": "the spec does not have its grade in that place",
+    "column": "a column or value that it names is missing, or ordered otherwise",
+    "contradiction": "it contradicts an earlier rule",
+}
+
+
+def statement(book: Casebook, entry: Logged) -> str:
+    """What an entry says or is, such as "case 17 is high" or "the skip of case 17"."""
+    case, detail = f"case {entry['id']}", entry["detail"] or {}
+    match entry["kind"]:
+        case "answer":
+            return f"{case} is {entry['grade']}"
+        case "reason":
+            return f"the reason for {case}: {conditions(book, entry)}"
+        case "rule":
+            return f"the rule: {conditions(book, entry)}"
+        case "skip":
+            return f"the skip of {case}"
+        case "failure":
+            return f"the failed reply for {case}"
+        case "unskip":
+            return f"asking {counted(len(detail['entries']), 'skipped case')} again"
+        case "claim":
+            return f"the claim to {counted(detail['answers'], 'unnamed answer')}"
+        case "name":
+            return f"naming the project {detail['name']}"
+        case "update" if "grades" in detail:
+            renamed = [*detail["grades"].items(), *detail["columns"].items()]
+            return f"the update: rename {', '.join(f'{old} to {new}' for old, new in renamed)}"
+        case "undo":
+            return f"the undo of entry {entry['target']}"
+        case "lost":
+            return "an entry that was lost"
+    return f"the {entry['kind']}"
+
+
+def signed(book: Casebook, entry: Logged) -> str:
+    """The statement with its grader and number: "case 17 is high (Ada, entry 5)"."""
+    by = f"{entry['by']}, " if entry["by"] else ""
+    return f"{statement(book, entry)} ({by}entry {entry['entry']})"
+
+
+def in_full(book: Casebook, entry: Logged) -> str:
+    """The statement as a history gives it: with the values of a case that was given by them, with
+    what it replaces, and with what has become of it."""
+    text = statement(book, entry)
+    if entry["kind"] == "answer" and book.history[entry["entry"]].position is None:
+        values = (entry["values"] or {}).items()
+        text += ": " + ", ".join(f"{n} {'blank' if v is None else spelling(v)}" for n, v in values)
+    if entry["kind"] == "answer" and entry["target"]:
+        text += f", in place of entry {entry['target']}"
+    return f"{text} ({state})" if (state := state_of(entry)) else text
+
+
+def state_of(entry: Logged) -> str:
+    """Nothing, if it stands where it was entered."""
+    if entry["flag"] and entry["state"] in ("flagged", "standing"):
+        lead = "flagged" if entry["state"] == "flagged" else "still counts"
+        return f"{lead}: {CAUSES[entry['flag']]}"
+    return "" if entry["state"] == "standing" else entry["state"]
+
+
+def conditions(book: Casebook, entry: Logged) -> str:
+    """What a stated rule or a reason says: "at least medium if income is 60 or more"."""
+    edition, grades, raising = book.edition, book.spec.grades, entry["bound"] == "at least"
+    tests = []
+    for name, value in (entry["values"] or {}).items():
+        text = "blank" if value is None else edition.look.spell(name, value)
+        column, beyond = book.spec.columns.get(name), ""
+        if column is not None and entry["state"] != "flagged" and value is not None:
+            more = raising == (column.kind == "up")
+            if text in ("TRUE", "FALSE") and column.kind in ("up", "down"):
+                beyond = "" if (text == "TRUE") == more else " or not"
+            elif edition.measure(name) == "date":
+                beyond = " or later" if more else " or earlier"
+            elif column.kind in ("up", "down"):
+                beyond = " or more" if more else " or less"
+            elif any(chain[-raising] != value for chain in column.chains if value in chain):
+                beyond = " or above" if raising else " or below"
+        tests.append(f"{name} is {text}{beyond}")
+    lead = f"{entry['bound']} {entry['grade']}"
+    if entry["grade"] in grades and entry["state"] != "flagged":
+        lead = bound_words(grades, grades.index(entry["grade"]), raising)
+    return f"{lead} if {' and '.join(tests)}"

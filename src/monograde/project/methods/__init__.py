@@ -1,1 +1,0 @@
-"""The methods of `Project`, a class for each kind of job."""

@@ -1,0 +1,9 @@
+from . import audit as audit
+from . import decision_tables as decision_tables
+from . import explanations as explanations
+from . import graders as graders
+from . import grades as grades
+from . import handover as handover
+from . import report as report
+from . import simulation as simulation
+from . import status as status

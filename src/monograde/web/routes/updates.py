@@ -1,0 +1,89 @@
+"""The requests that change a started project's name, grades, columns or table."""
+
+from contextlib import nullcontext
+
+from pydantic import BaseModel
+
+from monograde.project import Project
+from monograde.project.editions.renames import Renames
+from monograde.web.forms import SpecForm
+from monograde.web.routes import ProjectRouter, Served, Text
+from monograde.web.views import Json, previews, steps
+
+router = ProjectRouter()
+
+
+class Change(BaseModel):
+    spec: SpecForm
+    upload: str | None = None  # a newer table
+    grades: list[tuple[str, str]] = []  # renames, as (old, new)
+    columns: list[tuple[str, str]] = []
+    dry_run: bool = True
+    by: str | None = None
+
+
+class Doubted(BaseModel):
+    column: str
+    by: str | None = None
+
+
+@router.on("GET", "/setup", slow=True)
+def set_up(project: Project) -> Json:
+    """A table that was made from the spec's levels has no preview."""
+    spec, edition = project.spec, project.casebook.edition
+    shown = edition.table, spec.file, edition.look, project.name
+    return {
+        "spec": SpecForm.of(spec),
+        "preview": None if edition.generated else previews.preview(*shown),
+    }
+
+
+@router.on("POST", "/setup", slow=True)
+def update(project: Project, workspace: Served, given: Change) -> Json:
+    """With its `changes` in words, and only what it newly sets aside, or has `returned`."""
+    book, spec = project.casebook, given.spec.to_spec()
+    renames = Renames(dict(given.grades), dict(given.columns))
+    earlier = {entry.number for entry in book.set_aside()}
+    newer = nullcontext() if given.upload is None else workspace.uploads[given.upload].path()
+    with newer as table:
+        updated = project.update(
+            table,
+            spec,
+            rename_grades=renames.grades,
+            rename_columns=renames.columns,
+            by=given.by,
+            seen=book.history.revision,
+            dry_run=given.dry_run,
+        )
+    flagged = {entry["entry"]: entry for entry in updated["flagged"]}
+    return {
+        **updated,
+        "flagged": steps.by_cause(book, [flagged[n] for n in flagged if n not in earlier]),
+        "returned": len(earlier - set(flagged)),
+        "changes": steps.spec_changes(book.spec, spec, renames),
+    }
+
+
+@router.on("POST", "/reversals")
+def reverse(project: Project, given: Doubted) -> Json:
+    """An update like any other: the answers stay, and undo takes it back."""
+    updated = project.update(spec=project.spec.reversed(given.column), by=given.by)
+    return steps.step(project.casebook, updated["entry"] or 0)
+
+
+@router.on("POST", "/omissions")
+def leave_out(project: Project, given: Doubted) -> Json:
+    """The column is carried along from now on. A grid keeps its rows too."""
+    updated = project.update(project.table, project.spec.without(given.column), by=given.by)
+    return steps.step(project.casebook, updated["entry"] or 0)
+
+
+@router.on("POST", "/title")
+def rename(project: Project, title: Text) -> str:
+    project.rename(title)
+    return project.name
+
+
+@router.post("/recovery")
+def recover(workspace: Served, name: str) -> Json:
+    return workspace.recover(name)

@@ -1,0 +1,67 @@
+"""A first look at a table, before a spec says how it is ordered."""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from monograde.errors import TableError
+from monograde.project.editions.inputs import is_decision_table, read_decisions
+from monograde.tables import FileSettings, Look, Spec, profile, read_with_look
+from monograde.tables.files.extra_rows import row_texts
+from monograde.web.views import Json
+from monograde.web.views.columns import cell_text
+
+FIRST_ROWS = 4
+LAST_ROWS = 3  # where totals and notes stand
+LONGEST_CELL = 200  # characters
+
+
+def read_rows(path: Path, guide: Spec | FileSettings) -> tuple[pl.DataFrame, Look]:
+    """Like `read_with_look`, but a decision table is rows too, with its outcomes as a column."""
+    if not is_decision_table(path):
+        return read_with_look(path, guide)
+    edition, outcomes = read_decisions(path, None, None)
+    return edition.table.with_columns(outcomes), edition.look
+
+
+def rows_in(path: Path, spec: Spec) -> Path | pl.DataFrame:
+    """The table in a file, for a spec from the form. That holds for a decision table too."""
+    return read_rows(path, spec)[0] if is_decision_table(path) else path
+
+
+def preview(table: pl.DataFrame, settings: FileSettings, look: Look, title: str) -> Json:
+    rows = range(len(table))
+    shown = [
+        {
+            "number": row + 1,
+            "cells": [cell_text(look, c.name, c[row], LONGEST_CELL) or "" for c in table],
+        }
+        for row in sorted({*rows[:FIRST_ROWS], *rows[-LAST_ROWS:]})
+    ]
+    return {
+        "title": title,  # a name for a project of this table
+        "rows": len(table),
+        "columns": profile(table, settings, look),
+        "shown": shown,
+        "sheet": look.sheet,
+        "sheets": look.sheets,
+    }
+
+
+def title_of(path: Path) -> str:
+    """A project's name, from that of its table's file.
+
+    >>> title_of(Path("loans_2024.csv.gz"))
+    'loans 2024'
+    """
+    stem = re.sub(r"(\.[A-Za-z]{1,7})?(\.gz)?$", "", path.name)
+    return " ".join(stem.replace("_", " ").split()) or "Table"
+
+
+def skipping(path: Path, settings: FileSettings, number: int) -> list[str]:
+    """The `skip_rows` that also leaves out the row with this number in the preview."""
+    table, _ = read_rows(path, settings)
+    if not 1 <= number <= len(table) or len(table) == 1:
+        raise TableError(f"Row {number} cannot be left out: the table has {len(table):,}.")
+    return [*(settings.skip_rows or ()), *row_texts(table, [number - 1])]

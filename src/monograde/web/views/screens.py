@@ -1,0 +1,78 @@
+"""All that one screen shows, gathered in one result."""
+
+from monograde.handover.export import added_names, free_names
+from monograde.learning.evidence import slips
+from monograde.project import Casebook, Project
+from monograde.project.log.descriptions import at_indices, clashes, each_logged, progress
+from monograde.project.shapes import Logged
+from monograde.web.views import Json
+from monograde.web.views.cases import shown_case, spelt
+from monograde.web.views.columns import axes
+from monograde.web.views.maps import is_product
+from monograde.web.views.mosaic import tiles
+from monograde.web.views.steps import last_step
+
+CLASHES_SHOWN = 4
+SLIPS_SHOWN = 5
+
+
+def layout(project: Project) -> Json:
+    """What stays the same while the table and the spec do."""
+    book = project.casebook
+    edition = book.edition
+    names = free_names(added_names(book.spec.grades), edition.table.columns)
+    return {
+        "edition": book.history.editions[-1].number,
+        "title": project.name,
+        "path": str(project.path.absolute()),
+        "grades": list(book.spec.grades),
+        "grid": is_product(edition),
+        "decision_table": edition.is_grid,  # whether it can be exported as one, once finished
+        "definitions": project.definitions(),
+        "columns": [axis.shown for axis in axes(edition).values()],
+        "renamed": {usual: name for usual, name in names.items() if name != usual},  # in an export
+    }
+
+
+def turn(
+    project: Project, review: bool = False, validate: bool = False, by: str | None = None
+) -> Json:
+    """The next question, and how far the grading has come. It waits for no plot or advice.
+
+    A case in a clash is not put as a question: a screen shows the clash itself.
+    """
+    asked = project.next(review=review, validate=validate)
+    book, question = project.casebook, None
+    if asked["questions"] and (review or not asked["open_by_clashes"]):
+        question = shown_case(book, asked["questions"][0]["id"]) | {"revision": asked["revision"]}
+    return {
+        "question": question,
+        "clash_message": asked["message"],
+        "to_review": asked["to_review"],
+        "skipped": len(book.learner.skipped),
+        "progress": progress(book),
+        "tiles": tiles(book.learner),
+        "last_step": last_step(book, by),
+    }
+
+
+def worst_clashes(book: Casebook) -> Json:
+    """The first few, and the fewest entries that account for all."""
+    standing = book.learner.state.standing
+    return {
+        "total": standing.n_clashes,
+        "likely_slips": [book.counted[index].number for index in slips.to_reconsider(standing)],
+        "clashes": spelt(book, clashes(book, slips.worst_clashes(standing, CLASHES_SHOWN))),
+    }
+
+
+def second_looks(book: Casebook) -> Json:
+    """The first few answers and reasons that nothing confirms."""
+    indices = slips.to_review(book.learner.state.standing)
+    return {"total": len(indices), "entries": spelt(book, at_indices(book, indices[:SLIPS_SHOWN]))}
+
+
+def rulebook(book: Casebook) -> list[Logged]:
+    """The stated rules, with those that an update has set aside."""
+    rules = (entry for entry in (*book.counted, *book.set_aside()) if entry.kind == "rule")
+    return spelt(book, each_logged(book, sorted(rules)))

@@ -1,0 +1,127 @@
+"""The log a page at a time, with what each update changed and each undo took back."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from pydantic import NonNegativeInt
+
+from monograde.project import Casebook, Project
+from monograde.project.editions.renames import Renames
+from monograde.project.log.descriptions import logged
+from monograde.project.log.words import CAUSES, statement
+from monograde.project.shapes import Logged
+from monograde.project.store.entries import Entry
+from monograde.tables import Column, Spec
+from monograde.web.views import Json
+from monograde.web.views.cases import spelt
+
+PAGE_SIZE = 10
+EXAMPLES = 5
+
+
+def page_of_steps(book: Casebook, page: NonNegativeInt = 0, by: str | None = None) -> Json:
+    total = book.history.revision
+    steps = [step(book, n) for n in range(total, 0, -1)[page * PAGE_SIZE :][:PAGE_SIZE]]
+    last = last_step(book, by)
+    return {"page": page, "page_size": PAGE_SIZE, "total": total, "steps": steps, "last_step": last}
+
+
+def last_step(book: Casebook, by: str | None) -> Json | None:
+    """The step that this grader's undo would take back."""
+    entry = book.history.last_step(by)
+    return None if entry is None else step(book, entry.number)
+
+
+def step(book: Casebook, number: int) -> Json:
+    """An entry, with what it changed as an update, or took back as an undo."""
+    entry = book.history[number]
+    return {
+        **spelt(book, logged(book, entry)),
+        "changes": _changes(book, entry) if entry.kind == "update" else [],
+        "takes_back": step(book, entry.target) if entry.kind == "undo" and entry.target else None,
+    }
+
+
+def guards(book: Casebook, entry: int | None = None) -> Json:
+    """The guards with which an answer replaces `entry`, or whatever has replaced that since."""
+    seen = book.history.revision
+    if entry is not None and 1 <= entry <= seen:
+        for answer in book.answers_on(book.case(book.history[entry])).values():
+            earlier = book.as_of(answer, entry)
+            if earlier is not None and earlier.number == entry:
+                return {"seen": seen, "replaces": answer.number}
+    return {"seen": seen, "replaces": None}
+
+
+def undo_trial(project: Project, entry: int) -> Json | None:
+    """What undoing an update would cost. No other step costs more than itself."""
+    book = project.casebook
+    if not any(e.number == entry and e.kind == "update" for e in book.history.editions):
+        return None
+    trial = project.undo(entry, dry_run=True)
+    return {"flagged": by_cause(book, trial["flagged"]), "outlived": trial["outlived"]}
+
+
+def by_cause(book: Casebook, flagged: list[Logged]) -> list[Json]:
+    """Entries that a change would set aside, in groups of one kind and cause."""
+    groups = defaultdict(list)
+    for entry in flagged:
+        groups[entry["kind"], CAUSES[entry["flag"] or ""]].append(entry)
+    return [
+        {
+            "kind": kind,
+            "cause": cause,
+            "count": len(entries),
+            "examples": [statement(book, entry) for entry in entries[:EXAMPLES]],
+        }
+        for (kind, cause), entries in groups.items()
+    ]
+
+
+def _changes(book: Casebook, update: Entry) -> list[str]:
+    before = book.history.edition_at(update.number - 1)
+    with book.reading() as store:
+        old, new = store.spec(before.spec_id or 0), store.spec(update.spec_id or 0)
+        tables = [store.table_detail(e.table_id or 0) or {} for e in (before, update)]
+        stored = before.table_id != update.table_id and not store.is_generated(update.table_id or 0)
+    renames = Renames.of(update)
+    sizes = [(table.get("source"), table.get("rows")) for table in tables]
+    replaced = stored and not (renames.columns and sizes[0] == sizes[1])
+    brought = [f"Brought in {sizes[1][0] or 'another table'}"] if replaced else []
+    return brought + spec_changes(old, new, renames)
+
+
+def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
+    """The `renames`, and what else differs between two specs: a phrase for each change.
+
+    >>> spec = Spec.from_dict({"grades": ["no", "yes"], "columns": {"a": "up", "b": "up"}})
+    >>> spec_changes(spec, spec.reversed("a").without("b"), Renames())
+    ['Left out “b”', 'Reversed “a”']
+    """
+    columns = {renames.column(name): column for name, column in old.columns.items()}
+    shares = {renames.grade(name): share for name, share in old.shares.items()}
+    grades, id = tuple(map(renames.grade, old.grades)), old.id and renames.column(old.id)
+    old = replace(old, grades=grades, columns=columns, shares=shares, id=id)
+    renamed = [*renames.grades.items(), *renames.columns.items()]
+    changes = [f"Renamed “{was}” to “{now}”" for was, now in renamed]
+    changes += [f"Left out “{name}”" for name in old.columns if name not in new.columns]
+    for name, column in new.columns.items():
+        if name not in old.columns:
+            changes.append(f"Added “{name}”")
+        elif column != old.columns[name]:
+            changes.append(f"{_column_change(old.columns[name], column)} “{name}”")
+    if old.grades != new.grades:
+        changes.append(f"Made the grades {', '.join(new.grades)}")
+    if old.id != new.id:
+        changes.append(f"Named the cases by “{new.id}”" if new.id else "Numbered the cases")
+    if old.shares != new.shares:
+        changes.append("Changed the expected shares")
+    return changes + ["Changed how the file is read"] * (old.file != new.file)
+
+
+def _column_change(old: Column, new: Column) -> str:
+    if old.kind != "same" and new == old.reversed():
+        return "Reversed"
+    if (old.kind, old.levels, old.chains) == (new.kind, new.levels, new.chains):
+        return "Changed what a blank or a code means in"
+    return "Changed the levels of" if old.kind == new.kind else "Changed the order of"
