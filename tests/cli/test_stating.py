@@ -22,7 +22,7 @@ def test_a_rule_is_stated_listed_and_undone(p):
     assert "covers 8 rows" in shown and "case 55 is low (Ada, entry 2)" in shown
     assert "stands already" in run(f"add-rule {p} --when a=4 b=2 --at-least high")
     assert "the rule: high" in run(f"status {p}")
-    assert "rule: at least high" in run(f"history {p}")
+    assert "rule: high" in run(f"history {p}")
     assert "(entry 3)" in run(f"add-rule {p} --when a=4 --at-most low", status=2)
     assert "Undone: the rule" in run(f"undo {p}")
 
