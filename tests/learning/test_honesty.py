@@ -113,15 +113,15 @@ def test_right_shares_help_and_wrong_ones_are_outweighed():
     assert error(40, {0: 0.03, 1: 0.12}) < 0.02
 
 
-def test_spot_checks_keep_to_their_schedule():
-    X = np.random.default_rng(0).random((3000, 3))
+def test_a_spot_check_waits_while_little_rests_on_implication_but_not_for_ever():
+    X = np.random.default_rng(0).random((3000, 8))
     y, learner = (X[:, 0] > 0.8).astype(int), Learner(X, 2)
-    kinds = [question.kind for question in answer_all(learner, y, most=21)]
-    assert [n for n, kind in enumerate(kinds, 1) if kind == "spot check"] == [6, 12, 20]
+    kinds = [question.kind for question in answer_all(learner, y, most=25)]
+    assert 1 <= kinds.count("spot check") < 3
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_wide_noisy_table_gets_its_spot_checks(seed):
+def test_spot_checks_do_not_wait_while_the_grades_may_be_noisy(seed):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(1500, 12)) + 0.7 * rng.normal(size=(1500, 1))
     y = X.sum(axis=1) / X.sum(axis=1).std() + 0.6 * rng.logistic(size=1500) > 0

@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from monograde.learning.evidence.state import State
-from monograde.learning.strategies.spot_checks import check_falls_now, check_is_due
+from monograde.learning.strategies.spot_checks import check_can_wait, check_falls_now, check_is_due
 from monograde.learning.strategies.worth import (
     by_band,
     doubt_removed,
@@ -25,8 +25,12 @@ SAMPLE_GRADES = 3200  # and the most of those times the grades
 TARGETS = 300  # of them, that stand for the table
 SHORTLIST = 200  # of them, whose lesson is worked out
 SETTLING = 80  # answers after which the lesson and the eliminations count alike
+NEGLIGIBLE = 0.02  # a measure's weight, below which it is not worked out
 CAREFUL = 64  # questions of a batch; later ones teach much alike, and are picked from a few rows
 FEW = 16
+WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
+NOISE_FROM = 20  # answers, after which no check waits if
+NOISY = 0.15  # this share of the draws expect this share of the rows on the wrong side of some cut
 UNEXPLAINED = (0.3, 0.5)  # the shares of doubt between which one measure gives way to another
 
 _LIBRARIES = ThreadpoolController()
@@ -54,19 +58,21 @@ def _open_row(state: State, rng: np.random.Generator) -> int:
     if len(state.pending) >= CAREFUL:
         return _least_sure(state, rows)
     adherence = None if state.standing.points.in_clash.any() else 1
+    turn = min(SETTLING, len(state.open) / 2)
+    settling = 1 / (1 + (turn / (len(state.standing.answers) + 1)) ** 4)
+    if (weight := (1 - settling) / 2) < NEGLIGIBLE:
+        mean = state.posterior.reach(*state.placed(rows), adherence)
+        return int(rows[eliminations(state, rows, mean).argmax()])
     reach = state.posterior.reach_by_draw(*state.placed(rows), adherence)
     chances, mean = by_band(reach), reach.mean(axis=2)
 
     # Where the draws leave much unexplained, telling them apart gains less than bounds do.
     unexplained = 1 - reach.var(axis=2).sum() / (mean * (1 - mean)).sum()
-    rough = np.interp(unexplained, UNEXPLAINED, (0, 1))
-    turn = min(SETTLING, len(state.open) / 2)
-    settling = 1 / (1 + (turn / (len(state.standing.answers) + 1)) ** 4)
-    weight, told = (1 - settling) / 2, np.log(information(chances))
+    rough, told = np.interp(unexplained, UNEXPLAINED, (0, 1)), np.log(information(chances))
     worth = weight * (1 - rough) * told
-    if rough and adherence and weight > 0.02:
+    if rough and adherence:
         worth += weight * rough * np.log(doubt_removed(state, rows, mean))
-    if settling > 0.02:
+    if settling > NEGLIGIBLE:
         worth += settling * np.log(eliminations(state, rows, mean))
     # The lesson costs most, so it is worked out for those rows that promise most.
     best = np.argsort(-worth - weight * told, kind="stable")[:SHORTLIST]
@@ -81,6 +87,8 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     While no row is implied, an open row that may well fall outside its bounds tests them instead,
     once for each check.
     """
+    if check_can_wait(state) and not _check_pays(state, rng):
+        return None
     settled = state.lower == state.upper
     rows = np.flatnonzero(settled & state.unasked & state.unruled)
     if state.standing.points.in_clash.any():
@@ -90,11 +98,27 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     if len(state.open) == 0 or state.pending or not check_falls_now(state):
         return None
     rows = _sample(state, state.open, rng)
-    chances = grade_chances(state.posterior.reach(*state.placed(rows), adherence=0))
-    outside = (chances * ~state.possible(rows)).sum(axis=1)
+    outside = _outside(state, rows, state.posterior.reach(*state.placed(rows), adherence=0))
     if not outside.any():
         return None
     return int(rows[(outside * _lessons(state, rows, rng, adherence=0)).argmax()])
+
+
+def _check_pays(state: State, rng: np.random.Generator) -> bool:
+    """Whether the model alone expects many rows outside their bounds, or the grades may be noisy.
+
+    Questions at a border are close calls under any policy. Only a clear case can show that the
+    grades stray far from it, and so that the model is too sure.
+    """
+    rows = state.pool.inverse[rng.integers(len(state.pool.inverse), size=TARGETS)]
+    reach = state.posterior.reach_by_draw(*state.placed(rows), adherence=0)
+    astray = np.minimum(reach, 1 - reach).mean(axis=0).max(axis=0)
+    noisy = state.standing.n_unseen >= NOISE_FROM and np.mean(astray > NOISY) > NOISY
+    return bool(noisy or _outside(state, rows, reach.mean(axis=2)).mean() >= WORTH_A_CHECK)
+
+
+def _outside(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    return (grade_chances(reach) * ~state.possible(rows)).sum(axis=1)
 
 
 def _most_telling(

@@ -24,6 +24,18 @@ def check_is_due(state: State) -> bool:
     return asked + sum(state.lower[row] == state.upper[row] for row in state.pending) < due
 
 
+def check_can_wait(state: State) -> bool:
+    """Whether a check that is due may give way to a question that teaches much more.
+
+    It may while nothing has gone wrong and rows are open, but the n-th falls by 6 (n + 1)^2.
+    """
+    standing = state.standing
+    asked, held = standing.trust.spot_checks
+    if asked > held or standing.points.in_clash.any() or len(state.open) == 0 or state.pending:
+        return False
+    return standing.n_unseen + 1 < 6 * (asked + 2) ** 2
+
+
 def _may_restore_trust(state: State) -> bool:
     """While a few checks that hold would restore it, every other question is one."""
     trust = state.standing.trust

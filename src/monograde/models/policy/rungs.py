@@ -22,6 +22,7 @@ FIRST_RUNG = 6
 GROWTH = 1.3  # from rung to rung
 # Later fits build on a rung, so it gets more moves than a last step: most where rules are found.
 CARE = (8, 20, 60, 100), (1.6, 3.3, 3.3, 1.8)
+LAST_CARE = 0.75
 IN_ORDER = 256  # answers that are met in the order given; from there on the rungs double
 MOST_POINTS = 2048  # a sample of one to two times as many is learned from; all of them bound rows
 MOST_BYTES = 550_000  # of the draws
@@ -70,7 +71,7 @@ class Rungs:
                 rng = np.random.default_rng([self.seed, end])
                 lines = Lines(answers.take(slice(end)), self.features, self.sample, rng)
                 last = draws.take(np.arange(-sampler.POPULATION, 0))
-                care = np.interp(end, *CARE) if end in _rungs(end + 1) else 1
+                care = np.interp(end, *CARE) if end in _rungs(end + 1) else LAST_CARE
                 found = sampler.learn(last, self.prior, lines, known, care, rng)
             draws = rungs[key] = found
             known = end
