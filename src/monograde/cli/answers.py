@@ -77,6 +77,9 @@ def answer(
         list[str] | None,
         Option(metavar="COLUMN=VALUE", help="In place of ID: a case's value in each column."),
     ] = None,
+    number: Annotated[
+        str | None, Option(metavar="N", help="In place of GRADE: a number, if the spec has cuts.")
+    ] = None,
     skip: Annotated[
         bool, Option("--skip", help="In place of GRADE: ask no more about it.")
     ] = False,
@@ -115,13 +118,14 @@ def answer(
       monograde answer loans.monograde 17 accept --by Ada
       monograde answer loans.monograde 18 reject..review --note "papers missing"
       monograde answer loans.monograde 19 --skip
+      monograde answer beams.monograde 7 --number 0.68
       monograde answer loans.monograde 20 reject --capped-by defaults
       monograde answer loans.monograde accept --case income=60000 debt=500 defaults=0
       monograde answer loans.monograde --from questions.xlsx
       monograde answer loans.monograde --from bob.monograde
     """
     if sheet is not None:
-        if id or case or skip or note or replaces or seen or raised_by or capped_by:
+        if id or case or number or skip or note or replaces or seen or raised_by or capped_by:
             raise MonogradeError("--from takes its cases, grades and notes from its source alone.")
         _answer_from(path, sheet, by, validate, as_json)
         return
@@ -141,23 +145,21 @@ def answer(
         wanted = words.pop(0)
     if (
         wanted is None
-        or len(words) + skip != 1
+        or len(words) + skip + (number is not None) != 1
         or (skip and (case or replaces or raised_by or capped_by))
     ):
         raise MonogradeError(
-            "Give an id with a grade, an id with --skip, a grade with --case, or --from SHEET."
+            "Give an id with a grade, an id with --skip, a grade with --case, or --from SHEET. "
+            "--number can take the place of the grade."
         )
     if skip:
-        grade, recorded = None, project.skip(str(wanted), note=note, by=by, seen=seen)
+        recorded = project.skip(str(wanted), note=note, by=by, seen=seen)
     else:
-        grade, raised_by, capped_by = (
-            words[0],
-            read_names(raised_by, names),
-            read_names(capped_by, names),
-        )
+        raised_by, capped_by = read_names(raised_by, names), read_names(capped_by, names)
         recorded = project.answer(
             wanted,
-            grade,
+            words[0] if words else None,
+            number=number,
             note=note,
             by=by,
             raised_by=raised_by,
@@ -170,8 +172,8 @@ def answer(
         print_json(recorded)
     else:
         wording.show_recorded(project, recorded)
-        if grade is not None and bool(raised_by) != bool(capped_by):
-            _warn_of_the_wrong_side(project.spec, grade, raised=bool(raised_by))
+        if recorded["grade"] and bool(raised_by) != bool(capped_by):
+            _warn_of_the_wrong_side(project.spec, recorded["grade"], raised=bool(raised_by))
         if validate:
             show_validated(project)
 

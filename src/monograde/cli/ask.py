@@ -177,7 +177,7 @@ class Interview:
     def _put(self, question: Question, seen: int, count: str = "") -> bool:
         """Show a question and act on the reply. False if the grader leaves."""
         project, id, note = self.project, question["id"], None
-        keys = Keys(project.spec.grades)
+        keys = Keys(project.spec.grades, numbers=project.spec.number is not None)
         if keys.single:
             time.sleep(max(self.replied + PAUSE - time.monotonic(), 0))
         say(f"\nCase {safe(id)}{count}", "bold")
@@ -223,7 +223,8 @@ class Interview:
                         peeked = id in self.peeked
                         recorded = project.answer(
                             id,
-                            grade,
+                            None if action == "number" else grade,
+                            number=grade if action == "number" else None,
                             note=note,
                             by=self.by,
                             keep_reasons=True,

@@ -24,14 +24,16 @@ class Keys:
     """The keys for a spec's grades.
 
     Grades are numbered from 1, unless some are numbers themselves: 2 must never mean another grade
-    than "2". Then each goes by its own name.
+    than "2". Then each goes by its own name. So it does where `numbers` may be typed as answers.
     """
 
-    def __init__(self, grades: Sequence[str]) -> None:
-        by_name = any(grade.lstrip("+-")[:1].isdigit() for grade in grades)
+    def __init__(self, grades: Sequence[str], numbers: bool = False) -> None:
+        self.numbers = numbers
+        by_name = numbers or any(grade.lstrip("+-")[:1].isdigit() for grade in grades)
         self.grades = {grade if by_name else str(n): grade for n, grade in enumerate(grades, 1)}
         self.interactive = sys.stdin.isatty()
-        self.single = self.interactive and all(k.isdigit() and len(k) == 1 for k in self.grades)
+        digits = all(key.isdigit() and len(key) == 1 for key in self.grades)
+        self.single = self.interactive and digits and not numbers
         # Where names are typed, a grade called "S" keeps its name, and skipping takes another key.
         names = set() if self.single else {grade.casefold() for grade in grades}
         self.actions = {
@@ -41,18 +43,25 @@ class Keys:
 
     def show(self) -> None:
         grades = (f"[{key}]" if key == g else f"[{key}] {g}" for key, g in self.grades.items())
-        say(f"\n  {safe('   '.join(grades))}", "bold")
+        numerals = any(any(map(str.isdigit, grade)) for grade in self.grades)
+        number = f"   or a number, as {'=' * numerals}0.7" * self.numbers
+        say(f"\n  {safe('   '.join(grades))}{number}", "bold")
         actions = "   ".join(f"[{key}] {action}" for key, action in self.actions.items())
         say(f"  {actions}{'' if self.single else '   then Enter'}", "dim")
 
     def read(self) -> tuple[str, str]:
-        """The next reply: ("grade", a grade or range as typed), or (an action, "")."""
+        """The next reply: ("grade", a grade or range as typed), or (an action, "").
+
+        After an equals sign, it is ("number", the rest).
+        """
         reply = self._key() if self.single else self.line("> ")
         if reply is None:
             return "quit", ""
         word = reply.casefold()
         if word in self.actions or word in self._words:
             return self.actions.get(word, word), ""
+        if self.numbers and reply.startswith("="):
+            return "number", reply[1:]
         return "grade", self.named(reply)
 
     def named(self, reply: str) -> str:

@@ -12,6 +12,7 @@ from monograde.cli.options import By, Json, ProjectPath
 from monograde.cli.output import print_json, safe, say
 from monograde.figures import counted
 from monograde.project import Project
+from monograde.project.log.words import answered
 from monograde.project.shapes import Reply, Run
 
 _ENDINGS = {
@@ -24,7 +25,8 @@ _ENDINGS = {
 def run(
     path: ProjectPath,
     oracle: Annotated[
-        str, Option(metavar="CMD", help="The program: it reads a row as JSON and prints a grade.")
+        str,
+        Option(metavar="CMD", help="The program: it reads a row as JSON and prints a grade."),
     ],
     budget: Annotated[int, Option(metavar="N", help="The most calls to make in this run.")],
     timeout: Annotated[
@@ -32,6 +34,9 @@ def run(
     ] = None,
     jobs: Annotated[int, Option(metavar="N", help="How many calls to make at once.")] = 1,
     retry: Annotated[bool, Option("--retry", help="Let rows that failed be asked again.")] = False,
+    until_advised: Annotated[
+        bool, Option("--until-advised", help="End as soon as stopping is advised.")
+    ] = False,
     by: By = None,
     as_json: Json = False,
 ) -> None:
@@ -48,7 +53,14 @@ def run(
     try:
         with _interrupted_by_signals():
             result = project.run(
-                oracle, budget, timeout=timeout, jobs=jobs, by=by, retry=retry, on_reply=on_reply
+                oracle,
+                budget,
+                timeout=timeout,
+                jobs=jobs,
+                by=by,
+                retry=retry,
+                until_advised=until_advised,
+                on_reply=on_reply,
             )
     except KeyboardInterrupt:
         say(
@@ -82,7 +94,7 @@ def _show_reply(reply: Reply) -> None:
         say(safe(f"Case {reply['id']}: no grade. {reply['failure']}"), "yellow")
         return
     effect = "clashes" if reply["clash"] else f"settled {counted(reply['settled'], 'row')}"
-    say(safe(f"Case {reply['id']}: {reply['grade']} ({effect})"))
+    say(safe(f"Case {reply['id']}: {answered(reply['grade'], reply['number'])} ({effect})"))
 
 
 def _show_run(result: Run) -> None:

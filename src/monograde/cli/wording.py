@@ -6,7 +6,7 @@ from monograde.cli.output import print_table, safe, say
 from monograde.cli.shell import command as command
 from monograde.figures import counted
 from monograde.project import Project
-from monograde.project.log.words import conditions, signed, state_of
+from monograde.project.log.words import answered, conditions, signed, state_of
 from monograde.project.shapes import Difference, Logged, Progress, Recorded, Undone
 
 if TYPE_CHECKING:
@@ -117,6 +117,8 @@ def show_open_by_clashes(project: Project, message: str | None) -> None:
 
 def show_recorded(project: Project, recorded: Recorded) -> None:
     id, grade, earlier = (safe(recorded[key]) for key in ("id", "grade", "earlier"))
+    if recorded["number"] is not None:
+        grade = answered(grade, recorded["number"])
     if not grade:
         say(f"Skipped case {id}.")
     elif earlier == grade:

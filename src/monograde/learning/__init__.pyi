@@ -3,6 +3,7 @@ from .claims.curves import Curve as Curve
 from .evidence.grades import SOURCES as SOURCES
 from .evidence.grades import Grading as Grading
 from .evidence.log import Answer as Answer
+from .evidence.log import Number as Number
 from .evidence.log import Reason as Reason
 from .evidence.log import Skip as Skip
 from .evidence.log import StatedRule as StatedRule

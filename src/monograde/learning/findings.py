@@ -20,7 +20,7 @@ from monograde.learning.evidence.state import State
 from monograde.learning.evidence.trust import SpotChecks
 from monograde.models.frozen import FrozenModel, Grading
 from monograde.models.points import ANSWER, REASON, Points
-from monograde.tables import Cases, Spec
+from monograde.tables import Cases, Cuts, Spec
 
 Found = TypeVar("Found")
 
@@ -28,10 +28,10 @@ Found = TypeVar("Found")
 class Findings:
     """The half of `Learner` that only reads."""
 
-    def __init__(self, pool: Pool, spec: Spec | None) -> None:
-        self.spec, self.n_grades = spec, pool.n_grades
+    def __init__(self, pool: Pool, spec: Spec | None, cuts: Cuts | None) -> None:
+        self.spec, self.n_grades, self.cuts = spec, pool.n_grades, cuts
         self.grades = spec.grades if spec else tuple(map(str, range(self.n_grades)))
-        self._pool, self._log = pool, Log()
+        self._pool, self._log = pool, Log(cuts=cuts)
         self._state: State | None = None
         self._found: dict[Callable[[State], Any], tuple[State, Any]] = {}
 
@@ -56,8 +56,8 @@ class Findings:
 
     @property
     def log(self) -> tuple[LogEntry, ...]:
-        """Every answer, reason, stated rule and skip, in order. Replaying it restores a learner."""
-        return tuple(self._log.entries)
+        """Each answer, number, reason, rule and skip, in order. Replaying it restores a learner."""
+        return tuple(self._log.given)
 
     @property
     def points(self) -> Points:

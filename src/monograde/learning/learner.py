@@ -17,6 +17,7 @@ from monograde.learning.evidence.log import (
     Case,
     Log,
     LogEntry,
+    Number,
     Reason,
     Skip,
     StatedRule,
@@ -30,8 +31,8 @@ from monograde.learning.strategies import Strategy, make_strategy
 from monograde.learning.strategies.batches import Question, choose_questions
 from monograde.learning.summary import summary_html
 from monograde.models.policy.model import PolicyModel
-from monograde.models.protocol import Model
-from monograde.tables import Column, Look, Spec, encode
+from monograde.models.protocol import Model, Table
+from monograde.tables import Column, Cuts, Look, Spec, encode
 from monograde.tables.limits import MAX_GRADES
 from monograde.tables.names import spelling
 from monograde.tables.spec import check_is_spec
@@ -55,6 +56,9 @@ class Learner(Findings):
     `shares` maps some grades to the share of rows that they are expected to have: a prior, which
     takes the place of the spec's. `model` is any object that follows `models.protocol.Model`.
 
+    `cuts` let numbers be told in place of grades: a list such as `[0.7]`, or a mapping like the
+    spec's `[number]`, whose place they take. With them, `n_grades` may be left out.
+
     >>> learner = Learner([[1], [2], [3], [4], [5]], n_grades=2, strategy="greedy")
     >>> learner.ask()
     2
@@ -76,14 +80,21 @@ class Learner(Findings):
         random_state: int | None = 0,
         shares: Mapping[Any, float] | None = None,
         model: Model | None = None,
+        cuts: Any = None,
     ) -> None:
+        entry = cuts if cuts is None or isinstance(cuts, Mapping) else {"cuts": cuts}
+        if entry is not None and n_grades is None and spec is None:
+            n_grades = len(Cuts.from_entry(entry).at) + 1
         n_grades = _count_grades(n_grades, spec)
+        cuts = _cuts(entry, spec, n_grades)
         self.strategy = make_strategy(strategy)
         cases = encode(X, spec)
         if len(cases) == 0:
             raise MonogradeError("The table has no rows.", remedy="Give it at least one.")
         expected = _expected_shares(shares, spec, n_grades)
-        super().__init__(Pool(cases, n_grades, _seed(random_state), expected, _model(model)), spec)
+        seed, heights = _seed(random_state), cuts.heights if cuts else ()
+        table = Table(cases.values, cases.coding.unordered, n_grades, seed, expected, heights)
+        super().__init__(Pool(cases, table, _model(model)), spec, cuts)
 
     def ask(self) -> Any:
         """The position of the row to grade next, or None when nothing is left to ask.
@@ -102,14 +113,15 @@ class Learner(Findings):
     def tell(
         self,
         row: Case | Mapping[Any, Any],
-        grade: Any,
+        grade: Any = None,
         *,
+        number: float | None = None,
         by: str | None = None,
         peeked: bool = False,
         raised_by: Columns = None,
         capped_by: Columns = None,
     ) -> Outcome:
-        """Record a grade, or a range `(low, high)`. An answer that clashes is recorded too.
+        """Record a grade, a range `(low, high)` or a `number`. One that clashes is recorded too.
 
         `row` is a position in the table, or maps the columns to the values of a case in no row.
         A second answer to a case revises the first, reasons and all, if it is `by` the same grader.
@@ -119,16 +131,18 @@ class Learner(Findings):
         """
         if isinstance(row, Mapping):
             row = self.case(row)
-        answer = intake.checked(
-            Answer(row, *self._range(grade), by, peeked), self._pool.cases, self.grades
+        if (grade is None) == (number is None):
+            raise MonogradeError("An answer is a grade or a number.", remedy="Give one of them.")
+        given = (
+            Answer(row, *self._range(grade), by, peeked)
+            if number is None
+            else Number(row, number, by, peeked)
         )
+        cases = self._pool.cases
+        answer = self._graded(intake.checked(given, cases, self.grades))
         assert isinstance(answer, Answer)
-        return self._record(
-            [
-                answer,
-                *intake.reasons_for(answer, raised_by, capped_by, self._pool.cases, self.n_grades),
-            ]
-        )
+        reasons = intake.reasons_for(answer, raised_by, capped_by, cases, self.n_grades)
+        return self._record([given, *reasons])
 
     def case(self, values: Mapping[Any, Any], look: Look | None = None) -> Values:
         """A case in no row, as the log holds it. `look` says how the table wrote its values."""
@@ -175,7 +189,7 @@ class Learner(Findings):
 
     def undo(self) -> LogEntry:
         """Take back the last answer with its reasons, stated rule or skip, and return it."""
-        entries = self._log.entries
+        entries = self._log.given
         if not entries:
             raise MonogradeError("There is nothing to undo.")
         length = len(entries) - 1
@@ -183,13 +197,13 @@ class Learner(Findings):
             answer = self._log.answer_by(last.row, last.by) or 0
             if len(self._log.reasons_of(answer)) == length - answer:
                 length = answer
-        self._log = Log(entries[:length])
+        self._log = Log(entries[:length], self.cuts)
         return entries[length]
 
     def replay(self, entries: Iterable[LogEntry]) -> None:
         """Record many entries at once, all or none. Their grades are 0 to k-1."""
         new = [intake.checked(entry, self._pool.cases, self.grades) for entry in entries]
-        self._check_reasons(new)
+        self._check_reasons(list(map(self._graded, new)))
         self.check_rules([entry for entry in new if isinstance(entry, StatedRule)])
         for entry in new:
             self._log.append(entry)
@@ -209,7 +223,7 @@ class Learner(Findings):
     def supposing(self, entries: Iterable[LogEntry]) -> "Learner":
         """Another learner, which has these entries too."""
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _log=Log(self._log.entries), _found={})
+        vars(other).update(vars(self), _log=Log(self._log.given, self.cuts), _found={})
         other.replay(entries)
         return other
 
@@ -224,6 +238,9 @@ class Learner(Findings):
             when = " and ".join(f"{name} = {spelling(value)}" for name, value in earlier.when)
             end = bound_words(self.grades, earlier.low or earlier.high, earlier.low > 0)
             raise ContradictionError(f"{end} when {when}", earlier)
+
+    def _graded(self, entry: LogEntry) -> LogEntry:
+        return entry.answer(self.cuts) if isinstance(entry, Number) else entry
 
     def _check_reasons(self, new: list[LogEntry]) -> None:
         if not any(isinstance(entry, Reason) for entry in new):
@@ -298,6 +315,14 @@ def _count_grades(n_grades: int | None, spec: Spec | None) -> int:
             f"Give a spec, or n_grades from 2 to {MAX_GRADES}; n_grades is {n_grades!r}."
         )
     return int(n_grades)
+
+
+def _cuts(entry: Mapping[str, Any] | None, spec: Spec | None, n_grades: int) -> Cuts | None:
+    """A bare list keeps the order of the spec's number."""
+    own = spec.number if spec else None
+    if entry is None:
+        return own
+    return Cuts.from_entry({"order": own.order if own else "up", **entry}, n_grades)
 
 
 def _expected_shares(

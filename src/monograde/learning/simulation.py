@@ -8,10 +8,10 @@ import numpy as np
 
 from monograde.errors import MonogradeError
 from monograde.learning.cluster import map_on_cluster
-from monograde.learning.evidence.log import Answer
+from monograde.learning.evidence.log import Answer, Number
 from monograde.learning.learner import Learner
 from monograde.learning.learning_curves import LearningCurve, Simulation
-from monograde.tables import Cases, Spec, encode, known_grades, to_polars
+from monograde.tables import Cases, Spec, encode, known_answers, to_polars
 
 STRATEGIES = ("auto", "greedy", "random")
 BUDGET = 50
@@ -27,6 +27,7 @@ class _Trial:
     spec: Spec
     low: np.ndarray
     high: np.ndarray
+    number: np.ndarray
     checkpoints: tuple[int, ...]
 
 
@@ -86,7 +87,7 @@ def checkpoints(budget: int) -> tuple[int, ...]:
 def _make_trial(
     frame: Any, spec: Spec, known: str, budget: int, max_rows: int, seed: int
 ) -> _Trial:
-    low, high = known_grades(frame, known, spec)
+    low, high, number = known_answers(frame, known, spec)
     encode(frame, spec)  # check the whole table first, so that an error names the true row
     rows = np.flatnonzero(low >= 0)
     if not len(rows):
@@ -94,7 +95,7 @@ def _make_trial(
     if len(rows) > max_rows:
         rows = np.sort(np.random.default_rng(seed).choice(rows, max_rows, replace=False))
     cases = encode(frame[rows], spec)
-    return _Trial(cases, spec, low[rows], high[rows], checkpoints(budget))
+    return _Trial(cases, spec, low[rows], high[rows], number[rows], checkpoints(budget))
 
 
 _Result = tuple[list[float], list[float], int]
@@ -117,7 +118,8 @@ def _play(trial: _Trial, run: tuple[Any, int]) -> _Result:
     right, settled, asked = [], [], 0
     for checkpoint in trial.checkpoints:
         while asked < checkpoint and (row := learner.ask()) is not None:
-            learner.replay([Answer(row, trial.low[row], trial.high[row])])
+            number, answer = trial.number[row], Answer(row, trial.low[row], trial.high[row])
+            learner.replay([answer if np.isnan(number) else Number(row, number)])
             asked += 1
         grade, counts = learner.grading().grade, learner.progress()
         right.append(float(np.mean((trial.low <= grade) & (grade <= trial.high))))

@@ -18,7 +18,8 @@ class Points:
     """Answers, reasons and stated rules, in the order given. Each array is (m,).
 
     A point says that its case has a grade from `low` to `high`. The case of a reason or a rule is a
-    *corner*, with infinite `values` in the columns that it leaves open.
+    *corner*, with infinite `values` in the columns that it leaves open. An answer that was a number
+    has a `height`: that number, negated if smaller ones give higher grades.
     """
 
     cases: Cases
@@ -29,12 +30,13 @@ class Points:
     grader: np.ndarray  # numbered from 0
     entry: np.ndarray  # its place in the log
     case: np.ndarray  # the row that was answered; -1 for a rule, and less for a case in no row
+    height: np.ndarray  # NaN for all but numbers
 
     @classmethod
     def of_rows(cls, cases: Cases, n_grades: int, low: np.ndarray, high: np.ndarray) -> "Points":
         """One grader's answers to the first rows of `cases`."""
-        rows = np.arange(len(low))
-        return cls(cases.take(rows), n_grades, low, high, 0 * rows, 0 * rows, rows, rows)
+        rows, none = np.arange(len(low)), np.full(len(low), np.nan)
+        return cls(cases.take(rows), n_grades, low, high, 0 * rows, 0 * rows, rows, rows, none)
 
     def __len__(self) -> int:
         return len(self.low)

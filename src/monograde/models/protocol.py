@@ -15,6 +15,7 @@ class Table(NamedTuple):
     n_grades: int
     seed: int
     shares: dict[int, float] | None = None  # that the user expects, by grade
+    cuts: tuple[float, ...] = ()  # the height at which each grade but the lowest begins, if known
 
 
 class Fit(Protocol):

@@ -182,8 +182,9 @@ class Project:
     def answer(
         self,
         id: str | int | Mapping[str, Any],
-        grade: object,
+        grade: object = None,
         *,
+        number: object = None,
         note: str | None = None,
         by: str | None = None,
         raised_by: Sequence[str] | None = None,
@@ -196,6 +197,8 @@ class Project:
         seen: int | None = None,
     ) -> shapes.Recorded:
         """Record a grade, or a range as "low..high" or (low, high), by the grades' names.
+
+        If the spec has cuts, a `number` may be given instead, and its grade follows from those.
 
         In place of an `id`, a mapping of the spec's columns to values gives a case that is in no
         row; or in a grid, the row with those values.
@@ -210,7 +213,9 @@ class Project:
         """
         draft = Entry(grader=by, note=note or None, peeked=peeked, target=replaces, request_key=key)
         why = log.answers.Why(raised_by, capped_by, keep_reasons)
-        return log.answers.record(self._file, id, draft, grade, why, seen=seen, validate=validate)
+        return log.answers.record(
+            self._file, id, draft, grade, why, number=number, seen=seen, validate=validate
+        )
 
     def add_reasons(
         self,

@@ -67,6 +67,7 @@ class Logged(TypedDict):
     id: str | None  # the case's id now; if it is flagged or undone, its id at the time
     values: Values | None  # its case's ordered columns then; those that a reason or rule names
     grade: str | None
+    number: float | None  # that an answer was given as
     bound: str | None  # "at least" or "at most", for a reason or a stated rule
     by: str | None
     note: str | None
@@ -83,6 +84,7 @@ class Recorded(TypedDict):
     entry: int
     id: str
     grade: str | None  # None for a skip
+    number: float | None  # that it was given as
     earlier: str | None  # the grade that it revises or confirms
     reasons: list[Logged]
     reasons_dropped: int  # those of the answer that it revises
@@ -352,6 +354,7 @@ class Reply(TypedDict):
 
     id: str
     grade: str | None
+    number: float | None
     settled: int
     clash: bool
     failure: str | None  # why there is no grade
@@ -361,8 +364,8 @@ class Run(TypedDict):
     asked: int  # calls made; a failed one uses up the budget too
     answered: int
     failures: list[Reply]
-    stopped: Literal["budget", "done", "failing"]
-    message: str | None  # if it is done, yet clashes remain
+    stopped: Literal["budget", "done", "failing", "advice"]
+    message: str | None  # the advice; or if it is done, that clashes remain
     progress: Progress
 
 

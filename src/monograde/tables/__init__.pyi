@@ -2,6 +2,7 @@ from .coding import Cases as Cases
 from .coding import Coding as Coding
 from .coding import encode as encode
 from .column import Column as Column
+from .cuts import Cuts as Cuts
 from .files.drafts import atomic_write as atomic_write
 from .files.extra_rows import row_texts as row_texts
 from .files.reader import FilePath as FilePath
@@ -23,6 +24,7 @@ from .names import column_key as column_key
 from .names import match_key as match_key
 from .profiles import Profile as Profile
 from .profiles import profile as profile
+from .rows import known_answers as known_answers
 from .rows import known_grades as known_grades
 from .rows import row_ids as row_ids
 from .scales import Feature as Feature

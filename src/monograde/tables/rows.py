@@ -1,5 +1,6 @@
-"""What a table says about its rows besides their values: ids and known grades."""
+"""What a table says about its rows besides their values: ids, and known grades or numbers."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,13 @@ import polars as pl
 
 from monograde.errors import SpecError
 from monograde.tables.cells import BLANK_WORDS, CellError, first_true
+from monograde.tables.column import Column
+from monograde.tables.cuts import LARGEST, finite, required
 from monograde.tables.frames import as_text, cells_of, to_polars
-from monograde.tables.names import listed, match_key
+from monograde.tables.names import listed, match_key, quoted, spelling
+from monograde.tables.numbers import read_numbers, read_plain_numbers
 from monograde.tables.spec import Spec
+from monograde.tables.values import ValueReader
 
 
 def row_ids(frame: Any, spec: Spec) -> pl.Series:
@@ -32,8 +37,82 @@ def row_ids(frame: Any, spec: Spec) -> pl.Series:
 
 def known_grades(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
     """The grades, or ranges "low..high", in `column`, as (low, high); both are -1 for a blank."""
-    frame = to_polars(frame)
-    text = as_text(cells_of(frame, column)).fill_null("")
+    return known_answers(frame, column, spec)[:2]
+
+
+def known_answers(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The same, and then each cell's number, or NaN. Under cuts, a cell may be one.
+
+    Where grades have numerals as their names, a column of nothing else holds grades.
+    """
+    cells = cells_of(to_polars(frame), column)
+    text = as_text(cells).fill_null("")
+    numbers = np.full(len(cells), np.nan)
+    if spec.number is None:
+        return *_ranges(text, spec), numbers
+    with suppress(CellError):
+        return *_ranges(text, spec), numbers
+    are_numbers = read_numbers(text.str.strip_chars().replace("", None)).first.is_not_null()
+    low, high = _ranges(text.set(are_numbers, ""), spec)
+    numbers = cell_numbers(cells.clone().scatter((~are_numbers).arg_true(), None), spec)
+    grades = np.searchsorted(spec.number.heights, spec.number.sign * numbers, "right")
+    plain = np.isnan(numbers)
+    return np.where(plain, low, grades), np.where(plain, high, grades), numbers
+
+
+def cell_numbers(cells: pl.Series, spec: Spec) -> np.ndarray:
+    """Numbers, written as in any other column of a table. A blank is NaN."""
+    reader = ValueReader({cells.name: Column()}, spec.file)
+    values = reader.plain(cells.to_frame()).to_series()
+    usable = values.abs() <= LARGEST if values.dtype.is_numeric() else values.is_null()
+    if (row := first_true(~usable)) is not None:
+        raise CellError.at(cells, row, "is no number that can be worked with.")
+    return values.cast(pl.Float64).to_numpy()
+
+
+def typed_number(given: Any, spec: Spec) -> float:
+    """One number, which may be text such as "0,68" or "12%"."""
+    required(spec.number)
+    if not isinstance(given, str):
+        return finite(given)
+    if (plain := read_plain_numbers(pl.Series([given.strip()]))) is not None:
+        return finite(plain.first.item())  # as programs write it, whatever the table's habits
+    try:
+        number = cell_numbers(pl.Series("number", [given]), spec)[0]
+    except CellError as error:
+        if error.setting == "decimal":
+            remedy = "Write it without a mark for thousands, and with a decimal point."
+            raise SpecError(
+                f"The number {quoted(given)} has two readings.", remedy=remedy
+            ) from None
+        number = np.nan
+    if np.isnan(number):
+        raise SpecError(f"{quoted(given)} is no finite number.", remedy="Give one such as 0.7.")
+    return float(number)
+
+
+def number_in(reply: Any, spec: Spec) -> float | None:
+    """The number in a reply that may be a number or a grade. Without cuts it is never one.
+
+    Nor is it where a grade has a numeral as its name, since 2 could then be either.
+    """
+    if spec.number is None or has_numerals(spec):
+        return None
+    is_number = isinstance(reply, float) or _any_number([spelling(reply)])
+    return typed_number(reply, spec) if is_number else None
+
+
+def has_numerals(spec: Spec) -> bool:
+    """Whether some grade's name reads as a number."""
+    return _any_number(list(spec.grades))
+
+
+def _any_number(texts: list[str]) -> bool:
+    numerals = [text for text in texts if any(map(str.isdigit, text))]
+    return bool(numerals) and read_numbers(pl.Series(numerals), one_unit=False).first.count() > 0
+
+
+def _ranges(text: pl.Series, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
     blanks = BLANK_WORDS - set(map(match_key, spec.grades))
     distinct = text.unique(maintain_order=True)
     ranges = np.full((len(distinct), 2), -1, dtype=np.int64)
@@ -42,7 +121,8 @@ def known_grades(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.nd
             if match_key(cell) not in blanks:
                 ranges[place] = spec.grade_range(cell)
         except SpecError:
-            problem = f"is no grade, nor a range low..high. The grades are {listed(spec.grades)}."
+            what = "no number, no grade" if spec.number else "no grade"
+            problem = f"is {what}, nor a range low..high. The grades are {listed(spec.grades)}."
             raise CellError.at(text, text.index_of(cell) or 0, problem, setting="grades") from None
     places = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
     return ranges[places, 0], ranges[places, 1]

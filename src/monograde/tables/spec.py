@@ -13,6 +13,7 @@ import tomli_w
 
 from monograde.errors import MonogradeError, SpecError
 from monograde.tables.column import Column, check_keys, read_names, read_words
+from monograde.tables.cuts import Cuts
 from monograde.tables.limits import MAX_GRADES, MAX_SPEC_BYTES, MAX_SPEC_COLUMNS, check_limit
 from monograde.tables.names import (
     column_key,
@@ -34,6 +35,7 @@ class Spec:
     """The grades (lowest first), the order of each column, and the column of ids, if any.
 
     `shares` holds the share of the cases that the user expects of some grades: a prior, no quota.
+    `number` holds the cuts, if a number may be given in place of a grade.
 
     >>> spec = Spec.from_dict({"grades": ["low", "high"], "columns": {"debt": "down"}})
     >>> spec.grade_index(" High ")
@@ -45,6 +47,7 @@ class Spec:
     id: str | None = None
     file: FileSettings = field(default_factory=FileSettings)
     shares: dict[str, float] = field(default_factory=dict)
+    number: Cuts | None = None
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Spec":
@@ -86,7 +89,7 @@ class Spec:
                 remedy="Give one with `grades` and `columns`.",
                 setting="spec",
             )
-        check_keys(entries, ("grades", "id", "columns", "shares", "file"), "the spec")
+        check_keys(entries, ("grades", "id", "columns", "shares", "number", "file"), "the spec")
         if "grades" not in entries:
             raise SpecError(
                 "The spec has no grades.",
@@ -108,6 +111,8 @@ class Spec:
             )
         settings = FileSettings.from_dict(entries.get("file") or {})
         spec = cls(grades, _read_columns(entries.get("columns")), id_column, settings)
+        if entries.get("number") is not None:
+            spec = replace(spec, number=Cuts.from_entry(entries["number"], len(grades)))
         return replace(spec, shares=_read_shares(entries.get("shares") or {}, spec))
 
     @classmethod
@@ -138,6 +143,8 @@ class Spec:
         entries["columns"] = {name: column.to_entry() for name, column in self.columns.items()}
         if self.shares:
             entries["shares"] = dict(self.shares)
+        if self.number:
+            entries["number"] = self.number.to_entry()
         if settings := self.file.to_dict():
             entries["file"] = settings
         return entries
@@ -148,7 +155,7 @@ class Spec:
         text = "".join(
             f"{_pair(key, entries[key])}\n" for key in ("grades", "id") if key in entries
         )
-        for section in ("columns", "shares", "file"):
+        for section in ("columns", "shares", "number", "file"):
             if section in entries:
                 text += f"\n[{section}]\n"
                 text += "".join(f"{_pair(*entry)}\n" for entry in entries[section].items())

@@ -37,6 +37,7 @@ class SpecForm(BaseModel):
     columns: list[ColumnForm]
     id: str | None = None
     file: dict[str, Any] = {}
+    number: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, spec: Spec) -> "SpecForm":
@@ -51,6 +52,7 @@ class SpecForm(BaseModel):
             columns=columns,
             id=spec.id,
             file=spec.file.to_dict(),
+            number=spec.number.to_entry() if spec.number else None,
         )
 
     def to_spec(self) -> Spec:

@@ -80,7 +80,7 @@ def _as_points(standing: Standing, by_grader: list[list[Answer]]) -> Points:
             rows.append((log.number(answer.row), *answer[1:3], grader, place if stands else -1))
     row, low, high, graders, entry = np.array(rows, np.int64).T
     cases, kind = standing.pool.take(row), np.full(len(row), ANSWER)
-    return Points(cases, standing.pool.n_grades, low, high, kind, graders, entry, row)
+    return Points(cases, standing.pool.n_grades, low, high, kind, graders, entry, row, np.nan * row)
 
 
 def _given(points: Points) -> np.ndarray:

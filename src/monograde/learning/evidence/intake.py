@@ -8,10 +8,20 @@ from typing import Any
 import numpy as np
 
 from monograde.errors import MonogradeError, SpecError
-from monograde.learning.evidence.log import Answer, Case, LogEntry, Reason, Skip, StatedRule, Values
+from monograde.learning.evidence.log import (
+    Answer,
+    Case,
+    LogEntry,
+    Number,
+    Reason,
+    Skip,
+    StatedRule,
+    Values,
+)
 from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.corners import as_corners, rank_together
+from monograde.tables.cuts import finite
 from monograde.tables.look import Look
 from monograde.tables.names import column_key, find_name, listed, match_key, quoted
 from monograde.tables.scales import SameScale
@@ -26,13 +36,15 @@ def checked(entry: LogEntry, table: Cases, grades: tuple[str, ...]) -> LogEntry:
     if isinstance(entry, Skip):
         return Skip(_case(entry.row, table))
     row = -1 if isinstance(entry, StatedRule) else _case(entry.row, table)
+    by = None if entry.by is None else str(entry.by)
+    if isinstance(entry, Number):
+        return Number(row, finite(entry.number), by, bool(entry.peeked))
     low, high = (_index(end, len(grades), "grade") for end in (entry.low, entry.high))
     if low > high:
         raise MonogradeError(
             f"The range {grades[low]}..{grades[high]} runs backwards.",
             remedy="Give the lower grade first.",
         )
-    by = None if entry.by is None else str(entry.by)
     if isinstance(entry, Answer):
         return Answer(row, low, high, by, bool(entry.peeked))
     if (low > 0) == (high < len(grades) - 1):

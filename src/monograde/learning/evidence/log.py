@@ -5,7 +5,10 @@ It needs no table and no numeric library.
 
 from array import array
 from collections.abc import Iterable, Mapping
+from math import nan
 from typing import Any, NamedTuple
+
+from monograde.tables.cuts import Cuts, required
 
 NEVER = 2**62
 
@@ -32,6 +35,19 @@ class Answer(NamedTuple):
     high: int
     by: str | None = None
     peeked: bool = False
+
+
+class Number(NamedTuple):
+    """A number for one case. It is an answer too, with the grade that the cuts give it."""
+
+    row: Case
+    number: float
+    by: str | None = None
+    peeked: bool = False
+
+    def answer(self, cuts: Cuts | None) -> Answer:
+        grade = required(cuts).grade(self.number)
+        return Answer(self.row, grade, grade, self.by, self.peeked)
 
 
 class Reason(NamedTuple):
@@ -66,7 +82,7 @@ class Skip(NamedTuple):
     row: Case
 
 
-LogEntry = Answer | Reason | StatedRule | Skip
+LogEntry = Answer | Number | Reason | StatedRule | Skip
 KINDS = {Answer: 0, Reason: 1, StatedRule: 2, Skip: 3}  # the first three as in `Points.kind`
 
 
@@ -81,11 +97,16 @@ class Log:
     `facts` has seven numbers for each entry: its kind, case, low, high, grader, whether it was
     peeked, and whether its case had been answered before. There a rule's case is -1, and the cases
     in no row count down from -2. `ends` has the later entry that took each one's place, or NEVER.
+
+    `given` has the entries as they came. In `entries` each number is the answer that the `cuts`
+    make of it, and `heights` has its height; for any other entry that is NaN.
     """
 
-    def __init__(self, entries: Iterable[LogEntry] = ()) -> None:
-        self.entries: list[LogEntry] = []
-        self.facts, self.ends = array("q"), array("q")
+    def __init__(self, entries: Iterable[LogEntry] = (), cuts: Cuts | None = None) -> None:
+        self.cuts = cuts
+        self.given: list[LogEntry] = []
+        self.entries: list[Answer | Reason | StatedRule | Skip] = []
+        self.facts, self.ends, self.heights = array("q"), array("q"), array("d")
         self.graders: list[str | None] = []  # by number, as first spelt
         self.revises: dict[int, int] = {}  # from an answer to the one whose place it took
         self.outside: dict[Values, int] = {}  # the cases in no row, with their numbers
@@ -98,8 +119,15 @@ class Log:
     def __len__(self) -> int:
         return len(self.entries)
 
-    def append(self, entry: LogEntry) -> None:
+    def append(self, given: LogEntry) -> None:
         """A grader's second answer to a case takes the place of the first, and of its reasons."""
+        if isinstance(given, Number):
+            entry: Answer | Reason | StatedRule | Skip = given.answer(self.cuts)
+            self.heights.append(required(self.cuts).sign * given.number)
+        else:
+            entry = given
+            self.heights.append(nan)
+        self.given.append(given)
         index, kind = len(self.entries), KINDS[type(entry)]
         self.entries.append(entry)
         self.ends.append(NEVER)

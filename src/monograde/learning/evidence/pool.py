@@ -29,11 +29,9 @@ class Pool:
     cases that are `outside` it, which it holds as `others`.
     """
 
-    def __init__(
-        self, cases: Cases, n_grades: int, seed: int, shares: dict[int, float] | None, model: Model
-    ) -> None:
-        self.cases, self.n_grades, self.seed, self.model = cases, n_grades, seed, model
-        self.table = Table(cases.values, cases.coding.unordered, n_grades, seed, shares)
+    def __init__(self, cases: Cases, table: Table, model: Model) -> None:
+        self.cases, self.table, self.model = cases, table, model
+        self.n_grades, self.seed = table.n_grades, table.seed
         self.first, self.inverse = map(read_only, distinct_rows(cases.ranks))
         self.counts = read_only(np.bincount(self.inverse))
         self.rules: tuple[StatedRule, ...] = ()

@@ -9,6 +9,7 @@ import numpy as np
 
 from monograde.learning.evidence.log import KINDS, Log, Skip
 from monograde.learning.evidence.medians import medians
+from monograde.learning.evidence.noise import loosened, noise_margin
 from monograde.learning.evidence.pool import Pool
 from monograde.learning.evidence.trust import LATEST, Trust, assess
 from monograde.models.frozen import FrozenModel
@@ -27,6 +28,7 @@ class Standing:
     Attributes
     ----------
     points : the answers, reasons and stated rules that stand.
+    margin : by how much a noisy number may be off. In `points` it allows every grade within that.
     skipped : the rows that were skipped, and not answered since.
     used : the rows that were answered or skipped.
     seen_again : the answered cases, by number, that were answered again, or skipped.
@@ -42,11 +44,13 @@ class Standing:
         entry = np.flatnonzero(kind != SKIP)
         cases = self._cases(kind[entry], case[entry], entry)
         columns = low[entry], high[entry], kind[entry], grader[entry], entry, case[entry]
-        self._given = Points(cases, pool.n_grades, *columns)
+        given = Points(cases, pool.n_grades, *columns, np.array(log.heights[:length])[entry])
         self._ends = entry.searchsorted(np.array(log.ends[:length], np.int64)[entry])
         self._unseen = ((kind == ANSWER) & (peeked == 0) & (again == 0))[entry]
         stands = self._ends == len(entry)
-        self.points = self._given if stands.all() else self._given[stands]
+        self._as_said, cuts = given if stands.all() else given[stands], np.array(pool.table.cuts)
+        self.margin = noise_margin(self._as_said, cuts)
+        self._given, self.points = (loosened(p, cuts, self.margin) for p in (given, self._as_said))
 
         skips = case[(kind == SKIP) & (case >= 0)]
         self.skipped = tuple(dict.fromkeys(skips[~np.isin(skips, case[kind == ANSWER])].tolist()))
@@ -77,8 +81,8 @@ class Standing:
 
     @cached_property
     def answers(self) -> Points:
-        """The answers alone. Their `in_clash` knows nothing of reasons and rules."""
-        points = self.points
+        """The answers alone, as given. Their `in_clash` knows of no reason, rule or noise."""
+        points = self._as_said
         return points[points.kind == ANSWER] if points.has_corners else points
 
     @property

@@ -37,7 +37,7 @@ class Rungs:
     """
 
     def __init__(self, table: Table) -> None:
-        pool, unordered, n_grades, self.seed, shares = self.table = table
+        pool, unordered, n_grades, self.seed, shares, _ = self.table = table
         rng = np.random.default_rng(self.seed)
         if len(pool) > POOL_SAMPLE:
             pool = pool[np.sort(rng.choice(len(pool), POOL_SAMPLE, replace=False))]

@@ -10,21 +10,21 @@ from monograde.tables import (
     Spec,
     as_text,
     find_column,
-    known_grades,
+    known_answers,
     match_key,
 )
 from monograde.tables.names import quoted
 
 
-def given_grades(table: pl.DataFrame, known: str, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
-    """The answers in the column `known`, as (low, high); both are -1 for a row without one.
+def given_grades(table: pl.DataFrame, known: str, spec: Spec) -> tuple[np.ndarray, ...]:
+    """The answers in the column `known`, as (low, high, number); `low` is -1 where there is none.
 
     In an export only the answered rows hold answers: the others hold what was made of those.
     """
     refuse_if_ordered(table, known, spec)
-    low, high = known_grades(table, known, spec)
+    low, high, number = known_answers(table, known, spec)
     answered = answered_rows(table, known)
-    return np.where(answered, low, -1), np.where(answered, high, -1)
+    return np.where(answered, low, -1), np.where(answered, high, -1), number
 
 
 def refuse_if_ordered(table: pl.DataFrame, known: str, spec: Spec) -> None:
@@ -43,7 +43,7 @@ def answered_rows(table: pl.DataFrame, known: str) -> np.ndarray:
         if match_key(source).replace("monograde_", "") != "source":
             continue
         before = table.columns[: max(table.get_column_index(source) - 1, 0)]
-        added = free_names(["grade", "predicted"], before).values()
+        added = free_names(["grade", "predicted", "number"], before).values()
         text = as_text(table[source]).str.strip_chars().str.to_lowercase()
         if match_key(known) in added and text.drop_nulls().is_in(list(SOURCES)).all():
             return (text == "answered").fill_null(True).to_numpy()

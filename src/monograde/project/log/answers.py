@@ -13,10 +13,12 @@ from monograde.project.editions.edition import Edition
 from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import each_logged, progress
+from monograde.project.log.history import regraded
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Claimed, Recorded
 from monograde.project.store.entries import NO_NAME, Entry, for_storage, no_row_id
 from monograde.tables import Spec, cells_of, match_key
+from monograde.tables.rows import number_in, typed_number
 
 Wanted = str | int | Mapping[str, Any]  # a case, by its id or by its values
 
@@ -36,6 +38,7 @@ def record(
     grade: object = None,
     why: Why | None = None,
     *,
+    number: object = None,
     seen: int | None = None,
     validate: bool = False,
 ) -> Recorded:
@@ -50,7 +53,7 @@ def record(
         _check_not_overtaken(book, case, draft, seen)
         drafts = [draft]
         if draft.kind == "answer":
-            draft = with_grade(draft, book.spec, grade)
+            draft = with_answer(draft, book.spec, grade, number)
             drafts = _answer_drafts(book, case, draft, why or Why(), validate)
         elif draft.kind == "reason":
             drafts = _later_reasons(book, case, draft, why or Why())
@@ -103,12 +106,14 @@ def _check_not_overtaken(book: Casebook, case: Case, draft: Entry, seen: int | N
 def _answer_drafts(
     book: Casebook, case: Case, draft: Entry, why: Why, validate: bool
 ) -> list[Entry]:
-    """The same grade again keeps its note unless another is given, and its reasons if asked."""
+    """The same grade again keeps its note and number unless given others; its reasons if asked."""
     standing = book.answers_on(case)
     earlier = standing.get(draft.grader)
     if earlier is not None and earlier.grade == draft.grade:
         if draft.note is None and not earlier.is_automatic:
             draft = draft._replace(note=earlier.note)
+        if draft.given_number is None and earlier.given_number is not None:
+            draft = draft.with_facts(number=earlier.given_number)
         if why.keep:
             kept = {reason.bound: reason.facts["columns"] for reason in book.reasons_of(earlier)}
             why = Why(why.raised_by or kept.get("at least"), why.capped_by or kept.get("at most"))
@@ -159,6 +164,16 @@ def reason_for(answer: Entry, columns: Sequence[str], *, raising: bool) -> Entry
     return draft.with_facts(columns=columns)
 
 
+def with_answer(draft: Entry, spec: Spec, grade: object, number: object = None) -> Entry:
+    """The draft with a grade or with a number. A number may come in the grade's place too."""
+    if (grade is None) == (number is None):
+        raise SpecError("An answer is a grade or a number.", remedy="Give one of them.")
+    number = number_in(grade, spec) if number is None else typed_number(number, spec)
+    if number is None:
+        return with_grade(draft, spec, grade)
+    return regraded(draft.with_facts(number=number), spec)
+
+
 def with_grade(draft: Entry, spec: Spec, grade: object) -> Entry:
     """The draft with a grade, a "low..high" or a (low, high), in the spec's own spelling."""
     if isinstance(grade, tuple | list):
@@ -193,6 +208,7 @@ def _recorded(book: Casebook, entries: list[Entry], *, repeated: bool) -> Record
         entry=first.number,
         id=first.case_id or "",
         grade=book.history[first.target or 0].grade if first.kind == "reason" else first.grade,
+        number=first.given_number,
         earlier=None if earlier is None else earlier.grade,
         reasons=each_logged(book, reasons),
         reasons_dropped=0 if earlier is None or reasons else len(book.reasons_of(earlier)),

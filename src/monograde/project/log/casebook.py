@@ -17,6 +17,7 @@ from monograde.learning.evidence.log import (
     Case,
     Log,
     LogEntry,
+    Number,
     Reason,
     Skip,
     StatedRule,
@@ -67,7 +68,7 @@ class Casebook:
     def count_afresh(self) -> None:
         history = self.history
         self.counted: list[Entry] = []
-        self.log = Log()
+        self.log = Log(cuts=self.spec.number)
         self.rulings: dict[tuple[Case | None, str | None], list[Entry]] = {}
         self._indices: dict[int, int] = {}  # in `counted`, by entry number
         self._aside: dict[object, Entry] = {}
@@ -99,6 +100,8 @@ class Casebook:
         if rulings and entry.number < rulings[-1].number:
             return None
         if entry.kind == "answer":
+            if self.spec.number and (number := entry.given_number) is not None:
+                return Number(case, number, entry.grader, bool(entry.peeked))
             low, high = self._grade_index(entry.low), self._grade_index(entry.high)
             return Answer(case, low, high, entry.grader, bool(entry.peeked))
         if entry.kind != "reason":
@@ -107,7 +110,7 @@ class Casebook:
         if answer is None or self.counted[answer].number != entry.target:
             return None
         columns = tuple(find_name(list(self.spec.columns), name) for name in entry.facts["columns"])
-        return Reason(case, *_grade_range(entry, self.spec), entry.grader, columns)
+        return Reason(case, *grade_range(entry, self.spec), entry.grader, columns)
 
     def index(self, entry: Entry) -> int | None:
         """The entry's index in `counted` and `log`, if it has one."""
@@ -243,9 +246,10 @@ def _by_case(book: Casebook) -> dict[tuple[Case | None, str], list[Entry]]:
 def stated_rule(entry: Entry, spec: Spec) -> StatedRule:
     """A rule's entry in the learner's terms. Raises `SpecError` if the spec lacks its names."""
     when = tuple((find_name(list(spec.columns), name), value) for name, value in entry.when.items())
-    return StatedRule(when, *_grade_range(entry, spec), entry.grader)
+    return StatedRule(when, *grade_range(entry, spec), entry.grader)
 
 
-def _grade_range(entry: Entry, spec: Spec) -> tuple[int, int]:
+def grade_range(entry: Entry, spec: Spec) -> tuple[int, int]:
+    """The grades, 0 to k-1, that an answer, a reason or a rule allows."""
     low = 0 if entry.low is None else spec.grade_index(entry.low)
     return low, len(spec.grades) - 1 if entry.high is None else spec.grade_index(entry.high)

@@ -25,6 +25,7 @@ def logged(book: Casebook, entry: Entry) -> Logged:
         id=id,
         values=for_json(entry.values) if entry.case_values or entry.bound else None,
         grade=entry.grade,
+        number=entry.given_number,
         bound=entry.bound,
         by=entry.grader,
         note=entry.note,

@@ -10,6 +10,15 @@ from bisect import bisect_right
 from monograde.learning.evidence.log import grader_key
 from monograde.project.editions.renames import Renames
 from monograde.project.store.entries import ABOUT_A_CASE, STEPS, Entry, Place
+from monograde.tables.spec import Spec
+
+
+def regraded(entry: Entry, spec: Spec) -> Entry:
+    """The entry with the grade of its number, if it has one and the spec has cuts."""
+    if spec.number is None or (number := entry.given_number) is None:
+        return entry
+    grade = spec.grades[spec.number.grade(number)]
+    return entry._replace(low=grade, high=grade)
 
 
 class History:
@@ -19,6 +28,7 @@ class History:
         self.entries: list[Entry] = []
         self.editions: list[Entry] = []
         self.places: dict[int, Place] = {}  # of the entries older than the last edition
+        self.spec: Spec | None = None  # of the last edition, whose cuts grade every number
         self.undone: set[int] = set()
         self.by_key: dict[str | None, Entry] = {}
         self._claims: list[Entry] = []
@@ -32,12 +42,15 @@ class History:
     def __getitem__(self, number: int) -> Entry:
         return self.entries[number - 1]
 
-    def extend(self, entries: list[Entry], places: dict[int, Place] | None = None) -> bool:
-        """Take in new entries, with the `places` of the edition that they bring, if any.
+    def extend(
+        self, entries: list[Entry], places: dict[int, Place] | None = None, spec: Spec | None = None
+    ) -> bool:
+        """Take in new entries, with the `places` and `spec` of the edition that they bring, if any.
 
         Returns whether they bear on earlier entries otherwise than by revising them.
         """
         self.entries += entries
+        self.spec = spec or self.spec
         afresh = places is not None
         for entry in entries:
             if entry.table_id is not None:
@@ -67,12 +80,19 @@ class History:
         self._claims = [e for e in steps if e.kind == "claim" and e.number not in self.undone]
 
     def as_now(self, entry: Entry) -> Entry:
-        """A stored entry under today's names: of its grades, its columns and its grader."""
+        """A stored entry under today's names: of its grades, its columns and its grader.
+
+        A number has the grade that today's cuts give it.
+        """
         unnamed = self._claims and entry.grader is None and entry.kind in (*ABOUT_A_CASE, "rule")
         if unnamed and not entry.is_automatic:
             claim = next((claim for claim in self._claims if claim.number > entry.number), None)
             entry = entry if claim is None else entry._replace(grader=claim.grader)
-        return self.renames_since(entry.number).entry(entry) if self._renames else entry
+        if self._renames:
+            entry = self.renames_since(entry.number).entry(entry)
+        if self.spec and entry.number < self.editions[-1].number:
+            return regraded(entry, self.spec)
+        return entry
 
     def renames_since(self, revision: int) -> Renames:
         """From the names that were in force at a revision to today's."""

@@ -17,8 +17,8 @@ from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
 from monograde.project.editions.renames import Renames
 from monograde.project.editions.seen_values import seen_values
-from monograde.project.log.casebook import stated_rule
-from monograde.project.log.history import History
+from monograde.project.log.casebook import grade_range, stated_rule
+from monograde.project.log.history import History, regraded
 from monograde.project.log.project_file import uncollected
 from monograde.project.store.entries import (
     ABOUT_A_CASE,
@@ -28,7 +28,7 @@ from monograde.project.store.entries import (
     split_no_row_id,
     typed_values,
 )
-from monograde.tables import Column, cells_of, column_key, match_key
+from monograde.tables import Column, Spec, cells_of, column_key, match_key
 
 Editions = Callable[[int], Edition]  # by the number of the entry that began each
 
@@ -82,10 +82,10 @@ def follow_entries(
     found = _follow_cases(history, origins, new, old, renames)
     places: dict[int, Place] = {}
     ids: dict[object, str] = {}  # of the cases that lose their row, or never had one
-    named = []
+    named, moved = [], set()
     for entry in entries:
         edition = history.edition_at(entry.number).number
-        named.append(entry := renames[edition].entry(entry))
+        named.append(entry := regraded(renames[edition].entry(entry), new.spec))
         place = found.get(entry.number) or Place(None)
         if entry.kind != "rule" and place.row is None:
             now = history.place(history[entry.target or 0] if entry.bound else entry)
@@ -102,7 +102,12 @@ def follow_entries(
             flag = _corner_flag(entry, old(edition), new, place, entry.number in aside)
             place = Place(None, flag) if flag else place
         places[entry.number] = place
-    places |= _lost_grades(history, named, places, new)
+        plain = entry.grade and entry.given_number is None and not place.is_aside
+        if plain and new.spec.number and cuts_moved(entry, old(edition).spec, new.spec):
+            moved.add(entry.number)
+            if entry.bound:
+                places[entry.number] = Place(None, "cuts")
+    places |= _lost_grades(history, named, places, new, moved)
     rules = [entry for entry in named if entry.kind == "rule" and not places[entry.number].flag]
     return places | unusable_rules(rules, new)
 
@@ -155,9 +160,9 @@ def _follow_cases(
 
 
 def _lost_grades(
-    history: History, entries: list[Entry], places: dict[int, Place], new: Edition
+    history: History, entries: list[Entry], places: dict[int, Place], new: Edition, moved: set[int]
 ) -> dict[int, Place]:
-    """Flag the answers whose grade the new spec lacks, and those that they had replaced."""
+    """Flag the answers whose grade the new spec lacks or has `moved`, and those they replaced."""
 
     def by(number: int) -> str | None:
         return history.as_now(history[number]).grader
@@ -169,11 +174,26 @@ def _lost_grades(
             continue
         case = place.id or place.row
         id = lost.get((case, by(entry.number))) if lost else None
-        if id or not new.has_range(entry.low, entry.high):
+        if id or entry.number in moved or not new.has_range(entry.low, entry.high):
             id = id or place.id or no_row_id(new.ids[place.row or 0], entry.number)
-            flagged[entry.number] = Place(place.row, "grade", id)
+            flagged[entry.number] = Place(place.row, "cuts" if moved else "grade", id)
             lost |= {(case, by(number)): id for number in (entry.number, entry.target) if number}
     return flagged
+
+
+def cuts_moved(entry: Entry, old: Spec, new: Spec) -> bool:
+    """Whether a grade that was given under the old cuts may be untrue under the new.
+
+    A reason goes with its answer's grade, so it holds only while its cut stays where it was.
+    """
+    if old.number is None or new.number is None or old.number == new.number:
+        return False
+    try:
+        then, now = (cuts.span(*grade_range(entry, s)) for s in (old, new) if (cuts := s.number))
+    except MonogradeError:  # a spec lacks the grade, which has a flag of its own
+        return False
+    holds = then == now if entry.kind == "reason" else now[0] <= then[0] and then[1] <= now[1]
+    return not holds or old.number.order != new.number.order
 
 
 def _corner_flag(

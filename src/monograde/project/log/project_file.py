@@ -102,7 +102,8 @@ class ProjectFile:
     ) -> Casebook:
         """The casebook as it would be after these entries."""
         history = History()
-        history.extend([*self.history.entries, *stamped(drafts, self.history.revision)], places)
+        entries = [*self.history.entries, *stamped(drafts, self.history.revision)]
+        history.extend(entries, places, edition.spec)
         return Casebook(history, edition.spec, self.settings, self.reading, edition)
 
     def repeated(self, draft: Entry, id: str | None = None) -> Entry | None:
@@ -143,7 +144,7 @@ class ProjectFile:
         latest = next((entry for entry in reversed(entries) if entry.table_id is not None), None)
         if latest is not None:
             spec, places = store.spec(latest.spec_id or 0), store.places(latest.number)
-            history.extend(entries, places)
+            history.extend(entries, places, spec)
             edition = first if latest.number == 1 else None
             self.book = Casebook(history, spec, self.settings, self.reading, edition)
         elif history.extend(entries):

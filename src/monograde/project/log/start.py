@@ -1,5 +1,6 @@
 """Making a project file, once everything that goes into it has proved usable."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from monograde.project.log.answers import on_rows
 from monograde.project.log.history import History
 from monograde.project.store import already_there, create
 from monograde.project.store.entries import FROM_COLUMN, Entry, stamped
-from monograde.tables import FilePath, Spec, known_grades
+from monograde.tables import FilePath, Spec, known_answers
 
 LONGEST_NAME = 200
 
@@ -59,10 +60,10 @@ def start(
     entries = [] if name is None else [naming(name)]
     if known is not None:
         given = given_grades(edition.table, known, edition.spec)
-        entries += _known_answers(edition, *given, known, by)
+        entries += _known_answers(edition, given, known, by)
     elif outcomes is not None:
-        given = known_grades(outcomes.to_frame(), outcomes.name, edition.spec)
-        entries += _known_answers(edition, *given, "outcome", by)
+        given = known_answers(outcomes.to_frame(), outcomes.name, edition.spec)
+        entries += _known_answers(edition, given, "outcome", by)
     with create(path, strategy, seed) as store:
         store.append(stamped([edition.store_in(store, Entry(kind="start")), *entries], 0))
     return edition
@@ -77,8 +78,9 @@ def naming(name: str) -> Entry:
 
 
 def _known_answers(
-    edition: Edition, low: np.ndarray, high: np.ndarray, known: str, by: str | None
+    edition: Edition, given: tuple[np.ndarray, ...], known: str, by: str | None
 ) -> list[Entry]:
+    low, high, numbers = given
     grades, grader = edition.spec.grades, History().grader(by)
     rows = np.flatnonzero(low >= 0)
     ranges = list(zip(low[rows].tolist(), high[rows].tolist(), strict=True))
@@ -87,4 +89,8 @@ def _known_answers(
     drafts = {
         ends: draft._replace(low=grades[ends[0]], high=grades[ends[1]]) for ends in set(ranges)
     }
-    return on_rows(edition, rows.tolist(), [drafts[ends] for ends in ranges])
+    answers = [
+        drafts[ends] if math.isnan(number) else drafts[ends].with_facts(number=number)
+        for ends, number in zip(ranges, numbers[rows].tolist(), strict=True)
+    ]
+    return on_rows(edition, rows.tolist(), answers)

@@ -261,6 +261,7 @@ def _is_updated(book: Casebook, mark: Mark) -> bool:
         mark.table != _table(book)
         or tuple(map(renames.grade, old.grades)) != new.grades
         or {renames.column(name): column for name, column in old.columns.items()} != new.columns
+        or old.number != new.number
         or old.shares_by_index != new.shares_by_index
         or any(
             place.flag != places.get(number, Place(None)).flag

@@ -12,6 +12,7 @@ CAUSES = {
     "changed or left": "its case changed or left",
     "value": "the spec cannot read the values that its grader saw",
     "grade": "the spec does not have its grade in that place",
+    "cuts": "its grade stood for other numbers than it does now",
     "column": "a column or value that it names is missing, or ordered otherwise",
     "contradiction": "it contradicts an earlier rule",
 }
@@ -22,7 +23,7 @@ def statement(book: Casebook, entry: Logged) -> str:
     case, detail = f"case {entry['id']}", entry["detail"] or {}
     match entry["kind"]:
         case "answer":
-            return f"{case} is {entry['grade']}"
+            return f"{case} is {answered(entry['grade'], entry['number'])}"
         case "reason":
             return f"the reason for {case}: {conditions(book, entry)}"
         case "rule":
@@ -45,6 +46,11 @@ def statement(book: Casebook, entry: Logged) -> str:
         case "lost":
             return "an entry that was lost"
     return f"the {entry['kind']}"
+
+
+def answered(grade: str | None, number: float | None) -> str:
+    """An answer: "high", or "high at 0.82"."""
+    return f"{grade}" if number is None else f"{grade} at {number:.12g}"
 
 
 def signed(book: Casebook, entry: Logged) -> str:

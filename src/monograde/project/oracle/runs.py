@@ -33,14 +33,16 @@ def run_oracle(
     *,
     by: str | None = None,
     retry: bool = False,
+    until_advised: bool = False,
     on_reply: Callable[[Reply], None] | None = None,
 ) -> Run:
     """Put up to `budget` questions to `oracle`, `jobs` at a time.
 
     A command gets the row as JSON on its standard input and prints the grade; no shell is
     involved. A function gets the row as a dictionary and returns the grade. Either may give a
-    range, "low..high"; or an object with the `grade`, and reasons under `raised_by` and
-    `capped_by`. Each reply is saved as it comes, so calling again resumes.
+    range, "low..high"; a number, if the spec has cuts; or an object with the `grade` or the
+    `number`, a `note`, and reasons under `raised_by` and `capped_by`. Each reply is saved as it
+    comes, so calling again resumes. With `until_advised`, the run ends once stopping is advised.
 
     A call that fails, passes `timeout` seconds or gives no grade is recorded as a failure, and
     its row is not asked again unless a later run has `retry`.
@@ -55,13 +57,15 @@ def run_oracle(
         unskip(file, None, "failure")
 
     replies: list[Reply] = []
-    stopped: Literal["budget", "done", "failing"] | None = None
+    stopped: Literal["budget", "done", "failing", "advice"] | None = None
     while stopped is None:
         batch = questions(file.refreshed(), max(min(jobs, budget - len(replies)), 1), False)
         if len(replies) >= GIVE_UP and all(reply["failure"] for reply in replies[-GIVE_UP:]):
             stopped = "failing"
         elif batch["done"] or batch["open_by_clashes"]:  # a program would only repeat itself
             stopped = "done"
+        elif until_advised and (advice := file.book.learner.advice()).stop:
+            stopped, batch["message"] = "advice", advice.message
         elif len(replies) == budget:
             stopped = "budget"
         else:
@@ -79,7 +83,7 @@ def run_oracle(
         answered=len(replies) - len(failures),
         failures=failures,
         stopped=stopped,
-        message=batch["message"] if stopped == "done" else None,
+        message=batch["message"] if stopped in ("done", "advice") else None,
         progress=progress(file.book),
     )
 
@@ -93,44 +97,49 @@ def _check(budget: int, timeout: float | None, jobs: int) -> None:
         raise MonogradeError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs}.")
 
 
-def _reply(said: Any) -> tuple[object, Why]:
-    """A reply is a grade, or an object with a grade and its reasons."""
+def _reply(said: Any) -> Mapping[str, Any]:
+    """A reply as an object, though it came as a bare grade or number."""
     if isinstance(said, str) and said.startswith("{"):
         with suppress(ValueError, RecursionError):
             said = json.loads(said)
     if not isinstance(said, Mapping):
-        return said, Why()
-    check_keys(said, ("grade", "raised_by", "capped_by"), "the reply")
+        return {"grade": said}
+    check_keys(said, ("grade", "number", "note", "raised_by", "capped_by"), "the reply")
     reasons = [said.get(key) or [] for key in ("raised_by", "capped_by")]
     named = (
         isinstance(r, str) or (isinstance(r, Sequence) and all(isinstance(n, str) for n in r))
         for r in reasons
     )
-    if said.get("grade") is None or not all(named):
-        raise SpecError("An object needs a grade, and lists of column names as its reasons.")
-    return said["grade"], Why(said.get("raised_by"), said.get("capped_by"))
+    if (said.get("grade") is None) == (said.get("number") is None) or not all(named):
+        raise SpecError(
+            "An object needs a grade or a number, and lists of column names as its reasons."
+        )
+    return said
+
+
+def _save(file: ProjectFile, id: str, said: Mapping[str, Any], by: str | None, seen: int) -> Reply:
+    draft = Entry(grader=by, note=FROM_ORACLE)
+    if said.get("note") not in (None, ""):
+        draft = draft._replace(note=str(said["note"])).with_facts(oracle=True)
+    why = Why(said.get("raised_by"), said.get("capped_by"))
+    saved = record(file, id, draft, said.get("grade"), why, number=said.get("number"), seen=seen)
+    grade, number = saved["grade"], saved["number"]
+    settled, clash = saved["settled"], saved["clash"]
+    return Reply(id=id, grade=grade, number=number, settled=settled, clash=clash, failure=None)
 
 
 def _record(file: ProjectFile, id: str, said: Any, by: str | None, seen: int) -> Reply:
-    """Save a reply as an answer if it is a grade, and otherwise as a failure."""
+    """Save a reply as an answer if it is one, and otherwise as a failure."""
     try:
         if said is None or (isinstance(said, str) and not said.strip()):
             said = Failure("It gave no grade.")
         if not isinstance(said, Failure):
             try:
-                draft = Entry(grader=by, note=FROM_ORACLE)
-                saved = record(file, id, draft, *_reply(said), seen=seen)
-                return Reply(
-                    id=id,
-                    grade=saved["grade"],
-                    settled=saved["settled"],
-                    clash=saved["clash"],
-                    failure=None,
-                )
+                return _save(file, id, _reply(said), by, seen)
             except SpecError as error:
                 said = Failure(f"Its reply is unreadable. {error}")
         reason = said.reason[:MAX_REASON]
         record(file, id, Entry(kind="failure", grader=by, note=reason), seen=seen)
     except StaleError as error:  # someone answered the case, or updated the table, meanwhile
         reason = str(error)
-    return Reply(id=id, grade=None, settled=0, clash=False, failure=reason)
+    return Reply(id=id, grade=None, number=None, settled=0, clash=False, failure=reason)

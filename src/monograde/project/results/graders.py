@@ -11,6 +11,7 @@ from monograde.learning.evidence.medians import medians
 from monograde.project.log.casebook import Casebook
 from monograde.project.shapes import Estimate, Grader
 
+OWN_COLUMNS = {"grade": pl.String, "number": pl.Float64, "note": pl.String}
 UNTOLD = 0.3  # a lean so large that, while it cannot be ruled out, nothing is said
 
 
@@ -19,13 +20,14 @@ def answers_by_grader(book: Casebook) -> pl.DataFrame:
     said = defaultdict(list)
     for entry in book.standing("answer"):
         if isinstance(row := book.case(entry), int):
-            said[entry.grader].append((row, entry.grade, entry.note))
+            said[entry.grader].append((row, entry.grade, entry.given_number, entry.note))
     columns = []
     for by in sorted(said, key=grader_key):
-        rows, grades, notes = zip(*said[by], strict=True)
-        for what, cells in (("grade", grades), ("note", notes)):
-            column = pl.Series(f"{what}_{by}" if by else f"unnamed_{what}", dtype=pl.String)
-            columns.append(column.clear(len(book.edition.table)).scatter(rows, cells))
+        rows, *given = zip(*said[by], strict=True)
+        for (what, dtype), cells in zip(OWN_COLUMNS.items(), given, strict=True):
+            if what != "number" or book.spec.number:
+                column = pl.Series(f"{what}_{by}" if by else f"unnamed_{what}", dtype=dtype)
+                columns.append(column.clear(len(book.edition.table)).scatter(rows, cells))
     return pl.DataFrame(columns)
 
 

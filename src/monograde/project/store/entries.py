@@ -72,10 +72,22 @@ class Entry(NamedTuple):
         return self._replace(detail=json.dumps(self.facts | facts, ensure_ascii=False))
 
     @property
+    def given_number(self) -> float | None:
+        """The number that an answer was given as, if any."""
+        return self.facts.get("number") if '"number"' in (self.detail or "") else None
+
+    @property
+    def said(self) -> float | str | None:
+        """What is equal in two answers that say the same: the number, or else the grade."""
+        number = self.given_number
+        return self.grade if number is None else number
+
+    @property
     def is_automatic(self) -> bool:
         """Whether it came from an oracle, or from a column of known grades."""
         from_column = bool(self.peeked) and (self.note or "").startswith(FROM_COLUMN)
-        return from_column or self.note == FROM_ORACLE or self.kind == "failure"
+        from_oracle = self.note == FROM_ORACLE or bool(self.note and self.facts.get("oracle"))
+        return from_column or from_oracle or self.kind == "failure"
 
     @property
     def when(self) -> dict[str, Any]:

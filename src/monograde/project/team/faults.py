@@ -12,14 +12,21 @@ from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
 from monograde.project.log.answers import Why, reason_drafts, with_grade
 from monograde.project.log.casebook import Casebook
+from monograde.project.log.places import cuts_moved
 from monograde.project.store.entries import Entry
 from monograde.project.team.edits import edited, other_ids
 from monograde.project.team.lines import Filled
 from monograde.project.team.tickets import digests
-from monograde.tables import cells_of, column_key, match_key
+from monograde.tables import Spec, cells_of, column_key, match_key
+from monograde.tables.cells import CellError
+from monograde.tables.cuts import required
+from monograde.tables.numbers import read_numbers
+from monograde.tables.rows import cell_numbers, has_numerals
 
 FAULTS_SHOWN = 10
 FOREIGN = "Its ticket is not from this project, or was edited."
+
+SAID = ("low", "high", "number")
 
 Faults = dict[int, str]  # by the index among a sheet's filled lines
 
@@ -27,8 +34,8 @@ Faults = dict[int, str]  # by the index among a sheet's filled lines
 class Checked:
     """The filled lines of some sheets. Making it raises an error that lists the faulty ones.
 
-    `answers` has each line's `row`, `low`, `high`, `grader` and `note`, and the `revision` at which
-    it was asked: null for a line without a ticket. `reasons` go by the index in that frame.
+    `answers` has each line's `row`, `low`, `high`, `number`, `grader` and `note`, and the
+    `revision` at which it was asked: null without a ticket. `reasons` go by the index there.
     """
 
     def __init__(
@@ -46,7 +53,8 @@ class Checked:
         for sheet in sheets:
             found: Faults = {}
             lines = sheet.lines.with_columns(row=self._rows(sheet, found))
-            lines = self._with_graders(self._with_grades(lines, sheet, found), by)
+            lines = self._with_grades(_numbers_apart(lines, book.spec), sheet, found)
+            lines = self._with_graders(_with_numbers(lines, book.spec, found), by)
             self.reasons |= {start + i: r for i, r in self._reasons(lines, sheet, found).items()}
             faults |= {start + index: fault for index, fault in found.items()}
             frames.append(lines.with_columns(file=pl.lit(sheet.path.name)))
@@ -111,17 +119,19 @@ class Checked:
     def _with_grades(self, lines: pl.DataFrame, sheet: Filled, faults: Faults) -> pl.DataFrame:
         """A grade goes by its name on the sheet's day, or failing that by today's."""
         now, then = self._book.edition, self._edition_at(sheet.revision)
-        rename = self._book.history.renames_since(sheet.revision).grade
+        renames = self._book.history.renames_since(sheet.revision)
         ranges, wrong = [], {}
-        for text in lines["grade"].unique():
+        for text in lines["grade"].drop_nulls().unique():
             try:
                 was = with_grade(Entry(), then.spec, text)
-                meant: object = rename(was.low or ""), rename(was.high or "")
+                meant: object = renames.grade(was.low or ""), renames.grade(was.high or "")
             except MonogradeError:
                 meant = text
             try:
                 entry = with_grade(Entry(), now.spec, meant)
                 ranges.append((text, entry.low, entry.high))
+                if cuts_moved(entry, then.renamed(renames).spec, now.spec):
+                    wrong[text] = "The cuts have changed since the sheet was written."
             except MonogradeError as error:
                 wrong[text] = str(error)
         for index in lines["grade"].is_in(list(wrong)).arg_true():
@@ -169,6 +179,37 @@ class Checked:
         return found
 
 
+def _numbers_apart(lines: pl.DataFrame, spec: Spec) -> pl.DataFrame:
+    """The lines, with any number that was typed in the place of a grade moved to its own."""
+    if spec.number is None or has_numerals(spec):
+        return lines
+    moved = read_numbers(lines["grade"], False).first.is_not_null() & lines["number"].is_null()
+    return lines.with_columns(
+        number=pl.when(moved).then("grade").otherwise("number"), grade=pl.when(~moved).then("grade")
+    )
+
+
+def _with_numbers(lines: pl.DataFrame, spec: Spec, faults: Faults) -> pl.DataFrame:
+    """Each number read, and its grade filled in. A grade beside it must be the same."""
+    if not lines["number"].count():
+        return lines.with_columns(pl.col("number").cast(pl.Float64))
+    try:
+        numbers = pl.Series(cell_numbers(lines["number"], spec), nan_to_null=True)
+    except CellError as error:
+        faults.setdefault(error.row, f"Its number {error.cause} {error.remedy}".strip())
+        return lines.with_columns(number=pl.lit(None, pl.Float64))
+    low, high = lines["low"].to_list(), lines["high"].to_list()
+    for index in (lines["number"].is_not_null() & numbers.is_null()).arg_true():
+        faults.setdefault(index, f"Its number {lines['number'][index]!r} is no finite number.")
+    for index in numbers.is_not_null().arg_true():
+        grade = spec.grades[required(spec.number).grade(numbers[index])]
+        if low[index] is not None and not low[index] == grade == high[index]:
+            faults.setdefault(index, f"Its number has the grade {grade}. Clear one of the two.")
+        low[index] = high[index] = grade
+    ends = pl.Series("low", low, pl.String), pl.Series("high", high, pl.String)
+    return lines.with_columns(*ends, number=numbers)
+
+
 def _with_true_tickets(lines: pl.DataFrame, then: Edition, faults: Faults) -> pl.DataFrame:
     """The lines whose ticket is one of this edition's, and is for the id beside it."""
     rows = lines["position"].clip(0, len(then.table) - 1)
@@ -188,9 +229,9 @@ def _contradictions(answers: pl.DataFrame, several: bool) -> Faults:
     lines = answers.with_row_index("index").drop_nulls(["row", "low"])
     if lines["row"].n_unique() == len(lines):
         return {}
-    first = pl.col("low", "high", "line", "file").first().over("row", "grader")
+    first = pl.col("low", "high", "number", "line", "file").first().over("row", "grader")
     lines = lines.with_columns(first.name.prefix("first_")).filter(
-        (pl.col("low") != pl.col("first_low")) | (pl.col("high") != pl.col("first_high"))
+        pl.any_horizontal(pl.col(f).ne_missing(pl.col(f"first_{f}")) for f in SAID)
     )
     return {
         index: f"Data row {line}{f' of {file}' if several else ''} gives the same case another "

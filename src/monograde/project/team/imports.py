@@ -65,6 +65,10 @@ def _plan(book: Casebook, validate: bool, checked: Checked, blank: int) -> Plan:
     lines = lines.with_columns(peeked=unasked & (not validate))
     said = (lines[name].to_list() for name in ("low", "high", "grader", "note", "peeked"))
     answers = (Entry(0, "", "answer", *fields) for fields in zip(*cases, *said, strict=True))
+    answers = (
+        answer if number is None else answer.with_facts(number=number)
+        for answer, number in zip(answers, lines["number"].to_list(), strict=True)
+    )
     indices, asked_at = lines["index"].to_list(), lines["revision"].to_list()
     for row, answer, index, revision in zip(rows, answers, indices, asked_at, strict=True):
         reasons = checked.reasons.get(index, ())
@@ -102,7 +106,9 @@ def _answered_before(
     line itself has changed between imports, only what it said last counts as given.
     """
     standing = book.answers_on(answer.position).get(answer.grader)
-    confirmed = standing if standing is not None and standing.grade == answer.grade else None
+    if standing is not None and standing.grade == answer.said and standing.given_number is not None:
+        answer = answer.with_facts(number=standing.given_number)  # the grade alone confirms it
+    confirmed = standing if standing is not None and standing.said == answer.said else None
     since = [
         entry
         for entry in book.past(answer.position)
@@ -110,7 +116,9 @@ def _answered_before(
         if entry.number not in book.history.undone
     ]
     imported = max((e.number for e in since if e.facts.get("asked_at") == asked_at), default=0)
-    if any(entry.grade == answer.grade and entry.number >= imported for entry in since):
+    if any(
+        answer.said in (entry.said, entry.grade) and entry.number >= imported for entry in since
+    ):
         plan.repeated += 1
         if confirmed is not None:
             for reason in new_reasons(book, confirmed, reasons):

@@ -14,6 +14,7 @@ from monograde.project.team.sheets import FIELDS
 from monograde.project.team.tickets import parts_of
 from monograde.tables import TableFile, cells_of, column_key, match_key
 from monograde.tables.names import spelling
+from monograde.tables.numbers import unmistakable
 
 SUFFIXES = (".xlsx", ".xls", ".ods", ".csv", ".tsv")  # of the files in a folder that are read
 GRADER = re.compile(  # what labelling tools and people call the column `by`
@@ -24,7 +25,7 @@ GRADER = re.compile(  # what labelling tools and people call the column `by`
 
 @dataclass(frozen=True)
 class Filled:
-    """The lines of one file that have a grade.
+    """The lines of one file that have a grade or a number.
 
     `lines` has their number among the data rows, the text of each of `FIELDS`, and the parts of
     their tickets. `cells` has the same lines as they came, by the `column_key` of each.
@@ -68,23 +69,24 @@ def read_sheet(path: Path, now: int, edition_at: Callable[[int], Edition]) -> Fi
     names = _field_names(sheet.columns, edition_at(revision), path)
     lines = pl.DataFrame(
         {
-            field: as_spelt(cells_of(sheet, names[field]))
+            field: as_spelt(cells_of(sheet, names[field]), field in ("grade", "number"))
             for field in FIELDS
-            if names[field] in sheet.columns
+            if names.get(field) in sheet.columns
         }
     )
     missing = [pl.lit(None, pl.String).alias(f) for f in FIELDS if f not in lines.columns]
     lines = lines.with_columns(missing).with_row_index("line", 1)
-    filled = lines["grade"].is_not_null()
+    filled = lines["grade"].is_not_null() | lines["number"].is_not_null()
     lines = lines.filter(filled)
     lines = lines.hstack(parts_of(lines["ticket"]))
     return Filled(path, revision, lines, sheet.filter(filled), len(sheet) - len(lines))
 
 
-def as_spelt(cells: pl.Series) -> pl.Series:
+def as_spelt(cells: pl.Series, numbers: bool = False) -> pl.Series:
     """The `spelling` of each cell, and null for a blank."""
     if cells.dtype != pl.String and not cells.dtype.is_integer():
-        cells = pl.Series([None if c is None else spelling(c) for c in cells], dtype=pl.String)
+        spell = unmistakable if numbers else spelling
+        cells = pl.Series([None if c is None else spell(c) for c in cells], dtype=pl.String)
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
@@ -112,7 +114,9 @@ def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, 
             names["by"] = _grader_column([c for c in columns if c not in own], path) or names["by"]
     if edition.spec.id is not None and (id := column_key(columns)(edition.spec.id)) in columns:
         names["id"] = id
-    for field in ("id", "grade"):
+    if edition.spec.number is None:
+        del names["number"]
+    for field in ("id", "number" if names.get("number") in columns else "grade"):
         if names[field] not in columns:
             raise ProjectError(
                 f"{path} has no column {names[field]!r}, so nothing was recorded.",

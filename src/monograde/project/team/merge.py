@@ -86,13 +86,13 @@ class _Side:
         replacers = [entry.grader for entry in (earlier, *rulings)]
         return self.book.state(earlier) == "revised" and grader in replacers
 
-    def last_word(self, case: Case | None, grader: str | None, grade: str | None) -> str:
-        """When this grader's answer was last given or overruled, or this grade of theirs undone."""
+    def last_word(self, case: Case | None, grader: str | None, said: object) -> str:
+        """When this grader's answer was last given or overruled, or what they `said` undone."""
         times = list(map(_given, self.book.rulings.get((case, grader), [])))
         for entry in (entry for entry in self.book.past(case) if entry.grader == grader):
             if entry.number not in self.history.undone:
                 times.append(_given(entry))
-            elif entry.grade == grade:
+            elif entry.said == said:
                 times.append(self.undone_at[entry.number])
         return max(times, default="")
 
@@ -193,20 +193,20 @@ class _Merge:
         if case is not None and here.book.past(case):
             standing = here.book.answers_on(case)
             same = standing.get(item.entry.grader, Entry())
-            if item.entry.is_automatic and same.is_automatic and same.grade == item.draft.grade:
+            if item.entry.is_automatic and same.is_automatic and same.said == item.draft.said:
                 self._known(same, item)  # both projects started from the same known grades
                 return
             grader = self._grader(item.entry)
             own = standing.get(grader)
             replaced = [e for e in standing.values() if self._replaced_there(e, item.entry)]
             target = next((entry for entry in replaced if entry is not own), None)
-            if own is not None and own.grade == item.draft.grade and target is None:
+            if own is not None and own.said == item.draft.said and target is None:
                 self._known(own, item)
                 return
             if own not in replaced and self._is_outdated(item, case, grader):
                 plan.outdated += 1
                 return
-            plan.revised += any(e.grade != item.draft.grade for e in (own, target) if e)
+            plan.revised += any(e.said != item.draft.said for e in (own, target) if e)
         draft = self._draft(item)
         if case is None:
             name = NO_NAME if self._shared else split_no_row_id(draft.case_id or "")[0]
@@ -249,9 +249,9 @@ class _Merge:
 
     def _is_outdated(self, item: Theirs, case: Case, grader: str | None) -> bool:
         """Within one second the order is unknown: a grade once dropped here then stays dropped."""
-        given, grade = _given(item.entry), item.draft.grade
-        last = self.here.last_word(case, grader, grade)
-        once_had = any((e.grader, e.grade) == (grader, grade) for e in self.here.book.past(case))
+        given, said = _given(item.entry), item.draft.said
+        last = self.here.last_word(case, grader, said)
+        once_had = any((e.grader, e.said) == (grader, said) for e in self.here.book.past(case))
         return last > given or (last == given and once_had)
 
     def _was_blind(self, answer: Entry) -> bool:

@@ -13,7 +13,7 @@ from monograde.project.log.casebook import Casebook
 from monograde.project.team.tickets import tickets
 from monograde.tables import find_column, write_table
 
-FIELDS = ("id", "grade", "by", "note", "raised_by", "capped_by", "ticket")
+FIELDS = ("id", "grade", "number", "by", "note", "raised_by", "capped_by", "ticket")
 
 _LONGEST_LIST = 255  # characters, for a drop-down whose choices are not cells
 _HINTS = {
@@ -37,13 +37,14 @@ def write_sheet(
     names = free_names(FIELDS, sheet.columns)
     if edition.spec.id is None:
         sheet = sheet.insert_column(0, edition.ids.gather(rows).alias(names["id"]))
+    fields = [field for field in FIELDS[1:] if field != "number" or edition.spec.number]
     sheet = sheet.with_columns(
-        *(pl.lit(by if f == "by" else None, pl.String).alias(names[f]) for f in FIELDS[1:-1]),
+        *(pl.lit(by if f == "by" else None, pl.String).alias(names[f]) for f in fields[:-1]),
         pl.Series(
             names["ticket"], tickets(edition, book.history.revision, rows, validate), pl.String
         ),
     )
-    columns_at = {field: sheet.get_column_index(names[field]) for field in FIELDS[1:]}
+    columns_at = {field: sheet.get_column_index(names[field]) for field in fields}
     write_table(sheet, path, edition.look, finish=partial(_guide, edition, columns_at, len(sheet)))
 
 
@@ -74,7 +75,8 @@ def _guide(
         width = min(max(widths.get(field, 20), 18), 50)
         sheet.set_column(columns_at[field], columns_at[field], width, as_text)
     always = {"type": "formula", "criteria": "=TRUE", "format": tint}
-    sheet.conditional_format(1, columns_at["grade"], lines, columns_at["grade"], always)
+    last = columns_at.get("number", columns_at["grade"])
+    sheet.conditional_format(1, columns_at["grade"], lines, last, always)
 
 
 def _choices(workbook: Any, column: int, names: list[str]) -> list[str] | str:

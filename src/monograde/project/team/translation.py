@@ -8,6 +8,7 @@ from monograde.project.editions.renames import Renames
 from monograde.project.log.answers import on_rows, reason_for, with_grade
 from monograde.project.log.casebook import Casebook, stated_rule
 from monograde.project.log.descriptions import logged
+from monograde.project.log.history import regraded
 from monograde.project.log.places import follow_entries
 from monograde.project.log.stated_rules import rule_draft
 from monograde.project.log.words import CAUSES, signed
@@ -70,9 +71,12 @@ class Translation:
         found = []
         for entry, (row, _, id, values) in zip(entries, places, strict=True):
             case = (None, id, values) if row is None else next(cases)[3:6]
-            draft = Entry(
-                0, "", "answer", *case, *graded(entry.low, entry.high)[6:8], note=entry.note
-            )
+            draft = Entry(0, "", "answer", *case, note=entry.note)
+            if carried := {key: v for key, v in entry.facts.items() if key in ("number", "oracle")}:
+                draft = regraded(draft.with_facts(**carried), self._here.spec)
+            if draft.grade is None:
+                ends = graded(entry.low, entry.high)
+                draft = draft._replace(low=ends.low, high=ends.high)
             found.append(Theirs(entry, draft, self._reasons(entry, draft)))
         return found
 

@@ -114,6 +114,8 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
         changes.append(f"Made the grades {', '.join(new.grades)}")
     if old.id != new.id:
         changes.append(f"Named the cases by “{new.id}”" if new.id else "Numbered the cases")
+    if old.number != new.number:
+        changes.append("Changed the cuts")
     if old.shares != new.shares:
         changes.append("Changed the expected shares")
     return changes + ["Changed how the file is read"] * (old.file != new.file)

@@ -27,6 +27,7 @@ export const emptyDraft = () => ({
   columns: [], // see `emptyColumn`
   grades: [], // { name, share in percent, was: its name in the project }
   suggested: false, // the grades came from the known column, and nobody has confirmed their order
+  number: null, // the cuts of the spec that filled the form
   known: null,
   id: null,
 });
@@ -72,7 +73,7 @@ export function takeSpec(draft, spec, { own = false } = {}) {
     allowed: kind === "same" ? levels : [],
     codes: [...missing.map((cell) => [cell, null]), ...codes],
   }));
-  Object.assign(draft, { id: spec.id, suggested: false });
+  Object.assign(draft, { id: spec.id, number: spec.number, suggested: false });
   return draft;
 }
 
@@ -116,6 +117,7 @@ export function specOf(draft, columns) {
     columns: columns.map(columnSpec),
     id: id ? titleOf(id) : draft.id,
     file: { ...draft.file },
+    number: draft.number,
   };
 }
 

@@ -1,0 +1,54 @@
+"""A learner that is told numbers."""
+
+import numpy as np
+import pytest
+
+from monograde import Learner, MonogradeError
+from monograde.learning import Answer, Number
+
+LINE = np.arange(10.0)[:, None]
+
+
+def test_a_number_is_an_answer_and_its_log_can_be_replayed_under_other_cuts():
+    learner = Learner(LINE, cuts=[0.7])
+    assert learner.tell(6, number=0.7, by="rig").settled == 4
+    learner.tell(1, 0)
+    assert learner.log == (Number(6, 0.7, "rig"), Answer(1, 0, 0))
+    assert learner.answers == (Answer(6, 1, 1, "rig"), Answer(1, 0, 0))
+    other = Learner(LINE, cuts={"cuts": [0.5, 0.6], "order": "down"})
+    other.replay(learner.log)
+    assert other.answers[0] == Answer(6, 0, 0, "rig")
+    learner.undo()
+    assert learner.undo() == Number(6, 0.7, "rig")
+
+
+@pytest.mark.parametrize(
+    ("cuts", "told"),
+    [(None, {"number": 1}), ([1], {"number": np.nan}), ([1], {}), ([1], {"number": 1, "grade": 1})],
+)
+def test_a_faulty_number_changes_nothing(cuts, told):
+    learner = Learner(LINE, 2, cuts=cuts)
+    with pytest.raises(MonogradeError, match="number"):
+        learner.tell(3, **told)
+    assert learner.log == ()
+
+
+def test_noise_near_a_cut_is_no_clash_but_a_slip_is():
+    rng = np.random.default_rng(0)
+    X = np.sort(rng.random((300, 1)), axis=0)
+    numbers = X[:, 0] + 0.03 * rng.normal(size=300)
+    learner = Learner(X, cuts=[0.5])
+    learner.replay(Number(row, numbers[row]) for row in range(0, 300, 2))
+    assert (learner.n_clashes, learner.trusted) == (0, True)
+    assert [answer.low for answer in learner.answers] == (numbers[::2] >= 0.5).tolist()
+    is_implied = learner.sources() == 1
+    assert is_implied[np.abs(X[:, 0] - 0.5) > 0.3].sum() > 40
+    assert not is_implied[np.abs(X[:, 0] - 0.5) < 0.03].any()
+    assert learner.tell(11, number=5).clash
+    assert learner.reconsider() == [Answer(11, 1, 1)]
+
+
+def test_two_numbers_that_break_the_order_by_far_clash():
+    learner = Learner(LINE, cuts=[0.5])
+    learner.tell(2, number=0.9)
+    assert learner.tell(7, number=0.1).clash
