@@ -31,7 +31,7 @@ def test_a_run_is_what_a_learner_does_by_hand():
 def test_the_specs_expected_shares_reach_the_learner():
     class Noting:
         def choose(self, state, rng):
-            seen.append(state.pool.shares)
+            seen.append(state.pool.table.shares)
             return state.open[0]
 
     seen, spec = [], Spec.from_dict(SPEC.to_dict() | {"shares": {"2": 0.05}})
