@@ -45,6 +45,19 @@ WIDE, NARROW = pl.Decimal(38, 18), pl.Decimal(5, 2)
 COLUMNS = {
     "levels": (["Kötü", "Orta", "İyi", "very high"], ["Kötü", "İyi"], ["ORTA\xa0", "Very  High"]),
     "open": ("same", CITIES + UNLISTED, [" İzmir\xa0", "new\xa0york", "IZMIR", "Paris", "東京"]),
+    "aliases": (
+        {
+            "levels": ["None", "Public PoC"],
+            "aliases": {"poc": "Public PoC", "NA": "None", "0": "None"},
+        },
+        ["None", "Public PoC"],
+        ["POC ", "na", 0],
+    ),
+    "open aliases": (
+        {"order": "same", "aliases": {"Cologne": "Köln", "Münih": "München"}},
+        ["Köln", "Münih"],
+        ["COLOGNE", "München", "Paris"],
+    ),
     "tiers": ([0, 1, 2.5, 30], [0.0, 1.0, 2.5, 30.0], [Decimal("30.00"), Decimal("2.50"), 1, True]),
     "shares": (["5%", "25%"], ["5%", "25%"], [0.25]),
     "open numbers": ("same", [-3.0, 0.0, 0.5, 7.0], [Decimal("7.00"), -3, 4.0, Decimal("4.50")]),
@@ -129,6 +142,7 @@ def case(name):
     card, coding, rng = card_of(table, spec), encode(table, spec).coding, random.Random(SEED)
     edges = [edge for edge, _ in card.bands["a"].edges]
     words = [str(cell).removesuffix(".0") for cell in [*card.bands["a"].levels, *edges]]
+    words += dict(spec.columns["a"].aliases)
     odd = [respelt(word, rng) for word in words for _ in range(max(3, 30 // len(words)))]
     for number in (v for v in [*cells, *edges] if type(v) in (int, float)):
         odd += [number, float(number), nextafter(number, -inf), nextafter(number, inf)]

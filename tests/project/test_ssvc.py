@@ -130,7 +130,7 @@ def test_definitions_and_keys_survive_renames_and_a_new_level():
     assert project.definitions()["grades"]["Flee"] == "Is Run"
 
     entries = project.spec.to_dict()
-    entries["columns"]["Air"].append("Storm")
+    entries["columns"]["Air"]["levels"].append("Storm")
     project.update(spec=Spec.from_dict(entries))
     assert project.definitions()["columns"]["Air"]["levels"]["Gale"] == "Is Gale"
     while questions := project.next()["questions"]:
@@ -191,7 +191,9 @@ def test_any_finished_grid_leaves_and_comes_back(tmp_path):
     grades = project.graded().to_series(2).to_list()
     exported(project)
     again = Project.init("again.monograde", "out.json")
-    assert again.spec == spec and again.graded().to_series(2).to_list() == grades
+    levels = {name: list(column.levels) for name, column in again.spec.columns.items()}
+    assert Spec.from_dict(again.spec.to_dict() | {"columns": levels}) == spec
+    assert again.graded().to_series(2).to_list() == grades
     project.export("plain.parquet", format="decision-table")
     plain = pl.read_parquet("plain.parquet")
     assert plain.width == 3 and plain.to_series(2).to_list() == grades

@@ -43,7 +43,13 @@ class Vocabulary:
 
     def __init__(self, field: Field, levels: Sequence[str] = ()) -> None:
         self.field, self.levels = field, tuple(levels)
-        self.keys = [match_key(level) for level in levels]
+        listed = {match_key(level): level for level in levels}
+        self.aliases: dict[str, Meaning] = {
+            alias: listed[match_key(level)]
+            for alias, level in field.declared.aliases
+            if match_key(level) in listed
+        }
+        self.keys = [*listed, *map(match_key, self.aliases)]
 
     @cached_property
     def words(self) -> dict[str, Meaning]:
@@ -66,7 +72,7 @@ class Vocabulary:
     def values(self) -> dict[Any, Meaning]:
         """What each known number, moment and duration means."""
         field = self.field
-        named = [*self.levels, *field.codes]
+        named = [*self.levels, *field.codes, *self.aliases]
         named += map(spelling, field.declared.missing if field.declared.levels else ())
         values: dict[Any, Meaning] = {}
         for word, spelt in _values_of(named).items():
@@ -129,7 +135,7 @@ class Vocabulary:
     @cached_property
     def _named(self) -> dict[str, Meaning]:
         field = self.field
-        named: dict[str, Meaning] = {level: level for level in self.levels}
+        named = self.aliases | {level: level for level in self.levels}
         if field.holds == "truth":
             named |= {"false": 0, "0": 0, "true": 1, "1": 1}
         named = {

@@ -16,6 +16,7 @@ from monograde.tables.names import listed, match_key, quoted, spelling, suggesti
 Kind = Literal["up", "down", "same", "levels", "chains"]
 
 _ORDERS: dict[str, Kind] = {"up": "up", "down": "down", "same": "same"}
+_KEYS = ("order", "levels", "chains", "blank", "missing", "codes", "aliases")
 _FORMS = 'Use "up", "down", "same", a list of levels, or { chains = [[...], [...]] }.'
 
 
@@ -27,7 +28,7 @@ class Column:
     "chains", and in no order for "same". `chains` holds the order among them; plain levels are one
     chain. `blank` puts blanks at the end that gives the lowest or the highest grade, and
     `missing` lists the codes that stand for a blank. `codes` pairs a cell such as "65+" with the
-    value that it counts as.
+    value that it counts as, and `aliases` pairs another spelling with its level.
     """
 
     kind: Kind = "up"
@@ -36,13 +37,14 @@ class Column:
     blank: Literal["lowest", "highest"] | None = None
     missing: tuple[str | int | float, ...] = ()
     codes: tuple[tuple[str, str | int | float], ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def from_entry(cls, name: str, entry: Any) -> "Column":
         """Read what the spec's `[columns]` says about the column `name`."""
         place = f"column {quoted(name)}"
         options = dict(entry) if isinstance(entry, Mapping) else {"order": entry}
-        check_keys(options, ("order", "levels", "chains", "blank", "missing", "codes"), place)
+        check_keys(options, _KEYS, place)
         if isinstance(options.get("order"), list | tuple) and "levels" not in options:
             options["levels"] = options.pop("order")
         column = replace(
@@ -51,7 +53,8 @@ class Column:
             missing=_read_missing(options.get("missing", []), place),
             codes=_read_codes(options.get("codes", {}), place),
         )
-        if column.codes and column.kind not in ("up", "down"):
+        column = replace(column, aliases=_read_aliases(options.get("aliases", {}), column, place))
+        if column.codes and not column.measured:
             raise SpecError(
                 f"The {place} holds no numbers, dates or durations, so its cells take no values.",
                 remedy='Remove its `codes`, or make it "up" or "down".',
@@ -63,7 +66,7 @@ class Column:
                 remedy="Remove its `blank`.",
                 setting="spec",
             )
-        levels = set(map(match_key, [*column.levels, *dict(column.codes)]))
+        levels = set(map(match_key, column.words))
         if both := [code for code in column.missing if match_key(code) in levels]:
             raise SpecError(
                 f"In {place}, {listed(both)} is both a level or code and a blank.",
@@ -71,6 +74,16 @@ class Column:
                 setting="spec",
             )
         return column
+
+    @property
+    def measured(self) -> bool:
+        """Whether it holds numbers, dates or durations."""
+        return self.kind != "same" and not self.levels
+
+    @property
+    def words(self) -> list[str]:
+        """The cells that it gives a meaning other than a blank."""
+        return [*self.levels, *dict(self.codes), *dict(self.aliases)]
 
     def to_entry(self) -> Any:
         """The shortest entry for `[columns]` that says the same."""
@@ -87,6 +100,8 @@ class Column:
             entry["missing"] = list(self.missing)
         if self.codes:
             entry["codes"] = dict(self.codes)
+        if self.aliases:
+            entry["aliases"] = dict(self.aliases)
         return next(iter(entry.values())) if len(entry) == 1 and "chains" not in entry else entry
 
     def reversed(self) -> "Column":
@@ -228,6 +243,39 @@ def _read_codes(entry: Any, place: str) -> tuple[tuple[str, str | int | float], 
         )
     cells = read_words(list(entry), f"the codes of {place}") if entry else ()
     return tuple(zip(cells, _read_missing(list(entry.values()), place), strict=True))
+
+
+def _read_aliases(entry: Any, column: Column, place: str) -> tuple[tuple[str, str], ...]:
+    if entry == {}:
+        return ()
+    if column.measured:
+        raise SpecError(
+            f"The {place} has no levels, so it takes no other spellings of them.",
+            remedy="Use `codes` for cells that count as a value.",
+            setting="spec",
+        )
+    if not isinstance(entry, Mapping):
+        raise SpecError(
+            f"In {place}, each alias needs the level that it spells.",
+            remedy='Write them like: aliases = { poc = "Public PoC" }',
+            setting="spec",
+        )
+    aliases = read_words(list(entry), f"the aliases of {place}")
+    meant = [read_words([level], f"the levels of {place}")[0] for level in entry.values()]
+    levels = {match_key(level): level for level in column.levels or meant}
+    for alias, level in zip(aliases, meant, strict=True):
+        if match_key(level) not in levels:
+            raise SpecError(
+                f"In {place}, the alias {quoted(alias)} stands for {quoted(level)}, which is not "
+                f"one of the levels {listed(column.levels)}.{suggestion(level, column.levels)}",
+                remedy="Put the other spelling first, and the level after the equals sign.",
+            )
+        if match_key(alias) in levels and match_key(alias) != match_key(level):
+            raise SpecError(
+                f"In {place}, {quoted(alias)} is both a level and an alias of {quoted(level)}.",
+                remedy="Remove one of the two.",
+            )
+    return tuple(zip(aliases, (levels[match_key(level)] for level in meant), strict=True))
 
 
 def _read_missing(entry: Any, place: str) -> tuple[str | int | float, ...]:

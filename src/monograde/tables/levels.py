@@ -20,6 +20,8 @@ def read_levels(
     """Each cell as its declared level. With none declared, all spellings of a value become one."""
     text = single_values(cells)
     levels = {match_key(level): level for level in column.levels}
+    for alias, level in column.aliases:
+        levels |= dict.fromkeys(map(match_key, (alias, level)), level)
     blanks = (BLANK_WORDS | set(map(match_key, column.missing))) - set(levels)
     keys = {cell: match_key(cell) for cell in text.drop_nulls().unique(maintain_order=True)}
     if not column.levels:
@@ -29,16 +31,20 @@ def read_levels(
     spelt = {cell: levels.get(key) for cell, key in keys.items()}
     if others := [cell for cell, key in keys.items() if key not in levels and key not in blanks]:
         codes = [spelling(code) for code in column.missing]
-        declared = spelt_values([*column.levels, *codes], settings or FileSettings())
+        declared = spelt_values([*column.words, *codes], settings or FileSettings())
         meant = spelt_values(others[: 10 * len(declared)], settings or FileSettings())
         for cell in others:
-            fits = [word for word, values in declared.items() if values & meant.get(cell, set())]
+            fits = {
+                levels.get(match_key(word))
+                for word, values in declared.items()
+                if values & meant.get(cell, set())
+            }
             if len(fits) != 1:
                 problem = f"is not one of the levels {listed(column.levels)}."
                 problem += suggestion(cell, column.levels)
-                remedy = "Mend the cell, or add it to the spec's levels or to `missing`."
+                remedy = "Mend the cell, or add it to the spec's levels, `aliases` or `missing`."
                 raise CellError.at(text, text.index_of(cell) or 0, problem, remedy, "levels")
-            spelt[cell] = None if fits[0] in codes else fits[0]
+            spelt[cell] = fits.pop()
     dtype = pl.Enum(column.levels) if column.levels else pl.String()
     return text.replace_strict(spelt, default=None, return_dtype=pl.String).cast(dtype)
 

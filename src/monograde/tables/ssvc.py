@@ -44,7 +44,8 @@ class DecisionTable(NamedTuple):
 
 
 def read_decision_table(path: Path, *, afresh: bool = False) -> DecisionTable:
-    """Each decision point is a column whose values are its levels, lowest first.
+    """Each decision point is a column whose values are its levels, lowest first. Their keys are
+    aliases.
 
     `afresh` leaves the outcomes out, and any fault of the mapping with them.
     """
@@ -53,7 +54,7 @@ def read_decision_table(path: Path, *, afresh: bool = False) -> DecisionTable:
         points, outcome = document["decision_points"], document["outcome"]
         names = distinct_names(points)
         levels = {id: value_names(point) for id, point in points.items()}
-        columns = {names[id]: list(levels[id].values()) for id in points if id != outcome}
+        columns = {names[id]: _entry(levels[id]) for id in points if id != outcome}
         spec = Spec.from_dict({"grades": list(levels[outcome].values()), "columns": columns})
         grid, lines = make_grid(spec), []
         with suppress(TableError) if afresh else nullcontext():
@@ -84,6 +85,13 @@ def distinct_names(items: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
 def value_names(point: Mapping[str, Any]) -> dict[str, str]:
     """The same for a decision point's values, by their keys."""
     return distinct_names({value["key"]: value for value in point["values"]})
+
+
+def _entry(names: dict[str, str]) -> dict[str, Any]:
+    """A column, given its levels by key. A key that reads like a level or a key is no alias."""
+    uses = Counter(map(match_key, [*names, *names.values(), ""]))
+    aliases = {key: name for key, name in names.items() if uses[match_key(key)] == 1}
+    return {"levels": list(names.values()), "aliases": aliases}
 
 
 def _load(path: Path) -> dict[str, Any]:

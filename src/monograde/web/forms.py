@@ -19,6 +19,7 @@ class ColumnForm(BaseModel):
     blank: Literal["lowest", "highest"] | None = None
     missing: list[Cell] = []
     codes: list[tuple[str, Cell]] = []
+    aliases: list[tuple[str, str]] = []
 
     def to_column(self) -> Column:
         entry: dict[str, Any] = {"blank": self.blank, "missing": self.missing}
@@ -28,7 +29,8 @@ class ColumnForm(BaseModel):
             entry["levels"] = self.levels
         if self.kind not in ("chains", "levels"):
             entry["order"] = self.kind
-        return Column.from_entry(self.name, entry | {"codes": dict(self.codes)})
+        entry |= {"codes": dict(self.codes), "aliases": dict(self.aliases)}
+        return Column.from_entry(self.name, entry)
 
 
 class SpecForm(BaseModel):

@@ -171,7 +171,7 @@ def _is_label(cell: object, column: Column) -> bool:
 
 
 def _is_declared(cell: object, column: Column) -> bool:
-    words = [*column.levels, *column.missing, *dict(column.codes), *BLANK_WORDS, "true", "false"]
+    words = [*column.words, *column.missing, *BLANK_WORDS, "true", "false"]
     return match_key(cell) in map(match_key, words)
 
 

@@ -36,8 +36,8 @@ class Guide:
 
     @cached_property
     def levels(self) -> set[str]:
-        """The `match_key` of each level of the columns."""
-        return {match_key(level) for column in self.columns.values() for level in column.levels}
+        """The `match_key` of each level of the columns, and of its aliases."""
+        return {match_key(level) for column in self.columns.values() for level in column.words}
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ export const emptyColumn = (name) => ({
   allowed: [], // the declared values of a "same" column
   blank: null,
   codes: [], // [cell, the value that it counts as, or null for a blank]
+  aliases: [], // [another spelling, its level]
 });
 
 /** Near enough to how the server matches names and levels, which has the last word. */
@@ -64,10 +65,10 @@ export function takeSpec(draft, spec, { own = false } = {}) {
     was: own ? name : before.get(name),
     share: shares.has(name) ? String(Number((100 * shares.get(name)).toPrecision(12))) : "",
   }));
-  draft.columns = spec.columns.map(({ name, kind, levels, chains, blank, missing, codes }) => ({
-    ...emptyColumn(name),
+  draft.columns = spec.columns.map(({ kind, levels, chains, missing, codes, ...rest }) => ({
+    ...emptyColumn(rest.name),
+    ...rest,
     kind,
-    blank,
     levels: kind === "levels" ? levels : [],
     chains: kind === "chains" ? chains : [],
     allowed: kind === "same" ? levels : [],
@@ -81,6 +82,15 @@ export const titleOf = (column) => column.renamed?.trim() || column.name;
 
 export function declaredLevels({ kind, levels, chains, allowed }) {
   return { levels, chains: [...new Set(chains.flat())], same: allowed }[kind] ?? [];
+}
+
+/** Those whose level is still there, and that have not become a level or a blank themselves. */
+export function aliasesOf(column) {
+  const levels = declaredLevels(column);
+  const taken = [...levels, ...column.codes.map(([cell]) => cell)];
+  return column.aliases.filter(
+    ([alias, level]) => !among(taken, alias) && (levels.length === 0 || among(levels, level)),
+  );
 }
 
 export function columnSpec(column) {
@@ -97,6 +107,7 @@ export function columnSpec(column) {
       .filter(([cell, to]) => to === null && !among(levels, cell))
       .map(([cell]) => cell),
     codes: measured ? codes.filter(([, to]) => to !== null) : [],
+    aliases: measured ? [] : aliasesOf(column),
   };
 }
 

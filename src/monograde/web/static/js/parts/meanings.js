@@ -1,7 +1,7 @@
 // What the odd cells of one column mean: "65+" among numbers, "NA" among levels, and blanks.
 
 import { button, field, h, select } from "../dom.js";
-import { among, declaredLevels, same } from "../drafts.js";
+import { aliasesOf, among, declaredLevels, same } from "../drafts.js";
 
 const MOST_UNPLACED = 12; // listed at a time
 const BLANKS = [
@@ -60,9 +60,10 @@ export function codeRows(column, { strays }, redraw) {
 export function unplacedRows(column, { values, blank_words: blankWords }, redraw) {
   const levels = declaredLevels(column);
   const blanks = [...blanksOf(column), ...blankWords];
-  const unplaced = (word, at, words) => !among(levels, word) && !among(words.slice(0, at), word);
+  const known = [...levels, ...aliasesOf(column).map(([alias]) => alias)];
+  const unplaced = (word, at, words) => !among(known, word) && !among(words.slice(0, at), word);
   const fresh = values.filter((word) => !levels.includes(word) && !among(blanks, word));
-  const open = fresh.filter((word) => !among(levels, word)).slice(0, MOST_UNPLACED);
+  const open = fresh.filter((word) => !among(known, word)).slice(0, MOST_UNPLACED);
   const places = column.kind !== "levels" ? [] : ["", ...levels];
   return [...open, ...blanks.filter(unplaced)].map((cell) => {
     const options = [
@@ -89,10 +90,9 @@ export function unorderedRows(column, { values, blank_words: blankWords }, redra
   const { allowed } = column;
   const blanks = blanksOf(column);
   const words = [...blanks, ...blankWords.filter((word) => !among(blanks, word))];
+  const known = [...allowed, ...blanks, ...column.aliases.map(([alias]) => alias)];
   if (allowed.length > 0)
-    allowed.push(
-      ...values.filter((word) => !allowed.includes(word) && !among([...allowed, ...blanks], word)),
-    );
+    allowed.push(...values.filter((word) => !allowed.includes(word) && !among(known, word)));
   const options = [
     ["blank", "a blank"],
     ...(values.length ? [["value", "a value like the others"]] : []),
