@@ -177,6 +177,17 @@ def test_wholly_new_rows_get_the_bounds_that_apply_gave_them(tmp_path, seed, id)
     assert all(after[key] == before[key] for key in ("answered", "implied", "reasons", "clashes"))
 
 
+def test_a_settled_table_has_a_card_that_also_holds_the_answers_in_no_row(tmp_path):
+    old = pl.DataFrame({"a": [1, 3, 5, 2], "town": ["ely", "ely", "Rye", "Wem"]})
+    project = Project.init(tmp_path / "p", old, spec(columns={"a": "up", "town": "same"}))
+    for id, grade in enumerate(["low", "high", "medium", "high"], 1):
+        project.answer(id, grade)
+    project.update(pl.DataFrame({"a": [0, 4], "town": ["Ely", "Ely"]}))
+    assert project.scorecard().agreement.answers_agreeing == 4
+    town = project.explain(2)["floor"]["columns"][1]
+    assert town["lower"] == town["higher"]
+
+
 def test_equal_rows_stay_two_cases_and_so_keep_their_clash(tmp_path):
     twins = pl.concat([square(), square().filter(name="33").with_columns(name=pl.lit("twin"))])
     project = start(tmp_path, twins)

@@ -72,7 +72,9 @@ def answer(
     path: ProjectPath,
     id: Annotated[str | None, Argument(metavar="ID", help="The case's id.")] = None,
     grade: Annotated[str | None, Argument(metavar="GRADE", help="A grade, or LOW..HIGH.")] = None,
-    more: Annotated[list[str] | None, Argument(hidden=True, help="Further values.")] = None,
+    more: Annotated[
+        list[str] | None, Argument(metavar="[COLUMN=VALUE]...", hidden=True, help="Further values.")
+    ] = None,
     case: Annotated[
         list[str] | None,
         Option(metavar="COLUMN=VALUE", help="In place of ID: a case's value in each column."),
@@ -234,7 +236,8 @@ def undo(
         return
     trial = project.undo(entry, by=by, dry_run=True)
     _show_trial(project, trial, dry_run)
-    if dry_run or (trial["flagged"] and sys.stdin.isatty() and not confirm("Undo it?")):
+    costly = trial["flagged"] or trial["outlived"]
+    if dry_run or (costly and sys.stdin.isatty() and not confirm("Undo it?")):
         say("Nothing was changed.")
         return
     undone = project.undo(trial["undone"]["entry"], by=by, whole_step=entry is None)

@@ -7,6 +7,7 @@ from monograde.figures import counted
 from monograde.project.log.casebook import Casebook
 from monograde.project.shapes import Clash, Difference, Logged, Progress, Values, for_json
 from monograde.project.store.entries import Entry
+from monograde.tables.names import match_key
 
 if TYPE_CHECKING:
     from monograde.learning.learner import Learner
@@ -72,8 +73,13 @@ def values_now(book: Casebook, entry: Logged) -> Values:
 
 
 def side_by_side(lower: Values, higher: Values) -> list[Difference]:
-    shared = (name for name in lower if name in higher)
-    return [Difference(column=name, lower=lower[name], higher=higher[name]) for name in shared]
+    """One unordered value may have two spellings, if the cases come from different tables."""
+    found = []
+    for name in filter(higher.__contains__, lower):
+        one, other = lower[name], higher[name]
+        same = isinstance(one, str) and match_key(one) == match_key(other)
+        found.append(Difference(column=name, lower=one, higher=one if same else other))
+    return found
 
 
 def clash_message(book: Casebook, left_open: int, *, done: bool) -> str | None:

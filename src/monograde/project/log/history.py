@@ -75,7 +75,8 @@ class History:
             if entry.kind == "unskip" and entry.number not in self.undone:
                 self.undone.update(entry.facts["entries"])
             if entry.kind == "undo" and entry.detail and entry.number > self.editions[-1].number:
-                self.places = self.places | dict.fromkeys(entry.facts["restores"], Place(None))
+                restored = entry.facts.get("restores", ())
+                self.places = self.places | dict.fromkeys(restored, Place(None))
         self.undone |= {e.number for e in steps if e.kind == "reason" and e.target in self.undone}
         self._claims = [e for e in steps if e.kind == "claim" and e.number not in self.undone]
 

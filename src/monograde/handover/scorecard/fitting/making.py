@@ -81,12 +81,19 @@ def make_scorecard(
 
 
 def _settled(learner: Learner, empty: Structure, plain: pl.DataFrame) -> Structure | None:
-    """The exact scorecard, if the answers leave one grade to every row that has no blank."""
+    """The exact scorecard, if the answers leave one grade to every row that has no blank.
+
+    It also holds the answers, in no clash, to cases that are in no row.
+    """
     whole = np.flatnonzero(~learner.cases.blank)
     lower = learner.lower[whole]
     if len(whole) < 0.9 * len(plain) or (lower != learner.upper[whole]).any():
         return None
-    return exact(empty, plain[whole], lower) if learner.trusted else None
+    answers = learner.state.standing.answers
+    certain = (answers.low == answers.high) & ~answers.cases.blank & ~learner.in_clash
+    others = answers[certain & (answers.row < 0)]
+    cases = case_values(learner, plain, np.append(whole, others.case))
+    return exact(empty, cases, np.append(lower, others.low)) if learner.trusted else None
 
 
 def _stated(learner: Learner) -> tuple[Override, ...]:
