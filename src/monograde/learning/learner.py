@@ -70,6 +70,8 @@ class Learner(Findings):
     Everything is a function of the table, the log of answers and `random_state`.
     """
 
+    _HAS_PARTS = False
+
     def __init__(
         self,
         X: Any,
@@ -87,6 +89,11 @@ class Learner(Findings):
             n_grades = len(Cuts.from_entry(entry).at) + 1
         n_grades = _count_grades(n_grades, spec)
         cuts = _cuts(entry, spec, n_grades)
+        if bool(spec and spec.parts) != self._HAS_PARTS:
+            raise MonogradeError(
+                "A spec with parts is learned by a Hierarchy, and one without by a Learner.",
+                remedy="Both are in monograde.learning, and take (table, spec=spec).",
+            )
         self.strategy = make_strategy(strategy)
         cases = encode(X, spec)
         if len(cases) == 0:
@@ -105,10 +112,13 @@ class Learner(Findings):
 
     def questions(self, n: int) -> list[Question]:
         """Up to `n` questions whose answers cannot settle one another."""
-        if not isinstance(n, Integral) or n < 1:
-            raise MonogradeError(f"Ask for one question or more, not {n!r}.")
+        self._check_count(n)
         rng = np.random.default_rng([self._pool.seed, len(self._log)])
         return choose_questions(self.state, self.strategy, n, rng)
+
+    def _check_count(self, n: int) -> None:
+        if not isinstance(n, Integral) or n < 1:
+            raise MonogradeError(f"Ask for one question or more, not {n!r}.")
 
     def tell(
         self,

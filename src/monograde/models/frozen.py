@@ -83,6 +83,10 @@ class FrozenModel:
             ceiling_entry=entry[ceiling],
         )
 
+    def grading_own(self, rows: Cases, place: np.ndarray) -> Grading:
+        """The same for rows of the points' own table. `place` has each table row's, or -1."""
+        return self.grading(rows, self.points.bounds_among(rows, place[self.points.row]))
+
     def _reach(
         self, cases: Cases, lower: np.ndarray, upper: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -34,6 +34,7 @@ class Cases:
     values: float64 (n, f). Larger is higher, and NaN is unknown.
     blank: bool (n,). The rows that a blank makes incomparable to every other row.
     blank_ranks: int32 (those rows, r). The ranks that their cells had before they were set apart.
+    plain: the plain values, if the coding `keeps_plain`.
     """
 
     ranks: np.ndarray
@@ -41,6 +42,7 @@ class Cases:
     blank: np.ndarray
     blank_ranks: np.ndarray
     coding: "Coding"
+    plain: pl.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.ranks)
@@ -59,16 +61,19 @@ class Cases:
             blank,
             self.blank_ranks[np.searchsorted(self.blank_rows, rows[blank])],
             self.coding,
+            None if self.plain is None else self.plain[rows],
         )
 
     def followed_by(self, other: "Cases") -> "Cases":
         """These rows, and then those of `other`, which has the same coding."""
+        plain = [cases.plain for cases in (self, other) if cases.plain is not None]
         return Cases(
             np.concatenate([self.ranks, other.ranks]),
             np.concatenate([self.values, other.values]),
             np.concatenate([self.blank, other.blank]),
             np.concatenate([self.blank_ranks, other.blank_ranks]),
             self.coding,
+            pl.concat(plain, how="vertical_relaxed") if plain else None,
         )
 
     def cell_ranks(self) -> np.ndarray:
@@ -81,7 +86,7 @@ class Cases:
         """The same rows under another coding, which gives their cells these ranks."""
         blank_ranks = cell_ranks[self.blank_rows]
         cell_ranks[self.blank_rows] = self.ranks[self.blank_rows]
-        return Cases(cell_ranks, self.values, self.blank, blank_ranks, coding)
+        return Cases(cell_ranks, self.values, self.blank, blank_ranks, coding, self.plain)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +96,7 @@ class Coding:
     reader: ValueReader
     scales: Mapping[str, Scale]
     named: bool  # whether the columns have names, and not only places
+    keeps_plain: bool = False  # since each part of a hierarchy ranks its inputs anew
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -143,7 +149,10 @@ class Coding:
         blank = self._blank_rows(plain)
         blank_ranks = ranks[np.flatnonzero(blank)]
         _set_apart(ranks, blank, new)
-        return Cases(ranks, values, blank, blank_ranks, self)
+        kept = pl.DataFrame(plain, nan_to_null=True) if self.keeps_plain else None
+        if kept is not None:
+            kept.columns = list(self.scales)
+        return Cases(ranks, values, blank, blank_ranks, self, kept)
 
     def _blank_rows(self, plain: _Plain) -> np.ndarray:
         if isinstance(plain, np.ndarray):
@@ -181,7 +190,10 @@ def encode(X: Any, spec: Spec | None = None) -> Cases:
         )
         for name, column in reader.columns.items()
     }
-    return Coding(replace(reader, original=habits), scales, named).cases(plain, new=False)
+    coding = Coding(
+        replace(reader, original=habits), scales, named, keeps_plain=bool(spec and spec.parts)
+    )
+    return coding.cases(plain, new=False)
 
 
 def encode_values(values: np.ndarray, unordered: np.ndarray) -> Cases:

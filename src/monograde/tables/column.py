@@ -104,6 +104,10 @@ class Column:
             entry["aliases"] = dict(self.aliases)
         return next(iter(entry.values())) if len(entry) == 1 and "chains" not in entry else entry
 
+    def for_plain_values(self) -> "Column":
+        """The same order, for cells that have been read already."""
+        return replace(self, missing=(), codes=(), aliases=())
+
     def reversed(self) -> "Column":
         """The opposite order. Blanks stay at their end of the grades, as the user placed them."""
         if self.chains:

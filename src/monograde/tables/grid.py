@@ -1,32 +1,111 @@
-"""A table of every combination of the spec's levels."""
+"""Tables of every combination of some levels: a spec's grid, and a part's own table."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from monograde.errors import SpecError
+from monograde.tables.frames import cells_of
 from monograde.tables.limits import MAX_GRID_ROWS, check_limit, check_size
 from monograde.tables.names import listed, match_key
 from monograde.tables.spec import Spec
 
+STAND_INS = 2_000  # rows of the sample of a hierarchy's grid
+MOST_CELLS = 20_000  # of a part's table, unless they are the rows of the user's own
+
 
 def make_grid(spec: Spec) -> pl.DataFrame:
-    """One row for each combination, the last column changing fastest. An id column counts them."""
+    """One row for each combination, the last column changing fastest. An id column counts them.
+
+    A hierarchy's grid may be far too large, so a random sample of it stands in.
+    """
     if unlisted := [name for name, column in spec.columns.items() if not column.levels]:
         raise SpecError(
             f"A grid needs the levels of every column, and none are given for {listed(unlisted)}.",
             remedy='List them, like [1, 2, 3] or { order = "same", levels = ["north", "south"] }.',
             setting="spec",
         )
-    rows = math.prod(len(column.levels) for column in spec.columns.values())
-    check_limit(rows, MAX_GRID_ROWS, "rows in the grid", "Use fewer columns or fewer levels.")
-    check_size(rows, len(spec.columns), "the grid")
-    numbers, run = np.arange(rows), rows
-    grid = {}
+    sizes = [len(column.levels) for column in spec.columns.values()]
+    if not spec.parts:
+        rows = math.prod(sizes)
+        check_limit(rows, MAX_GRID_ROWS, "rows in the grid", "Use fewer columns or fewer levels.")
+        check_size(rows, len(spec.columns), "the grid")
+    codes, grid = _codes(sizes, STAND_INS if spec.parts else MAX_GRID_ROWS), {}
     if spec.id is not None and match_key(spec.id) not in map(match_key, spec.columns):
-        grid[spec.id] = pl.Series(numbers + 1).cast(pl.String)
-    for name, column in spec.columns.items():
-        run //= len(column.levels)
-        grid[name] = pl.Series(column.levels).gather(numbers // run % len(column.levels))
+        grid[spec.id] = pl.Series(np.arange(codes.shape[1]) + 1).cast(pl.String)
+    for (name, column), own in zip(spec.columns.items(), codes, strict=True):
+        grid[name] = pl.Series(column.levels).gather(own)
     return pl.DataFrame(grid)
+
+
+def part_table(spec: Spec, name: str, plain: pl.DataFrame) -> pl.DataFrame:
+    """The cases that a part can be asked about, given the `plain` values of the user's table.
+
+    They are every combination of its inputs. Where that is too many, or a column has no levels,
+    the columns take only the values that occur together in some row.
+    """
+    columns = {n: spec.columns[n] for n in spec.parts[name].inputs if n in spec.columns}
+    levels = {n: [None] * bool(c.blank) + list(c.levels) for n, c in columns.items()}
+    sizes = [len(levels[n]) if c.levels else math.inf for n, c in columns.items()]
+    each = math.prod(grade_counts(spec, name))
+    if math.prod(sizes) * each <= MOST_CELLS:
+        codes = _codes(list(map(int, sizes)), MOST_CELLS)
+        cells = zip(levels.items(), codes, strict=True)
+        return crossed(
+            spec, name, {n: pl.Series(own, dtype=pl.String)[at] for (n, own), at in cells}
+        )
+    rows = distinct_cases([cells_of(plain, column) for column in columns])[0]
+    if each > 1 and len(rows) * each > MOST_CELLS:
+        rows = np.sort(np.random.default_rng(0).permutation(rows)[: max(MOST_CELLS // each, 20)])
+    return crossed(spec, name, {column: cells_of(plain, column)[rows] for column in columns})
+
+
+def grade_counts(spec: Spec, name: str) -> list[int]:
+    """Of the parts that this part takes."""
+    return [len(spec.parts[one].grades) for one in spec.parts[name].inputs if one in spec.parts]
+
+
+def crossed(spec: Spec, name: str, columns: Mapping[str, pl.Series]) -> pl.DataFrame:
+    """A part's inputs: each row of `columns`, with every combination of its parts' grades."""
+    rows = len(next(iter(columns.values()))) if columns else 1
+    row, *grades = _codes([rows, *grade_counts(spec, name)], math.inf)
+    found, codes = {}, iter(grades)
+    for one in spec.parts[name].inputs:
+        if one in columns:
+            cells = columns[one].gather(row)
+        else:
+            cells = pl.Series(spec.parts[one].grades).gather(next(codes))
+        found[one] = cells.cast(pl.String) if cells.dtype == pl.Enum else cells
+    return pl.DataFrame(found)
+
+
+def distinct_cases(columns: Sequence[pl.Series]) -> tuple[np.ndarray, np.ndarray]:
+    """A row of each distinct case in these columns, and which of them each row is."""
+    key, size = np.zeros(len(columns[0]), np.int64), 1
+    for cells in columns:
+        codes = (
+            cells.to_physical().cast(pl.Int64) + 1
+            if cells.dtype == pl.Enum
+            else cells.rank("dense")
+        )
+        codes = codes.fill_null(0).cast(pl.Int64)
+        count = int(np.max(codes.to_numpy(), initial=0)) + 1
+        key, size = key * count + codes.to_numpy(), size * count
+        if size > len(key):
+            key = np.unique(key, return_inverse=True)[1]
+            size = int(key.max(initial=0)) + 1
+    row = np.full(size, -1)
+    row[key] = np.arange(len(key))
+    return row[row >= 0], (np.cumsum(row >= 0) - 1)[key]
+
+
+def _codes(sizes: Sequence[int], most: float) -> np.ndarray:
+    """(columns, rows): every combination, the last changing fastest; or `most` random ones."""
+    if math.prod(sizes) <= most:
+        rows, runs = np.arange(math.prod(sizes)), np.cumprod([1, *sizes[:0:-1]])[::-1]
+        return np.array([rows // run % size for run, size in zip(runs, sizes, strict=False)])
+    return np.unique(
+        np.random.default_rng(0).integers(sizes, size=(int(most), len(sizes))), axis=0
+    ).T

@@ -24,6 +24,16 @@ from monograde.tables.names import (
     spelling,
     suggestion,
 )
+from monograde.tables.parts import (
+    FINAL,
+    KEYS,
+    Part,
+    input_columns,
+    net_signs,
+    read_parts,
+    turned,
+    untaken,
+)
 from monograde.tables.settings import FileSettings
 
 # Text copied from a page or a document has spaces that TOML refuses. Those in quotes stay.
@@ -36,6 +46,7 @@ class Spec:
 
     `shares` holds the share of the cases that the user expects of some grades: a prior, no quota.
     `number` holds the cuts, if a number may be given in place of a grade.
+    `parts` is empty unless the spec is a hierarchy. Its last part, `FINAL`, gives the final grade.
 
     >>> spec = Spec.from_dict({"grades": ["low", "high"], "columns": {"debt": "down"}})
     >>> spec.grade_index(" High ")
@@ -48,6 +59,7 @@ class Spec:
     file: FileSettings = field(default_factory=FileSettings)
     shares: dict[str, float] = field(default_factory=dict)
     number: Cuts | None = None
+    parts: dict[str, Part] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Spec":
@@ -89,7 +101,8 @@ class Spec:
                 remedy="Give one with `grades` and `columns`.",
                 setting="spec",
             )
-        check_keys(entries, ("grades", "id", "columns", "shares", "number", "file"), "the spec")
+        sections = ("columns", "shares", "number", "file", "parts")
+        check_keys(entries, ("grades", "id", *sections, *KEYS), "the spec")
         if "grades" not in entries:
             raise SpecError(
                 "The spec has no grades.",
@@ -113,6 +126,13 @@ class Spec:
         spec = cls(grades, _read_columns(entries.get("columns")), id_column, settings)
         if entries.get("number") is not None:
             spec = replace(spec, number=Cuts.from_entry(entries["number"], len(grades)))
+        spec = replace(spec, parts=read_parts(entries, spec.columns, grades))
+        if spec.parts and (spec.number or entries.get("shares")):
+            raise SpecError(
+                "A spec with parts takes neither [number] nor [shares]: each part learns from "
+                "grades for its own table.",
+                remedy="Take that section out.",
+            )
         return replace(spec, shares=_read_shares(entries.get("shares") or {}, spec))
 
     @classmethod
@@ -147,19 +167,51 @@ class Spec:
             entries["number"] = self.number.to_entry()
         if settings := self.file.to_dict():
             entries["file"] = settings
+        if self.parts:
+            *others, (_, final) = self.parts.items()
+            entries |= final.to_entry()
+            if entries["from"] == untaken([*self.columns, *dict(others)], dict(others)):
+                del entries["from"]
+            entries["parts"] = {n: p.to_entry() | {"grades": list(p.grades)} for n, p in others}
         return entries
 
     def to_toml(self) -> str:
         """What `from_toml` reads: a line for each column, so that their order is kept."""
         entries = self.to_dict()
         text = "".join(
-            f"{_pair(key, entries[key])}\n" for key in ("grades", "id") if key in entries
+            f"{_pair(key, entries[key])}\n" for key in ("grades", "id", *KEYS) if key in entries
         )
         for section in ("columns", "shares", "number", "file"):
             if section in entries:
                 text += f"\n[{section}]\n"
                 text += "".join(f"{_pair(*entry)}\n" for entry in entries[section].items())
+        for name, part in entries.get("parts", {}).items():
+            text += f"\n[parts.{_pair(name, 0).removesuffix(' = 0')}]\n"
+            text += "".join(f"{_pair(*entry)}\n" for entry in part.items())
         return text
+
+    def part_name(self, name: str | None) -> str:
+        """A part's name as the spec spells it. None, or "final", is the final grade."""
+        named = {match_key("final"): FINAL} | {match_key(part): part for part in self.parts}
+        if not self.parts or match_key(name or FINAL) not in named:
+            others = [*filter(None, self.parts), "final"]
+            raise SpecError(
+                f"The spec has no part {quoted(name)}."
+                + (f"{suggestion(name, others)} Choose from {listed(others)}." * bool(self.parts)),
+                setting="part",
+            )
+        return named[match_key(name or FINAL)]
+
+    def of_part(self, name: str) -> "Spec":
+        """The flat spec of one part's own table."""
+        part = self.parts[name]
+        return Spec(part.grades, input_columns(part, self.parts, self.columns))
+
+    def flattened(self) -> "Spec":
+        """With no parts, and each column pushing the final grade as it does through them."""
+        signs = net_signs(self.parts)
+        columns = {n: turned(column, signs.get(n, 1)) for n, column in self.columns.items()}
+        return replace(self, columns=columns, parts={})
 
     def reversed(self, column: str) -> "Spec":
         """The spec with one column pushing the grade the other way."""
@@ -173,14 +225,19 @@ class Spec:
         name = self._column_name(column)
         if len(self.columns) == 1:
             raise SpecError(f"{quoted(name)} is the only ordered column, so it cannot be left out.")
-        return replace(self, columns={n: kept for n, kept in self.columns.items() if n != name})
+        parts = {
+            own: part.renamed(lambda n: None if n == name else n)
+            for own, part in self.parts.items()
+        }
+        columns = {n: kept for n, kept in self.columns.items() if n != name}
+        return Spec.from_dict(replace(self, columns=columns, parts=parts).to_dict())
 
     def renamed(
         self, grades: Mapping[str, str] | None = None, columns: Mapping[str, str] | None = None
     ) -> "Spec":
-        """The spec under new names, each given as old: new. `columns` may name the id column."""
+        """The spec under new names, each given as old: new. `columns` may name the id or a part."""
         words = {self.grades[self.grade_index(old)]: new for old, new in (grades or {}).items()}
-        known = list(dict.fromkeys([*self.columns, *filter(None, [self.id])]))
+        known = list(dict.fromkeys([*self.columns, *filter(None, [self.id, *self.parts])]))
         key = column_key(self.columns, self.file.names or ())
         names = {key(self._column_name(old, known)): n for old, n in (columns or {}).items()}
 
@@ -188,7 +245,10 @@ class Spec:
             return names.get(key(old), old)
 
         read_names([name(old) for old in self.columns], "the columns")
-        entries = self.to_dict()
+        read_words([name(old) for old in self.parts if old] or ["none"], "the parts")
+        parts = {name(old): part.renamed(name) for old, part in self.parts.items()}
+        entries = replace(self, parts=parts).to_dict()
+        entries |= parts[FINAL].to_entry() if parts else {}
         entries["grades"] = [words.get(grade, grade) for grade in self.grades]
         entries["shares"] = {words.get(grade, grade): s for grade, s in self.shares.items()}
         entries["columns"] = {name(old): entry for old, entry in entries["columns"].items()}

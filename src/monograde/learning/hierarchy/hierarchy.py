@@ -1,0 +1,207 @@
+"""`Hierarchy`: the learner of a spec with parts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from monograde.errors import MonogradeError
+from monograde.learning.claims.advice import Advice
+from monograde.learning.claims.curves import Curve
+from monograde.learning.claims.suspects import Suspect
+from monograde.learning.evidence.log import Answer, LogEntry, Skip
+from monograde.learning.hierarchy.choice import Cell, Chooser
+from monograde.learning.hierarchy.outlook import advise
+from monograde.learning.hierarchy.whole import Tree, WholeStanding, WholeState
+from monograde.learning.learner import Learner, Outcome
+from monograde.learning.strategies import Strategy
+from monograde.learning.strategies.auto import Auto
+from monograde.learning.strategies.batches import Question
+from monograde.models.cells import CellModel
+from monograde.models.tree import MOST_ROWS, Paths
+from monograde.tables import Spec, encode, make_grid
+from monograde.tables.grid import part_table
+from monograde.tables.parts import FINAL
+
+SAMPLE = 1000  # rows that stand for the table when questions are chosen
+
+
+def part_learner(X: Any, spec: Spec, strategy: str | Strategy, seed: int | None) -> Learner:
+    """The learner of one part's own table."""
+    cases = encode(X, spec)
+    model = CellModel() if CellModel.suits(cases.values) else None
+    return Learner(cases, spec=spec, strategy=strategy, random_state=seed, model=model)
+
+
+class Hierarchy(Learner):
+    """Asks about one part at a time, and grades whole cases through the parts.
+
+    `X` is a frame, or None for the grid of the spec's levels. `parts` holds a `Learner` for each
+    part, and under the name "" that of the final grade. The methods of `Learner` speak of whole
+    cases, but that `ask` gives a `Cell` of one part, which `tell` and `skip` take.
+
+    >>> spec = Spec.from_dict({
+    ...     "grades": ["no", "yes"],
+    ...     "columns": {"a": [0, 1], "b": [0, 1], "c": [0, 1]},
+    ...     "parts": {"both": {"from": ["a", "b"], "grades": ["no", "yes"]}},
+    ... })
+    >>> learner = Hierarchy(None, spec=spec)
+    >>> while cell := learner.ask():
+    ...     fine = all(value in ("1", "yes") for value in learner.values(cell).values())
+    ...     _ = learner.tell(cell, "yes" if fine else "no")
+    >>> learner.predict().tolist().count("yes")
+    1
+    """
+
+    spec: Spec
+    _HAS_PARTS = True
+
+    def __init__(
+        self,
+        X: Any,
+        *,
+        spec: Spec,
+        strategy: str | Strategy = "auto",
+        random_state: int | None = 0,
+        parts: Mapping[str, Learner] | None = None,
+    ) -> None:
+        X = make_grid(spec) if X is None else X
+        super().__init__(X, spec=spec, strategy=strategy, random_state=random_state)
+        assert self._pool.cases.plain is not None
+        self._plain = self._pool.cases.plain
+        self.parts = parts or {
+            name: part_learner(
+                part_table(spec, name, self._plain), spec.of_part(name), strategy, self._pool.seed
+            )
+            for name in spec.parts
+        }
+        self._whole: WholeState | None = None
+
+    @property
+    def state(self) -> WholeState:
+        return self.state_after(len(self._log))
+
+    def state_after(self, length: int, of_parts: Mapping[str, int] | None = None) -> WholeState:
+        """With each part as it is now, or after so many entries `of_parts`."""
+        states = {
+            name: part.state_after(of_parts[name]) if of_parts else part.state
+            for name, part in self.parts.items()
+        }
+        last = self._whole
+        if last is None or (last.standing.log, last.standing.length, last.standing.tree.states) != (
+            self._log,
+            length,
+            states,
+        ):
+            standing = WholeStanding(self._pool, self._log, length, Tree(self.spec, states))
+            last = self._whole = WholeState.under(standing, self._paths())
+        return last
+
+    def _paths(self) -> Iterator[Paths]:
+        """Of the distinct rows."""
+        if self._kept_paths:
+            return iter(self._kept_paths)
+        return Paths.in_batches(self.spec, self._plain[self._pool.first])
+
+    @cached_property
+    def _kept_paths(self) -> list[Paths]:
+        """Empty if a part has so many cells that they would not fit in memory."""
+        kept, cells = [], 0
+        for paths in Paths.in_batches(self.spec, self._plain[self._pool.first]):
+            kept.append(paths)
+            if (
+                cells := cells + sum(len(m.cells) for m in paths.meetings.values())
+            ) > 100 * MOST_ROWS:
+                return []
+        return kept
+
+    @cached_property
+    def _chooser(self) -> Chooser:
+        rows = np.random.default_rng(self._pool.seed).permutation(len(self._plain))[:SAMPLE]
+        return Chooser(next(Paths.in_batches(self.spec, self._plain[rows])))
+
+    @property
+    def tree(self) -> Tree:
+        return Tree(self.spec, {name: part.state for name, part in self.parts.items()})
+
+    def questions(self, n: int, part: str | None = None) -> list[Question]:
+        """Up to `n` questions, of any part or of one. The `row` of each is a `Cell`."""
+        self._check_count(n)
+        among = list(self.parts) if part is None else [self.spec.part_name(part)]
+        if not isinstance(self.strategy, Auto):
+            asked = ((name, q) for name in among for q in self.parts[name].questions(n))
+            return [Question(Cell(name, q.row), q.kind) for name, q in islice(asked, n)]
+        tree, found = self.tree, []
+        for name, row in self._chooser.choose(tree, n, among):
+            state = tree.states[name]
+            kind = "spot check" if state.lower[row] == state.upper[row] else "new"
+            found.append(Question(Cell(name, int(state.pool.first[row])), kind))
+        return found
+
+    def values(self, cell: Cell) -> dict[str, Any]:
+        """A cell's inputs, by the names of their levels and grades."""
+        return self._tables[cell.part].row(cell.row, named=True)
+
+    @cached_property
+    def _tables(self) -> dict[str, Any]:
+        return {name: part_table(self.spec, name, self._plain) for name in self.parts}
+
+    def tell(self, row: Any, grade: Any, **options: Any) -> Outcome:
+        """Record a grade for a part's `Cell`, or for a whole case. `settled` counts its like."""
+        if isinstance(row, Cell):
+            return self.parts[row.part].tell(row.row, grade, **options)
+        return super().tell(row, grade, **options)
+
+    def skip(self, row: Any) -> None:
+        if isinstance(row, Cell):
+            self.parts[row.part].skip(row.row)
+        else:
+            super().skip(row)
+
+    def replay(self, entries: Iterable[LogEntry]) -> None:
+        entries = list(entries)
+        if not all(isinstance(entry, Answer | Skip) for entry in entries):
+            raise MonogradeError(
+                "In a hierarchy, a rule or a reason belongs to one part, not to a whole case.",
+                remedy="Name its part.",
+                setting="part",
+            )
+        super().replay(entries)
+
+    def outcome(self, start: int, stop: int) -> Outcome:
+        """A whole case clashes if it contradicts the parts."""
+        settled, clash = super().outcome(start, stop)
+        standing = self.state_after(stop).standing
+        against = standing.against_parts[standing.points.entry >= start]
+        return Outcome(settled, clash or bool(against.any()))
+
+    def against_parts(self) -> list[Answer]:
+        """The answers to whole cases that the parts' answers rule out."""
+        standing = self.state.standing
+        return standing.entries(standing.points.entry[standing.against_parts])
+
+    def advice(self) -> Advice:
+        """The expected share of right final grades, now and later, and whether to stop."""
+        grading = self.tree.frozen(self._pool.cases).grading_along(self._chooser.paths)
+        return advise(self.parts, float(grading.confidence.mean()), len(self.against_parts()))
+
+    def suspects(self) -> list[Suspect]:
+        """None: each part judges its own inputs."""
+        return []
+
+    def curves(self) -> list[Curve]:
+        """Those of the final grade's own inputs."""
+        return self.parts[FINAL].curves()
+
+    def reconsider(self) -> list[Any]:
+        """The answers to whole cases that clash, with the parts or with another grader's."""
+        standing = self.state.standing
+        return standing.entries(
+            standing.points.entry[standing.against_parts | standing.points.in_clash]
+        )
+
+    def review(self) -> list[Any]:
+        """None: an answer to a whole case implies nothing. Each part has its own review."""
+        return []

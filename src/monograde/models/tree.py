@@ -1,0 +1,239 @@
+"""Grades, bounds and chances, passed upward through the parts of a hierarchy.
+
+Many rows meet a part in the same way. So each part is worked out once for each distinct case of its
+columns, with every combination of its parts' grades, and the rows then look their cell up.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from monograde.models.frozen import ESTIMATED, IMPLIED, FrozenModel, Grading
+from monograde.models.grades import grade_chances, median_grade
+from monograde.models.points import Points
+from monograde.tables import Cases, Coding, Spec, cells_of
+from monograde.tables.corners import standalone
+from monograde.tables.grid import crossed, distinct_cases, grade_counts
+from monograde.tables.parts import FINAL
+
+MOST_ROWS, MOST_CELLS = 50_000, 4_000_000  # at a time; the second is rows times combinations
+
+ByPart = dict[str, np.ndarray]
+
+
+class Meeting(NamedTuple):
+    """How some rows meet one part."""
+
+    cells: pl.DataFrame  # as `crossed` gives them
+    which: np.ndarray  # for each row, the distinct case of the part's columns that it has
+    inputs: list[str]  # the parts that this one takes
+    signs: list[int]
+    sizes: list[int]
+
+    def cases(self, coding: Coding) -> Cases:
+        """The cells, ranked as the part's own table is."""
+        typed = {}
+        for name, column in coding.reader.columns.items():
+            cells = cells_of(self.cells, name)
+            typed[name] = cells.cast(pl.Enum(column.levels)) if column.chains else cells
+        return coding.cases(pl.DataFrame(typed), new=True)
+
+    def cell(self, grades: list[Any]) -> np.ndarray:
+        """Each row's cell, given the grades of the `inputs`."""
+        cell = self.which
+        for size, grade in zip(self.sizes, grades, strict=True):
+            cell = cell * size + grade
+        return cell
+
+    def by_case(self, of_cells: np.ndarray) -> np.ndarray:
+        """(distinct cases, combinations, k), from (cells, k)."""
+        return of_cells.reshape(-1, math.prod(self.sizes), of_cells.shape[1])
+
+
+class Paths:
+    """The ways that some rows take through a hierarchy."""
+
+    def __init__(self, spec: Spec, plain: pl.DataFrame) -> None:
+        self.spec, self.meetings = spec, {}
+        for name, part in spec.parts.items():
+            columns = {one: cells_of(plain, one) for one in part.inputs if one in spec.columns}
+            which = np.zeros(len(plain), np.int64)
+            if columns:
+                rows, which = distinct_cases(list(columns.values()))
+                columns = {one: cells[rows] for one, cells in columns.items()}
+            inputs = [one for one in part.inputs if one in spec.parts]
+            signs, sizes = list(map(part.sign, inputs)), grade_counts(spec, name)
+            self.meetings[name] = Meeting(crossed(spec, name, columns), which, inputs, signs, sizes)
+        self._kept: dict[tuple[str, str], tuple[object, Any]] = {}
+
+    @classmethod
+    def in_batches(cls, spec: Spec, plain: pl.DataFrame) -> Iterator["Paths"]:
+        widest = max(math.prod(grade_counts(spec, name)) for name in spec.parts)
+        size = min(MOST_ROWS, MOST_CELLS // widest)
+        return (cls(spec, plain.slice(at, size)) for at in range(0, max(len(plain), 1), size))
+
+    def cell_bounds(self, name: str, points: Points) -> tuple[np.ndarray, np.ndarray]:
+        """What a part's points leave its cells."""
+        if (kept := self._kept.get((name, "bounds"))) is None or kept[0] is not points:
+            found = points.bounds(self.meetings[name].cases(points.cases.coding))[:2]
+            kept = self._kept[name, "bounds"] = points, found
+        return kept[1]
+
+    def cell_reach(self, name: str, model: FrozenModel) -> np.ndarray:
+        """(cells, k-1): each cell's chance of reaching each of the part's grades."""
+        if (kept := self._kept.get((name, "reach"))) is None or kept[0] is not model:
+            found = model.reach(self.meetings[name].cases(model.coding))
+            kept = self._kept[name, "reach"] = model, found
+        return kept[1]
+
+    def bounds(self, points: Mapping[str, Points]) -> tuple[ByPart, ByPart]:
+        """Each row's lowest and highest grade in each part."""
+        lower: ByPart = {}
+        upper: ByPart = {}
+        for name, meeting in self.meetings.items():
+            least, most = self.cell_bounds(name, points[name])
+            lows, highs = ([ends[one] for one in meeting.inputs] for ends in (lower, upper))
+            lower[name] = np.minimum.reduce([least[c] for c in _corners(meeting, lows, highs)])
+            upper[name] = np.maximum.reduce([most[c] for c in _corners(meeting, highs, lows)])
+        return lower, upper
+
+    def chances(self, of_cells: ByPart) -> ByPart:
+        """Each row's chance of each grade in each part, from the cells': (cells, k).
+
+        A part's inputs are taken as independent, which is exact unless they share a part.
+        """
+        found: ByPart = {}
+        for name, meeting in self.meetings.items():
+            table = meeting.by_case(of_cells[name].astype(np.float32))
+            if not meeting.inputs:
+                found[name] = table[meeting.which, 0]
+            elif len(table) == 1:
+                found[name] = joint(meeting, found) @ table[0]
+            else:
+                found[name] = np.einsum("rc,rck->rk", joint(meeting, found), table[meeting.which])
+        return found
+
+
+def joint(meeting: Meeting, chances: ByPart) -> np.ndarray:
+    """(rows, combinations): each row's chance of each combination of the inputs' grades."""
+    found = np.ones((1, len(meeting.which)), np.float32)
+    for one in meeting.inputs:
+        found = (found[:, None] * chances[one].T).reshape(-1, len(meeting.which))
+    return found.T
+
+
+def _corners(meeting: Meeting, near: list[np.ndarray], far: list[np.ndarray]) -> list[np.ndarray]:
+    """The cells among which a bound lies: each input at its `near` end, or if it is reversed at
+    its `far` one. An unordered input may be anywhere between them."""
+    choices = [
+        [one if sign > 0 else other]
+        if sign
+        else [np.clip(grade, *np.sort([one, other], axis=0)) for grade in range(size)]
+        for one, other, sign, size in zip(near, far, meeting.signs, meeting.sizes, strict=True)
+    ]
+    return [meeting.cell(list(grades)) for grades in product(*choices)]
+
+
+@dataclass(frozen=True)
+class TreeGrading(Grading):
+    """With each row's grade in each part, and the part that held each part back there."""
+
+    parts: ByPart
+    held_back_by: ByPart  # an index into the spec's parts, or -1
+
+
+@dataclass(frozen=True)
+class FrozenTree:
+    """Grades rows as a hierarchy did at one moment. It has the methods of a `FrozenModel`.
+
+    Each part takes the grades that its inputs got, so a row's grades always agree with one another.
+    """
+
+    spec: Spec
+    sample: Cases  # any rows of the table, for their coding
+    parts: dict[str, FrozenModel]
+    relied_on: dict[str, Points]  # each part's points that set bounds
+
+    @property
+    def coding(self) -> Coding:
+        return self.sample.coding
+
+    def standalone(self) -> "FrozenTree":
+        return FrozenTree(
+            self.spec,
+            standalone(self.sample),
+            {name: model.standalone() for name, model in self.parts.items()},
+            {name: points.standalone() for name, points in self.relied_on.items()},
+        )
+
+    def chances(self, X: Any) -> np.ndarray:
+        return self.grading(X).chances
+
+    def reach(self, X: Any) -> np.ndarray:
+        return self.chances(X)[:, :0:-1].cumsum(axis=1)[:, ::-1]
+
+    def grading(self, X: Any) -> TreeGrading:
+        plain = self.coding.encode(X).plain
+        assert plain is not None
+        return joined([self.grading_along(paths) for paths in Paths.in_batches(self.spec, plain)])
+
+    def grading_own(self, rows: Cases, place: np.ndarray) -> TreeGrading:
+        return self.grading(rows)
+
+    def grading_along(self, paths: Paths) -> TreeGrading:
+        grades: ByPart = {}
+        of_cells, held, numbers = {}, {}, {name: n for n, name in enumerate(self.spec.parts)}
+        for name, meeting in paths.meetings.items():
+            reach = paths.cell_reach(name, self.parts[name])
+            least, most = paths.cell_bounds(name, self.relied_on[name])
+            inputs = [grades[one] for one in meeting.inputs]
+            cell, of_cells[name] = meeting.cell(inputs), grade_chances(reach)
+            grades[name] = np.clip(median_grade(reach), least, most).astype(np.int8)[cell]
+            weakest = _weakest(meeting, reach.sum(axis=1))[cell]
+            held[name] = np.array([*map(numbers.get, meeting.inputs), -1], np.int16)[weakest]
+        lower, upper = (ends[FINAL].astype(np.int64) for ends in paths.bounds(self.relied_on))
+        grade, chances = grades[FINAL].astype(np.int64), paths.chances(of_cells)[FINAL]
+        chances = chances / chances.sum(axis=1, keepdims=True, dtype=float)
+        nowhere = np.full(len(grade), -1)
+        return TreeGrading(
+            grade=grade,
+            source=np.where(lower == upper, IMPLIED, ESTIMATED),
+            predicted=grade.copy(),
+            lowest=lower,
+            highest=upper,
+            confidence=chances[np.arange(len(grade)), grade],
+            chances=chances,
+            clash=np.zeros(len(grade), bool),
+            **dict.fromkeys(("floor", "ceiling", "floor_entry", "ceiling_entry"), nowhere),
+            parts=grades,
+            held_back_by=held,
+        )
+
+
+def _weakest(meeting: Meeting, mean: np.ndarray) -> np.ndarray:
+    """For each cell: the input at whose best grade the `mean` grade would rise most, or -1."""
+    table = mean.reshape(-1, *meeting.sizes)
+    axes, gains = set(range(1, table.ndim)), [np.full(table.shape, 0.5)]  # the least that is named
+    for axis in sorted(axes):
+        # The mean of its gain now, and its gain were the others at their best: two may both veto.
+        alone = table.max(axis=axis, keepdims=True) - table
+        others = table.max(axis=tuple(axes - {axis}), keepdims=True)
+        gains.append((alone + others.max(axis=axis, keepdims=True) - others) / 2)
+    return np.argmax(gains, axis=0).ravel() - 1
+
+
+def joined(gradings: list[TreeGrading]) -> TreeGrading:
+    """Of one batch after another."""
+
+    def join(parts: list[Any]) -> Any:
+        if isinstance(parts[0], dict):
+            return {name: join([part[name] for part in parts]) for name in parts[0]}
+        return None if parts[0] is None else np.concatenate(parts)
+
+    columns = {part.name: [getattr(g, part.name) for g in gradings] for part in fields(TreeGrading)}
+    return replace(gradings[0], **{name: join(parts) for name, parts in columns.items()})
