@@ -16,7 +16,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks.trees import Policy, made_up, published
-from monograde.learning import Cell, Hierarchy
+from monograde.learning import Hierarchy, PartCell
 from monograde.models.tree import Paths
 from monograde.tables.parts import FINAL
 
@@ -53,7 +53,7 @@ def peer(policy: Policy, seed: int) -> tuple[int, int]:
         guess |= {name: _plane(learner, name, policy.tables[name].shape) for name in changed}
         right.append(np.mean(policy._replace(tables=guess).grades(test)[FINAL] == truth))
         cells = [
-            Cell(n, int(p.state.pool.first[r]))
+            PartCell(n, int(p.state.pool.first[r]))
             for n, p in learner.parts.items()
             for r in p.state.open
         ]
@@ -75,7 +75,7 @@ def _plane(learner: Hierarchy, name: str, shape: tuple[int, ...]) -> np.ndarray:
     )
     ridge = asked.T @ asked + 0.3 * np.eye(len(even))
     slopes = even + np.linalg.solve(ridge, asked.T @ (answers.low - asked @ even))
-    cells = [list(map(int, learner.values(Cell(name, row)).values())) for row in range(len(X))]
+    cells = [list(map(int, learner.values(PartCell(name, row)).values())) for row in range(len(X))]
     table[*np.transpose(cells)] = np.round(X @ slopes).clip(part.lower, part.upper)
     return table
 

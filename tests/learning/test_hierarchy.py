@@ -10,7 +10,7 @@ import pytest
 from benchmarks import hierarchies
 from benchmarks.trees import made_up, policy
 from monograde import Learner, MonogradeError, Spec
-from monograde.learning import Cell, Hierarchy
+from monograde.learning import Hierarchy, PartCell
 from monograde.learning.hierarchy.choice import SHARED, stakes
 from monograde.models.cells import _draw
 from monograde.models.grades import grade_chances
@@ -43,7 +43,7 @@ def answer(learner, known, most=None, slip=lambda grade, k: grade):
 def cell_row(learner, name, values):
     rows = range(len(learner.parts[name].cases))
     wanted = [str(values[one]) for one in learner.spec.parts[name].inputs]
-    return next(row for row in rows if list(learner.values(Cell(name, row)).values()) == wanted)
+    return next(row for row in rows if list(learner.values(PartCell(name, row)).values()) == wanted)
 
 
 @pytest.mark.parametrize("known", [TANGLED, made_up(0, 6), made_up(1, 7)])
@@ -178,7 +178,7 @@ def test_it_needs_fewer_questions_than_random_ones_with_a_plane():
     assert ours[0] < 0.65 * peer[0] and ours[1] < peer[1]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(6))
 def test_with_slips_the_review_ends_in_the_right_tables_and_nothing_says_done_before(seed):
     known, rng = made_up(seed, 6), np.random.default_rng(seed)
     learner = Hierarchy(None, spec=known.spec)
@@ -200,7 +200,7 @@ def test_with_slips_the_review_ends_in_the_right_tables_and_nothing_says_done_be
         if not answer(learner, known, 5, slip):
             for name, part in learner.parts.items():
                 for entry in [a for pair in part.clashes(1) for a in pair] or part.review()[:3]:
-                    cell = Cell(name, entry.row)
+                    cell = PartCell(name, entry.row)
                     learner.tell(cell, known.answer(name, learner.values(cell)))
     assert is_right()
 

@@ -52,7 +52,7 @@ def test_renaming_and_leaving_out_follow_through_the_parts():
     assert renamed.parts[FINAL].inputs == ("pay", "a risk")
     assert SPEC.without("job").parts["a risk"].inputs == ("stability",)
     assert [SPEC.part_name(name) for name in (" Stability", "final", None)] == ["stability", "", ""]
-    with pytest.raises(MonogradeError, match="no part 'stabilty'.*stability"):
+    with pytest.raises(MonogradeError, match=r"no part 'stabilty'.*stability"):
         SPEC.part_name("stabilty")
 
 

@@ -8,7 +8,7 @@ from .evidence.log import Reason as Reason
 from .evidence.log import Skip as Skip
 from .evidence.log import StatedRule as StatedRule
 from .evidence.state import State as State
-from .hierarchy.choice import Cell as Cell
+from .hierarchy.choice import PartCell as PartCell
 from .hierarchy.hierarchy import Hierarchy as Hierarchy
 from .learner import Learner as Learner
 from .learner import Outcome as Outcome

@@ -79,6 +79,7 @@ def read_parts(
         raise SpecError(
             f"Nothing depends on {listed(idle)}.",
             remedy="Add each to some `from`, or take it out of the spec.",
+            setting="spec",
         )
     for name in parts:
         _check_inputs(name, parts, columns)
@@ -137,7 +138,7 @@ def _read_part(
         given = entry.get(key) or []
         if not isinstance(given, list | tuple) or not (given or key != "from"):
             raise SpecError(
-                f"In {title(name)}, `{key}` must be a list of columns or parts.",
+                f"In {title(name)}, {quoted(key)} must be a list of names.",
                 remedy=f'Write it like: {key} = ["years", "job"]',
                 setting="spec",
             )
@@ -146,8 +147,8 @@ def _read_part(
         except SpecError:
             stray = next(one for one in given if match_key(one) not in map(match_key, among))
             raise SpecError(
-                f"In {title(name)}, `{key}` names {quoted(stray)}, which is not among {whose}: "
-                f"{listed(among)}.",
+                f"In {title(name)}, {quoted(key)} names {quoted(stray)}, which is not among "
+                f"{whose}: {listed(among)}.",
                 setting="spec",
             ) from None
         return read_names(found, f"the inputs of {title(name)}") if found else ()
@@ -163,7 +164,9 @@ def _in_order(parts: dict[str, Part]) -> dict[str, Part]:
     except CycleError as error:
         circle = " depends on ".join(map(quoted, reversed(error.args[1])))
         raise SpecError(
-            f"The parts form a circle: {circle}.", remedy="Take one of them out of a `from`."
+            f"The parts form a circle: {circle}.",
+            remedy="Take one of them out of a `from`.",
+            setting="spec",
         ) from None
     ordered: dict[str, Part] = {}
 

@@ -129,9 +129,10 @@ class Spec:
         spec = replace(spec, parts=read_parts(entries, spec.columns, grades))
         if spec.parts and (spec.number or entries.get("shares")):
             raise SpecError(
-                "A spec with parts takes neither [number] nor [shares]: each part learns from "
-                "grades for its own table.",
+                "A spec with parts takes neither numbers nor expected shares: each part learns "
+                "from the grades for its own table.",
                 remedy="Take that section out.",
+                setting="spec",
             )
         return replace(spec, shares=_read_shares(entries.get("shares") or {}, spec))
 

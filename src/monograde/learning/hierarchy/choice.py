@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monograde.learning.evidence.state import State
-from monograde.learning.hierarchy.whole import Tree
+from monograde.learning.hierarchy.whole import SMALL, Tree
 from monograde.learning.strategies.spot_checks import AFTER_A_MISHAP, BEFORE_DONE
 from monograde.learning.strategies.worth import eliminations
 from monograde.models.grades import grade_chances
@@ -27,7 +27,7 @@ SETTLING = 0.0003  # the worth of settling cells, beside that of one row in all
 PENDING = 0.7  # what is left of a part's worth with each of its questions in the batch
 
 
-class Cell(NamedTuple):
+class PartCell(NamedTuple):
     """A row of one part's own table."""
 
     part: str
@@ -50,7 +50,7 @@ class Chooser:
         self.paths = paths
         self._offers: dict[str, tuple[State, Offer]] = {}
 
-    def choose(self, tree: Tree, n: int, among: Collection[str]) -> list[Cell]:
+    def choose(self, tree: Tree, n: int, among: Collection[str]) -> list[PartCell]:
         """Up to `n` distinct rows of these parts, none of which can settle another."""
         chosen = _spot_checks(tree, among, n)
         offers = {name: self._offer(name, tree.states[name]) for name in among}
@@ -63,7 +63,7 @@ class Chooser:
         while worth and len(chosen) < n:
             name = max(worth, key=lambda name: worth[name].max())
             rows, state = offers[name].rows, tree.states[name]
-            chosen.append(Cell(name, row := int(rows[worth[name].argmax()])))
+            chosen.append(PartCell(name, row := int(rows[worth[name].argmax()])))
             barred = np.logical_or(*related(state.ranks[rows], state.ranks[row]))
             worth[name] = np.where(barred, -np.inf, worth[name] * PENDING)
             if worth[name].max() == -np.inf:
@@ -77,8 +77,8 @@ class Chooser:
 
 
 def askable(state: State) -> np.ndarray:
-    """A part's open rows; or all that were not asked, if its spot checks have failed."""
-    if state.standing.trust.checks_needed:
+    """A part's open rows; or all that were not asked, if it is large and proved noisy."""
+    if not state.trusted and len(state.ranks) > SMALL:
         return np.flatnonzero(state.unasked & state.unruled)
     return state.overruled().open
 
@@ -153,7 +153,7 @@ def _error(reach: np.ndarray) -> np.ndarray:
     return np.minimum(reach, 1 - reach) + 0.3 * reach * (1 - reach)
 
 
-def _spot_checks(tree: Tree, among: Collection[str], n: int) -> list[Cell]:
+def _spot_checks(tree: Tree, among: Collection[str], n: int) -> list[PartCell]:
     """Those that are due, one at most in each part. The parts share one schedule."""
     standings = [state.standing for state in tree.states.values()]
     asked, held = np.sum([standing.trust.spot_checks for standing in standings], axis=0)
@@ -169,5 +169,5 @@ def _spot_checks(tree: Tree, among: Collection[str], n: int) -> list[Cell]:
             chances = grade_chances(state.posterior.reach(*state.placed(rows), adherence=0))
             doubt = 1 - chances[np.arange(len(rows)), state.lower[rows]]
             urge = doubt.max() * (1 + checks.asked - checks.held) / (1 + checks.held)
-            found.append((urge, Cell(name, int(rows[doubt.argmax()]))))
+            found.append((urge, PartCell(name, int(rows[doubt.argmax()]))))
     return [cell for _, cell in sorted(found, reverse=True)[: max(min(due, n), 0)]]

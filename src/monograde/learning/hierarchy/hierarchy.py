@@ -12,7 +12,7 @@ from monograde.learning.claims.advice import Advice
 from monograde.learning.claims.curves import Curve
 from monograde.learning.claims.suspects import Suspect
 from monograde.learning.evidence.log import Answer, LogEntry, Skip
-from monograde.learning.hierarchy.choice import Cell, Chooser
+from monograde.learning.hierarchy.choice import Chooser, PartCell
 from monograde.learning.hierarchy.outlook import advise
 from monograde.learning.hierarchy.whole import Tree, WholeStanding, WholeState
 from monograde.learning.learner import Learner, Outcome
@@ -40,7 +40,7 @@ class Hierarchy(Learner):
 
     `X` is a frame, or None for the grid of the spec's levels. `parts` holds a `Learner` for each
     part, and under the name "" that of the final grade. The methods of `Learner` speak of whole
-    cases, but that `ask` gives a `Cell` of one part, which `tell` and `skip` take.
+    cases, but that `ask` gives a `PartCell` of one part, which `tell` and `skip` take.
 
     >>> spec = Spec.from_dict({
     ...     "grades": ["no", "yes"],
@@ -127,20 +127,20 @@ class Hierarchy(Learner):
         return Tree(self.spec, {name: part.state for name, part in self.parts.items()})
 
     def questions(self, n: int, part: str | None = None) -> list[Question]:
-        """Up to `n` questions, of any part or of one. The `row` of each is a `Cell`."""
+        """Up to `n` questions, of any part or of one. The `row` of each is a `PartCell`."""
         self._check_count(n)
         among = list(self.parts) if part is None else [self.spec.part_name(part)]
         if not isinstance(self.strategy, Auto):
             asked = ((name, q) for name in among for q in self.parts[name].questions(n))
-            return [Question(Cell(name, q.row), q.kind) for name, q in islice(asked, n)]
+            return [Question(PartCell(name, q.row), q.kind) for name, q in islice(asked, n)]
         tree, found = self.tree, []
         for name, row in self._chooser.choose(tree, n, among):
             state = tree.states[name]
             kind = "spot check" if state.lower[row] == state.upper[row] else "new"
-            found.append(Question(Cell(name, int(state.pool.first[row])), kind))
+            found.append(Question(PartCell(name, int(state.pool.first[row])), kind))
         return found
 
-    def values(self, cell: Cell) -> dict[str, Any]:
+    def values(self, cell: PartCell) -> dict[str, Any]:
         """A cell's inputs, by the names of their levels and grades."""
         return self._tables[cell.part].row(cell.row, named=True)
 
@@ -148,14 +148,14 @@ class Hierarchy(Learner):
     def _tables(self) -> dict[str, Any]:
         return {name: part_table(self.spec, name, self._plain) for name in self.parts}
 
-    def tell(self, row: Any, grade: Any, **options: Any) -> Outcome:
-        """Record a grade for a part's `Cell`, or for a whole case. `settled` counts its like."""
-        if isinstance(row, Cell):
+    def tell(self, row: Any, grade: Any = None, **options: Any) -> Outcome:
+        """Record a grade for a part's `PartCell`, or for a whole case."""
+        if isinstance(row, PartCell):
             return self.parts[row.part].tell(row.row, grade, **options)
         return super().tell(row, grade, **options)
 
     def skip(self, row: Any) -> None:
-        if isinstance(row, Cell):
+        if isinstance(row, PartCell):
             self.parts[row.part].skip(row.row)
         else:
             super().skip(row)

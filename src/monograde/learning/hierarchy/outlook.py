@@ -6,9 +6,8 @@ from monograde.figures import counted
 from monograde.learning.claims.advice import Advice
 from monograde.learning.evidence import slips
 from monograde.learning.hierarchy.choice import askable
+from monograde.learning.hierarchy.whole import SMALL
 from monograde.learning.learner import Learner
-
-SETTLED_IN_FULL = 2_000  # cells. A larger part is done when its own advice says so.
 
 
 def advise(parts: Mapping[str, Learner], right: float, against_parts: int) -> Advice:
@@ -18,7 +17,7 @@ def advise(parts: Mapping[str, Learner], right: float, against_parts: int) -> Ad
     is not done until the answers that nothing confirms have been asked again.
     """
     states = {name: learner.state for name, learner in parts.items()}
-    small = [name for name, state in states.items() if len(state.ranks) <= SETTLED_IN_FULL]
+    small = [name for name, state in states.items() if len(state.ranks) <= SMALL]
     left = sum(len(askable(state)) for state in states.values())
     answers = sum(len(state.standing.points) for state in states.values())
     later = right + (1 - right) * min(max(10 / (answers + 15), 15 / left), 1) if left else right

@@ -24,6 +24,16 @@ from monograde.tables.parts import FINAL
 
 APART = 2**29 + 2**27  # a rank beyond those of rows with a blank, and short of a corner's
 DRAWS = 32
+SMALL = 2_000  # cells of a part that is settled and reviewed in full
+
+
+def is_reliable(state: State) -> bool:
+    """Whether a part's answers set bounds.
+
+    A small part may have too few cells to win trust back by spot checks. Its review does that job,
+    so it counts again once its clashes are resolved.
+    """
+    return state.trusted or (len(state.ranks) <= SMALL and not state.standing.n_clashes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +47,7 @@ class Tree:
     def relied_on(self) -> dict[str, Points]:
         """Each part's points that set bounds."""
         return {
-            name: state.standing.points.sound if state.trusted else state.standing.points.rules
+            name: state.standing.points.sound if is_reliable(state) else state.standing.points.rules
             for name, state in self.states.items()
         }
 
@@ -83,7 +93,7 @@ class WholeStanding(Standing):
 
     @cached_property
     def trust(self) -> Trust:
-        """A part that is not trusted sets no bounds, so those that are left can be relied on."""
+        """A part that is not reliable sets no bounds, so those that are left can be relied on."""
         checks = [state.standing.trust.spot_checks for state in self.tree.states.values()]
         return Trust(SpotChecks(*map(sum, zip(*checks, strict=True))), 0, 0)
 
