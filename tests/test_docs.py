@@ -10,8 +10,10 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+import typer
 
 import monograde
+from monograde.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -82,3 +84,9 @@ def test_the_docstrings_examples_hold():
     results = [doctest.testmod(import_module(n)) for n in names if not n.endswith("__main__")]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0
+
+
+def test_every_command_but_the_two_that_talk_takes_json():
+    commands = typer.main.get_command(app).commands
+    without = {n for n, c in commands.items() if not any("--json" in p.opts for p in c.params)}
+    assert without == {"ask", "serve"}

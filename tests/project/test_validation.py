@@ -299,3 +299,17 @@ def test_intervals_cover_a_rare_grade():
         intervals.append((found.low[1], found.high[1]))
     assert sum(low <= 0.02 <= high for low, high in intervals) >= 9
     assert np.mean([high for _, high in intervals]) < 0.1  # or any wide interval would do
+
+
+def test_the_late_lines_of_a_sheet_begin_no_new_validation(project, tmp_path):
+    first = 13
+    project.next(first + 60, validate=True, out=(sheet := tmp_path / "v.csv"))
+    lines = pl.read_csv(sheet, infer_schema=False)
+    answers = [truth(project.values(id)) for id in lines["id"]]
+    lines = lines.with_columns(grade=pl.Series(answers))
+    lines[:first].write_csv(early := tmp_path / "early.csv")
+    lines[first:].write_csv(late := tmp_path / "late.csv")
+    project.answer_from(early)
+    project.add_rule({"a": 3}, at_most=GRADES[0])
+    assert project.answer_from(late)["validating"] == 0
+    assert (project.validation()["asked"], project.validation()["old"]) == (first, True)

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument
 
 from monograde.cli import wording
-from monograde.cli.options import ProjectPath
-from monograde.cli.output import print_table, safe, say
+from monograde.cli.options import Json, ProjectPath
+from monograde.cli.output import print_json, print_table, safe, say
 from monograde.figures import counted
 from monograde.project import Project
 from monograde.project.shapes import Dealt, Grader, Imported, Questions
@@ -16,6 +16,7 @@ from monograde.project.shapes import Dealt, Grader, Imported, Questions
 def share(
     path: ProjectPath,
     out: Annotated[Path, Argument(metavar="NEW", help="The project file to make.")],
+    as_json: Json = False,
 ) -> None:
     """Make a project for a colleague, without earlier tables or history.
 
@@ -23,6 +24,9 @@ def share(
       monograde share loans.monograde bob.monograde
     """
     Project(path).share(out)
+    if as_json:
+        print_json({"out": str(out)})
+        return
     say(f"Wrote {out}, with the present table and the answers, reasons and rules that stand.")
     say(f"When it comes back, run: {wording.command('answer', path, '--from', out)}")
 

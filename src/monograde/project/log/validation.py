@@ -115,6 +115,13 @@ def scored(book: Casebook, rows: Sequence[int], drafts: Sequence[Entry]) -> list
     return drafts
 
 
+def ended(book: Casebook) -> int:
+    """The last entry of the latest validation that takes no more answers, or 0."""
+    marked = _marked(book)
+    going_on = marked[-1][1].revision if marked and not _is_old(book, marked[-1][1], marked) else -1
+    return max((entry.number for entry, mark in marked if mark.revision != going_on), default=0)
+
+
 def figure(book: Casebook) -> Validation:
     """The result of the latest validation that has a clear answer."""
     marked = _marked(book)

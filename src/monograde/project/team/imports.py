@@ -77,6 +77,10 @@ def _plan(book: Casebook, validate: bool, checked: Checked, blank: int) -> Plan:
         else:
             plan.add(answer, reasons)
     drawn = lines if validate else lines.filter(kind="v")
+    if len(drawn):  # the rest of a sheet whose validation has grown old is no part of the next
+        drawn = drawn.filter(
+            drawn["revision"].fill_null(history.revision) >= validation.ended(book)
+        )
     if len(drawn):
         _score(book, plan, set(drawn["row", "grader"].rows()))
     return plan
