@@ -1,6 +1,5 @@
 """Hierarchies with known tables: made-up ones, and published ones in DEXi's format."""
 
-import xml.etree.ElementTree as ET
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from monograde import Spec
+from monograde.tables.dexi import read_dexi
 from monograde.tables.parts import FINAL
 
 
@@ -57,19 +57,10 @@ def policy(sizes: dict[str, int], parts: dict[str, tuple[list[str], np.ndarray]]
 
 
 def published(path: Path) -> Policy:
-    sizes: dict[str, int] = {}
-    parts: dict[str, tuple[list[str], np.ndarray]] = {}
-
-    def visit(node: ET.Element) -> str:
-        name = (node.findtext("NAME") or "").strip()
-        sizes[name] = len(node.findall("SCALE/SCALEVALUE"))
-        if inputs := [visit(child) for child in node.findall("ATTRIBUTE")]:
-            table = np.array([ord(c) - ord("0") for c in node.findtext("FUNCTION/LOW") or ""])
-            parts[name] = inputs, table.reshape([sizes[one] for one in inputs])
-        return name
-
-    visit(ET.parse(path).findall("ATTRIBUTE")[0])
-    return policy(sizes, parts)
+    spec, functions, _ = read_dexi(path)
+    sizes = {name: len(column.levels) for name, column in spec.columns.items()}
+    sizes |= {name: len(part.grades) for name, part in spec.parts.items()}
+    return policy(sizes, {n: (list(p.inputs), functions[n].low) for n, p in spec.parts.items()})
 
 
 def made_up(seed: int, columns: int | None = None) -> Policy:

@@ -16,6 +16,8 @@ MAX_WORKBOOK_BYTES = 600_000_000  # unpacked
 MAX_SHEET_CELLS = 20_000_000
 MAX_ROW_BYTES = 4_000_000  # of one row of a text file
 MAX_SPEC_BYTES = 4_000_000
+MAX_XML_BYTES = 10_000_000
+MAX_XML_DEPTH = 250
 
 _SAMPLE = "Start from a sample of the rows, and then apply that project to the rest."
 
