@@ -1,14 +1,17 @@
-"""The real programs that judge what is exported: three databases and a spreadsheet."""
+"""The real programs that judge what is exported: databases, a spreadsheet and DMN engines."""
 
 import atexit
+import importlib
+import json
 import os
 import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
@@ -18,6 +21,7 @@ import pg8000.native
 import polars as pl
 import pytest
 
+ENGINES = Path(__file__).parent / "engines"
 POSTGRES_TYPES = {
     pl.Int64: "BIGINT",
     pl.Float64: "DOUBLE PRECISION",
@@ -157,3 +161,39 @@ def in_libreoffice(jobs, folder, contrary=False):
         ].values
         grades[name] = [row[headers.index("grade")] for row in rows]
     return grades
+
+
+@cache
+def dmn_schema():
+    """OMG's own, which comes with one of the engines."""
+    path = ENGINES / "node_modules/dmn-moddle/resources/dmn/xsd/DMN13.xsd"
+    if not path.exists():
+        absent("install the DMN engines: npm ci --prefix tests/handover/engines")
+    return judge("xmlschema").XMLSchema(path, allow="local")
+
+
+def judge(module):
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        absent(f"install {module}, which is in the dev extra")
+
+
+def in_dmn(jobs, engine="feelin"):
+    """Validate each document, and run it on some rows: for each job and row, every decision."""
+
+    def given(cell):
+        if isinstance(cell, date):
+            return {"moment": datetime.fromisoformat(str(cell)).isoformat()}
+        return None if cell != cell else cell
+
+    work = []
+    for xml, table in jobs:
+        dmn_schema().validate(xml)
+        rows = in_seconds(table).rows(named=True)
+        cases = [{name: given(cell) for name, cell in row.items()} for row in rows]
+        work.append({"xml": xml, "cases": cases, "engine": engine})
+    command, zone = ["node", ENGINES / "run.js"], os.environ | {"TZ": "UTC"}
+    done = subprocess.run(command, input=json.dumps(work).encode(), capture_output=True, env=zone)
+    assert done.returncode == 0, done.stderr.decode()
+    return json.loads(done.stdout)

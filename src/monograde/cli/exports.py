@@ -102,7 +102,7 @@ def _show_written(written: Written, as_json: bool) -> None:
 
 
 RuleFormat = Literal["text", "sql", "json"]
-CardFormat = Literal["text", "sql", "json", "xlsx"]
+CardFormat = Literal["text", "sql", "json", "xlsx", "dmn"]
 DialectOption = Annotated[
     Literal["sqlite", "duckdb", "postgres"] | None,
     Option("--dialect", help="The SQL's database. By default it runs in SQLite and DuckDB."),
@@ -142,6 +142,8 @@ def scorecard(
         print_json(card.to_dict())
     elif form == "sql":
         print_code(card.sql(dialect))
+    elif form == "dmn":
+        print_code(card.dmn())
     else:
         say(card.text())
 

@@ -5,26 +5,15 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from monograde.handover.origins import Json, Origin
 from monograde.tables import match_key
 
 # For what no registry knows. Private namespaces are reversed domains, and .invalid is nobody's.
 DOMAIN = "x_invalid.monograde"
 SCHEMA, VERSION = "2.0.0", "1.0.0"
-
-Json = dict[str, Any]
-
-
-class Origin(NamedTuple):
-    """The decision point that a column, or the outcome, came from."""
-
-    id: str
-    point: Json  # as the file had it
-    name: str  # today's
-    values: dict[str, Json]  # under today's names, by the `match_key` of each
 
 
 def deciding(cells: np.ndarray) -> list[int]:

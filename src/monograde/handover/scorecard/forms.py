@@ -1,7 +1,7 @@
 """`Scorecard`: the structure, with each of its forms."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +19,7 @@ from monograde.tables import FilePath, to_polars
 from monograde.tables.names import listed, quoted
 
 VERSION = 1  # of the JSON
-SUFFIXES = {".txt": "text", ".sql": "sql", ".json": "json", ".xlsx": "xlsx"}
+SUFFIXES = {".txt": "text", ".sql": "sql", ".json": "json", ".xlsx": "xlsx", ".dmn": "dmn"}
 
 
 class Scorecard(Structure):
@@ -109,11 +109,18 @@ class Scorecard(Structure):
 
         return as_workbook(self)
 
+    def dmn(self, title: str = "Scorecard") -> str:
+        """Linked decision tables in DMN 1.3, as XML. The last decision gives the grade's name."""
+        from monograde.handover.scorecard.dmn import as_dmn
+
+        return as_dmn({"": self}, title)
+
     def file_bytes(self, form: str, dialect: str | None = None) -> bytes:
-        """The contents of a file in one of the forms "text", "sql", "json" and "xlsx"."""
+        """The contents of a file in one of the forms "text", "sql", "json", "xlsx" and "dmn"."""
         if form == "xlsx":
             return self.xlsx()
-        writers = {"text": self.text, "json": self.json, "sql": lambda: self.sql(dialect)}
+        writers: dict[str, Callable[[], str]] = {"sql": lambda: self.sql(dialect)}
+        writers |= {"text": self.text, "json": self.json, "dmn": self.dmn}
         if form not in writers:
             raise MonogradeError(
                 f"A scorecard has no form {quoted(form)}.",

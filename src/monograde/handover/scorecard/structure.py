@@ -110,7 +110,11 @@ class Structure:
     def positions(self, plain: pl.DataFrame) -> np.ndarray:
         """(rows,): the grade, 0 to k-1, of each row of plain values."""
         rows = {name: bands.of(cells_of(plain, name)) for name, bands in self.bands.items()}
-        total = np.zeros(len(plain), int)
+        return self.of_bands(rows, len(plain))
+
+    def of_bands(self, rows: dict[str, np.ndarray], count: int) -> np.ndarray:
+        """The same, given the band of each of `count` rows in each column."""
+        total = np.zeros(count, int)
         for each in self.points:
             total += each.by_band(self.bands[each.column]).take(rows[each.column])
         cutoffs = [cutoff for cutoff in self.cutoffs if cutoff is not None]

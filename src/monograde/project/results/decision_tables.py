@@ -9,7 +9,8 @@ import polars as pl
 from monograde.errors import ProjectError
 from monograde.figures import counted
 from monograde.handover.export import free_names
-from monograde.handover.ssvc import Origin, deciding, ssvc_document
+from monograde.handover.origins import Origin
+from monograde.handover.ssvc import deciding, ssvc_document
 from monograde.models.frozen import SOURCES
 from monograde.project.log.casebook import Casebook
 from monograde.project.shapes import ColumnDefinition, Definitions

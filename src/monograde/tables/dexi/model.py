@@ -49,7 +49,9 @@ def _model(file: ElementTree.Element, afresh: bool) -> DexiModel:
         link(roots)
     final, *others = max((root.reach() for root in roots if root.children), key=len)
     _check_scales([final, *others])
-    names = {final: FINAL} | dict(zip(others, _distinct(one.name for one in others), strict=True))
+    taken = {match_key(one.name) for one in others if one.children} & {"final"}
+    distinct = _distinct([*taken, *(one.name for one in others)])[len(taken) :]
+    names = {final: FINAL} | dict(zip(others, distinct, strict=True))
     spec = _spec(final, names)
     parts = [attribute for attribute in names if attribute.children]
     cells = sum(math.prod(len(one.values) for one in part.inputs) for part in parts)
