@@ -25,7 +25,7 @@ class Renames:
 
         An update that was undone since counts only for what was entered while it stood.
         """
-        then, now = _standing_updates(editions, start), _standing_updates(editions, editions[-1])
+        then, now = standing_updates(editions, start), standing_updates(editions, editions[-1])
         renames = cls()
         for update in reversed([update for update in then if update not in now]):
             renames = renames.then(cls.of(update).undone())
@@ -87,7 +87,8 @@ def named_columns(spec: Spec) -> list[str]:
     return [*spec.columns, *filter(None, [spec.id])]
 
 
-def _standing_updates(editions: Sequence[Entry], last: Entry) -> list[Entry]:
+def standing_updates(editions: Sequence[Entry], last: Entry) -> list[Entry]:
+    """Those that were not undone when the edition `last` began, oldest first."""
     updates: list[Entry] = []
     for edition in editions[1 : editions.index(last) + 1]:
         updates = [*updates, edition] if edition.kind == "update" else updates[:-1]

@@ -27,7 +27,7 @@ from monograde.learning.evidence.log import (
 from monograde.project.log.history import History
 from monograde.project.shapes import Values, for_json
 from monograde.project.store import Settings, Store
-from monograde.project.store.entries import ABOUT_A_CASE, Entry, typed_values
+from monograde.project.store.entries import ABOUT_A_CASE, Entry, Place, typed_values
 from monograde.tables.names import find_name
 from monograde.tables.spec import Spec
 
@@ -216,6 +216,11 @@ class Casebook:
             return self._edition
         with self.reading() as store:
             return load_edition(store, entry)
+
+    def places_at(self, edition: int) -> dict[int, Place]:
+        """Of the entries older than an edition, which goes by the number of its own."""
+        with self.reading() as store:
+            return store.places(edition)
 
     @property
     def learner(self) -> Learner:

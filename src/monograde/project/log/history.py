@@ -103,9 +103,7 @@ class History:
         """Where the entry's case is now."""
         if entry.number <= self.editions[-1].number:
             return self.places.get(entry.number) or Place(None)
-        if entry.position is None:
-            return Place(None, None, entry.case_id, entry.case_values)
-        return Place(entry.position)
+        return entry.place
 
     def edition_at(self, revision: int) -> Entry:
         """The edition that was in force when the log had `revision` entries."""

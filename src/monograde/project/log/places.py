@@ -4,33 +4,20 @@ It is on a row there. Or its case is in no row, and it counts by the values that
 it would no longer mean what it did, and is set aside.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
-
-import polars as pl
 
 from monograde.errors import ContradictionError, MonogradeError
 from monograde.learning.evidence.log import StatedRule
 from monograde.project.editions.edition import Edition
-from monograde.project.editions.matches import follow
 from monograde.project.editions.renames import Renames
-from monograde.project.editions.seen_values import seen_values
 from monograde.project.log.casebook import grade_range, stated_rule
 from monograde.project.log.history import History, regraded
 from monograde.project.log.project_file import uncollected
-from monograde.project.store.entries import (
-    ABOUT_A_CASE,
-    Entry,
-    Place,
-    no_row_id,
-    split_no_row_id,
-    typed_values,
-)
+from monograde.project.log.trails import Editions, Places, Trails, follow_cases
+from monograde.project.store.entries import ABOUT_A_CASE, Entry, Place, no_row_id, typed_values
 from monograde.tables import Column, Spec, cells_of, column_key, match_key
-
-Editions = Callable[[int], Edition]  # by the number of the entry that began each
 
 
 def places_in(
@@ -38,6 +25,7 @@ def places_in(
     begins: Entry,
     new: Edition,
     editions: Editions,
+    places_at: Places,
     before: Mapping[int, Place] | None = None,
 ) -> dict[int, Place]:
     """Where each entry is in `new`, the edition that the next entry of the log `begins`.
@@ -56,42 +44,37 @@ def places_in(
         and (entry.number not in history.undone or entry.kind in ("skip", "failure"))
     ]
     aside = {number for number, place in before.items() if place.flag and place.id is None}
-    places = follow_entries(history, entries, new, editions, renames, aside=aside)
+    trails = Trails(history, places_at, begins.target)
+    places = follow_entries(trails, entries, new, editions, renames, aside=aside)
     rules = (e.number for e in entries if e.kind == "rule" and e.number not in aside)
     return places | {n: places[n]._replace(id="") for n in rules if places[n].flag}
 
 
 @uncollected()
 def follow_entries(
-    history: History,
+    trails: Trails,
     entries: list[Entry],
     new: Edition,
     editions: Editions,
     renames: Mapping[int, Renames],
     *,
     aside: Collection[int] = (),
-    from_today: bool = False,
 ) -> dict[int, Place]:
-    """The places of some stored entries. `renames` lead from each edition's names to the new.
-
-    Each is followed from where its case was first seen, so that a row which left and comes back
-    has its answers again; or `from_today`, if it has a row now.
-    """
-    old = cache(lambda number: editions(number).renamed(renames[number]))
-    origins = {e.number: _origin(history, e, from_today) for e in entries if e.kind != "rule"}
-    found = _follow_cases(history, origins, new, old, renames)
+    """The places of some stored entries. `renames` lead from each edition's names to the new."""
+    history, old = trails.history, cache(lambda number: editions(number).renamed(renames[number]))
+    found = follow_cases(trails, (e for e in entries if e.kind != "rule"), new, old, renames)
     places: dict[int, Place] = {}
     ids: dict[object, str] = {}  # of the cases that lose their row, or never had one
     named, moved = [], set()
     for entry in entries:
         edition = history.edition_at(entry.number).number
         named.append(entry := regraded(renames[edition].entry(entry), new.spec))
-        place = found.get(entry.number) or Place(None)
+        place, name = found.get(entry.number) or (Place(None), "")
         if entry.kind != "rule" and place.row is None:
             now = history.place(history[entry.target or 0] if entry.bound else entry)
             case = now.id if now.row is None else now.row, place.values
             if entry.kind == "answer" and entry.number not in aside:
-                ids.setdefault(case, no_row_id(_name_of(origins[entry.number]), entry.number))
+                ids.setdefault(case, no_row_id(name, entry.number))
             if case in ids:  # a reason or a skip goes on only with an answer
                 place = Place(
                     None, place.flag if place.values else "value", ids[case], place.values
@@ -110,53 +93,6 @@ def follow_entries(
     places |= _lost_grades(history, named, places, new, moved)
     rules = [entry for entry in named if entry.kind == "rule" and not places[entry.number].flag]
     return places | unusable_rules(rules, new)
-
-
-def _origin(history: History, entry: Entry, from_today: bool) -> Entry:
-    """The entry that holds this one's case as it was seen: with its row, if it ever had one."""
-    if from_today and (row := history.place(entry).row) is not None:
-        return entry._replace(number=history.revision, position=row)
-    while entry.position is None:
-        first = history[min(split_no_row_id(entry.case_id or "")[1], entry.number)]
-        if first.number == entry.number or first.case_id is None:
-            break
-        entry = first
-    return entry
-
-
-def _name_of(origin: Entry) -> str:
-    id = origin.case_id or ""
-    return split_no_row_id(id)[0] if origin.position is None else id
-
-
-def _follow_cases(
-    history: History,
-    origins: Mapping[int, Entry],
-    new: Edition,
-    old: Editions,
-    renames: Mapping[int, Renames],
-) -> dict[int, Place]:
-    """By entry number: the row in `new` of each one's origin, or else the values there."""
-    groups = defaultdict(list)
-    for number, origin in origins.items():
-        groups[history.edition_at(origin.number).number, origin.position is None].append(number)
-    found: dict[int, Place] = {}
-    for (edition, in_no_row), numbers in groups.items():
-        if in_no_row:
-            found |= dict.fromkeys(numbers, Place(None))
-            cases = [renames[edition].entry(origins[n]._replace(kind="answer")) for n in numbers]
-            values = [typed_values(case.case_values or "") for case in cases]
-            columns = {name: [case[name] for case in values] for name in values[0]}
-            seen = pl.DataFrame(columns, strict=False)
-        else:
-            rows = [origins[number].position or 0 for number in numbers]
-            found |= dict(zip(numbers, follow(rows, old(edition), new), strict=True))
-            if not (numbers := [number for number in numbers if found[number].flag]):
-                continue
-            seen = old(edition).shown[[origins[number].position or 0 for number in numbers]]
-        for number, text in zip(numbers, seen_values(seen, old(edition), new), strict=True):
-            found[number] = Place(None, found[number].flag, None, text)
-    return found
 
 
 def _lost_grades(

@@ -215,7 +215,9 @@ class _Recovery:
                 history, new = History(), (log[number - 1], self.editions[number])
                 history.extend(log[: number - 1], places[before])
                 earlier = places[before] | self._set_aside_before_format_3(number)
-                places[number] = places_in(history, *new, self.editions.__getitem__, earlier)
+                places[number] = places_in(
+                    history, *new, self.editions.__getitem__, places.__getitem__, earlier
+                )
         if (last := max(places)) in self.stand_ins:
             self.causes |= {number: UNFIT for number, at in places[last].items() if at.is_aside}
         return places

@@ -81,10 +81,10 @@ def _earlier_edition(
         raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
     draft = draft._replace(table_id=previous.table_id, spec_id=previous.spec_id)
     edition = book.edition_at(previous.number)
-    with book.reading() as store:
-        before = store.places(history.edition_at(update.number - 1).number)
+    before = book.places_at(history.edition_at(update.number - 1).number)
     before |= {number: place for number, place in history.places.items() if number > update.number}
-    return draft, edition, places_in(history, draft, edition, book.edition_at, before)
+    places = places_in(history, draft, edition, book.edition_at, book.places_at, before)
+    return draft, edition, places
 
 
 def _freed_by(book: Casebook, withdrawn: Entry) -> list[int]:

@@ -45,7 +45,7 @@ def update(
             raise StaleError(
                 "Another update came first, so nothing was changed.", remedy="Try again."
             )
-        places = places_in(book.history, draft, new, book.edition_at)
+        places = places_in(book.history, draft, new, book.edition_at, book.places_at)
         entry = None if dry_run else file.begin(new, draft, places).number
     book = file.supposing([draft], new, places) if dry_run else file.book
     outlived = answers_in_no_row(book)

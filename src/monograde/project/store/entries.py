@@ -50,6 +50,13 @@ class Entry(NamedTuple):
     detail: str | None = None  # JSON, whose keys depend on the kind
 
     @property
+    def place(self) -> Place:
+        """Where its case was when it was made."""
+        if self.position is None:
+            return Place(None, None, self.case_id, self.case_values)
+        return Place(self.position)
+
+    @property
     def grade(self) -> str | None:
         if self.bound or self.low == self.high:
             return self.low or self.high

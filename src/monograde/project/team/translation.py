@@ -11,6 +11,7 @@ from monograde.project.log.descriptions import logged
 from monograde.project.log.history import regraded
 from monograde.project.log.places import follow_entries
 from monograde.project.log.stated_rules import rule_draft
+from monograde.project.log.trails import Trails
 from monograde.project.log.words import CAUSES, signed
 from monograde.project.shapes import LeftOut
 from monograde.project.store.entries import Entry
@@ -39,8 +40,9 @@ class Translation:
             e.number: history.renames_since(e.number).then(self.renames) for e in history.editions
         }
         stored = [history[entry.number] for entry in standing]
+        trails = Trails(history, other.places_at)
         self._places = places = follow_entries(
-            history, stored, here.edition, other.edition_at, since, from_today=True
+            trails, stored, here.edition, other.edition_at, since
         )
         aside = {entry.number for entry in standing if places[entry.number].is_aside}
         self.unmatched = [
