@@ -14,6 +14,8 @@ from monograde import MonogradeError, Project
 from monograde.errors import ProjectError
 from monograde.project import store
 from monograde.project.store.entries import Entry
+from monograde.project.store.remains import salvage
+from tests.project.damaging import zeroed
 from tests.project.small import answered, in_words, reasons_on, square, start
 
 HERE = Path(__file__).parent
@@ -160,6 +162,21 @@ def test_what_an_earlier_release_set_aside_stays_so_until_its_row_returns(
     assert aside() == []
     project.update(project.table.filter(name="12"))
     assert aside() == [] and project.history()[entry - 1]["state"] == "standing"
+
+
+@pytest.mark.parametrize("state", ["whole", "migrated", "without places"])
+def test_recovery_revives_no_rule_that_an_earlier_release_set_aside(tmp_path, state):
+    """The sample's places are stored out of order, as the second release wrote them."""
+    old = tmp_path / "old"
+    run_sql(old, (HERE / "format-2-rule.sql").read_text(encoding="utf-8"))
+    if state == "migrated":
+        Project(old).answer("x", "low")
+    if state == "without places":
+        zeroed(old, "places")
+    assert salvage(old).proves("places", 5) == (state != "without places")
+    Project.recover(old, tmp_path / "saved")
+    flagged = Project(tmp_path / "saved").status()["flagged"]
+    assert [(e["kind"], e["flag"]) for e in flagged] == [("rule", "column"), ("answer", "left")]
 
 
 def test_the_updates_in_a_project_of_format_2_can_be_undone(format_2):

@@ -225,7 +225,7 @@ class _Recovery:
     def _set_aside_before_format_3(self, edition: int) -> dict[int, Place]:
         """As far as the rows of a damaged edition show. In an older file, any entry may be."""
         if self.remains.is_older:
-            return {n: Place(None, "left") for n, e in self.log.items() if e.kind == "answer"}
+            return dict.fromkeys(self.log, Place(None, "left"))
         rows = self.remains.found["places"].get(edition, [])
         return {row[1]: Place(None, row[3]) for row in rows if len(row) == 4 and row[3]}
 

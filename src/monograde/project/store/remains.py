@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +30,7 @@ class Remains(Store):
         self.unchecked: set[tuple[str, int]] = set()
         self.sums: dict[Row, int] = {}
         for name, found in self.found.items():
-            for row in dict.fromkeys(as_covered(name, rows[name])):
+            for row in _in_order(name, dict.fromkeys(as_covered(name, rows[name]))):
                 found[1 if name == "project" else row[0]].append(row)
         for row in rows["checksums"]:
             match row:
@@ -75,6 +76,13 @@ class Remains(Store):
         if key not in self.sound[name]:
             raise sqlite3.DatabaseError(f"a row of its {name} is lost")
         return self.found[name][key]
+
+
+def _in_order(name: str, rows: Iterable[Row]) -> list[Row]:
+    """Those that share a key come as their checksum took them, and not as they were stored."""
+    if len(KEYS[name]) == 1:
+        return list(rows)
+    return sorted(rows, key=lambda row: row[1] if isinstance(row[1], int) else 0)
 
 
 def salvage(path: Path) -> Remains:
