@@ -6,9 +6,11 @@ import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
+from sklearn.linear_model import LogisticRegression
 
 from monograde import Learner, MonogradeError, Spec
 from monograde.learning import Answer
+from monograde.models import MonotoneClassifier
 from tests.learning import slow
 
 SPEC = Spec.from_dict(
@@ -121,3 +123,17 @@ def test_a_model_of_ones_own_chooses_questions_and_grades():
     assert (learner.grading().grade == y).all() and learner.advice().stop
     with pytest.raises(MonogradeError, match="no model"):
         Learner(X, k, model=Flat)
+
+
+@pytest.mark.parametrize("estimator", [LogisticRegression(), MonotoneClassifier()])
+def test_an_estimator_is_refused_as_a_model_at_once(estimator):
+    with pytest.raises(MonogradeError, match=r"scikit-learn estimator.*\(points, table\)"):
+        Learner([[1], [2]], 2, model=estimator)
+
+
+def test_a_case_out_of_a_single_precision_array_equals_its_row():
+    X = np.array([[0.1], [0.7]], np.float32)
+    learner = Learner(X, 3)
+    learner.tell({0: X[0, 0]}, 0)
+    learner.add_rule({0: X[1, 0]}, at_least=2)
+    assert learner.lower.tolist() == learner.upper.tolist() == [0, 2]

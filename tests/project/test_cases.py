@@ -5,10 +5,11 @@ import re
 from datetime import date, timedelta
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
-from monograde import MonogradeError, Project
+from monograde import Learner, MonogradeError, Project
 from tests.cli.terminal import run
 from tests.project.damaging import spoil, zeroed
 from tests.project.small import GRADES, answered, reasons_on, spec, square, start
@@ -53,6 +54,37 @@ def test_a_faulty_case_is_refused(tmp_path, values, cause):
     with pytest.raises(MonogradeError, match=cause):
         project.answer(values, "low")
     assert project.revision == 1
+
+
+def test_a_row_out_of_pandas_is_read_as_it_is_in_its_frame(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "n": pd.array([1, None, 3], dtype="Int64"),
+            "x": np.array([0.1, np.nan, 0.3], np.float32),
+            "day": pd.to_datetime(["2020-01-01", None, "2021-01-01"]).as_unit("ns"),
+            "wait": pd.to_timedelta([1, None, 30], unit="h").as_unit("ns"),
+            "job": pd.array(["temp", None, "fixed"], dtype="string"),
+            "town": ["Ely", np.nan, "Rye"],
+        }
+    )
+    columns = dict.fromkeys(frame, "up") | {"job": ["temp", "fixed"], "town": "same"}
+    project = Project.init(tmp_path / "p", frame, spec(columns=columns))
+    learner = Learner(frame, spec=project.spec)
+    for row in range(3):
+        cells = {name: frame[name].to_numpy()[row] for name in frame}
+        for case in (frame.iloc[row], cells):
+            assert project.values(project.answer(case, "low")["id"]) == project.values(row + 1)
+            assert project.grade_case(case)["values"] == project.values(row + 1)
+            learner.tell(case, "low")
+        assert learner.case(cells) == learner.case(frame.iloc[row])
+    assert learner.upper.tolist() == [0, 2, 0]
+
+
+def test_the_history_writes_a_case_as_the_table_does(tmp_path):
+    table = pl.DataFrame({"a": ["15%"], "b": ["25/03/2020"], "c": ["$1,200"]})
+    project = Project.init(tmp_path / "p", table, spec(columns=dict.fromkeys("abc", "up")))
+    project.answer({"a": "12%", "b": "02/03/2019", "c": 4000}, "low")
+    assert "a 12%, b 02/03/2019, c $4,000" in run(f"history {project.path}")
 
 
 def test_in_a_grid_the_values_name_a_row(tmp_path):

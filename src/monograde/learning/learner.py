@@ -1,6 +1,7 @@
 """`Learner`: ask, tell, and read off what follows."""
 
 from collections.abc import Iterable, Mapping
+from inspect import signature
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,6 +34,7 @@ from monograde.learning.summary import summary_html
 from monograde.models.policy.model import PolicyModel
 from monograde.models.protocol import Model, Table
 from monograde.tables import Column, Cuts, Look, Spec, encode
+from monograde.tables.frames import is_record
 from monograde.tables.limits import MAX_GRADES
 from monograde.tables.names import spelling
 from monograde.tables.spec import check_is_spec
@@ -122,7 +124,7 @@ class Learner(Findings):
 
     def tell(
         self,
-        row: Case | Mapping[Any, Any],
+        row: Any,
         grade: Any = None,
         *,
         number: float | None = None,
@@ -133,13 +135,15 @@ class Learner(Findings):
     ) -> Outcome:
         """Record a grade, a range `(low, high)` or a `number`. One that clashes is recorded too.
 
-        `row` is a position in the table, or maps the columns to the values of a case in no row.
+        `row` is a position in the table, or maps the columns to the values of a case in no row,
+        as a dictionary or a pandas Series does.
+
         A second answer to a case revises the first, reasons and all, if it is `by` the same grader.
         `peeked` says that the grader had seen the row's bounds, so that the answer is no spot
         check. `raised_by` names the columns whose values alone make the row at least this grade,
         and `capped_by` those that alone make it at most this grade.
         """
-        if isinstance(row, Mapping):
+        if is_record(row):
             row = self.case(row)
         if (grade is None) == (number is None):
             raise MonogradeError("An answer is a grade or a number.", remedy="Give one of them.")
@@ -156,7 +160,7 @@ class Learner(Findings):
 
     def case(self, values: Mapping[Any, Any], look: Look | None = None) -> Values:
         """A case in no row, as the log holds it. `look` says how the table wrote its values."""
-        return intake.case_values(values, self._pool.cases.coding, look or Look())
+        return intake.case_values(dict(values), self._pool.cases.coding, look or Look())
 
     def add_rule(
         self,
@@ -354,6 +358,12 @@ def _model(model: Model | None) -> Model:
     if isinstance(model, type) or not callable(getattr(model, "fit", None)):
         raise MonogradeError(
             f"{model!r} is no model.", remedy="Give an object with a method fit(points, table)."
+        )
+    if hasattr(model, "get_params") and "X" in signature(model.fit).parameters:
+        raise MonogradeError(
+            f"{type(model).__name__} is a scikit-learn estimator, which fits (X, y). A learner's "
+            "model fits (points, table), and returns an object with reach and reach_by_draw.",
+            remedy='Wrap it as "A model of your own" in the manual shows, or leave out `model`.',
         )
     return model
 

@@ -11,11 +11,29 @@ from monograde.errors import TableError
 from monograde.tables.formats import clock_text
 from monograde.tables.names import find_name, listed, spelling
 
+_PANDAS_BLANKS = "NAType", "NaTType"  # by name, since pandas may not be installed
+
 
 def is_frame(X: Any) -> bool:
     """Whether X has named columns, as opposed to an array or a list of lists."""
     records = isinstance(X, list) and bool(X) and isinstance(X[0], Mapping)
     return records or isinstance(X, Mapping) or hasattr(type(X), "columns")
+
+
+def is_record(value: Any) -> bool:
+    """Whether it maps columns to one case's values, as a dictionary or a pandas Series does."""
+    return hasattr(value, "keys")
+
+
+def as_cell(value: Any) -> Any:
+    """A value that was taken out of an array or a frame, in Python's own types; None if blank."""
+    if isinstance(value, np.datetime64 | np.timedelta64):  # nanoseconds would become an integer
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    if isinstance(value, np.float32):  # by its digits, as in a frame's column
+        return float(str(value))
+    if isinstance(value, np.generic):
+        return value.item()
+    return None if type(value).__name__ in _PANDAS_BLANKS else value
 
 
 def to_polars(frame: Any) -> pl.DataFrame:
@@ -59,8 +77,8 @@ def to_series(name: str, cells: Any) -> pl.Series:
         return pl.Series(name, np.atleast_1d(cells), nan_to_null=True)
     values = list(cells) if isinstance(cells, list | tuple | range | np.ndarray) else [cells]
     types = set(map(type, values)) - {type(None)}
-    if any(issubclass(kind, np.generic) for kind in types):
-        return to_series(name, [v.item() if isinstance(v, np.generic) else v for v in values])
+    if any(issubclass(kind, np.generic) or kind.__name__ in _PANDAS_BLANKS for kind in types):
+        return to_series(name, list(map(as_cell, values)))
     if len(types) == 1 or types == {int, float}:
         series = pl.Series(name, values, strict=False)
         single = series.dtype != pl.Object and not series.dtype.is_nested()

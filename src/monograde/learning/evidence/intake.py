@@ -22,6 +22,7 @@ from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.corners import as_corners, rank_together
 from monograde.tables.cuts import finite
+from monograde.tables.frames import as_cell
 from monograde.tables.look import Look
 from monograde.tables.names import column_key, find_name, listed, match_key, quoted
 from monograde.tables.scales import SameScale
@@ -76,7 +77,7 @@ def reasons_for(
 def case_values(given: Mapping[Any, Any], coding: Coding, look: Look) -> Values:
     """A case that is in no row. Its values are read as a new row's, and other keys are ignored."""
     if not coding.named:
-        given = {column_names([key], coding)[0]: value for key, value in given.items()}
+        given = {column_names([key], coding)[0]: value for key, value in _widened(given).items()}
     key = column_key(coding.scales)
     keys = {key(name): name for name in given}
     if missing := [name for name in coding.scales if key(name) not in keys]:
@@ -116,7 +117,7 @@ def rule_conditions(when: Mapping[Any, Any], coding: Coding, look: Look) -> Valu
             "A rule needs at least one condition.", remedy="Give a column and its value."
         )
     found: dict[str, Any] = {}
-    for column, typed in when.items():
+    for column, typed in (when if coding.named else _widened(when)).items():
         (name,) = column_names([column], coding)
         if name in found:
             raise SpecError(f"The rule names {quoted(name)} twice.", remedy="Give it one value.")
@@ -139,12 +140,15 @@ def _plain_value(name: str, typed: Any, coding: Coding, look: Look, whose: str) 
             remedy="Give one. A rule covers the values beyond it too.",
         )
     try:
-        value = look.read(
-            name, typed.item() if isinstance(typed, np.generic) else typed, coding.reader
-        )
+        value = look.read(name, as_cell(typed), coding.reader)
     except CellError as error:
         raise error.placed(whose) from None
     return datetime.combine(value, time()) if type(value) is date else value
+
+
+def _widened(values: Mapping[Any, Any]) -> dict[Any, Any]:
+    """An array's single-precision numbers count by their bits, and not by their digits."""
+    return {key: float(v) if isinstance(v, np.float32) else v for key, v in values.items()}
 
 
 def rule_range(

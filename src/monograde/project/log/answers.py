@@ -18,6 +18,7 @@ from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Claimed, Recorded
 from monograde.project.store.entries import NO_NAME, Entry, for_storage, no_row_id
 from monograde.tables import Spec, cells_of, match_key
+from monograde.tables.frames import is_record
 from monograde.tables.rows import number_in, typed_number
 
 Wanted = str | int | Mapping[str, Any]  # a case, by its id or by its values
@@ -43,6 +44,8 @@ def record(
     validate: bool = False,
 ) -> Recorded:
     """Log the `draft`: an answer with its reasons, reasons alone, a skip or a failure."""
+    if not isinstance(wanted, str | int) and is_record(wanted):
+        wanted = dict(wanted)
     with file.writing() as book:
         by_id = not isinstance(wanted, Mapping) and draft.target is None
         if earlier := file.repeated(draft, str(wanted).strip() if by_id else None):

@@ -3,7 +3,6 @@
 from monograde.figures import bound_words, counted
 from monograde.project.log.casebook import Casebook
 from monograde.project.shapes import Logged
-from monograde.tables.names import spelling
 
 # By an entry's `flag`.
 CAUSES = {
@@ -64,8 +63,8 @@ def in_full(book: Casebook, entry: Logged) -> str:
     what it replaces, and with what has become of it."""
     text = statement(book, entry)
     if entry["kind"] == "answer" and book.history[entry["entry"]].position is None:
-        values = (entry["values"] or {}).items()
-        text += ": " + ", ".join(f"{n} {'blank' if v is None else spelling(v)}" for n, v in values)
+        values, spell = (entry["values"] or {}).items(), book.edition.look.spell
+        text += ": " + ", ".join(f"{n} {'blank' if v is None else spell(n, v)}" for n, v in values)
     if entry["kind"] == "answer" and entry["target"]:
         text += f", in place of entry {entry['target']}"
     return f"{text} ({state})" if (state := state_of(entry)) else text

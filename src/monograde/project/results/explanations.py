@@ -77,7 +77,7 @@ def explain(book: Casebook, id: str | int) -> Explanation:
 def explain_values(book: Casebook, values: Mapping[str, object]) -> Explanation:
     """Of a case that is only tried."""
     model = book.once(make_because).explainer.model
-    plain = model.coding.reader.read(to_polars([values]))[0]
+    plain = model.coding.reader.read(to_polars([dict(values)]))[0]
     graded = _Graded(book, plain, model.grading(model.coding.cases(plain, new=True)))
     return graded.explanation(for_json(graded.plain), [])
 
