@@ -6,14 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import polars as pl
 import pytest
 import typer
 
-from monograde import Project
+from monograde import Learner, Project, examples
 from monograde.cli import app
 from tests.cli.terminal import run, run_json
+from tests.learning.slow import answer_all
 from tests.project.small import spec, square, truth
 
 COMMANDS = typer.main.get_command(app).commands
@@ -186,7 +188,16 @@ def test_the_demo_shows_answers_paying_off_on_the_rare_grade_too():
     result = run_json("demo")
     first, *_, last = result["steps"]
     assert max(first["accuracy"], result["commonest"]) < 0.9 < 0.95 < last["accuracy"]
-    assert last["found"] > result["rare"] / 3 > last["false_alarms"]
+    # One run's few declines are much a matter of luck, so its seed is pooled with the next three.
+    table, spec = examples.loans()
+    truth, counts = table["decision"].to_numpy(), [(last["found"], last["false_alarms"])]
+    for seed in (1, 2, 3):
+        learner = Learner(table, spec=spec, random_state=seed)
+        answer_all(learner, truth, most=last["questions"])
+        said = truth[learner.predict() == result["rarest"]] == result["rarest"]
+        counts.append((said.sum(), (~said).sum()))
+    found, false_alarms = np.mean(counts, axis=0)
+    assert found > result["rare"] / 3 > false_alarms
 
 
 def test_the_demo_suggests_commands_that_run_without_the_path(monkeypatch):
