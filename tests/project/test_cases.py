@@ -285,6 +285,37 @@ def test_the_old_tables_cells_are_read_under_the_new_spec(tmp_path):
     assert outcome({"a": "up"}) == ([], ["high", "high"])
 
 
+@pytest.mark.parametrize(
+    ("cells", "limit"),
+    [
+        (["25/03/2020", "25/03/2021"], "on or after 25/03/2021"),
+        (["1:00:00", "30:00:00"], "at least 30:00:00"),
+        (["5%", "15%"], "at least 15%"),
+    ],
+)
+def test_a_column_that_becomes_blank_keeps_its_kind_and_its_rules(tmp_path, cells, limit):
+    old = pl.DataFrame({"name": ["x", "y"], "a": cells, "b": [1, 1]})
+    project = start(tmp_path, old)
+    project.answer("y", "high")
+    project.add_rule({"a": cells[0]}, at_least="medium")
+    sql = project.rules().sql().rsplit("THEN NULL", 1)[1]
+    for name in ("p", "q"):
+        (tmp_path / "new.csv").write_text(f"name,a,b\n{name},,2\n", encoding="utf-8")
+        assert project.update(tmp_path / "new.csv")["flagged"] == []
+    rules = Project(project.path).rules()
+    assert f"a is {limit}" in rules.text() and sql in rules.sql()
+    assert project.graded(old)["lowest"].to_list() == ["medium", "high"]
+    assert project.scorecard().agreement.answers_agreeing == 1
+    assert project.explain("q")["values"]["a"] is None
+
+
+def test_a_date_that_is_typed_into_a_column_of_blanks_stays_a_date(tmp_path):
+    project = start(tmp_path, pl.DataFrame({"name": ["x"], "a": [None], "b": [1]}))
+    project.answer({"a": "2020-03-25", "b": 1}, "high")
+    assert "a is on or after 2020-03-25" in project.rules().text()
+    assert project.scorecard().agreement.answers_agreeing == 1
+
+
 def test_percents_are_not_compared_with_bare_numbers(tmp_path):
     project = start(tmp_path, pl.DataFrame({"name": ["x"], "a": ["15%"], "b": [1]}))
     project.answer("x", "high")

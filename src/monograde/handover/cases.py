@@ -25,7 +25,10 @@ def case_values(learner: Learner, plain: pl.DataFrame, cases: np.ndarray) -> pl.
         theirs if own.dtype != pl.String and theirs.count() else theirs.cast(own.dtype)
         for own, theirs in zip(plain, others, strict=True)
     )
-    both = pl.concat(
-        [plain[cases[cases >= 0]], pl.DataFrame(list(columns))], how="vertical_relaxed"
+    others = pl.DataFrame(list(columns))
+    rows = (  # a column of blanks has no type of its own
+        (own if own.count() else own.cast(theirs.dtype)).gather(cases[cases >= 0])
+        for own, theirs in zip(plain, others, strict=True)
     )
+    both = pl.concat([pl.DataFrame(list(rows)), others], how="vertical_relaxed")
     return both[(cases < 0).argsort(kind="stable").argsort()]

@@ -14,7 +14,7 @@ from monograde.tables import Column, FileSettings, Look, cells_of, find_column
 from monograde.tables.formats import TRUTH
 from monograde.tables.frames import as_text
 from monograde.tables.names import spelling
-from monograde.tables.values import Habits, ValueReader, measure_of
+from monograde.tables.values import Habits, ValueReader
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def make_fields(
         codes = {cell: _value_of(cell, name, reader) for cell, _ in column.codes}
         fields[name] = replace(
             each,
-            holds="truth" if truth else measure_of(values.dtype) or "number",
+            holds="truth" if truth else habits.measures.get(name, "number"),
             blanks=tuple(value for value in blanks if value is not None),
             codes={cell: value for cell, value in codes.items() if value is not None},
             float32=cells.dtype == pl.Float32,

@@ -14,9 +14,10 @@ import polars as pl
 from monograde.errors import SpecError
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.frames import cells_of
+from monograde.tables.measures import measure_of
 from monograde.tables.names import quoted
 from monograde.tables.scales import MeasuredScale, SameScale
-from monograde.tables.values import read_levels
+from monograde.tables.values import Habits, read_levels
 
 OPEN = 2**29 + 2**28  # beyond every rank, yet the gap between two of them fits 32 bits
 
@@ -51,13 +52,17 @@ def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Ca
     coding = table.coding
     plain = plain_frame(coding, points)
     ranks, scales = table.cell_ranks(), dict(coding.scales)
+    habits = coding.reader.original or Habits()
+    measures = dict(habits.measures)  # the points show what a column of blanks holds
     for name, place in coding.rank_columns.items():
         if isinstance(scale := scales[name], MeasuredScale) and plain[name].count():
             scales[name] = scale.including(cells_of(plain, name), _own_ranks(ranks, place, coding))
+            measures.setdefault(name, measure_of(plain[name].dtype) or "number")
         elif isinstance(scale, SameScale):
             scales[name] = scale.including(cells_of(plain, name))
     if any(scales[name] is not coding.scales[name] for name in scales):
-        table = table.reranked(ranks, replace(coding, scales=scales))
+        reader = replace(coding.reader, original=replace(habits, measures=measures))
+        table = table.reranked(ranks, replace(coding, reader=reader, scales=scales))
     further = table.coding.cases(plain, new=True)
     # Points with a blank go on from the table's own, so that no new row is ever taken for one.
     further.ranks[further.blank_rows, :2] += np.array([1, -1]) * (2 * len(table.blank_rows) - 1)

@@ -21,6 +21,7 @@ from monograde.tables.formats import (
     number_format,
 )
 from monograde.tables.frames import escaped
+from monograde.tables.measures import Measure
 from monograde.tables.names import column_key, find_name, match_key, twins
 from monograde.tables.notation import format_like, shown_conventions, telling_places
 from monograde.tables.settings import FileSettings
@@ -51,6 +52,7 @@ class Look:
     point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
     sheet: str | None = None
     sheets: tuple[str, ...] = ()  # all that the workbook has
+    measures: Mapping[str, Measure] = field(default_factory=dict)  # of columns that are all blank
 
     @classmethod
     def of(cls, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> "Look":
@@ -74,7 +76,13 @@ class Look:
             self,
             formats={new.get(key(name), name): code for name, code in self.formats.items()},
             places={new.get(key(name), name): n for name, n in self.places.items()},
+            measures={new.get(key(name), name): m for name, m in self.measures.items()},
         )
+
+    def knowing(self, column: str, measure: Measure, code: str) -> "Look":
+        """The look, told what a blank column held and how it was shown in an earlier table."""
+        formats = {**self.formats, **({self._own_name(column): code} if code else {})}
+        return replace(self, formats=formats, measures={**self.measures, column: measure})
 
     def format(self, column: str) -> str:
         """A column's code, under the table's or the spec's spelling of its name; "" for none."""
@@ -150,11 +158,12 @@ class Look:
         return reader.read(pl.DataFrame({name: [typed]}))[0].item()
 
     def guiding(self, reader: ValueReader) -> ValueReader:
-        """The reader of new rows, told which columns the table showed as percents."""
+        """The reader of new rows, told which columns were percents and what blank ones hold."""
         percent = {name for name in reader.columns if number_format(self.format(name)).percent}
         habits = reader.original or Habits()
-        told = replace(habits, percent=habits.percent | percent)
-        return replace(reader, original=told) if percent else reader
+        measures = {**self.measures, **habits.measures}
+        told = replace(habits, percent=habits.percent | percent, measures=measures)
+        return replace(reader, original=told) if percent or self.measures else reader
 
     def reading(self, reader: ValueReader) -> ValueReader:
         """The reader, set for the very table that has this look."""

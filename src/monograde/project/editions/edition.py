@@ -26,7 +26,7 @@ from monograde.tables import (
     plain_values,
     row_ids,
 )
-from monograde.tables.measures import measure_of
+from monograde.tables.measures import Measure, measure_of
 from monograde.tables.values import with_hours_first
 
 FEW_ROWS = 100  # below which Python is quicker than Polars
@@ -128,9 +128,21 @@ class Edition:
         cells = math.prod(len(column.levels) for column in self.spec.columns.values())
         return 0 < cells <= len(self.table) and cells == self.plain.drop_nulls().n_unique()
 
-    def measure(self, column: str) -> str | None:
+    def measure(self, column: str) -> Measure | None:
         """What an ordered column holds: "number", "date" or "duration"; None for levels."""
-        return measure_of(self.plain.schema[column])
+        cells = self.plain[column]
+        own = measure_of(cells.dtype)
+        return self.look.measures.get(column, own) if own and not cells.count() else own
+
+    def after(self, old: "Edition") -> "Edition":
+        """The same, but that a column of blanks holds what it held in the `old` edition."""
+        look = self.look
+        for name in self.spec.columns:
+            if name in old.spec.columns and not self.plain[name].count():
+                known = old.plain[name].count() or name in old.look.measures
+                if known and self.measure(name) and (measure := old.measure(name)):
+                    look = look.knowing(name, measure, old.look.format(name))
+        return self if look is self.look else self._with(self.table, self.spec, look)
 
     @cached_property
     def shown(self) -> pl.DataFrame:

@@ -33,6 +33,7 @@ def update(
     old, current, before = book.edition, book.history.editions[-1], progress(book)
     renames = read_renames(old, grades, columns)
     new = next_edition(old, table, None if spec is None else as_spec(spec), renames).validated()
+    new = new.after(old.renamed(renames))
     table_id = current.table_id if dry_run or new.is_stored_like(old) else None
     draft = Entry(kind="update", grader=book.history.grader(by), table_id=table_id)
     if renames:
