@@ -18,7 +18,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.datasets import load, make_grades, make_table
 from monograde import Learner
-from monograde.learning.claims.graders import compare_graders
+from monograde.learning.claims.graders import compare_graders, tally_graders
 from monograde.learning.evidence.log import Answer
 from monograde.learning.hands import deal
 
@@ -70,7 +70,11 @@ def _ask(learner: Learner, way: str) -> Iterator[tuple[int, str]]:
 
 def _run(name: str, data: Path, team: str, way: str, seed: int) -> dict[str, object]:
     learner, odd = play(*table(name, data), team, way, seed)
-    leans = {own.by: own.lean for own in compare_graders(learner.state.standing) if own.lean}
+    leans = {
+        own.by: own.lean
+        for own in compare_graders(tally_graders(learner.state.standing))
+        if own.lean
+    }
     named = {by: lean.share < 0 for by, lean in leans.items() if lean.shown}
     right = named == ({odd: True} if team == "strict" else {})
     covered = leans[odd].low <= -0.3 * (team == "strict") <= leans[odd].high

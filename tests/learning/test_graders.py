@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from monograde import Learner
-from monograde.learning.claims.graders import compare_graders
-from monograde.learning.claims.leans import find_leans
+from monograde.learning.claims.graders import compare_graders, tally_graders
+from monograde.learning.claims.leans import find_leans, slip_fit
 from monograde.learning.evidence.log import Answer
 
 
@@ -18,7 +18,9 @@ def team(slips, n=60, seed=0):
 
 
 def named(slips, **options):
-    leans = find_leans(*team(slips, **options))
+    *answers, grader = team(slips, **options)
+    fits = [slip_fit(*(part[grader == n] for part in answers)) for n in range(len(slips))]
+    leans = find_leans(np.array(fits))
     return {number: lean for number, lean in enumerate(leans) if lean.shown}
 
 
@@ -68,7 +70,7 @@ def test_agreement_is_counted_as_by_hand():
         against = opposed(answer, equal)
         return tested, tested and all(len(opposed(o, equal)) > len(against) for o in against)
 
-    for own in compare_graders(learner.state.standing):
+    for own in compare_graders(tally_graders(learner.state.standing)):
         answers = [answer for answer in learner.answers if answer.by == own.by]
         counts = np.sum([[*ruled_out(a, False), *ruled_out(a, True)] for a in answers], axis=0)
         assert own[1:5] == tuple(counts)

@@ -103,7 +103,9 @@ def test_a_clash_is_shown_reviewed_and_resolved_by_id_or_by_entry(tmp_path):
     assert project.graded().filter(name="44")["because"][0] == "clashes with case new@2"
     case = project.explain("new@2")
     assert (case["grade"], case["source"], case["clash"]) == ("high", "answered", True)
-    assert {"id": "new@2", "values": MIDDLE} in project.next(5, review=True)["questions"]
+    assert ("new@2", MIDDLE) in [
+        (q["id"], q["values"]) for q in project.next(5, review=True)["questions"]
+    ]
     sheet = project.next(5, review=True, out=tmp_path / "sheet.csv")
     assert [question["id"] for question in sheet["questions"]] == ["44"]
     project.report(tmp_path / "report.html")

@@ -187,7 +187,7 @@ def test_threads_may_take_turns(project):
 def test_a_batch_has_distinct_cases_and_no_sign_of_spot_checks(project):
     questions = project.next(3)["questions"]
     assert len({question["id"] for question in questions}) == 3
-    assert {tuple(question) for question in questions} == {("id", "values")}
+    assert {tuple(question) for question in questions} == {("id", "values", "part", "grades")}
 
 
 def test_the_review_asks_only_what_no_other_answer_implies(project):

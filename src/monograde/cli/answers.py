@@ -8,7 +8,17 @@ from typer import Argument, Option, confirm
 
 from monograde.cli import teams, wording
 from monograde.cli.measures import Validate, show_validated
-from monograde.cli.options import By, Force, Json, ProjectPath, Review, read_names, read_pairs
+from monograde.cli.options import (
+    By,
+    Force,
+    Json,
+    Part,
+    ProjectPath,
+    Review,
+    input_names,
+    read_names,
+    read_pairs,
+)
 from monograde.cli.output import print_json, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted
@@ -22,6 +32,7 @@ def next_questions(
     n: Annotated[int, Option("-n", metavar="N", min=1, help="How many questions.")] = 1,
     review: Review = False,
     validate: Validate = False,
+    part: Part = None,
     out: Annotated[
         Path | None,
         Option(
@@ -34,7 +45,11 @@ def next_questions(
     by: By = None,
     graders: Annotated[
         list[str] | None,
-        Option("--for", metavar="ANN,BOB", help="Deal each grader a sheet of N questions."),
+        Option(
+            "--for",
+            metavar="ANN,BOB",
+            help="Deal each grader a sheet of N questions. ANN=PART deals her one part.",
+        ),
     ] = None,
     format: Annotated[
         str | None, Option(metavar="xlsx|csv|tsv", help="The form of the sheets dealt with --for.")
@@ -48,6 +63,7 @@ def next_questions(
       monograde next loans.monograde
       monograde next loans.monograde -n 20 --out questions.xlsx
       monograde next loans.monograde -n 20 --for ann,bob --out round-1
+      monograde next cars.monograde -n 20 --for ann=price,bob=comfort --out round-1
     """
     project = Project(path)
     names = read_names(graders, [])
@@ -57,7 +73,8 @@ def next_questions(
         validate=validate,
         out=out,
         by=by,
-        graders=names,
+        part=part,
+        graders=_with_parts(names) if names and project.spec.parts else names,
         format=format,
         force=force,
     )
@@ -66,6 +83,14 @@ def next_questions(
         return
     short = len(asked["questions"]) < n and not (review or validate) and not asked["message"]
     teams.show_sheets(project, asked, out, short)
+
+
+def _with_parts(words: list[str]) -> dict[str, list[str]]:
+    """Each "NAME" or "NAME=PART". A grader may be named with several parts."""
+    team: dict[str, list[str]] = {}
+    for name, _, part in (word.partition("=") for word in words):
+        team.setdefault(name.strip(), []).extend(filter(None, [part]))
+    return team
 
 
 def answer(
@@ -79,6 +104,7 @@ def answer(
         list[str] | None,
         Option(metavar="COLUMN=VALUE", help="In place of ID: a case's value in each column."),
     ] = None,
+    part: Part = None,
     number: Annotated[
         str | None, Option(metavar="N", help="In place of GRADE: a number, if the spec has cuts.")
     ] = None,
@@ -127,7 +153,18 @@ def answer(
       monograde answer loans.monograde --from bob.monograde
     """
     if sheet is not None:
-        if id or case or number or skip or note or replaces or seen or raised_by or capped_by:
+        if (
+            id
+            or case
+            or part
+            or number
+            or skip
+            or note
+            or replaces
+            or seen
+            or raised_by
+            or capped_by
+        ):
             raise MonogradeError("--from takes its cases, grades and notes from its source alone.")
         _answer_from(path, sheet, by, validate, as_json)
         return
@@ -135,7 +172,7 @@ def answer(
         Project(path),
         [word for word in (id, grade, *(more or [])) if word is not None],
     )
-    names = list(project.spec.columns)
+    names = input_names(project.spec)
     wanted: str | dict[str, str] | None = None
     if case:
         pairs = [word for word in words if "=" in word and not _is_grade(project.spec, word)]
@@ -162,6 +199,7 @@ def answer(
             wanted,
             words[0] if words else None,
             number=number,
+            part=part,
             note=note,
             by=by,
             raised_by=raised_by,
@@ -175,13 +213,15 @@ def answer(
     else:
         wording.show_recorded(project, recorded)
         if recorded["grade"] and bool(raised_by) != bool(capped_by):
-            _warn_of_the_wrong_side(project.spec, recorded["grade"], raised=bool(raised_by))
+            spec = project.casebook.of_id(recorded["id"]).spec
+            _warn_of_the_wrong_side(spec, recorded["grade"], raised=bool(raised_by))
         if validate:
             show_validated(project)
 
 
 def _is_grade(spec: Spec, word: str) -> bool:
-    return all(match_key(end) in map(match_key, spec.grades) for end in word.split(".."))
+    grades = [*spec.grades, *(grade for part in spec.parts.values() for grade in part.grades)]
+    return all(match_key(end) in map(match_key, grades) for end in word.split(".."))
 
 
 def _warn_of_the_wrong_side(spec: Spec, grade: str, *, raised: bool) -> None:

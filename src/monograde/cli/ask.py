@@ -7,7 +7,7 @@ from typer import Option
 
 from monograde.cli import clashes, measures, reasons, wording
 from monograde.cli.keys import Keys
-from monograde.cli.options import By, ProjectPath, Review
+from monograde.cli.options import By, Part, ProjectPath, Review
 from monograde.cli.output import print_table, progress_bar, safe, say
 from monograde.errors import MonogradeError, SpecError, StaleError
 from monograde.figures import counted
@@ -29,6 +29,7 @@ VALIDATION = (
 def ask(
     path: ProjectPath,
     by: By = None,
+    part: Part = None,
     review: Review = False,
     resolve: Annotated[
         bool, Option("--resolve", help="Go through the clashes, and change one side of each.")
@@ -50,17 +51,18 @@ def ask(
         raise MonogradeError("Give only one of --review, --resolve and --validate.")
     with progress_bar("Opening the project"):
         project = Project(path)
+        project.casebook.of_part(part)
         progress = project.progress()
     say(wording.progress_line(progress))
     _show_definitions(project)
     if resolve:
-        clashes.resolve(project, by)
+        clashes.resolve(project, by, part)
     else:
         _offer_claim(project, by)
         if validate:
-            Interview(project, by, validating=True).validate(validate)
+            Interview(project, by, part=part, validating=True).validate(validate)
         else:
-            Interview(project, by, review).run()
+            Interview(project, by, review, part=part).run()
     export = wording.command("export", path, "graded.xlsx")
     say(f"Everything is saved. For the graded table: {export}")
 
@@ -93,10 +95,16 @@ class Interview:
     """One sitting of one grader."""
 
     def __init__(
-        self, project: Project, by: str | None, review: bool = False, validating: bool = False
+        self,
+        project: Project,
+        by: str | None,
+        review: bool = False,
+        validating: bool = False,
+        part: str | None = None,
     ) -> None:
         self.project = project
         self.by = by
+        self.part = part
         self.review = review
         self.validating = validating
         self.graded: set[int] = set()  # this sitting's answers, though they be undone
@@ -110,7 +118,7 @@ class Interview:
             say(REVIEW, "cyan")
         while True:
             with progress_bar("Choosing a question"):
-                asked = self.project.next(review=self.review)
+                asked = self.project.next(review=self.review, part=self.part)
             if asked["message"] and not self.review:
                 if self._resolves(asked["message"]):
                     continue
@@ -137,7 +145,7 @@ class Interview:
         """Ask random rows until `n` are answered, and only then say how the grades fared."""
         say(VALIDATION, "cyan")
         while (done := len(self.graded.intersection(self.entries))) < n:
-            asked = self.project.next(validate=True)
+            asked = self.project.next(validate=True, part=self.part)
             if asked["done"]:
                 say("\nEvery row is answered or skipped.", "bold")
                 break
@@ -158,7 +166,7 @@ class Interview:
         say(f"\nNothing new is left to ask, but {message}", "yellow")
         reply = keys.line("Resolve them now? [Y/n] ", allow_empty=True)
         wanted = reply is not None and reply.casefold() not in ("n", "no")
-        return wanted and clashes.resolve(self.project, self.by)
+        return wanted and clashes.resolve(self.project, self.by, self.part)
 
     def _takes_up_review(self, unconfirmed: int) -> bool:
         if not unconfirmed:
@@ -177,10 +185,11 @@ class Interview:
     def _put(self, question: Question, seen: int, count: str = "") -> bool:
         """Show a question and act on the reply. False if the grader leaves."""
         project, id, note = self.project, question["id"], None
-        keys = Keys(project.spec.grades, numbers=project.spec.number is not None)
+        keys = Keys(question["grades"], numbers=project.spec.number is not None)
         if keys.single:
             time.sleep(max(self.replied + PAUSE - time.monotonic(), 0))
-        say(f"\nCase {safe(id)}{count}", "bold")
+        asked = f": grade its {question['part']}" if question["part"] else ""
+        say("\n" + safe(f"Case {id}{count}{asked}"), "bold")
         self._show(id)
         keys.show()
         while True:

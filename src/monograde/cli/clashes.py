@@ -11,11 +11,11 @@ from monograde.project.shapes import Clash, Logged
 PROMPT = "[1] or [2] to change that one, [s] to leave them, [q] to quit: "
 
 
-def resolve(project: Project, by: str | None) -> bool:
-    """Put each clash until none is left. False if the grader leaves, or leaves some."""
+def resolve(project: Project, by: str | None, part: str | None) -> bool:
+    """Put each clash, or each of one `part`. False if the grader leaves, or leaves some."""
     keys = Keys(project.spec.grades)
     left: set[tuple[int, int]] = set()
-    while clash := _worst(project, left):
+    while clash := _worst(project, left, part):
         sides = {"1": clash["lower"], "2": clash["higher"]}
         _show(project, clash)
         reply = (keys.line(PROMPT) or "q").casefold()
@@ -26,14 +26,14 @@ def resolve(project: Project, by: str | None) -> bool:
                 left.add(_entries(clash))
             elif reply not in sides:
                 raise SpecError(f"{reply!r} is none of 1, 2, s and q.")
-            elif not _change(project, sides[reply], by, keys):
+            elif not _change(project, sides[reply], by):
                 return False
         except (SpecError, StaleError) as error:
             if not keys.interactive:  # the lines that follow would meet the wrong clashes
                 raise
             say(str(error), "red")
-    if not (clashes := project.progress()["clashes"]):
-        say("\nNo clash is left.", "bold")
+    if not (clashes := project.clashes(1, part=part)):
+        say("\nNo clash is left" + (" in this part." if part else "."), "bold")
     return not clashes
 
 
@@ -41,8 +41,9 @@ def _entries(clash: Clash) -> tuple[int, int]:
     return clash["lower"]["entry"], clash["higher"]["entry"]
 
 
-def _worst(project: Project, left: set[tuple[int, int]]) -> Clash | None:
-    return next((c for c in project.clashes(len(left) + 1) if _entries(c) not in left), None)
+def _worst(project: Project, left: set[tuple[int, int]], part: str | None) -> Clash | None:
+    worst = project.clashes(len(left) + 1, part=part)
+    return next((clash for clash in worst if _entries(clash) not in left), None)
 
 
 def _show(project: Project, clash: Clash) -> None:
@@ -59,11 +60,12 @@ def _show(project: Project, clash: Clash) -> None:
         print_table(["", "[1]", "[2], which ranks no lower"], rows)
 
 
-def _change(project: Project, entry: Logged, by: str | None, keys: Keys) -> bool:
+def _change(project: Project, entry: Logged, by: str | None) -> bool:
     """Grade an answer's case again, or withdraw a reason or a rule. False if the grader leaves."""
     if entry["kind"] != "answer":
         wording.show_undone(project, project.undo(entry["entry"], by=by))
         return True
+    keys = Keys(project.casebook.of_id(entry["id"] or "").spec.grades)
     choices = ", ".join(key if key == g else f"{key} {g}" for key, g in keys.grades.items())
     typed = keys.line(safe(f"The grade of case {entry['id']} ({choices}): "))
     if typed is not None:

@@ -12,9 +12,11 @@ from monograde.cli.options import (
     Down,
     Grades,
     Json,
+    Part,
     ProjectPath,
     SpecFile,
     Up,
+    input_names,
     load_spec,
     read_pairs,
     spec_for,
@@ -105,8 +107,9 @@ def update(
     ] = None,
     rename_column: Annotated[
         list[str] | None,
-        Option(metavar="OLD=NEW", help="Give a column a new name. May be repeated."),
+        Option(metavar="OLD=NEW", help="Give a column or a part a new name. May be repeated."),
     ] = None,
+    part: Part = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
     by: By = None,
     as_json: Json = False,
@@ -124,14 +127,18 @@ def update(
         project = Project(path)
         ordered = load_spec(spec, up, down, grades) if spec or up or down or grades else None
         if ordered is not None and spec is None:  # flags cannot say these, so they stay
-            old = project.spec
+            if (old := project.spec).parts:
+                raise MonogradeError("Only a spec file can say this project's parts. Give --spec.")
             shares = old.shares if old.grades == ordered.grades else {}
             ordered = replace(ordered, id=old.id, file=old.file, shares=shares)
         updated = project.update(
             table,
             ordered,
-            rename_grades=read_pairs(rename_grade, "--rename-grade", project.spec.grades),
-            rename_columns=read_pairs(rename_column, "--rename-column", list(project.spec.columns)),
+            rename_grades=read_pairs(
+                rename_grade, "--rename-grade", project.casebook.of_part(part).spec.grades
+            ),
+            rename_columns=read_pairs(rename_column, "--rename-column", input_names(project.spec)),
+            part=part,
             by=by,
             dry_run=dry_run,
         )

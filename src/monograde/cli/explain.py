@@ -6,7 +6,7 @@ from monograde.cli.output import print_json, print_table, progress_bar, safe, sa
 from monograde.figures import percent
 from monograde.project import Project
 from monograde.project.log.words import signed
-from monograde.project.shapes import Bound
+from monograde.project.shapes import Bound, PartGrade
 
 
 def explain(path: ProjectPath, id: CaseId, as_json: Json = False) -> None:
@@ -30,6 +30,10 @@ def explain(path: ProjectPath, id: CaseId, as_json: Json = False) -> None:
         say(safe(sentence))
     likely = (f"{grade} {percent(p)}" for grade, p in case["chances"].items() if p >= 0.005)
     say(safe(f"Chances: {', '.join(likely)}."))
+    if parts := case["parts"]:
+        say()
+        print_table(["part", "grade", "the answers allow", "its case"], map(_in_part, parts))
+    wording.show_against_parts(case["against_parts"])
     bounds = [(b, below) for b, below in ((case["floor"], True), (case["ceiling"], False)) if b]
     if len(bounds) == 2 and len({(b["source"], b["id"]) for b, _ in bounds}) == 1:
         say(f"\n{safe(bounds.pop(0)[0]['text'])}")  # one case sets both, and is shown once
@@ -38,6 +42,11 @@ def explain(path: ProjectPath, id: CaseId, as_json: Json = False) -> None:
     if not any(bound["source"] == "answer" for bound, _ in bounds):
         say()
         wording.show_case(project, id)
+
+
+def _in_part(own: PartGrade) -> list[str]:
+    allowed = "..".join(dict.fromkeys([own["lowest"], own["highest"]]))
+    return [own["part"] or "final", own["grade"], allowed, own["id"] or ""]
 
 
 def _show_bound(project: Project, bound: Bound, below: bool) -> None:

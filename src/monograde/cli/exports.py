@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import Force, Json, OutFile, ProjectPath, TablePath
+from monograde.cli.options import Force, Json, OutFile, Part, ProjectPath, TablePath
 from monograde.cli.output import print_code, print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted
@@ -27,6 +27,7 @@ def export(
         str | None,
         Option(metavar="NAME", help="For a finished grid: ssvc (as .json) or decision-table."),
     ] = None,
+    part: Part = None,
     graders: Annotated[
         bool, Option("--graders", help="Add each grader's own grade and note.")
     ] = False,
@@ -42,7 +43,9 @@ def export(
     """
     with progress_bar("Grading"):
         project = Project(path)
-        written = project.export(out, format=format, graders=graders, changes=changes, force=force)
+        written = project.export(
+            out, format=format, part=part, graders=graders, changes=changes, force=force
+        )
     _show_written(written, as_json)
     if not as_json:
         say(wording.progress_line(project.progress()))

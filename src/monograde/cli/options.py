@@ -43,6 +43,10 @@ Known = Annotated[
 Review = Annotated[
     bool, Option("--review", help="Ask again what nothing else implies, likeliest slip first.")
 ]
+Part = Annotated[
+    str | None,
+    Option("--part", metavar="NAME", help='One part of a hierarchy; "final" is the final grade.'),
+]
 By = Annotated[str | None, Option("--by", metavar="NAME", help="The grader's name.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
@@ -87,6 +91,11 @@ def read_pairs(words: list[str] | None, option: str, names: Sequence[str] = ()) 
             raise SpecError(f"{option} names {name!r} twice.", remedy="Give it one value.")
         pairs[name.strip()] = word[len(name) + 1 :].strip()
     return pairs
+
+
+def input_names(spec: Spec) -> list[str]:
+    """All that a case, a reason or a rule can name: the columns, and any parts."""
+    return [*spec.columns, *filter(None, spec.parts)]
 
 
 def read_names(words: list[str] | None, names: Sequence[str]) -> list[str] | None:

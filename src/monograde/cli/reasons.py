@@ -12,7 +12,10 @@ from monograde.project.shapes import Recorded
 
 def ask_why(project: Project, answered: Recorded, by: str | None) -> Recorded | None:
     """Ask which columns alone account for an answer, and record them. None if none is named."""
-    spec, id = project.spec, answered["id"]
+    id = answered["id"]
+    if (spec := project.casebook.of_id(id).spec).parts:
+        say("In a hierarchy, reasons are for the cases of one part.", "yellow")
+        return None
     keys, names, shown = Keys(spec.grades), list(spec.columns), wording.case_text(project, id)
     low, high = spec.grade_range(answered["grade"])
     say(f"\nWhy is case {safe(id)} {safe(answered['grade'])}?", "bold")

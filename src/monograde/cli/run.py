@@ -3,12 +3,13 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Annotated
 
 from typer import Exit, Option
 
 from monograde.cli import wording
-from monograde.cli.options import By, Json, ProjectPath
+from monograde.cli.options import By, Json, Part, ProjectPath
 from monograde.cli.output import print_json, safe, say
 from monograde.figures import counted
 from monograde.project import Project
@@ -37,6 +38,7 @@ def run(
     until_advised: Annotated[
         bool, Option("--until-advised", help="End as soon as stopping is advised.")
     ] = False,
+    part: Part = None,
     by: By = None,
     as_json: Json = False,
 ) -> None:
@@ -49,7 +51,7 @@ def run(
       monograde run rigs.monograde --oracle ./simulate --budget 200 --jobs 4 --timeout 600
     """
     project = Project(path)
-    on_reply = None if as_json else _show_reply
+    on_reply = None if as_json else partial(_show_reply, project)
     try:
         with _interrupted_by_signals():
             result = project.run(
@@ -58,6 +60,7 @@ def run(
                 timeout=timeout,
                 jobs=jobs,
                 by=by,
+                part=part,
                 retry=retry,
                 until_advised=until_advised,
                 on_reply=on_reply,
@@ -89,11 +92,11 @@ def _interrupted_by_signals() -> Iterator[None]:
             signal.signal(stop, signal.SIG_DFL)
 
 
-def _show_reply(reply: Reply) -> None:
+def _show_reply(project: Project, reply: Reply) -> None:
     if reply["failure"]:
         say(safe(f"Case {reply['id']}: no grade. {reply['failure']}"), "yellow")
         return
-    effect = "clashes" if reply["clash"] else f"settled {counted(reply['settled'], 'row')}"
+    effect = "clashes" if reply["clash"] else f"settled {wording.settled(project, reply)}"
     say(safe(f"Case {reply['id']}: {answered(reply['grade'], reply['number'])} ({effect})"))
 
 

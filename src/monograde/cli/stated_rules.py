@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import By, Json, ProjectPath, read_pairs
+from monograde.cli.options import By, Json, Part, ProjectPath, input_names, read_pairs
 from monograde.cli.output import print_json, progress_bar, safe, say
 from monograde.figures import counted
 from monograde.project import Project
@@ -32,6 +32,7 @@ def add_rule(
             metavar="GRADE", help="Each condition means that value, or any that lowers the grade."
         ),
     ] = None,
+    part: Part = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what the rule would do.")] = False,
     note: Annotated[str | None, Option(metavar="TEXT", help="A note to keep with it.")] = None,
     by: By = None,
@@ -45,9 +46,9 @@ def add_rule(
     """
     with progress_bar("Applying the rule"):
         project = Project(path)
-        values = read_pairs([*when, *(more or [])], "--when", list(project.spec.columns))
+        values = read_pairs([*when, *(more or [])], "--when", input_names(project.spec))
         stated = project.add_rule(
-            values, at_least=at_least, at_most=at_most, note=note, by=by, dry_run=dry_run
+            values, at_least=at_least, at_most=at_most, part=part, note=note, by=by, dry_run=dry_run
         )
     if as_json:
         print_json(stated)
@@ -56,7 +57,10 @@ def add_rule(
     if stated["repeated"]:
         say(f"That rule stands already, as entry {stated['entry']}: {rule}.")
         return
-    covers, settled = counted(stated["covers"], "row"), f"{stated['settled']:,}"
+    covers, settled = (
+        counted(stated["covers"], "cell" if project.spec.parts else "row"),
+        f"{stated['settled']:,}",
+    )
     if dry_run:
         say(f"Not recorded: {rule}. It would cover {covers}, and newly settle {settled}.")
     else:

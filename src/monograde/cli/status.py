@@ -7,11 +7,11 @@ from typer import Option
 
 from monograde.cli import measures, teams, wording
 from monograde.cli.options import Json, ProjectPath
-from monograde.cli.output import print_json, print_table, progress_bar, say
+from monograde.cli.output import print_json, print_table, progress_bar, safe, say
 from monograde.figures import counted
 from monograde.project import Project
 from monograde.project.log.words import in_full
-from monograde.project.shapes import Clash, Logged, Status
+from monograde.project.shapes import Clash, Logged, PartStatus, Status
 
 
 def status(path: ProjectPath, as_json: Json = False) -> None:
@@ -30,6 +30,7 @@ def status(path: ProjectPath, as_json: Json = False) -> None:
     if outside := found["answers_in_no_row"]:
         some = counted(outside, "more answer is for a case", "more answers are for cases")
         say(f"{some} in no row.")
+    _show_parts(found["parts"])
     say(_spot_checks(found))
     if not found["trusted"]:
         say("Implication is unreliable here, so what it would imply counts as estimated.", "yellow")
@@ -42,7 +43,12 @@ def status(path: ProjectPath, as_json: Json = False) -> None:
     wording.show_blank_rows(project)
     measures.show_measures(found)
     teams.show_graders(found["graders"])
-    wording.show_list("Columns to check:", [s["message"] for s in found["column_evidence"]])
+    doubts = [doubt["message"] for doubt in found["column_evidence"]] + [
+        f"In {own['part'] or 'the final grade'}: {doubt['message']}"
+        for own in found["parts"]
+        for doubt in own["column_evidence"]
+    ]
+    wording.show_list("Columns to check:", doubts)
     clashes = [_clash(project, clash) for clash in found["worst_clashes"]]
     wording.show_list(
         "Clashes, worst first (`ask --resolve` goes through them):", clashes, found["clashes"]
@@ -50,6 +56,7 @@ def status(path: ProjectPath, as_json: Json = False) -> None:
     slips = _by_kind(found["reconsider"])
     heading = f"Reconsidering {slips} would mend them all. Likeliest slip first:"
     wording.show_entries(project, heading, found["reconsider"])
+    wording.show_against_parts(found["worst_against_parts"], found["against_parts"])
     rules = wording.entry_lines(project, found["stated_rules"])
     wording.show_list(
         "Stated rules (`undo --entry` withdraws one):",
@@ -64,6 +71,18 @@ def status(path: ProjectPath, as_json: Json = False) -> None:
         [f"case {entry['id']}: {entry['note']}" for entry in found["failures"]],
     )
     wording.show_flagged(project, found["flagged"])
+
+
+def _show_parts(parts: list[PartStatus]) -> None:
+    if not parts:
+        return
+    counts = "cells", "answered", "implied", "estimated", "clashes"
+    say()
+    print_table(["part", *counts], ([p["part"] or "final", *map(p.get, counts)] for p in parts))
+    say()
+    for own in (own for own in parts if not own["trusted"]):
+        where = safe(own["part"] or "the final grade")
+        say(f"Implication is unreliable in {where}. {own['to_restore_trust']}", "yellow")
 
 
 def _by_kind(entries: list[Logged]) -> str:

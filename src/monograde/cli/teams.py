@@ -44,7 +44,9 @@ def show_sheets(project: Project, asked: Questions | Dealt, out: Path, short: bo
         say(f"Wrote {counted(len(asked['questions']), 'question')} to {out}.")
         if short:
             say("No more can be asked at once without one answer settling another.")
-    say(f"Fill in the grades ({', '.join(project.spec.grades)}, or LOW..HIGH), then run:")
+    grades = {", ".join(question["grades"]) for question in asked["questions"]}
+    choice = grades.pop() if len(grades) == 1 else "one that the line's question names"
+    say(safe(f"Fill in the grades ({choice}, or LOW..HIGH), then run:"))
     say(f"  {wording.command('answer', project.path, '--from', out)}")
 
 

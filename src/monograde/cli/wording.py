@@ -7,7 +7,15 @@ from monograde.cli.shell import command as command
 from monograde.figures import counted
 from monograde.project import Project
 from monograde.project.log.words import answered, conditions, signed, state_of
-from monograde.project.shapes import Difference, Logged, Progress, Recorded, Undone
+from monograde.project.shapes import (
+    AgainstParts,
+    Difference,
+    Logged,
+    Progress,
+    Recorded,
+    Reply,
+    Undone,
+)
 
 if TYPE_CHECKING:
     from monograde.tables import Look
@@ -22,8 +30,10 @@ _AFTER_UNDO = {
 
 
 def progress_line(progress: Progress) -> str:
+    rows = counted(progress["rows"], "row")
+    rows = f"A sample of {rows} from the grid" if progress.get("sample") else rows
     line = (
-        f"{counted(progress['rows'], 'row')}: {progress['answered']:,} answered, "
+        f"{rows}: {progress['answered']:,} answered, "
         f"{progress['implied']:,} implied, {progress['estimated']:,} estimated"
     )
     clashes = progress["clashes"]
@@ -58,7 +68,7 @@ def difference_rows(look: "Look", columns: list[Difference]) -> list[list[str]]:
 
 def case_text(project: Project, id: str) -> dict[str, str]:
     """A case's columns as its table showed them: the ordered ones, then the others."""
-    book = project.casebook
+    book = project.casebook.of_id(id)
     case, edition, look = book.find(id), book.edition, book.edition.look
     shown = {name: look.text(name, value) or "(blank)" for name, value in book.plain(case).items()}
     if not isinstance(case, int):
@@ -81,6 +91,20 @@ def show_list(heading: str, lines: list[str], total: int | None = None) -> None:
 
 def show_entries(project: Project, heading: str, entries: list[Logged], total: int = 0) -> None:
     show_list(heading, entry_lines(project, entries[:LISTED]), total or len(entries))
+
+
+def show_against_parts(found: list[AgainstParts], total: int = 0) -> None:
+    """Answers to whole cases that the parts rule out, each with its path."""
+    if found:
+        say(
+            "\nThe parts rule out these answers. Each is wrong, or else one in its path is:", "bold"
+        )
+    for each in found:
+        say(safe(f"  {each['text']}, yet"))
+        for ground in each["path"]:
+            say(safe(f"    {ground['text']}"))
+    if total > len(found):
+        say(f"  and {total - len(found):,} more")
 
 
 def show_flagged(project: Project, flagged: list[Logged]) -> None:
@@ -106,13 +130,20 @@ def show_blank_rows(project: Project) -> None:
 
 def show_case(project: Project, id: str) -> None:
     """A case, one column to a line: the ordered columns, then the others."""
-    rows, ordered = list(case_text(project, id).items()), len(project.spec.columns)
+    rows = list(case_text(project, id).items())
+    ordered = len(project.casebook.of_id(id).spec.columns)
     print_table(["", ""], [*rows[:ordered], ("", ""), *rows[ordered:]] if rows[ordered:] else rows)
 
 
 def show_open_by_clashes(project: Project, message: str | None) -> None:
     if message:
         say(f"{message} To go through them: {command('ask', project.path, '--resolve')}", "yellow")
+
+
+def settled(project: Project, recorded: Recorded | Reply) -> str:
+    """Rows; or for a part, cells of its own table."""
+    is_whole = project.casebook.of_id(recorded["id"]).part is None
+    return counted(recorded["settled"], "row" if is_whole else "cell")
 
 
 def show_recorded(project: Project, recorded: Recorded) -> None:
@@ -126,7 +157,7 @@ def show_recorded(project: Project, recorded: Recorded) -> None:
     elif earlier:
         say(f"Case {id} is now {grade}; it was {earlier}.", "green")
     else:
-        say(f"Case {id} is {grade}. That settles {counted(recorded['settled'], 'row')}.", "green")
+        say(f"Case {id} is {grade}. That settles {settled(project, recorded)}.", "green")
     for reason in recorded["reasons"]:
         say(
             safe(

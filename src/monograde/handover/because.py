@@ -22,7 +22,7 @@ class Because:
     def __init__(
         self, learner: Learner, ids: pl.Series, explainer: Explainer, say: Phrasing, look: Look
     ) -> None:
-        self.explainer, self.look = explainer, look
+        self.explainer, self.model, self.look = explainer, explainer.model, look
         self.grades = pl.Series(learner.grades, dtype=pl.String)
         points = explainer.model.points
         like = np.where(points.kind == REASON, "by the reason for case ", "like case ")
@@ -43,7 +43,19 @@ class Because:
         )
         self.likes = self.grades.gather(points.low) + ", " + origins
 
-    def column(
+    def new_rows(self, cases: Cases, changes: bool) -> tuple[Grading, pl.Series]:
+        """The grading of cases under the model's coding, and their column."""
+        bounds = self.model.points.bounds(cases)
+        grading = self.model.grading(cases, bounds)
+        return grading, self._column(cases, grading, bounds, changes)
+
+    def own_rows(self, cases: Cases, grading: Grading, changes: bool, start: int) -> pl.Series:
+        """The column for the table's own rows, from the one at `start` on."""
+        points, rows = self.model.points, start + np.arange(len(cases))
+        at = np.where((points.row >= start) & (points.row <= rows[-1]), points.row - start, -1)
+        return self._column(cases, grading, points.bounds_among(cases, at), changes, rows)
+
+    def _column(
         self,
         cases: Cases,
         grading: Grading,
@@ -75,18 +87,19 @@ class Because:
         ]
         raised, held = self.explainer.drivers(cases, grading)
         silent = (raised[0] < 0) & (held[0] < 0) & driven(grading)
-        parts += [self._named("raised by ", raised), self._named("held back by ", held)]
+        parts += [self.named("raised by ", raised), self.named("held back by ", held)]
         parts.append(_at(pl.Series(["no one column stands out"]), silent - 1))
-        return joined([*parts, self._changes(cases, grading)] if changes else parts)
+        return joined([*parts, self.changes(cases, grading)] if changes else parts)
 
-    def _named(self, lead: str, named: np.ndarray) -> pl.Series:
+    def named(self, lead: str, named: np.ndarray) -> pl.Series:
+        """For each row, the columns that `Explainer.drivers` names."""
         names = [ladder.column for ladder in self.explainer.ladders]
         first, codes = _distinct(np.ravel_multi_index(named + 1, [len(names) + 1] * len(named)))
         lists = ([names[n] for n in some if n >= 0] for some in named.T[first].tolist())
         texts = [lead + ", ".join(some) if some else None for some in lists]
         return pl.Series(texts, dtype=pl.String).gather(codes)
 
-    def _changes(self, cases: Cases, grading: Grading) -> pl.Series:
+    def changes(self, cases: Cases, grading: Grading) -> pl.Series:
         """For each row, the smaller of its changes up and down."""
         up, down = (self.explainer.changes(cases, grading, sign) for sign in (1, -1))
         change = np.where(up.distance <= down.distance, up[:3], down[:3])
@@ -126,9 +139,9 @@ def own_notes(learner: Learner, ids: pl.Series) -> pl.Series:
     return joined([ranges, clashes])
 
 
-def joined(parts: list[pl.Series]) -> pl.Series:
+def joined(parts: list[pl.Series], separator: str = "; ") -> pl.Series:
     """The parts of each row that are not null, or null if none is left."""
-    line = pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series()
+    line = pl.select(pl.concat_str(parts, separator=separator, ignore_nulls=True)).to_series()
     return line.set(line == "", None)
 
 

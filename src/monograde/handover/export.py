@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from monograde.models.frozen import SOURCES, Grading
-from monograde.tables import match_key
+from monograde.models.tree import TreeGrading
+from monograde.tables import Spec, match_key
 
 COLUMNS = ("grade", "source", "predicted", "lowest", "highest", "confidence", "because", "clash")
 PLACES = 4  # of a chance
@@ -56,6 +57,13 @@ def grade_columns(grades: Sequence[str], grading: Grading, because: pl.Series) -
         *chances.T,
     ]
     return pl.DataFrame(dict(zip(added_names(grades), columns, strict=True)))
+
+
+def part_columns(spec: Spec, grading: Grading) -> pl.DataFrame:
+    """Each part's grade, under that part's name."""
+    grades = grading.parts if isinstance(grading, TreeGrading) else {}
+    named = filter(None, grades)
+    return pl.DataFrame({n: pl.Series(spec.parts[n].grades).gather(grades[n]) for n in named})
 
 
 def followed_by(table: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:

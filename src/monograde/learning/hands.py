@@ -1,7 +1,11 @@
 """Sharing out questions among graders who answer at the same time."""
 
+from collections.abc import Collection
+from typing import Any
+
 import numpy as np
 
+from monograde.learning.hierarchy.hierarchy import Hierarchy
 from monograde.learning.learner import Learner
 from monograde.learning.strategies.batches import Question, choose_questions
 
@@ -9,22 +13,29 @@ SHARED_PART = 4  # one line in so many is on every sheet
 MOST_SHARED = 12
 
 
-def deal(learner: Learner, graders: int, n: int) -> tuple[list[list[int]], int]:
+def deal(
+    learner: Learner, graders: int, n: int, parts: Collection[str] | None = None
+) -> tuple[list[list[Any]], int]:
     """Up to `n` rows for each grader, and how many of them all graders have in common.
 
     The shared rows are the most telling new questions. Each hand is shuffled, so that nothing marks
     them or a spot check. There are no hands if nothing is left to ask.
+
+    A hierarchy deals a `PartCell` in place of a row: of any part, or of these `parts`.
     """
     shared = min(max(n // SHARED_PART, 1), MOST_SHARED) if graders > 1 and n > 1 else 0
     rng = np.random.default_rng([learner.state.pool.seed, learner.state.standing.length])
     wanted = shared + graders * (n - shared)
-    questions = _questions(learner, wanted, rng)
+    if isinstance(learner, Hierarchy):
+        questions = learner.questions(wanted, parts, apart=False)
+    else:
+        questions = _questions(learner, wanted, rng)
     if not questions:
         return [], 0
     shared = -(-shared * len(questions) // wanted)
     rows = [question.row for question in sorted(questions, key=lambda q: q.kind != "new")]
     hands = [rows[:shared] + rows[shared + turn :: graders] for turn in range(graders)]
-    return [rng.permutation(np.array(hand, np.int64)).tolist() for hand in hands], shared
+    return [[hand[at] for at in rng.permutation(len(hand))] for hand in hands], shared
 
 
 def _questions(learner: Learner, n: int, rng: np.random.Generator) -> list[Question]:

@@ -5,10 +5,11 @@ columns, with every combination of its parts' grades, and the rows then look the
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ import polars as pl
 from monograde.models.frozen import ESTIMATED, IMPLIED, FrozenModel, Grading
 from monograde.models.grades import grade_chances, median_grade
 from monograde.models.points import Points
+from monograde.order.bounds import Bounds
 from monograde.tables import Cases, Coding, Spec, cells_of
 from monograde.tables.corners import standalone
 from monograde.tables.grid import crossed, distinct_cases, grade_counts
@@ -24,6 +26,8 @@ from monograde.tables.parts import FINAL
 MOST_ROWS, MOST_CELLS = 50_000, 4_000_000  # at a time; the second is rows times combinations
 
 ByPart = dict[str, np.ndarray]
+Given = TypeVar("Given")
+Found = TypeVar("Found")
 
 
 class Meeting(NamedTuple):
@@ -35,14 +39,6 @@ class Meeting(NamedTuple):
     signs: list[int]
     sizes: list[int]
 
-    def cases(self, coding: Coding) -> Cases:
-        """The cells, ranked as the part's own table is."""
-        typed = {}
-        for name, column in coding.reader.columns.items():
-            cells = cells_of(self.cells, name)
-            typed[name] = cells.cast(pl.Enum(column.levels)) if column.chains else cells
-        return coding.cases(pl.DataFrame(typed), new=True)
-
     def cell(self, grades: list[Any]) -> np.ndarray:
         """Each row's cell, given the grades of the `inputs`."""
         cell = self.which
@@ -53,6 +49,15 @@ class Meeting(NamedTuple):
     def by_case(self, of_cells: np.ndarray) -> np.ndarray:
         """(distinct cases, combinations, k), from (cells, k)."""
         return of_cells.reshape(-1, math.prod(self.sizes), of_cells.shape[1])
+
+
+class Ground(NamedTuple):
+    """A `point` of one part, which makes that at least (if `below`) or at most a grade."""
+
+    part: str
+    below: bool
+    grade: int
+    point: int
 
 
 class Paths:
@@ -77,30 +82,62 @@ class Paths:
         size = min(MOST_ROWS, MOST_CELLS // widest)
         return (cls(spec, plain.slice(at, size)) for at in range(0, max(len(plain), 1), size))
 
-    def cell_bounds(self, name: str, points: Points) -> tuple[np.ndarray, np.ndarray]:
-        """What a part's points leave its cells."""
-        if (kept := self._kept.get((name, "bounds"))) is None or kept[0] is not points:
-            found = points.bounds(self.meetings[name].cases(points.cases.coding))[:2]
-            kept = self._kept[name, "bounds"] = points, found
+    def _once(self, name: str, what: str, given: Given, find: Callable[[Given], Found]) -> Found:
+        if (kept := self._kept.get((name, what))) is None or kept[0] is not given:
+            kept = self._kept[name, what] = given, find(given)
         return kept[1]
+
+    def cells(self, name: str, coding: Coding) -> Cases:
+        """A part's cells, ranked as its own table is."""
+        cells = self.meetings[name].cells
+        return self._once(name, "cells", coding, lambda c: c.cases(typed(cells, c), new=True))
+
+    def cell_bounds(self, name: str, points: Points) -> Bounds:
+        """What a part's points leave its cells."""
+        return self._once(
+            name, "bounds", points, lambda p: p.bounds(self.cells(name, p.cases.coding))
+        )
 
     def cell_reach(self, name: str, model: FrozenModel) -> np.ndarray:
         """(cells, k-1): each cell's chance of reaching each of the part's grades."""
-        if (kept := self._kept.get((name, "reach"))) is None or kept[0] is not model:
-            found = model.reach(self.meetings[name].cases(model.coding))
-            kept = self._kept[name, "reach"] = model, found
-        return kept[1]
+        return self._once(name, "reach", model, lambda m: m.reach(self.cells(name, m.coding)))
 
     def bounds(self, points: Mapping[str, Points]) -> tuple[ByPart, ByPart]:
         """Each row's lowest and highest grade in each part."""
         lower: ByPart = {}
         upper: ByPart = {}
         for name, meeting in self.meetings.items():
-            least, most = self.cell_bounds(name, points[name])
+            least, most, _, _ = self.cell_bounds(name, points[name])
             lows, highs = ([ends[one] for one in meeting.inputs] for ends in (lower, upper))
             lower[name] = np.minimum.reduce([least[c] for c in _corners(meeting, lows, highs)])
             upper[name] = np.maximum.reduce([most[c] for c in _corners(meeting, highs, lows)])
         return lower, upper
+
+    def grounds(self, points: Mapping[str, Points], row: int, below: bool) -> list[Ground]:
+        """What sets a row's lowest final grade (if `below`) or its highest, from the top down."""
+        lower, upper = self.bounds(points)
+        found: dict[tuple[str, bool], Ground] = {}
+
+        def visit(name: str, below: bool) -> None:
+            meeting, own, way = self.meetings[name], points[name], 1 if below else -1
+            ends = [[end[one] for one in meeting.inputs] for end in (lower, upper)][::way]
+            bounds, cells = self.cell_bounds(name, own), self.cells(name, own.cases.coding)
+            grades, setters = (
+                (bounds.lower, bounds.floor) if below else (bounds.upper, bounds.ceiling)
+            )
+            cell = min((c[row] for c in _corners(meeting, *ends)), key=lambda c: way * grades[c])
+            if (point := setters[cell]) < 0 or (name, below) in found:
+                return
+            found[name, below] = Ground(name, below, int(grades[cell]), int(point))
+            asks = way * own.values[point] > (way * cells.values).min(axis=0)
+            asked = {f.column for f, does in zip(cells.coding.features, asks, strict=True) if does}
+            for one, sign in zip(meeting.inputs, meeting.signs, strict=True):
+                for side in (True, False):
+                    if not sign or (one in asked and side == (way * sign > 0)):
+                        visit(one, side)
+
+        visit(FINAL, below)
+        return list(found.values())
 
     def chances(self, of_cells: ByPart) -> ByPart:
         """Each row's chance of each grade in each part, from the cells': (cells, k).
@@ -117,6 +154,15 @@ class Paths:
             else:
                 found[name] = np.einsum("rc,rck->rk", joint(meeting, found), table[meeting.which])
         return found
+
+
+def typed(cells: pl.DataFrame, coding: Coding) -> pl.DataFrame:
+    """Plain values of one part's inputs, with their levels in the order of that part's `coding`."""
+    found = {}
+    for name, column in coding.reader.columns.items():
+        own = cells_of(cells, name)
+        found[name] = own.cast(pl.String).cast(pl.Enum(column.levels)) if column.levels else own
+    return pl.DataFrame(found)
 
 
 def joint(meeting: Meeting, chances: ByPart) -> np.ndarray:
@@ -141,10 +187,14 @@ def _corners(meeting: Meeting, near: list[np.ndarray], far: list[np.ndarray]) ->
 
 @dataclass(frozen=True)
 class TreeGrading(Grading):
-    """With each row's grade in each part, and the part that held each part back there."""
+    """With each row's grade in each part, and its path of parts that held it back.
+
+    The path leads down from the final grade. `held_back_by` is 1 where a part is on it and a higher
+    grade there would help, -1 where a lower one would, and 0 where it is not on the path.
+    """
 
     parts: ByPart
-    held_back_by: ByPart  # an index into the spec's parts, or -1
+    held_back_by: ByPart
 
 
 @dataclass(frozen=True)
@@ -157,19 +207,19 @@ class FrozenTree:
     spec: Spec
     sample: Cases  # any rows of the table, for their coding
     parts: dict[str, FrozenModel]
-    relied_on: dict[str, Points]  # each part's points that set bounds
+
+    @cached_property
+    def relied_on(self) -> dict[str, Points]:
+        """Each part's points that set bounds."""
+        return {n: m.points if m.trusted else m.points.rules for n, m in self.parts.items()}
 
     @property
     def coding(self) -> Coding:
         return self.sample.coding
 
     def standalone(self) -> "FrozenTree":
-        return FrozenTree(
-            self.spec,
-            standalone(self.sample),
-            {name: model.standalone() for name, model in self.parts.items()},
-            {name: points.standalone() for name, points in self.relied_on.items()},
-        )
+        parts = {name: model.standalone() for name, model in self.parts.items()}
+        return FrozenTree(self.spec, standalone(self.sample), parts)
 
     def chances(self, X: Any) -> np.ndarray:
         return self.grading(X).chances
@@ -187,15 +237,13 @@ class FrozenTree:
 
     def grading_along(self, paths: Paths) -> TreeGrading:
         grades: ByPart = {}
-        of_cells, held, numbers = {}, {}, {name: n for n, name in enumerate(self.spec.parts)}
+        of_cells, cells = {}, {}
         for name, meeting in paths.meetings.items():
             reach = paths.cell_reach(name, self.parts[name])
-            least, most = paths.cell_bounds(name, self.relied_on[name])
-            inputs = [grades[one] for one in meeting.inputs]
-            cell, of_cells[name] = meeting.cell(inputs), grade_chances(reach)
+            least, most, _, _ = paths.cell_bounds(name, self.relied_on[name])
+            cell = cells[name] = meeting.cell([grades[one] for one in meeting.inputs])
+            of_cells[name] = grade_chances(reach)
             grades[name] = np.clip(median_grade(reach), least, most).astype(np.int8)[cell]
-            weakest = _weakest(meeting, reach.sum(axis=1))[cell]
-            held[name] = np.array([*map(numbers.get, meeting.inputs), -1], np.int16)[weakest]
         lower, upper = (ends[FINAL].astype(np.int64) for ends in paths.bounds(self.relied_on))
         grade, chances = grades[FINAL].astype(np.int64), paths.chances(of_cells)[FINAL]
         chances = chances / chances.sum(axis=1, keepdims=True, dtype=float)
@@ -211,20 +259,36 @@ class FrozenTree:
             clash=np.zeros(len(grade), bool),
             **dict.fromkeys(("floor", "ceiling", "floor_entry", "ceiling_entry"), nowhere),
             parts=grades,
-            held_back_by=held,
+            held_back_by=self._held_back_by(paths, cells),
         )
+
+    def _held_back_by(self, paths: Paths, cells: ByPart) -> ByPart:
+        held = {name: np.full(len(cell), name == FINAL, np.int8) for name, cell in cells.items()}
+        for name, meeting in reversed(paths.meetings.items()):
+            for way in (1, -1) if meeting.inputs else ():
+                if len(rows := np.flatnonzero(held[name] == way)):
+                    mean = paths.cell_reach(name, self.parts[name]).sum(axis=1)
+                    ways = _weakest(meeting, way * mean)[:, cells[name][rows]]
+                    for one, own in zip(meeting.inputs, ways, strict=True):
+                        held[one][rows] = own
+        return held
 
 
 def _weakest(meeting: Meeting, mean: np.ndarray) -> np.ndarray:
-    """For each cell: the input at whose best grade the `mean` grade would rise most, or -1."""
+    """(inputs, cells): 0, but for the input at whose best grade the `mean` would rise most. That
+    has 1 if its best grade is a higher one, and else -1."""
     table = mean.reshape(-1, *meeting.sizes)
     axes, gains = set(range(1, table.ndim)), [np.full(table.shape, 0.5)]  # the least that is named
+    ways = []
     for axis in sorted(axes):
         # The mean of its gain now, and its gain were the others at their best: two may both veto.
         alone = table.max(axis=axis, keepdims=True) - table
         others = table.max(axis=tuple(axes - {axis}), keepdims=True)
         gains.append((alone + others.max(axis=axis, keepdims=True) - others) / 2)
-    return np.argmax(gains, axis=0).ravel() - 1
+        best = (table + others).argmax(axis=axis, keepdims=True)
+        ways.append(np.sign(best - np.indices(table.shape, sparse=True)[axis]))
+    weakest = np.argmax(gains, axis=0)
+    return np.array([(way * (weakest == axis)).ravel() for axis, way in enumerate(ways, 1)])
 
 
 def joined(gradings: list[TreeGrading]) -> TreeGrading:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from monograde.project.editions.edition import Edition
     from monograde.project.oracle.runs import Oracle
     from monograde.project.results.audit import Audit
+    from monograde.project.team.deals import Graders
     from monograde.tables import FilePath, Spec
 
 
@@ -84,7 +85,7 @@ class Project:
 
     def values(self, id: str | int) -> shapes.Values:
         """Every column of a case: the ordered ones parsed, the others as they came."""
-        book = self.casebook
+        book = self.casebook.of_id(id)
         return book.values(book.find(id))
 
     def definitions(self) -> shapes.Definitions:
@@ -130,6 +131,7 @@ class Project:
         *,
         rename_grades: Mapping[str, str] | None = None,
         rename_columns: Mapping[str, str] | None = None,
+        part: str | None = None,
         by: str | None = None,
         seen: int | None = None,
         dry_run: bool = False,
@@ -139,8 +141,10 @@ class Project:
         Answers stay with their cases, whatever is renamed. One whose row changed or left counts on
         by the values that its grader saw. Whatever would no longer mean the same is flagged and
         set aside. A grid follows its spec. A `dry_run` only says what would happen.
+
+        A part is renamed like a column. With `part`, the grades to rename are that part's.
         """
-        names = rename_grades, rename_columns
+        names = rename_grades, rename_columns, part
         return log.updates.update(self._file, table, spec, *names, by, seen, dry_run)
 
     @staticmethod
@@ -161,9 +165,10 @@ class Project:
         *,
         review: bool = False,
         validate: bool = False,
+        part: str | None = None,
         out: FilePath | None = None,
         by: str | None = None,
-        graders: Sequence[str] | None = None,
+        graders: Graders | None = None,
         format: str | None = None,
         force: bool = False,
     ) -> shapes.Questions:
@@ -175,9 +180,12 @@ class Project:
 
         With `graders`, `out` is a folder, and each of them gets a sheet of up to `n` questions in
         it, in the `format` xlsx (the default), csv or tsv. The result is then a `Dealt`.
+
+        In a hierarchy, `part` keeps the questions to one part; "final" is the final grade's.
+        `graders` may map each name to the part, or the parts, that this grader is to get.
         """
         sheets = out, by, graders, format, force
-        return team.deals.next_questions(self.casebook, n, review, validate, *sheets)
+        return team.deals.next_questions(self.casebook.of_part(part), n, review, validate, *sheets)
 
     def answer(
         self,
@@ -185,6 +193,7 @@ class Project:
         grade: object = None,
         *,
         number: object = None,
+        part: str | None = None,
         note: str | None = None,
         by: str | None = None,
         raised_by: Sequence[str] | None = None,
@@ -201,7 +210,8 @@ class Project:
         If the spec has cuts, a `number` may be given instead, and its grade follows from those.
 
         In place of an `id`, a mapping of the spec's columns to values gives a case that is in no
-        row; or in a grid, the row with those values.
+        row; or in a grid, the row with those values. A mapping of just one part's inputs gives a
+        case of that part; where several have the same inputs, name its `part`.
 
         It revises the same grader's earlier answer. To take the place of another grader's, give
         that answer's entry number as `replaces`. `peeked` says that the grader saw the bounds,
@@ -214,7 +224,15 @@ class Project:
         draft = Entry(grader=by, note=note or None, peeked=peeked, target=replaces, request_key=key)
         why = log.answers.Why(raised_by, capped_by, keep_reasons)
         return log.answers.record(
-            self._file, id, draft, grade, why, number=number, seen=seen, validate=validate
+            self._file,
+            id,
+            draft,
+            grade,
+            why,
+            number=number,
+            seen=seen,
+            validate=validate,
+            part=part,
         )
 
     def add_reasons(
@@ -249,6 +267,7 @@ class Project:
         *,
         at_least: object = None,
         at_most: object = None,
+        part: str | None = None,
         note: str | None = None,
         by: str | None = None,
         key: str | None = None,
@@ -260,9 +279,12 @@ class Project:
         With `at_least`, a condition means that value or any that raises the grade; with `at_most`,
         the reverse. The rule binds, whatever the answers say. One that contradicts another raises
         `ContradictionError`. A `dry_run` only says what would happen.
+
+        In a hierarchy it belongs to the named `part`, or to the one that takes all its columns.
         """
         draft = Entry(kind="rule", grader=by, note=note or None, request_key=key)
-        return log.stated_rules.state(self._file, when, (at_least, at_most), draft, seen, dry_run)
+        ends = at_least, at_most
+        return log.stated_rules.state(self._file, when, ends, draft, seen, dry_run, part)
 
     def claim(self, by: str, *, key: str | None = None) -> shapes.Claimed:
         """Put what was done without a name under this one: but for an oracle's and known grades."""
@@ -348,9 +370,11 @@ class Project:
         """Each grader's count, agreement with the others, and lean."""
         return results.graders.graders(self.casebook)
 
-    def clashes(self, limit: int = 100, *, entry: int | None = None) -> list[shapes.Clash]:
+    def clashes(
+        self, limit: int = 100, *, entry: int | None = None, part: str | None = None
+    ) -> list[shapes.Clash]:
         """Pairs that break the order, worst first: all, or those that take in one `entry`."""
-        return results.status.worst_clashes(self.casebook, limit, entry)
+        return results.status.worst_clashes(self.casebook.of_part(part), limit, entry)
 
     def reconsider(self) -> list[shapes.Logged]:
         """The fewest answers and reasons that account for every clash, likeliest slip first."""
@@ -365,11 +389,14 @@ class Project:
 
     def explain(self, id: str | int) -> shapes.Explanation:
         """Why a case has its grade: what bounds it, what drives it, and what would change it."""
-        return results.explanations.explain(self.casebook, id)
+        return results.explanations.explain(self.casebook.of_id(id), id)
 
-    def grade_case(self, values: Mapping[str, object]) -> shapes.Explanation:
-        """The same for one case outside the table, given its ordered columns."""
-        return results.explanations.explain_values(self.casebook, values)
+    def grade_case(
+        self, values: Mapping[str, object], *, part: str | None = None
+    ) -> shapes.Explanation:
+        """The same for one case outside the table, given its ordered columns or a part's inputs."""
+        book = log.part_choice.for_case(self.casebook, dict(values), part)
+        return results.explanations.explain_values(book, values)
 
     def graded(
         self, table: Any = None, *, graders: bool = False, changes: bool = False
@@ -382,6 +409,7 @@ class Project:
         out: FilePath,
         *,
         format: str | None = None,
+        part: str | None = None,
         graders: bool = False,
         changes: bool = False,
         force: bool = False,
@@ -391,9 +419,11 @@ class Project:
         With `graders`, each grader's own grade and note follow the added columns. With `changes`,
         `because` gives the smallest change that would alter an estimated grade, which is slow.
         A finished grid can go as a "decision-table", with only its levels and grades, or as "ssvc".
-        Both are refused while a cell clashes or is only estimated.
+        Both are refused while a cell clashes or is only estimated. With `part`, it is that part's
+        own table that is written.
         """
-        return results.grades.export(self.casebook, out, self.name, format, graders, changes, force)
+        book = self.casebook.of_part(part)
+        return results.grades.export(book, out, self.name, format, graders, changes, force)
 
     def apply(
         self,

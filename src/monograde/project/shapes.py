@@ -40,13 +40,16 @@ class Progress(TypedDict):
     implied: int
     estimated: int
     clashes: int  # pairs of answers
+    sample: NotRequired[bool]  # the rows only stand in for a hierarchy's grid
 
 
 class Question(TypedDict):
     """Nothing marks a spot check."""
 
     id: str
-    values: Values
+    values: Values  # of a part's case: just that part's inputs
+    part: str | None  # None for the final grade
+    grades: list[str]  # to choose from
 
 
 class Questions(TypedDict):
@@ -65,6 +68,7 @@ class Logged(TypedDict):
     time: str
     kind: str  # start, answer, reason, rule, skip, failure, unskip, claim, update, undo or name
     id: str | None  # the case's id now; if it is flagged or undone, its id at the time
+    part: str | None  # None for the final grade
     values: Values | None  # its case's ordered columns then; those that a reason or rule names
     grade: str | None
     number: float | None  # that an answer was given as
@@ -83,12 +87,13 @@ class Recorded(TypedDict):
 
     entry: int
     id: str
+    part: str | None
     grade: str | None  # None for a skip
     number: float | None  # that it was given as
     earlier: str | None  # the grade that it revises or confirms
     reasons: list[Logged]
     reasons_dropped: int  # those of the answer that it revises
-    settled: int  # rows that it settled, its own among them
+    settled: int  # rows that it settled, its own among them; of a part's own table, if it has one
     clash: bool
     repeated: bool  # its key was in the log already, so nothing was added
     progress: Progress
@@ -208,6 +213,41 @@ class Grader(TypedDict):
     message: str  # the lean in words
 
 
+class Ground(TypedDict):
+    """An answer, reason or stated rule that bounds a whole case's grade in one part."""
+
+    part: str | None  # None for the final grade
+    bound: str  # "at least" or "at most"
+    grade: str
+    entry: Logged
+    text: str
+
+
+class AgainstParts(TypedDict):
+    """An answer to a whole case that the parts rule out. It, or an entry of its path, is wrong."""
+
+    answer: Logged
+    text: str
+    path: list[Ground]  # from the final grade down
+
+
+class PartStatus(TypedDict):
+    """One part's own table, whose rows are called cells."""
+
+    part: str | None  # None for the final grade
+    inputs: list[str]
+    grades: list[str]
+    cells: int  # = answered + implied + estimated
+    answered: int
+    implied: int
+    estimated: int
+    clashes: int
+    trusted: bool
+    to_restore_trust: str | None
+    to_review: int
+    column_evidence: list[Suspect]  # its doubted inputs
+
+
 class Status(Progress):
     grades: list[str]
     answers: int  # standing ones
@@ -233,6 +273,9 @@ class Status(Progress):
     skipped: list[str]
     failures: list[Logged]  # an oracle's last failed reply, for each case still unanswered
     flagged: list[Logged]  # answers, reasons and stated rules set aside by an update
+    parts: list[PartStatus]  # of a hierarchy; each after those that it takes
+    against_parts: int  # answers to whole cases that the parts rule out
+    worst_against_parts: list[AgainstParts]
 
 
 class Bound(TypedDict):
@@ -263,8 +306,20 @@ class Change(TypedDict):
     text: str
 
 
+class PartGrade(TypedDict):
+    """A whole case in one part."""
+
+    part: str | None  # None for the final grade
+    id: str | None  # of its cell, if the part's own table has that
+    values: Values
+    grade: str
+    lowest: str
+    highest: str
+
+
 class Explanation(TypedDict):
     id: str | None  # None for a case that is only tried
+    part: str | None  # None for the final grade
     values: Values
     grade: str
     source: str
@@ -279,10 +334,12 @@ class Explanation(TypedDict):
     floor: Bound | None  # None too if the grade lies beyond it
     ceiling: Bound | None
     raised_by: list[Driver]  # for an implied or estimated grade, strongest first
-    held_back_by: list[Driver]
+    held_back_by: list[Driver]  # in a hierarchy: a path of parts, and then the last one's columns
     change_up: Change | None  # the smallest change in one column that raises an estimated grade
     change_down: Change | None
     summary: list[str]  # all that in sentences, but for the bounds' own `text`
+    parts: list[PartGrade]  # of a whole case in a hierarchy
+    against_parts: list[AgainstParts]  # of its own answers
 
 
 class Written(TypedDict):

@@ -108,6 +108,13 @@ class Column:
         """The same order, for cells that have been read already."""
         return replace(self, missing=(), codes=(), aliases=())
 
+    def with_levels(self, names: Mapping[str, str]) -> "Column":
+        """The same order of plain values, under new names for some levels."""
+        levels, *chains = (
+            tuple(names.get(n, n) for n in own) for own in (self.levels, *self.chains)
+        )
+        return replace(self.for_plain_values(), levels=levels, chains=tuple(chains))
+
     def reversed(self) -> "Column":
         """The opposite order. Blanks stay at their end of the grades, as the user placed them."""
         if self.chains:

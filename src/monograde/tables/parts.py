@@ -49,6 +49,11 @@ def title(name: str) -> str:
     return "the final grade" if name == FINAL else f"the part {quoted(name)}"
 
 
+def label(name: str) -> str:
+    """A part, as a user names it and as its cases' ids begin."""
+    return name or "final"
+
+
 def read_parts(
     entries: Mapping[str, Any], columns: Mapping[str, Column], grades: tuple[str, ...]
 ) -> dict[str, Part]:
@@ -69,6 +74,12 @@ def read_parts(
     names = read_words(list(given), "the parts")
     if both := [name for name in names if match_key(name) in map(match_key, columns)]:
         raise SpecError(f"{listed(both)} is both a column and a part.", remedy="Rename the part.")
+    if label(FINAL) in map(match_key, names):
+        raise SpecError(
+            "No part can be called 'final', since that stands for the final grade.",
+            remedy="The spec's first lines give that its `grades`, and its `from` if need be.",
+            setting="spec",
+        )
     known, parts = [*columns, *names], {}
     for name, entry in zip(names, given.values(), strict=True):
         check_keys(entry, (*KEYS, "grades"), title(name))

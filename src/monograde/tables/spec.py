@@ -29,6 +29,7 @@ from monograde.tables.parts import (
     KEYS,
     Part,
     input_columns,
+    label,
     net_signs,
     read_parts,
     turned,
@@ -193,15 +194,15 @@ class Spec:
 
     def part_name(self, name: str | None) -> str:
         """A part's name as the spec spells it. None, or "final", is the final grade."""
-        named = {match_key("final"): FINAL} | {match_key(part): part for part in self.parts}
-        if not self.parts or match_key(name or FINAL) not in named:
-            others = [*filter(None, self.parts), "final"]
+        named = {match_key(label(part)): part for part in self.parts}
+        if (key := match_key(label(name or FINAL))) not in named:
+            others = list(map(label, self.parts))
             raise SpecError(
                 f"The spec has no part {quoted(name)}."
                 + (f"{suggestion(name, others)} Choose from {listed(others)}." * bool(self.parts)),
                 setting="part",
             )
-        return named[match_key(name or FINAL)]
+        return named[key]
 
     def of_part(self, name: str) -> "Spec":
         """The flat spec of one part's own table."""
@@ -234,9 +235,15 @@ class Spec:
         return Spec.from_dict(replace(self, columns=columns, parts=parts).to_dict())
 
     def renamed(
-        self, grades: Mapping[str, str] | None = None, columns: Mapping[str, str] | None = None
+        self,
+        grades: Mapping[str, str] | None = None,
+        columns: Mapping[str, str] | None = None,
+        part_grades: Mapping[str, Mapping[str, str]] | None = None,
     ) -> "Spec":
-        """The spec under new names, each given as old: new. `columns` may name the id or a part."""
+        """The spec under new names, each given as old: new. `columns` may name the id or a part.
+
+        `part_grades` go by the parts' old names.
+        """
         words = {self.grades[self.grade_index(old)]: new for old, new in (grades or {}).items()}
         known = list(dict.fromkeys([*self.columns, *filter(None, [self.id, *self.parts])]))
         key = column_key(self.columns, self.file.names or ())
@@ -248,6 +255,11 @@ class Spec:
         read_names([name(old) for old in self.columns], "the columns")
         read_words([name(old) for old in self.parts if old] or ["none"], "the parts")
         parts = {name(old): part.renamed(name) for old, part in self.parts.items()}
+        for given, own in (part_grades or {}).items():
+            old = self.part_name(given)
+            parts[name(old)] = replace(
+                parts[name(old)], grades=self.of_part(old).renamed(own).grades
+            )
         entries = replace(self, parts=parts).to_dict()
         entries |= parts[FINAL].to_entry() if parts else {}
         entries["grades"] = [words.get(grade, grade) for grade in self.grades]

@@ -5,12 +5,12 @@ clashes that each grade would cause. A grader then says that grade, or slips by 
 a team whose members all slip alike against one in which a single member slips further one way.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.claims.leans import Lean, find_leans
+from monograde.learning.claims.leans import Lean, find_leans, slip_fit
 from monograde.learning.evidence.log import Answer, grader_key
 from monograde.learning.evidence.standing import Standing
 from monograde.models.points import ANSWER, Points
@@ -32,9 +32,31 @@ class Comparison(NamedTuple):
     lean: Lean | None  # None for a grader who is alone
 
 
-def compare_graders(
+class Tally(NamedTuple):
+    """One grader's answers in one table: the counts of a `Comparison`, and their `slip_fit`."""
+
+    by: str | None
+    counts: np.ndarray
+    fit: np.ndarray | None  # None for a grader who is alone
+
+
+def compare_graders(tallies: Iterable[Tally]) -> list[Comparison]:
+    """Each grader's, from the tallies of one table, or of all the parts of a hierarchy."""
+    by_grader: dict[str, list[Tally]] = {}
+    for tally in tallies:
+        by_grader.setdefault(grader_key(tally.by), []).append(tally)
+    fits = {key: [t.fit for t in own if t.fit is not None] for key, own in by_grader.items()}
+    team = {key: np.sum(own, axis=0) for key, own in fits.items() if own}
+    leans = dict(zip(team, find_leans(np.array([*team.values()])) if team else [], strict=True))
+    return [
+        Comparison._make([own[0].by, *np.sum([t.counts for t in own], 0).tolist(), leans.get(key)])
+        for key, own in by_grader.items()
+    ]
+
+
+def tally_graders(
     standing: Standing, answers: Sequence[Answer] | None = None, overruled: Collection[Answer] = ()
-) -> list[Comparison]:
+) -> list[Tally]:
     """Each grader's, in the order of their first `answers`: by default, those that stand.
 
     An answer among the `overruled` counts against its grader, whether or not it clashes.
@@ -45,7 +67,7 @@ def compare_graders(
     for answer in answers:
         by_grader.setdefault(grader_key(answer.by), []).append(answer)
     if len(by_grader) < 2:
-        return [Comparison(own[0].by, 0, 0, 0, 0, None) for own in by_grader.values()]
+        return [Tally(own[0].by, np.zeros(4, int), None) for own in by_grader.values()]
 
     busiest = sorted(by_grader, key=lambda key: -len(by_grader[key]))[:MOST_GRADERS]
     latest = [
@@ -61,13 +83,14 @@ def compare_graders(
     upheld = np.array([answer not in overruled for own in latest for answer in own])
     agreed, shared_agreed = (upheld & ~_at_fault(points, pairs) for pairs in (across, equal))
     flags = tested | ~upheld, tested & agreed, shared, shared & shared_agreed
-    sums = [np.bincount(points.grader, flag).astype(int).tolist() for flag in flags]
+    sums = np.array([np.bincount(points.grader, flag) for flag in flags], int).T
 
     clashes = np.minimum(_clashes_by_grade(points, below), MOST_CLASHES)
     chances = _by_the_model(standing, points) * CLASH_ODDS**clashes
     chances /= chances.sum(axis=1, keepdims=True)
-    leans = find_leans(chances, points.low, points.high, points.grader)
-    return [Comparison(own[0].by, *rest) for own, *rest in zip(latest, *sums, leans, strict=True)]
+    masks = points.grader == np.arange(len(latest))[:, None]
+    fits = (slip_fit(chances[own], points.low[own], points.high[own]) for own in masks)
+    return [Tally(own[0].by, *rest) for own, *rest in zip(latest, sums, fits, strict=True)]
 
 
 def _as_points(standing: Standing, by_grader: list[list[Answer]]) -> Points:

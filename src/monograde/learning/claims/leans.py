@@ -30,14 +30,11 @@ class Lean(NamedTuple):
     shown: bool  # whether chance is an unlikely cause
 
 
-def find_leans(
-    chances: np.ndarray, low: np.ndarray, high: np.ndarray, grader: np.ndarray
-) -> list[Lean]:
-    """Each grader's lean. `chances` (answers, k) is what all else says of each answer's case.
+def find_leans(fit: np.ndarray) -> list[Lean]:
+    """Each grader's lean, given the `slip_fit` of each.
 
     Once a grader is named, the others are compared among themselves.
     """
-    fit = np.array([_fit(chances[own], low[own], high[own]) for own in _masks(grader)])
     leans: dict[int, Lean] = {}
     rest = list(range(len(fit)))
     while True:
@@ -50,12 +47,11 @@ def find_leans(
         leans[rest.pop(odd)] = found[odd]
 
 
-def _masks(grader: np.ndarray) -> np.ndarray:
-    return grader == np.arange(grader.max() + 1)[:, None]
+def slip_fit(chances: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """(rates, rates): the log chance of these answers, by the rates of slips down and up.
 
-
-def _fit(chances: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """(rates, rates): the log chance of these answers, by the rates of slips down and up."""
+    `chances` (answers, k) is what all else says of each answer's case.
+    """
     grades = np.arange(top := chances.shape[1])
     stay, down, up = (
         (chances * ((low[:, None] <= said) & (said <= high[:, None]))).sum(axis=1)

@@ -29,6 +29,8 @@ class Pool:
     cases that are `outside` it, which it holds as `others`.
     """
 
+    is_reviewed = False  # whether all its rows are settled and reviewed before the work is done
+
     def __init__(self, cases: Cases, table: Table, model: Model) -> None:
         self.cases, self.table, self.model = cases, table, model
         self.n_grades, self.seed = table.n_grades, table.seed

@@ -76,11 +76,17 @@ def unconfirmed(standing: Standing) -> tuple[np.ndarray, np.ndarray]:
 
 def to_review(standing: Standing) -> np.ndarray:
     """The `unconfirmed` answers and reasons, likeliest slip first, as places in the log."""
+    return review_odds(standing)[0]
+
+
+def review_odds(standing: Standing) -> tuple[np.ndarray, np.ndarray]:
+    """The same, and the odds that each is a slip."""
     among, loose = unconfirmed(standing)
     if len(among) == 0:
-        return among
+        return among, among
     odds = (_odds_of_a_slip(standing, standing.points[among]) * loose).sum(axis=0)
-    return standing.points.entry[among[np.argsort(-odds, kind="stable")]]
+    order = np.argsort(-odds, kind="stable")
+    return standing.points.entry[among[order]], odds[order]
 
 
 def _odds_of_a_slip(standing: Standing, points: Points) -> np.ndarray:

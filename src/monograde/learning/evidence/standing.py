@@ -104,7 +104,12 @@ class Standing:
 
     @cached_property
     def trust(self) -> Trust:
-        return assess(self._given, self._ends, self._unseen, self.points)
+        """A small part may have too few cells to win trust back by spot checks. Its review does
+        that job, so it counts again once its clashes are resolved."""
+        trust = assess(self._given, self._ends, self._unseen, self.points)
+        if trust.trusted or not self.pool.is_reviewed:
+            return trust
+        return Trust(trust.spot_checks, 0, max(trust.clashes_to_resolve, min(self.n_clashes, 1)))
 
     @cached_property
     def disputed_rules(self) -> int:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monograde.learning.evidence.state import State
-from monograde.learning.hierarchy.whole import SMALL, Tree
+from monograde.learning.hierarchy.whole import Tree
 from monograde.learning.strategies.spot_checks import AFTER_A_MISHAP, BEFORE_DONE
 from monograde.learning.strategies.worth import eliminations
 from monograde.models.grades import grade_chances
@@ -50,8 +50,9 @@ class Chooser:
         self.paths = paths
         self._offers: dict[str, tuple[State, Offer]] = {}
 
-    def choose(self, tree: Tree, n: int, among: Collection[str]) -> list[PartCell]:
-        """Up to `n` distinct rows of these parts, none of which can settle another."""
+    def choose(self, tree: Tree, n: int, among: Collection[str], apart: bool) -> list[PartCell]:
+        """Up to `n` distinct rows of these parts. If they are to be `apart`, none can settle
+        another; otherwise such rows come last."""
         chosen = _spot_checks(tree, among, n)
         offers = {name: self._offer(name, tree.states[name]) for name in among}
         offers = {name: offer for name, offer in offers.items() if len(offer.rows)}
@@ -60,14 +61,10 @@ class Chooser:
             name: offer.mends @ staked[name][offer.cells].ravel() + SETTLING * offer.settles
             for name, offer in offers.items()
         }
-        while worth and len(chosen) < n:
-            name = max(worth, key=lambda name: worth[name].max())
-            rows, state = offers[name].rows, tree.states[name]
-            chosen.append(PartCell(name, row := int(rows[worth[name].argmax()])))
-            barred = np.logical_or(*related(state.ranks[rows], state.ranks[row]))
-            worth[name] = np.where(barred, -np.inf, worth[name] * PENDING)
-            if worth[name].max() == -np.inf:
-                del worth[name]
+        while len(chosen) < n and (batch := _batch(tree, offers, worth, chosen, n)):
+            chosen += batch
+            if apart:
+                break
         return chosen
 
     def _offer(self, name: str, state: State) -> Offer:
@@ -76,9 +73,29 @@ class Chooser:
         return self._offers[name][1]
 
 
+def _batch(
+    tree: Tree, offers: dict[str, Offer], worth: ByPart, chosen: list[PartCell], n: int
+) -> list[PartCell]:
+    """Further rows, to make up `n`, none of which can settle another."""
+    batch: list[PartCell] = []
+    worth = {name: own.copy() for name, own in worth.items()}
+    for name, row in chosen:
+        if name in worth:
+            worth[name][offers[name].rows == row] = -np.inf
+    while worth and len(chosen) + len(batch) < n:
+        name = max(worth, key=lambda name: worth[name].max())
+        if worth[name].max() == -np.inf:
+            break
+        rows, state = offers[name].rows, tree.states[name]
+        batch.append(PartCell(name, row := int(rows[worth[name].argmax()])))
+        barred = np.logical_or(*related(state.ranks[rows], state.ranks[row]))
+        worth[name] = np.where(barred, -np.inf, worth[name] * PENDING)
+    return batch
+
+
 def askable(state: State) -> np.ndarray:
     """A part's open rows; or all that were not asked, if it is large and proved noisy."""
-    if not state.trusted and len(state.ranks) > SMALL:
+    if not state.trusted and not state.pool.is_reviewed:
         return np.flatnonzero(state.unasked & state.unruled)
     return state.overruled().open
 
@@ -120,10 +137,8 @@ def _offer(state: State, paths: Paths, name: str) -> Offer:
     if len(rows) == 0:
         return Offer(rows, rows, rows, rows)
     points = state.standing.points
-    cases, (lower, upper) = (
-        paths.meetings[name].cases(points.cases.coding),
-        paths.cell_bounds(name, points.sound),
-    )
+    cases = paths.cells(name, points.cases.coding)
+    lower, upper, _, _ = paths.cell_bounds(name, points.sound)
     unsettled = np.flatnonzero(lower < upper)
     cells = rng.permutation(unsettled)[: max(min(TARGETS, MOST_PAIRS // (len(rows) * k * k)), 1)]
     adherence = None if points.in_clash.any() else 1

@@ -1,6 +1,7 @@
 """`Hierarchy`: the learner of a spec with parts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -11,6 +12,7 @@ from monograde.errors import MonogradeError
 from monograde.learning.claims.advice import Advice
 from monograde.learning.claims.curves import Curve
 from monograde.learning.claims.suspects import Suspect
+from monograde.learning.evidence.grades import Progress
 from monograde.learning.evidence.log import Answer, LogEntry, Skip
 from monograde.learning.hierarchy.choice import Chooser, PartCell
 from monograde.learning.hierarchy.outlook import advise
@@ -26,13 +28,17 @@ from monograde.tables.grid import part_table
 from monograde.tables.parts import FINAL
 
 SAMPLE = 1000  # rows that stand for the table when questions are chosen
+SMALL = 2_000  # cells of a part that is settled and reviewed in full
 
 
-def part_learner(X: Any, spec: Spec, strategy: str | Strategy, seed: int | None) -> Learner:
+class PartLearner(Learner):
     """The learner of one part's own table."""
-    cases = encode(X, spec)
-    model = CellModel() if CellModel.suits(cases.values) else None
-    return Learner(cases, spec=spec, strategy=strategy, random_state=seed, model=model)
+
+    def __init__(self, X: Any, spec: Spec, strategy: str | Strategy, seed: int | None) -> None:
+        cases = encode(X, spec)
+        model = CellModel() if CellModel.suits(cases.values) else None
+        super().__init__(cases, spec=spec, strategy=strategy, random_state=seed, model=model)
+        self._pool.is_reviewed = len(self._pool.first) <= SMALL
 
 
 class Hierarchy(Learner):
@@ -72,7 +78,7 @@ class Hierarchy(Learner):
         assert self._pool.cases.plain is not None
         self._plain = self._pool.cases.plain
         self.parts = parts or {
-            name: part_learner(
+            name: PartLearner(
                 part_table(spec, name, self._plain), spec.of_part(name), strategy, self._pool.seed
             )
             for name in spec.parts
@@ -126,15 +132,21 @@ class Hierarchy(Learner):
     def tree(self) -> Tree:
         return Tree(self.spec, {name: part.state for name, part in self.parts.items()})
 
-    def questions(self, n: int, part: str | None = None) -> list[Question]:
-        """Up to `n` questions, of any part or of one. The `row` of each is a `PartCell`."""
+    def questions(
+        self, n: int, part: str | Collection[str] | None = None, *, apart: bool = True
+    ) -> list[Question]:
+        """Up to `n` questions, of any part or of some. The `row` of each is a `PartCell`.
+
+        Unless they are to be `apart`, the later ones may be settled by the earlier ones' answers.
+        """
         self._check_count(n)
-        among = list(self.parts) if part is None else [self.spec.part_name(part)]
+        named = self.parts if part is None else [part] if isinstance(part, str) else part
+        among = list(dict.fromkeys(map(self.spec.part_name, named)))
         if not isinstance(self.strategy, Auto):
             asked = ((name, q) for name in among for q in self.parts[name].questions(n))
             return [Question(PartCell(name, q.row), q.kind) for name, q in islice(asked, n)]
         tree, found = self.tree, []
-        for name, row in self._chooser.choose(tree, n, among):
+        for name, row in self._chooser.choose(tree, n, among, apart):
             state = tree.states[name]
             kind = "spot check" if state.lower[row] == state.upper[row] else "new"
             found.append(Question(PartCell(name, int(state.pool.first[row])), kind))
@@ -176,6 +188,19 @@ class Hierarchy(Learner):
         standing = self.state_after(stop).standing
         against = standing.against_parts[standing.points.entry >= start]
         return Outcome(settled, clash or bool(against.any()))
+
+    def with_part(self, name: str | None, learner: Learner | None) -> "Hierarchy":
+        """This hierarchy, or one in which another `learner` takes the named part's place."""
+        if name is None or learner is None:
+            return self
+        other = copy(self)
+        other.parts, other._found = {**self.parts, name: learner}, {}
+        return other
+
+    def progress(self) -> Progress:
+        """Of the table's rows, with the clashes within the parts too."""
+        own = super().progress()
+        return own._replace(clashes=own.clashes + sum(p.n_clashes for p in self.parts.values()))
 
     def against_parts(self) -> list[Answer]:
         """The answers to whole cases that the parts' answers rule out."""

@@ -6,7 +6,6 @@ from monograde.figures import counted
 from monograde.learning.claims.advice import Advice
 from monograde.learning.evidence import slips
 from monograde.learning.hierarchy.choice import askable
-from monograde.learning.hierarchy.whole import SMALL
 from monograde.learning.learner import Learner
 
 
@@ -17,7 +16,7 @@ def advise(parts: Mapping[str, Learner], right: float, against_parts: int) -> Ad
     is not done until the answers that nothing confirms have been asked again.
     """
     states = {name: learner.state for name, learner in parts.items()}
-    small = [name for name, state in states.items() if len(state.ranks) <= SMALL]
+    small = [name for name, state in states.items() if state.pool.is_reviewed]
     left = sum(len(askable(state)) for state in states.values())
     answers = sum(len(state.standing.points) for state in states.values())
     later = right + (1 - right) * min(max(10 / (answers + 15), 15 / left), 1) if left else right

@@ -24,16 +24,6 @@ from monograde.tables.parts import FINAL
 
 APART = 2**29 + 2**27  # a rank beyond those of rows with a blank, and short of a corner's
 DRAWS = 32
-SMALL = 2_000  # cells of a part that is settled and reviewed in full
-
-
-def is_reliable(state: State) -> bool:
-    """Whether a part's answers set bounds.
-
-    A small part may have too few cells to win trust back by spot checks. Its review does that job,
-    so it counts again once its clashes are resolved.
-    """
-    return state.trusted or (len(state.ranks) <= SMALL and not state.standing.n_clashes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +37,13 @@ class Tree:
     def relied_on(self) -> dict[str, Points]:
         """Each part's points that set bounds."""
         return {
-            name: state.standing.points.sound if is_reliable(state) else state.standing.points.rules
+            name: state.standing.points.sound if state.trusted else state.standing.points.rules
             for name, state in self.states.items()
         }
 
     def frozen(self, sample: Cases) -> FrozenTree:
         models = {name: state.standing.model for name, state in self.states.items()}
-        return FrozenTree(self.spec, sample, models, self.relied_on)
+        return FrozenTree(self.spec, sample, models)
 
     def paths(self, cases: Cases) -> Iterator[Paths]:
         assert cases.plain is not None
@@ -80,11 +70,18 @@ class WholeStanding(Standing):
         return replace(cases, ranks=ranks, blank=np.zeros(len(case), bool), blank_ranks=ranks[:0])
 
     @cached_property
-    def against_parts(self) -> np.ndarray:
-        """A mask of the `points` whose grade lies outside what the parts leave their case."""
-        points = self.points
+    def gaps(self) -> np.ndarray:
+        """By how many grades each of the `points` lies above what the parts leave its case; or if
+        negative, below."""
+        if not len(points := self.points):
+            return points.low
         lower, upper = self.tree.bounds(self.tree.paths(points.cases))
-        return np.asarray((points.high < lower) | (points.low > upper))
+        return np.asarray((points.low - upper).clip(min=0) + (points.high - lower).clip(max=0))
+
+    @property
+    def against_parts(self) -> np.ndarray:
+        """A mask of the `points` whose grade the parts rule out."""
+        return np.asarray(self.gaps != 0)
 
     @cached_property
     def clashing_rows(self) -> np.ndarray:
@@ -93,7 +90,7 @@ class WholeStanding(Standing):
 
     @cached_property
     def trust(self) -> Trust:
-        """A part that is not reliable sets no bounds, so those that are left can be relied on."""
+        """A part that is not trusted sets no bounds, so those that are left can be relied on."""
         checks = [state.standing.trust.spot_checks for state in self.tree.states.values()]
         return Trust(SpotChecks(*map(sum, zip(*checks, strict=True))), 0, 0)
 
@@ -117,8 +114,8 @@ class ByRows(NamedTuple):
     def _by_draw(self, paths: Paths) -> np.ndarray:
         rng, of_cells = np.random.default_rng(0), {}
         for name, state in self.tree.states.items():
-            cases = paths.meetings[name].cases(state.pool.cases.coding)
-            ends = paths.cell_bounds(name, self.tree.relied_on[name])
+            cases = paths.cells(name, state.pool.cases.coding)
+            ends = paths.cell_bounds(name, self.tree.relied_on[name])[:2]
             reach = state.posterior.reach_by_draw(cases.values, *ends, adherence=1)
             of_cells[name] = reach[..., rng.choice(reach.shape[2], DRAWS)]
         draws = [

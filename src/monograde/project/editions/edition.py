@@ -2,15 +2,17 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import and_
 from typing import Any
 
 import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError, TableError
-from monograde.project.editions.renames import Renames
+from monograde.project.editions.part_ids import find_part, part_id, part_of_id
+from monograde.project.editions.renames import Renames, named_columns
 from monograde.project.shapes import for_json
 from monograde.project.store import Store
 from monograde.project.store.entries import Entry
@@ -26,7 +28,10 @@ from monograde.tables import (
     plain_values,
     row_ids,
 )
+from monograde.tables.grid import part_table
 from monograde.tables.measures import Measure, measure_of
+from monograde.tables.names import quoted
+from monograde.tables.parts import title
 from monograde.tables.values import with_hours_first
 
 FEW_ROWS = 100  # below which Python is quicker than Polars
@@ -38,6 +43,8 @@ class Edition:
 
     `generated` says that the table was made from the spec's levels, and `source` names its file.
     `about` holds whatever else that file said, in JSON's types.
+
+    Each of a hierarchy's `parts` is an edition too: its own table, under a flat spec.
     """
 
     def __init__(
@@ -49,14 +56,31 @@ class Edition:
         generated: bool = False,
         source: str = "",
         about: Mapping[str, Any] | None = None,
+        part: str | None = None,
     ) -> None:
-        self.table, self.spec, self._look = table, spec, look
+        self.table, self.spec, self._look, self.part = table, spec, look, part
         self.generated, self.source, self.about = generated, source, dict(about or {})
         self.grade_index = cache(spec.grade_index)  # it is asked twice for each answer in the log
 
     @cached_property
     def look(self) -> Look:
         return self._look or Look.of(self.table, self.spec)
+
+    @cached_property
+    def parts(self) -> dict[str, "Edition"]:
+        spec, look = self.spec, self.look
+        return {
+            name: Edition(part_table(spec, name, self.plain), spec.of_part(name), look, part=name)
+            for name in spec.parts
+        }
+
+    def of_part(self, part: str | None) -> "Edition":
+        """That part's edition; or this one, if it has no such part."""
+        name = find_part(self.spec, part)
+        return self if name is None else self.parts[name]
+
+    def has_inputs_of(self, other: "Edition") -> bool:
+        return set(map(match_key, self.spec.columns)) == set(map(match_key, other.spec.columns))
 
     @property
     def detail(self) -> dict[str, Any]:
@@ -85,17 +109,23 @@ class Edition:
         ordered = [
             name for name in self.spec.columns if find_column(self.table, name) not in ousted
         ]
-        spec = replace(self.spec, columns={name: self.spec.columns[name] for name in ordered})
+        table = self.table[[name for name in names if name not in ousted]]
+        columns = {name: self.spec.columns[name] for name in ordered}
+        for name in filter(renames.levels, ordered):
+            if levels := _apart(columns[name].levels, renames.of_part(name).grade):
+                columns[name] = columns[name].with_levels(levels)
+                cells = cells_of(self.plain, name).cast(pl.String).replace(levels)
+                table = table.with_columns(cells.alias(find_column(table, name)))
+        spec, renames = replace(self.spec, columns=columns), renames.of_part(self.part)
+        if ousted or not _are_distinct(map(renames.column, [*ordered, *spec.parts])):
+            spec = replace(spec, parts={})  # this is an earlier edition, read for its rows alone
         grades = {grade: renames.grade(grade) for grade in spec.grades}
         spec = spec.renamed(
-            grades if len(set(map(match_key, grades.values()))) == len(grades) else {},
-            {name: renames.column(name) for name in [*ordered, *filter(None, [spec.id])]},
+            grades if _are_distinct(grades.values()) else {},
+            {name: renames.column(name) for name in named_columns(spec)},
+            {n: _apart(p.grades, renames.of_part(n).grade) for n, p in spec.parts.items() if n},
         )
-        return self._with(
-            self.table[[name for name in names if name not in ousted]].rename(moved),
-            spec,
-            self.look.renamed(moved),
-        )
+        return self._with(table.rename(moved), spec, self.look.renamed(moved))
 
     def store_in(self, store: Store, entry: Entry) -> Entry:
         """Store the spec, and the table unless the entry names one. Returns it naming both."""
@@ -104,12 +134,19 @@ class Edition:
 
     def _with(self, table: pl.DataFrame, spec: Spec, look: Look | None) -> "Edition":
         return Edition(
-            table, spec, look, generated=self.generated, source=self.source, about=self.about
+            table,
+            spec,
+            look,
+            generated=self.generated,
+            source=self.source,
+            about=self.about,
+            part=self.part,
         )
 
     @cached_property
     def ids(self) -> pl.Series:
-        return row_ids(self.table, self.spec)
+        ids = row_ids(self.table, self.spec)
+        return ids if self.part is None else (part_id(self.part, "") + ids).alias(ids.name)
 
     @cached_property
     def plain(self) -> pl.DataFrame:
@@ -127,6 +164,11 @@ class Edition:
         """Whether the table has every combination of the levels that the spec lists."""
         cells = math.prod(len(column.levels) for column in self.spec.columns.values())
         return 0 < cells <= len(self.table) and cells == self.plain.drop_nulls().n_unique()
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether the rows only stand in for a hierarchy's grid, which is too large to list."""
+        return self.generated and bool(self.spec.parts) and not self.is_grid
 
     def measure(self, column: str) -> Measure | None:
         """What an ordered column holds: "number", "date" or "duration"; None for levels."""
@@ -165,6 +207,12 @@ class Edition:
             if dtype == pl.Object:
                 raise TableError(f"Column {name!r} holds Python objects. Drop it, or make it text.")
         _ = self.ids, self.cases
+        for id in self.ids.filter(self.ids.str.contains(":")) if self.spec.parts else ():
+            if (part := part_of_id(self.spec, id)) is not None:
+                raise TableError(
+                    f"The id {quoted(id)} is also that of a case of {title(part)}.",
+                    remedy="Give the row another id.",
+                )
         return self
 
     def row(self, id: str | int) -> int:
@@ -175,6 +223,13 @@ class Edition:
             raise ProjectError(self.unknown_id(wanted))
         return row
 
+    def cell(self, values: Mapping[str, Any]) -> int | None:
+        """The row with these plain values, if the table is a grid or a part's, and has one."""
+        if self.part is None and (not self.is_grid or None in values.values()):
+            return None
+        tests = (cells_of(self.plain, name).eq_missing(value) for name, value in values.items())
+        return next(iter(reduce(and_, tests).arg_true()), None)
+
     def rows(self, ids: Sequence[str]) -> list[int | None]:
         """The positions of many ids, in one pass over the table; None for an unknown id."""
         rows = self.ids.is_in(list(ids)).arg_true()
@@ -182,6 +237,9 @@ class Edition:
         return [found.get(id) for id in ids]
 
     def unknown_id(self, id: str) -> str:
+        if self.part is not None:
+            span = f"{self.ids[0]} to {self.ids[-1]}"
+            return f"No case has the id {id!r}. Those of {title(self.part)} are {span}."
         if self.spec.id is None:
             return f"No case has the id {id!r}. The ids are the row numbers, 1 to {len(self.ids)}."
         some = ", ".join(map(repr, self.ids.head(3)))
@@ -197,6 +255,18 @@ class Edition:
     def ordered_json(self, rows: Sequence[int]) -> list[str]:
         """The ordered columns of each of these rows, as an entry keeps them."""
         return json_lines(self.plain[list(rows)], for_json)
+
+
+def _are_distinct(names: Iterable[str]) -> bool:
+    keys = list(map(match_key, names))
+    return len(set(keys)) == len(keys)
+
+
+def _apart(names: Sequence[str], rename: Callable[[str], str]) -> dict[str, str]:
+    """Each one's new name. One whose own name was since given to another gets a spare one."""
+    taken = {match_key(rename(name)) for name in names if rename(name) != name}
+    ousted = [name for name in names if rename(name) == name and match_key(name) in taken]
+    return {name: f"{name} (earlier)" if name in ousted else rename(name) for name in names}
 
 
 def json_lines(plain: pl.DataFrame, spell: Callable[[Any], Any]) -> list[str]:

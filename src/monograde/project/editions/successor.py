@@ -8,21 +8,30 @@ from monograde.errors import SpecError
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.inputs import as_edition
 from monograde.project.editions.renames import Renames, named_columns
-from monograde.tables import Spec, find_column, make_grid, match_key
-from monograde.tables.names import column_key, quoted, spelling, twins
+from monograde.tables import Spec, make_grid, match_key
+from monograde.tables.names import column_key, find_name, quoted, spelling, twins
 
 
 def read_renames(
-    edition: Edition, grades: Mapping[str, str] | None, columns: Mapping[str, str] | None
+    edition: Edition,
+    grades: Mapping[str, str] | None,
+    columns: Mapping[str, str] | None,
+    part: str | None,
 ) -> Renames:
-    """The renames, with their old names spelt as the edition has them."""
-    spec, table = edition.spec, edition.table
+    """The renames, with their old names as the edition spells them. `grades` are the `part`'s."""
+    table, parts = edition.table, list(filter(None, edition.spec.parts))
+    part = part if part is None else edition.spec.part_name(part)
+    spec = edition.spec.of_part(part) if part else edition.spec
+    keys = set(map(match_key, table.columns))
+    known = [*table.columns, *(name for name in parts if match_key(name) not in keys)]
+    words = {spec.grades[spec.grade_index(old)]: spelling(n) for old, n in (grades or {}).items()}
     renames = Renames(
-        {spec.grades[spec.grade_index(old)]: spelling(new) for old, new in (grades or {}).items()},
-        {find_column(table, old): spelling(new) for old, new in (columns or {}).items()},
+        {} if part else words,
+        {find_name(known, old): spelling(new) for old, new in (columns or {}).items()},
         tuple(twins(table.columns)),
+        {part: words} if part and words else {},
     )
-    kinds = ("grade", spec.grades, renames.grade), ("column", table.columns, renames.column)
+    kinds = ("grade", spec.grades, renames.of_part(part).grade), ("column", known, renames.column)
     for kind, names, rename in kinds:
         taken: dict[str, str] = {}
         for name in names:
@@ -50,8 +59,14 @@ def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) 
         )
         for name in renames.grades.values():
             spec.grade_index(name)
+        for old_name, grades in renames.part_grades.items():
+            own = spec.of_part(part := spec.part_name(renames.column(old_name)))
+            spec = spec.renamed(part_grades={part: _still_to_do(grades, own.grades)})
+            for name in grades.values():
+                spec.of_part(part).grade_index(name)
     if table is None:
-        if old.generated and _levels(spec) != _levels(current.spec):
+        outgrown = old.is_sample and not spec.parts
+        if outgrown or (old.generated and _levels(spec) != _levels(current.spec)):
             return Edition(make_grid(spec), spec, generated=True, about=old.about)
         if any(current.spec.columns.get(name) != column for name, column in spec.columns.items()):
             current.look.check(current.table, spec)
@@ -66,7 +81,7 @@ def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) 
             new = as_edition(table, spec.renamed(columns=back), about=old.about).validated()
         except SpecError:
             raise error from None
-        return new.renamed(replace(renames, grades={}))
+        return new.renamed(replace(renames, grades={}, part_grades={}))
 
 
 def _still_to_do(renames: Mapping[str, str], names: Any) -> dict[str, str]:

@@ -1,5 +1,6 @@
 from . import answers as answers
 from . import descriptions as descriptions
+from . import part_choice as part_choice
 from . import questions as questions
 from . import recovery as recovery
 from . import start as start

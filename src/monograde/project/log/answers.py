@@ -2,22 +2,23 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import cache, reduce
-from operator import and_
+from functools import cache
 from typing import Any, NamedTuple
 
 from monograde.errors import ProjectError, SpecError, StaleError
 from monograde.learning.evidence.intake import Columns, reasons_for
 from monograde.learning.evidence.log import Answer, Case, named_case, split_case
 from monograde.project.editions.edition import Edition
+from monograde.project.editions.part_ids import part_id
 from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import each_logged, progress
 from monograde.project.log.history import regraded
+from monograde.project.log.part_choice import for_case
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Claimed, Recorded
 from monograde.project.store.entries import NO_NAME, Entry, for_storage, no_row_id
-from monograde.tables import Spec, cells_of, match_key
+from monograde.tables import Spec, match_key
 from monograde.tables.frames import is_record
 from monograde.tables.rows import number_in, typed_number
 
@@ -42,6 +43,7 @@ def record(
     number: object = None,
     seen: int | None = None,
     validate: bool = False,
+    part: str | None = None,
 ) -> Recorded:
     """Log the `draft`: an answer with its reasons, reasons alone, a skip or a failure."""
     if not isinstance(wanted, str | int) and is_record(wanted):
@@ -51,6 +53,7 @@ def record(
         if earlier := file.repeated(draft, str(wanted).strip() if by_id else None):
             return _recorded(book, [earlier], repeated=True)
         file.check_same_edition(seen)
+        book = _book(book, wanted, part)
         draft = draft._replace(grader=book.history.grader(draft.grader))
         case = _case(book, wanted, draft)
         _check_not_overtaken(book, case, draft, seen)
@@ -64,6 +67,15 @@ def record(
     return _recorded(file.book, entries, repeated=False)
 
 
+def _book(book: Casebook, wanted: Wanted, part: str | None) -> Casebook:
+    if isinstance(wanted, Mapping):
+        return for_case(book, wanted, part)
+    own = book.of_id(wanted)
+    if part is not None and own is not (named := book.of_part(part)):
+        raise ProjectError(named.edition.unknown_id(str(wanted)))
+    return own
+
+
 def _case(book: Casebook, wanted: Wanted, draft: Entry) -> Case:
     """An answer that replaces one in no row is for that one's case, whatever else is named."""
     if 0 < (draft.target or 0) <= book.history.revision:
@@ -74,14 +86,13 @@ def _case(book: Casebook, wanted: Wanted, draft: Entry) -> Case:
         return book.find(wanted)
     edition = book.edition
     values = dict(book.learner.case(wanted, edition.look))
-    if edition.is_grid and None not in values.values():
-        tests = (cells_of(edition.plain, name) == value for name, value in values.items())
-        return reduce(and_, tests).arg_true()[0]
+    if (row := edition.cell(values)) is not None:
+        return row
     equal = _with_values(book, values)
     own = [case for case in equal if draft.grader in book.answers_on(case)]
     if own or equal:
         return (own or equal)[-1]
-    return named_case(values, no_row_id(NO_NAME, book.history.revision + 1))
+    return named_case(values, no_row_id(part_id(book.part, NO_NAME), book.history.revision + 1))
 
 
 def _with_values(book: Casebook, values: dict[str, Any]) -> list[Case]:
@@ -157,6 +168,11 @@ def reason_drafts(book: Casebook, answer: Entry, case: Case, why: Why) -> list[E
         return []
     edition = book.edition
     told = Answer(case, edition.grade_index(answer.low), edition.grade_index(answer.high))
+    if book.parts and (why.raised_by or why.capped_by):
+        raise SpecError(
+            "In a hierarchy, a reason belongs to one part, not to a whole case.",
+            remedy="Give it with an answer to a case of that part.",
+        )
     reasons = reasons_for(told, why.raised_by, why.capped_by, edition.cases, len(book.spec.grades))
     return [reason_for(answer, reason.columns, raising=reason.low > 0) for reason in reasons]
 
@@ -188,7 +204,8 @@ def with_grade(draft: Entry, spec: Spec, grade: object) -> Entry:
 def on_rows(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[Entry]:
     """The drafts, each with its row's position, id and ordered values filled in."""
     cases = zip(rows, edition.ids.gather(rows), edition.ordered_json(rows), strict=True)
-    return [Entry._make(d[:3] + case + d[6:]) for d, case in zip(drafts, cases, strict=True)]
+    placed = [Entry._make(d[:3] + case + d[6:]) for d, case in zip(drafts, cases, strict=True)]
+    return placed if edition.part is None else [draft.in_part(edition.part) for draft in placed]
 
 
 def _on_case(book: Casebook, case: Case, drafts: list[Entry]) -> list[Entry]:
@@ -196,11 +213,12 @@ def _on_case(book: Casebook, case: Case, drafts: list[Entry]) -> list[Entry]:
         return on_rows(book.edition, [case] * len(drafts), drafts)
     values, id = split_case(case)
     text = json.dumps({name: for_storage(v) for name, v in values.items()}, ensure_ascii=False)
-    return [draft._replace(case_id=id, case_values=text) for draft in drafts]
+    return [draft._replace(case_id=id, case_values=text).in_part(book.part) for draft in drafts]
 
 
 def _recorded(book: Casebook, entries: list[Entry], *, repeated: bool) -> Recorded:
     """The acknowledgement. Another process may have taken the entries back already."""
+    book = book.of(entries[0])
     first, indices = entries[0], [i for e in entries if (i := book.index(e)) is not None]
     settled, clash = 0, False
     if indices and first.grade is not None and not repeated:
@@ -210,6 +228,7 @@ def _recorded(book: Casebook, entries: list[Entry], *, repeated: bool) -> Record
     return Recorded(
         entry=first.number,
         id=first.case_id or "",
+        part=book.part or None,
         grade=book.history[first.target or 0].grade if first.kind == "reason" else first.grade,
         number=first.given_number,
         earlier=None if earlier is None else earlier.grade,

@@ -7,10 +7,10 @@ undone, overruled or set aside; revisions are the business of `Log`.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from monograde.learning.evidence.log import (
     Answer,
@@ -24,6 +24,7 @@ from monograde.learning.evidence.log import (
     named_case,
     split_case,
 )
+from monograde.project.editions.part_ids import find_part, part_of_id
 from monograde.project.log.history import History
 from monograde.project.shapes import Values, for_json
 from monograde.project.store import Settings, Store
@@ -32,6 +33,7 @@ from monograde.tables.names import find_name
 from monograde.tables.spec import Spec
 
 if TYPE_CHECKING:
+    from monograde.learning.hierarchy.hierarchy import Hierarchy
     from monograde.learning.learner import Learner
     from monograde.project.editions.edition import Edition
 
@@ -43,8 +45,12 @@ class Casebook:
 
     The table is read, and the learner made, only when they are needed. Entries have today's names.
 
+    In a hierarchy this is the `whole` casebook, which counts the entries on whole cases. Each of
+    its `parts` is a casebook too, with the part's own table and entries.
+
     Attributes
     ----------
+    part : the name of its part, or None for the whole.
     counted : the entries that reach the learner.
     log : the same, index by index, in the learner's terms.
     rulings : by case and grader, the answers by which others overruled that grader.
@@ -57,30 +63,92 @@ class Casebook:
         settings: Settings,
         reading: Callable[[], AbstractContextManager[Store]],
         edition: Edition | None = None,
+        *,
+        whole: Casebook | None = None,
+        part: str | None = None,
     ) -> None:
         self.history, self.spec, self.settings, self.reading = history, spec, settings, reading
         self._edition, self._grade_index = edition, cache(spec.grade_index)
         self._in_no_row: dict[str, Case] = {}  # by id
-        self.count_afresh()
+        self._whole, self.part = whole, part
+        self._books: dict[int, Casebook] = {}  # by entry number
+        self.parts: dict[str, Casebook] = {
+            name: Casebook(history, spec.of_part(name), settings, reading, whole=self, part=name)
+            for name in spec.parts
+        }
+        if whole is None:
+            self.count_afresh()
+
+    # Which casebook is meant
+
+    @property
+    def whole(self) -> Casebook:
+        return self._whole or self
+
+    @property
+    def books(self) -> list[Casebook]:
+        """This one and its parts."""
+        return [self, *self.parts.values()]
+
+    def of_part(self, part: str | None) -> Casebook:
+        """The casebook of a part that a user names, or with None this one."""
+        return self if part is None else self.whole.parts[self.whole.spec.part_name(part)]
+
+    def of_id(self, id: str | int) -> Casebook:
+        """The casebook that has the case with this id, if any has."""
+        whole, id = self.whole, str(id).strip()
+        own = next((book for book in whole.books if id in book._in_no_row), None)
+        return own or whole.of_part(part_of_id(whole.spec, id))
+
+    def of(self, entry: Entry) -> Casebook:
+        """The casebook of an entry or a draft. That of a part which has left is the whole's."""
+        whole, history, number = self.whole, self.history, entry.number
+        if not whole.parts:
+            return whole
+        if not 0 < number <= history.revision:
+            return whole.of_part(find_part(whole.spec, entry.part))
+        if number not in whole._books:
+            part = history[number].part
+            part = part and history.renames_since(number).column(part)
+            whole._books[number] = whole.of_part(find_part(whole.spec, part))
+        return whole._books[number]
+
+    def _shared_out(self, entries: list[Entry]) -> dict[Casebook, list[Entry]]:
+        if not self.parts:
+            return {self: entries}
+        found: dict[Casebook, list[Entry]] = {book: [] for book in self.books}
+        for entry in entries:
+            found[self.of(entry)].append(entry)
+        return found
 
     # Which entries count
 
     def count_afresh(self) -> None:
+        history = self.history
+        live = [history.as_now(e) for e in history.entries if e.number not in history.undone]
+        for book, own in self._shared_out(live).items():
+            book._start(own)
+
+    def _start(self, live: list[Entry]) -> None:
         history = self.history
         self.counted: list[Entry] = []
         self.log = Log(cuts=self.spec.number)
         self.rulings: dict[tuple[Case | None, str | None], list[Entry]] = {}
         self._indices: dict[int, int] = {}  # in `counted`, by entry number
         self._aside: dict[object, Entry] = {}
-        live = [history.as_now(e) for e in history.entries if e.number not in history.undone]
         for entry in live:
             if entry.target and entry.kind == "answer" and (case := self.case(entry)) is not None:
                 overruled = history.as_now(history[entry.target]).grader
                 self.rulings.setdefault((case, overruled), []).append(entry)
-        self.count(live)
+        self._count(live)
 
-    def count(self, entries: Iterable[Entry]) -> None:
+    def count(self, entries: list[Entry]) -> None:
         """Take in entries that change nothing about the earlier ones, but by revising them."""
+        for book, own in self._shared_out(entries).items():
+            if own or book is self:
+                book._count(own)
+
+    def _count(self, entries: list[Entry]) -> None:
         self._made: dict[Callable[[Casebook], Any], Any] = {}
         for entry in entries:
             if (told := self._for_learner(entry)) is not None:
@@ -121,22 +189,29 @@ class Casebook:
             return "undone"
         if self.history.place(entry).is_aside:
             return "flagged"
-        index = self.index(entry)
-        if entry.kind in ("answer", "reason") and (index is None or not self.log.stands(index)):
+        index = (book := self.of(entry)).index(entry)
+        if entry.kind in ("answer", "reason") and (index is None or not book.log.stands(index)):
             return "revised"
         return "standing"
 
     def standing(self, *kinds: str) -> list[Entry]:
-        """The entries of these kinds that count, and that no later one has replaced."""
-        return [e for i, e in enumerate(self.counted) if e.kind in kinds and self.log.stands(i)]
+        """The entries of these kinds that count, and that no later one has replaced: its
+        parts' too."""
+        own = [e for i, e in enumerate(self.counted) if e.kind in kinds and self.log.stands(i)]
+        return self._with_parts(own, lambda part: part.standing(*kinds))
 
     def set_aside(self) -> list[Entry]:
         """By an update: rules, each grader's last answer to a case, and standing ones' reasons."""
-        return [
+        own = [
             entry
             for entry in self._aside.values()
             if entry.kind != "reason" or self.state(self.history[entry.target or 0]) == "standing"
         ]
+        return self._with_parts(own, Casebook.set_aside)
+
+    def _with_parts(self, own: list[Entry], find: Callable[[Casebook], list[Entry]]) -> list[Entry]:
+        others = [entry for part in self.parts.values() for entry in find(part)]
+        return sorted(own + others) if others else own
 
     def count_unnamed(self) -> int:
         """The standing answers that a person gave without a name."""
@@ -171,7 +246,10 @@ class Casebook:
     # Cases
 
     def case(self, entry: Entry) -> Case | None:
-        """An entry's case as the learner knows it now: a row, or values; None if set aside."""
+        """An entry's case as the learner knows it now: a row, or values. None if it is set aside,
+        or belongs to another casebook."""
+        if (self._whole or self.parts) and self.of(entry) is not self:
+            return None
         row, flag, id, values = self.history.place(entry)
         if id is None or values is None:
             return None if flag else row
@@ -183,6 +261,13 @@ class Casebook:
         """The case with this id: an answered one that is in no row, or else a row."""
         case = self._in_no_row.get(str(id).strip())
         return case if case and self.answers_on(case) else self.edition.row(id)
+
+    def locate(self, ids: Sequence[str]) -> list[tuple[Casebook, int]]:
+        """The casebook and the row of each of these rows' ids."""
+        books, rows = list(map(self.of_id, ids)), {}
+        for book in set(books):
+            rows[book] = dict(zip(ids, book.edition.rows(ids), strict=True))
+        return [(book, rows[book][id] or 0) for book, id in zip(books, ids, strict=True)]
 
     def id_of(self, case: Case) -> str:
         return self.edition.ids[case] if isinstance(case, int) else split_case(case)[1] or ""
@@ -214,6 +299,11 @@ class Casebook:
         entry = self.history.edition_at(revision)
         if entry == self.history.editions[-1] and self._edition is not None:
             return self._edition
+        if self.part is not None:
+            is_today = entry == self.history.editions[-1]
+            return self.within(
+                self.whole.edition if is_today else self.whole.edition_at(revision), revision
+            )
         with self.reading() as store:
             return load_edition(store, entry)
 
@@ -222,17 +312,37 @@ class Casebook:
         with self.reading() as store:
             return store.places(edition)
 
+    def within(self, whole: Edition, revision: int) -> Edition:
+        """This casebook's own edition, given the whole one that was in force at a revision."""
+        renames = self.history.renames_since(revision)
+        return whole.of_part(self.part and renames.undone().column(self.part))
+
     @property
     def learner(self) -> Learner:
-        self._learner.follow(self.log)
+        """In a hierarchy, that of the whole casebook is a `Hierarchy` of its parts' learners."""
+        for book in self.books:
+            book._learner.follow(book.log)
         return self._learner
+
+    @property
+    def hierarchy(self) -> Hierarchy:
+        """The whole casebook's learner, where it has parts."""
+        return cast("Hierarchy", self.whole.learner)
 
     @cached_property
     def _learner(self) -> Learner:
         from monograde.learning.learner import Learner
 
         edition, (_, strategy, seed) = self.edition, self.settings
-        return Learner(edition.cases, spec=edition.spec, strategy=strategy, random_state=seed)
+        cases, spec = edition.cases, edition.spec
+        if not self.whole.parts:
+            return Learner(cases, spec=spec, strategy=strategy, random_state=seed)
+        from monograde.learning.hierarchy.hierarchy import Hierarchy, PartLearner
+
+        if not self.parts:
+            return PartLearner(cases, spec, strategy, seed)
+        parts = {name: book._learner for name, book in self.parts.items()}
+        return Hierarchy(cases, spec=spec, strategy=strategy, random_state=seed, parts=parts)
 
     def once(self, make: Callable[[Casebook], Made]) -> Made:
         """What `make` gives for this casebook, made once for each revision."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def logged(book: Casebook, entry: Entry) -> Logged:
-    history, id = book.history, entry.case_id
+    book, history, id = book.of(entry), book.history, entry.case_id
     if entry.number <= history.revision:
         entry = history.as_now(history[entry.number])
     if entry.number < history.editions[-1].number and (case := book.case(entry)) is not None:
@@ -24,6 +24,7 @@ def logged(book: Casebook, entry: Entry) -> Logged:
         time=entry.time,
         kind=entry.kind,
         id=id,
+        part=book.part or entry.part or None,
         values=for_json(entry.values) if entry.case_values or entry.bound else None,
         grade=entry.grade,
         number=entry.given_number,
@@ -42,18 +43,32 @@ def each_logged(book: Casebook, entries: Iterable[Entry]) -> list[Logged]:
     return [logged(book, entry) for entry in entries]
 
 
+def book_of(book: Casebook, entry: Logged) -> Casebook:
+    """The casebook of a result's entry, which may be a rule that is only tried."""
+    if entry["kind"] == "rule":
+        return book.of(Entry(kind="rule").in_part(entry["part"]))
+    return book.of(book.history[entry["entry"]])
+
+
 def at_indices(book: Casebook, indices: Iterable[int]) -> list[Logged]:
     """The entries at these indices of the learner's log, such as `Grading.floor_entry`."""
     return [logged(book, book.counted[index]) for index in indices]
 
 
 def progress(book: Casebook, learner: "Learner | None" = None) -> Progress:
-    counts = (learner or book.learner).progress()._asdict()
-    return {"revision": book.history.revision, **counts}  # type: ignore[typeddict-item]
+    """Of the whole, with its parts' clashes. `learner` takes the place of this casebook's own."""
+    whole = book.whole
+    if whole.parts:
+        learner = whole.hierarchy.with_part(book.part, learner)
+    counts = (learner or whole.learner).progress()._asdict()
+    sample = {"sample": True} if whole.edition.is_sample else {}
+    return {"revision": book.history.revision, **counts, **sample}  # type: ignore[typeddict-item]
 
 
-def answers_in_no_row(book: Casebook) -> int:
-    return int((book.learner.state.standing.answers.row < 0).sum())
+def count_answers(book: Casebook) -> tuple[int, int]:
+    """The standing answers, its parts' too; and how many of those are in no row."""
+    rows = [own.learner.state.standing.answers.row for own in book.books]
+    return sum(map(len, rows)), sum(int((own < 0).sum()) for own in rows)
 
 
 def clashes(book: Casebook, pairs: Iterable[Iterable[int]]) -> list[Clash]:
@@ -68,6 +83,7 @@ def clashes(book: Casebook, pairs: Iterable[Iterable[int]]) -> list[Clash]:
 
 def values_now(book: Casebook, entry: Logged) -> Values:
     """The ordered columns of an entry that counts: for a reason or a rule, those that it names."""
+    book = book_of(book, entry)
     case = None if entry["bound"] else book.case(book.history[entry["entry"]])
     return (entry["values"] or {}) if case is None else for_json(book.plain(case))
 
@@ -84,10 +100,10 @@ def side_by_side(lower: Values, higher: Values) -> list[Difference]:
 
 def clash_message(book: Casebook, left_open: int, *, done: bool) -> str | None:
     """What to say while clashes leave rows open, or remain when the rest is `done`."""
-    pairs = book.learner.n_clashes
+    pairs = sum(own.learner.n_clashes for own in book.books)
     if not (left_open or (done and pairs)):
         return None
-    rows = counted(left_open, "row")
+    rows = counted(left_open, "cell" if book.whole.parts else "row")
     state = f"leave{'s' * (pairs == 1)} {rows} open" if left_open else f"remain{'s' * (pairs == 1)}"
     clashes, they = ("1 clash", "it is") if pairs == 1 else (f"{pairs:,} clashes", "they are")
     return f"{clashes} {state}. The table is not finished until {they} resolved."

@@ -4,13 +4,15 @@ It is on a row there. Or its case is in no row, and it counts by the values that
 it would no longer mean what it did, and is set aside.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from monograde.errors import ContradictionError, MonogradeError
 from monograde.learning.evidence.log import StatedRule
 from monograde.project.editions.edition import Edition
+from monograde.project.editions.part_ids import find_part
 from monograde.project.editions.renames import Renames
 from monograde.project.log.casebook import grade_range, stated_rule
 from monograde.project.log.history import History, regraded
@@ -60,8 +62,52 @@ def follow_entries(
     *,
     aside: Collection[int] = (),
 ) -> dict[int, Place]:
-    """The places of some stored entries. `renames` lead from each edition's names to the new."""
-    history, old = trails.history, cache(lambda number: editions(number).renamed(renames[number]))
+    """The places of some stored entries. `renames` lead from each edition's names to the new.
+
+    A part's entries are followed from its old table to its new one, unless it has left or takes
+    other inputs.
+    """
+    history, whole = trails.history, cache(editions)
+
+    @cache
+    def old(part: str | None, number: int) -> Edition:
+        then = part and renames[number].undone().column(part)
+        return whole(number).of_part(then).renamed(renames[number])
+
+    @cache
+    def fate(part: str | None, number: int, is_rule: bool) -> tuple[str | None, str | None]:
+        """Today's name of the part of an entry in some edition; or else a flag."""
+        if part is None or (is_rule and not part):
+            return find_part(new.spec, part), None
+        name = find_part(new.spec, renames[number].column(part))
+        if name is None or match_key(renames[number].undone().column(name)) != match_key(part):
+            return None, "part"
+        is_same = is_rule or old(name, number).has_inputs_of(new.parts[name])
+        return name, None if is_same else "inputs"
+
+    places, by_part = {}, defaultdict(list)
+    for entry in entries:
+        part, flag = fate(entry.part, history.edition_at(entry.number).number, entry.kind == "rule")
+        if flag or (entry.kind == "reason" and part is None and new.spec.parts):
+            places[entry.number] = Place(None, flag or "whole", "")
+        else:
+            by_part[part].append(entry)
+    for part, own in by_part.items():
+        ends = partial(old, part), new.of_part(part)
+        places |= _follow_in_part(trails, own, *ends, renames, aside)
+    return places
+
+
+def _follow_in_part(
+    trails: Trails,
+    entries: list[Entry],
+    old: Editions,
+    new: Edition,
+    renames: Mapping[int, Renames],
+    aside: Collection[int],
+) -> dict[int, Place]:
+    """Or among the whole cases. The `old` editions have the new names already."""
+    history = trails.history
     found = follow_cases(trails, (e for e in entries if e.kind != "rule"), new, old, renames)
     places: dict[int, Place] = {}
     ids: dict[object, str] = {}  # of the cases that lose their row, or never had one
@@ -146,7 +192,7 @@ def _corner_flag(
     case = case if place.row is None else new.plain.row(place.row, named=True)
     for name, value in entry.values.items():
         if (now := after.get(key(name))) is None:
-            return "column"
+            return "whole" if old.part is None and new.part is not None else "column"
         then, column = before[key(name)], new.spec.columns[now]
         if (
             not _same_side(old.spec.columns[then], column, value, bool(entry.low))
@@ -187,8 +233,15 @@ def _same_side(old: Column, new: Column, value: Any, raising: bool) -> bool:
 
 def unusable_rules(entries: list[Entry], new: Edition) -> dict[int, Place]:
     """Flag the rules with a value that cannot be read, or that contradict an earlier one."""
-    if not entries:
-        return {}
+    by_part = defaultdict(list)
+    for entry in entries:
+        by_part[new.of_part(entry.part)].append(entry)
+    return {
+        n: place for own, rules in by_part.items() for n, place in _unusable(rules, own).items()
+    }
+
+
+def _unusable(entries: list[Entry], new: Edition) -> dict[int, Place]:
     from monograde.learning.learner import Learner
 
     learner = Learner(new.cases, spec=new.spec)

@@ -6,6 +6,7 @@ leaves an entry of the kind `lost`.
 
 import json
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
@@ -17,6 +18,7 @@ import polars as pl
 from monograde.errors import MonogradeError, ProjectError
 from monograde.project.editions.edition import Edition, load_edition
 from monograde.project.editions.inputs import as_edition, as_spec
+from monograde.project.editions.part_ids import part_id
 from monograde.project.editions.renames import Renames
 from monograde.project.editions.seen_values import seen_values
 from monograde.project.log.history import History
@@ -137,7 +139,7 @@ class _Recovery:
         places = self._places(list(log.values()))
         undone = {entry.target for entry in log.values() if entry.kind == "undo"}
         missing = [self.log[number] for number in sorted(causes.keys() - undone)]
-        for number in _overtaken(log, missing, places):
+        for number in _overtaken(log, missing, places, self._part_today):
             causes[number], log[number] = causes.get(number, OVERTAKEN), self.lost[number]
         exact = not self.names_known_after and self.stand_ins <= {self.starts[-1].number}
         settings = remains.settings() if 1 in remains.sound["project"] else Settings("", "auto", 0)
@@ -164,6 +166,10 @@ class _Recovery:
             settings_kept=bool(settings.uid),
         )
 
+    def _part_today(self, entry: Entry) -> str | None:
+        part = _part(entry)
+        return part and self.renames[max(n for n in self.renames if n <= entry.number)].column(part)
+
     def _certain_entries(self) -> dict[int, Entry]:
         """Any that no checksum proves, or that is to be in a stand-in, must fit its edition."""
         last, steady, found, start = self.starts[-1].number, self._steady_names(), {}, 1
@@ -171,20 +177,26 @@ class _Recovery:
         rows = cache(lambda edition: {id: row for row, id in enumerate(edition.ids)})
         for number, entry in self.log.items():
             start = number if number in self.editions else start
-            edition, place = self.editions[start], now.get(number, Place(entry.position))
             if number in self.causes or number == start:
                 continue
+            edition = self.editions[start].of_part(_part(entry))
+            place = now.get(number, Place(entry.position))
             if start in self.stand_ins and place.values:  # it has outlived its lost row
                 values = self.renames[start].undone().values(place.values)
                 entry = entry._replace(position=None, case_id=place.id, case_values=values)
             elif start in self.stand_ins and entry.position is not None:
                 row = rows(edition).get(entry.case_id) if edition.spec.id else place.row
-                id = entry.case_id if edition.spec.id else str((row or 0) + 1)
+                id = (
+                    entry.case_id if edition.spec.id else part_id(edition.part, str((row or 0) + 1))
+                )
                 entry = entry._replace(position=-1 if row is None else row, case_id=id)
             checked = start not in self.stand_ins and self.remains.proves("log", number)
             # A rule or a reason takes its direction from the spec of its time.
             guessed = start in self.stand_ins - {last} and (number not in now or place.is_aside)
-            if number < self.names_known_after and not _names(entry) <= steady:
+            if (
+                number < self.names_known_after
+                and not {*_names(entry), *filter(None, [_part(entry)])} <= steady
+            ):
                 self.causes[number] = RENAMED
             elif (entry.bound and (guessed or not self.own_spec)) or not (
                 checked or _fits(entry, edition)
@@ -201,7 +213,7 @@ class _Recovery:
             specs += map(self.remains.spec, self.remains.known["specs"] if self.has_gaps else ())
         except _UNREADABLE:
             return set()
-        kept = set.intersection(*({*enumerate(s.grades), *enumerate(s.columns)} for s in specs))
+        kept = set.intersection(*map(_names_in_place, specs))
         updates = " ".join(str(entry.detail) for entry in self.log.values() if entry.table_id)
         return {name for _, name in kept if json.dumps(name, ensure_ascii=False) not in updates}
 
@@ -247,6 +259,19 @@ class _Recovery:
         )
 
 
+def _part(entry: Entry) -> str | None:
+    """As far as an entry that may be damaged shows."""
+    with suppress(*_UNREADABLE, AttributeError):
+        return entry.part if isinstance(entry.part, str) else None
+    return None
+
+
+def _names_in_place(spec: Spec) -> set[tuple[object, str]]:
+    """Each name of a grade, a column or a part, with its place."""
+    lists = [spec.grades, spec.columns, spec.parts, *(part.grades for part in spec.parts.values())]
+    return {((n, at), name) for n, names in enumerate(lists) for at, name in enumerate(names)}
+
+
 def _names(entry: Entry) -> set[str]:
     """Its grades, and the columns that it names as a reason or a rule."""
     columns = entry.facts["when" if entry.kind == "rule" else "columns"] if entry.bound else []
@@ -276,17 +301,20 @@ def _fits(entry: Entry, edition: Edition) -> bool:
 
 
 def _overtaken(
-    log: dict[int, Entry], missing: list[Entry], places: dict[int, dict[int, Place]]
+    log: dict[int, Entry],
+    missing: list[Entry],
+    places: dict[int, dict[int, Place]],
+    part: Callable[[Entry], str | None],
 ) -> set[int]:
     """What would count again for want of its undo or revision, and reasons without an answer."""
-    last: dict[object, int] = {}  # answer, by a case's id, and by its edition and row
+    last: dict[object, int] = {}  # answer, by a case's id, and by its edition, part and row
     for entry in (entry for entry in missing if entry.low and entry.high):
         edition = max(number for number in places if number < entry.number)
-        last[entry.case_id] = last[edition, entry.position] = entry.number
+        last[entry.case_id] = last[edition, part(entry), entry.position] = entry.number
     undone, found = {entry.target for entry in missing if entry.case_id is None}, set()
     for number, entry in log.items():
         own = {n: at.get(number, Place(entry.position)) for n, at in places.items()}
-        cases = [place.id if place.row is None else (n, place.row) for n, place in own.items()]
+        cases = [at.id if at.row is None else (n, part(entry), at.row) for n, at in own.items()]
         revised = any(last.get(case, 0) > number for case in [entry.case_id, *cases] if case)
         if (entry.grade and number in undone) or (entry.kind == "answer" and revised):
             found.add(number)

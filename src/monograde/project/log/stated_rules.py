@@ -10,6 +10,7 @@ from monograde.learning.evidence import slips
 from monograde.learning.evidence.log import StatedRule
 from monograde.project.log.casebook import Casebook, stated_rule
 from monograde.project.log.descriptions import at_indices, logged, progress
+from monograde.project.log.part_choice import for_rule
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.log.words import conditions
 from monograde.project.shapes import Stated
@@ -25,6 +26,7 @@ def state(
     draft: Entry,
     seen: int | None,
     dry_run: bool,
+    part: str | None,
 ) -> Stated:
     """Log the rule, unless it stands already. `ends` are its "at least" and its "at most"."""
     with file.writing(dry_run=dry_run) as book:
@@ -32,7 +34,8 @@ def state(
             file.check_same_edition(seen)
             if earlier := file.repeated(draft):
                 return _unchanged(book, earlier)
-        by = book.history.grader(draft.grader)
+        book = for_rule(book, when, part)
+        by, draft = book.history.grader(draft.grader), draft.in_part(book.part)
         rule = book.learner.draft_rule(when, *ends, by=by, look=book.edition.look)
         standing = {stated_rule(entry, book.spec)[:3]: entry for entry in book.standing("rule")}
         if rule[:3] in standing:

@@ -33,7 +33,7 @@ def undo(
         undone=logged(after, after.history[entry.target or 0]),
         flagged=each_logged(after, (e for e in after.set_aside() if e.number not in aside)),
         restored=each_logged(after, (e for e in freed if after.state(e) == "standing")),
-        outlived=sum(isinstance(after.case(e), tuple) for e in on_rows) if entry.table_id else 0,
+        outlived=sum(after.history.place(e).values is not None for e in on_rows if entry.table_id),
         progress=progress(after),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 from monograde.errors import ProjectError, StaleError
 from monograde.project.editions.inputs import as_spec
 from monograde.project.editions.successor import next_edition, read_renames
-from monograde.project.log.descriptions import answers_in_no_row, each_logged, progress
+from monograde.project.log.descriptions import count_answers, each_logged, progress
 from monograde.project.log.places import places_in
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Updated
@@ -20,6 +20,7 @@ def update(
     spec: Spec | FilePath | None,
     grades: Mapping[str, str] | None,
     columns: Mapping[str, str] | None,
+    part: str | None,
     by: str | None,
     seen: int | None,
     dry_run: bool,
@@ -31,15 +32,11 @@ def update(
         )
     book = file.refreshed()
     old, current, before = book.edition, book.history.editions[-1], progress(book)
-    renames = read_renames(old, grades, columns)
+    renames = read_renames(old, grades, columns, part)
     new = next_edition(old, table, None if spec is None else as_spec(spec), renames).validated()
     new = new.after(old.renamed(renames))
     table_id = current.table_id if dry_run or new.is_stored_like(old) else None
-    draft = Entry(kind="update", grader=book.history.grader(by), table_id=table_id)
-    if renames:
-        draft = draft.with_facts(grades=renames.grades, columns=renames.columns)
-    if renames and renames.twins:
-        draft = draft.with_facts(twins=renames.twins)
+    draft = renames.kept_in(Entry(kind="update", grader=book.history.grader(by), table_id=table_id))
 
     with file.writing(dry_run=dry_run) as book:
         if book.history.editions[-1] != current or (seen is not None and current.number > seen):
@@ -49,12 +46,12 @@ def update(
         places = places_in(book.history, draft, new, book.edition_at, book.places_at)
         entry = None if dry_run else file.begin(new, draft, places).number
     book = file.supposing([draft], new, places) if dry_run else file.book
-    outlived = answers_in_no_row(book)
+    answers, outlived = count_answers(book)
     return Updated(
         entry=entry,
-        kept=len(book.learner.state.standing.answers) - outlived,
+        kept=answers - outlived,
         outlived=outlived,
-        rules_kept=len(book.learner.stated_rules),
+        rules_kept=len(book.standing("rule")),
         flagged=each_logged(book, book.set_aside()),
         blank_rows=len(book.edition.cases.blank_rows),
         before=before,

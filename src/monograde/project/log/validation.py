@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from monograde.errors import ProjectError, SpecError
 from monograde.figures import counted
 from monograde.learning.claims.validation import (
     fingerprint,
@@ -21,10 +22,12 @@ from monograde.learning.claims.validation import (
 )
 from monograde.learning.evidence.log import Log
 from monograde.learning.evidence.standing import Standing
+from monograde.project.editions.renames import Renames
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.questions import as_questions
 from monograde.project.shapes import Questions, Validation
 from monograde.project.store.entries import Entry, Place
+from monograde.tables.spec import Spec
 
 if TYPE_CHECKING:
     from monograde.models.frozen import FrozenModel
@@ -80,13 +83,13 @@ class Draw(NamedTuple):
 
 
 # The model that a validation scores, so that it is not fitted again for each answer.
-_scoring: WeakKeyDictionary[Log, tuple[int, "FrozenModel", "Cases"]] = WeakKeyDictionary()
+_scoring: WeakKeyDictionary[Log, tuple[object, "FrozenModel", "Cases"]] = WeakKeyDictionary()
 
 
 def questions(book: Casebook, n: int) -> Questions:
     """The next `n` rows of the draw. Implied rows, and rows skipped before it, are as any other."""
     draw = _draw(book, _marked(book))
-    return as_questions(book, still_to_ask(draw.rows, draw.used)[:n].tolist())
+    return as_questions(book, [(book, r) for r in still_to_ask(draw.rows, draw.used)[:n].tolist()])
 
 
 def scored(book: Casebook, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:
@@ -161,6 +164,8 @@ def _table(book: Casebook) -> int:
 
 def _draw(book: Casebook, marked: list[tuple[Entry, Mark]]) -> Draw:
     """A validation begins with its first answer, or with a skip of its first row just before."""
+    if book.part is not None:
+        raise ProjectError("A validation asks about whole cases, not about one part.")
     table = _table(book)
     last = marked[-1][1] if marked else None
     if last is None or _is_old(book, last, marked):
@@ -173,7 +178,7 @@ def _draw(book: Casebook, marked: list[tuple[Entry, Mark]]) -> Draw:
     if begun is None:
         skips = takewhile(lambda e: e.kind in ("skip", "failure"), reversed(book.history.entries))
         begun = min(
-            (e.number - 1 for e in skips if e.position in rows[:1].tolist()),
+            (e.number - 1 for e in skips if e.position in rows[:1].tolist() and e.part is None),
             default=book.history.revision,
         )
     since = (entry for entry in book.counted[_length(book, begun) :] if entry.kind != "rule")
@@ -194,11 +199,14 @@ def _grades(book: Casebook, revision: int, rows: list[int]) -> list[int]:
     if not rows:
         return []
     told, length = book.log, _length(book, revision)
-    if told not in _scoring or _scoring[told][0] != length:
+    of_parts = {name: _length(part, revision) for name, part in book.parts.items()}
+    if told not in _scoring or _scoring[told][0] != (length, of_parts):
         standing = book.learner.state.standing
-        if standing.length != length:
+        if of_parts:
+            standing = book.hierarchy.state_after(length, of_parts).standing
+        elif standing.length != length:
             standing = Standing(standing.pool, standing.log, length)
-        _scoring[told] = length, standing.model, standing.pool.cases
+        _scoring[told] = (length, of_parts), standing.model, standing.pool.cases
     _, model, cases = _scoring[told]
     return model.grading(cases.take(np.array(rows))).grade.tolist()
 
@@ -212,9 +220,8 @@ def _marked(book: Casebook) -> list[tuple[Entry, Mark]]:
 def _other_answers(book: Casebook, revision: int, marked: list[tuple[Entry, Mark]]) -> list[int]:
     """How many came before a validation began, and how many after, apart from its own."""
     own = {entry.number for entry, mark in marked if mark.revision == revision}
-    later = [
-        e.number > revision for e in book.counted if e.kind == "answer" and e.number not in own
-    ]
+    answers = (e for each in book.books for e in each.counted if e.kind == "answer")
+    later = [e.number > revision for e in answers if e.number not in own]
     return [len(later) - sum(later), sum(later)]
 
 
@@ -230,7 +237,7 @@ def _is_old(book: Casebook, mark: Mark, marked: list[tuple[Entry, Mark]]) -> boo
     )
     return (
         after >= max(MANY, MANY_SHARE * before)
-        or any(_alters(book, entry, mark.revision, own) for entry in later)
+        or any(_alters(book.of(entry), entry, mark.revision, own) for entry in later)
         or _is_updated(book, mark)
     )
 
@@ -268,6 +275,7 @@ def _is_updated(book: Casebook, mark: Mark) -> bool:
         mark.table != _table(book)
         or tuple(map(renames.grade, old.grades)) != new.grades
         or {renames.column(name): column for name, column in old.columns.items()} != new.columns
+        or (old.parts != new.parts and not _is_renamed(old, renames, new))
         or old.number != new.number
         or old.shares_by_index != new.shares_by_index
         or any(
@@ -276,6 +284,14 @@ def _is_updated(book: Casebook, mark: Mark) -> bool:
             if number <= mark.revision
         )
     )
+
+
+def _is_renamed(old: Spec, renames: Renames, new: Spec) -> bool:
+    """Whether the parts differ in their names alone."""
+    try:
+        return renames.spec(old).parts == new.parts
+    except SpecError:  # two would have one name
+        return False
 
 
 def _latest(book: Casebook, marked: list[tuple[Entry, Mark]]) -> tuple[list[DrawnRow], int, int]:

@@ -2,6 +2,7 @@
 
 from monograde.figures import bound_words, counted
 from monograde.project.log.casebook import Casebook
+from monograde.project.log.descriptions import book_of
 from monograde.project.shapes import Logged
 
 # By an entry's `flag`.
@@ -14,6 +15,9 @@ CAUSES = {
     "cuts": "its grade stood for other numbers than it does now",
     "column": "a column or value that it names is missing, or ordered otherwise",
     "contradiction": "it contradicts an earlier rule",
+    "part": "its part left",
+    "inputs": "its part has other inputs now",
+    "whole": "it spans several parts, and a rule or a reason belongs to one",
 }
 
 
@@ -38,7 +42,8 @@ def statement(book: Casebook, entry: Logged) -> str:
         case "name":
             return f"naming the project {detail['name']}"
         case "update" if "grades" in detail:
-            renamed = [*detail["grades"].items(), *detail["columns"].items()]
+            kinds = [detail["grades"], *detail.get("part_grades", {}).values(), detail["columns"]]
+            renamed = [pair for names in kinds for pair in names.items()]
             return f"the update: rename {', '.join(f'{old} to {new}' for old, new in renamed)}"
         case "undo":
             return f"the undo of entry {entry['target']}"
@@ -59,10 +64,10 @@ def signed(book: Casebook, entry: Logged) -> str:
 
 
 def in_full(book: Casebook, entry: Logged) -> str:
-    """The statement as a history gives it: with the values of a case that was given by them, with
-    what it replaces, and with what has become of it."""
-    text = statement(book, entry)
-    if entry["kind"] == "answer" and book.history[entry["entry"]].position is None:
+    """The statement as a history gives it: with the values of a case that is in no row of the
+    user's, with what it replaces, and with what has become of it."""
+    text, stored = statement(book, entry), book.history[entry["entry"]]
+    if entry["kind"] == "answer" and (stored.position is None or stored.part is not None):
         values, spell = (entry["values"] or {}).items(), book.edition.look.spell
         text += ": " + ", ".join(f"{n} {'blank' if v is None else spell(n, v)}" for n, v in values)
     if entry["kind"] == "answer" and entry["target"]:
@@ -80,6 +85,7 @@ def state_of(entry: Logged) -> str:
 
 def conditions(book: Casebook, entry: Logged) -> str:
     """What a stated rule or a reason says: "at least medium if income is 60 or more"."""
+    book = book_of(book, entry)
     edition, grades, raising = book.edition, book.spec.grades, entry["bound"] == "at least"
     tests = []
     for name, value in (entry["values"] or {}).items():
@@ -99,4 +105,5 @@ def conditions(book: Casebook, entry: Logged) -> str:
     lead = f"{entry['bound']} {entry['grade']}"
     if entry["grade"] in grades and entry["state"] != "flagged":
         lead = bound_words(grades, grades.index(entry["grade"]), raising)
-    return f"{lead} if {' and '.join(tests)}"
+    where = f" in {entry['part']}" if entry["part"] else ""
+    return f"{lead}{where} if {' and '.join(tests)}"

@@ -18,7 +18,7 @@ from threading import Thread
 from typing import IO, Any
 
 from monograde.errors import MonogradeError
-from monograde.project.shapes import Values
+from monograde.project.shapes import Question, Values
 
 MAX_OUTPUT = 65_536  # bytes; a program that prints more is giving no grade, and is stopped
 POLL = 0.01  # seconds
@@ -29,6 +29,19 @@ class Failure:
     """Why a call gave no reply."""
 
     reason: str
+
+
+class Put(dict[str, Any]):
+    """A case's values, as an oracle gets them; with its `part` and the `grades` to choose from."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question["values"])
+        self.part, self.grades = question["part"], question["grades"]
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The same two, for a program."""
+        return {"MONOGRADE_PART": self.part or "", "MONOGRADE_GRADES": json.dumps(self.grades)}
 
 
 # Each row's index among those asked, with its reply or Failure, in the order of arrival.
@@ -53,7 +66,7 @@ def command_words(command: str | Sequence[str]) -> list[str]:
     return list(words)
 
 
-def call_program(words: list[str], rows: Sequence[Values], timeout: float | None) -> Replies:
+def call_program(words: list[str], rows: Sequence[Put], timeout: float | None) -> Replies:
     """One process for each row. None outlives the time-out, or the closing of this generator."""
     with ExitStack() as cleanup:
         running = {index: _Call(words, row, cleanup) for index, row in enumerate(rows)}
@@ -71,7 +84,7 @@ def call_program(words: list[str], rows: Sequence[Values], timeout: float | None
 class _Call:
     """A process with files for its three streams, so that no full or open pipe can hang a run."""
 
-    def __init__(self, words: list[str], row: Values, cleanup: ExitStack) -> None:
+    def __init__(self, words: list[str], row: Put, cleanup: ExitStack) -> None:
         given, self.output, self.errors = (cleanup.enter_context(TemporaryFile()) for _ in range(3))  # noqa: SIM115
         given.write(json.dumps(row).encode() + b"\n")
         given.seek(0)
@@ -82,7 +95,8 @@ class _Call:
                 stdout=self.output,
                 stderr=self.errors,
                 start_new_session=True,
-                env={"PYTHONIOENCODING": "utf-8", **os.environ},  # a code page may lack a letter
+                # A code page may lack a letter.
+                env={"PYTHONIOENCODING": "utf-8", **os.environ, **row.environment},
             )
         except OSError as error:
             raise MonogradeError(

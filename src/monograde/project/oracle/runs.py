@@ -12,7 +12,7 @@ from monograde.project.log.descriptions import progress
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.log.questions import questions
 from monograde.project.log.undo import unskip
-from monograde.project.oracle.calls import Failure, call_function, call_program, command_words
+from monograde.project.oracle.calls import Failure, Put, call_function, call_program, command_words
 from monograde.project.shapes import Reply, Run, Values
 from monograde.project.store.entries import FROM_ORACLE, Entry
 from monograde.tables.column import check_keys
@@ -32,6 +32,7 @@ def run_oracle(
     jobs: int = 1,
     *,
     by: str | None = None,
+    part: str | None = None,
     retry: bool = False,
     until_advised: bool = False,
     on_reply: Callable[[Reply], None] | None = None,
@@ -43,6 +44,10 @@ def run_oracle(
     range, "low..high"; a number, if the spec has cuts; or an object with the `grade` or the
     `number`, a `note`, and reasons under `raised_by` and `capped_by`. Each reply is saved as it
     comes, so calling again resumes. With `until_advised`, the run ends once stopping is advised.
+
+    In a hierarchy the row holds the inputs of one part, or of the given `part` alone. A function
+    finds that part and its grades in the row's attributes `part` and `grades`, and a command in the
+    variables MONOGRADE_PART and MONOGRADE_GRADES.
 
     A call that fails, passes `timeout` seconds or gives no grade is recorded as a failure, and
     its row is not asked again unless a later run has `retry`.
@@ -59,7 +64,8 @@ def run_oracle(
     replies: list[Reply] = []
     stopped: Literal["budget", "done", "failing", "advice"] | None = None
     while stopped is None:
-        batch = questions(file.refreshed(), max(min(jobs, budget - len(replies)), 1), False)
+        book = file.refreshed().of_part(part)
+        batch = questions(book, max(min(jobs, budget - len(replies)), 1), False)
         if len(replies) >= GIVE_UP and all(reply["failure"] for reply in replies[-GIVE_UP:]):
             stopped = "failing"
         elif batch["done"] or batch["open_by_clashes"]:  # a program would only repeat itself
@@ -70,7 +76,7 @@ def run_oracle(
             stopped = "budget"
         else:
             asked = batch["questions"]
-            with closing(call([question["values"] for question in asked], timeout)) as calls:
+            with closing(call(list(map(Put, asked)), timeout)) as calls:
                 for index, said in calls:
                     reply = _record(file, asked[index]["id"], said, by, batch["revision"])
                     replies.append(reply)

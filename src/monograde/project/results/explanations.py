@@ -1,7 +1,8 @@
 """Why a case has its grade. Only that one case is graded."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from monograde.handover.because import Because
 from monograde.handover.drivers import Explainer, driven
 from monograde.handover.export import rounded_chances
 from monograde.handover.fields import make_fields
+from monograde.handover.held_back import THEN, Met, TreeBecause
 from monograde.handover.rules.rule import SOURCES as ORIGINS
 from monograde.handover.words import Phrasing, either
 from monograde.learning.evidence import slips
@@ -18,9 +20,11 @@ from monograde.learning.evidence.log import Case, split_case
 from monograde.learning.evidence.medians import medians
 from monograde.models.frozen import ANSWERED, ESTIMATED, SOURCES, Grading
 from monograde.models.points import ANSWER
+from monograde.models.tree import FrozenTree, Paths, TreeGrading
 from monograde.project.log import descriptions
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.words import statement
+from monograde.project.results.whole_cases import against_parts
 from monograde.project.shapes import (
     Bound,
     Change,
@@ -28,18 +32,31 @@ from monograde.project.shapes import (
     Driver,
     Explanation,
     Logged,
+    PartGrade,
     Values,
     for_json,
 )
 from monograde.tables import Cases, to_polars
-from monograde.tables.corners import plain_frame
+from monograde.tables.corners import plain_frame, standalone
+from monograde.tables.parts import FINAL
 
 SAMPLE = 2000  # rows that stand for the table, beside as many answered ones
 MOST_CLASHES = 5
 
 
-def make_because(book: Casebook) -> Because:
+def because_of(book: Casebook) -> Because | TreeBecause:
     """What explains the grades, as the project stands."""
+    return book.once(_through_parts) if book.parts else book.once(_flat)
+
+
+def _through_parts(book: Casebook) -> TreeBecause:
+    parts = {name: own.once(_flat) for name, own in book.parts.items()}
+    models = {name: because.model for name, because in parts.items()}
+    sample = standalone(book.learner.cases.take(np.arange(0)))
+    return TreeBecause(FrozenTree(book.spec, sample, models), parts)
+
+
+def _flat(book: Casebook) -> Because:
     edition, learner = book.edition, book.learner
     model, rng = learner.freeze(), np.random.default_rng(0)
     rows = rng.choice(len(edition.table), min(SAMPLE, len(edition.table)), replace=False)
@@ -53,8 +70,8 @@ def make_because(book: Casebook) -> Because:
 
 
 def explain(book: Casebook, id: str | int) -> Explanation:
-    case, learner, explainer = book.find(id), book.learner, book.once(make_because).explainer
-    points, model = learner.points, explainer.model
+    case, learner = book.find(id), book.learner
+    points, model = learner.points, because_of(book).model
     own = points.case == book.log.number(case)
     if isinstance(case, int):
         plain = model.coding.reader.read(book.edition.table[case : case + 1])[0]
@@ -66,19 +83,19 @@ def explain(book: Casebook, id: str | int) -> Explanation:
             own & (points.kind == ANSWER),
         )
         _, low, high = medians(points.case[answers], points.low[answers], points.high[answers])
-        clash = points.in_clash[answers].any(keepdims=True)
+        clash = points.in_clash[answers].any(keepdims=True) | bool(against_parts(book, case))
         source = np.where(low == high, ANSWERED, np.where(clash, ESTIMATED, grading.source))
         grading = replace(grading, grade=grading.grade.clip(low, high), source=source, clash=clash)
     pairs = slips.clashes_of(learner.state.standing, points.entry[own].tolist(), MOST_CLASHES)
-    graded = _Graded(book, plain, grading, case)
+    graded = (_GradedByParts if book.parts else _Graded)(book, plain, grading, case)
     return graded.explanation(book.values(case), descriptions.clashes(book, pairs))
 
 
 def explain_values(book: Casebook, values: Mapping[str, object]) -> Explanation:
     """Of a case that is only tried."""
-    model = book.once(make_because).explainer.model
+    model, kind = because_of(book).model, _GradedByParts if book.parts else _Graded
     plain = model.coding.reader.read(to_polars([dict(values)]))[0]
-    graded = _Graded(book, plain, model.grading(model.coding.cases(plain, new=True)))
+    graded = kind(book, plain, model.grading(model.coding.cases(plain, new=True)))
     return graded.explanation(for_json(graded.plain), [])
 
 
@@ -89,19 +106,23 @@ class _Graded:
         self, book: Casebook, plain: pl.DataFrame, grading: Grading, case: Case | None = None
     ) -> None:
         self.book, self.grading, self.case = book, grading, case
-        self.explainer = book.once(make_because).explainer
         self.grades, self.look = book.spec.grades, book.edition.look
         self.id = None if case is None else book.id_of(case)
         self.plain = plain.row(0, named=True)
-        self.cases: Cases = self.explainer.model.coding.cases(plain, new=True)
+        self.cases: Cases = because_of(book).model.coding.cases(plain, new=True)
+
+    @property
+    def explainer(self) -> Explainer:
+        return self.book.once(_flat).explainer
 
     def explanation(self, values: Values, clashes: list[Clash]) -> Explanation:
         grading, grades = self.grading, self.grades
         chances = rounded_chances(grading.chances)[0].tolist()
-        raised, held = self.explainer.drivers(self.cases, grading)
+        raised, held = self._raised_and_held()
         floor, ceiling = self._bounds()
         found = Explanation(
             id=self.id,
+            part=self.book.part or None,
             values=values,
             grade=grades[grading.grade[0]],
             source=SOURCES[grading.source[0]],
@@ -115,11 +136,13 @@ class _Graded:
             answers=self._answers_on(self.case),
             floor=floor,
             ceiling=ceiling,
-            raised_by=self._drivers(raised),
-            held_back_by=self._drivers(held),
+            raised_by=raised,
+            held_back_by=held,
             change_up=self._change(1),
             change_down=self._change(-1),
             summary=[],
+            parts=self._parts(),
+            against_parts=[] if self.case is None else against_parts(self.book, self.case),
         )
         found["summary"] = [
             *self._standing(found),
@@ -156,6 +179,12 @@ class _Graded:
             bound(floor, lower, True) if floor >= 0 and lower <= grade else None,
             bound(ceiling, upper, False) if ceiling >= 0 and upper >= grade else None,
         )
+
+    def _parts(self) -> list[PartGrade]:
+        return []
+
+    def _raised_and_held(self) -> Iterable[list[Driver]]:
+        return map(self._drivers, self.explainer.drivers(self.cases, self.grading))
 
     def _drivers(self, named: np.ndarray) -> list[Driver]:
         names = [self.explainer.ladders[number].column for number in named[:, 0] if number >= 0]
@@ -243,3 +272,72 @@ class _Graded:
 
     def _answers_on(self, case: Case | None) -> list[Logged]:
         return descriptions.each_logged(self.book, self.book.answers_on(case).values())
+
+
+class _GradedByParts(_Graded):
+    """A whole case of a hierarchy. Its bounds come from many answers, so none is named."""
+
+    grading: TreeGrading
+
+    @cached_property
+    def tree(self) -> TreeBecause:
+        return self.book.once(_through_parts)
+
+    def _met(self, part: str) -> Met:
+        return self.tree.met(part, self.cases, self.grading, np.arange(1))
+
+    def _in(self, part: str, met: Met) -> _Graded:
+        return _Graded(self.book.parts[part], met.plain, met.grading)
+
+    def _grade_in(self, part: str) -> str:
+        return self.book.spec.parts[part].grades[self.grading.parts[part][0]]
+
+    def _bounds(self) -> tuple[None, None]:
+        return None, None
+
+    def _parts(self) -> list[PartGrade]:
+        assert self.cases.plain is not None
+        lower, upper = Paths(self.book.spec, self.cases.plain).bounds(self.tree.model.relied_on)
+        known, found = self.plain | {name: self._grade_in(name) for name in self.book.parts}, []
+        for name, own in self.book.parts.items():
+            values = {one: known[one] for one in own.spec.columns}
+            row = own.edition.cell(values)
+            found.append(
+                PartGrade(
+                    part=name or None,
+                    id=None if row is None else own.id_of(row),
+                    values=for_json(values),
+                    grade=known[name],
+                    lowest=own.spec.grades[lower[name][0]],
+                    highest=own.spec.grades[upper[name][0]],
+                )
+            )
+        return found
+
+    def _raised_and_held(self) -> Iterable[list[Driver]]:
+        ways = self.grading.held_back_by
+        held = [
+            Driver(column=name, value=self._grade_in(name), text=f"{name} ({self._grade_in(name)})")
+            for name in reversed(self.book.parts)
+            if name and ways[name][0]
+        ]
+        for name, _ in self.tree.ends(self.grading):
+            met = self._met(name)
+            held += self._in(name, met)._drivers(self.tree.columns(name, met, ways[name]))
+        return [], held
+
+    def _change(self, sign: int) -> Change | None:
+        """In one input of the final grade."""
+        is_predicted = self.grading.grade[0] == self.grading.predicted[0]
+        return self._in(FINAL, self._met(FINAL))._change(sign) if is_predicted else None
+
+    def _causes(self, found: Explanation) -> list[str]:
+        lines = [change["text"] for change in (found["change_up"], found["change_down"]) if change]
+        if held := found["held_back_by"]:
+            parts = [one["text"] for one in held if one["column"] in self.book.parts]
+            columns = ", ".join(one["text"] for one in held[len(parts) :])
+            path = THEN.join(filter(None, [*parts, columns]))
+            lines.insert(
+                0, f"Held back from {self.grades[self.grading.predicted[0] + 1]} by {path}."
+            )
+        return lines

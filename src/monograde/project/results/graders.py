@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import polars as pl
 
-from monograde.learning.claims.graders import Comparison, compare_graders
+from monograde.learning.claims.graders import Comparison, compare_graders, tally_graders
 from monograde.learning.claims.validation import share_interval
 from monograde.learning.evidence.log import NEVER, Answer, grader_key
 from monograde.learning.evidence.medians import medians
@@ -33,15 +33,19 @@ def answers_by_grader(book: Casebook) -> pl.DataFrame:
 
 def graders(book: Casebook) -> list[Grader]:
     """In the order of their first answers."""
-    standing = book.learner.state.standing
-    counts = Counter(standing.log.graders[number] for number in standing.answers.grader.tolist())
     alone = len({entry.grader for entry in book.history.entries if entry.kind == "answer"}) < 2
-    views, overruled = ([], set()) if alone else _own_views(book)
-    found = compare_graders(standing, views, overruled)
+    counts, lost, tallies = Counter[str | None](), Counter[str | None](), []
+    for own in book.books:
+        standing = own.learner.state.standing
+        counts.update(standing.log.graders[number] for number in standing.answers.grader.tolist())
+        views, overruled = ([], set()) if alone else _own_views(own)
+        lost.update(answer.by for answer in overruled)
+        if views:
+            tallies += tally_graders(standing, views, overruled)
+    found = compare_graders(tallies)
     judged = {own.by for own in found}
     found += [Comparison(by, 0, 0, 0, 0, None) for by in counts if by not in judged]
     team = [own.by for own in found if own.lean is not None]
-    lost = Counter(answer.by for answer in overruled)
     return [_described(own, counts[own.by], lost[own.by], team) for own in found]
 
 

@@ -14,13 +14,20 @@ import polars as pl
 
 from monograde.errors import ProjectError, SpecError, TableError
 from monograde.handover.because import Because, joined, own_notes
-from monograde.handover.export import added_names, followed_by, free_names, grade_columns
+from monograde.handover.export import (
+    added_names,
+    followed_by,
+    free_names,
+    grade_columns,
+    part_columns,
+)
+from monograde.handover.held_back import TreeBecause
 from monograde.learning.cluster import map_on_cluster
 from monograde.models.frozen import SOURCES, Grading
 from monograde.project.editions.inputs import as_table
 from monograde.project.log.casebook import Casebook
 from monograde.project.results import decision_tables
-from monograde.project.results.explanations import make_because
+from monograde.project.results.explanations import because_of
 from monograde.project.results.graders import answers_by_grader
 from monograde.project.shapes import Written
 from monograde.project.store.outputs import guarded
@@ -48,7 +55,7 @@ Graded = tuple[pl.DataFrame, Written]
 class Batches:
     """All that is needed to grade a batch of new rows."""
 
-    because: Because
+    because: Because | TreeBecause
     spec: Spec
     coding: Coding
     changes: bool
@@ -62,9 +69,9 @@ class Batches:
         missing: Mapping[str, Sequence[str]] | None = None,
     ) -> "Batches":
         """`file` is laid over the spec's `[file]`, and `missing` adds to its columns' own."""
-        spec, because = book.edition.spec, book.once(make_because)
+        spec, because = book.edition.spec, because_of(book)
         settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
-        columns, coding = dict(spec.columns), because.explainer.model.coding
+        columns, coding = dict(spec.columns), because.model.coding
         for given, cells in (missing or {}).items():
             name = find_name(list(columns), given, "spec")
             columns[name] = replace(columns[name], missing=(*columns[name].missing, *cells))
@@ -74,11 +81,7 @@ class Batches:
 
     def graded(self, batch: pl.DataFrame, cases: Cases | None = None) -> Graded:
         cases = self.coding.encode(batch) if cases is None else cases
-        model = self.because.explainer.model
-        bounds = model.points.bounds(cases)
-        grading = model.grading(cases, bounds)
-        line = self.because.column(cases, grading, bounds, self.changes)
-        return _with_grades(batch, self.spec, cases, grading, line)
+        return _with_grades(batch, self.spec, cases, *self.because.new_rows(cases, self.changes))
 
 
 def graded(book: Casebook, table: Any, graders: bool, changes: bool) -> pl.DataFrame:
@@ -129,16 +132,14 @@ def export(
 
 def _own_rows(book: Casebook, graders: bool, changes: bool) -> Iterator[Graded]:
     """The project's own table in batches. Answered rows keep their answers."""
-    because = book.once(make_because)
-    edition, learner, points = book.edition, book.learner, because.explainer.model.points
+    edition, learner, because = book.edition, book.learner, because_of(book)
     notes, size = own_notes(learner, edition.ids), rows_per_batch(edition.table.width)
     by_grader = answers_by_grader(book) if graders else pl.DataFrame()
     for start in range(0, len(edition.table), size):
         batch = edition.table.slice(start, size)
-        rows, cases = start + np.arange(len(batch)), points.cases.coding.encode(batch)
-        at = np.where((points.row >= start) & (points.row <= rows[-1]), points.row - start, -1)
-        grading = learner.grading_of(rows)
-        line = because.column(cases, grading, points.bounds_among(cases, at), changes, rows)
+        cases = because.model.coding.encode(batch)
+        grading = learner.grading_of(start + np.arange(len(batch)))
+        line = because.own_rows(cases, grading, changes, start)
         line = joined([notes.slice(start, size), line])
         graded, written = _with_grades(batch, edition.spec, cases, grading, line)
         yield followed_by(graded, by_grader.slice(start, size)), written
@@ -212,7 +213,9 @@ def _with_grades(
         return dict(zip(names, np.bincount(codes, minlength=len(names)).tolist(), strict=True))
 
     names = free_names(added_names(spec.grades), table.columns)
-    return followed_by(table, grade_columns(spec.grades, grading, because)), Written(
+    graded = followed_by(table, grade_columns(spec.grades, grading, because))
+    names |= free_names(filter(None, spec.parts), graded.columns)
+    return followed_by(graded, part_columns(spec, grading)), Written(
         out="",
         rows=len(table),
         renamed={usual: name for usual, name in names.items() if name != usual},

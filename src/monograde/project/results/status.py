@@ -1,39 +1,44 @@
 """Where the work stands, in one result."""
 
+from collections.abc import Iterable
+
 from monograde.figures import counted
 from monograde.learning.claims.directions import names_with
 from monograde.learning.evidence import slips
 from monograde.learning.evidence.trust import Trust
-from monograde.models.points import REASON
 from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import (
-    answers_in_no_row,
     at_indices,
     clash_message,
     clashes,
+    count_answers,
     each_logged,
     progress,
 )
-from monograde.project.log.questions import count_to_review
+from monograde.project.log.questions import count_to_review, open_by_clashes
 from monograde.project.results.graders import graders
-from monograde.project.shapes import Advice, Clash, Logged, Share, Status
+from monograde.project.results.whole_cases import against_parts, count_against_parts
+from monograde.project.shapes import Advice, Clash, Logged, PartStatus, Share, Status
 
 WORST_CLASHES = 20
 
 
 def status(book: Casebook) -> Status:
     learner, counts = book.learner, progress(book)
-    standing, left_open = learner.state.standing, learner.state.open_by_clashes
+    standing, left_open = learner.state.standing, open_by_clashes(book)
+    answers, in_no_row = count_answers(book)
     evidence = learner.suspects()
-    passed = {book.case(entry): entry for entry in book.standing("skip", "failure")}
-    passed_over = each_logged(book, (e for case, e in passed.items() if not book.answers_on(case)))
+    passed = {(own := book.of(e), own.case(e)): e for e in book.standing("skip", "failure")}
+    passed_over = each_logged(
+        book, (e for (b, case), e in passed.items() if not b.answers_on(case))
+    )
     return Status(
         **counts,
         grades=list(book.spec.grades),
-        answers=len(standing.answers),
-        answers_in_no_row=answers_in_no_row(book),
-        reasons=int((standing.points.kind == REASON).sum()),
+        answers=answers,
+        answers_in_no_row=in_no_row,
+        reasons=len(book.standing("reason")),
         stated_rules=each_logged(book, book.standing("rule")),
         blank_rows=len(book.edition.cases.blank_rows),
         spot_checks={"asked": learner.spot_checks.asked, "held": learner.spot_checks.held},
@@ -54,6 +59,28 @@ def status(book: Casebook) -> Status:
         skipped=[entry["id"] or "" for entry in passed_over if entry["kind"] == "skip"],
         failures=[entry for entry in passed_over if entry["kind"] == "failure"],
         flagged=each_logged(book, book.set_aside()),
+        parts=list(map(_part_status, book.parts.values())),
+        against_parts=count_against_parts(book),
+        worst_against_parts=against_parts(book),
+    )
+
+
+def _part_status(book: Casebook) -> PartStatus:
+    learner = book.learner
+    cells, answered, implied, estimated, pairs = learner.progress()
+    return PartStatus(
+        part=book.part or None,
+        inputs=list(book.spec.columns),
+        grades=list(book.spec.grades),
+        cells=cells,
+        answered=answered,
+        implied=implied,
+        estimated=estimated,
+        clashes=pairs,
+        trusted=learner.trusted,
+        to_restore_trust=_to_restore(learner.state.standing.trust),
+        to_review=count_to_review(book),
+        column_evidence=learner.suspects(),
     )
 
 
@@ -74,15 +101,25 @@ def shares(book: Casebook) -> dict[str, Share]:
 
 def worst_clashes(book: Casebook, limit: int, entry: int | None = None) -> list[Clash]:
     """All, or those that take in the numbered `entry`."""
-    standing = book.learner.state.standing
-    if entry is None:
-        return clashes(book, slips.worst_clashes(standing, limit))
-    indices = [index for index, own in enumerate(book.counted) if own.number == entry]
-    return clashes(book, slips.clashes_of(standing, indices, limit))
+    found: list[tuple[int, Casebook, Iterable[int]]] = []
+    for own in book.books:
+        standing = own.learner.state.standing
+        if entry is None:
+            pairs = slips.worst_clashes(standing, limit)
+        else:
+            indices = [index for index, each in enumerate(own.counted) if each.number == entry]
+            pairs = slips.clashes_of(standing, indices, limit)
+        gaps = (one.low - other.high for one, other in map(standing.entries, pairs))
+        found += zip(gaps, [own] * len(pairs), pairs, strict=True)
+    if book.parts:
+        found.sort(key=lambda each: -each[0])
+    return [clash for _, own, pair in found[:limit] for clash in clashes(own, [pair])]
 
 
 def to_reconsider(book: Casebook) -> list[Logged]:
-    return at_indices(book, slips.to_reconsider(book.learner.state.standing))
+    """In a hierarchy, part by part."""
+    each = (at_indices(own, slips.to_reconsider(own.learner.state.standing)) for own in book.books)
+    return [entry for entries in each for entry in entries]
 
 
 def _to_restore(trust: Trust) -> str | None:

@@ -79,6 +79,18 @@ class Entry(NamedTuple):
         return self._replace(detail=json.dumps(self.facts | facts, ensure_ascii=False))
 
     @property
+    def part(self) -> str | None:
+        """The part that it speaks of: "" for the final grade, and None for a whole case.
+
+        A rule that names no part is the final grade's, whether or not the spec has parts.
+        """
+        named = self.facts.get("part") if '"part"' in (self.detail or "") else None
+        return "" if named is None and self.kind == "rule" else named
+
+    def in_part(self, part: str | None) -> "Entry":
+        return self if part in (None, self.part) else self.with_facts(part=part)
+
+    @property
     def given_number(self) -> float | None:
         """The number that an answer was given as, if any."""
         return self.facts.get("number") if '"number"' in (self.detail or "") else None

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from itertools import zip_longest
 from pathlib import Path
 
 from monograde.errors import ProjectError
@@ -11,7 +12,7 @@ from monograde.learning.evidence.log import grader_key
 from monograde.learning.hands import deal
 from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook
-from monograde.project.log.questions import as_questions, questions
+from monograde.project.log.questions import Asked, as_questions, questions
 from monograde.project.shapes import Dealt, DealtSheet, Questions
 from monograde.project.store.outputs import guarded, refuse_to_destroy
 from monograde.project.team.sheets import write_sheet
@@ -21,6 +22,9 @@ from monograde.tables.names import quoted
 
 FORMATS = ("xlsx", "csv", "tsv")
 MAX_GRADERS = 200
+
+Graders = Sequence[str] | Mapping[str, str | Sequence[str] | None]  # each may have their own parts
+Team = dict[str, tuple[Casebook, ...]]  # by name: the casebooks that a grader's questions are from
 
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]", re.IGNORECASE)  # no files, on Windows
 
@@ -32,7 +36,7 @@ def next_questions(
     validate: bool,
     out: FilePath | None,
     by: str | None,
-    graders: Sequence[str] | None,
+    graders: Graders | None,
     format: str | None,
     force: bool,
 ) -> Questions:
@@ -42,10 +46,10 @@ def next_questions(
     if review and validate:
         raise ProjectError("Questions are for a review or for a validation, not both.")
 
-    def ask(total: int) -> Questions:
+    def ask(own: Casebook, total: int) -> Questions:
         if validate:
-            return validation.questions(book, total)
-        return questions(book, total, review, rows_only=out is not None)
+            return validation.questions(own, total)
+        return questions(own, total, review, rows_only=out is not None)
 
     if graders is not None:
         if out is None or by is not None:
@@ -54,15 +58,16 @@ def next_questions(
                 remedy="Give --out FOLDER, and leave out --by.",
                 setting="out" if out is None else "by",
             )
-        paths = _paths(_names(book, graders), Path(out), (format or "xlsx").lower())
-        return _deal(book, paths, n, ask, not (review or validate), validate, force)
+        team = _team(book, graders)
+        paths = _paths(list(team), Path(out), (format or "xlsx").lower())
+        return _deal(book, team, paths, n, ask, not (review or validate), validate, force)
     if format is not None:
         raise ProjectError(
             "A format is only for the sheets of several graders.",
             remedy="End the name of a single sheet in .xlsx or .csv.",
             setting="format",
         )
-    asked = ask(n)
+    asked = ask(book, n)
     if out is not None and not asked["done"]:
         with guarded(out, force=force, to_fill_in=True) as draft:
             write_sheet(book, [q["id"] for q in asked["questions"]], draft, by, validate)
@@ -71,9 +76,10 @@ def next_questions(
 
 def _deal(
     book: Casebook,
+    team: Team,
     paths: Mapping[str, Path],
     n: int,
-    ask: Callable[[int], Questions],
+    ask: Callable[[Casebook, int], Questions],
     new: bool,
     validate: bool,
     force: bool,
@@ -82,36 +88,52 @@ def _deal(
     for path in paths.values():
         refuse_to_destroy(path, force=force, to_fill_in=True)
 
-    hands, shared = deal(book.learner, len(paths), n) if new else ([], 0)
-    if hands:
-        asked = as_questions(book, list(dict.fromkeys(row for hand in hands for row in hand)))
-    else:
-        asked = ask(n * len(paths))
-        hands = _to_their_own(book, asked, list(paths), n)
+    hands: dict[str, list[Asked]] = {}
+    shared = left_open = 0
+    for books in dict.fromkeys(team.values()):
+        names = [name for name in team if team[name] == books]
+        own, common = _new_hands(books, len(names), n) if new else ([], 0)
+        if not own:
+            found = [ask(each, n * len(names)) for each in books]
+            left_open += sum(each["open_by_clashes"] for each in found)
+            ids = [question["id"] for each in found for question in each["questions"]]
+            own = _to_their_own(book, ids, names, n)
+        hands |= dict(zip(names, own, strict=True))
+        shared += common
     sheets = [
-        DealtSheet(by=by, path=str(path), ids=book.edition.ids.gather(hand).to_list())
-        for (by, path), hand in zip(paths.items(), hands, strict=True)
-        if hand
+        DealtSheet(by=by, path=str(path), ids=[own.id_of(case) for own, case in hands[by]])
+        for by, path in paths.items()
+        if hands[by]
     ]
     if sheets:
         _write_all(book, sheets, validate, force)
-    dealt = {id for sheet in sheets for id in sheet["ids"]}
-    asked["questions"] = [question for question in asked["questions"] if question["id"] in dealt]
-    return Dealt(**asked, sheets=sheets, shared=shared)
+    turns = zip_longest(*hands.values())
+    cases = list(dict.fromkeys(case for turn in turns for case in turn if case))
+    return Dealt(**as_questions(book, cases, left_open), sheets=sheets, shared=shared)
 
 
-def _names(book: Casebook, graders: Sequence[str]) -> list[str]:
-    names: dict[str, str] = {}
+def _new_hands(books: Sequence[Casebook], graders: int, n: int) -> tuple[list[list[Asked]], int]:
+    whole, parts = books[0].whole, [own.part for own in books if own.part is not None]
+    hands, shared = deal(whole.learner, graders, n, parts or None)
+    if whole.parts:
+        return [[(whole.parts[part], row) for part, row in hand] for hand in hands], shared
+    return [[(whole, row) for row in hand] for hand in hands], shared
+
+
+def _team(book: Casebook, graders: Graders) -> Team:
+    team: Team = {}
     for given in graders.split(",") if isinstance(graders, str) else graders:
         if (name := book.history.grader(str(given))) is None:
             raise ProjectError("A grader's name is empty.", setting="graders")
-        if grader_key(name) in names:
+        if grader_key(name) in map(grader_key, team):
             raise ProjectError(f"The grader {quoted(name)} is named twice.", setting="graders")
-        names[grader_key(name)] = name
-    if not names:
+        parts = graders[given] if isinstance(graders, Mapping) else None
+        named = set(map(book.of_part, [parts] if isinstance(parts, str) else parts or ())) or {book}
+        team[name] = tuple(own for own in book.whole.books if own in named)
+        check_limit(len(team), MAX_GRADERS, "graders", "Deal to them in several turns.")
+    if not team:
         raise ProjectError("No grader is named.", remedy="Name one or more.", setting="graders")
-    check_limit(len(names), MAX_GRADERS, "graders", "Deal to them in several turns.")
-    return list(names.values())
+    return team
 
 
 def _paths(names: list[str], folder: Path, format: str) -> Mapping[str, Path]:
@@ -138,13 +160,13 @@ def _paths(names: list[str], folder: Path, format: str) -> Mapping[str, Path]:
     return paths
 
 
-def _to_their_own(book: Casebook, asked: Questions, names: list[str], n: int) -> list[list[int]]:
+def _to_their_own(book: Casebook, ids: list[str], names: list[str], n: int) -> list[list[Asked]]:
     """Each case in turn; but one that is asked again goes to the grader who can revise it."""
-    hands: dict[str | None, list[int]] = {name: [] for name in names}
-    for row in book.edition.rows([question["id"] for question in asked["questions"]]):
-        own = [hands[name] for name in book.answers_on(row) if name in hands]
+    hands: dict[str | None, list[Asked]] = {name: [] for name in names}
+    for part, row in book.locate(ids):
+        own = [hands[name] for name in part.answers_on(row) if name in hands]
         for hand in own or [min(hands.values(), key=len)]:
-            hand.append(row or 0)
+            hand.append((part, row))
     return [hand[:n] for hand in hands.values()]
 
 

@@ -1,8 +1,10 @@
 """From a sheet's lines to answers on today's rows, under today's names. Or else why not."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import cache as remembered
+from typing import NamedTuple
 
 import polars as pl
 
@@ -10,6 +12,7 @@ from monograde.errors import MonogradeError, ProjectError
 from monograde.learning.evidence.log import grader_key
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
+from monograde.project.editions.part_ids import find_part, part_of_id
 from monograde.project.log.answers import Why, reason_drafts, with_grade
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.places import cuts_moved
@@ -25,14 +28,55 @@ from monograde.tables.rows import cell_numbers, has_numerals
 
 FAULTS_SHOWN = 10
 FOREIGN = "Its ticket is not from this project, or was edited."
+OTHER_INPUTS = "Its part has other inputs than when the sheet was written."
 
 SAID = ("low", "high", "number")
 
 Faults = dict[int, str]  # by the index among a sheet's filled lines
 
 
+class Fault(NamedTuple):
+    file: str
+    line: int
+    id: str | None
+    message: str
+
+
+def check(
+    book: Casebook, sheets: list[Filled], by: str | None, edition_at: Callable[[int], Edition]
+) -> list["Checked"]:
+    """The lines of each casebook, found by their ids; or an error that lists the faulty ones."""
+    by_book: dict[Casebook | None, list[Filled]] = defaultdict(list)
+    for sheet in sheets:
+        for own, lines in _by_part(book, sheet, edition_at(sheet.revision).spec):
+            by_book[own].append(lines)
+    faults = [
+        Fault(sheet.path.name, line, id, "Its part has left since the sheet was written.")
+        for sheet in by_book.pop(None, [])
+        for line, id in sheet.lines["line", "id"].rows()
+    ]
+    spellings: dict[str, str | None] = {}
+    found = [Checked(b, own, by, edition_at, spellings) for b, own in by_book.items() if b]
+    if faults := faults + [fault for checked in found for fault in checked.faults]:
+        raise _refusal(sheets, sorted(faults))
+    return found
+
+
+def _by_part(book: Casebook, sheet: Filled, then: Spec) -> Iterator[tuple[Casebook | None, Filled]]:
+    """The casebook is None for a part that has left."""
+    if not then.parts:
+        yield book, sheet
+        return
+    rename = book.history.renames_since(sheet.revision).column
+    parts = [part_of_id(then, id or "") for id in sheet.lines["id"]]
+    for part in dict.fromkeys(parts):
+        now = find_part(book.spec, part and rename(part))
+        own = book if part is None else None if now is None else book.parts[now]
+        yield own, sheet.only(pl.Series([each == part for each in parts]))
+
+
 class Checked:
-    """The filled lines of some sheets. Making it raises an error that lists the faulty ones.
+    """The filled lines of some sheets that are for one casebook, and their `faults`.
 
     `answers` has each line's `row`, `low`, `high`, `number`, `grader` and `note`, and the
     `revision` at which it was asked: null without a ticket. `reasons` go by the index there.
@@ -44,9 +88,9 @@ class Checked:
         sheets: list[Filled],
         by: str | None,
         edition_at: Callable[[int], Edition],
+        spellings: dict[str, str | None],
     ) -> None:
-        self._book, self._edition_at = book, edition_at
-        self._spellings: dict[str, str | None] = {}
+        self.book, self._whole_at, self._spellings = book, edition_at, spellings
         self.reasons: dict[int, list[Entry]] = {}
         faults: Faults = {}
         frames, start = [], 0
@@ -60,11 +104,15 @@ class Checked:
             frames.append(lines.with_columns(file=pl.lit(sheet.path.name)))
             start += len(lines)
         self.answers = pl.concat(frames)
-        if faults := _contradictions(self.answers, len(sheets) > 1) | faults:
-            raise _refusal(sheets, self.answers, faults)
+        faults = _contradictions(self.answers, len(sheets) > 1) | faults
+        places = self.answers["file", "line", "id"][list(faults)].rows() if faults else []
+        self.faults = [Fault._make([*at, m]) for at, m in zip(places, faults.values(), strict=True)]
+
+    def _edition_at(self, revision: int) -> Edition:
+        return self.book.within(self._whole_at(revision), revision)
 
     def _rows(self, sheet: Filled, faults: Faults) -> pl.Series:
-        history, now = self._book.history, self._book.edition
+        history, now = self.book.history, self.book.edition
         lines = sheet.lines.with_row_index("index")
         rows = pl.repeat(None, len(lines), dtype=pl.Int64, eager=True)
 
@@ -92,6 +140,9 @@ class Checked:
             self._check_values(sheet, part, then, faults)
             if then is not now and len(part):
                 then = then.renamed(history.renames_since(revision))
+                if now.part is not None and not then.has_inputs_of(now):
+                    faults |= dict.fromkeys(part["index"], OTHER_INPUTS)
+                    continue
                 places = follow(part["position"].to_list(), then, now)
                 for index, found in zip(part["index"], places, strict=True):
                     if found.flag:
@@ -106,7 +157,7 @@ class Checked:
         self, sheet: Filled, lines: pl.DataFrame, edition: Edition, faults: Faults
     ) -> None:
         ticketed = not lines["ticket"].has_nulls()
-        renames = self._book.history.renames_since(sheet.revision)
+        renames = self.book.history.renames_since(sheet.revision)
         key = column_key(sheet.cells.columns)
         for name in edition.spec.columns:
             header = key(name if ticketed else renames.undone().column(name))
@@ -118,13 +169,13 @@ class Checked:
 
     def _with_grades(self, lines: pl.DataFrame, sheet: Filled, faults: Faults) -> pl.DataFrame:
         """A grade goes by its name on the sheet's day, or failing that by today's."""
-        now, then = self._book.edition, self._edition_at(sheet.revision)
-        renames = self._book.history.renames_since(sheet.revision)
-        ranges, wrong = [], {}
+        now, then = self.book.edition, self._edition_at(sheet.revision)
+        renames = self.book.history.renames_since(sheet.revision)
+        ranges, wrong, rename = [], {}, renames.of_part(then.part).grade
         for text in lines["grade"].drop_nulls().unique():
             try:
                 was = with_grade(Entry(), then.spec, text)
-                meant: object = renames.grade(was.low or ""), renames.grade(was.high or "")
+                meant: object = rename(was.low or ""), rename(was.high or "")
             except MonogradeError:
                 meant = text
             try:
@@ -145,14 +196,14 @@ class Checked:
         typed, names = lines["by"].fill_null(by or ""), {}
         for text in typed.unique(maintain_order=True):
             names[text] = self._spellings.setdefault(
-                grader_key(text), self._book.history.grader(text)
+                grader_key(text), self.book.history.grader(text)
             )
         return lines.with_columns(grader=typed.replace_strict(names, return_dtype=pl.String))
 
     def _reasons(
         self, lines: pl.DataFrame, sheet: Filled, faults: Faults
     ) -> dict[int, list[Entry]]:
-        book, then = self._book, self._edition_at(sheet.revision)
+        book, then = self.book, self._edition_at(sheet.revision)
         rename = book.history.renames_since(sheet.revision).column
         whole = set(map(match_key, [*then.spec.columns, *book.edition.spec.columns]))
 
@@ -240,12 +291,11 @@ def _contradictions(answers: pl.DataFrame, several: bool) -> Faults:
     }
 
 
-def _refusal(sheets: list[Filled], answers: pl.DataFrame, faults: Faults) -> ProjectError:
+def _refusal(sheets: list[Filled], faults: list[Fault]) -> ProjectError:
     several, listed = len(sheets) > 1, []
-    for index in sorted(faults)[:FAULTS_SHOWN]:
-        file, line, id = answers["file", "line", "id"].row(index)
+    for file, line, id, message in faults[:FAULTS_SHOWN]:
         where = f"{file}, " if several else ""
-        listed.append(f"  {where}data row {line} (id {id or 'blank'}): {faults[index]}")
+        listed.append(f"  {where}data row {line} (id {id or 'blank'}): {message}")
     if len(faults) > FAULTS_SHOWN:
         listed.append(f"  and {len(faults) - FAULTS_SHOWN:,} more")
     source = sheets[0].path.parent if several else sheets[0].path

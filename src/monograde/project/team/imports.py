@@ -12,7 +12,7 @@ from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Imported
 from monograde.project.store import is_project
 from monograde.project.store.entries import Entry
-from monograde.project.team.faults import Checked
+from monograde.project.team.faults import Checked, check
 from monograde.project.team.lines import read_sheet, sheets_in
 from monograde.project.team.merge import merge
 from monograde.project.team.plan import Plan, bring, new_reasons
@@ -38,7 +38,7 @@ def _record_sheets(file: ProjectFile, path: Path, by: str | None, validate: bool
     """Record every filled line of a sheet, or of a folder of sheets; or none."""
 
     @remembered
-    def checked_under(book: Casebook, graders: frozenset[str | None]) -> tuple[Checked, int]:
+    def checked_under(book: Casebook, graders: frozenset[str | None]) -> tuple[list[Checked], int]:
         history, loaded = book.history, remembered(book.edition_at)
 
         def edition_at(revision: int) -> Edition:
@@ -46,19 +46,24 @@ def _record_sheets(file: ProjectFile, path: Path, by: str | None, validate: bool
             return book.edition if number == history.editions[-1].number else loaded(number)
 
         sheets = [read_sheet(sheet, history.revision, edition_at) for sheet in sheets_in(path)]
-        return Checked(book, sheets, by, edition_at), sum(sheet.blank for sheet in sheets)
+        return check(book, sheets, by, edition_at), sum(sheet.blank for sheet in sheets)
 
     def plan(book: Casebook) -> Plan:
-        return _plan(book, validate, *checked_under(book, frozenset(book.log.graders)))
+        graders = frozenset(name for own in book.books for name in own.log.graders)
+        checked, blank = checked_under(book, graders)
+        found = Plan(book.history.revision, blank=blank)
+        for lines in checked:
+            _add(found, lines, validate)
+        return found
 
     return bring(file, "sheet", plan)
 
 
-def _plan(book: Casebook, validate: bool, checked: Checked, blank: int) -> Plan:
-    history, edition = book.history, book.edition
+def _add(plan: Plan, checked: Checked, validate: bool) -> None:
+    book, history, edition = checked.book, checked.book.history, checked.book.edition
     lines = checked.answers.with_row_index("index")
     lines = lines.unique(["row", "grader"], keep="last", maintain_order=True)
-    plan = Plan(history.revision, blank=blank, repeated=len(checked.answers) - len(lines))
+    plan.repeated += len(checked.answers) - len(lines)
     rows = lines["row"].to_list()
     cases = rows, edition.ids.gather(rows).to_list(), edition.ordered_json(rows)
     unasked = lines["ticket"].is_null() & (lines["ticket"].null_count() > LONGEST_BATCH)
@@ -69,6 +74,8 @@ def _plan(book: Casebook, validate: bool, checked: Checked, blank: int) -> Plan:
         answer if number is None else answer.with_facts(number=number)
         for answer, number in zip(answers, lines["number"].to_list(), strict=True)
     )
+    if book.part is not None:
+        answers = (answer.in_part(book.part) for answer in answers)
     indices, asked_at = lines["index"].to_list(), lines["revision"].to_list()
     for row, answer, index, revision in zip(rows, answers, indices, asked_at, strict=True):
         reasons = checked.reasons.get(index, ())
@@ -83,7 +90,6 @@ def _plan(book: Casebook, validate: bool, checked: Checked, blank: int) -> Plan:
         )
     if len(drawn):
         _score(book, plan, set(drawn["row", "grader"].rows()))
-    return plan
 
 
 def _score(book: Casebook, plan: Plan, drawn: set[tuple[int, str | None]]) -> None:
@@ -91,7 +97,9 @@ def _score(book: Casebook, plan: Plan, drawn: set[tuple[int, str | None]]) -> No
     indices = [
         index
         for index, entry in enumerate(plan.entries)
-        if entry.kind == "answer" and (entry.position, entry.grader) in drawn
+        if entry.kind == "answer"
+        and entry.part == book.part
+        and (entry.position, entry.grader) in drawn
     ]
     answers = [plan.entries[index] for index in indices]
     scored = validation.scored(book, [answer.position or 0 for answer in answers], answers)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from monograde.errors import AmbiguousFileError, ProjectError
-from monograde.handover.export import free_names
 from monograde.project.editions.edition import Edition
-from monograde.project.team.sheets import FIELDS
+from monograde.project.team.sheets import FIELDS, field_names
 from monograde.project.team.tickets import parts_of
 from monograde.tables import TableFile, cells_of, column_key, match_key
 from monograde.tables.names import spelling
@@ -36,6 +35,9 @@ class Filled:
     lines: pl.DataFrame
     cells: pl.DataFrame
     blank: int
+
+    def only(self, kept: pl.Series) -> "Filled":
+        return replace(self, lines=self.lines.filter(kept), cells=self.cells.filter(kept))
 
 
 def sheets_in(path: Path) -> list[Path]:
@@ -100,7 +102,7 @@ def _written_at(sheet: pl.DataFrame) -> int | None:
 
 def _field_names(columns: list[str], edition: Edition, path: Path) -> dict[str, str]:
     own = {match_key(name) for name in edition.table.columns}
-    names = free_names(FIELDS, own)
+    names = field_names(edition)
     if names["ticket"] not in columns:  # it was made by hand
         if {"source", "predicted"} <= set(columns):
             raise ProjectError(

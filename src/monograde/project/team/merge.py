@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from monograde.learning.evidence.log import Case, grader_key
+from monograde.project.editions.part_ids import part_id
 from monograde.project.log.casebook import Casebook, stated_rule
 from monograde.project.log.descriptions import logged
 from monograde.project.log.places import unusable_rules
@@ -82,14 +83,15 @@ class _Side:
 
     def has_replaced(self, earlier: Entry, grader: str | None) -> bool:
         """Whether this grader has revised or overruled an answer."""
-        rulings = self.book.rulings.get((self.book.case(earlier), earlier.grader), [])
+        book = self.book.of(earlier)
+        rulings = book.rulings.get((book.case(earlier), earlier.grader), [])
         replacers = [entry.grader for entry in (earlier, *rulings)]
         return self.book.state(earlier) == "revised" and grader in replacers
 
-    def last_word(self, case: Case | None, grader: str | None, said: object) -> str:
+    def last_word(self, book: Casebook, case: Case, grader: str | None, said: object) -> str:
         """When this grader's answer was last given or overruled, or what they `said` undone."""
-        times = list(map(_given, self.book.rulings.get((case, grader), [])))
-        for entry in (entry for entry in self.book.past(case) if entry.grader == grader):
+        times = list(map(_given, book.rulings.get((case, grader), [])))
+        for entry in (entry for entry in book.past(case) if entry.grader == grader):
             if entry.number not in self.history.undone:
                 times.append(_given(entry))
             elif entry.said == said:
@@ -111,7 +113,7 @@ class _Merge:
         self._name, self._by, self._shared = name, by, shared
         self._plan = Plan(here.history.revision)
         self._new_ids: dict[str | None, str] = {}  # of cases in no row, by their drafts' ids
-        self._planned: set[tuple[Case | None, str | None]] = set()  # cases, with their graders
+        self._planned: set[tuple[Casebook, Case | None, str | None]] = set()  # with their graders
 
     def plan(self) -> Plan:
         plan, here, there = self._plan, self.here, self.there
@@ -123,7 +125,8 @@ class _Merge:
             twin = here.twin_of(there.history[number], there)
             if twin is None or here.book.state(twin) != "standing":
                 continue
-            if twin.kind == "rule" or (here.book.case(twin), twin.grader) not in self._planned:
+            book = here.book.of(twin)
+            if twin.kind == "rule" or (book, book.case(twin), twin.grader) not in self._planned:
                 plan.undone_there.append(logged(here.book, twin))
         return plan
 
@@ -133,14 +136,15 @@ class _Merge:
         A case in no row is one that either project had from the other, or that has the same name
         and values.
         """
-        book, theirs, draft = self.here.book, self.there.book, item.draft
+        draft = item.draft
+        book, theirs = self.here.book.of(draft), self.there.book.of(item.entry)
         if not book.log.outside:
             return item, draft.position
         past = theirs.past(theirs.case(item.entry))
         twins = filter(None, (self.here.twin_of(entry, self.there) for entry in past))
         entry = next((twin for twin in twins if isinstance(book.case(twin), tuple)), None)
         if entry is None and draft.position is None:
-            entry = self._in_no_row.get(_likeness(draft.case_id, draft.case_values))
+            entry = self._in_no_row.get((book, _likeness(draft.case_id, draft.case_values)))
         if entry is None:
             return item, draft.position
         _, _, id, values = book.history.place(entry)
@@ -150,7 +154,9 @@ class _Merge:
     @cached_property
     def _in_no_row(self) -> dict[object, Entry]:
         places = ((self.here.history.place(e), e) for e in self.here.book.standing("answer"))
-        return {_likeness(at.id, at.values): entry for at, entry in places if at.values}
+        return {
+            (self.here.book.of(e), _likeness(at.id, at.values)): e for at, e in places if at.values
+        }
 
     @cached_property
     def _for_unnamed(self) -> str | None:
@@ -168,7 +174,9 @@ class _Merge:
             theirs[entry.grader] = theirs.get(entry.grader, True) and is_theirs
         if earlier := [name for name, all_theirs in theirs.items() if name and all_theirs]:
             return earlier[-1]
-        taken = set(map(grader_key, [*theirs, *there.book.log.graders]))
+        taken = set(
+            map(grader_key, [*theirs, *(n for b in there.book.books for n in b.log.graders)])
+        )
         name, number = self._name, 1
         while grader_key(name) in taken:
             name = f"{self._name} {(number := number + 1)}"
@@ -185,13 +193,13 @@ class _Merge:
         return draft.with_facts(origin=origin, given=_given(entry))
 
     def _answer(self, item: Theirs, case: Case | None) -> None:
-        here, plan = self.here, self._plan
+        here, book, plan = self.here, self.here.book.of(item.draft), self._plan
         if (twin := here.twin_of(item.entry, self.there)) is not None:
             self._known(twin, item)
             return
         target = None
-        if case is not None and here.book.past(case):
-            standing = here.book.answers_on(case)
+        if case is not None and book.past(case):
+            standing = book.answers_on(case)
             same = standing.get(item.entry.grader, Entry())
             if item.entry.is_automatic and same.is_automatic and same.said == item.draft.said:
                 self._known(same, item)  # both projects started from the same known grades
@@ -209,10 +217,14 @@ class _Merge:
             plan.revised += any(e.said != item.draft.said for e in (own, target) if e)
         draft = self._draft(item)
         if case is None:
-            name = NO_NAME if self._shared else split_no_row_id(draft.case_id or "")[0]
+            name = (
+                part_id(book.part, NO_NAME)
+                if self._shared
+                else split_no_row_id(draft.case_id or "")[0]
+            )
             id = no_row_id(name, plan.next_number)
             draft = draft._replace(case_id=self._new_ids.setdefault(draft.case_id, id))
-        self._planned.add((case, draft.grader))
+        self._planned.add((book, case, draft.grader))
         peeked = not self._was_blind(item.entry)
         plan.add(draft._replace(peeked=peeked, target=target and target.number), item.reasons)
 
@@ -222,17 +234,18 @@ class _Merge:
             self._plan.outdated += 1
             return
         self._plan.repeated += 1
-        new = new_reasons(self.here.book, twin, item.reasons)
+        book = self.here.book.of(twin)
+        new = new_reasons(book, twin, item.reasons)
         for reason in new:
             self._plan.add_reason(item.draft._replace(grader=twin.grader), twin.number, reason)
-        for reason in self.here.book.reasons_of(twin):
+        for reason in book.reasons_of(twin):
             replaced = any(other.bound == reason.bound for other in new)
             if not replaced and reason_key(reason) in self._withdrawn(item.entry):
                 self._plan.undone_there.append(logged(self.here.book, reason))
 
     def _withdrawn(self, answer: Entry) -> set[object]:
         """The keys of the reasons that its grader once gave there for its case, but no longer."""
-        book, renames = self.there.book, self._translation.renames
+        book, renames = self.there.book.of(answer), self._translation.renames
         given = [e for e in book.past(book.case(answer), "reason") if e.grader == answer.grader]
 
         def keys(reasons: list[Entry]) -> set[object]:
@@ -249,9 +262,9 @@ class _Merge:
 
     def _is_outdated(self, item: Theirs, case: Case, grader: str | None) -> bool:
         """Within one second the order is unknown: a grade once dropped here then stays dropped."""
-        given, said = _given(item.entry), item.draft.said
-        last = self.here.last_word(case, grader, said)
-        once_had = any((e.grader, e.said) == (grader, said) for e in self.here.book.past(case))
+        book, given, said = self.here.book.of(item.draft), _given(item.entry), item.draft.said
+        last = self.here.last_word(book, case, grader, said)
+        once_had = any((e.grader, e.said) == (grader, said) for e in book.past(case))
         return last > given or (last == given and once_had)
 
     def _was_blind(self, answer: Entry) -> bool:
@@ -260,33 +273,39 @@ class _Merge:
         Only standing answers come. So where a grader has changed one, those that are left would
         flatter the checks, and none of them counts.
         """
-        book = self.there.book
+        book = self.there.book.of(answer)
         first = book.past(book.case(answer))[0].number == answer.number
         return first and not answer.peeked and answer.grader not in self._changed_their_minds
 
     @cached_property
     def _changed_their_minds(self) -> set[str | None]:
-        book, history = self.there.book, self.there.history
+        history = self.there.history
         blind = [history.as_now(e) for e in history.entries if e.kind == "answer" and not e.peeked]
         return {
             entry.grader
             for entry in blind
-            if book.state(entry) == "revised"
+            if (book := self.there.book.of(entry)).state(entry) == "revised"
             and book.answers_on(book.case(entry)).get(entry.grader, Entry()).grade != entry.grade
         }
 
     def _rules(self) -> None:
         here, plan, translation = self.here, self._plan, self._translation
-        history, spec, standing = here.history, here.book.spec, here.book.standing("rule")
-        said = {stated_rule(entry, spec)[:3] for entry in standing}
+        history, standing = here.history, here.book.standing("rule")
+
+        def meaning(entry: Entry) -> object:
+            book = here.book.of(entry)
+            return book, *stated_rule(entry, book.spec)[:3]
+
+        said = set(map(meaning, standing))
         undone = [history.as_now(history[n]) for n in history.undone if history[n].kind == "rule"]
         new: dict[int, Theirs] = {}
         for item in translation.rules:
-            gist = item.draft.low, item.draft.high, item.draft.when
-            if stated_rule(item.draft, spec)[:3] in said:
+            gist = item.draft.part, item.draft.low, item.draft.high, item.draft.when
+            if meaning(item.draft) in said:
                 plan.repeated += 1
             elif here.twin_of(item.entry, self.there) is not None or any(
-                (e.low, e.high, e.when) == gist and here.undone_at[e.number] >= _given(item.entry)
+                (e.part, e.low, e.high, e.when) == gist
+                and here.undone_at[e.number] >= _given(item.entry)
                 for e in undone
             ):
                 plan.outdated += 1

@@ -41,9 +41,8 @@ class Plan:
         """A reason for the entry with this `number`, on the case and by the grader of `answer`."""
         case = answer.position, answer.case_id, answer.case_values
         said = reason.low, reason.high, answer.grader
-        self.entries.append(
-            Entry(0, "", "reason", *case, *said, target=number, detail=reason.detail)
-        )
+        draft = Entry(0, "", "reason", *case, *said, target=number, detail=reason.detail)
+        self.entries.append(draft.in_part(answer.part))
 
 
 def bring(file: ProjectFile, source: str, make_plan: Callable[[Casebook], Plan]) -> Imported:

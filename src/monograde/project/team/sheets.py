@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ from monograde.handover.export import free_names
 from monograde.project.editions.edition import Edition
 from monograde.project.log.casebook import Casebook
 from monograde.project.team.tickets import tickets
-from monograde.tables import find_column, write_table
+from monograde.tables import Spec, find_column, match_key, write_table
 
 FIELDS = ("id", "grade", "number", "by", "note", "raised_by", "capped_by", "ticket")
+QUESTION = "question"  # on a sheet of parts' cases, and only to be read
 
 _LONGEST_LIST = 255  # characters, for a drop-down whose choices are not cells
 _HINTS = {
@@ -25,27 +27,53 @@ _HINTS = {
 }
 
 
+def field_names(edition: Edition) -> dict[str, str]:
+    """The heading of each of `FIELDS` on the sheets of a whole edition and of its parts."""
+    return free_names([*FIELDS, QUESTION], [*edition.table.columns, *edition.spec.parts])
+
+
 def write_sheet(
     book: Casebook, ids: Sequence[str], path: Path, by: str | None, validate: bool
 ) -> None:
-    """Write these cases as the table showed them, with the columns to fill in."""
-    edition = book.edition
-    rows = [row for row in edition.rows(ids) if row is not None]
+    """Write these cases as the table showed them, with the columns to fill in.
+
+    The cases of one part stand together, and are blank in the inputs of any others.
+    """
+    whole, names, cases = book.whole.edition, field_names(book.whole.edition), book.locate(ids)
+    fields = [field for field in FIELDS[1:] if field != "number" or whole.spec.number]
+    if match_key(whole.spec.id) == "id":
+        names["id"] = "id"
+    blocks, shown, to_fill = [], [], []
+    for own in book.whole.books:
+        if rows := [row for each, row in cases if each is own]:
+            edition = own.edition
+            blocks.append((edition.spec, len(rows)))
+            shown.append(_shown(edition, rows, names["id"], path))
+            said = {names[QUESTION]: _in_words(edition, rows)} if own.part is not None else {}
+            said |= {names[f]: [by if f == "by" else None] * len(rows) for f in fields}
+            said[names["ticket"]] = list(tickets(edition, book.history.revision, rows, validate))
+            to_fill.append(pl.DataFrame(said, dict.fromkeys(said, pl.String)))
+    sheet = pl.concat(shown, how="diagonal_relaxed").hstack(pl.concat(to_fill))
+    columns_at = {field: sheet.get_column_index(names[field]) for field in fields}
+    write_table(sheet, path, whole.look, finish=partial(_guide, blocks, columns_at))
+
+
+def _shown(edition: Edition, rows: list[int], id: str, path: Path) -> pl.DataFrame:
     sheet = edition.table[rows]
     if path.suffix.lower() in (".csv", ".tsv"):
         sheet = _as_seen(sheet, edition)
-    names = free_names(FIELDS, sheet.columns)
-    if edition.spec.id is None:
-        sheet = sheet.insert_column(0, edition.ids.gather(rows).alias(names["id"]))
-    fields = [field for field in FIELDS[1:] if field != "number" or edition.spec.number]
-    sheet = sheet.with_columns(
-        *(pl.lit(by if f == "by" else None, pl.String).alias(names[f]) for f in fields[:-1]),
-        pl.Series(
-            names["ticket"], tickets(edition, book.history.revision, rows, validate), pl.String
-        ),
-    )
-    columns_at = {field: sheet.get_column_index(names[field]) for field in fields}
-    write_table(sheet, path, edition.look, finish=partial(_guide, edition, columns_at, len(sheet)))
+    return sheet if edition.spec.id else sheet.insert_column(0, edition.ids.gather(rows).alias(id))
+
+
+def _in_words(edition: Edition, rows: list[int]) -> list[str | None]:
+    """Cases of a part: "years 3, job fixed. Is stability weak, fair or strong?"."""
+    *lower, highest = edition.spec.grades
+    asked = f"Is {edition.part or 'the final grade'} {', '.join(lower)} or {highest}?"
+    return [
+        ", ".join(f"{n} {edition.look.text(n, v) or 'blank'}" for n, v in case.items())
+        + f". {asked}"
+        for case in edition.plain[rows].iter_rows(named=True)
+    ]
 
 
 def _as_seen(sheet: pl.DataFrame, edition: Edition) -> pl.DataFrame:
@@ -59,18 +87,22 @@ def _as_seen(sheet: pl.DataFrame, edition: Edition) -> pl.DataFrame:
 
 
 def _guide(
-    edition: Edition, columns_at: Mapping[str, int], lines: int, workbook: Any, sheet: Any
+    blocks: list[tuple[Spec, int]], columns_at: Mapping[str, int], workbook: Any, sheet: Any
 ) -> None:
-    """Give a workbook's columns to fill in a tint, a hint and a drop-down."""
-    grades, columns = list(edition.spec.grades), list(edition.spec.columns)
+    """Give a workbook's columns to fill in a tint, a hint and a drop-down. Each of the `blocks` is
+    so many lines under one spec."""
     # As text, or a spreadsheet would make a date of the grade "1-2", and run a note that has "=".
     as_text = workbook.add_format({"num_format": "@"})
     tint = workbook.add_format({"bg_color": "#FFF6D6", "border": 1, "border_color": "#D9D9D9"})
-    widths = {"grade": max(map(len, grades)) + 4, "note": 30}
-    for number, (field, hint) in enumerate(_HINTS.items()):
-        source = _choices(workbook, number, grades if field == "grade" else columns)
-        rule = {"validate": "list", "source": source, "input_message": hint, "show_error": False}
-        sheet.data_validation(1, columns_at[field], lines, columns_at[field], rule)
+    widths = {"grade": max(len(g) for spec, _ in blocks for g in spec.grades) + 4, "note": 30}
+    lines, numbers = 0, count()
+    for spec, size in blocks:
+        first, lines = lines + 1, lines + size
+        for field, hint in _HINTS.items():
+            names = list(spec.grades if field == "grade" else spec.columns)
+            rule = {"validate": "list", "input_message": hint, "show_error": False}
+            rule["source"] = _choices(workbook, next(numbers), names)
+            sheet.data_validation(first, columns_at[field], lines, columns_at[field], rule)
     for field in ("grade", "note", "raised_by", "capped_by"):
         width = min(max(widths.get(field, 20), 18), 50)
         sheet.set_column(columns_at[field], columns_at[field], width, as_text)

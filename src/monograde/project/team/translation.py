@@ -1,5 +1,6 @@
 """Another project's answers, reasons and stated rules, in this project's cases and names."""
 
+from collections import defaultdict
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -51,7 +52,11 @@ class Translation:
             if entry.number in aside and (entry.kind != "reason" or entry.target not in aside)
         ]
         usable = [entry for entry in standing if entry.number not in aside]
-        self.answers = self._answers([entry for entry in usable if entry.kind == "answer"])
+        by_book = defaultdict(list)
+        for entry in (entry for entry in usable if entry.kind == "answer"):
+            by_book[other.of(entry)].append(entry)
+        answers = (item for book, own in by_book.items() for item in self._answers(book, own))
+        self.answers = sorted(answers, key=lambda item: item.entry.number)
         self.rules = [self._rule(entry) for entry in usable if entry.kind == "rule"]
 
     def left_out(self, entry: Entry, flag: str) -> LeftOut:
@@ -61,21 +66,24 @@ class Translation:
             kind=entry.kind, entry=entry.number, id=said["id"], what=what, cause=CAUSES[flag]
         )
 
-    def _answers(self, entries: list[Entry]) -> list[Theirs]:
+    def _answers(self, other: Casebook, entries: list[Entry]) -> list[Theirs]:
+        """Those of one casebook there."""
+        here = self._here.of_part(other.part and self.renames.column(other.part))
+        rename = self.renames.of_part(other.part).grade
+
         @cache
         def graded(low: str, high: str) -> Entry:
-            ends = self.renames.grade(low), self.renames.grade(high)
-            return with_grade(Entry(), self._here.spec, ends)
+            return with_grade(Entry(), here.spec, (rename(low), rename(high)))
 
         places = [self._places[entry.number] for entry in entries]
         rows = [place.row for place in places if place.row is not None]
-        cases = iter(on_rows(self._here.edition, rows, [Entry()] * len(rows)))
+        cases = iter(on_rows(here.edition, rows, [Entry()] * len(rows)))
         found = []
         for entry, (row, _, id, values) in zip(entries, places, strict=True):
             case = (None, id, values) if row is None else next(cases)[3:6]
-            draft = Entry(0, "", "answer", *case, note=entry.note)
+            draft = Entry(0, "", "answer", *case, note=entry.note).in_part(here.part)
             if carried := {key: v for key, v in entry.facts.items() if key in ("number", "oracle")}:
-                draft = regraded(draft.with_facts(**carried), self._here.spec)
+                draft = regraded(draft.with_facts(**carried), here.spec)
             if draft.grade is None:
                 ends = graded(entry.low, entry.high)
                 draft = draft._replace(low=ends.low, high=ends.high)
@@ -84,8 +92,8 @@ class Translation:
 
     def _reasons(self, entry: Entry, answer: Entry) -> list[Entry]:
         """Any that names every column here would say no more than its answer."""
-        ours, drafts = list(self._here.spec.columns), []
-        for reason in self._other.reasons_of(entry):
+        ours, drafts = list(self._here.of(answer).spec.columns), []
+        for reason in self._other.of(entry).reasons_of(entry):
             if not self._places[reason.number].is_aside:
                 named = {find_name(ours, self.renames.column(n)) for n in reason.facts["columns"]}
                 if len(named) < len(ours):
@@ -95,14 +103,16 @@ class Translation:
 
     def _rule(self, entry: Entry) -> Theirs:
         """With its columns in this spec's order, and its levels in this spec's spelling."""
-        spec = self._here.spec
-        rule = stated_rule(self.renames.entry(entry), spec)
+        named = self.renames.entry(entry)
+        here = self._here.of(named._replace(number=0))
+        spec, rule = here.spec, stated_rule(named, here.spec)
         given, when = dict(rule.when), []
         for name in filter(given.__contains__, spec.columns):
             levels = {match_key(level): level for level in spec.columns[name].levels}
             when.append((name, given[name] and levels.get(match_key(given[name]), given[name])))
         rule = rule._replace(when=tuple(when), by=None)
-        return Theirs(entry, rule_draft(Entry(kind="rule", note=entry.note), rule, spec.grades), [])
+        draft = Entry(kind="rule", note=entry.note).in_part(here.part)
+        return Theirs(entry, rule_draft(draft, rule, spec.grades), [])
 
 
 def _renames(other: Casebook, here: Casebook) -> Renames:
@@ -131,8 +141,16 @@ def _shared_at(source: Casebook, made: Casebook) -> int | None:
 
 
 def _names_in_common(other: Casebook, renames: Renames, here: Casebook) -> int:
-    grades = {match_key(renames.grade(name)) for name in other.spec.grades}
-    columns = {match_key(renames.column(name)) for name in other.spec.columns}
-    return len(grades & set(map(match_key, here.spec.grades))) + len(
-        columns & set(map(match_key, here.spec.columns))
-    )
+    return len(_names(other, renames) & _names(here, Renames()))
+
+
+def _names(whole: Casebook, renames: Renames) -> set[tuple[str, ...]]:
+    """The columns, and the grades with their parts."""
+    return {(match_key(renames.column(name)),) for name in whole.spec.columns} | {
+        (
+            match_key(renames.column(book.part or "")),
+            match_key(renames.of_part(book.part).grade(name)),
+        )
+        for book in whole.books
+        for name in book.spec.grades
+    }
