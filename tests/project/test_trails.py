@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from monograde import Project
-from tests.project.small import GRADES, answered, spec
+from tests.project.small import GRADES, answered, reasons_on, spec, square, start
 
 BOUNDS = ("lowest", "highest")
 CELLS = {
@@ -131,3 +131,66 @@ def test_an_undone_update_leaves_no_trace_on_a_case(tmp_path):
     project.undo()
     project.update(one(5, "y"), spec(id="name", columns={"a": "up", "z": "up"}))
     assert [project.values(id)["z"] for id in ("x@2", "x@4")] == [1, 9]
+
+
+# Answers that come from elsewhere
+
+
+def standing(project):
+    entries = (e for e in project.history() if (e["kind"], e["state"]) == ("answer", "standing"))
+    return [(e["by"], e["grade"]) for e in entries]
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_revision_of_a_case_in_no_row_is_merged_into_the_row_that_has_returned(tmp_path, named):
+    ours = start(tmp_path, named=named)
+    ours.answer(ours.ids[-1], "high", by="ann")
+    ours.update(square(2))
+    ours.share(tmp_path / "theirs")
+    Project(tmp_path / "theirs").answer("new@2", "medium", by="ann", raised_by=["a"])
+    ours.update(square())
+    imported = ours.answer_from(tmp_path / "theirs")
+    assert (imported["revised"], imported["in_no_row"], ours.clashes()) == (1, 0, [])
+    assert (answered(ours), standing(ours)) == ({"55": "medium"}, [("ann", "medium")])
+    assert len(reasons_on(ours, ours.ids[-1])) == 1
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_an_answer_merged_while_its_row_is_away_goes_back_with_it(tmp_path, named):
+    ours = start(tmp_path, named=named)
+    ours.share(tmp_path / "theirs")
+    theirs = Project(tmp_path / "theirs")
+    theirs.answer(theirs.ids[-1], "high", by="bob")
+    theirs.answer(theirs.ids[-2], "medium", by="bob")
+    ours.update(square().reverse())
+    ours.answer(ours.ids[0], "high", by="ann")
+    ours.update(square(2), rename_columns={"a": "size"})
+    assert ours.answer_from(theirs)["in_no_row"] == 2
+    assert [answer["by"] for answer in ours.explain("55@3" if named else "1@3")["answers"]] == [
+        "ann",
+        "bob",
+    ]
+    ours.update(square(3).rename({"a": "size"}))
+    assert ours.update(square().rename({"a": "size"}))["outlived"] == 0
+    assert answered(ours) == {"54": "medium", "55": "high"}
+    assert ours.answer_from(theirs)["repeated"] == 2
+
+
+def test_an_answer_from_a_later_table_finds_its_row_by_its_id_and_values(tmp_path):
+    ours = start(tmp_path, square(2))
+    theirs = Project.init(tmp_path / "theirs", square(), NARROW)
+    theirs.answer("54", "medium")
+    theirs.answer("55", "high")
+    ours.answer_from(theirs)
+    ours.update(square().with_columns(a=pl.when(name="55").then(6).otherwise("a")))
+    assert (answered(ours), ours.status()["answers_in_no_row"]) == ({"54": "medium"}, 1)
+
+
+def test_a_merged_answer_takes_no_row_that_differs_in_a_column_that_is_ordered_now(tmp_path):
+    ours = Project.init(tmp_path / "ours", one(9), NARROW)
+    theirs = Project.init(tmp_path / "theirs", one(1), WIDE)
+    theirs.answer("x", "low")
+    ours.update(spec=WIDE)
+    ours.answer_from(theirs)
+    assert ours.update(one(9))["kept"] == 0
+    assert ours.update(one(1))["kept"] == 1

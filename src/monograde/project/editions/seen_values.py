@@ -1,12 +1,13 @@
 """The values that a grader saw, read under another edition's spec."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import polars as pl
 
 from monograde.project.editions.edition import Edition, json_lines
-from monograde.project.store.entries import for_storage
-from monograde.tables import cells_of, column_key
+from monograde.project.store.entries import for_storage, typed_values
+from monograde.tables import cells_of, column_key, match_key
 from monograde.tables.cells import CellError
 from monograde.tables.formats import number_format
 from monograde.tables.values import ValueReader
@@ -41,6 +42,12 @@ def seen_values(seen: pl.DataFrame, old: Edition, new: Edition) -> list[str | No
         faulty |= unread
     lines = json_lines(pl.DataFrame(plain), for_storage)
     return [None if fault else line for line, fault in zip(lines, faulty, strict=True)]
+
+
+def agree(one: str, other: str, columns: Iterable[str]) -> bool:
+    """Whether two cases that `seen_values` gave are the same in these columns."""
+    first, second = typed_values(one), typed_values(other)
+    return all(match_key(first[name]) == match_key(second[name]) for name in columns)
 
 
 def _read(cells: pl.Series, reader: ValueReader) -> tuple[pl.Series, pl.Series]:

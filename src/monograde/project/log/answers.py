@@ -63,7 +63,7 @@ def record(
             drafts = _answer_drafts(book, case, draft, why or Why(), validate)
         elif draft.kind == "reason":
             drafts = _later_reasons(book, case, draft, why or Why())
-        entries = file.append(_on_case(book, case, drafts))
+        entries = file.append(on_case(book, case, drafts))
     return _recorded(file.book, entries, repeated=False)
 
 
@@ -208,7 +208,8 @@ def on_rows(edition: Edition, rows: list[int], drafts: Sequence[Entry]) -> list[
     return placed if edition.part is None else [draft.in_part(edition.part) for draft in placed]
 
 
-def _on_case(book: Casebook, case: Case, drafts: list[Entry]) -> list[Entry]:
+def on_case(book: Casebook, case: Case, drafts: list[Entry]) -> list[Entry]:
+    """The same for any one case."""
     if isinstance(case, int):
         return on_rows(book.edition, [case] * len(drafts), drafts)
     values, id = split_case(case)

@@ -181,6 +181,8 @@ class _Recovery:
                 continue
             edition = self.editions[start].of_part(_part(entry))
             place = now.get(number, Place(entry.position))
+            if entry.had and entry.had[0] in self.stand_ins:  # the row is another table's
+                entry = entry.with_facts(had=None)
             if start in self.stand_ins and place.values:  # it has outlived its lost row
                 values = self.renames[start].undone().values(place.values)
                 entry = entry._replace(position=None, case_id=place.id, case_values=values)

@@ -10,9 +10,9 @@ import polars as pl
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
 from monograde.project.editions.renames import Renames, standing_updates
-from monograde.project.editions.seen_values import seen_values
+from monograde.project.editions.seen_values import agree, seen_values
 from monograde.project.log.history import History
-from monograde.project.store.entries import Entry, Place, split_no_row_id, typed_values
+from monograde.project.store.entries import NO_NAME, Entry, Place, split_no_row_id, typed_values
 from monograde.tables import column_key
 
 Editions = Callable[[int], Edition]  # by the number of the entry that began each
@@ -50,6 +50,8 @@ class Trails:
             return self.history.place(entry)
         if entry.number < edition:
             return self._stored(edition).get(entry.number)
+        if (had := entry.had) and had[0] == edition:
+            return Place(had[1])
         return entry.place if self.history.edition_at(entry.number).number == edition else None
 
     def last(self, entry: Entry) -> Sighting:
@@ -108,12 +110,29 @@ def follow_cases(
     for case, values in _read(sightings, new, old, renames).items():
         found[case] = found[case]._replace(values=values)
     followed = {case: Followed(found[case], _name(own[-1])) for case, own in lineages.items()}
+    brought = (case for case, own in lineages.items() if own[-1].position is None)
+    followed |= _found_by_id({case: followed[case] for case in brought}, new)
     return {number: followed[case] for number, case in case_of.items()}
 
 
 def _name(first: Entry) -> str:
     id = first.case_id or ""
     return split_no_row_id(id)[0] if first.position is None else id
+
+
+def _found_by_id(cases: Mapping[int, Followed], new: Edition) -> dict[int, Followed]:
+    """Of cases that came from another project's rows: those whose id and values a row has."""
+    named = {c: own for c, own in cases.items() if own.place.values and own.name != NO_NAME}
+    if not named or new.spec.id is None:
+        return {}
+    pairs = zip(named, new.rows([own.name for own in named.values()]), strict=True)
+    rows = {case: row for case, row in pairs if row is not None}
+    read = seen_values(new.shown[list(rows.values())], new, new) if rows else []
+    return {
+        case: named[case]._replace(place=Place(row))
+        for (case, row), values in zip(rows.items(), read, strict=True)
+        if values and agree(values, named[case].place.values or "", new.spec.columns)
+    }
 
 
 def _find_rows(

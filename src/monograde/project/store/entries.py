@@ -57,6 +57,12 @@ class Entry(NamedTuple):
         return Place(self.position)
 
     @property
+    def had(self) -> tuple[int, int] | None:
+        """The edition and the row that its case last had, if it came while that row was away."""
+        had = self.facts.get("had") if '"had"' in (self.detail or "") else None
+        return had and (had[0], had[1])
+
+    @property
     def grade(self) -> str | None:
         if self.bound or self.low == self.high:
             return self.low or self.high

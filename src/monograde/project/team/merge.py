@@ -13,6 +13,7 @@ from pathlib import Path
 
 from monograde.learning.evidence.log import Case, grader_key
 from monograde.project.editions.part_ids import part_id
+from monograde.project.log.answers import on_case
 from monograde.project.log.casebook import Casebook, stated_rule
 from monograde.project.log.descriptions import logged
 from monograde.project.log.places import unusable_rules
@@ -133,23 +134,28 @@ class _Merge:
     def _located(self, item: Theirs) -> tuple[Theirs, Case | None]:
         """The answer with its case here, or with None if that is a new one in no row.
 
-        A case in no row is one that either project had from the other, or that has the same name
-        and values.
+        Unless it is on a row in both projects, its case is one that either project had from the
+        other, or that had the same row here, or that has the same name and values.
         """
         draft = item.draft
         book, theirs = self.here.book.of(draft), self.there.book.of(item.entry)
-        if not book.log.outside:
+        if draft.position is not None and not book.log.outside:
             return item, draft.position
         past = theirs.past(theirs.case(item.entry))
         twins = filter(None, (self.here.twin_of(entry, self.there) for entry in past))
-        entry = next((twin for twin in twins if isinstance(book.case(twin), tuple)), None)
+        kinds = tuple if draft.position is not None else tuple | int
+        entry = next((twin for twin in twins if isinstance(book.case(twin), kinds)), None)
         if entry is None and draft.position is None:
-            entry = self._in_no_row.get((book, _likeness(draft.case_id, draft.case_values)))
+            if absentee := self._translation.absentees.get(item.entry.number):
+                entry = absentee.answer
+                draft = draft._replace(case_values=absentee.values).with_facts(had=absentee.had)
+            likeness = _likeness(draft.case_id, draft.case_values)
+            entry = entry or self._in_no_row.get((book, likeness))
         if entry is None:
-            return item, draft.position
-        _, _, id, values = book.history.place(entry)
-        draft = draft._replace(position=None, case_id=id, case_values=values)
-        return item._replace(draft=draft), book.case(entry)
+            return item._replace(draft=draft), draft.position
+        case = book.case(entry) or 0
+        (draft,) = on_case(book, case, [item.draft._replace(position=None)])
+        return item._replace(draft=draft), case
 
     @cached_property
     def _in_no_row(self) -> dict[object, Entry]:

@@ -1,10 +1,11 @@
 """Another project's answers, reasons and stated rules, in this project's cases and names."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
+from monograde.project.editions.edition import Edition
 from monograde.project.editions.renames import Renames
 from monograde.project.log.answers import on_rows, reason_for, with_grade
 from monograde.project.log.casebook import Casebook, stated_rule
@@ -12,10 +13,11 @@ from monograde.project.log.descriptions import logged
 from monograde.project.log.history import regraded
 from monograde.project.log.places import follow_entries
 from monograde.project.log.stated_rules import rule_draft
-from monograde.project.log.trails import Trails
+from monograde.project.log.trails import Trails, follow_cases
 from monograde.project.log.words import CAUSES, signed
 from monograde.project.shapes import LeftOut
 from monograde.project.store.entries import Entry
+from monograde.project.team.absentees import Absentee, Finder, absentees
 from monograde.tables import match_key
 from monograde.tables.names import find_name
 
@@ -37,11 +39,11 @@ class Translation:
     def __init__(self, here: Casebook, other: Casebook) -> None:
         self._here, self._other, self.renames = here, other, _renames(other, here)
         history, standing = other.history, other.standing("answer", "reason", "rule")
-        since = {
+        self._since = since = {
             e.number: history.renames_since(e.number).then(self.renames) for e in history.editions
         }
         stored = [history[entry.number] for entry in standing]
-        trails = Trails(history, other.places_at)
+        self._trails = trails = Trails(history, other.places_at)
         self._places = places = follow_entries(
             trails, stored, here.edition, other.edition_at, since
         )
@@ -65,6 +67,29 @@ class Translation:
         return LeftOut(
             kind=entry.kind, entry=entry.number, id=said["id"], what=what, cause=CAUSES[flag]
         )
+
+    @cached_property
+    def absentees(self) -> dict[int, Absentee]:
+        """The answers whose cases have no row here, but once had one. By their numbers there."""
+        seen: dict[tuple[Casebook, Casebook], dict[int, str]] = defaultdict(dict)
+        for entry, draft, _ in self.answers:
+            if draft.position is None:
+                books = self._here.of(draft), self._other.of(entry)
+                seen[books][entry.number] = draft.case_values or ""
+        found: dict[int, Absentee] = {}
+        for (here, other), own in seen.items():
+            found |= absentees(here, own, self._finder(other))
+        return found
+
+    def _finder(self, other: Casebook) -> Finder:
+        old = cache(lambda number: other.edition_at(number).renamed(self._since[number]))
+
+        def find(then: Edition, numbers: list[int]) -> list[int | None]:
+            entries = [other.history[number] for number in numbers]
+            followed = follow_cases(self._trails, entries, then, old, self._since)
+            return [followed[number].place.row for number in numbers]
+
+        return find
 
     def _answers(self, other: Casebook, entries: list[Entry]) -> list[Theirs]:
         """Those of one casebook there."""
