@@ -31,7 +31,7 @@ from monograde.learning.findings import Findings
 from monograde.learning.strategies import Strategy, make_strategy
 from monograde.learning.strategies.batches import Question, choose_questions
 from monograde.learning.summary import summary_html
-from monograde.models.policy.model import PolicyModel
+from monograde.models.default import DefaultModel
 from monograde.models.protocol import Model, Table
 from monograde.tables import Column, Cuts, Look, Spec, encode
 from monograde.tables.frames import is_record
@@ -354,7 +354,7 @@ def _expected_shares(
 
 def _model(model: Model | None) -> Model:
     if model is None:
-        return PolicyModel()
+        return DefaultModel()
     if isinstance(model, type) or not callable(getattr(model, "fit", None)):
         raise MonogradeError(
             f"{model!r} is no model.", remedy="Give an object with a method fit(points, table)."

@@ -1,6 +1,6 @@
 """All that a learner asks of its model."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -31,6 +31,23 @@ class Fit(Protocol):
         """The same under each of several equally likely models: (rows, k-1, draws).
 
         Questions go where the draws disagree. Their mean should be `reach`.
+        """
+
+
+@runtime_checkable
+class NumberFit(Fit, Protocol):
+    """A fit that estimates numbers too, as heights: see `Points`."""
+
+    def heights(self, values: np.ndarray) -> np.ndarray:
+        """Each row's estimated height. None may fall when an ordered feature rises."""
+
+    def deviations(self, values: np.ndarray) -> np.ndarray:
+        """The standard deviation of each row's number about that estimate."""
+
+    def errors(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For a few rows: their heights, their errors (rows, any), and their numbers' noise.
+
+        The product of two rows of errors is the covariance of those estimates.
         """
 
 

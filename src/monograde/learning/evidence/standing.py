@@ -15,6 +15,7 @@ from monograde.learning.evidence.trust import LATEST, Trust, assess
 from monograde.models.frozen import FrozenModel
 from monograde.models.points import ANSWER, REASON, RULE, Points
 from monograde.models.posterior import Posterior
+from monograde.models.protocol import Fit
 from monograde.tables.coding import Cases
 from monograde.tables.corners import as_corners
 
@@ -118,10 +119,13 @@ class Standing:
         return int(((points.kind == RULE) & (points.clash_counts >= OUTVOTED)).sum())
 
     @cached_property
+    def fit(self) -> Fit:
+        return self.pool.model.fit(self.points, self.pool.table)
+
+    @cached_property
     def model(self) -> FrozenModel:
         """The model, fitted to the points. It ranks new rows among the table's values."""
         asked, held = self.trust.spot_checks  # revisions can hide the clashes that they found
         most_adherence = 1.0 if self.trust.trusted else held / max(asked, 1)
-        fit = self.pool.model.fit(self.points, self.pool.table)
-        posterior = Posterior.of(fit, self.points, most_adherence)
+        posterior = Posterior.of(self.fit, self.points, most_adherence)
         return FrozenModel(self.points.sound, posterior, self.trust.trusted)

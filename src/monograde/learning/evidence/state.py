@@ -13,6 +13,7 @@ from monograde.learning.evidence.standing import OUTVOTED, Standing
 from monograde.models.frozen import ANSWERED, ESTIMATED, IMPLIED
 from monograde.models.points import ANSWER, RULE
 from monograde.models.posterior import Posterior
+from monograde.models.protocol import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,10 @@ class State:
     @property
     def trusted(self) -> bool:
         return self.standing.trust.trusted
+
+    @property
+    def fit(self) -> Fit:
+        return self.standing.fit
 
     @property
     def posterior(self) -> Posterior:

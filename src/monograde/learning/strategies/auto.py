@@ -3,13 +3,15 @@
 The measures of a question's worth (see `worth`) are multiplied. What it teaches the model counts at
 first. The doubt that it removes through the bounds counts where the model leaves much unexplained,
 and the grades that it eliminates take over as the answers grow or the open rows dwindle. Once
-implication is given up, only the lesson counts, and settled rows are asked too.
+implication is given up, only the lesson counts, and settled rows are asked too. Where the
+answers are numbers, a question is chosen for what its number would teach (see `numbers`).
 """
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from monograde.learning.evidence.state import State
+from monograde.learning.strategies.numbers import expects_a_number, most_telling_number
 from monograde.learning.strategies.spot_checks import check_can_wait, check_falls_now, check_is_due
 from monograde.learning.strategies.worth import (
     by_band,
@@ -54,6 +56,8 @@ class Auto:
 
 
 def _open_row(state: State, rng: np.random.Generator) -> int:
+    if expects_a_number(state):
+        return most_telling_number(state, state.open, rng)
     rows = _sample(state, state.open, rng)
     if len(state.pending) >= CAREFUL:
         return _least_sure(state, rows)
@@ -87,7 +91,7 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
     While no row is implied, an open row that may well fall outside its bounds tests them instead,
     once for each check.
     """
-    if check_can_wait(state) and not _check_pays(state, rng):
+    if check_can_wait(state) and (expects_a_number(state) or not _check_pays(state, rng)):
         return None
     settled = state.lower == state.upper
     rows = np.flatnonzero(settled & state.unasked & state.unruled)
@@ -95,7 +99,12 @@ def _spot_check(state: State, rng: np.random.Generator) -> int | None:
         rows = np.append(rows, state.repeatable[settled[state.repeatable]])
     if len(rows):
         return _most_telling(state, rows, rng, adherence=0)
-    if len(state.open) == 0 or state.pending or not check_falls_now(state):
+    if (
+        len(state.open) == 0
+        or state.pending
+        or not check_falls_now(state)
+        or expects_a_number(state)
+    ):
         return None
     rows = _sample(state, state.open, rng)
     outside = _outside(state, rows, state.posterior.reach(*state.placed(rows), adherence=0))
@@ -124,6 +133,8 @@ def _outside(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarray:
 def _most_telling(
     state: State, rows: np.ndarray, rng: np.random.Generator, adherence: float | None = None
 ) -> int:
+    if expects_a_number(state):
+        return most_telling_number(state, rows, rng)
     rows = _sample(state, rows, rng)
     if len(state.pending) >= CAREFUL:
         return _least_sure(state, rows)

@@ -1,7 +1,5 @@
 """The prior for one table, and its fits."""
 
-from hashlib import blake2b
-
 import numpy as np
 
 from monograde.models.points import Points
@@ -16,25 +14,18 @@ from monograde.models.policy.shares import COUNTED, log_keeping
 from monograde.models.policy.styles import styles_for
 from monograde.models.policy.votes import guessed
 from monograde.models.protocol import Table
+from monograde.models.rungs import Climber, is_built_on, schedule
 
 POOL_SAMPLE = 20_000  # rows that the features are cut from
-FIRST_RUNG = 6
-GROWTH = 1.3  # from rung to rung
 # Later fits build on a rung, so it gets more moves than a last step: most where rules are found.
 CARE = (8, 20, 60, 100), (1.6, 3.3, 3.3, 1.8)
 LAST_CARE = 0.75
-IN_ORDER = 256  # answers that are met in the order given; from there on the rungs double
 MOST_POINTS = 2048  # a sample of one to two times as many is learned from; all of them bound rows
 MOST_BYTES = 550_000  # of the draws
 
 
 class Rungs:
-    """The prior for a table, whose rows count whether answered or not.
-
-    A fit climbs a ladder. Each *rung* is the posterior after the first so many points, and starts
-    from the rung below. The rungs lie ever further apart, so a long log has few. They are kept,
-    so that the next fit has one rung to climb; keeping them changes no result.
-    """
+    """The prior for a table, whose rows count whether answered or not. It keeps its rungs."""
 
     def __init__(self, table: Table) -> None:
         pool, unordered, n_grades, self.seed, shares, _ = self.table = table
@@ -49,13 +40,12 @@ class Rungs:
         styles = styles_for(some[RANK, np.flatnonzero(ordered)])
         self.prior = make_prior(ordered, styles, n_grades, expected)
         self._expected, self._counted = expected, pool[:COUNTED]
-        self._start = draw_policies(self.prior, sampler.POPULATION, rng)
-        self._rungs: dict[bytes, Policies] = {}
+        self._climber = Climber(draw_policies(self.prior, sampler.POPULATION, rng))
 
     def fit(self, points: Points) -> PolicyFit:
         """The same points and seed give the same posterior."""
         answers = Answers(points.values, points.low, points.high)
-        draws = self.draws(answers.take(self._schedule(len(points))))
+        draws = self.draws(answers.take(schedule(len(points), MOST_POINTS, self.seed)))
         count, size = len(draws.heads), sum(part.nbytes for part in draws)
         count, rng = min(count * MOST_BYTES // size, count), np.random.default_rng(self.seed)
         draws = sampler.equally_weighted(draws, count, rng, self._keeping(draws))
@@ -63,43 +53,20 @@ class Rungs:
 
     def draws(self, answers: Answers) -> Policies:
         """From the posterior, given answers in this order."""
-        draws, known, rungs, digest = self._start, 0, {}, blake2b()
-        for end in _rungs(len(answers.low)):
-            for part in answers:
-                digest.update(part[known:end].astype(float).tobytes())
-            if (found := self._rungs.get(key := digest.digest())) is None:
-                rng = np.random.default_rng([self.seed, end])
-                lines = Lines(answers.take(slice(end)), self.features, self.sample, rng)
-                last = draws.take(np.arange(-sampler.POPULATION, 0))
-                care = np.interp(end, *CARE) if end in _rungs(end + 1) else LAST_CARE
-                found = sampler.learn(last, self.prior, lines, known, care, rng)
-            draws = rungs[key] = found
-            known = end
-        self._rungs = rungs
-        return draws
+
+        def step(below: Policies, known: int, end: int) -> Policies:
+            rng = np.random.default_rng([self.seed, end])
+            lines = Lines(answers.take(slice(end)), self.features, self.sample, rng)
+            last = below.take(np.arange(-sampler.POPULATION, 0))
+            care = np.interp(end, *CARE) if is_built_on(end) else LAST_CARE
+            return sampler.learn(last, self.prior, lines, known, care, rng)
+
+        return self._climber.climb(answers, step)
 
     def _keeping(self, draws: Policies) -> np.ndarray | float:
         if self._expected is None:
             return 0.0
         return log_keeping(draws, self.features, self._counted, self._expected)
-
-    def _schedule(self, n: int) -> np.ndarray:
-        """Which of n points to learn from, in order. One more point changes it only at the end,
-        but when their number has doubled. Many points are shuffled, as they may come sorted.
-        """
-        if n < IN_ORDER:
-            return np.arange(n)
-        block = 1 << (n.bit_length() - 1)
-        shuffled = np.random.default_rng(self.seed).permutation(block)[:MOST_POINTS]
-        return np.append(shuffled, np.arange(block, n, max(block // MOST_POINTS, 1)))
-
-
-def _rungs(n: int) -> list[int]:
-    ends, end = [], FIRST_RUNG
-    while end < n:
-        ends.append(end)
-        end = min(int(np.ceil(end * GROWTH)), IN_ORDER) if end < IN_ORDER else 2 * end
-    return [*ends, n]
 
 
 def _spread_out(features: np.ndarray) -> np.ndarray:

@@ -1,0 +1,142 @@
+"""The fitted model: surfaces, averaged by their evidence."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+
+import numpy as np
+from scipy.special import expit
+
+from monograde.models.surfaces.descent import HIGH, LEEWAY, LOW, descend
+from monograde.models.surfaces.forms import Form
+from monograde.models.surfaces.inputs import Inputs
+from monograde.models.surfaces.marks import Marks
+from monograde.models.surfaces.search import Surface
+from monograde.order.threads import in_slices
+
+# Powers of the evidence. They are under 1, since no form is quite true.
+VOTE = 0.5  # in the estimate
+DOUBT = 0.2  # in what may yet be wrong with it
+NEGLIGIBLE = 0.02  # a weight
+DRAWS, DRAW_STEPS = 48, 4
+NEAR = 64  # rows of the sample, nearest to a cut, that say how sure the surface is there
+LOGISTIC = 1.7  # the slope at which a logistic curve is most like a normal one
+CHUNK = 4096  # rows at a time, which bounds the memory
+FAR = 1e6  # units, at most, of any height
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceFit:
+    """Heights, and chances of reaching each cut, that rise with every ordered column.
+
+    `sample` has random rows of the table, and `stakes` the variance that a blank in each column adds.
+    """
+
+    inputs: Inputs
+    surfaces: list[Surface]  # the best first
+    marks: Marks
+    sample: np.ndarray
+    stakes: np.ndarray
+    seed: int
+
+    def reach(self, values: np.ndarray) -> np.ndarray:
+        spread = np.sqrt(self._doubt_at_cuts + self._unexplained(values)[:, None])
+        return expit(LOGISTIC * (self._mean(values)[:, None] - self.marks.units.cuts) / spread)
+
+    def reach_by_draw(self, values: np.ndarray) -> np.ndarray:
+        over = self._by_draw(values)[:, None] - self.marks.units.cuts[:, None]
+        return expit(over * (LOGISTIC / np.sqrt(self._unexplained(values)))[:, None, None])
+
+    def heights(self, values: np.ndarray) -> np.ndarray:
+        return self.marks.units.origin + self.marks.units.unit * self._mean(values)
+
+    def deviations(self, values: np.ndarray) -> np.ndarray:
+        variance = np.empty(len(values))
+
+        def work(part: slice) -> None:
+            for rows in _chunks(part, len(values)):
+                mean = self._mean(values[rows])
+                between = ((self._by_draw(values[rows]) - mean[:, None]) ** 2).mean(axis=1)
+                variance[rows] = between + self._unexplained(values[rows], mean)
+
+        in_slices(work, len(values), len(values) * DRAWS * 100)
+        return self.marks.units.unit * np.sqrt(variance)
+
+    def errors(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        mean, read, factors = self._mean(values), self._reader(values), []
+        for (form, x, _, _, root, _), weight in self._weighted(DOUBT):
+            slopes = np.empty((len(values), len(x)))
+            apart = form.heights(x, read(form.scale), slopes) - mean
+            factors += [slopes @ (root * form.spread * weight**0.5).T, apart[:, None] * weight**0.5]
+        origin, unit = self.marks.units.origin, self.marks.units.unit
+        noise = np.sqrt(self._unexplained(values, mean))
+        return origin + unit * mean, unit * np.hstack(factors).clip(-FAR, FAR), unit * noise
+
+    def _weighted(self, power: float) -> list[tuple[Surface, float]]:
+        evidence = np.array([surface.evidence for surface in self.surfaces]).clip(-1e300)
+        weights = np.exp(power * (evidence - evidence[0]))
+        weights[1:] *= weights[1:] > NEGLIGIBLE * weights.sum()
+        return [
+            pair for pair in zip(self.surfaces, weights / weights.sum(), strict=True) if pair[1]
+        ]
+
+    def _reader(self, values: np.ndarray) -> Callable[[int], np.ndarray]:
+        return cache(partial(self.inputs.read, values))
+
+    def _mean(self, values: np.ndarray) -> np.ndarray:
+        mean, voters = np.zeros(len(values)), self._weighted(VOTE)
+
+        def work(part: slice) -> None:
+            for rows in _chunks(part, len(values)):
+                read = self._reader(values[rows])
+                for (form, x, *_), weight in voters:
+                    mean[rows] += weight * form.heights(x, read(form.scale)).clip(-FAR, FAR)
+
+        in_slices(work, len(values), len(values) * len(voters) * 100)
+        return mean
+
+    def _unexplained(self, values: np.ndarray, heights: np.ndarray | None = None) -> np.ndarray:
+        """The variance from noise and from blanks: at a cut, or at these heights."""
+        level = sum(surface.noise * weight for surface, weight in self._weighted(VOTE))
+        noise = level if heights is None else self.marks.units.noise(level, heights)
+        return noise**2 + np.where(np.isnan(values), self.stakes, 0).sum(axis=1)
+
+    @cached_property
+    def _doubt_at_cuts(self) -> np.ndarray:
+        """The variance of the estimate near each cut. Were it each row's own, chances could fall."""
+        units = self.marks.units
+        near = np.abs(self._mean(self.sample)[:, None] - units.cuts).argsort(axis=0)[:NEAR]
+        rows, where = np.unique(near, return_inverse=True)
+        variance = ((self.errors(self.sample[rows])[1] / units.unit) ** 2).sum(axis=1)
+        return np.median(variance[where.reshape(near.shape)], axis=0)
+
+    def _by_draw(self, values: np.ndarray) -> np.ndarray:
+        read = self._reader(values)
+        heights = [form.heights(x, read(form.scale)) for form, x in self._draws]
+        return np.column_stack(heights).clip(-FAR, FAR)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _draws(self) -> list[tuple[Form, np.ndarray]]:
+        """Each is fitted anew to a shaken prior and shaken points.
+
+        They come in pairs that are shaken opposite ways, so that their mean is steady.
+        """
+        surfaces, weights = zip(*self._weighted(DOUBT), strict=True)
+        rng, draws = np.random.default_rng(self.seed), []
+        for index in np.cumsum(weights).searchsorted(np.arange(1, DRAWS, 2) / DRAWS):
+            form, best, _, _, root, targets = surfaces[index]
+            anchor, shake = rng.normal(size=len(best)), rng.normal(size=len(self.marks))
+            misses, factor = np.empty((2, len(shake))), np.empty_like(root, order="C")
+            for side in (1, -1):
+                x, shaken = best.copy(), targets.copy()
+                shaken[[LOW, HIGH]] += side * shake * targets[LEEWAY]
+                given = tuple(form), self.marks.inputs[form.scale], shaken
+                descend(x, side * anchor, *given, DRAW_STEPS, misses, factor)
+                draws.append((form, x))
+        return draws
+
+
+def _chunks(part: slice, length: int) -> Iterator[slice]:
+    stop = min(part.stop, length)
+    return (slice(start, min(start + CHUNK, stop)) for start in range(part.start, stop, CHUNK))
