@@ -9,15 +9,17 @@ import numpy as np
 from monograde.learning.claims.advice import Advice, advise
 from monograde.learning.claims.curves import Curve, learned_curves
 from monograde.learning.claims.directions import doubted_columns, names_with
+from monograde.learning.claims.ranking import Ranking, rank_rows
 from monograde.learning.claims.shares import Shares, estimate_shares
 from monograde.learning.claims.suspects import Suspect
 from monograde.learning.claims.validation import random_rows
 from monograde.learning.evidence import slips
-from monograde.learning.evidence.grades import Progress, grade_rows, progress
+from monograde.learning.evidence.grades import Progress, grade_rows, number_rows, progress
 from monograde.learning.evidence.log import Answer, Log, LogEntry, Reason, StatedRule
 from monograde.learning.evidence.pool import Pool
 from monograde.learning.evidence.state import State
 from monograde.learning.evidence.trust import SpotChecks
+from monograde.models.estimates import Numbers
 from monograde.models.frozen import FrozenModel, Grading
 from monograde.models.points import ANSWER, REASON, Points
 from monograde.tables import Cases, Cuts, Spec
@@ -185,6 +187,16 @@ class Findings:
     def predict_proba(self, X: Any = None) -> np.ndarray:
         """(rows, k): the chance of each grade, lowest first."""
         return self.grading(X).chances
+
+    def predict_numbers(self, X: Any = None) -> Numbers:
+        """Each row's number, with a 95% interval. An answered row of the table keeps its own."""
+        if X is not None:
+            return self.state.standing.model.numbers(X)
+        return number_rows(self.state, np.arange(len(self.cases)), self.grading().predicted)
+
+    def ranking(self) -> Ranking:
+        """Each row's place, 1 being the highest, and how many so far should have the top grade."""
+        return self._once(rank_rows)
 
     def curves(self) -> list[Curve]:
         """Each column's learned effect on the grade."""

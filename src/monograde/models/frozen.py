@@ -1,15 +1,19 @@
 """What grades rows: a posterior, held to the bounds that some points set."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from monograde.models.estimates import Estimator, Numbers
 from monograde.models.grades import grade_chances, median_grade
 from monograde.models.points import ANSWER, Points
 from monograde.models.posterior import Posterior
+from monograde.models.protocol import NumberFit
 from monograde.order.bounds import Bounds
 from monograde.tables.coding import Cases, Coding
+from monograde.tables.cuts import Cuts
 
 SOURCES = ("answered", "implied", "estimated")
 ANSWERED, IMPLIED, ESTIMATED = range(3)
@@ -40,6 +44,15 @@ class FrozenModel:
     points: Points  # those that set bounds
     posterior: Posterior
     trusted: bool  # whether a settled row counts as implied
+    cuts: Cuts | None = None
+    margin: float = 0.0  # by how much a noisy number may be off
+
+    @cached_property
+    def estimator(self) -> Estimator | None:
+        """What estimates numbers, if any were given and the model knows how."""
+        if self.cuts is None or not isinstance(fit := self.posterior.fit, NumberFit):
+            return None
+        return Estimator(fit, self.points, self.cuts, self.margin)
 
     @property
     def coding(self) -> Coding:
@@ -81,6 +94,15 @@ class FrozenModel:
             ceiling=row[ceiling],
             floor_entry=entry[floor],
             ceiling_entry=entry[ceiling],
+        )
+
+    def numbers(self, X: Any, predicted: np.ndarray | None = None) -> Numbers:
+        """Each row's estimated number. Giving the rows' `predicted` grades saves work."""
+        cases = self.coding.encode(X)
+        if self.estimator is None:
+            return Numbers.unknown(len(cases))
+        return self.estimator.numbers(
+            cases, self.grading(cases).predicted if predicted is None else predicted
         )
 
     def grading_own(self, rows: Cases, place: np.ndarray) -> Grading:

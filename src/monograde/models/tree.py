@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 
+from monograde.models.estimates import Numbers
 from monograde.models.frozen import ESTIMATED, IMPLIED, FrozenModel, Grading
 from monograde.models.grades import grade_chances, median_grade
 from monograde.models.points import Points
@@ -213,9 +214,15 @@ class FrozenTree:
         """Each part's points that set bounds."""
         return {n: m.points if m.trusted else m.points.rules for n, m in self.parts.items()}
 
+    estimator = None  # of numbers
+
     @property
     def coding(self) -> Coding:
         return self.sample.coding
+
+    def numbers(self, X: Any, predicted: np.ndarray | None = None) -> Numbers:
+        """Unknown: the parts give grades."""
+        return Numbers.unknown(len(self.coding.encode(X)))
 
     def standalone(self) -> "FrozenTree":
         parts = {name: model.standalone() for name, model in self.parts.items()}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monograde.learning.evidence.state import State
+from monograde.models.estimates import Numbers
 from monograde.models.frozen import ANSWERED, IMPLIED, Grading
 from monograde.models.frozen import SOURCES as SOURCES
 
@@ -42,3 +43,19 @@ def grade_rows(state: State, rows: np.ndarray | None = None) -> Grading:
     grading.clash[at] = np.isin(rows[at], state.standing.clashing_rows)
     grading.source[:] = state.sources[rows]
     return grading
+
+
+def number_rows(state: State, rows: np.ndarray, predicted: np.ndarray) -> Numbers:
+    """The numbers of these rows of the table, which have the `predicted` grades."""
+    found = state.standing.model.numbers(state.pool.cases.take(rows), predicted)
+    sign = cuts.sign if (cuts := state.standing.log.cuts) else 1
+    return Numbers(*(sign * own_heights(state, rows, sign * part) for part in found))
+
+
+def own_heights(state: State, rows: np.ndarray, estimates: np.ndarray) -> np.ndarray:
+    """For each of these rows, the height that it was answered with, or else its estimate."""
+    own = state.standing.own
+    at = np.flatnonzero(np.isin(rows, own.row[~np.isnan(own.height)]))
+    heights = estimates.copy()
+    heights[at] = own.height[own.row.searchsorted(rows[at])]
+    return heights

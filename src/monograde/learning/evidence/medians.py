@@ -21,3 +21,14 @@ def medians(
     least, most = ends[middle - 1], ends[middle]
     spanning = (low <= least[inverse]) & (most[inverse] <= high)
     return first, least, np.where(np.bincount(inverse, spanning) > 0, most, least)
+
+
+def median_heights(row: np.ndarray, height: np.ndarray) -> np.ndarray:
+    """For each distinct row: its middle height, or the lower of two; NaN if it has none.
+
+    >>> median_heights(np.array([7, 3, 7, 7]), np.array([2.5, np.nan, np.nan, 0.5])).tolist()
+    [nan, 0.5]
+    """
+    _, inverse, counts = np.unique(row, return_inverse=True, return_counts=True)
+    known = np.bincount(inverse[~np.isnan(height)], minlength=len(counts))
+    return height[np.lexsort((height, row))][counts.cumsum() - counts + (known - 1).clip(0) // 2]

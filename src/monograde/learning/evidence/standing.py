@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from monograde.learning.evidence.log import KINDS, Log, Skip
-from monograde.learning.evidence.medians import medians
+from monograde.learning.evidence.medians import median_heights, medians
 from monograde.learning.evidence.noise import loosened, noise_margin
 from monograde.learning.evidence.pool import Pool
 from monograde.learning.evidence.trust import LATEST, Trust, assess
@@ -101,7 +101,8 @@ class Standing:
         """One answer for each answered row, in the rows' order: the median of its graders'."""
         answers = self.answers[self.answers.row >= 0] if self.pool.outside else self.answers
         first, low, high = medians(answers.row, answers.low, answers.high)
-        return replace(answers[first], low=low, high=high)
+        height = median_heights(answers.row, answers.height)
+        return replace(answers[first], low=low, high=high, height=height)
 
     @cached_property
     def trust(self) -> Trust:
@@ -128,4 +129,5 @@ class Standing:
         asked, held = self.trust.spot_checks  # revisions can hide the clashes that they found
         most_adherence = 1.0 if self.trust.trusted else held / max(asked, 1)
         posterior = Posterior.of(self.fit, self.points, most_adherence)
-        return FrozenModel(self.points.sound, posterior, self.trust.trusted)
+        trusted, cuts = self.trust.trusted, self.log.cuts
+        return FrozenModel(self.points.sound, posterior, trusted, cuts, self.margin)

@@ -29,7 +29,7 @@ FAR = 1e6  # units, at most, of any height
 class SurfaceFit:
     """Heights, and chances of reaching each cut, that rise with every ordered column.
 
-    `sample` has random rows of the table, and `stakes` the variance that a blank in each column adds.
+    `sample` has random rows of the table, and `stakes` the variance that a blank adds, by column.
     """
 
     inputs: Inputs
@@ -103,7 +103,7 @@ class SurfaceFit:
 
     @cached_property
     def _doubt_at_cuts(self) -> np.ndarray:
-        """The variance of the estimate near each cut. Were it each row's own, chances could fall."""
+        """The estimate's variance near each cut. Were it each row's own, chances could fall."""
         units = self.marks.units
         near = np.abs(self._mean(self.sample)[:, None] - units.cuts).argsort(axis=0)[:NEAR]
         rows, where = np.unique(near, return_inverse=True)

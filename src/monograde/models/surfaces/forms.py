@@ -7,7 +7,7 @@ import numpy as np
 from monograde.models.surfaces.heights import evaluate
 from monograde.models.surfaces.inputs import LOGS, PLAIN, STEPS, Inputs
 
-# Each has a number of parts, the sharpness that is expected of it, and the scales that it is put on.
+# Each has a number of parts, the sharpness that is expected of it, and its scales.
 KINDS = [
     (1, 0, (PLAIN, LOGS, STEPS)),  # a sum, a product, a sum of any curves
     (2, 1, (PLAIN, LOGS)),  # the worse of two ways to fail
@@ -52,7 +52,7 @@ def forms_for(inputs: Inputs) -> list[Form]:
 
 
 def _form(inputs: Inputs, own: int, parts: int, sharpness: float, scale: int) -> Form:
-    """Weights differ by orders of magnitude. A column that varies by a larger factor weighs more."""
+    """Weights vary widely. A column that varies by a larger factor tends to weigh more."""
     factors = np.log(inputs.log_spreads)
     factors = np.nan_to_num(factors - np.nansum(factors) / max(np.isfinite(factors).sum(), 1))
     usual = -1.1 - np.log(len(factors) + 1) / 2
