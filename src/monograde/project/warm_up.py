@@ -25,3 +25,6 @@ def warm_up() -> None:
     dominance.count_below(many[:, :2], many[:, :2])
     for columns in (2, 3):  # it counts gradings of two columns, and draws those of more
         Learner(X[:, :columns], n_grades=columns, strategy="gbs").ask()
+    learner = Learner(X, cuts=[1])
+    learner.tell(0, number=0)
+    learner.ask()

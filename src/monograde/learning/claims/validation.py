@@ -32,7 +32,7 @@ def random_rows(state: State, n: int) -> np.ndarray:
     return still_to_ask(order, standing.own.row)[: max(n, 0)]
 
 
-def share_interval(least: int, most: int, drawn: int) -> tuple[float, float]:
+def share_interval(least: float, most: float, drawn: float) -> tuple[float, float]:
     """A 95% interval on a share, if from `least` to `most` of `drawn` random rows have it.
 
     It is exact (Clopper and Pearson, Biometrika, 1934), and takes the worst case at each end for
