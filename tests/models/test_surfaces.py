@@ -61,7 +61,7 @@ def test_heights_and_slopes_are_those_of_the_formula(form):
 
 def test_a_descent_ends_where_a_general_solver_does():
     form, rows = FORMS[1], np.column_stack([X[:30], np.zeros(30)])
-    inputs, heights = INPUTS.read(rows, form.scale), X[:30, 0] * X[:30, 1] - 2
+    inputs, heights = INPUTS.read(rows, form.scale), (X[:30] ** 2).sum(axis=1) / 4 - 2
     targets = np.array([heights, heights, np.full(30, 0.05)])
     x, anchor, factor = np.zeros(len(form.mean)), np.zeros(len(form.mean)), np.eye(len(form.mean))
     cost = descend(x, anchor, tuple(form), inputs, targets, 50, np.empty((2, 30)), factor)
