@@ -7,7 +7,7 @@ import pytest
 
 from monograde import MonogradeError, Project, Spec
 from monograde.tables import read_table
-from tests.project.small import GRADES, answered, reasons_on, square, start, truth
+from tests.project.small import GRADES, answered, reasons_on, spec, square, start, truth
 
 
 def filled(project, path, n=4, **options):
@@ -74,15 +74,55 @@ def test_one_bad_line_stops_the_whole_sheet(tmp_path, cells, cause):
 
 
 @pytest.mark.parametrize("named", [True, False])
-def test_a_line_follows_a_moved_case_and_is_refused_for_a_changed_one(tmp_path, named):
+def test_a_line_follows_a_moved_case_and_outlives_a_changed_one(tmp_path, named):
     project, path = start(tmp_path, named=named), tmp_path / "q.csv"
     sheet = filled(project, path)
     changed = pl.when(pl.col("name") == sheet["name"][0]).then(9).otherwise("a").alias("a")
     project.update(square().reverse().with_columns(changed))
-    with pytest.raises(MonogradeError, match=r"row 1 .*has changed"):
-        project.answer_from(save(sheet, path))
-    project.answer_from(save(first_row(sheet, grade=""), path))
+    imported = project.answer_from(save(sheet, path))
+    assert (imported["recorded"], imported["in_no_row"]) == (4, 1)
     assert answered(project) == dict(sheet[1:].select("name", "grade").rows())
+    assert project.history()[2]["values"] == sheet["a", "b"].cast(int).row(0, named=True)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_sheet_that_was_out_during_updates_counts_as_if_it_had_come_before(tmp_path, named):
+    def run(folder, late):
+        folder.mkdir()
+        project, path = start(folder, named=named), folder / "q.csv"
+        sheet = filled(project, path, by="Ada").with_columns(grade=pl.lit("medium"))
+        sheet = first_row(sheet, raised_by="a").cast(pl.String)
+        both = pl.concat([sheet, sheet[-1:].with_columns(by=pl.lit("Ben"))])
+        project.answer_from(save(sheet[1:2], path))
+        if not late:
+            project.answer_from(save(both, path))
+        wider = square().reverse().with_columns(c=pl.col("a") * 2)
+        project.update(wider, spec(columns=dict.fromkeys("abc", "up"), id=project.spec.id))
+        project.update(wider.with_columns(pl.col("b") + 0.5, name="new " + pl.col("name")))
+        imported = project.answer_from(save(both, path))
+        assert (imported["in_no_row"], imported["repeated"]) == ((4, 1) if late else (0, 5))
+        assert project.answer_from(path)["repeated"] == 5
+        away = project.graded()["lowest", "highest"].rows(), project.graders()
+        assert project.update(wider)["outlived"] == 0
+        return away, answered(project), project.status()["reasons"]
+
+    assert run(tmp_path / "late", True) == run(tmp_path / "early", False)
+
+
+def test_a_validation_sheet_whose_rows_have_left_teaches_but_measures_nothing(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path, validate=True)
+    project.update(square().with_columns(pl.col("a") + 0.5))
+    imported = project.answer_from(save(sheet, path))
+    assert (imported["in_no_row"], imported["validating"]) == (4, 0)
+
+
+def test_a_line_is_refused_if_its_row_is_gone_and_its_values_cannot_be_read(tmp_path):
+    project, path = start(tmp_path), tmp_path / "q.csv"
+    sheet = filled(project, path)
+    project.update(pl.DataFrame({"a": ["s"]}), spec(columns={"a": ["s", "l"]}))
+    with pytest.raises(MonogradeError, match=r"row 1 .*can no longer read"):
+        project.answer_from(save(sheet, path))
 
 
 def test_a_sheet_is_read_by_the_column_names_of_its_own_time(tmp_path):

@@ -35,7 +35,7 @@ class Trails:
     def __init__(self, history: History, places_at: Places, undoing: int | None = None) -> None:
         self.history, self._stored = history, cache(places_at)
         self.latest_first = history.editions[::-1]
-        self._undone = {
+        self.undone = {  # the editions that were taken back, each with that update's number
             edition.number: update.number
             for edition in history.editions
             for update in standing_updates(history.editions, edition)[-1:]
@@ -44,7 +44,7 @@ class Trails:
 
     def place(self, entry: Entry, edition: int) -> Place | None:
         """Where the entry was in an edition, if anywhere."""
-        if entry.number < self._undone.get(edition, 0):
+        if entry.number < self.undone.get(edition, 0):
             return None
         if edition == self.latest_first[0].number:
             return self.history.place(entry)

@@ -28,7 +28,8 @@ def absentees(book: Casebook, seen: Mapping[int, str], find: Finder) -> dict[int
     """
     history, now = book.history, book.edition
     found: dict[int, Absentee] = {}
-    for start in history.editions[-2::-1]:
+    trails = Trails(history, book.places_at)
+    for start in sorted(trails.latest_first[1:], key=lambda start: start.number in trails.undone):
         if not (pending := [case for case in seen if case not in found]):
             break
         then = book.edition_at(start.number).renamed(history.renames_since(start.number))
@@ -37,7 +38,7 @@ def absentees(book: Casebook, seen: Mapping[int, str], find: Finder) -> dict[int
         pairs = zip(pending, find(then, pending), strict=True)
         if not (rows := {case: row for case, row in pairs if row is not None}):
             continue
-        answers = _outlived(book, start.number)
+        answers = _outlived(book, trails, start.number)
         added = [name for name in now.spec.columns if name not in then.spec.columns]
         read = seen_values(then.shown[list(rows.values())], then, now)
         for (case, row), values in zip(rows.items(), read, strict=True):
@@ -46,9 +47,8 @@ def absentees(book: Casebook, seen: Mapping[int, str], find: Finder) -> dict[int
     return found
 
 
-def _outlived(book: Casebook, edition: int) -> dict[int | None, Entry]:
+def _outlived(book: Casebook, trails: Trails, edition: int) -> dict[int | None, Entry]:
     """The answers that count in no row, by the rows that their cases had in an edition."""
-    trails = Trails(book.history, book.places_at)
     return {
         place.row: entry
         for entry in book.counted

@@ -1,22 +1,24 @@
-"""From a sheet's lines to answers on today's rows, under today's names. Or else why not."""
+"""From a sheet's lines to answers on today's cases, under today's names. Or else why not."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache as remembered
 from typing import NamedTuple
 
 import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError
-from monograde.learning.evidence.log import grader_key
+from monograde.learning.evidence.log import Case, grader_key
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.matches import follow
 from monograde.project.editions.part_ids import find_part, part_of_id
+from monograde.project.editions.seen_values import seen_values
 from monograde.project.log.answers import Why, reason_drafts, with_grade
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.places import cuts_moved
-from monograde.project.store.entries import Entry
+from monograde.project.store.entries import Entry, typed_values
+from monograde.project.team.absentees import Absentee, absentees
 from monograde.project.team.edits import edited, other_ids
 from monograde.project.team.lines import Filled
 from monograde.project.team.tickets import digests
@@ -28,6 +30,7 @@ from monograde.tables.rows import cell_numbers, has_numerals
 
 FAULTS_SHOWN = 10
 FOREIGN = "Its ticket is not from this project, or was edited."
+UNREADABLE = "Its row is gone, and the spec can no longer read the values that it had."
 OTHER_INPUTS = "Its part has other inputs than when the sheet was written."
 
 SAID = ("low", "high", "number")
@@ -80,6 +83,7 @@ class Checked:
 
     `answers` has each line's `row`, `low`, `high`, `number`, `grader` and `note`, and the
     `revision` at which it was asked: null without a ticket. `reasons` go by the index there.
+    A `row` below 0 stands for a case in `absent`, whose row has since changed or left.
     """
 
     def __init__(
@@ -92,6 +96,7 @@ class Checked:
     ) -> None:
         self.book, self._whole_at, self._spellings = book, edition_at, spellings
         self.reasons: dict[int, list[Entry]] = {}
+        self.absent: dict[int, Absentee] = {}
         faults: Faults = {}
         frames, start = [], 0
         for sheet in sheets:
@@ -107,6 +112,13 @@ class Checked:
         faults = _contradictions(self.answers, len(sheets) > 1) | faults
         places = self.answers["file", "line", "id"][list(faults)].rows() if faults else []
         self.faults = [Fault._make([*at, m]) for at, m in zip(places, faults.values(), strict=True)]
+
+    def case(self, row: int) -> Case:
+        """The case that a line's `row` stands for. One that is new here has no id yet."""
+        if row >= 0:
+            return row
+        _, _, values, answer = self.absent[row]
+        return (answer and self.book.case(answer)) or tuple(typed_values(values).items())
 
     def _edition_at(self, revision: int) -> Edition:
         return self.book.within(self._whole_at(revision), revision)
@@ -143,15 +155,30 @@ class Checked:
                 if now.part is not None and not then.has_inputs_of(now):
                     faults |= dict.fromkeys(part["index"], OTHER_INPUTS)
                     continue
-                places = follow(part["position"].to_list(), then, now)
-                for index, found in zip(part["index"], places, strict=True):
-                    if found.flag:
-                        faults[index] = f"Its case has {found.flag} since the sheet was written."
-                part = part.with_columns(
-                    position=pl.Series([p.row for p in places], dtype=pl.Int64)
-                )
+                part = part.with_columns(position=self._followed(part, then, faults))
             rows.scatter(part["index"], part["position"])
         return rows
+
+    def _followed(self, lines: pl.DataFrame, then: Edition, faults: Faults) -> pl.Series:
+        """The `row` of each line of an earlier edition."""
+        now, was = self.book.edition, lines["position"].to_list()
+
+        def find(edition: Edition, cases: Sequence[int]) -> list[int | None]:
+            return [place.row for place in follow([was[case] for case in cases], then, edition)]
+
+        rows = find(now, range(len(was)))
+        gone = [case for case, row in enumerate(rows) if row is None]
+        read = seen_values(then.shown[[was[case] for case in gone]], then, now) if gone else []
+        seen = {case: values for case, values in zip(gone, read, strict=True) if values}
+        found = absentees(self.book, seen, find)
+        known = {absentee.had: row for row, absentee in self.absent.items()}
+        for case in gone:
+            if (absentee := found.get(case)) is None:
+                faults[lines["index"][case]] = UNREADABLE
+            else:
+                rows[case] = row = known.setdefault(absentee.had, -1 - len(known))
+                self.absent[row] = absentee
+        return pl.Series(rows, dtype=pl.Int64)
 
     def _check_values(
         self, sheet: Filled, lines: pl.DataFrame, edition: Edition, faults: Faults
@@ -219,11 +246,13 @@ class Checked:
         for index, row, *said in given[
             "index", "row", "low", "high", "raised_by", "capped_by"
         ].rows():
-            key = *said, book.edition.cases.blank[row] and row + 1  # a blank cannot be a reason
+            alone = row < 0 or book.edition.cases.blank[row]  # a blank cannot be a reason
+            key = *said, row if alone else None
             try:
                 if key not in drafts:
                     why = Why(columns(said[2]), columns(said[3]))
-                    drafts[key] = reason_drafts(book, Entry(low=said[0], high=said[1]), row, why)
+                    answer = Entry(low=said[0], high=said[1])
+                    drafts[key] = reason_drafts(book, answer, self.case(row), why)
                 found[index] = drafts[key]
             except MonogradeError as error:
                 faults.setdefault(index, f"Its reason cannot be used. {error}")

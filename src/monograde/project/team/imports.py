@@ -5,13 +5,15 @@ from functools import cache as remembered
 from pathlib import Path
 
 from monograde.errors import ProjectError
+from monograde.learning.evidence.log import Case
 from monograde.project.editions.edition import Edition
 from monograde.project.log import validation
+from monograde.project.log.answers import on_case
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Imported
 from monograde.project.store import is_project
-from monograde.project.store.entries import Entry
+from monograde.project.store.entries import Entry, no_row_id
 from monograde.project.team.faults import Checked, check
 from monograde.project.team.lines import read_sheet, sheets_in
 from monograde.project.team.merge import merge
@@ -65,7 +67,8 @@ def _add(plan: Plan, checked: Checked, validate: bool) -> None:
     lines = lines.unique(["row", "grader"], keep="last", maintain_order=True)
     plan.repeated += len(checked.answers) - len(lines)
     rows = lines["row"].to_list()
-    cases = rows, edition.ids.gather(rows).to_list(), edition.ordered_json(rows)
+    stand_ins = [max(row, 0) for row in rows]
+    cases = rows, edition.ids.gather(stand_ins).to_list(), edition.ordered_json(stand_ins)
     unasked = lines["ticket"].is_null() & (lines["ticket"].null_count() > LONGEST_BATCH)
     lines = lines.with_columns(peeked=unasked & (not validate))
     said = (lines[name].to_list() for name in ("low", "high", "grader", "note", "peeked"))
@@ -77,10 +80,12 @@ def _add(plan: Plan, checked: Checked, validate: bool) -> None:
     if book.part is not None:
         answers = (answer.in_part(book.part) for answer in answers)
     indices, asked_at = lines["index"].to_list(), lines["revision"].to_list()
+    new_ids: dict[int, str] = {}
     for row, answer, index, revision in zip(rows, answers, indices, asked_at, strict=True):
-        reasons = checked.reasons.get(index, ())
-        if book.past(row):
-            _answered_before(book, plan, answer, list(reasons), revision or history.revision)
+        case, reasons = checked.case(row), checked.reasons.get(index, ())
+        answer = answer if row >= 0 else _in_no_row(checked, answer, new_ids, plan.next_number)
+        if book.past(case):
+            _answered_before(book, plan, case, answer, list(reasons), revision or history.revision)
         else:
             plan.add(answer, reasons)
     drawn = lines if validate else lines.filter(kind="v")
@@ -90,6 +95,16 @@ def _add(plan: Plan, checked: Checked, validate: bool) -> None:
         )
     if len(drawn):
         _score(book, plan, set(drawn["row", "grader"].rows()))
+
+
+def _in_no_row(checked: Checked, answer: Entry, new_ids: dict[int, str], number: int) -> Entry:
+    """An answer that has outlived its row before it could be recorded, as the entry `number`."""
+    row, answer = answer.position or 0, answer._replace(position=None)
+    had, name, values, known = checked.absent[row]
+    if known is not None:
+        return on_case(checked.book, checked.case(row), [answer])[0]
+    id = new_ids.setdefault(row, no_row_id(name, number))
+    return answer._replace(case_id=id, case_values=values).with_facts(had=had)
 
 
 def _score(book: Casebook, plan: Plan, drawn: set[tuple[int, str | None]]) -> None:
@@ -109,7 +124,7 @@ def _score(book: Casebook, plan: Plan, drawn: set[tuple[int, str | None]]) -> No
 
 
 def _answered_before(
-    book: Casebook, plan: Plan, answer: Entry, reasons: list[Entry], asked_at: int
+    book: Casebook, plan: Plan, case: Case, answer: Entry, reasons: list[Entry], asked_at: int
 ) -> None:
     """Plan a line whose case has a past.
 
@@ -117,13 +132,13 @@ def _answered_before(
     recorded again: that would bring back what has been revised or overruled since. But where the
     line itself has changed between imports, only what it said last counts as given.
     """
-    standing = book.answers_on(answer.position).get(answer.grader)
+    standing = book.answers_on(case).get(answer.grader)
     if standing is not None and standing.grade == answer.said and standing.given_number is not None:
         answer = answer.with_facts(number=standing.given_number)  # the grade alone confirms it
     confirmed = standing if standing is not None and standing.said == answer.said else None
     since = [
         entry
-        for entry in book.past(answer.position)
+        for entry in book.past(case)
         if entry.grader == answer.grader and entry.number > asked_at
         if entry.number not in book.history.undone
     ]
