@@ -52,7 +52,7 @@ def judged():
 @pytest.mark.parametrize("kind", JUDGED)
 def test_an_engine_gives_the_cards_grade_or_none_for_a_new_spelling(kind, write):
     card, _, new = case(kind)
-    spellings = tables(kind)[0][NAME].to_list()
+    spellings = set(tables(kind)[0][NAME]) - {""}
     for cell, own, found in zip(new[NAME], card.predict(new), judged()[kind, write], strict=True):
         is_new = isinstance(cell, str) and cell not in spellings
         assert found["grade"] in ((own, None) if is_new else (own,)), cell

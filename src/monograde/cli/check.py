@@ -52,6 +52,7 @@ def check(
       monograde check loans.csv --spec loans.toml --known decision
       monograde check loans.csv --spec loans.toml --known decision --repair repaired.csv
       monograde check deployer.json
+      monograde check cars.dxi --repair mended.dxi
     """
     with progress_bar("Checking"):
         ordered = spec_for(table, spec, up, down, grades)
@@ -63,7 +64,8 @@ def check(
         _show(found)
         if repair is not None:
             added = ", ".join(found.added_columns)
-            say(f"\nWrote {safe(repair)}, with the added columns {added}.")
+            how = "" if repair.suffix.lower() == ".dxi" else f", with the added columns {added}"
+            say(f"\nWrote {safe(repair)}{how}.")
         elif found.clashes:
             say("\n--repair OUT writes the table with those changes.")
     raise Exit(1 if found.clashes else 0)
@@ -84,6 +86,7 @@ def _show(found: "Audit") -> None:
             'column. Fill it in, or give its column blank = "lowest" or "highest" in the spec.',
             "yellow",
         )
+    wording.show_other_trees(found.other_trees)
     wording.show_list("Columns to check:", [s["message"] for s in found.column_evidence])
     if not found.clashes:
         return

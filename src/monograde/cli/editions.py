@@ -36,7 +36,7 @@ def init(
     grades: Grades = None,
     grid: Annotated[
         bool,
-        Option("--grid", help="Every combination of the spec's levels, or of an SSVC table's."),
+        Option("--grid", help="Every combination of the levels in a spec, SSVC or DEXi file."),
     ] = False,
     known: Annotated[
         str | None, Option(metavar="COLUMN", help="Take this column's grades as answers.")
@@ -55,6 +55,7 @@ def init(
       monograde init loans.monograde loans.csv --up income --down debt --grades no,maybe,yes
       monograde init policy.monograde --grid --spec policy.toml
       monograde init deployer.monograde deployer.json
+      monograde init cars.monograde cars.dxi
     """
     ordered = spec_for(table, spec, up, down, grades) if table else None
     own_spec = table is not None and ordered is None
@@ -69,12 +70,15 @@ def init(
             path, table, ordered, grid=grid, known=known, by=by, strategy=strategy, seed=seed
         )
         progress, blank_rows = project.progress(), len(project.casebook.edition.cases.blank_rows)
+    others = project.casebook.edition.other_trees
     if as_json:
-        print_json({"project": str(path), **progress, "blank_rows": blank_rows})
+        found = {"blank_rows": blank_rows, **({"other_trees": others} if others else {})}
+        print_json({"project": str(path), **progress, **found})
         return
     say(f"Started {path}. {wording.progress_line(progress)}")
     wording.show_blank_rows(project)
     _warn_of_unused_ids(project)
+    wording.show_other_trees(others)
     if own_spec and not progress["estimated"]:
         say(f"To change a cell: `{wording.command('answer', path, 'ID', 'GRADE')}`, or `serve`.")
         return

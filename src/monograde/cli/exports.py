@@ -25,7 +25,7 @@ def export(
     out: OutFile,
     format: Annotated[
         str | None,
-        Option(metavar="NAME", help="For a finished grid: ssvc (as .json) or decision-table."),
+        Option(metavar="NAME", help="dmn or dxi; for a finished grid, ssvc or decision-table."),
     ] = None,
     part: Part = None,
     graders: Annotated[
@@ -40,6 +40,7 @@ def export(
     \b
       monograde export loans.monograde graded.xlsx
       monograde export policy.monograde policy.json --format ssvc
+      monograde export policy.monograde policy.dmn --format dmn
     """
     with progress_bar("Grading"):
         project = Project(path)
@@ -78,7 +79,12 @@ def _show_written(written: Written, as_json: bool) -> None:
     if as_json:
         print_json(written)
         return
-    say(f"Wrote {counted(written['rows'], 'row')} to {written['out']}.")
+    size = counted(written["rows"], "row")
+    if "tables" in written:
+        size = f"{counted(written['tables'], 'table')} with {size}"
+        say(safe(f"Wrote {size} to {written['out']}. {written['note']}".rstrip()))
+        return
+    say(f"Wrote {size} to {written['out']}.")
     say(", ".join(f"{safe(grade)} {rows:,}" for grade, rows in written["grades"].items()) + ".")
     if clashing := written["clashing"]:
         say(

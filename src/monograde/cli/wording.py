@@ -112,6 +112,12 @@ def show_flagged(project: Project, flagged: list[Logged]) -> None:
     show_entries(project, heading, flagged)
 
 
+def show_other_trees(roots: list[str]) -> None:
+    if roots:
+        names = safe(", ".join(roots))
+        say(f"Left out, since the final grade does not depend on them: {names}.", "yellow")
+
+
 def show_blank_rows(project: Project) -> None:
     """How many rows a blank sets apart, in which columns, and the remedy."""
     edition, columns = project.casebook.edition, project.spec.columns

@@ -1,4 +1,4 @@
-"""Three tables to try things on, each as a Polars frame with its spec."""
+"""Four tables to try things on, each as a Polars frame with its spec."""
 
 from importlib.resources import files
 
@@ -40,6 +40,17 @@ def incidents() -> tuple[pl.DataFrame, Spec]:
     return make_grid(spec), spec
 
 
+def suppliers() -> tuple[pl.DataFrame, Spec]:
+    """About 2,000 made-up suppliers, to be graded by a tree of twelve columns and five parts.
+
+    >>> table, spec = suppliers()
+    >>> table.width, list(spec.parts)
+    (12, ['cost', 'quality', 'delivery', 'performance', 'standing', ''])
+    """
+    spec = Spec.from_toml(read_file("suppliers.toml").decode())
+    return make_grid(spec), spec
+
+
 def read_file(name: str) -> bytes:
-    """The content of loans.csv, loans.toml, cars.csv, cars.toml or incidents.toml."""
+    """The content of loans.csv or cars.csv, or of any example's spec, such as suppliers.toml."""
     return files(__name__).joinpath(name).read_bytes()

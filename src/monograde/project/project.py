@@ -89,8 +89,8 @@ class Project:
         return book.values(book.find(id))
 
     def definitions(self) -> shapes.Definitions:
-        """What the columns, their levels and the grades mean, if an SSVC file said so."""
-        return results.decision_tables.definitions(self.casebook)
+        """What the columns, parts, levels and grades mean, if a file of SSVC or DEXi said so."""
+        return results.origins.definitions(self.casebook)
 
     # Starting and changing
 
@@ -113,7 +113,7 @@ class Project:
         `table` is a file, a pandas or Polars frame, or None for the grid of every combination of
         the spec's levels. The grades in the column `known` become answers, given `by` a grader.
 
-        An SSVC decision table brings its own spec, and its outcomes become answers; with `grid`,
+        A file of SSVC or DEXi brings its own spec, and its tables become answers; with `grid`,
         they are left out. The cells of a matrix become answers too.
         """
         first = log.start.start(Path(path), table, spec, grid, known, by, strategy, seed, name)
@@ -419,8 +419,9 @@ class Project:
         With `graders`, each grader's own grade and note follow the added columns. With `changes`,
         `because` gives the smallest change that would alter an estimated grade, which is slow.
         A finished grid can go as a "decision-table", with only its levels and grades, or as "ssvc".
-        Both are refused while a cell clashes or is only estimated. With `part`, it is that part's
-        own table that is written.
+        Both are refused while a cell clashes or is only estimated. The format "dxi" writes each
+        part's table for DEXi, with ranges where it is unsettled, and "dmn" writes the scorecard.
+        With `part`, it is that part's own table that is written.
         """
         book = self.casebook.of_part(part)
         return results.grades.export(book, out, self.name, format, graders, changes, force)
@@ -485,7 +486,7 @@ class Project:
     ) -> Audit:
         """Audit the grades in the column `known` of a file or frame.
 
-        An SSVC decision table brings its own spec and grades. The table with its repaired grades
+        A file of SSVC or DEXi brings its own spec and grades. The table with its repaired grades
         is written to `repair`, if that is given.
         """
         return results.audit.check_file(table, spec, known, limit, repair, force)

@@ -352,6 +352,8 @@ class Written(TypedDict):
     blank_rows: int  # rows with a blank in an ordered column
     unseen: dict[str, dict[str, int]]  # rows, by unordered column and value that the table lacks
     left_out: NotRequired[list[str]]  # of a decision table: columns that never change the grade
+    tables: NotRequired[int]  # of DEXi's format or DMN; `rows` then counts their rows
+    note: NotRequired[str]  # what to know of those tables
 
 
 class ColumnDefinition(TypedDict):

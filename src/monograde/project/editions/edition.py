@@ -166,6 +166,11 @@ class Edition:
         return 0 < cells <= len(self.table) and cells == self.plain.drop_nulls().n_unique()
 
     @property
+    def other_trees(self) -> list[str]:
+        """The roots of its DEXi file on which the final grade does not depend."""
+        return [root["name"] for root in self.about.get("dexi", {}).get("left_out", [])]
+
+    @property
     def is_sample(self) -> bool:
         """Whether the rows only stand in for a hierarchy's grid, which is too large to list."""
         return self.generated and bool(self.spec.parts) and not self.is_grid

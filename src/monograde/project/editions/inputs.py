@@ -1,6 +1,5 @@
 """A table or a spec, as a file or in memory."""
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,45 +8,15 @@ from typing import Any
 import polars as pl
 
 from monograde.errors import SpecError, TableError
+from monograde.project.editions.decisions import is_decision_table
 from monograde.project.editions.edition import Edition
 from monograde.tables import FilePath, Spec, TableFile, make_grid, read_table, to_polars
-
-HEAD = 2_000_000  # bytes, within which a decision table names its decision points
-
-
-def is_decision_table(table: Any) -> bool:
-    """Whether it is a file that holds an SSVC decision table, or is meant to."""
-    if not isinstance(table, str | os.PathLike) or not Path(table).is_file():
-        return False
-    if not os.access(table, os.R_OK):
-        return False
-    with Path(table).open("rb") as file:
-        head = file.read(HEAD)
-    text = head.decode(json.detect_encoding(head), "ignore")
-    return text.lstrip().startswith("{") and '"decision_points"' in text
-
-
-def read_decisions(
-    table: Any, spec: object, known: str | None, *, afresh: bool = False
-) -> tuple[Edition, pl.Series]:
-    """An SSVC decision table, and its outcome for each row."""
-    from monograde.tables.ssvc import read_decision_table
-
-    if spec is not None or known is not None:
-        raise SpecError(
-            f"{Path(table).name} is a decision table, which brings its own spec and grades.",
-            remedy="Give neither a spec nor a column of known grades.",
-        )
-    read = read_decision_table(Path(table), afresh=afresh)
-    about = {"ssvc": read.document}
-    edition = Edition(read.table, read.spec, generated=True, source=Path(table).name, about=about)
-    return edition, read.outcomes
 
 
 def as_spec(spec: Spec | FilePath | None) -> Spec:
     if spec is None:
         raise SpecError(
-            "The spec is missing: only an SSVC decision table brings its own.",
+            "The spec is missing: only a file of SSVC or DEXi brings its own.",
             remedy="Give one, which names the grades and says how each column is ordered.",
         )
     return spec if isinstance(spec, Spec) else Spec.load(Path(spec))
@@ -91,11 +60,7 @@ def with_grades(
 
 def as_graded(table: Any, spec: Spec | FilePath | None, known: str | None) -> tuple[Edition, str]:
     """A table that has its grades in a column, and that column's name."""
-    grades: pl.Series | None
-    if is_decision_table(table):
-        edition, grades = read_decisions(table, spec, known)
-    else:
-        edition, grades = with_grades(table, as_spec(spec), known)
+    edition, grades = with_grades(table, as_spec(spec), known)
     if grades is not None:
         return Edition(edition.table.with_columns(grades), edition.spec), grades.name
     if known is None:

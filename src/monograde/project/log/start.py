@@ -6,23 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from monograde.errors import ProjectError
 from monograde.learning.strategies import STRATEGIES
+from monograde.project.editions.decisions import is_decision_table, read_decisions
 from monograde.project.editions.edition import Edition
-from monograde.project.editions.inputs import (
-    as_spec,
-    is_decision_table,
-    read_decisions,
-    with_grades,
-)
+from monograde.project.editions.inputs import as_spec, with_grades
 from monograde.project.editions.known_grades import given_grades
 from monograde.project.log.answers import on_rows
 from monograde.project.log.history import History
 from monograde.project.store import already_there, create
 from monograde.project.store.entries import FROM_COLUMN, Entry, stamped
 from monograde.tables import FilePath, Spec, known_answers
+from monograde.tables.parts import FINAL
 
 LONGEST_NAME = 200
 
@@ -41,13 +37,13 @@ def start(
     """The answers come from the column `known`, or from a decision table's or matrix's cells."""
     if os.path.lexists(path):
         raise already_there(path)
-    outcomes: pl.Series | None
     if is_decision_table(table):
-        edition, outcomes = read_decisions(table, spec, known, afresh=grid)
+        edition, outcomes = read_decisions(table, spec, known, afresh=grid, implied=False)
     elif grid and table is not None:
         raise ProjectError("A grid is made from a spec or a decision table, not from rows.")
     else:
-        edition, outcomes = with_grades(table, as_spec(spec), known)
+        edition, cells = with_grades(table, as_spec(spec), known)
+        outcomes = {} if cells is None else {FINAL: cells}
     edition.validated()
     if not 0 <= seed < 2**32:
         raise ProjectError(
@@ -61,9 +57,10 @@ def start(
     if known is not None:
         given = given_grades(edition.table, known, edition.spec)
         entries += _known_answers(edition, given, known, by)
-    elif outcomes is not None:
-        given = known_answers(outcomes.to_frame(), outcomes.name, edition.spec)
-        entries += _known_answers(edition, given, "outcome", by)
+    for part, grades in outcomes.items():
+        own = edition.of_part(part)
+        given = known_answers(grades.to_frame(), grades.name, own.spec)
+        entries += _known_answers(own, given, "outcome", by)
     with create(path, strategy, seed) as store:
         store.append(stamped([edition.store_in(store, Entry(kind="start")), *entries], 0))
     return edition

@@ -4,6 +4,7 @@ from . import explanations as explanations
 from . import graders as graders
 from . import grades as grades
 from . import handover as handover
+from . import origins as origins
 from . import report as report
 from . import simulation as simulation
 from . import status as status

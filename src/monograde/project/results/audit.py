@@ -1,7 +1,8 @@
 """Audit a table that is graded already: its clashes, the smallest repair and doubtful columns."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any, TypedDict
 
 import numpy as np
@@ -12,13 +13,24 @@ from monograde.handover.export import followed_by
 from monograde.learning.claims.directions import Suspect, names_with, suspect_columns
 from monograde.order import clash_counts, clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
+from monograde.project.editions.decisions import (
+    Decisions,
+    cell_places,
+    in_words,
+    is_decision_table,
+    read_decisions,
+)
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.inputs import as_graded
 from monograde.project.editions.known_grades import refuse_if_ordered
+from monograde.project.editions.part_ids import part_id
+from monograde.project.editions.renames import Renames
+from monograde.project.results.origins import origins_in
 from monograde.project.shapes import Difference, for_json
 from monograde.project.store.outputs import guarded
 from monograde.tables import FilePath, Look, Spec, known_grades, to_polars, write_table
 from monograde.tables.names import quoted
+from monograde.tables.parts import FINAL, title
 
 ADDED_COLUMNS = ("repaired", "changed", "clashes")
 
@@ -57,6 +69,7 @@ class Audit:
     changes: list[Change]  # the first of the repair's changes, the row with most clashes first
     repaired: pl.DataFrame = field(repr=False)  # the table as it came, then `ADDED_COLUMNS`
     look: Look = field(repr=False)  # how the table showed its values
+    other_trees: list[str] = field(default_factory=list)  # of a DEXi file; they were not checked
 
     @property
     def added_columns(self) -> list[str]:
@@ -79,11 +92,78 @@ def check_file(
     """`check` for a file or a frame, with the repaired table written to `repair`."""
     guard = nullcontext() if repair is None else guarded(repair, inputs=[table, spec], force=force)
     with guard as draft:
+        if is_decision_table(table):
+            return _check_decisions(read_decisions(table, spec, known), limit, draft)
         edition, known = as_graded(table, spec, known)
         found = check(edition.table, edition.spec, known, limit=limit, look=edition.look)
         if draft is not None:
             write_table(found.repaired, draft, found.look)
     return found
+
+
+def _check_decisions(decisions: Decisions, limit: int, draft: Path | None) -> Audit:
+    """Each part's table is checked by itself. The repair can go as a DEXi file too."""
+    whole, audits = decisions.edition, {}
+    if not any(grades.count() for grades in decisions.outcomes.values()):
+        raise TableError(f"{whole.source} gives no grades, so there is nothing to check.")
+    for part, grades in decisions.outcomes.items():
+        own = whole.of_part(part)
+        graded = Edition(own.table.with_columns(grades), own.spec, part=own.part)
+        audits[part] = _audit(graded, *known_grades(graded.table, grades.name, own.spec), limit)
+    found = _of_parts(audits, limit) if whole.parts else audits[FINAL]
+    if draft is not None and draft.suffix.lower() == ".dxi":
+        draft.write_bytes(_repaired_model(whole, audits))
+    elif draft is not None:
+        write_table(found.repaired, draft, found.look)
+    return replace(found, other_trees=whole.other_trees)
+
+
+def _of_parts(audits: dict[str, Audit], limit: int) -> Audit:
+    """Its `repaired` table has each part's cases, with their inputs in words."""
+    tables, suspects = [], []
+    for part, audit in audits.items():
+        inputs = audit.repaired.columns[: -len(ADDED_COLUMNS) - 1]
+        words = [pl.lit(f"{name} is ") + pl.nth(j) for j, name in enumerate(inputs)]
+        number = pl.int_range(1, pl.len() + 1).cast(pl.String)
+        table = audit.repaired.select(
+            pl.concat_str(pl.lit(part_id(part, "")), number).alias("case"),
+            pl.concat_str(words, separator=", ").alias("inputs"),
+            *(pl.nth(j).alias(n) for j, n in enumerate(("grade", *ADDED_COLUMNS), len(inputs))),
+        )
+        tables.append(table)
+        for suspect in audit.column_evidence:
+            suspects.append(suspect | {"message": f"In {title(part)}: {suspect['message']}"})
+    each = list(audits.values())
+    counts = ("rows", "graded", "clashes", "rows_in_clashes", "min_changes")
+    sums: dict[str, Any] = {name: sum(getattr(audit, name) for audit in each) for name in counts}
+    clashes = [clash for audit in each for clash in audit.worst_clashes]
+    changes = [change for audit in each for change in audit.changes]
+    return replace(
+        audits[FINAL],
+        **sums,
+        suspect_columns=names_with("reversed", suspects),
+        unfounded_columns=names_with("unfounded", suspects),
+        column_evidence=suspects,
+        worst_clashes=sorted(clashes, key=lambda clash: -clash["gap"])[:limit],
+        changes=sorted(changes, key=lambda change: -change["clashes"])[:limit],
+        repaired=pl.concat(tables),
+    )
+
+
+def _repaired_model(whole: Edition, audits: dict[str, Audit]) -> bytes:
+    from monograde.handover.dexi import DexiWriter, Function
+
+    functions = {}
+    for part, audit in audits.items():
+        own = whole.of_part(part)
+        low, high = known_grades(audit.repaired, audit.added_columns[0], own.spec)
+        cells = low.clip(0), np.where(low < 0, len(own.spec.grades) - 1, high), low >= 0
+        shape = [len(column.levels) for column in own.spec.columns.values()]
+        rows = np.zeros(shape, int)
+        rows[cell_places(own)] = np.arange(len(low))
+        functions[part] = Function(*(each[rows] for each in cells))
+    known, head = origins_in(whole, "dexi", Renames()), whole.about.get("dexi", {})
+    return DexiWriter(whole.spec, functions, known, head).file(Path(whole.source).stem)
 
 
 def check(
@@ -98,11 +178,14 @@ def check(
     >>> audit.clashes, audit.changes
     (2, [{'id': '1', 'grade': 'high', 'repaired': 'low', 'clashes': 2}])
     """
+    edition = Edition(to_polars(table), spec, look).validated()
+    return _audit(edition, *_read_grades(edition, known), limit)
+
+
+def _audit(edition: Edition, low: np.ndarray, high: np.ndarray, limit: int) -> Audit:
     if limit < 0:
         raise MonogradeError(f"limit must be 0 or more, not {limit}.")
-    edition = Edition(to_polars(table), spec, look).validated()
-    low, high = _read_grades(edition, known)
-    cases, graded = edition.cases, low >= 0
+    spec, cases, graded = edition.spec, edition.cases, low >= 0
     rows = np.flatnonzero(graded & ~cases.blank)
 
     clashes = np.zeros(len(cases), np.int64)
@@ -115,7 +198,7 @@ def check(
     mended = mend(cases.ranks[rows], low[rows], high[rows], changed[rows])
     new_low[changed] = new_high[changed] = mended
 
-    given, repaired = _in_words(spec, low, high), _in_words(spec, new_low, new_high)
+    given, repaired = in_words(spec, low, high), in_words(spec, new_low, new_high)
     added = pl.DataFrame([repaired, pl.Series(changed), pl.Series(clashes)], schema=ADDED_COLUMNS)
     to_change = np.flatnonzero(changed)
     to_change = to_change[np.argsort(-clashes[to_change], kind="stable")]
@@ -157,13 +240,6 @@ def _read_grades(edition: Edition, known: str) -> tuple[np.ndarray, np.ndarray]:
     if (low < 0).all():
         raise TableError(f"The column {quoted(known)} is empty. Name the one that holds grades.")
     return low, high
-
-
-def _in_words(spec: Spec, low: np.ndarray, high: np.ndarray) -> pl.Series:
-    """A grade's name, or "low..high", or null for -1."""
-    names = pl.Series([*spec.grades, None], dtype=pl.String)
-    lowest, highest = names.gather(low), names.gather(high)
-    return lowest.zip_with(pl.Series(low == high), lowest + ".." + highest)
 
 
 def _clash(edition: Edition, given: pl.Series, lower: int, higher: int, gap: int) -> GradedClash:

@@ -1,7 +1,8 @@
-"""Decision tables: a grade for every combination of levels, and what an SSVC file said of them."""
+"""Writing a project as decision tables: plain rows, SSVC, DEXi or DMN."""
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,35 +10,75 @@ import polars as pl
 from monograde.errors import ProjectError
 from monograde.figures import counted
 from monograde.handover.export import free_names
-from monograde.handover.origins import Origin
 from monograde.handover.ssvc import deciding, ssvc_document
 from monograde.models.frozen import SOURCES
 from monograde.project.log.casebook import Casebook
-from monograde.project.shapes import ColumnDefinition, Definitions
-from monograde.tables import cells_of, column_key, match_key, write_table
-from monograde.tables.names import listed
+from monograde.project.results.handover import scorecard
+from monograde.project.results.origins import origins
+from monograde.tables import FilePath, cells_of, write_table
+from monograde.tables.names import listed, quoted
+from monograde.tables.parts import FINAL
 
-FORMATS = ("ssvc", "decision-table")
+# Each format, with the suffixes that its files may have.
+SUFFIXES = {"ssvc": (".json",), "decision-table": (), "dxi": (".dxi",), "dmn": (".dmn", ".xml")}
 
 
-def definitions(book: Casebook) -> Definitions:
-    spec, (origins, outcome) = book.spec, _origins(book)
-
-    def meaning(item: dict[str, str]) -> str | None:
-        text = item.get("definition", "")
-        return None if match_key(text) in ("", match_key(item.get("name", ""))) else text
-
-    def meanings(levels: tuple[str, ...], origin: Origin) -> dict[str, str]:
-        found = ((level, meaning(origin.values.get(match_key(level), {}))) for level in levels)
-        return {level: text for level, text in found if text}
-
-    columns = {
-        name: ColumnDefinition(
-            definition=meaning(origin.point), levels=meanings(spec.columns[name].levels, origin)
+def format_for(out: FilePath, format: str | None) -> str | None:
+    """The one that was asked for, or that the suffix names. None is the graded table."""
+    suffix = Path(out).suffix.lower()
+    if format is None and suffix == ".json":
+        raise ProjectError(
+            f"Cannot write {out}: the graded table does not go as JSON.",
+            remedy="For an SSVC decision table, add --format ssvc (format= in Python).",
+            setting="format",
         )
-        for name, origin in origins.items()
-    }
-    return Definitions(columns=columns, grades=meanings(spec.grades, outcome) if outcome else {})
+    if format is None:
+        return suffix[1:] if suffix in (".dxi", ".dmn") else None
+    if format not in SUFFIXES:
+        raise ProjectError(
+            f"There is no format {quoted(format)}.", remedy=f"Use one of {listed(SUFFIXES)}."
+        )
+    if SUFFIXES[format] and suffix not in SUFFIXES[format]:
+        raise ProjectError(
+            f"Cannot write {format.upper()} to {Path(out).name}.",
+            remedy=f"End its name in {SUFFIXES[format][0]}.",
+        )
+    return format
+
+
+def write(book: Casebook, out: Path, name: str, format: str) -> dict[str, Any]:
+    """Fill the draft `out`. Returns what `Written` says of such a file."""
+    if format == "dxi":
+        return _write_dexi(book, out, name)
+    if format != "dmn":
+        return _write_grid(book, out, name, ssvc=format == "ssvc")
+    card = scorecard(book)
+    text = card.dmn(name)
+    out.write_text(f"{text}\n", encoding="utf-8")
+    note = f"The file holds the scorecard. {card.outline()['agreement']}"
+    return {"rows": text.count("</rule>"), "tables": text.count("</decision>"), "note": note}
+
+
+def _write_dexi(book: Casebook, out: Path, name: str) -> dict[str, Any]:
+    from monograde.handover.dexi import DexiWriter, check_levels, function_of
+
+    check_levels(book.spec)
+    functions, clashes = {}, 0
+    for part, own in (book.parts or {FINAL: book}).items():
+        state = own.learner.state
+        points, clashes = state.standing.points, clashes + own.learner.n_clashes
+        relied_on = points.sound if state.trusted else points.rules
+        functions[part] = function_of(own.spec, state.standing.answers, relied_on)
+    head = book.edition.about.get("dexi", {})
+    out.write_bytes(DexiWriter(book.spec, functions, origins(book, "dexi"), head).file(name))
+    notes = []
+    if ranges := sum(int((low < high).sum()) for low, high, _ in functions.values()):
+        notes.append(f"{counted(ranges, 'row is', 'rows are')} unsettled, and went as a range.")
+    if clashes:
+        some = counted(clashes, "pair of answers clashes", "pairs of answers clash")
+        notes.append(f"{some}. Those went as they were given, so they break the order.")
+    rows = sum(function.low.size for function in functions.values())
+    return {"rows": rows, "tables": len(functions), "note": " ".join(notes)}
 
 
 def _check_finished(book: Casebook, *, ssvc: bool) -> None:
@@ -73,25 +114,16 @@ def _check_finished(book: Casebook, *, ssvc: bool) -> None:
         )
 
 
-def write(book: Casebook, out: Path, name: str, format: str) -> tuple[int, list[str]]:
-    """Fill the draft `out` with SSVC's JSON or with plain rows.
-
-    Returns how many rows it has, and the columns that SSVC has no place for.
-    """
-    if format not in FORMATS:
-        raise ProjectError(f"There is no format {format!r}.", remedy=f"Use {' or '.join(FORMATS)}.")
-    ssvc = format == "ssvc"
-    if ssvc and out.suffix.lower() != ".json":
-        raise ProjectError(f"Cannot write SSVC to {out.name}.", remedy="End its name in .json.")
+def _write_grid(book: Casebook, out: Path, name: str, *, ssvc: bool) -> dict[str, Any]:
     _check_finished(book, ssvc=ssvc)
-    edition, spec, (origins, outcome) = book.edition, book.spec, _origins(book)
+    edition, spec = book.edition, book.spec
     grade = free_names(["grade"], list(spec.columns))["grade"]
     grades = pl.Series(grade, spec.grades).gather(book.learner.lower)
     cells = edition.plain.cast(pl.String).with_columns(grades).drop_nulls()
     cells = cells.unique(maintain_order=True)
     if not ssvc:
         write_table(cells, out, edition.look)
-        return len(cells), []
+        return {"rows": len(cells), "left_out": []}
     levels = {name: c.chains[0] for name, c in spec.columns.items()} | {grade: spec.grades}
     ranks = np.column_stack(
         [cells_of(cells, n).cast(pl.Enum(own)).to_physical() for n, own in levels.items()]
@@ -99,32 +131,8 @@ def write(book: Casebook, out: Path, name: str, format: str) -> tuple[int, list[
     ranks = ranks.astype(np.int64)
     kept = [*deciding(ranks), len(spec.columns)]
     levels = {name: own for j, (name, own) in enumerate(levels.items()) if j in kept}
-    origins |= {grade: outcome} if outcome else {}
-    document = ssvc_document(ranks[:, kept], levels, origins, edition.about.get("ssvc"), name)
+    known = {own or grade: origin for own, origin in origins(book, "ssvc").items()}
+    document = ssvc_document(ranks[:, kept], levels, known, edition.about.get("ssvc"), name)
     out.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
-    return len(document["mapping"]), [name for name in spec.columns if name not in levels]
-
-
-def _origins(book: Casebook) -> tuple[dict[str, Origin], Origin | None]:
-    """The decision points behind today's columns, and the one behind the grades.
-
-    The file is kept as it came, so its names are those of the project's first entry.
-    """
-    if (document := book.edition.about.get("ssvc")) is None:
-        return {}, None
-    from monograde.tables.ssvc import distinct_names, value_names
-
-    renames, points = book.history.renames_since(1), document["decision_points"]
-    key = column_key(book.spec.columns)
-    today = {key(name): name for name in book.spec.columns}
-    origins, outcome = {}, None
-    for id, name in distinct_names(points).items():
-        point, is_outcome, values = points[id], id == document["outcome"], {}
-        for value, level in zip(point["values"], value_names(point).values(), strict=True):
-            now = renames.grade(level) if is_outcome else level
-            values[match_key(now)] = value if now == level else value | {"name": now}
-        if is_outcome:
-            outcome = Origin(id, point, point["name"], values)
-        elif column := today.get(key(now := renames.column(name))):
-            origins[column] = Origin(id, point, point["name"] if now == name else now, values)
-    return origins, outcome
+    left_out = [name for name in spec.columns if name not in levels]
+    return {"rows": len(document["mapping"]), "left_out": left_out}

@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -108,12 +107,7 @@ def export(
 ) -> Written:
     """Write the project's own table; in a `format`, as a decision table that is called `name`."""
     with guarded(out, force=force) as draft:
-        if format is None and Path(out).suffix.lower() == ".json":
-            raise ProjectError(
-                f"Cannot write {out}: the graded table does not go as JSON.",
-                remedy="For an SSVC decision table, add --format ssvc (format= in Python).",
-                setting="format",
-            )
+        format = decision_tables.format_for(out, format)
         if format and graders:
             raise ProjectError(
                 f"The format {format} has no place for each grader's grade.",
@@ -124,9 +118,9 @@ def export(
         if format is None:
             written = _write(batches, draft, book.edition.look)
         else:
-            rows, left_out = decision_tables.write(book, draft, name, format)
+            own: Any = decision_tables.write(book, draft, name, format)
             written = reduce(_added, (counts for _, counts in batches))
-            written |= {"rows": rows, "renamed": {}, "left_out": left_out}
+            written |= own | {"renamed": {}}
     return written | {"out": str(out)}
 
 

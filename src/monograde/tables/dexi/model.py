@@ -117,7 +117,7 @@ def _distinct(names: Iterable[str]) -> list[str]:
     found: dict[str, str] = {}
     numbers: dict[str, int] = {}
     for given in names:
-        name = stem = " ".join(spelling(given).split()) if match_key(given) else "unnamed"
+        name = stem = spelling(given) if match_key(given) else "unnamed"
         while match_key(name) in found:
             numbers[stem] = numbers.get(stem, 1) + 1
             name = f"{stem} ({numbers[stem]})"

@@ -37,6 +37,7 @@ FILES: dict[str, Callable[[Project, Path], object]] = {
     "scorecard.xlsx": Project.scorecard,
     "scorecard.txt": Project.scorecard,
     "scorecard.json": Project.scorecard,
+    "scorecard.dmn": Project.export,
     "scorecard-sqlite.sql": partial(Project.scorecard, dialect="sqlite"),
     "scorecard-duckdb.sql": partial(Project.scorecard, dialect="duckdb"),
     "scorecard-postgres.sql": partial(Project.scorecard, dialect="postgres"),

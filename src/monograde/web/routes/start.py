@@ -9,8 +9,9 @@ from fastapi import APIRouter, Body, Request
 from monograde import examples
 from monograde.errors import SpecError
 from monograde.project import is_decision_table
-from monograde.project.editions.inputs import read_decisions
+from monograde.project.editions.decisions import read_decisions
 from monograde.tables import Spec
+from monograde.tables.parts import FINAL
 from monograde.web.forms import ColumnForm, GivenSettings, GivenSpec, SpecForm
 from monograde.web.routes import Served, Text, Uploaded
 from monograde.web.views import Json, previews
@@ -96,8 +97,9 @@ def own_spec(upload: Uploaded) -> Json | None:
     with upload.path() as path:
         if not is_decision_table(path):
             return None
-        edition, outcomes = read_decisions(path, None, None)
-    return {"rows": len(edition.table), "spec": SpecForm.of(edition.spec), "known": outcomes.name}
+        edition, outcomes = read_decisions(path)
+    rows, spec = sum(map(len, outcomes.values())), SpecForm.of(edition.spec.flattened())
+    return {"rows": rows, "spec": spec, "known": outcomes[FINAL].name}
 
 
 @router.post("/new/decision-table")

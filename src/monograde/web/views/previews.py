@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from monograde.errors import TableError
-from monograde.project.editions.inputs import is_decision_table, read_decisions
+from monograde.project.editions.decisions import is_decision_table, read_decisions
 from monograde.tables import FileSettings, Look, Spec, profile, read_with_look
 from monograde.tables.files.extra_rows import row_texts
 from monograde.web.views import Json
@@ -21,8 +21,13 @@ def read_rows(path: Path, guide: Spec | FileSettings) -> tuple[pl.DataFrame, Loo
     """Like `read_with_look`, but a decision table is rows too, with its outcomes as a column."""
     if not is_decision_table(path):
         return read_with_look(path, guide)
-    edition, outcomes = read_decisions(path, None, None)
-    return edition.table.with_columns(outcomes), edition.look
+    edition, outcomes = read_decisions(path)
+    if edition.parts:
+        raise TableError(
+            f"{path.name} holds several tables, not one.",
+            remedy="Start a project from it, which shows each table's clashes.",
+        )
+    return edition.table.with_columns(*outcomes.values()), edition.look
 
 
 def rows_in(path: Path, spec: Spec) -> Path | pl.DataFrame:

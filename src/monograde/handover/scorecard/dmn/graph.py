@@ -87,7 +87,7 @@ def _add_table(decision: Element, own: Variable) -> None:
     for number, column in enumerate(own.columns, 1):
         clause = add(table, "input", id=f"{own.id}-input-{number}", label=column.name)
         add(add(clause, "inputExpression", typeRef=column.type), "text", column.name)
-    add(table, "output", id=f"{own.id}-output", name=own.name, typeRef=own.type)
+    add(table, "output", id=f"{own.id}-output", name=own.name, label=own.name, typeRef=own.type)
     for number, (*tests, result) in enumerate(own.lines, 1):
         rule = add(table, "rule", id=f"{own.id}-rule-{number}")
         for test in tests:

@@ -92,7 +92,7 @@ def _spellings(field: Field, levels: Sequence[str]) -> list[str]:
         named = known.words if field.is_open else known.aliases
         own = [level, *(word for word in named if named[word] == level)]
         own += field.spellings.get(level, ())
-        words += own if level else [None, "", *map(spelling, column.missing)]
+        words += own if level else [None, *map(spelling, column.missing)]
     keys = [match_key(word) for word in words if word and _takes_values(field)]
     return list(dict.fromkeys([*map(literal, words), *filter(_TYPED.fullmatch, keys)]))
 
