@@ -118,6 +118,32 @@ def test_a_clash_is_shown_reviewed_and_resolved_by_id_or_by_entry(tmp_path):
     assert {own["by"]: own["overruled"] for own in project.graders()} == {"ann": 1, "bob": 0}
 
 
+@pytest.mark.parametrize("options", ["--out {}/q.csv", "--for ann --out {}/round"])
+def test_a_review_by_sheet_says_what_waits_in_no_row(tmp_path, options):
+    project = start(tmp_path)
+    project.answer("33", "high", by="ann")
+    project.answer("42", "low", by="ann")
+    project.update(square(2))
+    command = f"next {project.path} --review -n 5 {options.format(tmp_path)}"
+    said = run(command)
+    assert "2 cases in no row wait" in said and "--review" in said and "Done" not in said
+    asked = json.loads(run(f"{command} --json"))
+    assert (asked["done"], asked["questions"], asked["in_no_row"]) == (False, [], 2)
+    project.answer("22", "medium", by="ann")
+    said = run(command)
+    assert "2 cases in no row wait" in said and "Wrote 1 question" in said
+
+
+def test_a_sheet_is_not_done_while_a_clash_in_no_row_is_to_be_put_again(tmp_path):
+    project = start(tmp_path)
+    project.answer("11", "high")
+    project.answer("55", "low")
+    project.update(square().filter(name="33"))
+    project.skip("33")
+    asked = project.next(5, out=tmp_path / "q.csv")
+    assert asked["in_no_row"] == len(project.next(5)["questions"]) > 0 and not asked["done"]
+
+
 def test_what_leaves_the_project_names_the_case_and_holds_its_values(tmp_path):
     project = start(tmp_path)
     project.answer(MIDDLE, "high")

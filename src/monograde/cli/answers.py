@@ -82,7 +82,7 @@ def next_questions(
         print_json(asked)
         return
     short = len(asked["questions"]) < n and not (review or validate) and not asked["message"]
-    teams.show_sheets(project, asked, out, short)
+    teams.show_sheets(project, asked, out, short, review)
 
 
 def _with_parts(words: list[str]) -> dict[str, list[str]]:

@@ -31,11 +31,17 @@ def share(
     say(f"When it comes back, run: {wording.command('answer', path, '--from', out)}")
 
 
-def show_sheets(project: Project, asked: Questions | Dealt, out: Path, short: bool) -> None:
+def show_sheets(
+    project: Project, asked: Questions | Dealt, out: Path, short: bool, review: bool
+) -> None:
     """`short` says that more questions were wanted than can be asked at once."""
     wording.show_open_by_clashes(project, asked["message"])
-    if asked["done"]:
-        nothing = "Nothing" if asked["message"] else "Done: nothing"
+    if waiting := asked.get("in_no_row"):
+        cases = counted(waiting, "case in no row waits", "cases in no row wait")
+        ask = wording.command("ask", project.path, "--review" if review else "--resolve")
+        say(f"{cases} to be asked again, and a sheet holds only rows. Run: {ask}", "yellow")
+    if not asked["questions"]:
+        nothing = "No row" if waiting else "Nothing" if asked["message"] else "Done: nothing"
         say(f"{nothing} is left to ask, so no sheet was written.")
         return
     if "sheets" in asked:

@@ -59,6 +59,7 @@ class Questions(TypedDict):
     to_review: int | None  # once done: the answers that a review would ask again
     open_by_clashes: int  # once nothing new is left: the questions are then cases in clashes
     message: str | None  # says so
+    in_no_row: NotRequired[int]  # with a sheet: the waiting cases that it cannot hold
 
 
 class Logged(TypedDict):

@@ -21,8 +21,14 @@ def questions(book: Casebook, n: int, review: bool, *, rows_only: bool = False) 
     cases = askable(_to_review(book) if review else _new(book, n))
     left_open = 0 if cases else open_by_clashes(book)
     if left_open and not review:
-        cases = askable((own, case) for own in learning(book) for case in _slipped(own))
+        cases = askable(_all_slipped(book))
     return as_questions(book, cases[:n], left_open)
+
+
+def count_in_no_row(book: Casebook, review: bool) -> int:
+    """The cases in no row that wait for a review, or else to be put again for their clashes."""
+    cases = _to_review(book) if review else _all_slipped(book)
+    return sum(not isinstance(case, int) for _, case in set(cases))
 
 
 def learning(book: Casebook) -> list[Casebook]:
@@ -40,6 +46,10 @@ def _new(book: Casebook, n: int) -> list[Asked]:
 def _to_review(book: Casebook) -> list[Asked]:
     cases = ((book.of(entry), book.of(entry).case(entry)) for entry in to_review(book))
     return [(own, case) for own, case in cases if case is not None]
+
+
+def _all_slipped(book: Casebook) -> list[Asked]:
+    return [(own, case) for own in learning(book) for case in _slipped(own)]
 
 
 def _slipped(book: Casebook) -> list[Case]:

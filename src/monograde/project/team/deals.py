@@ -12,7 +12,7 @@ from monograde.learning.evidence.log import grader_key
 from monograde.learning.hands import deal
 from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook
-from monograde.project.log.questions import Asked, as_questions, questions
+from monograde.project.log.questions import Asked, as_questions, count_in_no_row, questions
 from monograde.project.shapes import Dealt, DealtSheet, Questions
 from monograde.project.store.outputs import guarded, refuse_to_destroy
 from monograde.project.team.sheets import write_sheet
@@ -60,7 +60,8 @@ def next_questions(
             )
         team = _team(book, graders)
         paths = _paths(list(team), Path(out), (format or "xlsx").lower())
-        return _deal(book, team, paths, n, ask, not (review or validate), validate, force)
+        dealt = _deal(book, team, paths, n, ask, not (review or validate), validate, force)
+        return _with_the_rest(book, dealt, review)
     if format is not None:
         raise ProjectError(
             "A format is only for the sheets of several graders.",
@@ -68,9 +69,16 @@ def next_questions(
             setting="format",
         )
     asked = ask(book, n)
-    if out is not None and not asked["done"]:
+    if out is not None and asked["questions"]:
         with guarded(out, force=force, to_fill_in=True) as draft:
             write_sheet(book, [q["id"] for q in asked["questions"]], draft, by, validate)
+    return asked if out is None else _with_the_rest(book, asked, review)
+
+
+def _with_the_rest(book: Casebook, asked: Questions, review: bool) -> Questions:
+    """Count the questions that no sheet can hold. The work is not done while there are any."""
+    waiting = count_in_no_row(book, review) if review or asked["open_by_clashes"] else 0
+    asked["in_no_row"], asked["done"] = waiting, asked["done"] and not waiting
     return asked
 
 
