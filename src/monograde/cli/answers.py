@@ -177,7 +177,7 @@ def answer(
     if case:
         pairs = [word for word in words if "=" in word and not _is_grade(project.spec, word)]
         wanted, words = (
-            read_pairs([*case, *pairs], "--case", names),
+            read_pairs([*case, *pairs], "--case", list(project.spec.sources)),
             [w for w in words if w not in pairs],
         )
     elif words:

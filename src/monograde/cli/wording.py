@@ -70,7 +70,10 @@ def case_text(project: Project, id: str) -> dict[str, str]:
     """A case's columns as its table showed them: the ordered ones, then the others."""
     book = project.casebook.of_id(id)
     case, edition, look = book.find(id), book.edition, book.edition.look
-    shown = {name: look.text(name, value) or "(blank)" for name, value in book.plain(case).items()}
+    plain = book.plain(case)
+    shown = {name: look.text(name, value) or "(blank)" for name, value in plain.items()}
+    for name in book.spec.formulas.texts:
+        shown[name] += f"  ({edition.working(name, plain)})"
     if not isinstance(case, int):
         return shown
     cells = edition.shown.row(case, named=True)

@@ -11,7 +11,8 @@ import polars as pl
 from monograde.errors import MonogradeError
 from monograde.handover.conditions import Condition, Limit, as_limit
 from monograde.tables import Column, FileSettings, Look, cells_of, find_column
-from monograde.tables.formats import TRUTH
+from monograde.tables.arithmetic import Calculation
+from monograde.tables.formats import TRUTH, WORKED_OUT
 from monograde.tables.frames import as_text
 from monograde.tables.names import spelling
 from monograde.tables.values import Habits, ValueReader
@@ -35,10 +36,27 @@ class Field:
     percent: bool = False
     largest: float | None = None
     largest_share: float | None = None  # of a column of percents: a larger number may lack its %
+    inputs: tuple["Field", ...] = ()  # of a formula, which then names no other formula
 
     @cached_property
     def declared(self) -> Column:
         return Column.from_entry(self.column, self.order)
+
+    @cached_property
+    def calculation(self) -> Calculation:
+        """Of a column that has a formula."""
+        measures = {each.column: each.measure for each in self.inputs}
+        return Calculation.of(self.column, self.declared.formula or "", measures)
+
+    @property
+    def measure(self) -> Any:
+        """What its plain values are, unless they are levels."""
+        return "number" if self.holds == "truth" else self.holds
+
+    @property
+    def sources(self) -> tuple["Field", ...]:
+        """The columns of the table that it is read from."""
+        return self.inputs or (self,)
 
     @property
     def is_open(self) -> bool:
@@ -49,7 +67,15 @@ class Field:
         """The plain value that a limit stands for."""
         if self.holds == "date":
             return datetime.fromisoformat(limit)
+        if self.inputs and limit in ("inf", "-inf"):
+            return float(limit)
         return timedelta(seconds=limit) if self.holds == "duration" else limit
+
+    def amount(self, limit: Any) -> float:
+        """What a formula takes it for."""
+        if self.holds == "date":
+            return (self.plain(limit) - datetime(1970, 1, 1)).total_seconds()
+        return float(limit)
 
     def levels_in(self, tests: Iterable[Condition]) -> tuple[str, ...]:
         """The declared levels, or else those that these tests name in this column."""
@@ -62,43 +88,53 @@ def make_fields(
 ) -> dict[str, Field]:
     """The fields of a table, given its `plain` values and its `Coding`'s reader."""
     reader = look.guiding(reader)
-    habits = reader.original or Habits()
-    fields = {}
+    formulas, fields = reader.formulas, {}
+    of_inputs = replace(reader, columns=formulas.inputs)
+    amounts = of_inputs.plain(table) if formulas.inputs else plain
+    inputs = {name: _field(name, table, amounts, of_inputs, look) for name in formulas.inputs}
     for name, column in reader.columns.items():
-        cells, values, header = (
-            cells_of(table, name),
-            cells_of(plain, name),
-            find_column(table, name),
-        )
-        each = Field(name, header, column.to_entry(), "level", look.format(name))
-        if column.kind not in ("up", "down"):
-            fields[name] = replace(each, spellings=_spellings(cells, values))
+        if column.formula is None:
+            fields[name] = _field(name, table, plain, reader, look)
             continue
-        truth = cells.dtype == pl.Boolean or each.format == TRUTH
-        blanks = (_value_of(code, name, reader) for code in column.missing)
-        codes = {cell: _value_of(cell, name, reader) for cell, _ in column.codes}
-        fields[name] = replace(
-            each,
-            holds="truth" if truth else habits.measures.get(name, "number"),
-            blanks=tuple(value for value in blanks if value is not None),
-            codes={cell: value for cell, value in codes.items() if value is not None},
-            float32=cells.dtype == pl.Float32,
-            conventions=tuple(sorted(habits.shown.get(name, ()))),
-            percent=name in habits.percent,
-            largest=habits.largest.get(name),
-            largest_share=_largest_share(values) if name in habits.percent else None,
-        )
+        order = replace(column.as_given(), formula=formulas.texts[name]).to_entry()
+        holds = (reader.original or Habits()).measures[name]
+        own = tuple(inputs[each] for each in formulas.inputs_of(name))
+        fields[name] = Field(name, name, order, holds, WORKED_OUT, inputs=own)
     return fields
+
+
+def _field(
+    name: str, table: pl.DataFrame, plain: pl.DataFrame, reader: ValueReader, look: Look
+) -> Field:
+    column, habits = reader.columns[name], reader.original or Habits()
+    cells, values = cells_of(table, name), cells_of(plain, name)
+    each = Field(name, find_column(table, name), column.to_entry(), "level", look.format(name))
+    if not column.measured:
+        return replace(each, spellings=_spellings(cells, values))
+    truth = cells.dtype == pl.Boolean or each.format == TRUTH
+    blanks = (_value_of(code, name, reader) for code in column.missing)
+    codes = {cell: _value_of(cell, name, reader) for cell, _ in column.codes}
+    return replace(
+        each,
+        holds="truth" if truth else habits.measures.get(name, "number"),
+        blanks=tuple(value for value in blanks if value is not None),
+        codes={cell: value for cell, value in codes.items() if value is not None},
+        float32=cells.dtype == pl.Float32,
+        conventions=tuple(sorted(habits.shown.get(name, ()))),
+        percent=name in habits.percent,
+        largest=habits.largest.get(name),
+        largest_share=_largest_share(values) if name in habits.percent else None,
+    )
 
 
 def reader_for(fields: Iterable[Field], settings: Mapping[str, Any]) -> ValueReader:
     """What reads new rows as the project does. `settings` are those of the spec's `[file]`."""
-    habits, columns = Habits(), {}
-    for each in fields:
+    habits, columns, fields = Habits(), {}, list(fields)
+    for each in [*(used for one in fields for used in one.inputs), *fields]:
         name = each.column
         columns[name] = each.declared
         if each.holds != "level":
-            habits.measures[name] = "number" if each.holds == "truth" else each.holds
+            habits.measures[name] = each.measure
             habits.shown[name] = frozenset(each.conventions)
         if each.percent:
             habits.percent.add(name)

@@ -29,6 +29,10 @@ def roundest(low: Any, high: Any, near: Any = None) -> Any:
     if isinstance(low, timedelta):
         ends = low // _MICROSECOND, high // _MICROSECOND
         return _MICROSECOND * int(_multiple(*ends, sum(ends) // 2, _CLOCK_STEPS))
+    if math.isinf(low) or math.isinf(high):  # A formula divided by zero.
+        if math.isinf(high):
+            return 0 if math.isinf(low) else roundest(low, low + (abs(low) or 1))
+        return roundest(high - (abs(high) or 1), high)
     below, above = Decimal(repr(low)), Decimal(repr(high))
     middle = (below + above) / 2 if near is None else Decimal(repr(near))
     unit = Decimal(1).scaleb(_EXACT.subtract(above, below).adjusted())

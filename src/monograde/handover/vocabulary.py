@@ -14,7 +14,7 @@ from enum import Enum
 from functools import cache, cached_property
 from typing import Any
 
-from monograde.handover.conditions import Limit
+from monograde.handover.conditions import BLANK, Limit
 from monograde.handover.fields import Field
 from monograde.tables import FileSettings, match_key
 from monograde.tables.cells import BLANK_WORDS
@@ -43,6 +43,7 @@ class Vocabulary:
 
     def __init__(self, field: Field, levels: Sequence[str] = ()) -> None:
         self.field, self.levels = field, tuple(levels)
+        self.blank: Meaning = BLANK if BLANK in levels else Unread.BLANK
         listed = {match_key(level): level for level in levels}
         self.aliases: dict[str, Meaning] = {
             alias: listed[match_key(level)]
@@ -143,9 +144,7 @@ class Vocabulary:
             for word, meaning in (named | field.codes).items()
         }
         blanks = sorted(BLANK_WORDS - set(map(match_key, named)))
-        return (
-            dict.fromkeys([*blanks, *map(spelling, field.declared.missing)], Unread.BLANK) | named
-        )
+        return dict.fromkeys([*blanks, *map(spelling, field.declared.missing)], self.blank) | named
 
 
 def tidied(form: str, swaps: Iterable[tuple[str, str]], trimmed: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from monograde.handover.conditions import Condition
+from monograde.handover.conditions import BLANK, Condition
 from monograde.handover.fields import Field
 from monograde.tables import Look
 
@@ -24,7 +24,20 @@ class Phrasing:
     decimal: str = "."
 
     def conditions(self, tests: Iterable[Condition]) -> list[str]:
-        return [self.condition(test) for test in tests] or ["it is any case at all"]
+        """Two limits of one column that follow each other make one phrase."""
+        phrases: list[str] = []
+        before = None
+        for test in tests:
+            if before and (before.column, before.op) == (test.column, ">=") and "<" in test.op:
+                low, high = (self.value(test.column, each.value) for each in (before, test))
+                span = f"from {low} to {'under ' * (test.op == '<')}{high}"
+                span = low if before.value == test.value else span
+                blank = " or blank" * (before.or_blank and test.or_blank)
+                phrases[-1] = f"{word(test.column)} is {span}{blank}"
+            else:
+                phrases.append(self.condition(test))
+            before = test
+        return phrases or ["it is any case at all"]
 
     def condition(self, test: Condition) -> str:
         """For example "debt is at most 300", or "history is fair, good or blank"."""
@@ -48,7 +61,7 @@ class Phrasing:
 
     def levels(self, column: str, levels: Sequence[str]) -> list[str]:
         """Levels as words. Those of a linear order must follow one another."""
-        words = [word(level) for level in levels]
+        words = ["blank" if level == BLANK else word(level) for level in levels]
         if self.fields[column].declared.kind == "levels" and len(words) > MOST_LISTED:
             return [f"from {words[0]} to {words[-1]}"]
         return words

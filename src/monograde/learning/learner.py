@@ -249,7 +249,10 @@ class Learner(Findings):
         pairs = slips.worst_clashes(Standing(self._pool, Log(rules), len(rules)), 1)
         if len(pairs):
             earlier = rules[pairs.min()]
-            when = " and ".join(f"{name} = {spelling(value)}" for name, value in earlier.when)
+            when = " and ".join(
+                f"{name} = {intake.BLANK if value is None else spelling(value)}"
+                for name, value in earlier.when
+            )
             end = bound_words(self.grades, earlier.low or earlier.high, earlier.low > 0)
             raise ContradictionError(f"{end} when {when}", earlier)
 

@@ -49,8 +49,8 @@ class TableEstimator(BaseEstimator):
             raise MonogradeError("X has no rows, so there is nothing to learn from.")
         self.coding_ = cases.coding
         self.unordered_ = cases.coding.unordered
-        self.feature_names_in_ = np.array(list(self.spec.columns), dtype=object)
-        self.n_features_in_ = len(self.spec.columns)
+        self.feature_names_in_ = np.array(list(self.spec.sources), dtype=object)
+        self.n_features_in_ = len(self.spec.sources)
         return cases.values
 
     def _new_values(self, X: Any) -> np.ndarray:

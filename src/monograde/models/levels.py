@@ -66,6 +66,7 @@ def find_levels(
         codes[present] = inverse.ravel()
         column = declared.get(features[place.start].column, Column())
         names = {at: name for name, at in column.heights.items()} if column.chains else {}
+        names = {} if column.middle else names
         return Levels(tuple(features[place]), place, known.reshape(-1, len(places)), names), codes
 
     groups = [list(run) for _, run in groupby(range(len(features)), lambda j: features[j].column)]
@@ -101,6 +102,9 @@ class ColumnCurve:
         """The levels in the user's words."""
         if self.levels.names:
             return [self.levels.names.get(tuple(level), "blank") for level in self.levels.known]
+        first, last = self.levels.features[0], self.levels.features[-1]
+        if last.flat is not None:  # a column that is best or worst in the middle
+            return [first.label(a) if b == last.flat else last.label(b) for a, b in self.values]
         return [self.levels.features[0].label(value) for value in self.values]
 
     def __call__(self, values: np.ndarray) -> np.ndarray:

@@ -121,7 +121,7 @@ class Points:
 
     def ranked_with(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         """Ranks of the points, and of cases with the same coding, for comparing the two."""
-        if self.has_corners and len(cases.blank_rows):
+        if self.has_corners and (len(cases.blank_rows) or len(self.cases.blank_rows)):
             return blank_aware_ranks(self.cases), blank_aware_ranks(cases)
         return self.cases.ranks, cases.ranks
 

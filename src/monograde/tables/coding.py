@@ -6,15 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from monograde.errors import TableError
+from monograde.tables.bends import BentScale
 from monograde.tables.column import Column
 from monograde.tables.frames import escaped, is_frame, to_polars, to_series
-from monograde.tables.scales import CodeScale, Feature, Scale, make_scale
+from monograde.tables.scales import CodeScale, Feature, LevelScale, MeasuredScale, SameScale, Scale
 from monograde.tables.spec import Spec
 from monograde.tables.values import Habits, ValueReader
 
@@ -113,6 +114,23 @@ class Coding:
         """Where in `Cases.ranks` each column lies. Only rows without a blank have ranks there."""
         return dict(zip(self.scales, _slices([s.width for s in self.scales.values()]), strict=True))
 
+    @property
+    def value_columns(self) -> dict[str, slice]:
+        """Where in `Cases.values` each column lies."""
+        widths = [len(scale.features) for scale in self.scales.values()]
+        return dict(zip(self.scales, _slices(widths), strict=True))
+
+    @property
+    def lines(self) -> list["Line"]:
+        """What a picture has an axis for: each feature, or a whole column that bends."""
+        lines = []
+        for scale, place in zip(self.scales.values(), self.value_columns.values(), strict=True):
+            if isinstance(scale, BentScale):
+                lines.append(Line(scale.line, place.start, scale))
+            else:
+                lines += [Line(one, j) for j, one in enumerate(scale.features, place.start)]
+        return lines
+
     def encode(self, X: Any) -> Cases:
         """Encode new rows: a frame with the same columns, or an array with them in order."""
         if isinstance(X, Cases):
@@ -132,8 +150,7 @@ class Coding:
         """Encode plain values: those of `new` rows, or else of the table, which fit the scales."""
         plain = escaped(plain) if isinstance(plain, pl.DataFrame) else plain
         scales = list(self.scales.values())
-        rank_places = _slices([scale.width for scale in scales])
-        value_places = _slices([len(scale.features) for scale in scales])
+        rank_places, value_places = [*self.rank_columns.values()], [*self.value_columns.values()]
         rows, width = len(plain), rank_places[-1].stop
         ranks = np.empty((rows, max(width, 2)), dtype=np.int32, order="F")
         values = np.empty((rows, value_places[-1].stop), order="F")
@@ -164,10 +181,26 @@ class Coding:
         return blank
 
 
+class Line(NamedTuple):
+    """One number for each row, which `feature` puts into words."""
+
+    feature: Feature
+    start: int  # in `Cases.values`
+    bend: BentScale | None = None
+
+    def read(self, values: np.ndarray) -> np.ndarray:
+        own = values[:, self.start : self.start + 2]
+        return self.bend.along(own) if self.bend else own[:, 0]
+
+    def write(self, values: np.ndarray, numbers: np.ndarray) -> None:
+        own = self.bend.values_at(numbers) if self.bend else numbers[:, None]
+        values[:, self.start : self.start + own.shape[1]] = own
+
+
 def encode(X: Any, spec: Spec | None = None) -> Cases:
     """Encode a frame or a 2-D array. With no spec, every column is "up" and NaN is a blank.
 
-    An array's columns are the spec's, in order.
+    An array's columns are the spec's `sources`, in order.
 
     >>> encode([[1.5, 10], [0.5, 30]]).ranks.tolist()
     [[4, 2], [2, 4]]
@@ -185,7 +218,7 @@ def encode(X: Any, spec: Spec | None = None) -> Cases:
         raise TableError("The table has no columns.")
     plain, habits = _read(table, reader, named)
     scales = {
-        name: make_scale(
+        name: _make_scale(
             name, column, "percent" if name in habits.percent else habits.measures.get(name, "")
         )
         for name, column in reader.columns.items()
@@ -200,10 +233,21 @@ def encode_values(values: np.ndarray, unordered: np.ndarray) -> Cases:
     """Rank a model's own values, (n, f), of which the `unordered` features are codes."""
     columns = {f"x{j}": Column("up") for j in range(len(unordered))}
     scales = {
-        name: CodeScale(name) if coded else make_scale(name, column)
+        name: CodeScale(name) if coded else _make_scale(name, column)
         for (name, column), coded in zip(columns.items(), unordered, strict=True)
     }
     return Coding(ValueReader(columns), scales, named=False).cases(values, new=False)
+
+
+def _make_scale(name: str, column: Column, measure: str = "number") -> Scale:
+    if column.kind == "same":
+        return SameScale(name, column)
+    if column.middle:
+        return BentScale(name, column, measure)
+    if column.chains:
+        return LevelScale(name, column)
+    sign = -1 if column.kind == "down" else 1
+    return MeasuredScale(column, Feature(name, measure=measure, sign=sign))
 
 
 def _table(X: Any) -> pl.DataFrame | np.ndarray:
@@ -226,7 +270,7 @@ def _table(X: Any) -> pl.DataFrame | np.ndarray:
 def _read(
     table: pl.DataFrame | np.ndarray, reader: ValueReader, named: bool
 ) -> tuple[_Plain, Habits]:
-    names = list(reader.columns)
+    names = list(reader.formulas.sources)
     if isinstance(table, pl.DataFrame) and named:
         return reader.read(table)
     if table.shape[1] != len(names):

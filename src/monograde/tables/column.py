@@ -1,5 +1,6 @@
 """How one column of the spec is ordered."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,14 +11,16 @@ from numbers import Real
 from typing import Any, Literal
 
 from monograde.errors import SpecError
+from monograde.tables.formulas import rewritten, written
 from monograde.tables.limits import MAX_LEVELS, MAX_SPEC_COLUMNS, check_limit
 from monograde.tables.names import listed, match_key, quoted, spelling, suggestion
 
-Kind = Literal["up", "down", "same", "levels", "chains"]
+Kind = Literal["up", "down", "same", "levels", "chains", "best", "worst"]
 
 _ORDERS: dict[str, Kind] = {"up": "up", "down": "down", "same": "same"}
-_KEYS = ("order", "levels", "chains", "blank", "missing", "codes", "aliases")
-_FORMS = 'Use "up", "down", "same", a list of levels, or { chains = [[...], [...]] }.'
+_BENDS: tuple[Kind, ...] = ("best", "worst")
+_KEYS = ("order", "levels", "chains", "blank", "missing", "codes", "aliases", "formula", *_BENDS)
+_FORMS = 'Use "up", "down", "same", a list of levels, { best = ... } or { chains = [...] }.'
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,9 @@ class Column:
     chain. `blank` puts blanks at the end that gives the lowest or the highest grade, and
     `missing` lists the codes that stand for a blank. `codes` pairs a cell such as "65+" with the
     value that it counts as, and `aliases` pairs another spelling with its level.
+
+    The kinds "best" and "worst" hold numbers or listed levels, and `middle` has the two ends of the
+    range that they name. A column with a `formula` is worked out from others.
     """
 
     kind: Kind = "up"
@@ -38,6 +44,9 @@ class Column:
     missing: tuple[str | int | float, ...] = ()
     codes: tuple[tuple[str, str | int | float], ...] = ()
     aliases: tuple[tuple[str, str], ...] = ()
+    middle: tuple[Any, ...] = ()
+    formula: str | None = None
+    worked_out: bool = False  # by a formula, here or earlier, so that a value may be infinite
 
     @classmethod
     def from_entry(cls, name: str, entry: Any) -> "Column":
@@ -53,7 +62,12 @@ class Column:
             missing=_read_missing(options.get("missing", []), place),
             codes=_read_codes(options.get("codes", {}), place),
         )
-        column = replace(column, aliases=_read_aliases(options.get("aliases", {}), column, place))
+        column = replace(
+            column,
+            aliases=_read_aliases(options.get("aliases", {}), column, place),
+            formula=_read_formula(options.get("formula"), column, place),
+            worked_out=options.get("formula") is not None,
+        )
         if column.codes and not column.measured:
             raise SpecError(
                 f"The {place} holds no numbers, dates or durations, so its cells take no values.",
@@ -81,6 +95,23 @@ class Column:
         return self.kind != "same" and not self.levels
 
     @property
+    def middle_places(self) -> tuple[Any, ...]:
+        """The ends of `middle` as numbers: for levels, their places in the list."""
+        return tuple(map(self.levels.index, self.middle)) if self.levels else self.middle
+
+    def side_heights(self, count: int, low: int, high: int) -> list[tuple[int, ...]]:
+        """On each side, the heights of so many values in a row, whose middle is `low` to `high`."""
+        if self.kind == "best":
+            return [(min(j, low), count - 1 - max(j, high)) for j in range(count)]
+        return [(low - min(j, low), max(j, high) - high) for j in range(count)]
+
+    def rises_at(self, value: Any) -> bool:
+        """Whether larger values give higher grades, on this value's side of a measured column."""
+        if self.middle:
+            return bool(value <= self.middle[0]) == (self.kind == "best")
+        return self.kind == "up"
+
+    @property
     def words(self) -> list[str]:
         """The cells that it gives a meaning other than a blank."""
         return [*self.levels, *dict(self.codes), *dict(self.aliases)]
@@ -94,6 +125,11 @@ class Column:
             entry["chains"] = [list(chain) for chain in self.chains]
         elif self.levels:
             entry["levels"] = list(self.levels)
+        if self.middle:
+            low, high = self.middle
+            entry[self.kind] = low if low == high else [low, high]
+        if self.formula is not None:
+            entry["formula"] = self.formula
         if self.blank:
             entry["blank"] = self.blank
         if self.missing:
@@ -102,7 +138,17 @@ class Column:
             entry["codes"] = dict(self.codes)
         if self.aliases:
             entry["aliases"] = dict(self.aliases)
-        return next(iter(entry.values())) if len(entry) == 1 and "chains" not in entry else entry
+        return next(iter(entry.values())) if list(entry) in (["order"], ["levels"]) else entry
+
+    def as_given(self) -> "Column":
+        """The column for a table that holds its formula's results."""
+        return replace(self, formula=None, missing=(), codes=()) if self.formula else self
+
+    def using(self, rename: Callable[[str], str]) -> "Column":
+        """The column, with new names in its formula."""
+        if self.formula is None:
+            return self
+        return replace(self, formula=rewritten(self.formula, lambda name: written(rename(name))))
 
     def for_plain_values(self) -> "Column":
         """The same order, for cells that have been read already."""
@@ -117,8 +163,10 @@ class Column:
 
     def reversed(self) -> "Column":
         """The opposite order. Blanks stay at their end of the grades, as the user placed them."""
-        if self.chains:
-            chains = tuple(chain[::-1] for chain in self.chains)
+        chains = tuple(chain[::-1] for chain in self.chains)
+        if self.middle:
+            return replace(self, kind="worst" if self.kind == "best" else "best", chains=chains)
+        if chains:
             levels = tuple(dict.fromkeys(level for chain in chains for level in chain))
             return replace(self, levels=levels, chains=chains)
         return replace(self, kind="down" if self.kind == "up" else "up")
@@ -130,6 +178,9 @@ class Column:
         The chains cover the levels, so one level is at most another exactly when each of its
         heights is. Raises `graphlib.CycleError` if the chains contradict one another.
         """
+        if self.middle:
+            sides = self.side_heights(len(self.levels), *self.middle_places)
+            return dict(zip(self.levels, sides, strict=True))
         below: dict[str, list[str]] = {level: [] for level in self.levels}
         own = {level: [-1] * len(self.chains) for level in self.levels}
         for number, chain in enumerate(self.chains):
@@ -181,6 +232,15 @@ def read_names(entry: Any, what: str) -> tuple[str, ...]:
 
 
 def _read_order(options: dict[str, Any], place: str) -> Column:
+    if bends := [key for key in _BENDS if key in options]:
+        if others := [key for key in ("order", "chains", *bends[1:]) if key in options]:
+            raise SpecError(
+                f"The {place} is ordered in two ways.",
+                remedy=f"Beside `{bends[0]}`, give no `{others[0]}`.",
+                setting="spec",
+            )
+        levels = _read_levels(options["levels"], place) if "levels" in options else ()
+        return _read_bend(bends[0], options[bends[0]], levels, place)
     if "chains" in options:
         if "order" in options or "levels" in options:
             raise SpecError(
@@ -199,12 +259,55 @@ def _read_order(options: dict[str, Any], place: str) -> Column:
         )
     if "levels" not in options:
         return Column(kind)
-    levels = read_words(options["levels"], f"the levels of {place}")
-    check_limit(len(levels), MAX_LEVELS, f"levels in {place}", "Group them, or use numbers.")
+    levels = _read_levels(options["levels"], place)
     if kind == "same":
         return Column("same", levels)
     levels = levels[::-1] if kind == "down" else levels
     return Column("levels", levels, (levels,))
+
+
+def _read_levels(entry: Any, place: str) -> tuple[str, ...]:
+    levels = read_words(entry, f"the levels of {place}")
+    check_limit(len(levels), MAX_LEVELS, f"levels in {place}", "Group them, or use numbers.")
+    return levels
+
+
+def _read_bend(kind: Kind, entry: Any, levels: tuple[str, ...], place: str) -> Column:
+    ends = list(entry) if isinstance(entry, list | tuple) else [entry]
+    places = {match_key(level): j for j, level in enumerate(levels)}
+    numbers: list[Any] = [places.get(match_key(end)) for end in ends] if levels else ends
+    if len(ends) not in (1, 2) or not all(map(_is_number, numbers)):
+        what = f"one of its levels {listed(levels)}" if levels else "a number"
+        raise SpecError(
+            f"In {place}, `{kind}` must be {what}, or a range's two ends, not {quoted(entry)}.",
+            remedy=f'Write it like {kind} = [25, 54], or levels = ["a", "b", "c"], {kind} = "b".',
+            setting="spec",
+        )
+    low, high = (int(end) if end == int(end) else float(end) for end in (numbers[0], numbers[-1]))
+    if low > high:
+        raise SpecError(
+            f"In {place}, the range {listed(ends)} runs backwards.", remedy="Swap its two ends."
+        )
+    if not levels:
+        return Column(kind, middle=(low, high))
+    left, right = int(low), int(high)
+    chains = levels[: right + 1], levels[left:][::-1]
+    column = Column("best", levels, chains, middle=(levels[left], levels[right]))
+    return column if kind == "best" else column.reversed()
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _read_formula(entry: Any, column: Column, place: str) -> str | None:
+    if entry is not None and not (isinstance(entry, str) and column.measured):
+        raise SpecError(
+            f"The {place} cannot take this formula: one is text, and gives numbers or durations.",
+            remedy='Write it like { order = "down", formula = "amount / income" }, with no levels.',
+            setting="spec",
+        )
+    return entry
 
 
 def _read_chains(entry: Any, place: str) -> Column:

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from monograde.errors import SpecError
+from monograde.tables.bends import BentScale
 from monograde.tables.coding import Cases, Coding
 from monograde.tables.frames import cells_of
 from monograde.tables.measures import measure_of
-from monograde.tables.names import quoted
 from monograde.tables.scales import MeasuredScale, SameScale
 from monograde.tables.values import Habits, read_levels
 
@@ -26,22 +25,20 @@ def as_corners(cases: Cases, named: Sequence[Sequence[str]], raising: np.ndarray
     """Each case, kept in its `named` columns alone.
 
     In the others it becomes the lowest, where `raising`, or else the highest: `values` are infinite
-    there. Raises `SpecError` if a named cell is blank.
+    there. A corner that keeps a blank is set apart, and bounds only the rows with that blank.
     """
     names = list(cases.coding.scales)
     kept = np.array([[name in own for name in names] for own in named], bool)
     kept = kept.reshape(len(cases), len(names))
-    if (blank := kept & _unknown(cases)).any():
-        raise SpecError(
-            f"The case is blank in {quoted(names[blank.any(axis=0).argmax()])}, so that column "
-            "accounts for nothing.",
-            remedy="Name columns in which it has a value.",
-        )
-    side = np.where(raising, -1, 1)[:, None]
+    unknown, side = unknown_cells(cases), np.where(raising, -1, 1)[:, None]
     of_rank, of_value = _owners(cases.coding)
-    ranks = np.where(kept[:, of_rank], cases.cell_ranks(), side * OPEN).astype(np.int32)
+    ranks = np.where((kept & ~unknown)[:, of_rank], cases.cell_ranks(), side * OPEN).astype(
+        np.int32
+    )
     values = np.where(kept[:, of_value], cases.values, side * np.inf)
-    return Cases(ranks, values, np.zeros(len(cases), bool), ranks[:0], cases.coding)
+    blank = (kept & unknown).any(axis=1)
+    apart = np.where(blank[:, None], cases.ranks, ranks)
+    return Cases(apart, values, blank, ranks[blank], cases.coding)
 
 
 def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Cases, Cases]:
@@ -55,7 +52,7 @@ def rank_together(table: Cases, points: Sequence[Mapping[str, Any]]) -> tuple[Ca
     habits = coding.reader.original or Habits()
     measures = dict(habits.measures)  # the points show what a column of blanks holds
     for name, place in coding.rank_columns.items():
-        if isinstance(scale := scales[name], MeasuredScale) and plain[name].count():
+        if isinstance(scale := scales[name], MeasuredScale | BentScale) and plain[name].count():
             scales[name] = scale.including(cells_of(plain, name), _own_ranks(ranks, place, coding))
             measures.setdefault(name, measure_of(plain[name].dtype) or "number")
         elif isinstance(scale, SameScale):
@@ -84,7 +81,7 @@ def standalone(points: Cases) -> Cases:
     coding, ranks = points.coding, points.cell_ranks()
     scales = dict(coding.scales)
     for name, place in coding.rank_columns.items():
-        if isinstance(scale := scales[name], MeasuredScale):
+        if isinstance(scale := scales[name], MeasuredScale | BentScale):
             scales[name] = scale.reduced(_own_ranks(ranks, place, coding))
     return points.reranked(ranks, replace(coding, scales=scales))
 
@@ -93,19 +90,19 @@ def blank_aware_ranks(cases: Cases) -> np.ndarray:
     """(n, 2r + 2) ranks under which a row with a blank compares with corners, and with no case.
 
     Each cell comes twice, a blank one as the lowest and as the highest: it then passes only a
-    corner that is open there. The last two columns set the row apart, as `Cases.ranks` does.
+    corner that is open or blank there. The last two columns set the row apart.
     """
     ranks = cases.cell_ranks()
-    unknown = _unknown(cases)[:, _owners(cases.coding)[0]] & cases.blank[:, None]
+    unknown = unknown_cells(cases)[:, _owners(cases.coding)[0]]
     side = np.sign(np.where(np.abs(ranks) == OPEN, ranks, 0).sum(axis=1, keepdims=True))
-    apart = np.where(cases.blank[:, None], cases.ranks[:, :2], side * OPEN)
+    apart = np.where(cases.blank[:, None] & (side == 0), cases.ranks[:, :2], side * OPEN)
     views = [np.where(unknown, end, ranks) for end in (1 - OPEN, OPEN - 1)]
     return np.hstack([*views, apart]).astype(np.int32)
 
 
 def _column(coding: Coding, name: str, values: list[Any]) -> pl.Series:
     column = coding.reader.columns[name]
-    if column.kind in ("up", "down"):
+    if column.measured:
         cells = pl.Series(name, values, strict=False)
         return cells.cast(pl.Float64) if cells.dtype == pl.Null else cells
     if column.kind == "same":
@@ -126,7 +123,12 @@ def _owners(coding: Coding) -> tuple[np.ndarray, np.ndarray]:
     return np.resize(of_rank, max(len(of_rank), 2)), of_value
 
 
-def _unknown(cases: Cases) -> np.ndarray:
+def unknown_cells(cases: Cases) -> np.ndarray:
     """(n, the spec's columns): which cells are blanks that the spec puts nowhere."""
-    first_feature = np.unique(_owners(cases.coding)[1], return_index=True)[1]
-    return np.isnan(cases.values[:, first_feature])
+    coding, rows = cases.coding, cases.blank_rows
+    features = [place.start for place in coding.value_columns.values()]
+    ranks = cases.blank_ranks[:, [place.start for place in coding.rank_columns.values()]]
+    unseen = coding.unordered[features] & (ranks >= 0) & (ranks < OPEN)
+    unknown = np.zeros((len(cases), len(features)), bool)
+    unknown[rows] = np.isnan(cases.values[np.ix_(rows, features)]) & ~unseen
+    return unknown

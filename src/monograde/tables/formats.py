@@ -13,6 +13,7 @@ from functools import lru_cache
 
 TRUTH = '"TRUE";"TRUE";"FALSE"'
 TEXT = "@"
+WORKED_OUT = "[General]"  # of a formula: a long number is cut short, and a duration is in days
 
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[A-Za-z]{3,}[0-9]*\]')
 _FIGURES = re.compile(r"([^#0?.,@/\[]*)([#0?,]*[#0?])(?:\.(0*)[#?]*)?([^#0?.,@/\[]*)")
@@ -100,6 +101,11 @@ def date_text(moment: date, code: str) -> str:
     if isinstance(moment, datetime) and moment.time() != time():
         return f"{text} {moment.timetz()}".removesuffix("" if moment.tzinfo else ":00")
     return text
+
+
+def infinite_text(value: float) -> str:
+    """What a formula gives for a division by zero."""
+    return "infinite" if value > 0 else "-infinite"
 
 
 def clock_text(span: timedelta, seconds: bool = True) -> str:

@@ -21,21 +21,21 @@ def make_grid(spec: Spec) -> pl.DataFrame:
 
     A hierarchy's grid may be far too large, so a random sample of it stands in.
     """
-    if unlisted := [name for name, column in spec.columns.items() if not column.levels]:
+    if unlisted := [name for name, column in spec.sources.items() if not column.levels]:
         raise SpecError(
             f"A grid needs the levels of every column, and none are given for {listed(unlisted)}.",
             remedy='List them, like [1, 2, 3] or { order = "same", levels = ["north", "south"] }.',
             setting="spec",
         )
-    sizes = [len(column.levels) for column in spec.columns.values()]
+    sizes = [len(column.levels) for column in spec.sources.values()]
     if not spec.parts:
         rows = math.prod(sizes)
         check_limit(rows, MAX_GRID_ROWS, "rows in the grid", "Use fewer columns or fewer levels.")
-        check_size(rows, len(spec.columns), "the grid")
+        check_size(rows, len(spec.sources), "the grid")
     codes, grid = _codes(sizes, STAND_INS if spec.parts else MAX_GRID_ROWS), {}
-    if spec.id is not None and match_key(spec.id) not in map(match_key, spec.columns):
+    if spec.id is not None and match_key(spec.id) not in map(match_key, spec.sources):
         grid[spec.id] = pl.Series(np.arange(codes.shape[1]) + 1).cast(pl.String)
-    for (name, column), own in zip(spec.columns.items(), codes, strict=True):
+    for (name, column), own in zip(spec.sources.items(), codes, strict=True):
         grid[name] = pl.Series(column.levels).gather(own)
     return pl.DataFrame(grid)
 

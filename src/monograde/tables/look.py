@@ -15,9 +15,11 @@ from monograde.tables.cells import without_blanks
 from monograde.tables.formats import (
     TEXT,
     TRUTH,
+    WORKED_OUT,
     clock_text,
     conventions_of,
     date_text,
+    infinite_text,
     number_format,
 )
 from monograde.tables.frames import escaped
@@ -30,9 +32,13 @@ from monograde.tables.values import Habits, ValueReader
 
 _SAMPLE_ROWS = 1_000
 _TYPED_DIGITS = 10  # A number with more was worked out, and its last digits mean nothing.
+_WORKED_DIGITS = 4  # that are shown of a formula's long number
 _STORED = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9:.]+)?")
-_SPAN = re.compile(r"(?:(-?[0-9]{1,8}) days?, )?([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:\.[0-9]+)?)")
+_CLOCK = r"([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:\.[0-9]+)?)"
+_SPAN = re.compile(rf"(?:(-?[0-9]{{1,8}}) days?, )?{_CLOCK}")
+_DAYS = re.compile(rf"(-?[0-9]{{1,7}}(?:\.[0-9]+)?)(?: ?d(?:ays?)?(?:,? {_CLOCK})?)?")
+_INFINITE = re.compile(r"(-?)(?:inf(?:init[ey])?|∞)")
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,15 @@ class Look:
         formats = {**self.formats, **({self._own_name(column): code} if code else {})}
         return replace(self, formats=formats, measures={**self.measures, column: measure})
 
+    def with_formulas(self, spec: Spec) -> "Look":
+        """The look, told which columns are worked out."""
+        names = spec.formulas.texts
+        return replace(
+            self,
+            formats={**self.formats, **dict.fromkeys(names, WORKED_OUT)},
+            places={**self.places, **dict.fromkeys(names, _WORKED_DIGITS)},
+        )
+
     def format(self, column: str) -> str:
         """A column's code, under the table's or the spec's spelling of its name; "" for none."""
         return self.formats.get(self._own_name(column), "")
@@ -111,14 +126,20 @@ class Look:
             return date_text(value, code)
         if isinstance(value, time):
             return value.isoformat().removesuffix("" if "s" in code else ":00")
+        if isinstance(value, timedelta) and code == WORKED_OUT and abs(value).days:
+            return str(value).removesuffix(", 0:00:00")
         if isinstance(value, timedelta):
-            return clock_text(value, seconds=not code or "s" in code)
+            return clock_text(value, seconds=not code or "s" in code or code == WORKED_OUT)
+        if code == WORKED_OUT and str(value) in ("inf", "-inf"):
+            return infinite_text(float(str(value)))
         if not isinstance(value, int | float | Decimal) or not math.isfinite(value):
             return str(value)
         number, places = Decimal(str(value)), self.places.get(self._own_name(column))
         if number and not -9 < number.adjusted() < 16 and not isinstance(value, int):
             return str(value).replace(".", self.decimal)
         if places is not None and len(number.as_tuple().digits) > _TYPED_DIGITS:
+            if code == WORKED_OUT:
+                places = max(places - 1 - number.adjusted(), 2)
             number = Decimal(f"{number:.{places}f}")
         return number_format(code).text(number, self.decimal)
 
@@ -145,21 +166,26 @@ class Look:
         else that a new row would be refused for.
         """
         name = find_name(list(reader.columns), column, "spec")
-        style = number_format(self.format(column))
-        if isinstance(typed, str) and not style.percent and not reader.columns[name].levels:
+        own, style = reader.columns[name], number_format(self.format(column))
+        if own.worked_out:
+            measure = reader.original and reader.original.measures.get(name)
+            if (value := _formula_value(typed, measure == "duration", self.decimal)) is not None:
+                return value
+            own = own.as_given()
+        if isinstance(typed, str) and not style.percent and not own.levels:
             typed = typed.strip().replace(style.before, "", 1).removesuffix(style.after.strip())
         habits = replace(self.guiding(reader).original or Habits())
         if name in habits.percent:  # What is typed needs its sign, however large the table's are.
             habits.largest = {}
         shown = frozenset([self.decimal] if style.grouped or self.decimal == "," else [])
         shown |= conventions_of(self.format(column))
-        columns = {name: reader.columns[name]}
-        reader = replace(reader, columns=columns, original=habits, rest_of_file={name: shown})
+        reader = replace(reader, columns={name: own}, original=habits, rest_of_file={name: shown})
         return reader.read(pl.DataFrame({name: [typed]}))[0].item()
 
     def guiding(self, reader: ValueReader) -> ValueReader:
         """The reader of new rows, told which columns were percents and what blank ones hold."""
-        percent = {name for name in reader.columns if number_format(self.format(name)).percent}
+        sources = reader.formulas.sources
+        percent = {name for name in sources if number_format(self.format(name)).percent}
         habits = reader.original or Habits()
         measures = {**self.measures, **habits.measures}
         told = replace(habits, percent=habits.percent | percent, measures=measures)
@@ -187,7 +213,7 @@ class Look:
         head = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)
         texts = [without_blanks(cells).drop_nulls() for cells in head.select(pl.col(pl.String))]
         shown = {cells.name: shown_conventions(cells) for cells in texts if len(cells)}
-        ordered = set(map(match_key, spec.columns)) if isinstance(spec, Spec) else set()
+        ordered = set(map(match_key, spec.sources)) if isinstance(spec, Spec) else set()
         first = [marks for name, marks in shown.items() if match_key(name) in ordered]
         marks = {".", ","} & set().union(*first) or {".", ","} & set().union(*shown.values())
         usual = "," if self.separator == ";" else "."
@@ -208,3 +234,13 @@ class Look:
         for name in twins(frame.columns):  # so that T does not take after t
             formats.setdefault(name.strip(), "")
         return replace(self, formats=formats, places=places, decimal=decimal, decided=decided)
+
+
+def _formula_value(typed: object, is_duration: bool, decimal: str) -> float | timedelta | None:
+    """What only a formula's column can be given: "infinite", or a duration as "30 days" or 30."""
+    text = str(typed).strip().lower()
+    if is_duration and (span := _DAYS.fullmatch(text.replace(decimal, ".", ":" not in text))):
+        days, hours, minutes, seconds = (float(part or 0) for part in span.groups())
+        return timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+    end = not is_duration and _INFINITE.fullmatch(text)
+    return float(f"{end[1]}inf") if end else None

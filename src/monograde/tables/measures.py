@@ -122,7 +122,7 @@ def tidy(values: pl.Series, cells: pl.Series, column: Column, settings: FileSett
         values = pl.select(pl.when(~coded).then(values)).to_series()
     if values.dtype.is_float():
         values = values.fill_nan(None)
-        if (row := first_true(values.is_infinite())) is not None:
+        if not column.worked_out and (row := first_true(values.is_infinite())) is not None:
             raise CellError.at(
                 cells, row, "is infinite.", "Give a finite number, or leave it blank."
             )

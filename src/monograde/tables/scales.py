@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import polars as pl
 
 from monograde.tables.column import Column
+from monograde.tables.formats import infinite_text
 from monograde.tables.names import match_key, spelling
 from monograde.tables.ranks import fill_ranks, sort_keys
 
@@ -30,14 +31,23 @@ class Feature:
     measure: str = "number"  # or "percent", "date" or "duration"
     sign: int = 1  # -1 if the column is "down"
     blank_value: float | None = None  # where blanks are put, if at an end
+    ends: tuple[float, float] = (-np.inf, np.inf)  # where a formula's infinite values are put
+    flat: float | None = None  # of one side of a bent column: its value from the middle on
+
+    def plain(self, value: float) -> float:
+        """The number, or the place of the level, that a value of this feature stands for."""
+        beyond = np.inf if value >= self.ends[1] else -np.inf if value <= self.ends[0] else value
+        return self.sign * float(beyond) + 0.0
 
     def label(self, value: float) -> str:
         """A value of this feature as the user would write it."""
         if np.isnan(value) or value == self.blank_value:
             return "blank"
+        value = self.plain(value)
+        if np.isinf(value):
+            return infinite_text(value)
         if self.words:
             return self.words[min(max(round(value), min(self.words)), max(self.words))]
-        value = self.sign * float(value) + 0.0
         if self.measure == "date":
             return spelling(datetime(1970, 1, 1) + timedelta(seconds=round(value * 86_400)))
         if self.measure == "duration":
@@ -46,8 +56,10 @@ class Feature:
 
 
 class Scale(Protocol):
-    features: tuple[Feature, ...]
     width: int
+
+    @property
+    def features(self) -> tuple[Feature, ...]: ...
 
     def fit(self, cells: pl.Series, ranks: np.ndarray, values: np.ndarray) -> None:
         """Fill in the original table, and remember its values."""
@@ -56,34 +68,35 @@ class Scale(Protocol):
         """Fill in new rows."""
 
 
-def make_scale(name: str, column: Column, measure: str = "number") -> Scale:
-    """The scale for a column of the spec."""
-    if column.kind == "same":
-        return SameScale(name, column)
-    return LevelScale(name, column) if column.chains else MeasuredScale(name, column, measure)
-
-
 class MeasuredScale:
     """Numbers or dates. The m known values have ranks 2 to 2m; 0 and 2m + 2 are for blanks."""
 
     width = 1
 
-    def __init__(self, name: str, column: Column, measure: str) -> None:
-        self.blank = column.blank
-        self.sign = -1 if column.kind == "down" else 1
-        self.features: tuple[Feature, ...] = (Feature(name, measure=measure, sign=self.sign),)
+    def __init__(self, column: Column, feature: Feature) -> None:
+        self.blank, self.worked_out = column.blank, column.worked_out
+        self.sign, self.features = feature.sign, (feature,)
         self.known = np.empty(0)
 
     def fit(self, cells: pl.Series | np.ndarray, ranks: np.ndarray, values: np.ndarray) -> None:
         keys = self._keys(cells, values)
         self.known = fill_ranks(keys, ranks[:, 0])
+        if not (self.blank or self.worked_out):
+            return
+        present, feature = values[np.isfinite(values)], self.features[0]
+        low, high = (present.min(), present.max()) if len(present) else (0.0, 0.0)
+        if feature.flat is not None:
+            low, high = min(low, feature.flat), max(high, feature.flat)
+        size = max(abs(low), abs(high)) if self.worked_out else abs(high)
+        step = max((high - low) / max(len(self.known) - 1, 1), 1e-9 * size) or 1.0
+        if self.worked_out:  # For a model, an infinite value is a corner's.
+            low, high = float(low - step), float(high + step)
+            feature = replace(feature, ends=(low, high))
         if self.blank:
-            present = values[~np.isnan(values)]
-            low, high = (present.min(), present.max()) if len(present) else (0.0, 0.0)
-            step = max((high - low) / max(len(self.known) - 1, 1), 1e-9 * abs(high)) or 1.0
             end = float(low - step if self.blank == "lowest" else high + step)
-            self.features = (replace(self.features[0], blank_value=end),)
-            self._place_blanks(ranks, values)
+            feature = replace(feature, blank_value=end)
+        self.features = (feature,)
+        self._place_ends(ranks, values)
 
     def fill(self, cells: pl.Series | np.ndarray, ranks: np.ndarray, values: np.ndarray) -> None:
         keys = self._keys(cells, values)
@@ -91,10 +104,9 @@ class MeasuredScale:
         below = np.searchsorted(self.known, keys)
         seen = self.known.take(below, mode="clip") == keys if len(self.known) else 0
         ranks[:, 0][order] = (2 * below + 1 + seen).astype(np.int32)
-        if self.blank:
-            self._place_blanks(ranks, values)
+        self._place_ends(ranks, values)
 
-    def including(self, cells: pl.Series, ranks: np.ndarray) -> "MeasuredScale":
+    def including(self, cells: pl.Series, ranks: np.ndarray) -> Self:
         """This scale, knowing the values of `cells` too. `ranks` are brought up to date."""
         keys = self._keys(cells.drop_nulls(), np.empty((cells.count(), 1)))
         places = np.searchsorted(self.known, keys := np.unique(keys))
@@ -105,7 +117,7 @@ class MeasuredScale:
         known = self.known.astype(np.result_type(self.known, keys))
         return self._knowing(np.insert(known, places[unseen], keys[unseen]))
 
-    def reduced(self, ranks: np.ndarray) -> "MeasuredScale":
+    def reduced(self, ranks: np.ndarray) -> Self:
         """This scale, knowing only the values that have these `ranks`, which are renumbered."""
         top = 2 * len(self.known) + 2
         kept = np.unique(ranks[(ranks > 0) & (ranks < top)])
@@ -113,7 +125,7 @@ class MeasuredScale:
         ranks[own] = 2 * np.searchsorted(kept, ranks[own]) + 2
         return self._knowing(self.known[kept // 2 - 1])
 
-    def _knowing(self, known: np.ndarray) -> "MeasuredScale":
+    def _knowing(self, known: np.ndarray) -> Self:
         scale = copy(self)
         scale.known = known
         return scale
@@ -139,8 +151,12 @@ class MeasuredScale:
         rest = self.sign * lost.cast(pl.Float64).fill_null(0).to_numpy()
         return keys + 1j * rest if rest.any() else keys
 
-    def _place_blanks(self, ranks: np.ndarray, values: np.ndarray) -> None:
-        """Put blanks at their end. No value may pass it, or a model would rank the two wrongly."""
+    def _place_ends(self, ranks: np.ndarray, values: np.ndarray) -> None:
+        """Place infinite values and blanks. No value may pass them, or a model would err."""
+        if self.worked_out:
+            np.clip(values, *self.features[0].ends, out=values)
+        if not self.blank:
+            return
         lowest, end = self.blank == "lowest", self.features[0].blank_value or 0.0
         ranks[np.isnan(values)] = 0 if lowest else 2 * len(self.known) + 2
         (np.fmax if lowest else np.fmin)(values, end, out=values)
@@ -175,7 +191,10 @@ class LevelScale:
 
 
 class SameScale:
-    """Unordered values: a rank and its reverse, so that rows compare only when equal here."""
+    """Unordered values: a rank and its reverse, so that rows compare only when equal here.
+
+    Only a blank has a negative rank.
+    """
 
     width = 2
 
@@ -194,10 +213,10 @@ class SameScale:
             level: self.codes.get(match_key(level), known + place)
             for place, level in enumerate(text.drop_nulls().unique().sort())
         }
-        found = text.replace_strict(codes, default=known, return_dtype=pl.Int32).to_numpy()
+        found = text.replace_strict(codes, default=-1, return_dtype=pl.Int32).to_numpy()
         ranks[:, 0] = 2 * found + (found >= known)
         ranks[:, 1] = -ranks[:, 0]
-        values[:, 0] = np.where(found < known, found, np.nan)
+        values[:, 0] = np.where((found >= 0) & (found < known), found, np.nan)
 
     def including(self, cells: pl.Series) -> "SameScale":
         """This scale, knowing the values of `cells` too. No rank changes."""

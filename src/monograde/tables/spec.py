@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ import tomli_w
 from monograde.errors import MonogradeError, SpecError
 from monograde.tables.column import Column, check_keys, read_names, read_words
 from monograde.tables.cuts import Cuts
+from monograde.tables.formulas import names_in, parse, rewritten, written
+from monograde.tables.inputs import Formulas
 from monograde.tables.limits import MAX_GRADES, MAX_SPEC_BYTES, MAX_SPEC_COLUMNS, check_limit
 from monograde.tables.names import (
     column_key,
@@ -192,6 +195,21 @@ class Spec:
             text += "".join(f"{_pair(*entry)}\n" for entry in part.items())
         return text
 
+    @cached_property
+    def formulas(self) -> Formulas:
+        """The columns that are worked out, and their inputs."""
+        return Formulas.of(self.columns)
+
+    @property
+    def sources(self) -> dict[str, Column]:
+        """What a table must have: the columns with no formula, and then the formulas' inputs."""
+        return self.formulas.sources
+
+    def with_column(self, name: str, entry: Any) -> "Spec":
+        """The spec with one more column, or with another entry for one that it has."""
+        entries = self.to_dict()
+        return Spec.from_dict(entries | {"columns": entries["columns"] | {name: entry}})
+
     def part_name(self, name: str | None) -> str:
         """A part's name as the spec spells it. None, or "final", is the final grade."""
         named = {match_key(label(part)): part for part in self.parts}
@@ -207,7 +225,8 @@ class Spec:
     def of_part(self, name: str) -> "Spec":
         """The flat spec of one part's own table."""
         part = self.parts[name]
-        return Spec(part.grades, input_columns(part, self.parts, self.columns))
+        columns = input_columns(part, self.parts, self.columns)
+        return Spec(part.grades, {own: column.as_given() for own, column in columns.items()})
 
     def flattened(self) -> "Spec":
         """With no parts, and each column pushing the final grade as it does through them."""
@@ -223,15 +242,31 @@ class Spec:
         return replace(self, columns=self.columns | {name: self.columns[name].reversed()})
 
     def without(self, column: str) -> "Spec":
-        """The spec in which one column is only carried along."""
+        """The spec in which one column is only carried along. Formulas read it as they did."""
         name = self._column_name(column)
         if len(self.columns) == 1:
             raise SpecError(f"{quoted(name)} is the only ordered column, so it cannot be left out.")
+        key, gone = column_key(self.columns), self.formulas.inputs.get(name, self.columns[name])
+
+        def put(used: str) -> str:
+            return f"({gone.formula})" if gone.formula and key(used) == key(name) else written(used)
+
+        def kept(column: Column) -> Column:
+            if not column.formula or key(name) not in map(key, names_in(parse(column.formula))):
+                return column
+            missing, codes = {*column.missing, *gone.missing}, dict([*gone.codes, *column.codes])
+            return replace(
+                column,
+                formula=rewritten(column.formula, put),
+                missing=tuple(sorted(missing, key=str)),
+                codes=tuple(codes.items()),
+            )
+
         parts = {
             own: part.renamed(lambda n: None if n == name else n)
             for own, part in self.parts.items()
         }
-        columns = {n: kept for n, kept in self.columns.items() if n != name}
+        columns = {n: kept(column) for n, column in self.columns.items() if n != name}
         return Spec.from_dict(replace(self, columns=columns, parts=parts).to_dict())
 
     def renamed(
@@ -245,8 +280,10 @@ class Spec:
         `part_grades` go by the parts' old names.
         """
         words = {self.grades[self.grade_index(old)]: new for old, new in (grades or {}).items()}
-        known = list(dict.fromkeys([*self.columns, *filter(None, [self.id, *self.parts])]))
-        key = column_key(self.columns, self.file.names or ())
+        known = list(
+            dict.fromkeys([*self.columns, *self.sources, *filter(None, [self.id, *self.parts])])
+        )
+        key = column_key(self.columns, self.sources, self.file.names or ())
         names = {key(self._column_name(old, known)): n for old, n in (columns or {}).items()}
 
         def name(old: str) -> str:
@@ -264,7 +301,9 @@ class Spec:
         entries |= parts[FINAL].to_entry() if parts else {}
         entries["grades"] = [words.get(grade, grade) for grade in self.grades]
         entries["shares"] = {words.get(grade, grade): s for grade, s in self.shares.items()}
-        entries["columns"] = {name(old): entry for old, entry in entries["columns"].items()}
+        entries["columns"] = {
+            name(old): column.using(name).to_entry() for old, column in self.columns.items()
+        }
         entries["id"] = self.id and name(self.id)
         if self.file.names:
             entries["file"]["names"] = [name(old) for old in self.file.names]
@@ -313,9 +352,10 @@ def _read_columns(entries: Any) -> dict[str, Column]:
         name: Column.from_entry(name, entry)
         for name, entry in zip(names, entries.values(), strict=True)
     }
-    width = sum(len(column.chains) or 1 for column in columns.values())
+    width = sum(len(column.chains or column.middle) or 1 for column in columns.values())
     remedy = "Name only those that bear on the grade; a partial order counts once for each chain."
     check_limit(width, MAX_SPEC_COLUMNS, "columns in the spec", remedy)
+    Formulas.of(columns)
     return columns
 
 

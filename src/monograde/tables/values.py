@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from monograde.errors import SpecError
+from monograde.tables.arithmetic import Calculation
 from monograde.tables.cells import (
     AmbiguousCellError,
     CellError,
@@ -16,6 +18,7 @@ from monograde.tables.cells import (
 from monograde.tables.column import Column
 from monograde.tables.dates import formats_like, read_durations
 from monograde.tables.frames import cells_of, to_polars
+from monograde.tables.inputs import Formulas
 from monograde.tables.levels import read_levels
 from monograde.tables.measures import Measure, decoded, measure_of, read_measured, tidy
 from monograde.tables.names import quoted, spelling, twins
@@ -71,8 +74,15 @@ class ValueReader:
     point_by_default: bool = True  # whether 1.234 is a fraction where nothing else speaks
     in_percent: frozenset[str] = frozenset()  # the frame's columns that its workbook shows with %
 
-    def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, Habits]:
-        """The plain values, with declared levels as an Enum, and the habits that they show."""
+    @cached_property
+    def formulas(self) -> Formulas:
+        return Formulas.of(self.columns)
+
+    def read(self, frame: pl.DataFrame, inputs: bool = False) -> tuple[pl.DataFrame, Habits]:
+        """The plain values, with declared levels as an Enum, and the habits that they show.
+
+        With `inputs`, the other columns that formulas read come after the spec's.
+        """
         cells = self._cells(frame)
         readings = self._read_measured(cells)
         if self.rest_unread and any(
@@ -84,23 +94,57 @@ class ValueReader:
         for name, shown in self.rest_of_file.items():
             if name in habits.shown:
                 habits.shown[name] |= shown
-        plain = {}
-        for name, column in self.columns.items():
-            if name in readings:
+        plain, amounts = {}, {}
+        for name, source in self.formulas.sources.items():
+            if column := self._measured.get(name):
                 values = self._decide(name, cells[name], readings[name], habits.shown)
-                plain[name] = tidy(values, cells[name], column, self.settings)
+                plain[name] = amounts[name] = tidy(values, cells[name], column, self.settings)
                 signed = cells[name].dtype == pl.String and cells[name].str.contains("%").any()
                 habits.note(
                     name, plain[name], signed or cells[name].name.strip() in self.in_percent
                 )
                 self._check_like_original(name, cells[name], plain[name], name in habits.percent)
-            else:
-                plain[name] = read_levels(cells[name], column, self.settings)
-        return pl.DataFrame(plain), habits
+            if not source.measured:
+                plain[name] = read_levels(cells_of(frame, name), source, self.settings)
+        plain |= self.work_out(amounts, habits)
+        for name, column in self.columns.items():
+            if (
+                column.measured
+                and column.middle
+                and habits.measures.get(name, "number") != "number"
+            ):
+                raise SpecError(
+                    f"The column {quoted(name)} holds {habits.measures[name]}s, and "
+                    f"`{column.kind}` is for numbers and listed levels.",
+                    remedy="Make a number of it with a formula, such as (closed - opened) / 7.",
+                    setting="spec",
+                )
+        names = [*self.columns, *self.formulas.sources] if inputs else self.columns
+        return pl.DataFrame({name: plain[name] for name in names}), habits
 
-    def plain(self, frame: Any) -> pl.DataFrame:
+    def work_out(
+        self, amounts: Mapping[str, pl.Series], habits: Habits | None = None
+    ) -> dict[str, pl.Series]:
+        """Each formula's plain values, from its inputs'. `habits` are their own table's."""
+        habits, found = habits or Habits(), {}
+        known = habits.measures | (self.original.measures if self.original else {})
+        for name, text in self.formulas.texts.items():
+            inputs = self.formulas.inputs_of(name)
+            # A column of nothing but blanks may well be one of dates that are still to come.
+            guess: Measure = (
+                "date" if [known.get(each) for each in inputs].count("date") % 2 else "number"
+            )
+            measures = {each: known.get(each, guess) for each in inputs}
+            calculation = Calculation.of(name, text, measures)
+            habits.measures |= measures | {
+                name: "duration" if calculation.is_duration else "number"
+            }
+            found[name] = calculation.values(amounts)
+        return found
+
+    def plain(self, frame: Any, inputs: bool = False) -> pl.DataFrame:
         """The plain values alone, with levels as text."""
-        values, _ = self.read(to_polars(frame))
+        values, _ = self.read(to_polars(frame), inputs)
         return pl.DataFrame([c.cast(pl.String) if c.dtype == pl.Enum else c for c in values])
 
     def evidence(self, frame: pl.DataFrame) -> Evidence:
@@ -109,21 +153,36 @@ class ValueReader:
         readings = self._read_measured(cells)
         return {name: r.shown for name, r in readings.items() if not measure_of(cells[name].dtype)}
 
+    @cached_property
+    def _measured(self) -> dict[str, Column]:
+        """What is read as numbers, dates or durations. For a formula, even levels are."""
+        sources = self.formulas.sources.items()
+        return {name: column for name, column in sources if column.measured} | self.formulas.inputs
+
     def _cells(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
-        cells = {name: cells_of(frame, name) for name in self.columns}
-        for name in twins(self.columns):  # One column must not stand for both t and T.
+        """Those of the measured columns."""
+        self.formulas.check(frame.columns)
+        cells = {name: cells_of(frame, name) for name in self.formulas.sources}
+        for name in twins(cells):  # One column must not stand for both t and T.
             if cells[name].name.strip() != name:
                 cause = f"The table has no column {quoted(name)}, in just these letters."
                 raise SpecError(cause, setting="columns")
-        return {name: decoded(cells[name], column) for name, column in self.columns.items()}
+        return {name: decoded(cells[name], column) for name, column in self._measured.items()}
 
     def _read_measured(self, cells: Mapping[str, pl.Series]) -> dict[str, Readings]:
         measures = self.original.measures if self.original else {}
-        return {
-            name: read_measured(cells[name], column, self.settings.date_format, measures.get(name))
-            for name, column in self.columns.items()
-            if column.kind in ("up", "down")
-        }
+        date_format, readings = self.settings.date_format, {}
+        for name, column in self._measured.items():
+            try:
+                readings[name] = read_measured(cells[name], column, date_format, measures.get(name))
+            except CellError as error:
+                if name in self.formulas.inputs and error.setting == "levels":
+                    user = quoted(self.formulas.user_of(name))
+                    error.cause += f" The formula of column {user} needs one."
+                    error.remedy = "Say in the spec what it counts as, like codes = { few = 2 }."
+                    error.setting = "codes"
+                raise
+        return readings
 
     def _decide(self, name: str, cells: pl.Series, found: Readings, shown: Evidence) -> pl.Series:
         """Choose between a column's two readings."""
@@ -193,9 +252,9 @@ def plain_values(frame: Any, spec: Spec) -> pl.DataFrame:
 
 def with_hours_first(table: pl.DataFrame, spec: Spec) -> Spec:
     """The spec of a table stored in format 1, which took 55:35 beside 1:12:40 for hours."""
-    for name, column in spec.columns.items():
+    for name, column in spec.sources.items():
         cells = cells_of(table, name)
-        if column.kind in ("up", "down") and cells.dtype == pl.String:
+        if column.measured and cells.dtype == pl.String:
             clocks = cells.filter(cells.str.contains(":", literal=True)).str.strip_chars()
             if len(read_durations(clocks).shown) == 2 and not spec.file.duration_format:
                 return replace(spec, file=replace(spec.file, duration_format="h:mm"))

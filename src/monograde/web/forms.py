@@ -1,5 +1,6 @@
 """A spec as the set-up form holds it: in lists, since JavaScript reorders an object's keys."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from fastapi import Body, Depends
@@ -20,14 +21,22 @@ class ColumnForm(BaseModel):
     missing: list[Cell] = []
     codes: list[tuple[str, Cell]] = []
     aliases: list[tuple[str, str]] = []
+    middle: list[Cell] = []
+    formula: str | None = None
 
     def to_column(self) -> Column:
-        entry: dict[str, Any] = {"blank": self.blank, "missing": self.missing}
+        entry: dict[str, Any] = {
+            "blank": self.blank,
+            "missing": self.missing,
+            "formula": self.formula,
+        }
         if self.kind == "chains":
             entry["chains"] = self.chains
         elif self.kind == "levels" or self.levels:
             entry["levels"] = self.levels
-        if self.kind not in ("chains", "levels"):
+        if self.kind in ("best", "worst"):
+            entry[self.kind] = self.middle
+        elif self.kind not in ("chains", "levels"):
             entry["order"] = self.kind
         entry |= {"codes": dict(self.codes), "aliases": dict(self.aliases)}
         return Column.from_entry(self.name, entry)
@@ -57,10 +66,13 @@ class SpecForm(BaseModel):
             number=spec.number.to_entry() if spec.number else None,
         )
 
-    def to_spec(self) -> Spec:
+    def to_spec(self, rename: Callable[[str], str] = str) -> Spec:
+        """The form renames columns, and leaves it to `rename` to do so in formulas."""
         if self.columns:
             read_names([column.name for column in self.columns], "the columns")
-        columns = {column.name: column.to_column().to_entry() for column in self.columns}
+        columns = {
+            column.name: column.to_column().using(rename).to_entry() for column in self.columns
+        }
         return Spec.from_dict(self.model_dump() | {"columns": columns, "shares": dict(self.shares)})
 
 

@@ -34,22 +34,20 @@ def smallest_changes(
 ) -> Changes:
     """For each case, the rung that moves its grade up (`sign` 1) or down and passes fewest rows.
 
-    Grades are monotone along a ladder, so each is bisected, for as long as it can beat the best.
+    Grades are monotone along a way, so each is bisected, for as long as it can beat the best.
     """
     movable = grades != (model.points.n_grades - 1 if sign > 0 else 0)
     starts = np.cumsum([0, *map(len, ladders)])
     shares = np.concatenate([ladder.shares for ladder in ladders])
-    tries = [np.empty((5, 0))]
+    tries = [np.empty((6, 0))]
     for number, ladder in enumerate(ladders):
         keys = ladder.keys_of(cases)
-        first = ladder.keys.searchsorted(keys, "right" if sign > 0 else "left") - (sign < 0)
-        inside = (first >= 0) & (first < len(ladder)) & ~np.isnan(keys)
-        rows = np.flatnonzero(movable & inside & ladder.ordered)
-        last = np.full(len(rows), len(ladder) - 1 if sign > 0 else 0)
-        own = np.interp(keys[rows], ladder.keys, ladder.shares)
-        tries.append(np.array([rows, 0 * rows + number, first[rows], last, own]))
+        for first, last, way in ladder.ways(keys, sign) if ladder.ordered and ladder.free else ():
+            rows = np.flatnonzero(movable & (way * (last - first) >= 0) & ~np.isnan(keys))
+            own, each = np.interp(keys[rows], ladder.keys, ladder.shares), np.ones_like(rows)
+            tries.append(np.array([rows, number * each, first[rows], last[rows], way * each, own]))
     *parts, own = np.hstack(tries)
-    rows, which, near, far = np.array(parts, int)
+    rows, which, near, far, step = np.array(parts, int)
 
     found, rungs = Changes.none(len(cases)), far
     while len(rows):
@@ -59,10 +57,10 @@ def smallest_changes(
         better = np.flatnonzero(moved & (distance <= found.distance[rows]))
         better = better[np.argsort(-distance[better], kind="stable")]  # The least is written last.
         found.note(rows[better], which[better], rungs[better], then[better], distance[better])
-        near, far = np.where(moved, near, rungs + sign), np.where(moved, rungs - sign, far)
-        live = np.flatnonzero(sign * (far - near) >= 0)
+        near, far = np.where(moved, near, rungs + step), np.where(moved, rungs - step, far)
+        live = np.flatnonzero(step * (far - near) >= 0)
         least = np.abs(shares[starts[which[live]] + near[live]] - own[live])
         live = live[least < found.distance[rows[live]]]
-        rows, which, near, far, own = (part[live] for part in (rows, which, near, far, own))
+        rows, which, near, far, step, own = (p[live] for p in (rows, which, near, far, step, own))
         rungs = (near + far) // 2
     return found

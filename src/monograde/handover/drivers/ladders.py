@@ -1,6 +1,6 @@
 """The values that each column is tried at, and cases with one cell changed to such a value."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +8,22 @@ import polars as pl
 
 from monograde.handover.thresholds import TYPED_DIGITS
 from monograde.tables import Cases, Coding, cells_of
+from monograde.tables.bends import BentScale
 
 FEW = 200  # A column with no more values than this is tried at each of them.
 
 
 @dataclass(frozen=True)
 class Ladder:
-    """A column's *rungs*, worst first. For a partial order, no rung is below an earlier one."""
+    """A column's *rungs*, worst first. For a partial order, no rung is below an earlier one.
+
+    Those of a column that is best or worst in the middle run from small values to large.
+    """
 
     column: str
     ordered: bool
+    bend: BentScale | None
+    free: bool  # whether its cell can change alone; that of a formula's input cannot
     plain: pl.Series
     ranks: np.ndarray  # (rungs, its columns of `Cases.ranks`)
     values: np.ndarray  # (rungs, its columns of `Cases.values`)
@@ -42,7 +48,26 @@ class Ladder:
 
     def keys_of(self, cases: Cases) -> np.ndarray:
         """(rows,): where each case stands among `keys`; NaN for a blank."""
-        return _keys(cases.values[:, self.value_place])
+        values = cases.values[:, self.value_place]
+        return self.bend.along(values) if self.bend else _keys(values)
+
+    def ways(self, keys: np.ndarray, sign: int) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
+        """How cells move up, if `sign` is 1, or down: first rung, last rung and step.
+
+        Where the first lies past the last, that way is closed.
+        """
+        after, before = self.keys.searchsorted(keys, "right"), self.keys.searchsorted(keys) - 1
+        first, last = 0 * after, 0 * after + len(self) - 1
+        if self.bend is None:
+            yield (after, last, 1) if sign > 0 else (before, first, -1)
+            return
+        low, high = self.keys.searchsorted(self.bend.middle)
+        if (sign > 0) == self.bend.best:
+            yield after, first + low, 1
+            yield before, first + high, -1
+        else:
+            yield np.where(keys <= self.keys[low], before, -1), first, -1
+            yield np.where(keys >= self.keys[low], np.maximum(after, high + 1), last + 1), last, 1
 
     def middle(self, cases: Cases, weights: np.ndarray) -> np.ndarray:
         """The median rung, or for an unordered column the commonest, under each column of
@@ -52,41 +77,49 @@ class Ladder:
         mass = np.zeros((len(self), weights.shape[1]))
         np.add.at(mass, self.keys.searchsorted(keys[known]).clip(max=len(self) - 1), weights[known])
         if self.ordered:
-            return np.asarray((mass.cumsum(axis=0) >= mass.sum(axis=0) / 2).argmax(axis=0))
+            order = self.ranks.sum(axis=1).argsort() if self.bend else np.arange(len(self))
+            return order[(mass[order].cumsum(axis=0) >= mass.sum(axis=0) / 2).argmax(axis=0)]
         return np.asarray(mass.argmax(axis=0))
 
 
 def make_ladders(coding: Coding, sample: pl.DataFrame, cases: Cases) -> list[Ladder]:
     """A ladder for each column, from a `sample` of plain values and its `cases`. That of a column
     with nothing but blanks has no rungs."""
-    ladders, start = [], 0
-    for (name, scale), rank_place in zip(
-        coding.scales.items(), coding.rank_columns.values(), strict=True
-    ):
-        column = coding.reader.columns[name]
+    ladders, rank_places, places = [], coding.rank_columns, coding.value_columns
+    for name, scale in coding.scales.items():
+        column, bend = coding.reader.columns[name], scale if isinstance(scale, BentScale) else None
         if column.levels:
             plain = pl.Series(column.levels, dtype=pl.Enum(column.levels))
         else:
             plain = _round_values(cells_of(sample, name).drop_nulls())
-        if column.blank:  # It has a place in the order, like any value.
+        if bend and not column.levels:
+            plain = plain.cast(pl.Float64).append(
+                pl.Series(bend.middle, dtype=pl.Float64, strict=False)
+            )
+        if column.blank and not bend:  # It has a place in the order, like any value.
             plain = plain.extend_constant(None, 1)
         ranks = np.empty((len(plain), scale.width), np.int32, order="F")
         values = np.empty((len(plain), len(scale.features)), order="F")
         scale.fill(plain, ranks, values)
-        place, start = slice(start, start + values.shape[1]), start + values.shape[1]
-        keys, order = np.unique(_keys(values), return_index=True)
-        own = np.sort(_keys(cases.values[:, place]))
+        keys, own = _keys(values), _keys(cases.values[:, places[name]])
+        if bend:
+            keys = plain.to_physical().cast(pl.Float64).to_numpy()
+            keys = np.where(np.isinf(keys), bend.along(values), keys)
+            own = bend.along(cases.values[:, places[name]])
+        (keys, order), own = np.unique(keys, return_index=True), np.sort(own)
         below = own.searchsorted(keys, "left") + own.searchsorted(keys, "right")
         shares = (below / 2 + np.arange(len(keys)) / (len(keys) + 1)) / (1 + np.isfinite(own).sum())
         ladders.append(
             Ladder(
                 name,
                 column.kind != "same",
+                bend,
+                name not in coding.reader.formulas.inputs,
                 plain[order],
                 ranks[order],
                 values[order],
-                rank_place if len(coding.scales) > 1 else slice(None),  # An only column is doubled.
-                place,
+                rank_places[name] if len(places) > 1 else slice(None),  # An only column is doubled.
+                places[name],
                 keys,
                 shares,
             )
@@ -118,6 +151,8 @@ def _keys(values: np.ndarray) -> np.ndarray:
 def _round_values(cells: pl.Series) -> pl.Series:
     """The distinct values; many or long numbers are rounded to a fiftieth of their spread."""
     distinct = cells.unique().sort()
+    if cells.dtype.is_float() and (infinite := distinct.is_infinite()).any():
+        return pl.concat([_round_values(distinct.filter(~infinite)), distinct.filter(infinite)])
     if not (cells.dtype.is_float() or cells.dtype == pl.Int64) or len(distinct) < 2:
         return distinct
     numbers = distinct.cast(pl.Float64).to_numpy()

@@ -14,7 +14,7 @@ import numpy as np
 
 from monograde.figures import counted
 from monograde.handover.cases import case_ids, case_values
-from monograde.handover.conditions import Condition, Side, condition_for
+from monograde.handover.conditions import Condition, Side, conditions_for
 from monograde.handover.fields import make_fields
 from monograde.handover.rules.rule import SOURCES, Rule
 from monograde.handover.rules.sql import as_sql
@@ -26,6 +26,7 @@ from monograde.models.points import RULE
 from monograde.order.dominance import count_below, first_below, minimal_rows
 from monograde.tables import (
     Coding,
+    Column,
     Look,
     Spec,
     cells_of,
@@ -121,7 +122,7 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
     look = look or Look.of(table, spec)
     plain, log = plain_values(table, spec), learner.log
     points = learner.points
-    usable = points[points.is_sound & ~points.cases.blank]
+    usable = points[points.is_sound & (~points.cases.blank | (points.kind == RULE))]
     usable = usable[np.argsort(-usable.kind, kind="stable")]  # Of equals, a stated rule stays.
     ids = case_ids(learner, row_ids(table, spec), usable.case)
     values_of = cache(lambda name: cells_of(plain, name).drop_nulls().sort().to_numpy())
@@ -136,12 +137,12 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
             for name, value in values.row(0, named=True).items():
                 column = spec.columns[name]
                 if isinstance(value, float):
-                    value = shortened(value, values_of(name), above == (column.kind == "up"))
-                test = condition_for(name, column, value, above)
+                    value = shortened(value, values_of(name), above == column.rises_at(value))
+                tests = conditions_for(name, column, value, above)
                 if isinstance(entry, Reason):
-                    conditions += (test,) if test and name in entry.columns else ()
-                elif test and (column.blank or not column.chains or test.levels != column.levels):
-                    conditions += (test,)
+                    conditions += tests if name in entry.columns else ()
+                elif column.blank or not _any_value(tests[0], column):
+                    conditions += tests
         bound: Side = "at least" if above else "at most"
         return Rule(bound, spec.grades[grade], conditions, case, reach, SOURCES[kind])
 
@@ -159,7 +160,7 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
     return Rules(
         tuple(rules),
         clashing=int((~points.is_sound).sum()),
-        on_blank_rows=int((points.is_sound & points.cases.blank).sum()),
+        on_blank_rows=int(points.is_sound.sum() - len(usable)),
         trusted=learner.trusted,
         spec=spec,
         phrasing=Phrasing(
@@ -170,14 +171,18 @@ def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = Non
 
 def stated_conditions(rule: StatedRule, coding: Coding) -> tuple[Condition, ...]:
     """The tests of a stated rule, with each unordered value as the table spells it."""
-    tests = []
+    tests: tuple[Condition, ...] = ()
     for name, value in rule.when:
         column = coding.reader.columns[name]
-        if column.kind == "same":
+        if column.kind == "same" and value is not None:
             levels = coding.scales[name].features[0].words.values()
             value = next((level for level in levels if match_key(level) == match_key(value)), value)
-        tests.append(condition_for(name, column, value, above=rule.low > 0))
-    return tuple(filter(None, tests))
+        tests += conditions_for(name, column, value, above=rule.low > 0)
+    return tests
+
+
+def _any_value(test: Condition, column: Column) -> bool:
+    return test.op == "known" or (bool(column.chains) and test.levels == column.levels)
 
 
 def _needed(

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from monograde.handover.conditions import COMPARISONS, Condition, Limit
+from monograde.handover.conditions import BLANK, COMPARISONS, Condition, Limit
 from monograde.handover.fields import Field
 from monograde.handover.thresholds import least_float, least_whole
 from monograde.tables import match_key
@@ -45,8 +45,8 @@ class Bands:
             if isinstance(cells.dtype, pl.Enum):
                 return cells.to_physical().cast(pl.Int32).fill_null(self.blank).to_numpy()
             places = {match_key(level): place for place, level in enumerate(self.levels)}
-            text = cells.cast(pl.String)
-            found = {v: places.get(match_key(v), self.blank) for v in text.drop_nulls().unique()}
+            text = cells.cast(pl.String).fill_null(BLANK)
+            found = {v: places.get(match_key(v), self.blank) for v in text.unique()}
             return text.replace_strict(found, default=self.blank, return_dtype=pl.Int32).to_numpy()
         if self.field.holds in ("date", "duration"):
             cells = cells.cast((pl.Datetime if self.field.holds == "date" else pl.Duration)("us"))
@@ -77,7 +77,11 @@ class Bands:
     def rise(self, by_band: np.ndarray) -> bool:
         """Whether these numbers never fall as a case gets better."""
         column, numbers = self.field.declared, by_band.astype(int)
-        if column.kind in ("up", "down"):
+        if column.measured and column.middle:  # The middle is in both chains, so it must be level.
+            low, high = (self.of(pl.Series([end]))[0] for end in column.middle)
+            sides = numbers[: high + 1], numbers[low:-1][::-1]
+            chains = [side[:: 1 if column.kind == "best" else -1].tolist() for side in sides]
+        elif column.measured:
             chains = [numbers[:-1][:: 1 if column.kind == "up" else -1].tolist()]
         else:
             by_level = dict(zip(self.levels, numbers, strict=False))
@@ -91,6 +95,8 @@ def _beyond(cells: pl.Series, limit: Any, strictly: bool) -> pl.Series:
     if cells.dtype.is_temporal():
         return cells > limit if strictly else cells >= limit
     if not cells.dtype.is_integer():
+        if strictly and limit == np.inf:
+            return cells > limit
         return cells.cast(pl.Float64) >= least_float(limit, strictly)
     least = min(max(least_whole(limit, strictly), 1 - 2**127), 2**127 - 1)
     return cells >= pl.Series([least], dtype=pl.Int64 if abs(least) < 2**63 else pl.Int128)

@@ -16,10 +16,11 @@ from monograde.handover.scorecard.sql import as_sql
 from monograde.handover.scorecard.structure import Structure
 from monograde.handover.scorecard.text import Outline, as_text, outline
 from monograde.tables import FilePath, to_polars
+from monograde.tables.formulas import names_in, parse
 from monograde.tables.names import listed, quoted
 
-VERSION = 1  # of the JSON
 SUFFIXES = {".txt": "text", ".sql": "sql", ".json": "json", ".xlsx": "xlsx", ".dmn": "dmn"}
+VERSION = 2  # of the JSON; earlier ones are read too
 
 
 class Scorecard(Structure):
@@ -51,9 +52,10 @@ class Scorecard(Structure):
 
         if not isinstance(data, dict) or "scorecard" not in data:
             raise _no_scorecard("it lacks the key 'scorecard'")
-        if data["scorecard"] != VERSION:
+        if data["scorecard"] not in range(1, VERSION + 1):
             raise MonogradeError(
-                f"This scorecard has format {quoted(data['scorecard'])}; only {VERSION} is known.",
+                f"This scorecard has format {quoted(data['scorecard'])}; the newest known "
+                f"is {VERSION}.",
                 remedy="Upgrade monograde.",
             )
         try:
@@ -158,6 +160,10 @@ def _faults(card: Structure) -> Iterator[str]:
         yield "there must be a cut-off for each grade but the lowest"
     if list(card.cutoffs[: len(given)]) != sorted(given) or min(given, default=0) < 0:
         yield "the cut-offs must rise from 0 or more, with any null last"
+    for field in card.fields:
+        named = set(names_in(parse(formula))) if (formula := field.declared.formula) else set()
+        if named != {used.column for used in field.inputs if used.holds != "level"}:
+            yield f"the inputs of {quoted(field.column)} must be the columns that its formula names"
     for rule in card.overrides:
         if rule.grade not in card.grades:
             yield f"an override gives the unknown grade {quoted(rule.grade)}"
@@ -173,7 +179,11 @@ def _faults(card: Structure) -> Iterator[str]:
             yield f"{quoted(column)} has no level {listed(sorted(unknown))}"
         kinds: Any = {"date": str, "level": ()}.get(field.holds, int | float)
         try:
-            plain = [field.plain(limit) for limit in limits if isinstance(limit, kinds)]
+            own = (
+                field.plain(end) if end in ("inf", "-inf") and field.inputs else end
+                for end in limits
+            )
+            plain = [field.plain(limit) for limit in own if isinstance(limit, kinds)]
         except (ValueError, OverflowError):
             plain = []
         if len(plain) < len(limits) or any(a >= b for a, b in pairwise(plain)):

@@ -49,6 +49,7 @@ class CellReader:
         if self.field.holds == "number":
             value = f"IF(ISNUMBER({tidy}),{tidy},IF({word}>0,{tidy},{self._parsed(tidy)}))"
             value = self.put("number", value)
+        self.value = value  # the cell that holds it as a number, if it is one
         by_number = self._or_else(self._number(value), self._measured(value, tidy))
         by_word = self._or_else(word, self._unlisted(tidy))
         return self.put("band", f"IF(ISNUMBER({value}),{by_number},{by_word})")
@@ -73,7 +74,8 @@ class CellReader:
             if word
         }
         listed, meant = self.add("words", list(words)), self.add("their bands", [*words.values()])
-        return f"IF(LEN({text}),SUMPRODUCT(EXACT({text},{listed})*{meant}),{self.bands.blank + 1})"
+        blank = self._band_of(self.known.blank)
+        return f"IF(LEN({text}),SUMPRODUCT(EXACT({text},{listed})*{meant}),{blank})"
 
     def _unlisted(self, text: str) -> str:
         if not self.field.is_open:

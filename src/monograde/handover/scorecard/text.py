@@ -9,6 +9,7 @@ from monograde.handover.scorecard.structure import Agreement, ColumnPoints, Stru
 from monograde.handover.words import Phrasing, either, word
 
 WIDTH = 100
+WORKING = "Work out these. A blank input or 0/0 gives a blank; anything else over 0 is infinite:"
 LONGEST_LABEL = 24  # a longer name of a column does not widen the others
 
 
@@ -39,6 +40,7 @@ class Outline(TypedDict):
 
     grades: list[str]
     agreement: str
+    formulas: list[str]  # "burden = amount / income"
     points: list[Banded]
     cutoffs: list[Cutoff]  # the highest grade first
     overrides: list[Overriding]  # in the order in which they apply
@@ -51,6 +53,7 @@ def outline(card: Structure) -> Outline:
     return Outline(
         grades=list(card.grades),
         agreement=_agreement(card.agreement) + _never_given(card),
+        formulas=[f"{word(f.column)} = {f.declared.formula}" for f in card.fields if f.inputs],
         points=[Banded(column=each.column, bands=_bands(each, say)) for each in card.points],
         cutoffs=list(_cutoffs(card)),
         overrides=[
@@ -58,7 +61,9 @@ def outline(card: Structure) -> Outline:
                 bound=rule.bound,
                 grade=rule.grade,
                 conditions=say.conditions(
-                    replace(test, or_blank=False) if test.column in card.stand_ins else test
+                    replace(test, or_blank=False)
+                    if test.column in card.stand_ins and not rule.stated
+                    else test
                     for test in rule.conditions
                 ),
                 stated=rule.stated,
@@ -76,6 +81,8 @@ def as_text(card: Structure) -> str:
     parts = outline(card)
     lines = _filled("Grades, lowest first: ", [word(grade) for grade in card.grades], ", ")
     lines += [parts["agreement"], ""]
+    if parts["formulas"]:
+        lines += [WORKING, *(f"  {' '.join(line.split())}" for line in parts["formulas"]), ""]
     if card.points:
         lines.append("Add up the points:")
         names = [word(each.column) for each in card.points]

@@ -16,6 +16,8 @@ from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
 from monograde.handover.fields import Field
+from monograde.handover.scorecard.bands import Bands
+from monograde.handover.scorecard.sheet_formulas import FormulaReader, InputReader
 from monograde.handover.scorecard.sheet_reading import CellReader
 from monograde.handover.scorecard.structure import ColumnPoints, Override, Structure
 from monograde.handover.scorecard.text import as_text
@@ -76,16 +78,20 @@ class _Formulas:
 
     def __init__(self, card: Structure, tables: _Tables) -> None:
         self.card, self.tables = card, tables
-        self.first = 1 + len(card.fields)
-        self.start = self.first + 1 + bool(card.points) + len(card.points)
+        read = [each for field in card.fields for each in field.sources]
+        read.sort(key=lambda each: each.holds != "level")  # Such a column gets its choices.
+        headers = dict.fromkeys(each.header for field in card.fields for each in field.sources)
+        self.asked = [next(each for each in read if each.header == header) for header in headers]
+        self.first = 1 + len(self.asked)
+        summed = self.first + 1 + bool(card.points) + len(card.points)
+        self.start = summed + sum(bool(each.inputs) for each in card.fields)
         self.hidden: list[tuple[str, str]] = []
-        self.band = {}
-        for j, (name, bands) in enumerate(card.bands.items(), 1):
-            reader = CellReader(bands, self._decimal(bands.field), tables.add, self._hide)
-            self.band[name] = reader.band(_at(j))
+        self.band: dict[str, str] = {}
+        self.readings: list[tuple[int, str]] = []  # a cell's place, and what is then an error
+        worked = {n: shown for n, bands in card.bands.items() if (shown := self._read(bands))}
 
         # -1 for an empty row, 0 for a sound one, or else the place of a cell that cannot be read
-        faults = [f"{j}*ISERROR({cell})" for j, cell in enumerate(self.band.values(), 1)]
+        faults = [f"{j}*ISERROR({cell})" for j, cell in self.readings]
         state = f"IF(COUNTA({_at(0)}:{_at(self.first - 1)})=0,-1,MAX({','.join(['0', *faults])}))"
         fault = self._hide("state", state)
 
@@ -101,13 +107,32 @@ class _Formulas:
             grade = self._hide("rules", if_sound(self._overridden(grade, list(rules))))
 
         names = tables.add("grades", card.grades)
-        headers = f"$B$1:${xl_col_to_name(max(self.first - 1, 1))}$1"
-        unread = f'IF({fault}<0,"","Cannot read "&INDEX({headers},1,{fault}))'
+        titles = f"$B$1:${xl_col_to_name(max(self.first - 1, 1))}$1"
+        unread = f'IF({fault}<0,"","Cannot read "&INDEX({titles},1,{fault}))'
         self.shown = [("grade", f"IF({fault}=0,INDEX({names},{grade}+1),{unread})")]
         if card.points:
-            parts = f"{_at(self.first + 2)}:{_at(self.start - 1)}"
+            parts = f"{_at(self.first + 2)}:{_at(summed - 1)}"
             self.shown.append(("points", if_sound(f"SUM({parts})")))
         self.shown += [(f"points for {e.column}", if_sound(self._points(e))) for e in card.points]
+        self.shown += [(name, if_sound(formula)) for name, formula in worked.items()]
+
+    def _read(self, bands: Bands) -> str | None:
+        """Find the band of one column. For a formula, give what shows its value."""
+        field, sheet = bands.field, (self.tables.add, self._hide)
+        places = {each.header: j for j, each in enumerate(self.asked, 1)}
+        if not field.inputs:
+            j = places[field.header]
+            self.band[field.column] = CellReader(bands, self._decimal(field), *sheet).band(_at(j))
+            self.readings.append((j, self.band[field.column]))
+            return None
+        amounts = {}
+        for each in field.inputs:
+            j, reader = places[each.header], InputReader(each, self._decimal(each), *sheet)
+            amounts[each.column], reading = reader.read(_at(j), field.calculation.largest)
+            self.readings.append((j, reading))
+        formula = FormulaReader(bands, amounts, *sheet)
+        self.band[field.column] = formula.band()
+        return formula.shown()
 
     def _hide(self, header: str, formula: str) -> str:
         self.hidden.append((header, formula))
@@ -150,7 +175,7 @@ def _write_cases(book: Any, sheet: Any, card: Structure, formulas: _Formulas) ->
     asked = book.add_format(style | {"bg_color": "#FDF3DC"})
     worked = book.add_format(style | {"bg_color": "#EBEEFA"})
     write_cell(sheet, 0, 0, "case", asked)
-    for j, each in enumerate(card.fields, 1):
+    for j, each in enumerate(formulas.asked, 1):
         write_cell(sheet, 0, j, each.header, asked)
         usual = {"date": "yyyy-mm-dd", "duration": "[h]:mm:ss"}.get(each.holds, "General")
         code = (
@@ -161,7 +186,7 @@ def _write_cases(book: Any, sheet: Any, card: Structure, formulas: _Formulas) ->
             source = formulas.tables.add(f"{each.column}: choices", each.declared.levels)
             choices = {"validate": "list", "source": f"={source}", "show_error": False}
             sheet.data_validation(1, j, ROWS, j, choices)
-    taken = {each.header.casefold() for each in card.fields}
+    taken = {each.header.casefold() for each in formulas.asked}
     for j, (header, formula) in enumerate([*formulas.shown, *formulas.hidden], formulas.first):
         write_cell(sheet, 0, j, f"scorecard {header}" if header in taken else header, worked)
         hidden = j >= formulas.first + len(formulas.shown)

@@ -30,6 +30,10 @@ class Cell(ABC):
     def passes(self, test: Condition) -> str:
         """The test, for a cell that is not blank."""
 
+    @abstractmethod
+    def amount(self) -> str:
+        """The float that a formula takes it for, if it is not blank."""
+
     def holds(self, test: Condition) -> str:
         """The test, for any cell."""
         if test.or_blank:

@@ -1,5 +1,6 @@
 """Names, text and numbers as SQL that each database reads exactly."""
 
+import math
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
@@ -41,6 +42,14 @@ def sql_number(value: int | float, dialect: Dialect) -> str:
                 return f"{value:.18e}"
     # Without an exponent, DuckDB takes a long number for a decimal, and may round it twice.
     return f"{text}e0" if len(text) > 16 and "e" not in text else text.removesuffix(".0")
+
+
+def sql_float(value: float, dialect: Dialect) -> str:
+    """Of the type that floats have, so that nothing is worked out in whole numbers."""
+    if dialect == "postgres":
+        return f"FLOAT8 '{str(value).replace('inf', 'Infinity')}'"
+    text = str(value).replace("inf", "9e999") if math.isinf(value) else sql_number(value, dialect)
+    return text if "e" in text else f"{text}e0"
 
 
 def as_float(limit: int | float, op: str) -> int | float:

@@ -11,6 +11,7 @@ from monograde.handover.sql.literals import (
     as_float,
     as_float32,
     for_float32,
+    sql_float,
     sql_number,
     sql_text,
 )
@@ -20,6 +21,7 @@ _NUMBERS = "('integer', 'real', 'INTEGER', 'UINTEGER', 'FLOAT', 'DOUBLE', 'DECIM
 _IS_FLOAT = "= ANY('{real,float8}'::REGTYPE[])"
 _RECORD_TESTS = {">=": "record_ge", "<=": "record_le", "<": "record_lt"}
 _DAY = "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
+_DAYS_BEFORE = "306337000031061092122153184214245275"  # each month, since the first of March
 _CLOCK = "[0-2][0-9]:[0-5][0-9]"
 
 
@@ -48,6 +50,11 @@ class MeasuredCell(Cell):
             passes = f"({coded} OR {passes})" if counts else f"(NOT {coded} AND {passes})"
         return passes
 
+    def amount(self) -> str:
+        amounts = ((test, self.field.amount(value)) for test, value in self.codes)
+        coded = " ".join(f"WHEN {t} THEN {sql_float(value, self.dialect)}" for t, value in amounts)
+        return f"CASE {coded} ELSE {self._amount()} END" if coded else self._amount()
+
     def _between(self, low: Any, high: Any) -> str:
         return f"({self._compare('>=', low)} AND {self._compare('<=', high)})"
 
@@ -57,6 +64,10 @@ class MeasuredCell(Cell):
 
     @abstractmethod
     def _compare(self, op: str, limit: Any) -> str: ...
+
+    @abstractmethod
+    def _amount(self) -> str:
+        """As a float: a date in seconds since 1970."""
 
 
 class NumberCell(MeasuredCell):
@@ -78,13 +89,21 @@ class NumberCell(MeasuredCell):
             return f"{self.name} {op} {sql_number(near, self.dialect)}"
         value = f"CAST({self.name} AS DOUBLE)"
         if limit != int(limit) or abs(limit) > 2**24:
-            digits = f"CAST({self.text} AS DOUBLE)"
-            value = f"CASE WHEN {self.type} IN ('real', 'DOUBLE') THEN {value} ELSE {digits} END"
+            value = self._by_digits()
         test = f"{value} {op} {sql_number(as_float(limit, op), self.dialect)}"
         if not 2**53 <= abs(limit) < 2**127:
             return test
         whole = f"CAST({self.name} AS HUGEINT) {op} {int(limit)}"
         return f"CASE WHEN {self.type} IN ('real', 'FLOAT', 'DOUBLE') THEN {test} ELSE {whole} END"
+
+    def _amount(self) -> str:
+        if self.dialect != "duckdb" and self.field.float32:
+            return f"CAST(printf('%.7g', CAST({self.name} AS DOUBLE)) AS DOUBLE)"
+        return f"CAST({self.name} AS DOUBLE)" if self.dialect == "sqlite" else self._by_digits()
+
+    def _by_digits(self) -> str:
+        value, digits = (f"CAST({form} AS DOUBLE)" for form in (self.name, self.text))
+        return f"CASE WHEN {self.type} IN ('real', 'DOUBLE') THEN {value} ELSE {digits} END"
 
 
 class PostgresNumberCell(MeasuredCell):
@@ -113,6 +132,9 @@ class PostgresNumberCell(MeasuredCell):
             f"ELSE {name}::TEXT::{other} END"
         )
 
+    def _amount(self) -> str:
+        return f"{self.name}::TEXT::FLOAT8"
+
 
 class TypedDateCell(MeasuredCell):
     """Dates and times in DuckDB and PostgreSQL. A time without a zone is taken as UTC."""
@@ -137,6 +159,9 @@ class TypedDateCell(MeasuredCell):
 
     def _compare(self, op: str, limit: Any) -> str:
         return f"{self.value} {op} TIMESTAMP '{self.field.plain(limit)}'"
+
+    def _amount(self) -> str:
+        return f"date_part('epoch', {self.value})"
 
 
 class TextDateCell(MeasuredCell):
@@ -173,3 +198,21 @@ class TextDateCell(MeasuredCell):
         longest = moment.isoformat(" ", "microseconds") + "000"
         shortest = longest.rstrip("0").rstrip(".").removesuffix(":00").removesuffix(" 00:00")
         return f"{self.value} {op} {sql_text(longest if op == '<=' else shortest, self.dialect)}"
+
+    def _amount(self) -> str:
+        """SQLite and DuckDB share no function for it. Here a year ends with its leap day."""
+        if self.dialect == "sqlite":
+            fraction = f"CAST('0' || SUBSTR({self.value}, 20) AS DOUBLE)"
+            return f"(strftime('%s', SUBSTR({self.value}, 1, 19)) + {fraction})"
+
+        def part(start: int, length: int, kind: str = "INTEGER") -> str:
+            text = self.text if start < 12 else self.value
+            return f"CAST('0' || SUBSTR({text}, {start}, {length}) AS {kind})"
+
+        month = part(6, 2)
+        year = f"({part(1, 4)} - CAST({month} < 3 AS INTEGER))"
+        leaps = [f"({year} - {year} % {every}) / {every}" for every in (4, 100, 400)]
+        before = f"CAST(SUBSTR('{_DAYS_BEFORE}', 3 * {month} - 2, 3) AS INTEGER)"
+        days = f"365 * {year} + {leaps[0]} - {leaps[1]} + {leaps[2]} + {before} + {part(9, 2)}"
+        clock = f"3600 * {part(12, 2)} + 60 * {part(15, 2)} + {part(18, 9, 'DOUBLE')}"
+        return f"(86400e0 * ({days} - 719469) + {clock})"

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from monograde.handover.conditions import COMPARISONS, Condition
 from monograde.handover.sql.cells import Cell, any_of
-from monograde.handover.sql.literals import Dialect, sql_list, sql_name, sql_text
+from monograde.handover.sql.literals import Dialect, sql_float, sql_list, sql_name, sql_text
 from monograde.handover.vocabulary import (
     DECIMAL,
     DOTTED_I,
@@ -38,7 +38,8 @@ class WordCell(Cell):
             words = tidied(form, swaps, " \t\n\r" if dialect else " ")
             self.forms.setdefault(meaning, []).extend(words)
         self.meanings = [meaning for meaning in self.forms if meaning != Unread.BLANK]
-        self.blank = self._among([Unread.BLANK])
+        self.forms.setdefault(Unread.BLANK, [])
+        self.blank = self._among([known.blank])
 
         self.unreadable = [f"{self.name} IS NOT NULL AND ({self._has_odd_type()})"]
         if dialect is None:
@@ -51,6 +52,12 @@ class WordCell(Cell):
 
     def passes(self, test: Condition) -> str:
         return self._among(self._passing(test, True))
+
+    def amount(self) -> str:
+        amounts = {m: sql_float(self.field.amount(m), self.dialect) for m in self.meanings}
+        return (
+            f"CASE {' '.join(f'WHEN {self._among([m])} THEN {a}' for m, a in amounts.items())} END"
+        )
 
     def holds(self, test: Condition) -> str:
         return (

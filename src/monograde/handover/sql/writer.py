@@ -7,6 +7,7 @@ from monograde.errors import MonogradeError
 from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
 from monograde.handover.sql.cells import Cell
+from monograde.handover.sql.formula_cells import FormulaCell
 from monograde.handover.sql.literals import Dialect, sql_text
 from monograde.handover.sql.measured_cells import (
     NumberCell,
@@ -20,6 +21,7 @@ from monograde.tables.names import listed, quoted, twins
 
 DIALECTS = ("sqlite", "duckdb", "postgres")
 TYPED = "Numbers need a numeric type: text gives NULL. 15% is 0.15, and durations are in seconds."
+ROUNDED = "A formula's limits lie just off their round values, in place of rounding its result."
 
 
 class Writer:
@@ -36,7 +38,8 @@ class Writer:
                 setting="dialect",
             )
         fields = list(fields)
-        if dialect != "postgres" and (alike := twins(field.header for field in fields)):
+        self.sources = [each for field in fields for each in field.sources]
+        if dialect != "postgres" and (alike := twins(each.header for each in self.sources)):
             raise MonogradeError(
                 f"SQLite and DuckDB take the columns {listed(alike)} for one.",
                 remedy="Rename one with `monograde update --rename-column`, or write for postgres.",
@@ -65,15 +68,21 @@ class Writer:
         comments = "".join(f"/* {note} */\n" for note in notes)
         if not branches:
             return f"{comments}CAST(NULL AS TEXT)"
-        if any(cell.field.holds in ("number", "duration") for cell in self.cells.values()):
+        if any(each.holds in ("number", "duration") for each in self.sources):
             comments += f"/* {TYPED} */\n"
-        guards = [f"WHEN {t} THEN NULL" for cell in self.cells.values() for t in cell.unreadable]
+        if any(cell.field.inputs for cell in self.cells.values()):
+            comments += f"/* {ROUNDED} */\n"
+        faults = dict.fromkeys(test for cell in self.cells.values() for test in cell.unreadable)
+        guards = [f"WHEN {test} THEN NULL" for test in faults]
         first = [] if guards or branches[0].startswith("WHEN") else ["WHEN FALSE THEN NULL"]
         return comments + "\n  ".join(["CASE", *first, *guards, *branches]) + "\nEND"
 
 
 def _cell(field: Field, tests: Iterable[Condition], dialect: Dialect) -> Cell:
     known = Vocabulary(field, field.levels_in(tests))
+    if field.inputs:
+        inputs = {each.column: _cell(each, (), dialect) for each in field.inputs}
+        return FormulaCell(known, dialect, inputs)
     if field.holds in ("level", "truth"):
         return WordCell(known, dialect)
     if field.holds == "date":

@@ -30,32 +30,33 @@ def learned_curves(state: State) -> list[Curve]:
     if len(sample) > SAMPLE:
         rng = np.random.default_rng(state.pool.seed)
         sample = sample[np.sort(rng.choice(len(sample), SAMPLE, replace=False))]
-    features = state.pool.cases.coding.features
+    lines = state.pool.cases.coding.lines
 
     def curve(index: int, points: int, rows: int) -> Curve:
-        known, background = (
-            sample[~np.isnan(sample[:, index]), index],
-            sample[:: -(-len(sample) // rows)],
-        )
+        line, background = lines[index], sample[:: -(-len(sample) // rows)]
+        known = (known := line.read(sample))[~np.isnan(known)]
         values = np.unique(known)
-        if features[index].unordered or (features[index].words and points == POINTS):
-            values = np.unique(state.pool.cases.values[:, index])  # every level, however rare
+        if line.feature.unordered or (line.feature.words and points == POINTS):
+            values = np.unique(line.read(state.pool.cases.values))  # every level, however rare
             values = values[~np.isnan(values)]
             if len(values) > MOST_LEVELS:
                 background = background[:: -(-len(values) // MOST_LEVELS)]
         elif len(values) > points:
             values = np.unique(np.quantile(known, np.linspace(0, 1, points), method="nearest"))
+        if line.bend:
+            low, high = line.bend.middle
+            values = np.union1d(values, range(low, high + 1) if line.feature.words else (low, high))
         tried = np.tile(background, (len(values), 1))
-        tried[:, index] = np.repeat(values, len(background))
+        line.write(tried, np.repeat(values, len(background)))
         reach = state.posterior.fit.reach(tried)
         return Curve(
-            features[index], values, reach.sum(axis=1).reshape(-1, len(background)).mean(axis=1)
+            line.feature, values, reach.sum(axis=1).reshape(-1, len(background)).mean(axis=1)
         )
 
-    if len(features) <= MOST_TRACED:
-        return [curve(index, POINTS, BACKGROUND) for index in range(len(features))]
-    rows = max(BACKGROUND * MOST_TRACED // len(features), BACKGROUND // 5)
-    curves = [curve(index, 2, rows) for index in range(len(features))]
+    if len(lines) <= MOST_TRACED:
+        return [curve(index, POINTS, BACKGROUND) for index in range(len(lines))]
+    rows = max(BACKGROUND * MOST_TRACED // len(lines), BACKGROUND // 5)
+    curves = [curve(index, 2, rows) for index in range(len(lines))]
     for index in strongest_first(curves)[:MOST_TRACED]:
         curves[index] = curve(index, POINTS, rows)
     return curves

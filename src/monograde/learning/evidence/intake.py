@@ -1,11 +1,13 @@
 """From what a caller gives to entries of the log. Whatever is wrong is refused here."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date, datetime, time
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from monograde.errors import MonogradeError, SpecError
 from monograde.learning.evidence.log import (
@@ -20,12 +22,16 @@ from monograde.learning.evidence.log import (
 )
 from monograde.tables.cells import CellError
 from monograde.tables.coding import Cases, Coding
-from monograde.tables.corners import as_corners, rank_together
+from monograde.tables.column import Column
+from monograde.tables.corners import rank_together, unknown_cells
 from monograde.tables.cuts import finite
 from monograde.tables.frames import as_cell
 from monograde.tables.look import Look
 from monograde.tables.names import column_key, find_name, listed, match_key, quoted
 from monograde.tables.scales import SameScale
+from monograde.tables.values import ValueReader
+
+BLANK = "blank"  # in a rule's condition
 
 Columns = Iterable[str | int] | str | None
 
@@ -68,27 +74,37 @@ def reasons_for(
     coding, top, reasons = table.coding, n_grades - 1, []
     for named, ends in ((raised_by, (low, top)), (capped_by, (0, high))):
         if columns := column_names(named, coding):
-            as_corners(_alone(row, table), [columns], np.array([True]))  # it refuses a blank
+            _refuse_blanks(_alone(row, table), columns)
             if ends != (0, top) and len(columns) < len(coding.scales):
                 reasons.append(Reason(row, *ends, by, columns))
     return reasons
 
 
 def case_values(given: Mapping[Any, Any], coding: Coding, look: Look) -> Values:
-    """A case that is in no row. Its values are read as a new row's, and other keys are ignored."""
+    """A case that is in no row: its columns, and then its formulas' other inputs.
+
+    Its values are read as a new row's. Formulas are worked out, and other keys are ignored.
+    """
     if not coding.named:
         given = {column_names([key], coding)[0]: value for key, value in _widened(given).items()}
-    key = column_key(coding.scales)
+    reader, sources = coding.reader, coding.reader.formulas.sources
+    key = column_key(sources)
     keys = {key(name): name for name in given}
-    if missing := [name for name in coding.scales if key(name) not in keys]:
+    if missing := [name for name in sources if key(name) not in keys]:
         raise SpecError(
             f"The case has no value for {listed(missing)}.",
-            remedy="Give every column of the spec. An empty value, or None, is a blank.",
+            remedy="Give every column of the spec, and for a formula its inputs. An empty value, "
+            "or None, is a blank.",
         )
-    return tuple(
-        (name, _plain_value(name, given[keys[key(name)]], coding, look, "The case"))
-        for name in coding.scales
-    )
+
+    def read(columns: Mapping[str, Column]) -> dict[str, Any]:
+        own = replace(reader, columns=columns)
+        return {n: _plain_value(n, given[keys[key(n)]], own, look, "The case") for n in columns}
+
+    values = read(sources)
+    amounts = {name: pl.Series([value]) for name, value in read(reader.formulas.inputs).items()}
+    values |= {name: cells.item() for name, cells in reader.work_out(amounts).items()}
+    return tuple((name, values[name]) for name in {**reader.columns, **sources})
 
 
 def column_names(named: Columns, coding: Coding) -> tuple[str, ...]:
@@ -106,7 +122,10 @@ def column_names(named: Columns, coding: Coding) -> tuple[str, ...]:
 
 
 def rule_conditions(when: Mapping[Any, Any], coding: Coding, look: Look) -> Values:
-    """A rule's columns, each with its plain value. Values are read as a new row's would be."""
+    """A rule's columns, each with its plain value. Values are read as a new row's would be.
+
+    None, or the word "blank" unless the column has such a level, is a blank.
+    """
     if not isinstance(when, Mapping):
         raise SpecError(
             f"A rule's conditions map columns to values, which {when!r} does not.",
@@ -121,26 +140,30 @@ def rule_conditions(when: Mapping[Any, Any], coding: Coding, look: Look) -> Valu
         (name,) = column_names([column], coding)
         if name in found:
             raise SpecError(f"The rule names {quoted(name)} twice.", remedy="Give it one value.")
-        found[name] = value = _plain_value(name, typed, coding, look, "The rule")
-        if value is None and not coding.reader.columns[name].blank:
+        scale, own = coding.scales[name], coding.reader.columns[name]
+        values = scale.codes if isinstance(scale, SameScale) else {}
+        if typed is None or match_key(typed) in {BLANK} - {*values, *map(match_key, own.words)}:
+            found[name] = None
+            continue
+        found[name] = value = _plain_value(name, typed, coding.reader, look, "The rule")
+        if value is None and not own.blank:
             raise SpecError(
                 f"The rule gives {quoted(name)} no value.",
-                remedy="Give one, or leave the column out of the rule.",
+                remedy=f'Give one, or "{BLANK}" for the cases that have none.',
             )
-        scale = coding.scales[name]
-        if isinstance(scale, SameScale) and match_key(value) not in scale.codes:
+        if isinstance(scale, SameScale) and match_key(value) not in values:
             raise SpecError(f"No row has the value {quoted(value)} in {quoted(name)}.")
     return tuple((name, found[name]) for name in coding.scales if name in found)
 
 
-def _plain_value(name: str, typed: Any, coding: Coding, look: Look, whose: str) -> Any:
+def _plain_value(name: str, typed: Any, reader: ValueReader, look: Look, whose: str) -> Any:
     if np.ndim(typed) or isinstance(typed, set | Mapping):
         raise SpecError(
             f"{whose} gives {quoted(name)} several values.",
             remedy="Give one. A rule covers the values beyond it too.",
         )
     try:
-        value = look.read(name, as_cell(typed), coding.reader)
+        value = look.read(name, as_cell(typed), reader)
     except CellError as error:
         raise error.placed(whose) from None
     return datetime.combine(value, time()) if type(value) is date else value
@@ -173,12 +196,21 @@ def _case(case: Any, table: Cases) -> Case:
     if not isinstance(case, tuple):
         return _index(case, len(table), "row position")
     names = [pair[0] for pair in case if isinstance(pair, tuple) and pair[0] is not None]
-    if names != list(table.coding.scales):
+    if names[: len(table.coding.scales)] != list(table.coding.scales):
         raise MonogradeError(
             f"{case!r} is no case.",
             remedy="Give a row's position, or a pair (column, value) for each column in turn.",
         )
     return case
+
+
+def _refuse_blanks(case: Cases, columns: tuple[str, ...]) -> None:
+    for name, unknown in zip(case.coding.scales, unknown_cells(case)[0], strict=True):
+        if unknown and name in columns:
+            raise SpecError(
+                f"The case is blank in {quoted(name)}, so that column accounts for nothing.",
+                remedy="Name columns in which it has a value.",
+            )
 
 
 def _alone(case: Case, table: Cases) -> Cases:

@@ -52,7 +52,7 @@ def plot_curves(learner: Findings, axes: Sequence[Axes] | None = None) -> list[A
 
 def curve_axes(learner: Findings, figure: Figure) -> list[Axes]:
     """Size an empty figure for `plot_curves`, and lay out its panels."""
-    panels = min(len(learner.cases.coding.features), MOST_TRACED)
+    panels = min(len(learner.cases.coding.lines), MOST_TRACED)
     across = 2 if panels == 4 else min(panels, 3)
     down = -(-panels // across)
     figure.set_size_inches(max(3.0 * across, 4.5), 2.3 * down)

@@ -76,8 +76,8 @@ def plot_map(
 
 
 def _choose_features(learner: Findings, *wanted: str | int | None) -> list[int]:
-    """The position among the model's features of each wanted column, filling in the defaults."""
-    columns = [str(feature.column) for feature in learner.cases.coding.features]
+    """The position among the coding's lines of each wanted column, filling in the defaults."""
+    columns = [str(line.feature.column) for line in learner.cases.coding.lines]
     names = list(dict.fromkeys(columns))
     known: dict[object, str] = dict(enumerate(names)) | {n.strip().casefold(): n for n in names}
     chosen = []
@@ -97,9 +97,10 @@ def _place(
     learner: Findings, position: int, rows: np.ndarray, axis: Axis, rng: np.random.Generator
 ) -> np.ndarray:
     """Label an axis with a feature and give the rows' places on it, spread where many coincide."""
-    values = learner.cases.values[rows, position]
+    line = learner.cases.coding.lines[position]
+    values = line.read(learner.cases.values[rows])
     distinct = np.unique(values[np.isfinite(values)])
-    label_axis(axis, learner.cases.coding.features[position], distinct)
+    label_axis(axis, line.feature, distinct)
     if len(distinct) > 2 * MAX_LEVELS:
         return values
     gap = np.diff(distinct).min() if len(distinct) > 1 else 1.0

@@ -18,6 +18,7 @@ from monograde.project.store import Store
 from monograde.project.store.entries import Entry
 from monograde.tables import (
     Cases,
+    Column,
     Look,
     Spec,
     cells_of,
@@ -25,14 +26,14 @@ from monograde.tables import (
     encode,
     find_column,
     match_key,
-    plain_values,
     row_ids,
 )
+from monograde.tables.formulas import rewritten
 from monograde.tables.grid import part_table
 from monograde.tables.measures import Measure, measure_of
 from monograde.tables.names import quoted
 from monograde.tables.parts import title
-from monograde.tables.values import with_hours_first
+from monograde.tables.values import ValueReader, with_hours_first
 
 FEW_ROWS = 100  # below which Python is quicker than Polars
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -64,6 +65,10 @@ class Edition:
 
     @cached_property
     def look(self) -> Look:
+        return self._table_look.with_formulas(self.spec)
+
+    @cached_property
+    def _table_look(self) -> Look:
         return self._look or Look.of(self.table, self.spec)
 
     @cached_property
@@ -85,7 +90,7 @@ class Edition:
     @property
     def detail(self) -> dict[str, Any]:
         """What the project file keeps beside the table."""
-        look, rows = self.look.to_dict(), len(self.table)
+        look, rows = self._table_look.to_dict(), len(self.table)
         return {"rows": rows, "source": self.source, "look": look, "about": self.about}
 
     def is_stored_like(self, other: "Edition") -> bool:
@@ -101,15 +106,16 @@ class Edition:
         """The same under new names. A column gives way to one that takes its name."""
         if not renames:
             return self
-        names = {name: renames.column(name) for name in self.table.columns}
+        formulas = self.spec.formulas
+        names = {name: renames.column(name) for name in [*self.table.columns, *formulas.texts]}
         moved = {old: new for old, new in names.items() if old != new}
         key = column_key(renames.twins)
         taken = set(map(key, moved.values()))
         ousted = [name for name in names if name not in moved and key(name) in taken]
-        ordered = [
-            name for name in self.spec.columns if find_column(self.table, name) not in ousted
-        ]
-        table = self.table[[name for name in names if name not in ousted]]
+        gone = {name for name in self.spec.sources if find_column(self.table, name) in ousted}
+        gone |= {n for n in formulas.texts if n in ousted or gone & set(formulas.inputs_of(n))}
+        ordered = [name for name in self.spec.columns if name not in gone]
+        table = self.table[[name for name in self.table.columns if name not in ousted]]
         columns = {name: self.spec.columns[name] for name in ordered}
         for name in filter(renames.levels, ordered):
             if levels := _apart(columns[name].levels, renames.of_part(name).grade):
@@ -125,7 +131,7 @@ class Edition:
             {name: renames.column(name) for name in named_columns(spec)},
             {n: _apart(p.grades, renames.of_part(n).grade) for n, p in spec.parts.items() if n},
         )
-        return self._with(table.rename(moved), spec, self.look.renamed(moved))
+        return self._with(table.rename(moved, strict=False), spec, self._table_look.renamed(moved))
 
     def store_in(self, store: Store, entry: Entry) -> Entry:
         """Store the spec, and the table unless the entry names one. Returns it naming both."""
@@ -149,8 +155,13 @@ class Edition:
         return ids if self.part is None else (part_id(self.part, "") + ids).alias(ids.name)
 
     @cached_property
+    def parsed(self) -> pl.DataFrame:
+        """The plain values of the spec's columns, and then of its formulas' other inputs."""
+        return ValueReader(self.spec.columns, self.spec.file).plain(self.table, inputs=True)
+
+    @cached_property
     def plain(self) -> pl.DataFrame:
-        return plain_values(self.table, self.spec)
+        return self.parsed[:, : len(self.spec.columns)]
 
     @cached_property
     def cases(self) -> Cases:
@@ -162,8 +173,10 @@ class Edition:
     @cached_property
     def is_grid(self) -> bool:
         """Whether the table has every combination of the levels that the spec lists."""
-        cells = math.prod(len(column.levels) for column in self.spec.columns.values())
-        return 0 < cells <= len(self.table) and cells == self.plain.drop_nulls().n_unique()
+        cells = math.prod(len(column.levels) for column in self.spec.sources.values())
+        if not 0 < cells <= len(self.table):
+            return False
+        return cells == self.parsed[list(self.spec.sources)].drop_nulls().n_unique()
 
     @property
     def other_trees(self) -> list[str]:
@@ -183,23 +196,30 @@ class Edition:
 
     def after(self, old: "Edition") -> "Edition":
         """The same, but that a column of blanks holds what it held in the `old` edition."""
-        look = self.look
+        look = self._table_look
         for name in self.spec.columns:
             if name in old.spec.columns and not self.plain[name].count():
                 known = old.plain[name].count() or name in old.look.measures
                 if known and self.measure(name) and (measure := old.measure(name)):
                     look = look.knowing(name, measure, old.look.format(name))
-        return self if look is self.look else self._with(self.table, self.spec, look)
+        return self if look is self._table_look else self._with(self.table, self.spec, look)
 
     @cached_property
     def shown(self) -> pl.DataFrame:
-        """The table with its ordered columns parsed, under the spec's spelling of their names."""
-        names = {find_column(self.table, name): name for name in self.spec.columns}
-        return self.table.rename(names).with_columns(self.plain.get_columns())
+        """The table with what the spec reads parsed, under the spec's names, and its formulas."""
+        names = {find_column(self.table, name): name for name in self.spec.sources}
+        return self.table.rename(names).with_columns(self.parsed.get_columns())
+
+    def working(self, column: str, values: Mapping[str, Any]) -> str | None:
+        """A column's formula beside a case's inputs: "amount / income = 9,000 / 42,000"."""
+        if (formula := self.spec.formulas.texts.get(column)) is None:
+            return None
+        filled = rewritten(formula, lambda name: self.look.text(name, values[name]) or "blank")
+        return f"{formula} = {filled}"
 
     def code_at(self, row: int, column: str) -> str | None:
         """An ordered column's cell, if it is one that only counts as a value, such as "65+"."""
-        if not (codes := self.spec.columns[column].codes):
+        if not (codes := self.spec.sources.get(column, Column()).codes):
             return None
         cell = self.table[find_column(self.table, column)][row]
         return str(cell) if match_key(cell) in {match_key(code) for code, _ in codes} else None

@@ -29,7 +29,7 @@ def given_grades(table: pl.DataFrame, known: str, spec: Spec) -> tuple[np.ndarra
 
 def refuse_if_ordered(table: pl.DataFrame, known: str, spec: Spec) -> None:
     """Grades that also order the rows would imply nothing, and hide every clash."""
-    if find_column(table, known) in {find_column(table, name) for name in spec.columns}:
+    if find_column(table, known) in {find_column(table, name) for name in spec.sources}:
         raise SpecError(
             f"The column {quoted(known)} holds the grades, so it cannot order the rows too.",
             remedy="Take it out of the spec's columns.",

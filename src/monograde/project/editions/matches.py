@@ -85,12 +85,12 @@ def _pairs(rows: list[int], before: pl.DataFrame, after: pl.DataFrame) -> list[t
 
 
 def _ordered(edition: Edition, key: Callable[[str], str]) -> set[str]:
-    return {key(find_column(edition.table, name)) for name in edition.spec.columns}
+    return {key(find_column(edition.table, name)) for name in edition.spec.sources}
 
 
 def _parsed(edition: Edition, ordered: set[str], key: Callable[[str], str]) -> pl.DataFrame:
     """The table, with those of its ordered columns parsed that the other spec orders too."""
-    plain = (cells.alias(find_column(edition.table, cells.name)) for cells in edition.plain)
+    plain = (edition.parsed[n].alias(find_column(edition.table, n)) for n in edition.spec.sources)
     return edition.table.with_columns(cells for cells in plain if key(cells.name) in ordered)
 
 

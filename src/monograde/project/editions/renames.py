@@ -117,8 +117,8 @@ class Renames:
 
 
 def named_columns(spec: Spec) -> list[str]:
-    """The ordered columns, the column of ids, and the parts."""
-    return [*spec.columns, *filter(None, [spec.id, *spec.parts])]
+    """The ordered columns, their formulas' inputs, the column of ids, and the parts."""
+    return [*(spec.columns | spec.sources), *filter(None, [spec.id, *spec.parts])]
 
 
 def standing_updates(editions: Sequence[Entry], last: Entry) -> list[Entry]:

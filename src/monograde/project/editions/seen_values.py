@@ -7,7 +7,7 @@ import polars as pl
 
 from monograde.project.editions.edition import Edition, json_lines
 from monograde.project.store.entries import for_storage, typed_values
-from monograde.tables import cells_of, column_key, match_key
+from monograde.tables import Column, cells_of, column_key, match_key
 from monograde.tables.cells import CellError
 from monograde.tables.formats import number_format
 from monograde.tables.values import ValueReader
@@ -16,31 +16,37 @@ MOST_FAULTS = 200  # different cells that cannot be read, beyond which their who
 
 
 def seen_values(seen: pl.DataFrame, old: Edition, new: Edition) -> list[str | None]:
-    """Cases as `old` showed them, each as JSON with the columns that `new` orders.
+    """Cases as `old` showed them, each as JSON with the columns that `new` orders or reads.
 
     A column that they lack is blank. A case is None if `new` cannot read one of its cells, or
     would take what nobody saw for a blank that counts as the lowest or the highest.
     """
-    key = column_key(seen.columns, new.spec.columns)
-    had, columns = set(map(key, seen.columns)), new.spec.columns
-    lacking = [name for name in columns if key(name) not in had]
-    if len(lacking) == len(columns) or any(columns[name].blank for name in lacking):
+    columns, formulas = new.spec.columns | new.spec.sources, new.spec.formulas
+    key = column_key(seen.columns, columns)
+    had = set(map(key, seen.columns))
+    lacking = {name for name in formulas.sources if key(name) not in had}
+    lacking |= {name for name in formulas.texts if lacking & set(formulas.inputs_of(name))}
+    if lacking >= set(new.spec.columns) or any(columns[name].blank for name in lacking):
         return [None] * len(seen)
-    decoded = {key(name): column.codes for name, column in old.spec.columns.items()}
+    decoded = {key(name): column.codes for name, column in old.spec.sources.items()}
     reader = old.look.reading(replace(new.cases.coding.reader, settings=old.spec.file))
     percent = frozenset(name for name in columns if number_format(old.look.format(name)).percent)
 
-    plain, faulty = [], pl.repeat(False, len(seen), eager=True)
-    for name, column in columns.items():
+    faulty = pl.repeat(False, len(seen), eager=True)
+
+    def read(name: str, column: Column) -> pl.Series:
+        nonlocal faulty
         if name in lacking:
-            plain.append(pl.Series(name, [None] * len(seen)))
-            continue
+            return pl.Series([None] * len(seen))
         codes = tuple(code for code in column.codes if code not in decoded.get(key(name), ()))
         alone = replace(reader, columns={name: replace(column, codes=codes)}, in_percent=percent)
         values, unread = _read(cells_of(seen, name).alias(name), alone)
-        plain.append(values)
         faulty |= unread
-    lines = json_lines(pl.DataFrame(plain), for_storage)
+        return values
+
+    plain = {name: read(name, column) for name, column in formulas.sources.items()}
+    plain |= reader.work_out({name: read(name, column) for name, column in formulas.inputs.items()})
+    lines = json_lines(pl.DataFrame({name: plain[name] for name in columns}), for_storage)
     return [None if fault else line for line, fault in zip(lines, faulty, strict=True)]
 
 

@@ -19,11 +19,11 @@ def read_renames(
     part: str | None,
 ) -> Renames:
     """The renames, with their old names as the edition spells them. `grades` are the `part`'s."""
-    table, parts = edition.table, list(filter(None, edition.spec.parts))
+    table, others = edition.table, [*filter(None, edition.spec.parts), *edition.spec.formulas.texts]
     part = part if part is None else edition.spec.part_name(part)
     spec = edition.spec.of_part(part) if part else edition.spec
     keys = set(map(match_key, table.columns))
-    known = [*table.columns, *(name for name in parts if match_key(name) not in keys)]
+    known = [*table.columns, *(name for name in others if match_key(name) not in keys)]
     words = {spec.grades[spec.grade_index(old)]: spelling(n) for old, n in (grades or {}).items()}
     renames = Renames(
         {} if part else words,
@@ -97,4 +97,4 @@ def _still_to_do(renames: Mapping[str, str], names: Any) -> dict[str, str]:
 
 def _levels(spec: Spec) -> tuple[str | None, dict[str, set[str]]]:
     """What makes a grid's rows. Their order does not, so cases keep their numbers."""
-    return spec.id, {name: set(column.levels) for name, column in spec.columns.items()}
+    return spec.id, {name: set(column.levels) for name, column in spec.sources.items()}

@@ -273,9 +273,9 @@ class Casebook:
         return self.edition.ids[case] if isinstance(case, int) else split_case(case)[1] or ""
 
     def plain(self, case: Case) -> dict[str, Any]:
-        """A case's ordered columns, parsed."""
+        """A case's ordered columns, and their formulas' other inputs, parsed."""
         if isinstance(case, int):
-            return self.edition.plain.row(case, named=True)
+            return self.edition.parsed.row(case, named=True)
         return split_case(case)[0]
 
     def values(self, case: Case) -> Values:

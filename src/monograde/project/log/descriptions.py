@@ -85,7 +85,9 @@ def values_now(book: Casebook, entry: Logged) -> Values:
     """The ordered columns of an entry that counts: for a reason or a rule, those that it names."""
     book = book_of(book, entry)
     case = None if entry["bound"] else book.case(book.history[entry["entry"]])
-    return (entry["values"] or {}) if case is None else for_json(book.plain(case))
+    if case is None:
+        return entry["values"] or {}
+    return for_json({n: value for n, value in book.plain(case).items() if n in book.spec.columns})
 
 
 def side_by_side(lower: Values, higher: Values) -> list[Difference]:

@@ -20,6 +20,7 @@ from monograde.project.log.project_file import uncollected
 from monograde.project.log.trails import Editions, Places, Trails, follow_cases
 from monograde.project.store.entries import ABOUT_A_CASE, Entry, Place, no_row_id, typed_values
 from monograde.tables import Column, Spec, cells_of, column_key, match_key
+from monograde.tables.formulas import parse
 
 
 def places_in(
@@ -196,12 +197,18 @@ def _corner_flag(
         then, column = before[key(name)], new.spec.columns[now]
         if (
             not _same_side(old.spec.columns[then], column, value, bool(entry.low))
+            or _other_formula(old.spec.formulas.texts.get(then), new.spec.formulas.texts.get(now))
             or old.measure(then) != new.measure(now)
             or (value is not None and case.get(now, value) is None)
             or (was_aside and not case and column.kind == "same" and _lacks(new, now, value))
         ):
             return "column"
     return None
+
+
+def _other_formula(old: str | None, new: str | None) -> bool:
+    """A column of the table may give way to a formula of its name, and the reverse."""
+    return bool(old and new and parse(old.casefold()) != parse(new.casefold()))
 
 
 def _lacks(edition: Edition, column: str, value: Any) -> bool:
@@ -212,8 +219,10 @@ def _same_side(old: Column, new: Column, value: Any, raising: bool) -> bool:
     """Whether "this value or beyond" takes in the same values, of those that both columns have."""
     if value is None and old.blank != new.blank:
         return False
+    if value is None and not new.blank:
+        return True
     if not (old.chains and new.chains):
-        return old.kind == new.kind
+        return (old.kind, old.middle) == (new.kind, new.middle)
     before, after = ({match_key(n): h for n, h in c.heights.items()} for c in (old, new))
     if value is None or (own := match_key(value)) not in after:
         return value is None

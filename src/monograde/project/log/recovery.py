@@ -292,7 +292,8 @@ def _fits(entry: Entry, edition: Edition) -> bool:
             split_no_row_id(entry.case_id or "")
             values = typed_values(entry.case_values)
             read = seen_values(pl.DataFrame([values]), edition, edition)
-            return in_order and list(values) == list(edition.spec.columns) and read != [None]
+            names = list(edition.spec.columns | edition.spec.sources)
+            return in_order and list(values) == names and read != [None]
         if entry.position < 0:
             return False
         now = for_json(edition.plain.row(entry.position, named=True))

@@ -1,9 +1,14 @@
 """Entries in words. The terminal, the page, explanations and the report all use these."""
 
+from typing import TYPE_CHECKING
+
 from monograde.figures import bound_words, counted
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import book_of
 from monograde.project.shapes import Logged
+
+if TYPE_CHECKING:
+    from monograde.tables import Column, Look
 
 # By an entry's `flag`.
 CAUSES = {
@@ -93,11 +98,13 @@ def conditions(book: Casebook, entry: Logged) -> str:
         column, beyond = book.spec.columns.get(name), ""
         if column is not None and entry["state"] != "flagged" and value is not None:
             more = raising == (column.kind == "up")
-            if text in ("TRUE", "FALSE") and column.kind in ("up", "down"):
+            if column.measured and column.middle:
+                text = _bent(edition.look, name, column, float(value), raising)
+            elif text in ("TRUE", "FALSE") and column.measured:
                 beyond = "" if (text == "TRUE") == more else " or not"
             elif edition.measure(name) == "date":
                 beyond = " or later" if more else " or earlier"
-            elif column.kind in ("up", "down"):
+            elif column.measured:
                 beyond = " or more" if more else " or less"
             elif any(chain[-raising] != value for chain in column.chains if value in chain):
                 beyond = " or above" if raising else " or below"
@@ -107,3 +114,13 @@ def conditions(book: Casebook, entry: Logged) -> str:
         lead = bound_words(grades, grades.index(entry["grade"]), raising)
     where = f" in {entry['part']}" if entry["part"] else ""
     return f"{lead}{where} if {' and '.join(tests)}"
+
+
+def _bent(look: "Look", name: str, column: "Column", value: float, raising: bool) -> str:
+    """The values at or beyond one, in a column that is best or worst in the middle."""
+    low, high = column.middle
+    if raising == (column.kind == "best"):
+        first, last = (look.text(name, end) for end in (min(value, low), max(value, high)))
+        return first if first == last else f"from {first} to {last}"
+    beyond = "less" if value < low else "more" if value > high else "any other value"
+    return f"{look.text(name, value)} or {beyond}"

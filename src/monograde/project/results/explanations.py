@@ -94,9 +94,10 @@ def explain(book: Casebook, id: str | int) -> Explanation:
 def explain_values(book: Casebook, values: Mapping[str, object]) -> Explanation:
     """Of a case that is only tried."""
     model, kind = because_of(book).model, _GradedByParts if book.parts else _Graded
-    plain = model.coding.reader.read(to_polars([dict(values)]))[0]
+    parsed = model.coding.reader.read(to_polars([dict(values)]), inputs=True)[0]
+    plain = parsed[:, : len(book.spec.columns)]
     graded = kind(book, plain, model.grading(model.coding.cases(plain, new=True)))
-    return graded.explanation(for_json(graded.plain), [])
+    return graded.explanation(for_json(parsed.row(0, named=True)), [])
 
 
 class _Graded:
@@ -244,11 +245,14 @@ class _Graded:
         if not driven(self.grading)[0]:
             return lines
         changes = [c["text"] for c in (found["change_up"], found["change_down"]) if c]
-        lines += changes or ["Within the table's values, no change in one column would alter it."]
-        columns = self.book.edition.spec.columns
-        if blanks := [
-            n for n, value in self.plain.items() if value is None and not columns[n].blank
-        ]:
+        spec = self.book.edition.spec
+        untried = [name for name in spec.formulas.inputs if name in spec.columns]
+        other = f" other than {either(untried)}" if untried else ""
+        none = f"Within the table's values, no change in one column{other} would alter it."
+        lines += changes or [none]
+        named = [driver["column"] for driver in (*found["raised_by"], *found["held_back_by"])]
+        unknown = (n for n, value in self.plain.items() if value is None and n not in named)
+        if blanks := [name for name in unknown if not spec.columns[name].blank]:
             lines.append(f"It is blank in {', '.join(blanks)}, which makes the estimate less sure.")
         return lines
 

@@ -72,7 +72,8 @@ class Batches:
         settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
         columns, coding = dict(spec.columns), because.model.coding
         for given, cells in (missing or {}).items():
-            name = find_name(list(columns), given, "spec")
+            name = find_name(list(spec.sources), given, "spec")
+            name = name if name in columns else spec.formulas.user_of(name)
             columns[name] = replace(columns[name], missing=(*columns[name].missing, *cells))
         reader = replace(coding.reader, settings=settings, columns=columns)
         spec = replace(spec, file=settings, columns=columns)

@@ -65,8 +65,11 @@ def fingerprint(table: pl.DataFrame) -> str:
 def _order(column: Column) -> str:
     plain = {"up": "more never lowers the grade", "down": "more never raises the grade"}
     order = "; ".join(" < ".join(chain) for chain in column.chains)
+    if column.middle:
+        order = f"{column.kind} at {' to '.join(dict.fromkeys(map(str, column.middle)))}"
+    formula = f"{column.formula}; " if column.formula else ""
     blank = f"; a blank is {column.blank}" if column.blank else ""
-    return (order or plain.get(column.kind, "unordered")) + blank
+    return formula + (order or plain.get(column.kind, "unordered")) + blank
 
 
 def _clash(book: Casebook, clash: Clash) -> tuple[str, str, str]:

@@ -1,6 +1,7 @@
 """The rows of a project file's log, and where their cases are."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
@@ -160,6 +161,8 @@ def for_storage(value: Any) -> Any:
     """A plain value in JSON's types, such that a date or a duration can be told from text."""
     if isinstance(value, date):
         return {"date": value.isoformat()}
+    if isinstance(value, float) and math.isinf(value):
+        return {"number": str(value)}
     return {"seconds": value.total_seconds()} if isinstance(value, timedelta) else value
 
 
@@ -174,4 +177,4 @@ def _typed(value: Any) -> Any:
         return value
     if "date" in value:
         return datetime.fromisoformat(value["date"])
-    return timedelta(seconds=value["seconds"])
+    return float(value["number"]) if "number" in value else timedelta(seconds=value["seconds"])

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 import polars as pl
@@ -23,7 +24,7 @@ def edited(cells: pl.Series, edition: Edition, name: str, rows: pl.Series) -> di
     A grade is for the values on its line, so such a line cannot be recorded.
     """
     written = cells_of(edition.table, name).gather(rows)
-    plain, text = cells_of(edition.plain, name).gather(rows), as_text(cells)
+    plain, text = cells_of(edition.parsed, name).gather(rows), as_text(cells)
     same = text.eq_missing(as_text(written))
     if not same.all() and plain.dtype.is_numeric():
         typed, value = text.cast(pl.Float64, strict=False), plain.cast(pl.Float64)
@@ -67,7 +68,8 @@ def _reads_as(cell: object, edition: Edition, name: str, value: object) -> bool:
     if style.percent and (is_same(cell, value / 100) or is_same(cell, value * 100)):
         return True
     with suppress(MonogradeError):
-        typed = edition.look.read(name, cell, edition.cases.coding.reader)
+        reader = replace(edition.cases.coding.reader, columns=edition.spec.sources)
+        typed = edition.look.read(name, cell, reader)
     half_a_digit = 0.5 / 10 ** (style.places + 2 * style.percent) if code else 0
     close = isinstance(typed, int | float) and abs(typed - value) <= half_a_digit * (1 + PRECISION)
     return close or is_same(typed, value)

@@ -186,10 +186,12 @@ class Checked:
         ticketed = not lines["ticket"].has_nulls()
         renames = self.book.history.renames_since(sheet.revision)
         key = column_key(sheet.cells.columns)
-        for name in edition.spec.columns:
+        for name in edition.spec.sources:
             header = key(name if ticketed else renames.undone().column(name))
             # A spreadsheet program respells dates, which the ticket covers in any case.
-            if header in sheet.cells and not (ticketed and edition.plain[name].dtype.is_temporal()):
+            if header in sheet.cells and not (
+                ticketed and edition.parsed[name].dtype.is_temporal()
+            ):
                 cells = cells_of(sheet.cells, header).gather(lines["index"])
                 for at, fault in edited(cells, edition, name, lines["position"]).items():
                     faults.setdefault(lines["index"][at], fault)

@@ -62,6 +62,9 @@ def _shown(edition: Edition, rows: list[int], id: str, path: Path) -> pl.DataFra
     sheet = edition.table[rows]
     if path.suffix.lower() in (".csv", ".tsv"):
         sheet = _as_seen(sheet, edition)
+    for name, free in free_names(edition.spec.formulas.texts, sheet.columns).items():
+        texts = [edition.look.text(name, value) or None for value in edition.plain[name][rows]]
+        sheet = sheet.with_columns(pl.Series(free, texts, pl.String))
     return sheet if edition.spec.id else sheet.insert_column(0, edition.ids.gather(rows).alias(id))
 
 

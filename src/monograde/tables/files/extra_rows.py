@@ -59,6 +59,7 @@ def only_cases(batches: Iterable[Batch], source: Source, spec: Spec) -> Iterator
     held: list[Batch] = []
     passed, kept_back = False, min(_ADDED_UP_BY_HAND, rows_per_batch(source.width))
     for batch in batches:
+        spec.formulas.check(batch.frame.columns)
         held.append(batch)
         while sum(later.frame.height for later in held[1:]) >= kept_back:
             _refuse(held[0], _headings(held[0], source, spec, not passed), source, spec)
@@ -128,7 +129,7 @@ def _has_units(frame: pl.DataFrame, spec: Spec) -> bool:
     """Whether the first row has only units such as "(kg)", "$" or "-", and only above figures."""
     head = pl.DataFrame([as_text(cells).str.strip_chars() for cells in frame.head(3)])
     filled = [cells for cells in head if cells[0]]
-    ordered = [find_column(frame, name) for name in spec.columns]
+    ordered = [find_column(frame, name) for name in spec.sources]
     nameless = frame.columns[0] not in ordered and not head[0, 0]
     return (
         head.height == 3
@@ -142,7 +143,7 @@ def _has_units(frame: pl.DataFrame, spec: Spec) -> bool:
 def _notes(table: Batch, spec: Spec) -> range:
     """The last rows, if they stand apart or read like a note, and none of them could be a case."""
     frame, steps = table.frame, table.lines.diff()
-    ordered = {find_column(frame, name): column for name, column in spec.columns.items()}
+    ordered = {find_column(frame, name): column for name, column in spec.sources.items()}
     start, usual_step = frame.height, steps.min()
     for row in range(frame.height - 1, max(frame.height - _LAST_ROWS, 0), -1):
         cells = {
@@ -167,7 +168,7 @@ def _notes(table: Batch, spec: Spec) -> range:
 
 def _is_label(cell: object, column: Column) -> bool:
     is_word = isinstance(cell, str) and _LETTER.search(cell) and not re.search("[0-9]", cell)
-    return bool(is_word) and column.kind in ("up", "down") and not _is_declared(cell, column)
+    return bool(is_word) and column.measured and not _is_declared(cell, column)
 
 
 def _is_declared(cell: object, column: Column) -> bool:
@@ -182,7 +183,7 @@ def _second_table(table: Batch, spec: Spec) -> range:
     if len(gaps) != 1 or steps[gaps[0]] < 3 or frame.height - gaps[0] > _LAST_ROWS:
         return range(0)
     filled = [name for name, cell in frame.row(gaps[0], named=True).items() if cell is not None]
-    is_title = len(filled) == 1 and filled[0] not in (find_column(frame, n) for n in spec.columns)
+    is_title = len(filled) == 1 and filled[0] not in (find_column(frame, n) for n in spec.sources)
     return range(gaps[0] if is_title else frame.height, frame.height)
 
 
@@ -191,7 +192,7 @@ def _summaries(frame: pl.DataFrame, spec: Spec, extra: set[int], is_part: bool) 
 
     If the frame `is_part` of a longer table, it holds the last rows of that.
     """
-    ordered = {find_column(frame, name): column for name, column in spec.columns.items()}
+    ordered = {find_column(frame, name): column for name, column in spec.sources.items()}
     levelled = [name for name, column in ordered.items() if column.levels]
     labels = [cells for cells in frame.select(pl.col(pl.String)) if cells.name not in levelled]
     end = frame.height - len(extra & set(range(frame.height - _LAST_ROWS, frame.height)))
@@ -204,7 +205,7 @@ def _summaries(frame: pl.DataFrame, spec: Spec, extra: set[int], is_part: bool) 
     )
     if not (called or nameless or frame.height <= _ADDED_UP_BY_HAND):
         return []
-    measured = [name for name, column in ordered.items() if column.kind in ("up", "down")]
+    measured = [name for name, column in ordered.items() if column.measured]
     readings = [read_numbers(without_blanks(as_text(frame[n])), one_unit=False) for n in measured]
     found: set[int] = set()
     for way in ("first", "second") if readings else ():

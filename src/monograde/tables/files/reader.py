@@ -72,7 +72,7 @@ class TableFile:
     ) -> None:
         self.path, self.spec = Path(path), spec
         if isinstance(spec, Spec):
-            guide = Guide(spec.file, tuple(spec.columns), spec.columns, spec.id, known, new_rows)
+            guide = Guide(spec.file, tuple(spec.sources), spec.sources, spec.id, known, new_rows)
         else:
             guide = Guide(spec or FileSettings(), tuple(wanted), {}, None, known, new_rows)
         self.source = _open(self.path, guide)

@@ -41,8 +41,8 @@ def set_up(project: Project) -> Json:
 @router.on("POST", "/setup", slow=True)
 def update(project: Project, workspace: Served, given: Change) -> Json:
     """With its `changes` in words, and only what it newly sets aside, or has `returned`."""
-    book, spec = project.casebook, given.spec.to_spec()
     renames = Renames(dict(given.grades), dict(given.columns))
+    book, spec = project.casebook, given.spec.to_spec(renames.column)
     earlier = {entry.number for entry in book.set_aside()}
     newer = nullcontext() if given.upload is None else workspace.uploads[given.upload].path()
     with newer as table:

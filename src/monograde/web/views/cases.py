@@ -1,15 +1,17 @@
 """Values as the user wrote them: in a case that is asked, in any result, and when typed."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
+from monograde.learning.evidence.intake import BLANK
 from monograde.project import Casebook
 from monograde.project.editions.edition import Edition
 from monograde.project.log.words import CAUSES, conditions
 from monograde.project.shapes import Logged
 from monograde.tables.cells import CellError
 from monograde.web.views import Json
-from monograde.web.views.columns import axes, cell_text, id_heading
+from monograde.web.views.columns import axes, cell_text, every_axis, id_heading
 
 Result = TypeVar("Result")
 
@@ -25,10 +27,17 @@ def shown_case(book: Casebook, id: str) -> Json:
         taken = {axis.heading for axis in ordered} | {id_heading(edition)}
         others = (cells for cells in edition.table if cells.name not in taken)
         carried = {c.name: cell_text(edition.look, c.name, c[case]) for c in others}
+
+    def working(name: str) -> Json:
+        return {"working": text} if (text := edition.working(name, plain)) else {}
+
     return {
         "id": book.id_of(case),
         "revision": book.history.revision,
-        "values": [{"text": texts[a.name], "at": a.position(plain[a.name])} for a in ordered],
+        "values": [
+            {"text": texts[a.name], "at": a.position(plain[a.name])} | working(a.name)
+            for a in ordered
+        ],
         "carried": [{"name": name, "text": text} for name, text in carried.items() if text],
     }
 
@@ -40,7 +49,7 @@ def spelt(book: Casebook, result: Result) -> Result:
     `value` beside a `column`. A stated rule or a reason also gets its wording, as `text`, and a
     flag its `cause`.
     """
-    columns = axes(book.edition)
+    columns = every_axis(book.edition)
 
     def copy(part: Any) -> Any:
         if isinstance(part, list):
@@ -64,11 +73,15 @@ def spelt(book: Casebook, result: Result) -> Result:
 def understood(edition: Edition, typed: Mapping[str, str | None]) -> dict[str, Any]:
     """The plain value of each text. An error is placed at its column, since it has no row."""
     look, reader = edition.look, edition.cases.coding.reader
+    reader = replace(reader, columns=edition.spec.columns | edition.spec.sources)
     try:
-        return {name: look.read(name, text, reader) for name, text in typed.items()}
+        return {
+            name: text if text == BLANK else look.read(name, text, reader)
+            for name, text in typed.items()
+        }
     except CellError as error:
         error.place = error.column
         if error.setting in ("missing", "levels"):  # their remedies are for a file's cells
-            typical = axes(edition)[error.column].shown["typical"]
+            typical = every_axis(edition)[error.column].shown["typical"]
             error.setting, error.remedy = "", f"Type it like {typical}." if typical else ""
         raise

@@ -35,7 +35,7 @@ class Axis:
 
     @property
     def measured(self) -> bool:
-        return self.column.kind in ("up", "down")
+        return self.column.measured
 
     def text(self, row: int) -> str | None:
         return self.spell(self.plain[row])
@@ -57,7 +57,7 @@ class Axis:
     @cached_property
     def _levels(self) -> list[str]:
         """The levels in a line that keeps their order, even if that order is partial."""
-        if not self.column.chains:
+        if not self.column.chains or self.column.middle:
             return list(self.column.levels)
         return sorted(self.column.levels, key=lambda level: sum(self.column.heights[level]))
 
@@ -79,7 +79,12 @@ class Axis:
         The median is put in the middle, or one huge income would push all others to the left end.
         A median that is itself at an end is left out.
         """
-        least, most, typical = self.plain.arg_min(), self.plain.arg_max(), self._typical
+        finite = (
+            self.plain.set(self.plain.is_infinite(), None)
+            if self.plain.dtype.is_float()
+            else self.plain
+        )
+        least, most, typical = finite.arg_min(), finite.arg_max(), self._typical
         if least is None or most is None or typical is None:
             return []
         inside = self.plain[least] < self.plain[typical] < self.plain[most]
@@ -88,7 +93,7 @@ class Axis:
 
     def position(self, value: object) -> float | None:
         """Where a plain value lies, from 0 at the lowest grade's end to 1 at the highest's."""
-        if self.column.kind == "same":
+        if self.column.kind == "same" or self.column.middle:
             return None
         if value is None:
             return {"lowest": 0.0, "highest": 1.0, None: None}[self.column.blank]
@@ -110,6 +115,9 @@ class Axis:
         return {
             "name": self.name,
             "kind": self.column.kind,
+            "measured": self.measured,
+            "formula": self.column.formula,
+            "range": list(dict.fromkeys(map(self.spell, self.column.middle))),  # best or worst
             "dated": self.plain.dtype in (pl.Date, pl.Datetime),
             "choices": self._levels or self._few_values(distinct),
             "chains": [list(chain) for chain in self.column.chains],
@@ -133,14 +141,22 @@ _AXES: WeakKeyDictionary[Edition, dict[str, Axis]] = WeakKeyDictionary()
 
 
 def axes(edition: Edition) -> dict[str, Axis]:
-    """An axis for each column of the spec. They last as long as their edition."""
+    """An axis for each column of the spec."""
+    return {name: every_axis(edition)[name] for name in edition.spec.columns}
+
+
+def every_axis(edition: Edition) -> dict[str, Axis]:
+    """Those, and one for each input of a formula. They last as long as their edition."""
     if edition not in _AXES:
-        look = edition.look
         _AXES[edition] = {
             name: Axis(
-                name, find_column(edition.table, name), column, cells_of(edition.plain, name), look
+                name,
+                name if column.formula else find_column(edition.table, name),
+                column,
+                cells_of(edition.parsed, name),
+                edition.look,
             )
-            for name, column in edition.spec.columns.items()
+            for name, column in (edition.spec.columns | edition.spec.sources).items()
         }
     return _AXES[edition]
 

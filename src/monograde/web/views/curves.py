@@ -45,8 +45,8 @@ def _labels(axis: Axis, feature: Feature, values: np.ndarray) -> list[str]:
     if feature.words:
         return labels
     known = np.flatnonzero(values != feature.blank_value)
-    numbers = (feature.sign * values[known] + 0.0).tolist()
-    plain = [labels[i] for i in known] if axis.plain.dtype.is_temporal() else numbers
+    numbers: list[object] = list(map(feature.plain, values[known].tolist()))
+    plain: list[object] = [labels[i] for i in known] if axis.plain.dtype.is_temporal() else numbers
     for i, label in zip(known, short_labels(axis, plain), strict=True):
         labels[i] = label
     return labels

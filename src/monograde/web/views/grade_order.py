@@ -39,7 +39,7 @@ def find_grades(
     ends = (end.strip() for value in column.values for end in value.split(".."))
     grades = list({match_key(end): end for end in ends if end}.values())
     check_limit(len(grades) or column.distinct, MAX_GRADES, "grades", "Choose another column.")
-    ordered = {key: c for key, c in columns.items() if find_column(table, key) != name}
+    ordered = {key: c for key, c in columns.items() if c.formula or find_column(table, key) != name}
     spec = Spec(tuple(grades), ordered, file=settings)
     low, high = known_grades(table, name, spec)
     answered = answered_rows(table, name)

@@ -7,7 +7,7 @@ from monograde.project.log.descriptions import at_indices, clashes, each_logged,
 from monograde.project.shapes import Logged
 from monograde.web.views import Json
 from monograde.web.views.cases import shown_case, spelt
-from monograde.web.views.columns import axes
+from monograde.web.views.columns import axes, every_axis
 from monograde.web.views.maps import is_product
 from monograde.web.views.mosaic import tiles
 from monograde.web.views.steps import last_step
@@ -30,6 +30,7 @@ def layout(project: Project) -> Json:
         "decision_table": edition.is_grid,  # whether it can be exported as one, once finished
         "definitions": project.definitions(),
         "columns": [axis.shown for axis in axes(edition).values()],
+        "sources": [every_axis(edition)[name].shown for name in book.spec.sources],  # of a new case
         "renamed": {usual: name for usual, name in names.items() if name != usual},  # in an export
     }
 

@@ -98,7 +98,9 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
     >>> spec_changes(spec, spec.reversed("a").without("b"), Renames())
     ['Left out “b”', 'Reversed “a”']
     """
-    columns = {renames.column(name): column for name, column in old.columns.items()}
+    columns = {
+        renames.column(name): column.using(renames.column) for name, column in old.columns.items()
+    }
     shares = {renames.grade(name): share for name, share in old.shares.items()}
     grades, id = tuple(map(renames.grade, old.grades)), old.id and renames.column(old.id)
     old = replace(old, grades=grades, columns=columns, shares=shares, id=id)
@@ -124,6 +126,15 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
 def _column_change(old: Column, new: Column) -> str:
     if old.kind != "same" and new == old.reversed():
         return "Reversed"
-    if (old.kind, old.levels, old.chains) == (new.kind, new.levels, new.chains):
+    if old.formula != new.formula:
+        return "Changed the formula of"
+    if (old.kind, old.levels, old.chains, old.middle) == (
+        new.kind,
+        new.levels,
+        new.chains,
+        new.middle,
+    ):
         return "Changed what a blank or a code means in"
-    return "Changed the levels of" if old.kind == new.kind else "Changed the order of"
+    return (
+        "Changed the levels of" if old.kind == new.kind and old.levels else "Changed the order of"
+    )

@@ -37,14 +37,18 @@ def built(
         Override(
             "at least" if rule.raises else "at most",
             empty.grades[rule.grade],
-            tuple(columns[j].condition(mask) for j, mask in sorted(rule.masks.items())),
+            tuple(t for j, mask in sorted(rule.masks.items()) for t in columns[j].conditions(mask)),
         )
         for rule in ordered
     )
     matter = any(0 < cutoff < score.never for cutoff in score.cutoffs)
     points = tuple(columns[j].points(p) for j, p in score.by_slot.items() if matter)
     tested = {test.column for rule in found for test in rule.conditions}
-    stand_ins = {s.field.column: s.stand_in() for s in columns if s.field.column in tested}
+    stand_ins = {
+        each.field.column: each.stand_in(rule.masks[j] for rule in rules if j in rule.masks)
+        for j, each in enumerate(columns)
+        if each.field.column in tested
+    }
     used = tested | {each.column for each in points}
     used |= {test.column for rule in empty.overrides for test in rule.conditions}
     card = replace(

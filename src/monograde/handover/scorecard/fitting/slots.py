@@ -25,7 +25,9 @@ class Slots:
 
     Each row of `heights` orders the slots from worst to best. A linear order has one. A partial
     order has one for each chain, and an unordered column two for each level: for and against it.
-    A blank with no declared end stands at the median height, or is none of the unordered levels.
+    A column that is best or worst in the middle has one for each side. A blank with no declared end
+    stands at the median height, or is none of the unordered levels. If there are such blanks, the
+    last two orders are for and against them.
     """
 
     field: Field
@@ -35,6 +37,7 @@ class Slots:
     heights: np.ndarray  # (orders, slots)
     rows: np.ndarray  # (rows,): the slot of each row
     lossless: bool  # whether each band holds one value
+    orders: int  # those that are not about blanks
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -48,32 +51,35 @@ class Slots:
     def passing(self, order: int, height: int) -> np.ndarray:
         """(slots,): 1 from this height up. A blank with no end gets the share of rows that pass."""
         passes = (self.heights[order] >= height).astype(float)
-        if not self.field.declared.blank:
+        if not self.field.declared.blank and order < self.orders:
             passes[-1] = self.counts @ passes[:-1] / max(self.counts.sum(), 1)
         return passes
 
-    def stand_in(self) -> Limit | None:
-        """A value that stands where blanks do, if they have no end of their own."""
+    def stand_in(self, masks: Iterable[np.ndarray]) -> Limit | None:
+        """A value that is in the same of these sets of slots as a blank with no end of its own."""
         if self.field.declared.blank or self.field.declared.kind == "same":
             return None
-        alike = np.flatnonzero((self.heights[:, :-1] == self.heights[:, -1:]).all(axis=0))
+        places = np.vstack([self.heights[: self.orders], *masks])
+        alike = np.flatnonzero((places[:, :-1] == places[:, -1:]).all(axis=0)).tolist()
+        if not alike or not (self.levels or len(self.marks)):
+            return None
         if self.levels:
-            return self.levels[alike[0]] if len(alike) else None
-        if self.lossless or alike[0] == 0:
-            return as_limit(self.cells[int(np.argmax(self.rows == alike[0]))])
-        return self.start(int(alike[0]))
+            return self.levels[alike[0]]
+        own = self.lossless or alike[0] == 0
+        return as_limit(self.marks[alike[0]]) if own else self.start(alike[0])
 
-    def condition(self, passes: np.ndarray) -> Condition:
-        """The test for a set of slots. Its bands must reach one end."""
+    def conditions(self, passes: np.ndarray) -> list[Condition]:
+        """The tests for a set of slots, whose bands must follow one another."""
         name, known, blank = self.field.column, passes[:-1], bool(passes[-1])
         if self.field.declared.kind == "same" and blank:
-            return Condition(name, "not in", tuple(compress(self.levels, ~known)), blank)
+            return [Condition(name, "not in", tuple(compress(self.levels, ~known)), blank)]
         if self.levels or not known.any():
-            return Condition(name, "in", tuple(compress(self.levels, known)), blank)
-        if known.all():
-            return Condition(name, "known")
-        limit = self.start(1 + int(np.diff(known).argmax()))
-        return Condition(name, ">=" if known[-1] else "<", limit, blank)
+            return [Condition(name, "in", tuple(compress(self.levels, known)), blank)]
+        starts = (1 + np.flatnonzero(np.diff(known))).tolist()
+        tests = [
+            Condition(name, ">=" if known[at] else "<", self.start(at), blank) for at in starts
+        ]
+        return tests or [Condition(name, "known")]
 
     def points(self, by_slot: np.ndarray) -> ColumnPoints:
         """The points of each slot, with neighbouring bands merged where they are equal."""
@@ -93,8 +99,11 @@ def make_slots(field: Field, cells: pl.Series, every_value: bool = False) -> Slo
     levels = column.levels
     marks = cells.clear()
     if field.holds != "level":
-        marks, rows, lossless = _bands(cells, every_value)
+        marks, rows, lossless = _bands(cells, every_value, column.middle)
         heights = np.arange(max(len(marks), 1))[None, :: -1 if column.kind == "down" else 1]
+        if column.middle:
+            middle = (marks.search_sorted(end) for end in column.middle)
+            heights = np.array(column.side_heights(len(marks), *middle)).T
     else:
         text = cells.cast(pl.String).alias("level")
         if column.kind == "same":
@@ -123,19 +132,32 @@ def make_slots(field: Field, cells: pl.Series, every_value: bool = False) -> Slo
         known = rows[rows < heights.shape[1]]
         known = known[:: 1 + len(known) // 10_000] if len(known) else np.zeros(1, int)
         blank = np.sort(heights[:, known], axis=1)[:, len(known) // 2]
-    return Slots(field, cells, marks, levels, np.column_stack([heights, blank]), rows, lossless)
+    heights, orders = np.column_stack([heights, blank]), len(heights)
+    if cells.has_nulls() and not column.blank:
+        is_blank = np.arange(heights.shape[1]) == heights.shape[1] - 1
+        heights = np.vstack([heights, is_blank, ~is_blank])
+    return Slots(field, cells, marks, levels, heights, rows, lossless, orders)
 
 
-def _bands(cells: pl.Series, every_value: bool) -> tuple[pl.Series, np.ndarray, bool]:
-    """A value from each band, the band of each row, and whether all values are apart."""
+def _bands(
+    cells: pl.Series, every_value: bool, middle: tuple[float, ...]
+) -> tuple[pl.Series, np.ndarray, bool]:
+    """A value from each band, the band of each row, and whether all values are apart.
+
+    The ends of the column's `middle` are among those values, so that no band lies across one.
+    """
+    if any(isinstance(end, float) for end in middle):
+        cells = cells.cast(pl.Float64)
     if cells.dtype.is_temporal():
         cells = cells.cast(pl.Duration("us") if cells.dtype == pl.Duration else pl.Datetime("us"))
     ordered = cells.drop_nulls().sort()
-    marks = ordered.unique(maintain_order=True)
+    ends = pl.Series(cells.name, middle, cells.dtype, strict=False)
+    marks = pl.concat([ordered.unique(maintain_order=True), ends]).unique().sort()
     limits, lossless = marks[1:], every_value or len(marks) <= WINDOWS
     if not lossless:
         shares = np.unique([*np.linspace(0, 1, WINDOWS + 1), *TAILS, *np.subtract(1, TAILS)])
-        marks = ordered.gather((shares * (len(ordered) - 1)).astype(int)).unique().sort()
+        marks = ordered.gather((shares * (len(ordered) - 1)).astype(int))
+        marks = pl.concat([marks, ends]).unique().sort()
         breaks = [roundest(low, high) for low, high in pairwise(marks.to_list())]
         limits = pl.Series(
             map(float, breaks) if cells.dtype.is_float() else breaks, dtype=cells.dtype

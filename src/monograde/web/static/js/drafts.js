@@ -25,6 +25,7 @@ export const emptyDraft = () => ({
   file: {}, // how the file is read
   savedSpec: null, // the name of the file that filled the form
   columns: [], // see `emptyColumn`
+  formulas: [], // [its place among the spec's columns, the column as the spec has it]
   grades: [], // { name, share in percent, was: its name in the project }
   suggested: false, // the grades came from the known column, and nobody has confirmed their order
   number: null, // the cuts of the spec that filled the form
@@ -36,13 +37,14 @@ export const emptyColumn = (name) => ({
   name, // in the table on show
   was: null, // in the project
   renamed: null,
-  kind: null, // left out; or "up", "down", "levels", "chains" or "same"
+  kind: null, // left out; or "up", "down", "levels", "chains", "same", "best" or "worst"
   levels: [],
   chains: [],
   allowed: [], // the declared values of a "same" column
   blank: null,
   codes: [], // [cell, the value that it counts as, or null for a blank]
   aliases: [], // [another spelling, its level]
+  middle: [], // the ends of the range that is best or worst
 });
 
 /** Near enough to how the server matches names and levels, which has the last word. */
@@ -56,6 +58,8 @@ export function same(one, other) {
 
 export const among = (words, word) => words.some((other) => same(other, word));
 
+export const formulasOf = (spec) => [...spec.columns.entries()].filter(([, one]) => one.formula);
+
 /** Fill a draft from a spec. If it is the project's own, each name is remembered as `was`. */
 export function takeSpec(draft, spec, { own = false } = {}) {
   const before = new Map(draft.grades.map(({ name, was }) => [name, was]));
@@ -65,11 +69,13 @@ export function takeSpec(draft, spec, { own = false } = {}) {
     was: own ? name : before.get(name),
     share: shares.has(name) ? String(Number((100 * shares.get(name)).toPrecision(12))) : "",
   }));
-  draft.columns = spec.columns.map(({ kind, levels, chains, missing, codes, ...rest }) => ({
+  draft.formulas = formulasOf(spec);
+  const read = spec.columns.filter(({ formula }) => !formula);
+  draft.columns = read.map(({ kind, levels, chains, missing, codes, ...rest }) => ({
     ...emptyColumn(rest.name),
     ...rest,
     kind,
-    levels: kind === "levels" ? levels : [],
+    levels: kind === "levels" || isBent(kind) ? levels : [],
     chains: kind === "chains" ? chains : [],
     allowed: kind === "same" ? levels : [],
     codes: [...missing.map((cell) => [cell, null]), ...codes],
@@ -78,9 +84,16 @@ export function takeSpec(draft, spec, { own = false } = {}) {
   return draft;
 }
 
+export const isBent = (kind) => kind === "best" || kind === "worst";
+
+export function isMeasured({ kind, levels }) {
+  return kind === "up" || kind === "down" || (isBent(kind) && levels.length === 0);
+}
+
 export const titleOf = (column) => column.renamed?.trim() || column.name;
 
 export function declaredLevels({ kind, levels, chains, allowed }) {
+  if (isBent(kind)) return levels;
   return { levels, chains: [...new Set(chains.flat())], same: allowed }[kind] ?? [];
 }
 
@@ -96,7 +109,7 @@ export function aliasesOf(column) {
 export function columnSpec(column) {
   const { kind, codes } = column;
   const levels = declaredLevels(column);
-  const measured = kind === "up" || kind === "down";
+  const measured = isMeasured(column);
   return {
     name: titleOf(column),
     kind,
@@ -107,6 +120,7 @@ export function columnSpec(column) {
       .filter(([cell, to]) => to === null && !among(levels, cell))
       .map(([cell]) => cell),
     codes: measured ? codes.filter(([, to]) => to !== null) : [],
+    middle: isBent(kind) ? column.middle : [],
     aliases: measured ? [] : aliasesOf(column),
   };
 }
@@ -122,10 +136,12 @@ export function specOf(draft, columns) {
     if (empty) throw new Error(`Say what “${empty[0]}” counts as in ${titleOf(column)}.`);
   }
   const id = draft.columns.find(({ name }) => draft.id !== null && same(name, draft.id));
+  const entries = columns.map(columnSpec);
+  for (const [at, formula] of draft.formulas) entries.splice(at, 0, formula);
   return {
     grades: grades.map(({ name }) => name.trim()),
     shares: sharesOf(grades),
-    columns: columns.map(columnSpec),
+    columns: entries,
     id: id ? titleOf(id) : draft.id,
     file: { ...draft.file },
     number: draft.number,

@@ -22,3 +22,7 @@ export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+
+/** For a column of the kind "best" or "worst", given the one or two ends of its middle. */
+export const bendText = (kind, [low, high]) =>
+  `${capital(kind)} ${high === undefined ? `at ${low}` : `from ${low} to ${high}`}`;

@@ -1,7 +1,7 @@
 // One case with each value against its column's range, and two cases side by side.
 
 import { h, whole } from "../dom.js";
-import { count } from "../words.js";
+import { bendText, count } from "../words.js";
 
 const MOST_RUNGS = 7; // more levels than this are drawn as a track
 const ROOMY_COLUMNS = 6; // more are set closer, to keep the whole case in sight
@@ -16,7 +16,7 @@ export function caseView(project, { values, carried }) {
     ? h("div.ends", `${values.length} columns. The further right a mark, the higher the grade.`)
     : h("div.ends", h("span", "← lower grade"), h("span", "higher grade →"));
   const valueView = (column, index) => {
-    const { text } = values[index];
+    const { text, working } = values[index];
     const defined = project.definitions.columns[column.name];
     const meaning = defined?.levels?.[text];
     return h(
@@ -27,6 +27,7 @@ export function caseView(project, { values, carried }) {
         h("div.value-text", whole(text)),
       ),
       (dense ? bareScale : scale)(column, values[index]),
+      working && h("p.definition.soft.small", working),
       typeof meaning === "string" && h("p.definition.soft.small", meaning),
     );
   };
@@ -48,6 +49,7 @@ export function caseView(project, { values, carried }) {
 /** Every scale runs from the end that gives the lowest grade to the one that gives the highest. */
 function scale(column, { text, at }) {
   if (column.kind === "same") return h("div.ends", "Compared only with cases of the same value");
+  if (column.range.length > 0) return h("div.ends", bendText(column.kind, column.range));
   const chains = column.chains.filter((chain) => chain.includes(text));
   if (chains.length > 0 && (at === null || chains[0].length <= MOST_RUNGS)) {
     return h(

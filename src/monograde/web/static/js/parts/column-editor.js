@@ -1,8 +1,8 @@
 // One column of a table in a set-up form: its direction, its levels, its name, blanks and codes.
 
 import { button, field, fill, h, select } from "../dom.js";
-import { among } from "../drafts.js";
-import { count, number } from "../words.js";
+import { among, isBent, isMeasured } from "../drafts.js";
+import { bendText, count, number } from "../words.js";
 import { levelsEditor, typedLevels } from "./levels.js";
 import {
   blankField,
@@ -25,7 +25,7 @@ export function columnEditor(column, found, { renamable, onchange }) {
 
   function draw() {
     const { kind } = column;
-    const rows = { up: codeRows, down: codeRows, same: unorderedRows }[kind] ?? unplacedRows;
+    const rows = isMeasured(column) ? codeRows : kind === "same" ? unorderedRows : unplacedRows;
     const meanings = kind ? rows(column, found, redraw) : [];
     const blanks = found.blanks > 0 || column.blank || column.codes.some(([, to]) => to === null);
     element.classList.toggle("unused", kind === null);
@@ -77,7 +77,7 @@ export function columnEditor(column, found, { renamable, onchange }) {
   return element;
 }
 
-function kindsFor({ kind: chosen }, { kind, values }) {
+function kindsFor({ kind: chosen, middle }, { kind, values }) {
   const more = MORE[kind] ?? MORE.number;
   const kinds = [
     [null, "Leave out", true],
@@ -87,6 +87,7 @@ function kindsFor({ kind: chosen }, { kind, values }) {
     ["chains", "Only some levels compare", kind === "words" && values.length > 2],
     ["same", "No order: compare like with like", true],
   ];
+  if (isBent(chosen)) kinds.push([chosen, bendText(chosen, [...new Set(middle)]), true]);
   return kinds.filter(([value, , offered]) => offered || value === chosen);
 }
 

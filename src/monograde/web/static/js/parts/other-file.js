@@ -30,7 +30,7 @@ export function otherFileView(project, signal) {
     }
   }
 
-  const needs = `It needs the columns ${listed(project.columns.map(({ name }) => name))}.`;
+  const needs = `It needs the columns ${listed(project.sources.map(({ name }) => name))}.`;
   return h(
     "section.card.stack",
     { "aria-label": "Grade another file" },

@@ -157,8 +157,9 @@ export function ruleForm(project, onStated) {
 }
 
 /** The other values that a condition takes in. */
-function beyond({ kind, dated, choices }, value, raising) {
-  const measured = ["up", "down"].includes(kind);
+function beyond({ kind, dated, choices, measured, range }, value, raising) {
+  if (value === "blank" && !choices.includes(value)) return "";
+  if (range.length > 0) return raising ? "or better, on its side" : "or worse, on its side";
   if (kind === "same" || (!measured && value === choices.at(raising ? -1 : 0))) return "";
   if (!measured) return raising ? "or above" : "or below";
   const [less, more] = dated ? ["earlier", "later"] : ["less", "more"];

@@ -32,7 +32,7 @@ export function scorecardView(project) {
 
 function outlineView(
   { grades },
-  { agreement, points, cutoffs, overrides, stand_ins: standIns, unused },
+  { agreement, formulas, points, cutoffs, overrides, stand_ins: standIns, unused },
 ) {
   const part = (title, ...content) => h("section.stack.snug", h("h3", title), content);
   const band = ({ label, points: given }) => h("li", whole(label), " ", h("b", String(given)));
@@ -49,6 +49,7 @@ function outlineView(
     );
   return [
     heading("The scorecard", `It grades every case, new ones too. ${agreement}`),
+    formulas.length > 0 && part("Work out", h("ul.list", formulas.map((line) => h("li", line)))),
     points.length > 0
       ? [
           part("Add up the points", h("ul.list", points.map(column))),

@@ -1,7 +1,7 @@
 // The editor of a table's set-up: the preview, each column, the grades and the column of ids.
 
 import { post } from "../api.js";
-import { field, fill, h, select } from "../dom.js";
+import { button, field, fill, h, select } from "../dom.js";
 import { among, emptyColumn, emptyDraft, same, specOf, takeSpec } from "../drafts.js";
 import { failure, notice } from "../notices.js";
 import { catchDrops, fileButton, questionView, Upload } from "../uploads.js";
@@ -140,7 +140,7 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
         "Which way does each column push the grade?",
         "Think of two cases that differ in this column alone. Columns that you leave out are still shown and exported.",
         lost.map(lostView),
-        h("ul.list", editors),
+        h("ul.list", editors, draft.formulas.map(formulaView)),
       ),
       step(
         2,
@@ -150,6 +150,19 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
       ),
       h("section.card.halves", extra?.(preview), idField()),
     ];
+  }
+
+  function formulaView(entry) {
+    const [, { name, formula }] = entry;
+    const leave = () => {
+      draft.formulas = draft.formulas.filter((other) => other !== entry);
+      fill(steps, stepsView());
+    };
+    return h(
+      "li.directed",
+      h("div", h("h3", name), h("p.small.soft", `Worked out as ${formula}`)),
+      button("", "Leave out", leave, { "aria-label": `Leave out ${name}` }),
+    );
   }
 
   /** A column that had a direction, and that this file lacks: it may have another name there. */
@@ -198,7 +211,7 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
   async function spec() {
     for (let awaited; awaited !== latest;) await (awaited = latest);
     if (!preview) throw new Error("The file has not been read yet: see the top of this page.");
-    if (ordered().length === 0)
+    if (ordered().length + draft.formulas.length === 0)
       throw new Error("In step 1, give a direction to at least one column.");
     await known?.confirmed();
     return specOf(draft, ordered());

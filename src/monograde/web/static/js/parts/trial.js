@@ -8,7 +8,7 @@ import { gradeMeters } from "./meters.js";
 import { valueControl } from "./value-field.js";
 
 export function trialView(project) {
-  const values = new Map(project.columns.map(({ name, typical }) => [name, typical]));
+  const values = new Map(project.sources.map(({ name, typical }) => [name, typical]));
   const result = h("div.slot.divided", { role: "status" });
   let wanted = null; // the request whose reply may be shown: none, once a value has changed
 
@@ -38,7 +38,7 @@ export function trialView(project) {
     "form.card.stack",
     { onsubmit, "aria-label": "Try a new case" },
     heading("Try a new case", "Nothing that you try here is saved."),
-    h("div.form-grid", project.columns.map(input)),
+    h("div.form-grid", project.sources.map(input)),
     h("div", h("button", "Grade this case")),
     result,
   );

@@ -8,8 +8,7 @@ import { h, select } from "../dom.js";
  */
 export function valueControl(column, value, onchange, options = {}) {
   const { withBlank, fewAsMenu, placeholder, ...attributes } = options;
-  const measured = ["up", "down"].includes(column.kind);
-  if (column.choices.length > 0 && (fewAsMenu || !measured)) {
+  if (column.choices.length > 0 && (fewAsMenu || !column.measured)) {
     const choices = column.choices.map((choice) => [choice, choice]);
     return select(
       withBlank ? [...choices, [null, "(blank)"]] : choices,

@@ -2,7 +2,7 @@
 
 import { post, postForFile } from "../api.js";
 import { button, fill, h, heading, scroller, whole } from "../dom.js";
-import { keepDraft, same, savedDraft } from "../drafts.js";
+import { formulasOf, isBent, keepDraft, same, savedDraft } from "../drafts.js";
 import { Grades } from "../grades.js";
 import { action, notice } from "../notices.js";
 import { comparison } from "../parts/case.js";
@@ -126,14 +126,16 @@ function doubtedView(draft, { column_evidence: doubted, clashes }) {
   const change = (name, how) =>
     action(problem, "The table was not audited again.", async () => {
       const spec = await post(`audits/${how}`, { spec: draft.request.spec, column: name });
-      const column = draft.columns.find((one) => same(one.name, name));
-      const { kind = null, levels, chains } = spec.columns.find((one) => one.name === name) ?? {};
+      const column = draft.columns.find((one) => same(one.name, name)) ?? {};
+      const { kind = null, levels, chains, middle } =
+        spec.columns.find((one) => one.name === name) ?? {};
       Object.assign(
         column,
         { kind },
-        kind === "levels" && { levels },
+        (kind === "levels" || isBent(kind)) && { levels, middle },
         kind === "chains" && { chains },
       );
+      draft.formulas = formulasOf(spec);
       draft.request = { ...draft.request, spec };
       await audited(draft);
       redraw();
