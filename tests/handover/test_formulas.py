@@ -16,12 +16,12 @@ from monograde.handover.scorecard import Scorecard, workbook
 from monograde.handover.scorecard.fitting import make_scorecard
 from monograde.handover.scorecard.structure import Agreement, ColumnPoints, Override, Structure
 from monograde.tables import Look, encode, plain_values
-from tests.handover.judges import DATABASES, in_libreoffice
+from tests.handover.judges import DATABASES, in_dmn, in_libreoffice
 
 NUMBERS = {"a": [0, 1, -3, 7, None], "b c": [0.0, 0.1, 0.3, -2.5], "d": [0.0, 0.2, 3.0, None]}
 DAYS = [date(1999, 12, 31), date(2024, 2, 29), date(2100, 3, 1), None]
 MOMENTS = [
-    datetime(2024, 2, 28, 23, 59, 59, 250_000),
+    datetime(2024, 2, 28, 23, 59, 59),
     datetime(2024, 2, 29),
     datetime(2024, 3, 1, 7),
 ]
@@ -37,6 +37,11 @@ FORMULAS = {
     "nested": ("-(a / (d / `b c`)) * 2", NUMBERS, {}),
     "deepest": ("a + 1 / (d - 2 / (a - `b c` / d + 1) + 2) - 3", NUMBERS, {}),
     "span": ("`b c` - a - d + 1", TIMES, {}),
+    "split seconds": (
+        "a - d",
+        {"a": [MOMENTS[0] + timedelta(seconds=s / 4) for s in range(5)], "d": DAYS[1:]},
+        {},
+    ),
     "rate": ("d / (a - `b c`) + (a - `b c`) / 7", TIMES, {}),
     "codes": (
         "g * `b c` + d",
@@ -60,9 +65,7 @@ def case(name):
     plain = plain_values(table, spec)
     field = make_fields(table, plain, encode(table, spec).coding.reader, Look.of(table))["f"]
     values = plain["f"].drop_nulls().unique().sort().to_list()
-    kept = sorted(
-        {0 * values[len(values) // 2], values[-1], values[len(values) // 3], values[-3]}
-    )
+    kept = sorted({0 * values[len(values) // 2], values[-1], values[len(values) // 3], values[-3]})
     breaks, count = tuple(map(as_limit, kept)), len(kept) + 1
     points = ColumnPoints("f", tuple(range(2, count + 2)), 1, breaks)
     least = Override("at most", "g0", (Condition("f", "<=", as_limit(values[0])),))
@@ -108,6 +111,13 @@ def test_libreoffice_works_it_out_alike(tmp_path, monkeypatch):
         monkeypatch.setattr(workbook, "ROWS", len(rows))
         jobs[name] = card.xlsx(), rows
     assert in_libreoffice(jobs, tmp_path, contrary=True) == expected
+
+
+def test_a_dmn_engine_works_it_out_alike():
+    cases = {name: case(name) for name in FORMULAS if name != "split seconds"}  # FEEL has none
+    judged = in_dmn((card.dmn(), table) for card, table, _ in cases.values())
+    for (name, (_, _, expected)), found in zip(cases.items(), judged, strict=True):
+        assert [each["grade"] for each in found] == expected, name
 
 
 def test_the_card_says_its_formulas_and_needs_their_inputs():

@@ -199,7 +199,7 @@ def test_new_rows_are_refused_as_the_project_refuses_them():
     "edit, message",
     [
         (lambda data: data.pop("scorecard"), "lacks the key"),
-        (lambda data: data.update(scorecard=2), "Upgrade"),
+        (lambda data: data.update(scorecard=3), "Upgrade"),
         (lambda data: data.update(cutoffs=[4, 2]), "must rise"),
         (lambda data: data.update(cutoffs=["many", 2]), "at cutoffs.0"),
         (lambda data: data["points"][0]["points"].pop(), "each level or band"),

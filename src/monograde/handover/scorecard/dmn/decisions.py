@@ -12,6 +12,7 @@ import numpy as np
 
 from monograde.handover.scorecard.dmn.cover import cover
 from monograde.handover.scorecard.dmn.feel import literal
+from monograde.handover.scorecard.dmn.formulas import Working
 from monograde.handover.scorecard.dmn.graph import Graph, Line, Variable
 from monograde.handover.scorecard.dmn.readings import add_input, entry_for, plain_value
 from monograde.handover.scorecard.structure import Override, Structure
@@ -23,8 +24,16 @@ def as_dmn(sections: Mapping[str, Structure], title: str) -> str:
     """Each section follows those whose grades it takes. The last decision is the final grade."""
     graph = Graph()
     fields = {f.column: f for s in sections.values() for f in s.fields if f.column not in sections}
-    inputs = {name: add_input(graph, field) for name, field in fields.items()}
-    values = {name: plain_value(graph, field, inputs[name]) for name, field in fields.items()}
+    used = {each.column: each for field in fields.values() for each in field.inputs}
+    read = {name: field for name, field in (used | fields).items() if not field.inputs}
+    inputs = {name: add_input(graph, field) for name, field in read.items()}
+    values = {name: plain_value(graph, field, inputs[name]) for name, field in read.items()}
+    amounts = values | {
+        name: plain_value(graph, used[name], inputs[name], levels)
+        for name in used
+        if (levels := read[name].declared.levels)
+    }
+    values |= {n: Working(graph, f, amounts).result for n, f in fields.items() if f.inputs}
     for name, card in sections.items():
         sizes = {n: bands.blank + (n not in sections) for n, bands in card.bands.items()}
         values[name] = _Section(graph, card, values, sizes).added(name or "grade")

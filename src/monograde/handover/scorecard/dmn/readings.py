@@ -11,6 +11,7 @@ import polars as pl
 from monograde.handover.fields import Field
 from monograde.handover.scorecard.bands import Bands
 from monograde.handover.scorecard.dmn.feel import literal
+from monograde.handover.scorecard.dmn.formulas import FINITE
 from monograde.handover.scorecard.dmn.graph import Graph, Variable
 from monograde.handover.vocabulary import DECIMAL, Unread, Vocabulary
 from monograde.tables import match_key
@@ -28,9 +29,15 @@ def add_input(graph: Graph, field: Field) -> Variable:
     return graph.add(field.header, "Any" if has_text else TYPES[field.holds])
 
 
-def plain_value(graph: Graph, field: Field, given: Variable) -> Variable:
-    """The input, or if it has codes, a table that puts their values or a blank in their place."""
-    if not (codes := _codes(field)):
+def plain_value(
+    graph: Graph, field: Field, given: Variable, levels: Sequence[str] = ()
+) -> Variable:
+    """The input, or if it has codes, a table that puts their values or a blank in their place.
+
+    A formula takes the `levels` of its input for the numbers that they spell.
+    """
+    spelt = Vocabulary(field, levels).values.items() if levels else ()
+    if not (codes := {level: value for value, level in spelt if level in levels} | _codes(field)):
         return given
     lines = [[literal(cell), literal(value)] for cell, value in codes.items()]
     label = f"{field.header} read"
@@ -98,7 +105,11 @@ def _spellings(field: Field, levels: Sequence[str]) -> list[str]:
 
 
 def _interval(bands: Bands, first: int, last: int) -> str:
-    ends = [None, *((literal(limit), below) for limit, below in bands.edges), None]
+    edges = bands.edges
+    if bands.field.inputs:  # Its limits move a little, in place of rounding its result.
+        moved = ((bands.field.calculation.edge(*edge), edge[1]) for edge in edges)
+        edges = tuple((min(max(limit, -FINITE), FINITE), below) for limit, below in moved)
+    ends = [None, *((literal(limit), below) for limit, below in edges), None]
     match ends[first], ends[last + 1]:
         case (low, is_open), (high, is_closed):
             return f"{'(' if is_open else '['}{low}..{high}{']' if is_closed else ')'}"
