@@ -145,7 +145,7 @@ def test_two_thresholds_between_the_same_rows_stay_apart():
     learner = Learner([[1], [9]], 2)
     learner.add_rule({0: 5.2}, at_least=1)
     learner.add_rule({0: 5.1}, at_most=0)
-    with pytest.raises(ContradictionError, match=r"at least 1 when x0 = 5\.2"):
+    with pytest.raises(ContradictionError, match=r"one: 1 when x0 = 5\.2"):
         learner.add_rule({0: 5.3}, at_most=0)
     grading = learner.freeze().grading([[5.05], [5.15], [5.25]])
     assert list(zip(grading.lowest, grading.highest, strict=True)) == [(0, 0), (0, 1), (1, 1)]

@@ -275,3 +275,37 @@ def test_awkward_tables_fit_every_screen_and_html_stays_text(page, served):
     expect(page.get_by_role("heading", name="Carry on")).to_be_visible()
     expect(page.get_by_text("61 rows")).to_be_visible()
     check()
+
+
+def test_formulas_best_ranges_and_aliases_are_shown_and_survive_the_form(page, served, folder):
+    columns = {
+        "age": {"best": [25, 54]},
+        "burden": {"order": "down", "formula": "amount / income", "missing": [-1]},
+        "heat": {"levels": ["cold", "mild", "hot"], "worst": "mild", "aliases": {"c": "cold"}},
+        "income": "up",
+    }
+    table = {"age": [19, 60], "amount": [3, 3], "income": [0, 0], "heat": ["c", "hot"]}
+    spec = Spec.from_dict({"grades": ["no", "yes"], "columns": columns})
+    project = Project.init(folder / "loans.monograde", table, spec)
+    project.answer({"age": 30, "amount": 1, "income": 4, "heat": "hot"}, "yes")
+    visit(page, served, "grade", "loans.monograde")
+    for text in ("amount / income = 3 / 0", "infinite", "Best from 25 to 54", "Worst at mild"):
+        expect(page.get_by_text(text, exact=True)).to_be_visible()
+
+    visit(page, served, "see", "loans.monograde")
+    page.get_by_label("Across").select_option("burden")
+    expect(page.get_by_role("columnheader", name="infinite")).to_be_visible()
+    link(page, "Curves").click()
+    expect(page.get_by_text("age", exact=True)).to_have_count(1)
+    visit(page, served, "finish/new", "loans.monograde")
+    button(page, "Grade this case").click()
+    expect(page.get_by_text("Understood as")).to_be_visible()
+
+    link(page, "Set-up").click()
+    expect(page.get_by_text("Worked out as amount / income")).to_be_visible()
+    page.get_by_label("More about amount").click()
+    page.get_by_label("New name for amount").fill("sum lent")
+    review(page)
+    save(page)
+    renamed = spec.renamed(columns={"amount": "sum lent"})
+    assert Project(project.path).spec.to_toml() == renamed.to_toml()
