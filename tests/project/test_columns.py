@@ -125,3 +125,19 @@ def test_a_rule_on_blanks_is_kept_and_worded():
     assert "no if ratio is blank" in str(Project("p.monograde").explain(1))
     with pytest.raises(MonogradeError, match='or "blank"'):
         project.add_rule({"ratio": ""}, at_least="yes")
+
+
+def test_a_part_takes_a_formula_and_a_best_range():
+    parts = {"means": {"from": ["burden", "age"], "grades": ["weak", "strong"]}}
+    entries = spec_of(burden=BURDEN, age={"best": [30, 50]}, amount="down").to_dict()
+    project = Project.init("p.monograde", loans(30), Spec.from_dict(entries | {"parts": parts}))
+    for _ in range(8):
+        (question,) = project.next()["questions"]
+        values = question["values"]
+        if question["part"]:
+            project.answer(question["id"], "weak" if float(values["burden"]) > 0.5 else "strong")
+        else:
+            project.answer(question["id"], "yes" if values["means"] == "strong" else "no")
+    assert project.update(rename_columns={"income": "pay", "burden": "load"})["flagged"] == []
+    graded = project.graded({"amount": [1000, 1000], "pay": [0, 50_000], "age": [40, 40]})
+    assert graded["grade"].to_list() == ["no", "yes"]

@@ -96,7 +96,7 @@ def make_fields(
         if column.formula is None:
             fields[name] = _field(name, table, plain, reader, look)
             continue
-        order = replace(column.as_given(), formula=formulas.texts[name]).to_entry()
+        order = replace(column.for_plain_values(), formula=formulas.texts[name]).to_entry()
         holds = (reader.original or Habits()).measures[name]
         own = tuple(inputs[each] for each in formulas.inputs_of(name))
         fields[name] = Field(name, name, order, holds, WORKED_OUT, inputs=own)

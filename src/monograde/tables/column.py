@@ -140,10 +140,6 @@ class Column:
             entry["aliases"] = dict(self.aliases)
         return next(iter(entry.values())) if list(entry) in (["order"], ["levels"]) else entry
 
-    def as_given(self) -> "Column":
-        """The column for a table that holds its formula's results."""
-        return replace(self, formula=None, missing=(), codes=()) if self.formula else self
-
     def using(self, rename: Callable[[str], str]) -> "Column":
         """The column, with new names in its formula."""
         if self.formula is None:
@@ -151,15 +147,15 @@ class Column:
         return replace(self, formula=rewritten(self.formula, lambda name: written(rename(name))))
 
     def for_plain_values(self) -> "Column":
-        """The same order, for cells that have been read already."""
-        return replace(self, missing=(), codes=(), aliases=())
+        """The same order, for cells that have been read or worked out already."""
+        return replace(self, missing=(), codes=(), aliases=(), formula=None)
 
     def with_levels(self, names: Mapping[str, str]) -> "Column":
         """The same order of plain values, under new names for some levels."""
-        levels, *chains = (
-            tuple(names.get(n, n) for n in own) for own in (self.levels, *self.chains)
+        levels, middle, *chains = (
+            tuple(names.get(n, n) for n in own) for own in (self.levels, self.middle, *self.chains)
         )
-        return replace(self.for_plain_values(), levels=levels, chains=tuple(chains))
+        return replace(self.for_plain_values(), levels=levels, middle=middle, chains=tuple(chains))
 
     def reversed(self) -> "Column":
         """The opposite order. Blanks stay at their end of the grades, as the user placed them."""

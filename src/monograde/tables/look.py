@@ -171,7 +171,7 @@ class Look:
             measure = reader.original and reader.original.measures.get(name)
             if (value := _formula_value(typed, measure == "duration", self.decimal)) is not None:
                 return value
-            own = own.as_given()
+            own = own.for_plain_values()
         if isinstance(typed, str) and not style.percent and not own.levels:
             typed = typed.strip().replace(style.before, "", 1).removesuffix(style.after.strip())
         habits = replace(self.guiding(reader).original or Habits())

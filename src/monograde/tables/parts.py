@@ -121,7 +121,8 @@ def turned(column: Column, sign: int) -> Column:
     """The column as it is (1), reversed (-1), or with no order (0)."""
     if sign == 1 or column.kind == "same":
         return column
-    return column.reversed() if sign else replace(column, kind="same", chains=(), blank=None)
+    unordered = replace(column, kind="same", chains=(), middle=(), blank=None)
+    return column.reversed() if sign else unordered
 
 
 def net_signs(parts: Mapping[str, Part]) -> dict[str, int]:

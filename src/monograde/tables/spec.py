@@ -225,8 +225,7 @@ class Spec:
     def of_part(self, name: str) -> "Spec":
         """The flat spec of one part's own table."""
         part = self.parts[name]
-        columns = input_columns(part, self.parts, self.columns)
-        return Spec(part.grades, {own: column.as_given() for own, column in columns.items()})
+        return Spec(part.grades, input_columns(part, self.parts, self.columns))
 
     def flattened(self) -> "Spec":
         """With no parts, and each column pushing the final grade as it does through them."""
@@ -307,7 +306,11 @@ class Spec:
         entries["id"] = self.id and name(self.id)
         if self.file.names:
             entries["file"]["names"] = [name(old) for old in self.file.names]
-        return Spec.from_dict(entries)
+        spec = Spec.from_dict(entries)
+        results = {
+            name(old): c for old, c in self.columns.items() if c.worked_out and not c.formula
+        }
+        return replace(spec, columns=spec.columns | results)  # No entry can say what those are.
 
     def _column_name(self, column: str, among: list[str] | None = None) -> str:
         return find_name(among or list(self.columns), column, owner="spec")

@@ -140,6 +140,8 @@ class ValueReader:
                 name: "duration" if calculation.is_duration else "number"
             }
             found[name] = calculation.values(amounts)
+            if not self.columns[name].measured:  # A hierarchy takes it both ways.
+                found[name] = read_levels(found[name], self.columns[name].for_plain_values())
         return found
 
     def plain(self, frame: Any, inputs: bool = False) -> pl.DataFrame:

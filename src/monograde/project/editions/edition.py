@@ -250,6 +250,7 @@ class Edition:
 
     def cell(self, values: Mapping[str, Any]) -> int | None:
         """The row with these plain values, if the table is a grid or a part's, and has one."""
+        values = {name: values[name] for name in self.spec.sources}
         if self.part is None and (not self.is_grid or None in values.values()):
             return None
         tests = (cells_of(self.plain, name).eq_missing(value) for name, value in values.items())
