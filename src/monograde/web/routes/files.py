@@ -100,7 +100,7 @@ def write_sheets(project: Project, deal: Deal) -> Response:
     with _private("sheets") as folder:
         dealt = project.next(deal.n, graders=deal.graders, out=folder, format=deal.format)
         if not (sheets := cast(Dealt, dealt)["sheets"]):
-            raise ProjectError("No question is left to ask.")
+            raise ProjectError("No row is left to ask about.")
         if len(deal.graders) == 1:
             return attachment(Path(sheets[0]["path"]))
         return attachment(Path(shutil.make_archive(str(folder), "zip", folder)))
