@@ -114,11 +114,15 @@ def test_a_newly_ordered_column_does_not_part_an_answer_from_its_revision(
     assert project.values("x" if on_its_row else "x@2")["z"] == (last if on_its_row else 9)
 
 
-def test_a_column_that_was_gone_for_a_while_is_still_part_of_the_case(tmp_path):
-    project = Project.init(tmp_path / "p", one(1), WIDE)
+RATIO = spec(id="name", columns={"a": "up", "ratio": {"order": "up", "formula": "b / z"}})
+
+
+@pytest.mark.parametrize("wide", [WIDE, RATIO])
+def test_a_column_that_was_gone_for_a_while_is_still_part_of_the_case(tmp_path, wide):
+    project = Project.init(tmp_path / "p", one(1), wide)
     project.answer("x", "low")
     project.update(one(None), NARROW)
-    project.update(one(9), WIDE)
+    project.update(one(9), wide)
     assert (answered(project), project.values("x@2")["z"]) == ({}, 1)
 
 

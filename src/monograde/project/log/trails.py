@@ -131,7 +131,7 @@ def _found_by_id(cases: Mapping[int, Followed], new: Edition) -> dict[int, Follo
     return {
         case: named[case]._replace(place=Place(row))
         for (case, row), values in zip(rows.items(), read, strict=True)
-        if values and agree(values, named[case].place.values or "", new.spec.columns)
+        if values and agree(values, named[case].place.values or "", new.spec.sources)
     }
 
 
@@ -140,15 +140,15 @@ def _find_rows(
 ) -> tuple[dict[int, Place], dict[int, Sighting]]:
     """Each case's row in `new`, or a flag; and the sighting that says most about it.
 
-    That is the latest of those that lack fewest of the columns that `new` orders. The row may be
+    That is the latest of those that lack fewest of the columns that `new` reads. The row may be
     that of any of those. Of editions that have one table, the latest says how to read it.
     """
 
     @cache
     def lacking(edition: int, on_a_row: bool) -> int:
-        had = old(edition).table.columns if on_a_row else old(edition).spec.columns
-        key = column_key(had, new.spec.columns)
-        return len(set(map(key, new.spec.columns)) - set(map(key, had)))
+        had = old(edition).table.columns if on_a_row else old(edition).spec.sources
+        key = column_key(had, new.spec.sources)
+        return len(set(map(key, new.spec.sources)) - set(map(key, had)))
 
     found: dict[int, Place] = {}
     best: dict[int, Sighting] = {}

@@ -39,7 +39,7 @@ def absentees(book: Casebook, seen: Mapping[int, str], find: Finder) -> dict[int
         if not (rows := {case: row for case, row in pairs if row is not None}):
             continue
         answers = _outlived(book, trails, start.number)
-        added = [name for name in now.spec.columns if name not in then.spec.columns]
+        added = [name for name in now.spec.sources if name not in then.spec.sources]
         read = seen_values(then.shown[list(rows.values())], then, now)
         for (case, row), values in zip(rows.items(), read, strict=True):
             if values is not None and agree(values, seen[case], added):
