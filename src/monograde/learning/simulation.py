@@ -51,6 +51,8 @@ def simulate(
     with earlier answers. Rows with no known grade are left out. Run r of each strategy has the
     seed `random_state + r`, so the result is the same on one process, on `jobs` of them, or on
     the Dask cluster at `scheduler`. `progress(done, total)` is called as runs end.
+
+    Known grades are those of whole cases, so a spec with parts is learned as `flattened`.
     """
     sizes = {"budget": budget, "repeats": repeats, "max_rows": max_rows, "jobs": jobs}
     for name, value in sizes.items():
@@ -60,7 +62,7 @@ def simulate(
     if not names or len(set(names)) < len(names):
         raise MonogradeError(f"Name at least one strategy, and each only once; got {names}.")
 
-    frame = to_polars(table)
+    frame, spec = to_polars(table), spec.flattened()
     trial = _make_trial(frame, spec, known, budget, max_rows, random_state)
     for strategy in strategies:  # refuse a misspelt name before the work, not midway
         Learner(trial.cases, spec=spec, strategy=strategy)

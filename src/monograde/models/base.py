@@ -27,6 +27,7 @@ class TableEstimator(BaseEstimator):
     """An estimator whose X is numeric with every column "up", or a frame read through `spec`.
 
     Either way the model sees float64 values in which larger is higher and NaN is unknown.
+    A spec with parts is read as `flattened`, so each column pushes as it does through them.
     Fitting sets `coding_` (None without a spec) and `unordered_`, which marks "same" features.
     """
 
@@ -44,7 +45,7 @@ class TableEstimator(BaseEstimator):
             self.unordered_ = np.zeros(values.shape[1], dtype=bool)
             return values
         check_is_spec(self.spec)
-        cases = encode(X, self.spec)
+        cases = encode(X, self.spec.flattened())
         if not len(cases):
             raise MonogradeError("X has no rows, so there is nothing to learn from.")
         self.coding_ = cases.coding

@@ -21,16 +21,18 @@ class Posterior:
     """Mixes the model's chances with the same chances held within each row's bounds.
 
     `adherence` is the weight of the second. Every chance rises with the values and both bounds.
+    `evidence` is the log chance of the answers under each of `ADHERENCES`.
     """
 
     fit: Fit
     adherence: float
+    evidence: np.ndarray
 
     @classmethod
     def of(cls, fit: Fit, points: Points, most_adherence: float = 1.0) -> "Posterior":
         """`most_adherence` is what spot checks found, if they found implication unreliable."""
-        answers = points[points.kind == ANSWER][-LATEST:]
-        return cls(fit, min(_adherence(fit, answers), most_adherence))
+        evidence = _evidence(fit, points[points.kind == ANSWER][-LATEST:])
+        return cls(fit, min(mean_adherence(evidence), most_adherence), evidence)
 
     def reach(
         self,
@@ -66,12 +68,15 @@ class Posterior:
         return mixed.T
 
 
-def _adherence(fit: Fit, answers: Points) -> float:
-    """The posterior mean of the weight that the bounds deserve.
+def mean_adherence(evidence: np.ndarray, prior: np.ndarray = ADHERENCE_PRIOR) -> float:
+    """The posterior mean of the weight that the bounds deserve."""
+    weights = np.exp(evidence - evidence.max()) * prior
+    return float(np.average(ADHERENCES, weights=weights))
 
-    An answer within the bounds of those before it speaks for them, the more so the less the
-    model alone expected it. An answer outside speaks against.
-    """
+
+def _evidence(fit: Fit, answers: Points) -> np.ndarray:
+    """An answer within the bounds of those before it speaks for them, the more so the less the
+    model alone expected it. An answer outside speaks against."""
     low, high, k = answers.low, answers.high, answers.n_grades
     lower, upper = bounds_when_answered(answers.ranks, low, high, k)
     tested = np.flatnonzero((lower > 0) | (upper < k - 1))
@@ -80,6 +85,4 @@ def _adherence(fit: Fit, answers: Points) -> float:
     reach = fit.reach(answers.values[tested])
     reach = np.pad(reach, ((0, 0), (1, 1)), constant_values=((0, 0), (1, 0)))
     surprise = held / np.maximum(reach[each, lower] - reach[each, upper + 1], 1e-3)
-    log_chance = np.log1p(ADHERENCES[:, None] * (surprise - 1)).sum(axis=1)
-    weights = np.exp(log_chance - log_chance.max()) * ADHERENCE_PRIOR
-    return float(np.average(ADHERENCES, weights=weights))
+    return np.asarray(np.log1p(ADHERENCES[:, None] * (surprise - 1)).sum(axis=1))

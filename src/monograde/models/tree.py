@@ -18,6 +18,7 @@ from monograde.models.estimates import Numbers
 from monograde.models.frozen import ESTIMATED, IMPLIED, FrozenModel, Grading
 from monograde.models.grades import grade_chances, median_grade
 from monograde.models.points import Points
+from monograde.models.posterior import mean_adherence
 from monograde.order.bounds import Bounds
 from monograde.tables import Cases, Coding, Spec, cells_of
 from monograde.tables.corners import standalone
@@ -25,6 +26,9 @@ from monograde.tables.grid import crossed, distinct_cases, grade_counts
 from monograde.tables.parts import FINAL
 
 MOST_ROWS, MOST_CELLS = 50_000, 4_000_000  # at a time; the second is rows times combinations
+
+# As in `posterior`. With only a few inputs in view, graders seldom ignore the bounds.
+ADHERENCE_PRIOR = np.array([0.05, 0.15, 0.3, 0.5])
 
 ByPart = dict[str, np.ndarray]
 Given = TypeVar("Given")
@@ -210,6 +214,19 @@ class FrozenTree:
     parts: dict[str, FrozenModel]
 
     @cached_property
+    def held(self) -> dict[str, FrozenModel]:
+        """The `parts`, with the adherence that all their answers show together.
+
+        One part has too few answers to show it, and the doubts of many would add up.
+        """
+        evidence = np.sum([model.posterior.evidence for model in self.parts.values()], axis=0)
+        shared = mean_adherence(evidence, ADHERENCE_PRIOR)
+        return {
+            name: replace(m, posterior=replace(m.posterior, adherence=shared)) if m.trusted else m
+            for name, m in self.parts.items()
+        }
+
+    @cached_property
     def relied_on(self) -> dict[str, Points]:
         """Each part's points that set bounds."""
         return {n: m.points if m.trusted else m.points.rules for n, m in self.parts.items()}
@@ -246,7 +263,7 @@ class FrozenTree:
         grades: ByPart = {}
         of_cells, cells = {}, {}
         for name, meeting in paths.meetings.items():
-            reach = paths.cell_reach(name, self.parts[name])
+            reach = paths.cell_reach(name, self.held[name])
             least, most, _, _ = paths.cell_bounds(name, self.relied_on[name])
             cell = cells[name] = meeting.cell([grades[one] for one in meeting.inputs])
             of_cells[name] = grade_chances(reach)
@@ -274,7 +291,7 @@ class FrozenTree:
         for name, meeting in reversed(paths.meetings.items()):
             for way in (1, -1) if meeting.inputs else ():
                 if len(rows := np.flatnonzero(held[name] == way)):
-                    mean = paths.cell_reach(name, self.parts[name]).sum(axis=1)
+                    mean = paths.cell_reach(name, self.held[name]).sum(axis=1)
                     ways = _weakest(meeting, way * mean)[:, cells[name][rows]]
                     for one, own in zip(meeting.inputs, ways, strict=True):
                         held[one][rows] = own

@@ -125,8 +125,16 @@ class Hierarchy(Learner):
 
     @cached_property
     def _chooser(self) -> Chooser:
+        return Chooser(self._sampled())
+
+    @cached_property
+    def _judged(self) -> Paths:
+        """For the advice, whose models would take the place of the chooser's in shared paths."""
+        return self._sampled()
+
+    def _sampled(self) -> Paths:
         rows = np.random.default_rng(self._pool.seed).permutation(len(self._plain))[:SAMPLE]
-        return Chooser(next(Paths.in_batches(self.spec, self._plain[rows])))
+        return next(Paths.in_batches(self.spec, self._plain[rows]))
 
     @property
     def tree(self) -> Tree:
@@ -209,7 +217,7 @@ class Hierarchy(Learner):
 
     def advice(self) -> Advice:
         """The expected share of right final grades, now and later, and whether to stop."""
-        grading = self.tree.frozen(self._pool.cases).grading_along(self._chooser.paths)
+        grading = self.tree.frozen(self._pool.cases).grading_along(self._judged)
         return advise(self.parts, float(grading.confidence.mean()), len(self.against_parts()))
 
     def suspects(self) -> list[Suspect]:
