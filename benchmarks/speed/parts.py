@@ -2,9 +2,9 @@
 
 It is MASC if MONOGRADE_DEX names a folder with masc.dxi, and otherwise made up. Each project has a
 table of 2,000 random cases, and has answered 100 of its own questions. All times are processor
-time. A question is timed with the answer before it, as the mean of the last 50; a command is a whole
-process, the best of three. `apply` grades a CSV file of a million rows, in a new process and after a
-rehearsal, and memory is that process's peak resident size.
+time. A question is timed with the answer before it, as the mean of the last 50; a command is a
+whole process, the best of three. `apply` grades a CSV file of a million rows, in a new process and
+after a rehearsal, and memory is that process's peak resident size.
 """
 
 import os

@@ -37,7 +37,7 @@ class _ConeModel(TableEstimator):
         kept = np.flatnonzero(weights)
         if len(kept) < len(weights):
             values, y, weights = values[kept], y[kept], weights[kept]
-        declared = self.spec.columns if self.spec else {}
+        declared = self.spec.flattened().columns if self.spec else {}
         columns, codes = find_levels(values, self._features(), declared)
 
         if self.reduced:

@@ -15,7 +15,7 @@ from monograde.project.store.entries import Entry
 if TYPE_CHECKING:
     import polars as pl
 
-    from monograde.handover.rules import Rules
+    from monograde.handover.rules import PartRules, Rules
     from monograde.handover.scorecard import Scorecard
     from monograde.learning.learner import Learner
     from monograde.learning.learning_curves import Simulation
@@ -446,8 +446,11 @@ class Project:
         job = results.grades.Batches.of(self.casebook, changes, file, missing)
         return results.grades.apply(job, table, out, scheduler, progress, force)
 
-    def rules(self) -> Rules:
-        """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`."""
+    def rules(self) -> Rules | PartRules:
+        """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`.
+
+        Those of a hierarchy have a section for each part.
+        """
         return results.handover.rules(self.casebook)
 
     def scorecard(

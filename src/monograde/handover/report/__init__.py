@@ -22,6 +22,16 @@ from monograde.learning.plots import style
 
 
 @dataclass(frozen=True)
+class PartFacts:
+    """What it says of one part of a hierarchy."""
+
+    status: Mapping[str, Any]  # as in `Status.parts`
+    orders: Mapping[str, str]
+    cells: Sequence[Sequence[str]]  # each one's inputs, grade and source; none if there are many
+    rules: Rules
+
+
+@dataclass(frozen=True)
 class Facts:
     """What the report says. It works none of this out."""
 
@@ -34,12 +44,16 @@ class Facts:
     stated: Sequence[str]
     clashes: Sequence[tuple[str, str, str]]  # the two statements, and how their cases differ
     reconsider: Sequence[str]
-    scorecard: Outline
-    rules: Rules
+    scorecard: Outline | None
+    rules: Rules | None  # None in a hierarchy, whose `parts` have their own
+    parts: Sequence[PartFacts]
 
 
 def report_html(facts: Facts, learner: Learner) -> str:
-    """The page, with the learner's plots. It runs no script and loads nothing from anywhere."""
+    """The page, with the learner's plots. It runs no script and loads nothing from anywhere.
+
+    For a hierarchy, the learner is that of the final grade.
+    """
     templates = Environment(
         loader=PackageLoader(__name__, ""),
         autoescape=True,
@@ -55,8 +69,10 @@ def report_html(facts: Facts, learner: Learner) -> str:
         version=version("monograde"),
         tints=dict(zip(learner.grades, colours, strict=True)),
         shades={"answered": style.ANSWERED, "implied": style.IMPLIED, "estimated": style.ESTIMATED},
-        progress=_picture(lambda figure: plots.plot_progress(learner, figure.subplots()), 2.6),
-        map=_picture(lambda figure: plots.plot_map(learner, ax=figure.subplots()), 5),
+        progress=not facts.parts
+        and _picture(lambda figure: plots.plot_progress(learner, figure.subplots()), 2.6),
+        map=not facts.parts
+        and _picture(lambda figure: plots.plot_map(learner, ax=figure.subplots()), 5),
         curves=_picture(
             lambda figure: plots.plot_curves(learner, plots.curve_axes(learner, figure))
         ),

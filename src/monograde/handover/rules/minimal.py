@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from monograde.figures import counted
 from monograde.handover.cases import case_ids, case_values
@@ -115,16 +116,18 @@ class Rules:
         return as_sql(relied_on, self.spec.grades, self.phrasing.fields, notes, dialect)
 
 
-def make_rules(learner: Learner, table: Any, spec: Spec, look: Look | None = None) -> Rules:
+def make_rules(
+    learner: Learner, table: Any, spec: Spec, look: Look | None = None, ids: pl.Series | None = None
+) -> Rules:
     """The rules of a learner over `table`: every stated one, and those others without which some
-    row's bounds would widen."""
+    row's bounds would widen. `ids` are the rows', if the spec does not give them."""
     table = to_polars(table)
     look = look or Look.of(table, spec)
     plain, log = plain_values(table, spec), learner.log
     points = learner.points
     usable = points[points.is_sound & (~points.cases.blank | (points.kind == RULE))]
     usable = usable[np.argsort(-usable.kind, kind="stable")]  # Of equals, a stated rule stays.
-    ids = case_ids(learner, row_ids(table, spec), usable.case)
+    ids = case_ids(learner, row_ids(table, spec) if ids is None else ids, usable.case)
     values_of = cache(lambda name: cells_of(plain, name).drop_nulls().sort().to_numpy())
 
     def rule_from(point: int, grade: int, reach: int, above: bool) -> Rule:

@@ -228,6 +228,20 @@ class Hierarchy(Learner):
         """Those of the final grade's own inputs."""
         return self.parts[FINAL].curves()
 
+    def plot_curves(self, axes: Any = None) -> Any:
+        return self.parts[FINAL].plot_curves(axes)
+
+    def plot_map(self, x: str | None = None, y: str | None = None, ax: Any = None) -> Any:
+        """The table on two columns, which must be named."""
+        if x is None or y is None:
+            raise MonogradeError("A hierarchy's map needs two columns.", remedy="Give x and y.")
+        return super().plot_map(x, y, ax)
+
+    def plot_progress(self, ax: Any = None) -> Any:
+        raise MonogradeError(
+            "Each part makes its own progress.", remedy="Plot that of a learner in `parts`."
+        )
+
     def reconsider(self) -> list[Any]:
         """The answers to whole cases that clash, with the parts or with another grader's."""
         standing = self.state.standing

@@ -12,7 +12,7 @@ from typing import Any
 from monograde.errors import ContradictionError, MonogradeError
 from monograde.learning.evidence.log import StatedRule
 from monograde.project.editions.edition import Edition
-from monograde.project.editions.part_ids import find_part
+from monograde.project.editions.part_ids import find_part, part_id
 from monograde.project.editions.renames import Renames
 from monograde.project.log.casebook import grade_range, stated_rule
 from monograde.project.log.history import History, regraded
@@ -121,6 +121,7 @@ def _follow_in_part(
             now = history.place(history[entry.target or 0] if entry.bound else entry)
             case = now.id if now.row is None else now.row, place.values
             if entry.kind == "answer" and entry.number not in aside:
+                name = name if new.part is None else part_id(new.part, name.rpartition(":")[2])
                 ids.setdefault(case, no_row_id(name, entry.number))
             if case in ids:  # a reason or a skip goes on only with an answer
                 place = Place(

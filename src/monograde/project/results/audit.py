@@ -171,14 +171,15 @@ def check(
 ) -> Audit:
     """Audit the grades in the column `known` of a pandas or Polars frame, blanks apart.
 
-    The counts and the repair are always whole; `limit` only cuts the two lists short.
+    The counts and the repair are always whole; `limit` only cuts the two lists short. The rows
+    are whole cases, so a spec with parts is read as `flattened`.
 
     >>> spec = Spec.from_flags(up="a", grades="low,high")
     >>> audit = check(pl.DataFrame({"a": [1, 2, 3], "g": ["high", "low", "low"]}), spec, "g")
     >>> audit.clashes, audit.changes
     (2, [{'id': '1', 'grade': 'high', 'repaired': 'low', 'clashes': 2}])
     """
-    edition = Edition(to_polars(table), spec, look).validated()
+    edition = Edition(to_polars(table), spec.flattened(), look).validated()
     return _audit(edition, *_read_grades(edition, known), limit)
 
 

@@ -1,14 +1,25 @@
 """A casebook's rules and its scorecard."""
 
-from monograde.handover.rules import Rules, make_rules
+from monograde.handover.fields import make_fields
+from monograde.handover.rules import PartRules, Rules, make_rules
 from monograde.handover.scorecard import Scorecard, form_for
 from monograde.project.log.casebook import Casebook
 from monograde.project.store.outputs import guarded
 from monograde.tables import FilePath
 
 
-def rules(book: Casebook) -> Rules:
-    return make_rules(book.learner, book.edition.table, book.edition.spec, book.edition.look)
+def rules(book: Casebook) -> Rules | PartRules:
+    if not book.parts:
+        return own_rules(book)
+    edition, reader = book.edition, book.learner.cases.coding.reader
+    fields = make_fields(edition.table, edition.plain, reader, edition.look)
+    return PartRules({name: own_rules(own) for name, own in book.parts.items()}, book.spec, fields)
+
+
+def own_rules(book: Casebook) -> Rules:
+    """Of a flat project, or of one part."""
+    edition = book.edition
+    return make_rules(book.learner, edition.table, edition.spec, edition.look, edition.ids)
 
 
 def scorecard(book: Casebook) -> Scorecard:

@@ -7,17 +7,18 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import ProjectError
-from monograde.handover.report import Facts, report_html
+from monograde.handover.report import Facts, PartFacts, report_html
 from monograde.models.frozen import SOURCES
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.words import signed
-from monograde.project.results.handover import rules, scorecard
+from monograde.project.results.handover import own_rules, scorecard
 from monograde.project.results.status import status
-from monograde.project.shapes import Clash
+from monograde.project.shapes import Clash, PartStatus
 from monograde.project.store.outputs import guarded, refuse_to_destroy
 from monograde.tables import Column, FilePath, as_text
 
 MOST_DIFFERENCES = 8  # columns that are shown for one clash
+MOST_CELLS = 400  # of a part whose table is shown
 
 
 def write_report(book: Casebook, out: FilePath, title: str, force: bool) -> None:
@@ -37,7 +38,7 @@ def _page(book: Casebook, title: str) -> str:
         title=title,
         source=edition.source,
         fingerprint=fingerprint(edition.table),
-        orders={name: _order(column) for name, column in edition.spec.columns.items()},
+        orders={name: _order(column) for name, column in edition.spec.flattened().columns.items()},
         status=now,
         counts={
             g: dict(zip(SOURCES, n, strict=True))
@@ -46,10 +47,22 @@ def _page(book: Casebook, title: str) -> str:
         stated=[signed(book, rule).removeprefix("the rule: ") for rule in now["stated_rules"]],
         clashes=[_clash(book, clash) for clash in now["worst_clashes"]],
         reconsider=[signed(book, entry) for entry in now["reconsider"]],
-        scorecard=scorecard(book).outline(),
-        rules=rules(book),
+        scorecard=None if book.parts else scorecard(book).outline(),
+        rules=None if book.parts else own_rules(book),
+        parts=list(map(_part, book.parts.values(), now["parts"])),
     )
-    return report_html(facts, learner)
+    return report_html(facts, book.books[-1].learner)
+
+
+def _part(book: Casebook, now: PartStatus) -> PartFacts:
+    edition, cells = book.edition, []
+    if now["cells"] <= MOST_CELLS:
+        grading = book.learner.grading()
+        for row, case in enumerate(edition.plain.iter_rows(named=True)):
+            shown = [edition.look.text(name, value) or "blank" for name, value in case.items()]
+            cells.append([*shown, now["grades"][grading.grade[row]], SOURCES[grading.source[row]]])
+    orders = {name: _order(column) for name, column in book.spec.columns.items()}
+    return PartFacts(now, orders, cells, own_rules(book))
 
 
 def fingerprint(table: pl.DataFrame) -> str:

@@ -42,13 +42,14 @@ class Rule(BaseModel):
     when: list[tuple[str, str]]  # pairs, since JavaScript reorders an object's numeric keys
     at_least: str | None = None
     at_most: str | None = None
+    part: str | None = None
     note: str | None = None
     by: str | None = None
     key: str | None = None
 
     def state(self, project: Project, *, dry_run: bool) -> Stated:
         options = self.model_dump(exclude={"when"})
-        when = understood(project.casebook.edition, dict(self.when))
+        when = understood(project.casebook.of_part(self.part).edition, dict(self.when))
         return spelt(project.casebook, project.add_rule(when, **options, dry_run=dry_run))
 
 

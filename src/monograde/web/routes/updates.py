@@ -1,6 +1,7 @@
 """The requests that change a started project's name, grades, columns or table."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -43,6 +44,8 @@ def update(project: Project, workspace: Served, given: Change) -> Json:
     """With its `changes` in words, and only what it newly sets aside, or has `returned`."""
     renames = Renames(dict(given.grades), dict(given.columns))
     book, spec = project.casebook, given.spec.to_spec(renames.column)
+    if book.parts:  # the form has no place for them
+        spec = spec.with_parts_of(replace(renames, grades={}).spec(book.spec))
     earlier = {entry.number for entry in book.set_aside()}
     newer = nullcontext() if given.upload is None else workspace.uploads[given.upload].path()
     with newer as table:

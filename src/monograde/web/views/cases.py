@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 def shown_case(book: Casebook, id: str) -> Json:
     """Its values on their scales, and its other filled cells. Nothing tells its grade."""
+    book = book.of_id(id)
     edition, case, ordered = book.edition, book.find(id), axes(book.edition).values()
     plain = book.plain(case)
     texts = {axis.name: axis.spell(plain[axis.name]) for axis in ordered}
@@ -49,7 +50,7 @@ def spelt(book: Casebook, result: Result) -> Result:
     `value` beside a `column`. A stated rule or a reason also gets its wording, as `text`, and a
     flag its `cause`.
     """
-    columns = every_axis(book.edition)
+    columns = {n: axis for own in book.books[::-1] for n, axis in every_axis(own.edition).items()}
 
     def copy(part: Any) -> Any:
         if isinstance(part, list):

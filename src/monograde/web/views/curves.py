@@ -12,8 +12,10 @@ from monograde.web.views.maps import short_labels
 def shown_curves(book: Casebook) -> list[Json]:
     """A curve for each feature that takes several values; none while all are flat.
 
-    Its points run from 0 to 1 across, and up on a scale that all curves share.
+    Its points run from 0 to 1 across, and up on a scale that all curves share. Those of a
+    hierarchy are of the final grade's own inputs.
     """
+    book = book.books[-1]
     if not len(book.learner.points):
         return []
     found = [curve for curve in book.learner.curves() if len(curve.values) > 1]

@@ -1,10 +1,11 @@
 """All that one screen shows, gathered in one result."""
 
 from monograde.handover.export import added_names, free_names
-from monograde.learning.evidence import slips
 from monograde.project import Casebook, Project
-from monograde.project.log.descriptions import at_indices, clashes, each_logged, progress
+from monograde.project.log.descriptions import each_logged, progress
+from monograde.project.log.questions import to_review
 from monograde.project.shapes import Logged
+from monograde.tables.parts import label
 from monograde.web.views import Json
 from monograde.web.views.cases import shown_case, spelt
 from monograde.web.views.columns import axes, every_axis
@@ -31,6 +32,14 @@ def layout(project: Project) -> Json:
         "definitions": project.definitions(),
         "columns": [axis.shown for axis in axes(edition).values()],
         "sources": [every_axis(edition)[name].shown for name in book.spec.sources],  # of a new case
+        "parts": [
+            {
+                "label": label(name),  # with which the ids of its cases begin
+                "grades": list(own.spec.grades),
+                "columns": [axis.shown for axis in axes(own.edition).values()],
+            }
+            for name, own in book.parts.items()
+        ],
         "renamed": {usual: name for usual, name in names.items() if name != usual},  # in an export
     }
 
@@ -50,30 +59,29 @@ def turn(
         "question": question,
         "clash_message": asked["message"],
         "to_review": asked["to_review"],
-        "skipped": len(book.learner.skipped),
+        "skipped": sum(len(own.learner.skipped) for own in book.books),
         "progress": progress(book),
         "tiles": tiles(book.learner),
         "last_step": last_step(book, by),
     }
 
 
-def worst_clashes(book: Casebook) -> Json:
+def worst_clashes(project: Project) -> Json:
     """The first few, and the fewest entries that account for all."""
-    standing = book.learner.state.standing
     return {
-        "total": standing.n_clashes,
-        "likely_slips": [book.counted[index].number for index in slips.to_reconsider(standing)],
-        "clashes": spelt(book, clashes(book, slips.worst_clashes(standing, CLASHES_SHOWN))),
+        "total": project.progress()["clashes"],
+        "likely_slips": [entry["entry"] for entry in project.reconsider()],
+        "clashes": spelt(project.casebook, project.clashes(CLASHES_SHOWN)),
     }
 
 
 def second_looks(book: Casebook) -> Json:
     """The first few answers and reasons that nothing confirms."""
-    indices = slips.to_review(book.learner.state.standing)
-    return {"total": len(indices), "entries": spelt(book, at_indices(book, indices[:SLIPS_SHOWN]))}
+    entries = to_review(book)
+    return {"total": len(entries), "entries": spelt(book, each_logged(book, entries[:SLIPS_SHOWN]))}
 
 
 def rulebook(book: Casebook) -> list[Logged]:
     """The stated rules, with those that an update has set aside."""
-    rules = (entry for entry in (*book.counted, *book.set_aside()) if entry.kind == "rule")
+    rules = (e for e in (*book.standing("rule"), *book.set_aside()) if e.kind == "rule")
     return spelt(book, each_logged(book, sorted(rules)))

@@ -46,6 +46,7 @@ def guards(book: Casebook, entry: int | None = None) -> Json:
     """The guards with which an answer replaces `entry`, or whatever has replaced that since."""
     seen = book.history.revision
     if entry is not None and 1 <= entry <= seen:
+        book = book.of(book.history[entry])
         for answer in book.answers_on(book.case(book.history[entry])).values():
             earlier = book.as_of(answer, entry)
             if earlier is not None and earlier.number == entry:
@@ -104,7 +105,8 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
     shares = {renames.grade(name): share for name, share in old.shares.items()}
     grades, id = tuple(map(renames.grade, old.grades)), old.id and renames.column(old.id)
     old = replace(old, grades=grades, columns=columns, shares=shares, id=id)
-    renamed = [*renames.grades.items(), *renames.columns.items()]
+    kinds = renames.grades, *renames.part_grades.values(), renames.columns
+    renamed = [pair for names in kinds for pair in names.items()]
     changes = [f"Renamed “{was}” to “{now}”" for was, now in renamed]
     changes += [f"Left out “{name}”" for name in old.columns if name not in new.columns]
     for name, column in new.columns.items():
@@ -116,11 +118,29 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
         changes.append(f"Made the grades {', '.join(new.grades)}")
     if old.id != new.id:
         changes.append(f"Named the cases by “{new.id}”" if new.id else "Numbered the cases")
+    changes += _part_changes(old, new, renames)
     if old.number != new.number:
         changes.append("Changed the cuts")
     if old.shares != new.shares:
         changes.append("Changed the expected shares")
     return changes + ["Changed how the file is read"] * (old.file != new.file)
+
+
+def _part_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
+    parts = {
+        renames.column(name): replace(
+            part.renamed(renames.column),
+            grades=tuple(map(renames.of_part(name).grade, part.grades)),
+        )
+        for name, part in old.parts.items()
+    }
+    changes = [f"Left out the part “{name}”" for name in parts if name and name not in new.parts]
+    for name, part in new.parts.items():
+        if name and part != parts.get(name):
+            changes.append(f"{'Changed' if name in parts else 'Added'} the part “{name}”")
+        elif name in parts and part.to_entry() != parts[name].to_entry():
+            changes.append("Changed the inputs of the final grade")
+    return changes
 
 
 def _column_change(old: Column, new: Column) -> str:

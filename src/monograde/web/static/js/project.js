@@ -23,7 +23,7 @@ export async function openProject(name) {
     if (error.details?.new_edition && own === opened) redraw();
     throw error;
   };
-  return {
+  const project = {
     ...about,
     name,
     grades: new Grades(about.grades),
@@ -32,5 +32,23 @@ export async function openProject(name) {
     getFile: (path) => getFile(`${base}/${path}`),
     post: (path, body) => post(`${base}/${path}?edition=${edition}`, body),
     postForFile: (path, body) => postForFile(`${base}/${path}?edition=${edition}`, body),
+    /** The project with one part's grades and columns. Any other label gives it as it is. */
+    ofPart: (label) => parts.get(label) ?? project,
+    /** The same for the part that a case is of, whose id is then like "stability:7". */
+    ofCase: (id) => project.ofPart(id?.match(/^(.+):(?:\d+|(?:\d+|new)@\d+)$/s)?.[1]),
+  };
+  const parts = new Map(about.parts.map((part) => [part.label, partView(project, part)]));
+  return project;
+}
+
+function partView(project, { label, grades, columns }) {
+  const { definitions } = project;
+  const meanings = label === "final" ? definitions.grades : definitions.columns[label]?.levels;
+  return {
+    ...project,
+    part: label,
+    grades: new Grades(grades),
+    columns,
+    definitions: { ...definitions, grades: meanings ?? {} },
   };
 }

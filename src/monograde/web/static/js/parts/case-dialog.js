@@ -13,7 +13,8 @@ import { signatureView } from "./signature.js";
  * `blind` hides the case's grade, for an unswayed second look. `replaces` is the answer that a
  * new one is to take the place of.
  */
-export function openCase(project, id, { onSaved, blind = false, replaces = null }) {
+export function openCase(whole, id, { onSaved, blind = false, replaces = null }) {
+  const project = whole.ofCase(id);
   let bar = null;
   const content = panel("div.flow", async () => {
     const [shown, why] = await Promise.all([

@@ -7,8 +7,9 @@ import { caseName, comparison } from "./case.js";
 import { signed } from "./steps.js";
 
 /** An answer, a reason or a stated rule: what it is, and the grade that it asks for. */
-export function claimView({ grades }, claim) {
-  const { kind, id, bound, grade } = claim;
+export function claimView(project, claim) {
+  const { kind, id, part, bound, grade } = claim;
+  const { grades } = project.ofPart(part);
   const what = {
     answer: caseName(id),
     reason: ["A reason for ", ...caseName(id, "case")],

@@ -38,6 +38,8 @@ export function groundsView(project, { summary, clashes, floor, ceiling }) {
 /** The bounds alone, without the estimate. */
 export function boundsView(project, why) {
   const { grades } = project;
+  if (why.parts.length > 0)
+    return h("p", "The parts so far leave it ", grades.chips([why.lowest, why.highest]));
   const ends = [why.floor?.grade ?? grades.names[0], why.ceiling?.grade ?? grades.names.at(-1)];
   const lead =
     why.floor || why.ceiling

@@ -42,7 +42,7 @@ export function historyView(project, { revise, changed }) {
     const about = (said) => [h("strong", caseName(step.id)), " ", said];
     const words = {
       start: () => "Project started",
-      answer: () => about(project.grades.chips(step.grade)),
+      answer: () => about(project.ofPart(step.part).grades.chips(step.grade)),
       skip: () => about("skipped"),
       failure: () => about("got no usable reply"),
       unskip: () => "Asked the skipped cases again",

@@ -16,15 +16,19 @@ export function savedNews(project, saved) {
   if (saved.grade === null) {
     return { headline: "Skipped.", detail: `Case ${id} stays in the history.`, entry };
   }
-  const said = `Case ${id}: ${project.grades.words(saved.grade)}`;
+  const { grades, part } = project.ofCase(id);
+  const said = `Case ${id}: ${grades.words(saved.grade)}`;
   const dropped = saved.reasons_dropped ? " The earlier reasons no longer count." : "";
   const news = (headline, detail) => ({ headline, detail, entry, clash, answer: saved });
   if (clash) return news("Saved, but it clashes.", [`${said}. `, compare(project)]);
   if (earlier === saved.grade) return news("Confirmed.", `${said}, as before.`);
-  if (earlier)
-    return news("Revised.", `${said}, in place of ${project.grades.words(earlier)}.${dropped}`);
-  return news(settled > 0 ? `That settled ${count(settled, "row")}.` : "Saved.", `${said}.`);
+  if (earlier) return news("Revised.", `${said}, in place of ${grades.words(earlier)}.${dropped}`);
+  const rows = count(settled, part ? "cell" : "row");
+  return news(settled > 0 ? `That settled ${rows}.` : "Saved.", `${said}.`);
 }
+
+/** In a hierarchy, only the cases of a part do. */
+const takesReasons = ({ columns, part, parts }) => columns.length > 1 && (part || !parts.length);
 
 const compare = (project) => [
   h("a", { href: project.link("resolve") }, "See with what"),
@@ -74,7 +78,7 @@ export function newsView(project, changed, { floating = false, signal, opening =
     );
     const offers = [
       news.answer &&
-        project.columns.length > 1 &&
+        takesReasons(project.ofCase(news.answer.id)) &&
         tool("Why?", "W", explain, { title: "Give reasons" }),
       floating && news.entry && tool("Undo", "U", undo),
       floating && button(".quiet", "×", () => fill(element), { "aria-label": "Dismiss" }),

@@ -9,7 +9,7 @@ const KEYS = "1234567890";
 
 /** `answer` has the case's `id` and its `grade`. A digit ticks a column; with Shift, as a cap. */
 export function openReasons(project, { id, grade }, onSaved) {
-  const { grades, columns } = project;
+  const { grades, columns } = project.ofCase(id);
   const [low, high] = grades.ends(grade);
   const sides = [
     low !== grades.names[0] && { name: "raised_by", bound: "at least", grade: low, end: -1 },

@@ -15,7 +15,7 @@ const CONTRADICTED_SHOWN = 5;
 
 /** `onStated(news)` follows a save. `refresh()` works out again what the rule would do. */
 export function ruleForm(project, onStated) {
-  const { grades, columns } = project;
+  const { grades, columns, part } = project.ofPart("final");
   const blank = () => ({ bound: "at_least", grade: grades.names.at(-1), when: [], note: "" });
   const memory = kept(project, `rule/${project.edition}`, blank());
   let rule = memory.get();
@@ -28,7 +28,7 @@ export function ruleForm(project, onStated) {
     autocomplete: "off",
     oninput: () => memory.set(Object.assign(rule, { note: note.value })),
   });
-  const request = () => ({ when: rule.when, [rule.bound]: rule.grade, by: grader.get() });
+  const request = () => ({ when: rule.when, [rule.bound]: rule.grade, part, by: grader.get() });
   const complete = () => rule.when.length > 0 && rule.when.every(([, value]) => value !== null);
 
   const effect = panel(

@@ -73,6 +73,7 @@ export async function gradeScreen(project, { view, signal }) {
   }
 
   function questionView(question) {
+    const own = project.ofCase(question.id);
     peeks.asking(project, question.id);
     const bounds = h("div.slot.divided");
     const peek = tool("Bounds", "B", () => toggleBounds(peek, bounds, question.id), {
@@ -83,13 +84,14 @@ export async function gradeScreen(project, { view, signal }) {
       if (validate && saved?.grade) round.add(saved.entry);
       advance(saved && savedNews(project, saved));
     }
-    bar = new AnswerBar(project, question, { tools, validate, onSaved });
+    bar = new AnswerBar(own, question, { tools, validate, onSaved });
     const badge = review ? "A second look, without your first answer" : validate && round.place;
-    const lead = badge ? h("span.badge", badge) : h("span.soft", "Which grade does it deserve?");
+    const asked = `Which ${own.part ? `grade for “${own.part}”` : "grade"} does it deserve?`;
+    const lead = badge ? h("span.badge", badge) : h("span.soft", asked);
     return h(
       "div.flow.case",
       h("div.line.spread", h("h1", { tabindex: -1 }, caseName(question.id)), lead),
-      caseView(project, question),
+      caseView(own, question),
       bar.element,
       bounds,
     );
@@ -99,7 +101,8 @@ export async function gradeScreen(project, { view, signal }) {
     const open = peek.ariaExpanded === "false";
     peek.ariaExpanded = String(open);
     if (open) peeks.add(project, id);
-    const draw = async () => boundsView(project, await project.get("explanation", { id }));
+    const own = project.ofCase(id);
+    const draw = async () => boundsView(own, await project.get("explanation", { id }));
     const view = open && panel("div", draw);
     fill(bounds, view);
     if (open) view.drawn.then(() => bounds.scrollIntoView({ block: "nearest" }));
@@ -127,7 +130,9 @@ export async function gradeScreen(project, { view, signal }) {
     const open = `${count(estimated, "row")} could not be settled`;
     let [title, text] = [
       "Nothing left to ask",
-      `${count(answered, "row")} answered, and all ${count(rows, "row")} graded.`,
+      project.parts.length > 0
+        ? "The parts’ tables are settled."
+        : `${count(answered, "row")} answered, and all ${count(rows, "row")} graded.`,
     ];
     if (estimated)
       text = `${open}, because of skips, ranges or blanks. The best estimate stands in.`;
