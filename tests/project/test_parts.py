@@ -1,6 +1,8 @@
 """Hierarchies through a project: asking, stating, updating, sheets and merging, part by part."""
 
+import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,7 +10,10 @@ import pytest
 
 from benchmarks.trees import made_up
 from monograde import MonogradeError, Project
+from monograde.models import MonotoneClassifier
 from monograde.project.log.words import CAUSES, conditions
+from tests.handover.judges import DATABASES
+from tests.project.damaging import spoil
 from tests.project.hiring import expert, is_right, settled, spec, start, table, truth
 
 
@@ -159,12 +164,13 @@ def test_the_path_leads_to_what_held_a_case_back(tmp_path):
     project = settled(tmp_path)
     good = {"years": 8, "job": "fixed", "savings": "much", "defaults": "no", "debt": "large"}
     cases = [good, good | {"defaults": "yes"}, good | {"years": 0, "savings": "none"}]
-    assert project.graded(pl.DataFrame(cases))["because"].to_list()[::2] == [
+    assert project.graded(pl.DataFrame(cases))["because"].to_list() == [
         "nothing holds it back",
+        "held back by risk (high) > defaults",
         "held back by means (poor) > stability (fair) > years",
     ]
     found = project.grade_case(cases[1])
-    assert [driver["column"] for driver in found["held_back_by"]][:2] == ["risk", "defaults"]
+    assert [driver["column"] for driver in found["held_back_by"]] == ["risk", "defaults"]
     assert found["change_up"]["text"] == "It would be accept if risk were low in place of high."
     assert [(p["id"], p["grade"]) for p in found["parts"]][2] == ("risk:4", "high")
 
@@ -188,7 +194,87 @@ def test_a_validation_scores_the_parts_as_they_stood(tmp_path):
     assert project.validation()["old"]
 
 
+@pytest.mark.parametrize("database", DATABASES)
+def test_the_rules_of_the_parts_run_as_one_expression(tmp_path, database):
+    rows = table().with_columns(pl.col("job").replace("fixed", "Perm "), risk=pl.lit("low"))
+    aliased = '{ levels = ["temporary", "freelance", "fixed"], aliases = { perm = "fixed" } }'
+    project = Project.init(
+        tmp_path / "p.monograde", rows, spec('["temporary", "freelance", "fixed"]', aliased)
+    )
+    judge, dialect = DATABASES[database]
+    project.add_rule({"job": "perm"}, at_least="fair")
+    for budget in 12, 100:
+        project.run(expert, budget)
+        found, graded = judge(project.rules().sql(dialect), rows), project.graded()
+        for grade, own, source in zip(found, graded["grade"], graded["source"], strict=True):
+            assert grade is None or (grade, source) == (own, "implied")
+    assert found == graded["grade"].to_list() and "monograde_risk" in graded.columns
+
+
+def test_rules_and_the_report_have_a_section_for_each_part(tmp_path):
+    project = settled(tmp_path)
+    project.answer("A2", "accept")
+    text = project.rules().text()
+    assert (
+        "Part risk\n=========\n\nAt least high\n  if defaults is yes  (case risk:3; 2 rows)" in text
+    )
+    parts = json.loads(project.rules().json())["parts"]
+    assert [own["part"] for own in parts] == ["stability", "means", "risk", None]
+    project.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<h2>Part means</h2>" in page and "<td>no</td><td>large</td><td>low</td>" in page
+    assert "case A2 is accept" in page and "risk is high, since case risk:3" in page
+
+
+def test_whole_cases_are_checked_and_fitted_by_each_columns_net_direction():
+    known = pl.Series(truth(row)["grade"] for row in table().iter_rows(named=True))
+    rows = table().with_columns(known=known)
+    assert Project.check(rows, spec(), "known").clashes == 0
+    assert Project.check(rows, replace(spec(), parts={}), "known").clashes > 0
+    assert MonotoneClassifier(spec=spec()).fit(rows, known).score(rows, known.to_list()) == 1
+    found = Project.simulate(rows, spec(), "known", strategies=["greedy"], budget=10, repeats=1)
+    assert (
+        found.to_dict()
+        == Project.simulate(
+            rows, spec().flattened(), "known", strategies=["greedy"], budget=10, repeats=1
+        ).to_dict()
+    )
+
+
+def test_a_settled_hierarchy_says_that_it_is_right(tmp_path):
+    known = made_up(3, 12)
+    project = Project.init(tmp_path / "p.monograde", None, known.spec)
+    project.run(lambda case: known.answer(case.part or "", case), 500, jobs=20)
+    assert project.progress()["estimated"] == 0 and project.advice()["right_now"] > 0.9
+
+
 # Updates
+
+
+def test_another_formula_sets_its_parts_entries_aside(tmp_path):
+    def with_formula(text):
+        return spec('years = "up"', f'years = {{ order = "up", formula = "{text}" }}')
+
+    rows = table().with_columns(months=pl.col("years") * 12).drop("years")
+    project = Project.init(tmp_path / "p.monograde", rows, with_formula("months / 12"))
+    project.add_rule({"years": 3}, at_least="fair")
+    project.add_rule({"job": "fixed"}, at_least="fair")
+    project.answer("stability:1", "weak")
+    assert not project.update(rename_columns={"months": "tenure"})["flagged"]
+    flagged = project.update(spec=with_formula("tenure / 6"))["flagged"]
+    assert [(entry["entry"], entry["flag"]) for entry in flagged] == [(2, "column"), (4, "inputs")]
+
+
+def test_a_damaged_answer_costs_no_other_part_its_own(tmp_path):
+    project = start(tmp_path)
+    project.answer("risk:1", "low")
+    project.answer({"years": 2, "job": "fixed"}, "fair", raised_by=["job"])
+    project.update(rename_columns={"risk": "danger"})
+    project.answer("final:1", "refer", note="spoilt")
+    spoil(project.path, b"spoilt", b"spoilx")
+    found = Project.recover(project.path, tmp_path / "new.monograde")
+    assert [lost["id"] for lost in found["lost"]] == ["final:1"]
+    assert cells(Project(found["out"]))["danger"][0] == 1
 
 
 def test_regrouping_a_part_keeps_the_answers_of_the_others(tmp_path):

@@ -95,7 +95,7 @@ def read_pairs(words: list[str] | None, option: str, names: Sequence[str] = ()) 
 
 def input_names(spec: Spec) -> list[str]:
     """All that a case, a reason or a rule can name: the columns, and any parts."""
-    return [*spec.columns, *filter(None, spec.parts)]
+    return [*(spec.columns | spec.sources), *filter(None, spec.parts)]
 
 
 def read_names(words: list[str] | None, names: Sequence[str]) -> list[str] | None:

@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 
 from monograde.handover.because import Because, joined
-from monograde.handover.drivers import driven
+from monograde.handover.drivers import Explainer, driven
+from monograde.handover.drivers.explainer import MOST_NAMED
+from monograde.handover.drivers.ladders import changed
 from monograde.models.frozen import ESTIMATED, Grading
 from monograde.models.tree import FrozenTree, TreeGrading, typed
 from monograde.tables import Cases, cells_of
@@ -84,11 +86,16 @@ class TreeBecause:
 
     def columns(self, name: str, met: Met, ways: np.ndarray) -> np.ndarray:
         """As `Explainer.drivers`: the columns that kept a part from moving each row's way."""
-        explainer = self.parts[name].explainer
-        raised, held = (named[:, met.which] for named in explainer.drivers(met.cases, met.grading))
-        named = np.where(ways > 0, held, raised)
-        is_column = [ladder.column in self.model.spec.columns for ladder in explainer.ladders]
-        return np.where(np.array([*is_column, False])[named], named, -1)
+        explainer, columns = self.parts[name].explainer, self.model.spec.columns
+        is_column = np.array([*(ladder.column in columns for ladder in explainer.ladders), False])
+        found = np.full((MOST_NAMED, len(ways)), -1)
+        for way, named in zip((-1, 1), explainer.drivers(met.cases, met.grading), strict=True):
+            if (ways == way).any():
+                named = np.where(is_column[named], named, -1)
+                if all(column.levels for column in explainer.model.coding.reader.columns.values()):
+                    named = _borne_out(explainer, met.cases, named, way)
+                found[:, ways == way] = named[:, met.which[ways == way]]
+        return found
 
     def _parts_on_path(self, grading: TreeGrading) -> pl.Series:
         texts: list[str | None] = [None]
@@ -104,3 +111,28 @@ class TreeBecause:
                     THEN.join(filter(None, [texts[before], f"{name} ({part.grades[grade]})"]))
                 )
         return pl.Series(texts, dtype=pl.String).gather(text_of)
+
+
+def _borne_out(explainer: Explainer, cases: Cases, named: np.ndarray, way: int) -> np.ndarray:
+    """The `named` ladders at whose far end the grade does move: alone, or with the others there.
+
+    Drivers follow the model's smooth trend, which a settled table of levels need not do. They all
+    stay where none is borne out.
+    """
+    ladders, rows = explainer.ladders, np.arange(len(cases))
+    ends = np.array([*((way * ladder.ranks.sum(axis=1)).argmax() for ladder in ladders), 0])
+    unordered = np.array([*(not ladder.ordered for ladder in ladders), False])[named]
+
+    def grade(moved: np.ndarray) -> np.ndarray:
+        tried = cases
+        for which in moved:
+            tried = changed(tried, ladders, rows, which, ends[which])
+        return way * explainer.model.grading(tried).grade
+
+    tested = np.where(unordered, -1, named)
+    now, together = grade(tested[:0]), grade(tested)
+    moves = unordered | [
+        (grade(tested[[place]]) > now) | (grade(np.delete(tested, place, axis=0)) < together)
+        for place in range(len(named))
+    ]
+    return np.where(moves | ~moves.any(axis=0), named, -1)

@@ -106,13 +106,16 @@ def untaken(names: Sequence[str], parts: Mapping[str, Part]) -> list[str]:
 def input_columns(
     part: Part, parts: Mapping[str, Part], columns: Mapping[str, Column]
 ) -> dict[str, Column]:
-    """A part's inputs as the columns of its own table, whose cells are plain values already."""
+    """A part's inputs as the columns of its own table, whose cells are plain values already.
+
+    Aliases stay, since a user may type one in a rule.
+    """
     found = {}
     for name in part.inputs:
         if name in parts:
             column = Column("levels", parts[name].grades, (parts[name].grades,))
         else:
-            column = columns[name].for_plain_values()
+            column = replace(columns[name].for_plain_values(), aliases=columns[name].aliases)
         found[name] = turned(column, part.sign(name))
     return found
 

@@ -28,7 +28,7 @@ from monograde.tables import (
     match_key,
     row_ids,
 )
-from monograde.tables.formulas import rewritten
+from monograde.tables.formulas import parse, rewritten, written
 from monograde.tables.grid import part_table
 from monograde.tables.measures import Measure, measure_of
 from monograde.tables.names import quoted
@@ -45,7 +45,8 @@ class Edition:
     `generated` says that the table was made from the spec's levels, and `source` names its file.
     `about` holds whatever else that file said, in JSON's types.
 
-    Each of a hierarchy's `parts` is an edition too: its own table, under a flat spec.
+    Each of a hierarchy's `parts` is an edition too: its own table, under a flat spec. That table
+    holds the results of the whole spec's `formulas`.
     """
 
     def __init__(
@@ -58,9 +59,13 @@ class Edition:
         source: str = "",
         about: Mapping[str, Any] | None = None,
         part: str | None = None,
+        formulas: Mapping[str, str] | None = None,
     ) -> None:
         self.table, self.spec, self._look, self.part = table, spec, look, part
         self.generated, self.source, self.about = generated, source, dict(about or {})
+        self.formulas = {
+            n: text for n, text in (formulas or spec.formulas.texts).items() if n in spec.columns
+        }
         self.grade_index = cache(spec.grade_index)  # it is asked twice for each answer in the log
 
     @cached_property
@@ -73,10 +78,11 @@ class Edition:
 
     @cached_property
     def parts(self) -> dict[str, "Edition"]:
-        spec, look = self.spec, self.look
+        spec, look, formulas = self.spec, self.look, self.formulas
+        tables = {name: part_table(spec, name, self.plain) for name in spec.parts}
         return {
-            name: Edition(part_table(spec, name, self.plain), spec.of_part(name), look, part=name)
-            for name in spec.parts
+            name: Edition(table, spec.of_part(name), look, part=name, formulas=formulas)
+            for name, table in tables.items()
         }
 
     def of_part(self, part: str | None) -> "Edition":
@@ -85,7 +91,16 @@ class Edition:
         return self if name is None else self.parts[name]
 
     def has_inputs_of(self, other: "Edition") -> bool:
-        return set(map(match_key, self.spec.columns)) == set(map(match_key, other.spec.columns))
+        """Whether two editions of a part take the same inputs, worked out in the same way."""
+        own, others = ({match_key(name): name for name in e.spec.columns} for e in (self, other))
+        return own.keys() == others.keys() and not any(
+            self.has_other_formula(name, other, others[key]) for key, name in own.items()
+        )
+
+    def has_other_formula(self, column: str, other: "Edition", its_column: str) -> bool:
+        """A column of the table may give way to a formula of its name, and the reverse."""
+        one, two = self.formulas.get(column), other.formulas.get(its_column)
+        return bool(one and two and parse(one.casefold()) != parse(two.casefold()))
 
     @property
     def detail(self) -> dict[str, Any]:
@@ -131,7 +146,13 @@ class Edition:
             {name: renames.column(name) for name in named_columns(spec)},
             {n: _apart(p.grades, renames.of_part(n).grade) for n, p in spec.parts.items() if n},
         )
-        return self._with(table.rename(moved, strict=False), spec, self._table_look.renamed(moved))
+        new = self._with(table.rename(moved, strict=False), spec, self._table_look.renamed(moved))
+        if self.part is not None:
+            new.formulas = {
+                renames.column(name): rewritten(text, lambda used: written(renames.column(used)))
+                for name, text in self.formulas.items()
+            }
+        return new
 
     def store_in(self, store: Store, entry: Entry) -> Entry:
         """Store the spec, and the table unless the entry names one. Returns it naming both."""

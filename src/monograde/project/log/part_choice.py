@@ -33,7 +33,7 @@ def for_rule(book: Casebook, names: Iterable[object], part: str | None) -> Caseb
 
 
 def _inputs(book: Casebook) -> set[str]:
-    return set(map(match_key, book.spec.columns))
+    return set(map(match_key, book.spec.sources))
 
 
 def _only(fitting: list[Casebook]) -> Casebook:

@@ -20,7 +20,6 @@ from monograde.project.log.project_file import uncollected
 from monograde.project.log.trails import Editions, Places, Trails, follow_cases
 from monograde.project.store.entries import ABOUT_A_CASE, Entry, Place, no_row_id, typed_values
 from monograde.tables import Column, Spec, cells_of, column_key, match_key
-from monograde.tables.formulas import parse
 
 
 def places_in(
@@ -198,18 +197,13 @@ def _corner_flag(
         then, column = before[key(name)], new.spec.columns[now]
         if (
             not _same_side(old.spec.columns[then], column, value, bool(entry.low))
-            or _other_formula(old.spec.formulas.texts.get(then), new.spec.formulas.texts.get(now))
+            or old.has_other_formula(then, new, now)
             or old.measure(then) != new.measure(now)
             or (value is not None and case.get(now, value) is None)
             or (was_aside and not case and column.kind == "same" and _lacks(new, now, value))
         ):
             return "column"
     return None
-
-
-def _other_formula(old: str | None, new: str | None) -> bool:
-    """A column of the table may give way to a formula of its name, and the reverse."""
-    return bool(old and new and parse(old.casefold()) != parse(new.casefold()))
 
 
 def _lacks(edition: Edition, column: str, value: Any) -> bool:
