@@ -70,7 +70,10 @@ def test_bounds_and_chances_pass_upward_as_an_enumeration_says(unordered):
     learner = Hierarchy(None, spec=Spec.from_dict(entries))
     answer(learner, TANGLED, most=9)
     cases = TANGLED.cases(25, np.random.default_rng(0))
-    grading = learner.grading(cases)
+    grading, held = learner.grading(cases), learner.state.standing.model.held
+    of_cells = {
+        name: held[name].chances(own.state.pool.cases) for name, own in learner.parts.items()
+    }
     for row, case in enumerate(cases.iter_rows(named=True)):
         possible = {name: [value] for name, value in case.items()}
         chances = {name: {value: 1.0} for name, value in case.items()}
@@ -81,7 +84,7 @@ def test_bounds_and_chances_pass_upward_as_an_enumeration_says(unordered):
             possible[name] = range(own.lower[rows].min(), own.upper[rows].max() + 1)
             total = sum(
                 np.prod([chances[one][value] for one, value in zip(inputs, cell, strict=True)])
-                * own.predict_proba()[cell_row(learner, name, dict(zip(inputs, cell, strict=True)))]
+                * of_cells[name][cell_row(learner, name, dict(zip(inputs, cell, strict=True)))]
                 for cell in product(*map(chances.get, inputs))
             )
             chances[name] = dict(enumerate(total))
