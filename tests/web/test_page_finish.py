@@ -9,9 +9,10 @@ from playwright.sync_api import expect
 
 from monograde import Project, Scorecard, Spec
 from tests.project.small import reasons_on
+from tests.tables.dexi_files import MODELS, save
 from tests.web.driving import button, download, grade, link, question, settled, visit
 from tests.web.serving import GRADES, answers_in
-from tests.web.starting import UP, choose, direct, open_file, refusal, start, workbook
+from tests.web.starting import UP, choose, direct, open_file, refusal, start, started, workbook
 
 ROWS = [(pay, years) for pay in range(10, 70, 10) for years in range(1, 6)]
 
@@ -219,3 +220,17 @@ def test_a_decision_table_shows_its_definitions_and_is_downloaded_once_finished(
         json.loads(download(page, "The decision table as SSVC").read_text())["mapping"]
         == table["mapping"]
     )
+
+
+def test_a_dexi_model_starts_a_project_whose_scorecard_has_a_section_for_each_part(
+    page, served, tmp_path
+):
+    path = save(tmp_path / "model.dxi", *MODELS["falling"])
+    open_file(page, served, path.read_text("utf-8"), path.name)
+    button(page, "Take its outcomes as answers").click()
+    project = started(page, served)
+    finish(page, "Scorecard")
+    for title in ("The part cost", "The final grade"):
+        expect(page.get_by_role("heading", name=title)).to_be_visible()
+    written = download(page, "The scorecard for a system as DMN").read_text("utf-8")
+    assert written.strip() == project.scorecard().dmn(project.name)

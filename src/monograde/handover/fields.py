@@ -37,6 +37,7 @@ class Field:
     largest: float | None = None
     largest_share: float | None = None  # of a column of percents: a larger number may lack its %
     inputs: tuple["Field", ...] = ()  # of a formula, which then names no other formula
+    is_part: bool = False  # whether it is no column, but the grade of an earlier part
 
     @cached_property
     def declared(self) -> Column:

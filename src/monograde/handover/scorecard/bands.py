@@ -43,7 +43,9 @@ class Bands:
         """(rows,): the band of each plain value."""
         if self.field.holds == "level":
             if isinstance(cells.dtype, pl.Enum):
-                return cells.to_physical().cast(pl.Int32).fill_null(self.blank).to_numpy()
+                own = [*map(self.levels.index, cells.dtype.categories), self.blank]
+                codes = cells.to_physical().cast(pl.Int32).fill_null(self.blank).to_numpy()
+                return np.array(own, np.int32).take(codes)  # A part may have turned them round.
             places = {match_key(level): place for place, level in enumerate(self.levels)}
             text = cells.cast(pl.String).fill_null(BLANK)
             found = {v: places.get(match_key(v), self.blank) for v in text.unique()}

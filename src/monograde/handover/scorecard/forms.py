@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -12,8 +12,9 @@ import numpy as np
 from monograde.errors import MonogradeError
 from monograde.handover.conditions import COMPARISONS
 from monograde.handover.fields import reader_for
+from monograde.handover.scorecard.sections import joined, misfits
 from monograde.handover.scorecard.sql import as_sql
-from monograde.handover.scorecard.structure import Structure
+from monograde.handover.scorecard.structure import LAST, Agreement, Structure
 from monograde.handover.scorecard.text import Outline, as_text, outline
 from monograde.tables import FilePath, to_polars
 from monograde.tables.formulas import names_in, parse
@@ -48,8 +49,6 @@ class Scorecard(Structure):
     @classmethod
     def from_dict(cls, data: Any) -> Self:
         """Check what `to_dict` gave."""
-        from pydantic import TypeAdapter, ValidationError
-
         if not isinstance(data, dict) or "scorecard" not in data:
             raise _no_scorecard("it lacks the key 'scorecard'")
         if data["scorecard"] not in range(1, VERSION + 1):
@@ -58,16 +57,28 @@ class Scorecard(Structure):
                 f"is {VERSION}.",
                 remedy="Upgrade monograde.",
             )
-        try:
-            card = cls.of(TypeAdapter(Structure).validate_python(data))
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise _no_scorecard(f"at {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-        if fault := next(_faults(card), None):
+        if "parts" in data:
+            listing = _typed(_Listing, data)
+            named = zip((each.part for each in listing.parts), data["parts"], strict=True)
+            parts = {name: cls._section(own, name) for name, own in named}
+            if list(parts)[-1:] != [LAST] or len(parts) < len(listing.parts):
+                raise _no_scorecard(f"its parts' names must differ, and the last be {quoted(LAST)}")
+            card = cls.of(joined(parts, listing.agreement or Agreement()))
+        else:
+            card = cls._section(data)
+        if fault := next(misfits(card), None):
             raise _no_scorecard(fault)
+        return card
+
+    @classmethod
+    def _section(cls, data: Any, part: str | None = None) -> Self:
+        where = "" if part is None else f"in the part {quoted(part)}, "
+        card = cls.of(replace(_typed(Structure, data, where), parts={}))
+        if fault := next(_faults(card), None):
+            raise _no_scorecard(where + fault)
         if disorder := next(_disorders(card), None):
             raise MonogradeError(
-                f"This scorecard could give a better case a lower grade: {disorder}.",
+                f"This scorecard could give a better case a lower grade: {where}{disorder}.",
                 remedy="Mend that, or write the scorecard again from its project.",
             )
         return card
@@ -103,7 +114,11 @@ class Scorecard(Structure):
 
     def json(self) -> str:
         """The scorecard as JSON text, which `load` reads."""
-        return json.dumps({"scorecard": VERSION} | asdict(self), indent=2, ensure_ascii=False)
+        data = _plain(self)
+        if self.parts:
+            parts = [{"part": name} | _plain(section) for name, section in self.parts.items()]
+            data = {"agreement": data["agreement"], "parts": parts}
+        return json.dumps({"scorecard": VERSION} | data, indent=2, ensure_ascii=False)
 
     def xlsx(self) -> bytes:
         """A workbook whose formulas grade the cases that are typed or pasted into it."""
@@ -115,7 +130,7 @@ class Scorecard(Structure):
         """Linked decision tables in DMN 1.3, as XML. The last decision gives the grade's name."""
         from monograde.handover.scorecard.dmn import as_dmn
 
-        return as_dmn({"": self}, title)
+        return as_dmn(self, title)
 
     def file_bytes(self, form: str, dialect: str | None = None) -> bytes:
         """The contents of a file in one of the forms "text", "sql", "json", "xlsx" and "dmn"."""
@@ -151,6 +166,34 @@ def form_for(path: FilePath, form: str | None) -> str:
             setting="format",
         )
     return str(form or named)
+
+
+@dataclass
+class _Named:
+    part: str
+
+
+@dataclass
+class _Listing:
+    """The top of a hierarchy's JSON. Its parts are a list, since their order matters."""
+
+    parts: list[_Named]
+    agreement: Agreement | None = None
+
+
+def _plain(card: Structure) -> dict[str, Any]:
+    return {key: value for key, value in asdict(replace(card, parts={})).items() if key != "parts"}
+
+
+def _typed(kind: type, data: Any, where: str = "") -> Any:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(kind).validate_python(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise _no_scorecard(f"{where}at {place}: {first['msg']}") from None
 
 
 def _faults(card: Structure) -> Iterator[str]:

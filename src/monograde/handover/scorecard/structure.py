@@ -11,6 +11,9 @@ from monograde.handover.conditions import Condition, Limit, Side
 from monograde.handover.fields import Field
 from monograde.handover.scorecard.bands import Bands
 from monograde.tables import cells_of
+from monograde.tables.parts import FINAL, label
+
+LAST = label(FINAL)  # the name of the section that gives the final grade
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class Structure:
 
     Points never fall as a case gets better, "at least" overrides hold for all better cases, and
     "at most" ones for all worse cases. So a better case never gets a lower grade.
+
+    A hierarchy's has only `parts`, which are worked out in turn. The last gives the final grade.
     """
 
     grades: tuple[str, ...]  # lowest first
@@ -81,6 +86,12 @@ class Structure:
     unused: tuple[str, ...] = ()  # the ordered columns that play no part
     file: dict[str, Any] = field(default_factory=dict)  # settings for text with two readings
     decimal: str = "."  # the mark with which numbers are shown
+    parts: dict[str, "Structure"] = field(default_factory=dict)
+
+    @property
+    def sections(self) -> dict[str, "Structure"]:
+        """Its parts. A flat scorecard is the case of one."""
+        return self.parts or {LAST: self}
 
     @cached_property
     def by_column(self) -> dict[str, Field]:
@@ -109,6 +120,12 @@ class Structure:
 
     def positions(self, plain: pl.DataFrame) -> np.ndarray:
         """(rows,): the grade, 0 to k-1, of each row of plain values."""
+        if self.parts:
+            for name, card in self.parts.items():
+                grades = card.positions(plain)
+                named = pl.Series(name, card.grades, pl.Enum(card.grades)).gather(grades)
+                plain = plain.with_columns(named)
+            return grades
         rows = {name: bands.of(cells_of(plain, name)) for name, bands in self.bands.items()}
         return self.of_bands(rows, len(plain))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypedDict
 
 from monograde.figures import counted
-from monograde.handover.scorecard.structure import Agreement, ColumnPoints, Structure
+from monograde.handover.scorecard.structure import LAST, Agreement, ColumnPoints, Structure
 from monograde.handover.words import Phrasing, either, word
 
 WIDTH = 100
@@ -46,13 +46,14 @@ class Outline(TypedDict):
     overrides: list[Overriding]  # in the order in which they apply
     stand_ins: list[str]  # "income 35,000": what a blank counts as in rules that are not stated
     unused: list[str]
+    parts: list[tuple[str, "Outline"]]  # under headings. A hierarchy has no points of its own
 
 
 def outline(card: Structure) -> Outline:
     say = Phrasing(card.by_column, card.decimal)
     return Outline(
         grades=list(card.grades),
-        agreement=_agreement(card.agreement) + _never_given(card),
+        agreement=_agreement(card.agreement) + _never_given(card.sections[LAST]),
         formulas=[f"{word(f.column)} = {f.declared.formula}" for f in card.fields if f.inputs],
         points=[Banded(column=each.column, bands=_bands(each, say)) for each in card.points],
         cutoffs=list(_cutoffs(card)),
@@ -74,6 +75,7 @@ def outline(card: Structure) -> Outline:
             f"{word(name)} {say.value(name, value)}" for name, value in card.stand_ins.items()
         ],
         unused=list(card.unused),
+        parts=[(_heading(name), outline(section)) for name, section in card.parts.items()],
     )
 
 
@@ -81,6 +83,12 @@ def as_text(card: Structure) -> str:
     parts = outline(card)
     lines = _filled("Grades, lowest first: ", [word(grade) for grade in card.grades], ", ")
     lines += [parts["agreement"], ""]
+    if card.parts:
+        lines.append("Work out each part in turn. A later one takes the grades of earlier ones.")
+        for name, section in card.parts.items():
+            heading = _heading(name)
+            lines += ["", "", heading, "-" * min(len(heading), WIDTH), as_text(section)]
+        return "\n".join(lines)
     if parts["formulas"]:
         lines += [WORKING, *(f"  {' '.join(line.split())}" for line in parts["formulas"]), ""]
     if card.points:
@@ -111,6 +119,10 @@ def as_text(card: Structure) -> str:
             listing if len(listing) <= WIDTH else f"{len(names)} other columns are not used.",
         ]
     return "\n".join(lines)
+
+
+def _heading(part: str) -> str:
+    return "The final grade" if part == LAST else f"The part {word(part)}"
 
 
 def _filled(lead: str, items: Sequence[str], joint: str) -> list[str]:
@@ -159,7 +171,8 @@ def _bands(each: ColumnPoints, say: Phrasing) -> list[Band]:
         elif limits:
             labels.insert(0, f"{'before' if field.holds == 'date' else 'under'} {limits[0]}")
         labelled = list(zip(labels or ["any value"], each.points, strict=True))
-    labelled.append(("blank or unlisted" if field.is_open else "blank", each.blank))
+    if not field.is_part:
+        labelled.append(("blank or unlisted" if field.is_open else "blank", each.blank))
     return [Band(label=label, points=points) for label, points in labelled]
 
 

@@ -19,17 +19,18 @@ from monograde.handover.fields import Field
 from monograde.handover.scorecard.bands import Bands
 from monograde.handover.scorecard.sheet_formulas import FormulaReader, InputReader
 from monograde.handover.scorecard.sheet_reading import CellReader
-from monograde.handover.scorecard.structure import ColumnPoints, Override, Structure
+from monograde.handover.scorecard.structure import LAST, ColumnPoints, Override, Structure
 from monograde.handover.scorecard.text import as_text
 from monograde.tables.files.sheet_writer import write_cell
 from monograde.tables.formats import TEXT
 
 ROWS = 2000  # that come with formulas; copying the last one down gives more
+MOST_FORMULAS = 200_000  # for a hierarchy, which has fewer rows if need be
 
 _ROW = "@"  # in a formula, stands for the number of its row
 _HELP = (
     "Type or paste cases under the headers of the sheet Cases; each gets its grade at once.",
-    f"The first {ROWS:,} rows have formulas. For more, copy the whole last row down.",
+    "The first {:,} rows have formulas. For more, copy the whole last row down.",
     "A row that is blank in every column is graded only once it is named under 'case'.",
 )
 
@@ -38,11 +39,13 @@ def as_workbook(card: Structure) -> bytes:
     packed = io.BytesIO()
     with Workbook(packed, {"in_memory": True}) as book:
         cases, words = book.add_worksheet("Cases", _AsWritten), book.add_worksheet("Scorecard")
-        _write_cases(book, cases, card, _Formulas(card, _Tables(book)))
+        formulas = _Formulas(card, _Tables(book))
+        _write_cases(book, cases, card, formulas)
         words.hide_gridlines(2)
         words.set_column(0, 0, 125)
         even = book.add_format({"font_name": "Consolas"})
-        for row, line in enumerate([*as_text(card).split("\n"), "", *_HELP]):
+        tips = [line.format(formulas.rows) for line in _HELP]
+        for row, line in enumerate([*as_text(card).split("\n"), "", *tips]):
             write_cell(words, row, 0, line, even)
     return packed.getvalue()
 
@@ -84,27 +87,28 @@ class _Formulas:
         self.asked = [next(each for each in read if each.header == header) for header in headers]
         self.first = 1 + len(self.asked)
         summed = self.first + 1 + bool(card.points) + len(card.points)
-        self.start = summed + sum(bool(each.inputs) for each in card.fields)
+        earlier = list(card.parts.items())[:-1]
+        self.start = summed + len(earlier) + sum(bool(each.inputs) for each in card.fields)
         self.hidden: list[tuple[str, str]] = []
-        self.band: dict[str, str] = {}
+        self.band: dict[object, str] = {}  # by `_key`
         self.readings: list[tuple[int, str]] = []  # a cell's place, and what is then an error
-        worked = {n: shown for n, bands in card.bands.items() if (shown := self._read(bands))}
+        told = {_key(b): b for section in card.sections.values() for b in section.bands.values()}
+        columns = (bands for bands in told.values() if not bands.field.is_part)
+        worked = {bands.field.column: shown for bands in columns if (shown := self._read(bands))}
 
         # -1 for an empty row, 0 for a sound one, or else the place of a cell that cannot be read
         faults = [f"{j}*ISERROR({cell})" for j, cell in self.readings]
         state = f"IF(COUNTA({_at(0)}:{_at(self.first - 1)})=0,-1,MAX({','.join(['0', *faults])}))"
-        fault = self._hide("state", state)
+        fault = self.fault = self._hide("state", state)
 
-        def if_sound(formula: str) -> str:
-            return f'IF({fault}=0,{formula},"")'
-
-        total = _at(self.first + 1)
-        cutoffs = [cutoff for cutoff in card.cutoffs if cutoff is not None]
-        grade = str(cutoffs.count(0))
-        if card.points and cutoffs:
-            grade = f"SUMPRODUCT(--({total}>={tables.add('cut-offs', cutoffs)}))"
-        for _, rules in groupby(card.overrides, key=lambda rule: rule.bound):
-            grade = self._hide("rules", if_sound(self._overridden(grade, list(rules))))
+        places: dict[str, str] = {}
+        for name, section in earlier:
+            places[name] = self._hide(f"{name}: place", self._if_sound(self._grade(section)))
+            for key, bands in told.items():
+                if bands.field.is_part and bands.field.column == name:
+                    own = [bands.levels.index(grade) + 1 for grade in section.grades]
+                    self.band[key] = f"INDEX({tables.add(f'{name}: bands', own)},{places[name]}+1)"
+        grade = self._grade(card.sections[LAST], _at(self.first + 1) if card.points else "")
 
         names = tables.add("grades", card.grades)
         titles = f"$B$1:${xl_col_to_name(max(self.first - 1, 1))}$1"
@@ -112,9 +116,28 @@ class _Formulas:
         self.shown = [("grade", f"IF({fault}=0,INDEX({names},{grade}+1),{unread})")]
         if card.points:
             parts = f"{_at(self.first + 2)}:{_at(summed - 1)}"
-            self.shown.append(("points", if_sound(f"SUM({parts})")))
-        self.shown += [(f"points for {e.column}", if_sound(self._points(e))) for e in card.points]
-        self.shown += [(name, if_sound(formula)) for name, formula in worked.items()]
+            self.shown.append(("points", self._if_sound(f"SUM({parts})")))
+        others = [(f"points for {each.column}", self._points(card, each)) for each in card.points]
+        for name, section in earlier:
+            listed = tables.add(f"{name}: grades", section.grades)
+            others.append((name, f"INDEX({listed},{places[name]}+1)"))
+        self.shown += [(name, self._if_sound(own)) for name, own in [*others, *worked.items()]]
+        most = MOST_FORMULAS // len([*self.shown, *self.hidden])
+        self.rows = min(ROWS, max(most // 100, 1) * 100) if card.parts else ROWS
+
+    def _if_sound(self, formula: str) -> str:
+        return f'IF({self.fault}=0,{formula},"")'
+
+    def _grade(self, card: Structure, total: str = "") -> str:
+        """A section's grade, from 0. `total` is the cell that has its points, if one has."""
+        cutoffs = [cutoff for cutoff in card.cutoffs if cutoff is not None]
+        grade = str(cutoffs.count(0))
+        if card.points and cutoffs:
+            total = total or "+".join(self._points(card, each) for each in card.points)
+            grade = f"SUMPRODUCT(--({total}>={self.tables.add('cut-offs', cutoffs)}))"
+        for _, rules in groupby(card.overrides, key=lambda rule: rule.bound):
+            grade = self._hide("rules", self._if_sound(self._overridden(card, grade, list(rules))))
+        return grade
 
     def _read(self, bands: Bands) -> str | None:
         """Find the band of one column. For a formula, give what shows its value."""
@@ -122,8 +145,8 @@ class _Formulas:
         places = {each.header: j for j, each in enumerate(self.asked, 1)}
         if not field.inputs:
             j = places[field.header]
-            self.band[field.column] = CellReader(bands, self._decimal(field), *sheet).band(_at(j))
-            self.readings.append((j, self.band[field.column]))
+            self.band[_key(bands)] = CellReader(bands, self._decimal(field), *sheet).band(_at(j))
+            self.readings.append((j, self.band[_key(bands)]))
             return None
         amounts = {}
         for each in field.inputs:
@@ -131,7 +154,7 @@ class _Formulas:
             amounts[each.column], reading = reader.read(_at(j), field.calculation.largest)
             self.readings.append((j, reading))
         formula = FormulaReader(bands, amounts, *sheet)
-        self.band[field.column] = formula.band()
+        self.band[_key(bands)] = formula.band()
         return formula.shown()
 
     def _hide(self, header: str, formula: str) -> str:
@@ -143,17 +166,17 @@ class _Formulas:
         marks = (self.card.file.get("decimal"), *field.conventions, self.card.decimal)
         return next((mark for mark in marks if mark in (".", ",")), ".")
 
-    def _points(self, each: ColumnPoints) -> str:
-        bands = self.card.bands[each.column]
+    def _points(self, card: Structure, each: ColumnPoints) -> str:
+        bands = card.bands[each.column]
         points = self.tables.add(f"{each.column}: points by band", each.by_band(bands).tolist())
-        return f"INDEX({points},{self.band[each.column]})"
+        return f"INDEX({points},{self.band[_key(bands)]})"
 
-    def _overridden(self, grade: str, rules: Sequence[Override]) -> str:
+    def _overridden(self, card: Structure, grade: str, rules: Sequence[Override]) -> str:
         """The grade after some rules that all raise it, or all lower it.
 
         For each rule and column, a text has a letter for each band: y if it passes, and else n.
         """
-        card, bound = self.card, rules[0].bound
+        bound = rules[0].bound
         end = 0 if bound == "at least" else len(card.grades) - 1
         moves = [abs(card.grades.index(rule.grade) - end) for rule in rules]
         factors = [self.tables.add(f"{bound}: grades from the end", moves)]
@@ -165,7 +188,7 @@ class _Formulas:
                     row &= bands.passing(test)
             letters = ["".join(row) for row in np.where(passing, "y", "n").tolist()]
             listed = self.tables.add(f"{bound}: bands of {name}", letters)
-            factors.append(f'(MID({listed},{self.band[name]},1)="y")')
+            factors.append(f'(MID({listed},{self.band[_key(bands)]},1)="y")')
         furthest = f"SUMPRODUCT(MAX({'*'.join(factors)}))"
         return f"MIN({grade},{end}-{furthest})" if end else f"MAX({grade},{furthest})"
 
@@ -185,17 +208,22 @@ def _write_cases(book: Any, sheet: Any, card: Structure, formulas: _Formulas) ->
         if each.declared.levels:
             source = formulas.tables.add(f"{each.column}: choices", each.declared.levels)
             choices = {"validate": "list", "source": f"={source}", "show_error": False}
-            sheet.data_validation(1, j, ROWS, j, choices)
+            sheet.data_validation(1, j, formulas.rows, j, choices)
     taken = {each.header.casefold() for each in formulas.asked}
     for j, (header, formula) in enumerate([*formulas.shown, *formulas.hidden], formulas.first):
         write_cell(sheet, 0, j, f"scorecard {header}" if header in taken else header, worked)
         hidden = j >= formulas.first + len(formulas.shown)
         look = book.add_format({"bold": j == formulas.first})
         sheet.set_column(j, j, 22 if j == formulas.first else 12, look, {"hidden": hidden})
-        for row in range(1, ROWS + 1):
+        for row in range(1, formulas.rows + 1):
             sheet.write_formula(row, j, formula.replace(_ROW, str(row + 1)), look, "")
     sheet.set_row(0, 48)
     sheet.freeze_panes(1, 1)
+
+
+def _key(bands: Bands) -> object:
+    """Sections that tell the same bands of a column apart share the cell that finds them."""
+    return bands.field.column, bands.levels, bands.edges
 
 
 def _at(column: int) -> str:

@@ -8,6 +8,7 @@ from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
 from monograde.handover.sql.cells import Cell
 from monograde.handover.sql.formula_cells import FormulaCell
+from monograde.handover.sql.grade_cells import GradeCell
 from monograde.handover.sql.literals import Dialect, sql_text
 from monograde.handover.sql.measured_cells import (
     NumberCell,
@@ -83,6 +84,8 @@ def _cell(field: Field, tests: Iterable[Condition], dialect: Dialect) -> Cell:
     if field.inputs:
         inputs = {each.column: _cell(each, (), dialect) for each in field.inputs}
         return FormulaCell(known, dialect, inputs)
+    if field.is_part:
+        return GradeCell(known, dialect)
     if field.holds in ("level", "truth"):
         return WordCell(known, dialect)
     if field.holds == "date":

@@ -38,4 +38,9 @@ def _fitted(book: Casebook) -> Scorecard:
     from monograde.handover.scorecard.fitting import make_scorecard  # It loads SciPy's solvers.
 
     edition = book.edition
+    if book.parts:
+        from monograde.handover.scorecard.fitting.hierarchies import join_scorecards
+
+        cards = {name: scorecard(part) for name, part in book.parts.items()}
+        return join_scorecards(cards, book.hierarchy, edition.table, edition.look, edition.plain)
     return make_scorecard(book.learner, edition.table, edition.spec, edition.look, edition.plain)

@@ -9,6 +9,7 @@ from monograde.errors import TableError
 from monograde.project.editions.decisions import is_decision_table, read_decisions
 from monograde.tables import FileSettings, Look, Spec, profile, read_with_look
 from monograde.tables.files.extra_rows import row_texts
+from monograde.tables.parts import FINAL
 from monograde.web.views import Json
 from monograde.web.views.columns import cell_text
 
@@ -22,16 +23,16 @@ def read_rows(path: Path, guide: Spec | FileSettings) -> tuple[pl.DataFrame, Loo
     if not is_decision_table(path):
         return read_with_look(path, guide)
     edition, outcomes = read_decisions(path)
-    if edition.parts:
-        raise TableError(
-            f"{path.name} holds several tables, not one.",
-            remedy="Start a project from it, which shows each table's clashes.",
-        )
-    return edition.table.with_columns(*outcomes.values()), edition.look
+    return edition.table.with_columns([] if edition.parts else outcomes[FINAL]), edition.look
 
 
 def rows_in(path: Path, spec: Spec) -> Path | pl.DataFrame:
     """The table in a file, for a spec from the form. That holds for a decision table too."""
+    if is_decision_table(path) and read_decisions(path).edition.parts:
+        raise TableError(
+            f"{path.name} holds several tables, not one.",
+            remedy="Start a project from it, which counts each table's clashes.",
+        )
     return read_rows(path, spec)[0] if is_decision_table(path) else path
 
 

@@ -15,15 +15,15 @@ from monograde.handover.scorecard.dmn.feel import literal
 from monograde.handover.scorecard.dmn.formulas import Working
 from monograde.handover.scorecard.dmn.graph import Graph, Line, Variable
 from monograde.handover.scorecard.dmn.readings import add_input, entry_for, plain_value
-from monograde.handover.scorecard.structure import Override, Structure
+from monograde.handover.scorecard.structure import LAST, Override, Structure
 
 MOST_CELLS, MOST_RULES = 200_000, 300  # of a section that is written as one table
 
 
-def as_dmn(sections: Mapping[str, Structure], title: str) -> str:
-    """Each section follows those whose grades it takes. The last decision is the final grade."""
+def as_dmn(card: Structure, title: str) -> str:
+    """The last decision is the final grade."""
     graph = Graph()
-    fields = {f.column: f for s in sections.values() for f in s.fields if f.column not in sections}
+    fields = card.by_column
     used = {each.column: each for field in fields.values() for each in field.inputs}
     read = {name: field for name, field in (used | fields).items() if not field.inputs}
     inputs = {name: add_input(graph, field) for name, field in read.items()}
@@ -34,19 +34,17 @@ def as_dmn(sections: Mapping[str, Structure], title: str) -> str:
         if (levels := read[name].declared.levels)
     }
     values |= {n: Working(graph, f, amounts).result for n, f in fields.items() if f.inputs}
-    for name, card in sections.items():
-        sizes = {n: bands.blank + (n not in sections) for n, bands in card.bands.items()}
-        values[name] = _Section(graph, card, values, sizes).added(name or "grade")
+    for name, section in card.sections.items():
+        values[name] = _Section(graph, section, values).added("grade" if name == LAST else name)
     return graph.text(title)
 
 
 class _Section:
     """`sizes` counts each column's bands. A part has none for a blank: null is a fault."""
 
-    def __init__(
-        self, graph: Graph, card: Structure, values: Mapping[str, Variable], sizes: dict[str, int]
-    ) -> None:
-        self.graph, self.card, self.values, self.sizes = graph, card, values, sizes
+    def __init__(self, graph: Graph, card: Structure, values: Mapping[str, Variable]) -> None:
+        self.graph, self.card, self.values = graph, card, values
+        self.sizes = {n: bands.blank + (not bands.field.is_part) for n, bands in card.bands.items()}
 
     def added(self, label: str) -> Variable:
         if lines := self._rules():
@@ -98,5 +96,6 @@ class _Section:
                 masks[test.column] = masks[test.column] & self.card.bands[test.column].passing(test)
             moved = ",".join(map(literal, grades[grades.index(rule.grade) + 1 :]))
             lines.append([moved, *map(self._test, named, masks.values()), literal(rule.grade)])
-        lines.append(["-", *map(self._test, named, anything.values()), before.name])
+        unmoved = list(map(self._test, named, anything.values()))
+        lines += [[grade, *unmoved, grade] for grade in map(literal, grades)]
         return self.graph.add(label, "string", [before, *(self.values[n] for n in named)], lines)

@@ -61,9 +61,8 @@ def _codes(field: Field) -> dict[Any, Any]:
 
 
 def _takes_values(field: Field) -> bool:
-    if field.is_open:
-        return True
-    return all(_TYPED.fullmatch(match_key(level)) for level in field.declared.levels)
+    levels = field.declared.levels
+    return not field.is_part and all(_TYPED.fullmatch(match_key(level)) for level in levels)
 
 
 def entry_for(bands: Bands, mask: np.ndarray) -> str:

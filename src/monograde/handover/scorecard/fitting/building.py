@@ -60,10 +60,10 @@ def built(
         stand_ins={name: value for name, value in stand_ins.items() if value is not None},
         unused=tuple(each.column for each in empty.fields if each.column not in used),
     )
-    return replace(card, fields=tuple(map(_pruned, card.bands.values())))
+    return replace(card, fields=tuple(map(pruned, card.bands.values())))
 
 
-def _pruned(bands: Bands) -> Field:
+def pruned(bands: Bands) -> Field:
     """The field, with only those of the table's values that its forms need to know."""
     spellings = bands.field.spellings
     kept = [level for level in bands.levels if spellings.get(level)]

@@ -35,14 +35,13 @@ def make_scorecard(
     look = look or Look.of(table, spec)
     plain = plain_values(table, spec) if plain is None else plain
     fields = make_fields(table, plain, learner.cases.coding.reader, look)
-    reading = ("decimal", "date_format", "duration_format")
     empty = Structure(
         grades=spec.grades,
         fields=tuple(fields.values()),
         points=(),
         cutoffs=(None,) * (len(spec.grades) - 1),
         overrides=_stated(learner),
-        file={key: value for key, value in spec.file.to_dict().items() if key in reading},
+        file=reading_settings(spec),
         decimal=look.decimal,
     )
     answers = learner.state.standing.answers
@@ -78,6 +77,11 @@ def make_scorecard(
         answers_agreeing=int(((answers.low <= given) & (given <= answers.high)).sum()),
     )
     return Scorecard.of(replace(card, agreement=agreement))
+
+
+def reading_settings(spec: Spec) -> dict[str, str]:
+    reading = ("decimal", "date_format", "duration_format")
+    return {key: value for key, value in spec.file.to_dict().items() if key in reading}
 
 
 def _settled(learner: Learner, empty: Structure, plain: pl.DataFrame) -> Structure | None:

@@ -19,6 +19,7 @@ const FORMS = [
       "scorecard-duckdb.sql": "DuckDB",
       "scorecard-postgres.sql": "PostgreSQL",
       "scorecard.json": "JSON",
+      "scorecard.dmn": "DMN",
     },
   },
 ];
@@ -30,9 +31,17 @@ export function scorecardView(project) {
   return h("div.halves.scorecard", card, downloadsView(project, FORMS));
 }
 
-function outlineView(
+function outlineView(project, outline) {
+  return [
+    heading("The scorecard", `It grades every case, new ones too. ${outline.agreement}`),
+    outline.parts.length === 0 && sectionView(project, outline),
+    outline.parts.map(([title, own]) => [heading(title, own.agreement), sectionView(project, own)]),
+  ];
+}
+
+function sectionView(
   { grades },
-  { agreement, formulas, points, cutoffs, overrides, stand_ins: standIns, unused },
+  { formulas, points, cutoffs, overrides, stand_ins: standIns, unused },
 ) {
   const part = (title, ...content) => h("section.stack.snug", h("h3", title), content);
   const band = ({ label, points: given }) => h("li", whole(label), " ", h("b", String(given)));
@@ -48,7 +57,6 @@ function outlineView(
       stated && h("span.badge", "stated"),
     );
   return [
-    heading("The scorecard", `It grades every case, new ones too. ${agreement}`),
     formulas.length > 0 && part("Work out", h("ul.list", formulas.map((line) => h("li", line)))),
     points.length > 0
       ? [

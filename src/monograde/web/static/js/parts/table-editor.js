@@ -22,7 +22,7 @@ export async function takeFile(draft, file) {
   const { sheet, ...settings } = draft.file;
   if (draft.upload?.name !== file.name) draft.file = draft.savedSpec || draft.own ? settings : {};
   draft.upload = upload;
-  if (draft.own || !(await file.slice(0, 100).text()).includes("{")) return null;
+  if (draft.own || !/[{<]/.test(await file.slice(0, 100).text())) return null;
   const brought = await upload.use((id) => post("new/brought-spec", { upload: id }));
   if (brought) takeSpec(draft, brought.spec).known = brought.known;
   return brought;

@@ -37,7 +37,7 @@ export function startScreen({ folder, projects, examples }, signal) {
       "div.stack",
       dropZone({
         title: "Drop your table here",
-        text: "A spreadsheet, CSV or Parquet file with one row per case, or an SSVC decision table",
+        text: "A spreadsheet, CSV or Parquet file with one row per case, or a file of SSVC or DEXi",
         signal,
         onfile,
       }),
@@ -74,7 +74,7 @@ export function startScreen({ folder, projects, examples }, signal) {
   );
 }
 
-/** An SSVC decision table brings its own columns and grades, so it needs no form. */
+/** A file of SSVC or DEXi brings its own columns and grades, so it needs no form. */
 function decisionTableView(upload, { rows, spec }) {
   const problem = h("div.slot");
   const start = (afresh) =>
