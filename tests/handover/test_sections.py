@@ -70,8 +70,8 @@ def test_each_section_of_a_settled_hierarchy_is_exact():
     for each in [card, *card.parts.values()]:
         assert each.agreement.rows_agreeing == each.agreement.rows > 0
         assert each.agreement.answers_agreeing == each.agreement.answers > 0
-    for text in (card.text(), report):
-        assert text.count("The part ") == 3 and "The final grade" in text
+    assert card.text().count("The part ") == report.count("Scorecard: the part ") == 3
+    assert "Scorecard: the final grade" in report
     assert "blank" not in card.text().partition("The final grade")[2]
 
 
@@ -157,5 +157,6 @@ def test_an_engine_gives_a_published_models_grades(data_dir, tmp_path, name):
     assert project.export(tmp_path / "p.dmn", format="dmn")["tables"] == len(project.spec.parts)
     cases = cases_for(project.spec)
     grades = project.graded(cases)["grade"].to_list()
-    (found,) = in_dmn([((tmp_path / "p.dmn").read_text("utf-8"), cases)], "dmn-eval-js")
+    engine = "feelin" if name in ("masc", "fruits") else "dmn-eval-js"  # too slow for those two
+    (found,) = in_dmn([((tmp_path / "p.dmn").read_text("utf-8"), cases)], engine)
     assert [each["grade"] for each in found] == grades == by_dexipy(path, cases)

@@ -201,3 +201,10 @@ def test_a_published_model_opens_and_goes_back_as_it_came(data_dir, tmp_path, na
     clashing = [book for book in project.casebook.parts.values() if book.learner.n_clashes]
     assert len(clashing) == NOT_MONOTONE.get(name, 0)
     assert Project.check(path).clashes == project.progress()["clashes"]
+
+
+def test_a_question_shows_the_descriptions_of_its_own_inputs(made):
+    project, _ = made("odd names", grid=True)
+    for part, is_shown in (("final", True), ("unnamed", False)):
+        done = CliRunner().invoke(app, ["ask", str(project.path), "--part", part], input="q\n")
+        assert done.exit_code == 0 and ("Only <x>." in done.output) == is_shown

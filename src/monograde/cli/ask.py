@@ -68,9 +68,14 @@ def ask(
 
 
 def _show_definitions(project: Project) -> None:
-    """What the columns and the grades mean, if the project's file said so."""
+    """What the columns and the grades mean, if the project's file said so.
+
+    A hierarchy has too many columns for that, so each question shows its own.
+    """
     found = project.definitions()
     columns = [(name, own["definition"]) for name, own in found["columns"].items()]
+    if project.spec.parts:
+        columns = []
     if words := [pair for pair in [*columns, *found["grades"].items()] if pair[1]]:
         say()
         print_table(["", ""], words)
@@ -258,14 +263,19 @@ class Interview:
 
     def _show(self, id: str) -> None:
         """The case, with its levels' definitions if it has any."""
-        levels = {
-            name: own["levels"] for name, own in self.project.definitions()["columns"].items()
-        }
-        if not levels:
+        columns = self.project.definitions()["columns"]
+        if not columns:
             wording.show_case(self.project, id)
             return
+
+        def meaning(name: str, value: str) -> str:
+            if (own := columns.get(name)) is None:
+                return ""
+            whole = own["definition"] if self.project.spec.parts else None
+            return " | ".join(filter(None, [whole, own["levels"].get(value)]))
+
         shown = wording.case_text(self.project, id).items()
-        print_table(["", "", ""], ([n, v, levels.get(n, {}).get(v, "")] for n, v in shown))
+        print_table(["", "", ""], ([name, value, meaning(name, value)] for name, value in shown))
 
     def _why(self) -> None:
         if self.answered is None:

@@ -44,7 +44,7 @@ class Facts:
     stated: Sequence[str]
     clashes: Sequence[tuple[str, str, str]]  # the two statements, and how their cases differ
     reconsider: Sequence[str]
-    scorecard: Outline | None
+    scorecard: Outline
     rules: Rules | None  # None in a hierarchy, whose `parts` have their own
     parts: Sequence[PartFacts]
 

@@ -47,7 +47,7 @@ def _page(book: Casebook, title: str) -> str:
         stated=[signed(book, rule).removeprefix("the rule: ") for rule in now["stated_rules"]],
         clashes=[_clash(book, clash) for clash in now["worst_clashes"]],
         reconsider=[signed(book, entry) for entry in now["reconsider"]],
-        scorecard=None if book.parts else scorecard(book).outline(),
+        scorecard=scorecard(book).outline(),
         rules=None if book.parts else own_rules(book),
         parts=list(map(_part, book.parts.values(), now["parts"])),
     )
