@@ -105,6 +105,8 @@ def test_values_rules_and_reasons_find_their_part(tmp_path):
     assert project.grade_case({"debt": "small", "defaults": "yes"})["grade"] == "high"
     with pytest.raises(MonogradeError, match="none takes all of 'years', 'debt'"):
         project.add_rule({"years": 1, "debt": "large"}, at_most="refer")
+    with pytest.raises(MonogradeError, match="In the part 'risk': 'refer' is not a grade"):
+        project.add_rule({"debt": "large"}, at_most="refer")
     with pytest.raises(MonogradeError, match="reason belongs to one part"):
         project.answer("A1", "refer", capped_by=["job"])
     shared = spec('["defaults", "debt"]', '["defaults", "debt", "savings"]')
@@ -239,6 +241,14 @@ def test_whole_cases_are_checked_and_fitted_by_each_columns_net_direction():
             rows, spec().flattened(), "known", strategies=["greedy"], budget=10, repeats=1
         ).to_dict()
     )
+
+
+def test_the_advice_does_not_wait_for_a_part_of_many_measurements_to_be_settled(tmp_path):
+    noise = np.random.default_rng(0).random((2, 600))
+    rows = table(600).with_columns(years=pl.Series(noise[0] * 8), debt=pl.Series(noise[1]))
+    measured = spec('["small", "large"]', '"up"', '"years", "job"', '"years", "job", "debt"')
+    parts = Project.init(tmp_path / "p.monograde", rows, measured).learner.parts
+    assert [name for name, own in parts.items() if own.state.pool.is_reviewed] == ["means", ""]
 
 
 def test_a_settled_hierarchy_says_that_it_is_right(tmp_path):

@@ -128,10 +128,11 @@ def show_blank_rows(project: Project) -> None:
         names = [c.name for c in edition.plain if c.has_nulls() and not columns[c.name].blank]
         has_ends = any(columns[name].kind != "same" for name in names)
         end = ', or give its column blank = "lowest" or "highest" in the spec' if has_ends else ""
+        row = "In a part that takes the column, such" if project.spec.parts else "Such"
         say(
             f"{counted(rows, 'row has', 'rows have')} a blank in "
             f"{'an ordered column' if has_ends else 'a column that rows must share'} "
-            f"({safe(', '.join(names))}). Such a row is compared with no other, so it "
+            f"({safe(', '.join(names))}). {row} a row is compared with no other, so it "
             f"is asked or estimated. To compare it, fill the blank in{end}.",
             "yellow",
         )

@@ -1,5 +1,6 @@
 """`Hierarchy`: the learner of a spec with parts."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
@@ -23,12 +24,13 @@ from monograde.learning.strategies.auto import Auto
 from monograde.learning.strategies.batches import Question
 from monograde.models.cells import CellModel
 from monograde.models.tree import MOST_ROWS, Paths
-from monograde.tables import Spec, encode, make_grid
+from monograde.tables import Cases, Spec, encode, make_grid
 from monograde.tables.grid import part_table
 from monograde.tables.parts import FINAL
 
 SAMPLE = 1000  # rows that stand for the table when questions are chosen
-SMALL = 2_000  # cells of a part that is settled and reviewed in full
+# A part is settled and reviewed in full if it has so few cells: as a grid, and else.
+SMALL_GRID, SMALL = 2_000, 100
 
 
 class PartLearner(Learner):
@@ -38,7 +40,13 @@ class PartLearner(Learner):
         cases = encode(X, spec)
         model = CellModel() if CellModel.suits(cases.values) else None
         super().__init__(cases, spec=spec, strategy=strategy, random_state=seed, model=model)
-        self._pool.is_reviewed = len(self._pool.first) <= SMALL
+        cells = len(self._pool.first)
+        self._pool.is_reviewed = cells <= SMALL or (cells <= SMALL_GRID and _is_grid(cases))
+
+
+def _is_grid(cases: Cases) -> bool:
+    columns = (cases.values[:, own] for own in cases.coding.value_columns.values())
+    return math.prod(len(np.unique(np.nan_to_num(own), axis=0)) for own in columns) <= len(cases)
 
 
 class Hierarchy(Learner):

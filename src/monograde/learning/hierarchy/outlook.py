@@ -35,9 +35,11 @@ def advise(parts: Mapping[str, Learner], right: float, against_parts: int) -> Ad
             "unnoticed. A review asks them again."
         )
     elif against_parts:
-        outlook = f"The parts contradict {counted(against_parts, 'answer')} to a whole case."
+        outlook = "The parts are finished."
     else:
         outlook, stop = "The parts are finished: a good place to stop.", True
+    if against_parts:
+        outlook += f" But the parts rule out {counted(against_parts, 'answer')} to a whole case."
     message = f"About {min(right, 0.99):.0%} of the final grades are probably right. {outlook}"
     if not answers:
         message = "No part has an answer yet, so every grade is only a guess."

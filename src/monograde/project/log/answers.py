@@ -14,7 +14,7 @@ from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import each_logged, progress
 from monograde.project.log.history import regraded
-from monograde.project.log.part_choice import for_case
+from monograde.project.log.part_choice import for_case, naming_part
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.shapes import Claimed, Recorded
 from monograde.project.store.entries import NO_NAME, Entry, for_storage, no_row_id
@@ -55,14 +55,14 @@ def record(
         file.check_same_edition(seen)
         book = _book(book, wanted, part)
         draft = draft._replace(grader=book.history.grader(draft.grader))
-        case = _case(book, wanted, draft)
-        _check_not_overtaken(book, case, draft, seen)
-        drafts = [draft]
-        if draft.kind == "answer":
-            draft = with_answer(draft, book.spec, grade, number)
-            drafts = _answer_drafts(book, case, draft, why or Why(), validate)
-        elif draft.kind == "reason":
-            drafts = _later_reasons(book, case, draft, why or Why())
+        with naming_part(book):
+            case, drafts = _case(book, wanted, draft), [draft]
+            _check_not_overtaken(book, case, draft, seen)
+            if draft.kind == "answer":
+                draft = with_answer(draft, book.spec, grade, number)
+                drafts = _answer_drafts(book, case, draft, why or Why(), validate)
+            elif draft.kind == "reason":
+                drafts = _later_reasons(book, case, draft, why or Why())
         entries = file.append(on_case(book, case, drafts))
     return _recorded(file.book, entries, repeated=False)
 

@@ -1,11 +1,12 @@
 """Which part a user means, going by the columns that they name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from monograde.errors import SpecError
 from monograde.project.log.casebook import Casebook
 from monograde.tables.names import find_name, listed, match_key
-from monograde.tables.parts import label
+from monograde.tables.parts import label, title
 
 
 def for_case(book: Casebook, names: Iterable[object], part: str | None) -> Casebook:
@@ -30,6 +31,17 @@ def for_rule(book: Casebook, names: Iterable[object], part: str | None) -> Caseb
         f"A rule belongs to one part, and none takes all of {listed(named)}.",
         remedy="State it within one part, or name the parts' own grades as its conditions.",
     )
+
+
+@contextmanager
+def naming_part(book: Casebook) -> Iterator[None]:
+    """An error says which part's grades and inputs it speaks of."""
+    try:
+        yield
+    except SpecError as error:
+        if book.part is not None and not error.place:
+            error.place = f"In {title(book.part)}"
+        raise
 
 
 def _inputs(book: Casebook) -> set[str]:

@@ -10,7 +10,7 @@ from monograde.learning.evidence import slips
 from monograde.learning.evidence.log import StatedRule
 from monograde.project.log.casebook import Casebook, stated_rule
 from monograde.project.log.descriptions import at_indices, logged, progress
-from monograde.project.log.part_choice import for_rule
+from monograde.project.log.part_choice import for_rule, naming_part
 from monograde.project.log.project_file import ProjectFile
 from monograde.project.log.words import conditions
 from monograde.project.shapes import Stated
@@ -36,7 +36,8 @@ def state(
                 return _unchanged(book, earlier)
         book = for_rule(book, when, part)
         by, draft = book.history.grader(draft.grader), draft.in_part(book.part)
-        rule = book.learner.draft_rule(when, *ends, by=by, look=book.edition.look)
+        with naming_part(book):
+            rule = book.learner.draft_rule(when, *ends, by=by, look=book.edition.look)
         standing = {stated_rule(entry, book.spec)[:3]: entry for entry in book.standing("rule")}
         if rule[:3] in standing:
             return _unchanged(book, standing[rule[:3]])
