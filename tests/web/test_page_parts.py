@@ -35,8 +35,15 @@ def test_a_clash_within_a_part_is_resolved_and_every_screen_is_drawn(page, serve
     page.keyboard.press("1")
     expect(page.get_by_text("No clashes")).to_be_visible()
     assert project.progress()["clashes"] == 0
-    screens = "see/map", "see/curves", "see/table", "rules", "finish", "finish/accuracy"
-    for screen in *screens, "finish/new", "finish/team", "grade/review", "grade/validate":
+    screens = "see/map", "see/curves", "see/table", "rules", "finish", "finish/scorecard"
+    for screen in (
+        *screens,
+        "finish/accuracy",
+        "finish/new",
+        "finish/team",
+        "grade/review",
+        "grade/validate",
+    ):
         go_to(page, f"#/project/{project.path.name}/{screen}")
         settled(page)
 
@@ -45,7 +52,7 @@ def test_downloads_work_and_the_set_up_form_keeps_the_parts(served):
     project = hiring.settled(served.folder)
     name = project.path.name
     for file in FILES:
-        if file.startswith(("graded", "report", "rules", "spec")):
+        if not file.startswith(("decisions", "ssvc")) and not file.endswith(".dxi"):
             assert served.client.get(f"/api/projects/{name}/files/{file}").status_code == 200
     form = served.get("setup", name)["spec"]
     form["columns"][0]["name"] = "tenure"

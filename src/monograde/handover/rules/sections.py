@@ -37,14 +37,18 @@ class PartRules:
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False)
 
     def sql(self, dialect: str | None = None) -> str:
-        """One expression: the final grade where each part's rules imply it, and else NULL.
+        """One expression: the final grade where every part's grade is implied, and else NULL."""
 
-        A part whose grade is not implied is a blank to those that take it.
-        """
-        expressions = {}
-        for name, own in self.parts.items():
-            fields = {n: self.fields.get(n, field) for n, field in own.phrasing.fields.items()}
-            expressions[name] = replace(own, phrasing=replace(own.phrasing, fields=fields)).sql(
-                dialect
-            )
-        return through_parts(self.spec.parts, expressions, dialect)
+        def expression(name: str, fields: tuple[Field, ...]) -> str:
+            own = self.parts[name]
+            phrasing = replace(own.phrasing, fields={field.column: field for field in fields})
+            return replace(own, phrasing=phrasing).sql(dialect)
+
+        inputs = {
+            name: [
+                self.fields.get(n) or replace(f, is_part=True)
+                for n, f in own.phrasing.fields.items()
+            ]
+            for name, own in self.parts.items()
+        }
+        return through_parts(inputs, expression, dialect)

@@ -6,44 +6,20 @@ reaches a grade if the last override that speaks about that grade says so, or el
 
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
 
 from monograde.handover.conditions import Condition
-from monograde.handover.scorecard.structure import LAST, ColumnPoints, Structure
-from monograde.handover.sql import Writer, any_of
-from monograde.handover.sql.literals import sql_name
+from monograde.handover.scorecard.structure import ColumnPoints, Structure
+from monograde.handover.sql import Writer, any_of, through_parts
 
 
 def as_sql(card: Structure, dialect: str | None) -> str:
-    return _of_parts(card, dialect) if card.parts else _flat(card, dialect)
-
-
-def _of_parts(card: Structure, dialect: Any) -> str:
-    """A subquery, each of whose steps adds the grades of the parts that can be worked out by then.
-
-    Its OFFSET keeps a database from writing a part's expression out at each use of its name.
-    """
-    headers = [each.header.casefold() for field in card.fields for each in field.sources]
-    Writer(card.fields, (), dialect)  # It refuses columns that the database takes for one.
-    mark = "part "
-    while any(header.startswith(mark) for header in headers):
-        mark = f"_{mark}"
-    names = {name: f"{mark}{number}: {name}" for number, name in enumerate(card.parts, 1)}
-    heights: dict[str, int] = {}
-    steps: dict[int, list[str]] = {}
-    for name, section in card.parts.items():
-        below = [heights[each.column] for each in section.fields if each.is_part]
-        heights[name] = max(below, default=0) + 1
-        fields = [replace(f, header=names[f.column]) if f.is_part else f for f in section.fields]
-        grade = _flat(replace(section, fields=tuple(fields)), dialect)
-        steps.setdefault(heights[name], []).append(f"{grade} AS {sql_name(names[name], dialect)}")
-    queries = []
-    for height, grades in sorted(steps.items()):
-        earlier, source = ("*,", f"\nFROM step_{height - 1}") if height > 1 else ("", "")
-        added = ",\n".join(grades)
-        queries.append(f"step_{height} AS (SELECT {earlier}\n{added}{source} LIMIT 1 OFFSET 0)")
-    chain = ",\n".join(queries)
-    return f"(WITH {chain}\nSELECT {sql_name(names[LAST], dialect)} FROM step_{max(steps)})"
+    if not card.parts:
+        return _flat(card, dialect)
+    return through_parts(
+        {name: section.fields for name, section in card.parts.items()},
+        lambda name, fields: _flat(replace(card.parts[name], fields=fields), dialect),
+        dialect,
+    )
 
 
 def _flat(card: Structure, dialect: str | None) -> str:
