@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import SpecError
-from monograde.tables.formulas import Chain, Node, names_in, parse, too_large
+from monograde.tables.formulas import Chain, Node, names_in, parse, safe_digits
 
 DIGITS = 12  # that are kept of a number; a duration keeps its milliseconds
 CANCELLED = 1e-13
@@ -103,22 +103,6 @@ class Calculation:
 
 
 _POWERS = np.array([float(10**n) for n in range(23)])  # all that a float holds exactly
-
-
-def safe_digits(tree: Node) -> int:
-    """How many digits each input may have, before or after the point, with no step past 1e280."""
-
-    def digits(node: Node, each: int) -> float:
-        if not isinstance(node, Chain):
-            return each if isinstance(node, str) else abs(math.log10(node or 1))
-        parts = [digits(part, each) for _, part in node.steps]
-        return max(parts) + 17 if node.is_sum else sum(parts)
-
-    if not (
-        safe := next((each for each in (100, 50, 30, 20, 12, 6, 3) if digits(tree, each) < 280), 0)
-    ):
-        raise too_large("could give a number too large or too small to hold")
-    return safe
 
 
 def _worked(node: Node, steps: Arithmetic[Value]) -> Value:

@@ -275,7 +275,8 @@ def _read_bend(kind: Kind, entry: Any, levels: tuple[str, ...], place: str) -> C
     if len(ends) not in (1, 2) or not all(map(_is_number, numbers)):
         what = f"one of its levels {listed(levels)}" if levels else "a number"
         raise SpecError(
-            f"In {place}, `{kind}` must be {what}, or a range's two ends, not {quoted(entry)}.",
+            f"In {place}, what is {kind} must be {what}, or the two ends of a range, "
+            f"not {quoted(entry)}.",
             remedy=f'Write it like {kind} = [25, 54], or levels = ["a", "b", "c"], {kind} = "b".',
             setting="spec",
         )

@@ -1,5 +1,6 @@
 """The text of a formula, and its tree. A formula is parsed here, and is never run as code."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -118,3 +119,19 @@ def _unexpected(tokens: list[re.Match[str]], wanted: str) -> SpecError:
 
 def _depth(node: Node) -> int:
     return 1 + max(_depth(part) for _, part in node.steps) if isinstance(node, Chain) else 0
+
+
+def safe_digits(tree: Node) -> int:
+    """How many digits each input may have, before or after the point, with no step past 1e280."""
+
+    def digits(node: Node, each: int) -> float:
+        if not isinstance(node, Chain):
+            return each if isinstance(node, str) else abs(math.log10(node or 1))
+        parts = [digits(part, each) for _, part in node.steps]
+        return max(parts) + 17 if node.is_sum else sum(parts)
+
+    if not (
+        safe := next((each for each in (100, 50, 30, 20, 12, 6, 3) if digits(tree, each) < 280), 0)
+    ):
+        raise too_large("could give a number too large or too small to hold")
+    return safe

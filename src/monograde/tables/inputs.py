@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from monograde.errors import SpecError
-from monograde.tables.arithmetic import safe_digits
 from monograde.tables.column import Column
-from monograde.tables.formulas import names_in, parse, rewritten, too_large, written
+from monograde.tables.formulas import names_in, parse, rewritten, safe_digits, too_large, written
 from monograde.tables.limits import MAX_FORMULA_SIGNS
 from monograde.tables.names import column_key, find_name, quoted, twins
 
