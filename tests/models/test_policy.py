@@ -65,7 +65,7 @@ def slow_points(curves, row):
 
 
 def slow_reach(policy, row, sample):
-    head, curves, rules, below = policy
+    head, curves, rules, below, _ = policy
     pool = [slow_points(curves, sample[..., one]) for one in range(sample.shape[2])]
     standard = (slow_points(curves, row) - np.mean(pool)) / np.sqrt(np.var(pool) + 0.003)
     score = np.exp(head["dials"][STRETCH]) * standard + head["dials"][SHIFT]

@@ -36,6 +36,7 @@ class Blanks(NamedTuple):
     sd: np.ndarray
     loading: np.ndarray  # (f,)
     fills: np.ndarray  # (3, f, FILLS)
+    telling: np.ndarray  # (stances, rows): where the columns that have a stance are blank
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,10 @@ class Features:
     centre: np.ndarray  # (f,): the mean of the rank scale
     spread: np.ndarray  # and its deviation
     loading: np.ndarray
+    gappy: np.ndarray  # the columns whose blanks may mean something; see `stances`
 
     @classmethod
-    def of(cls, pool: np.ndarray, unordered: np.ndarray) -> "Features":
+    def of(cls, pool: np.ndarray, unordered: np.ndarray, gappy: np.ndarray) -> "Features":
         """Cut from a sample of the pool. Columns that never vary get no feature."""
         found: list[tuple[int, float, Scaled]] = []
         for index, values in enumerate(pool.T):
@@ -77,12 +79,12 @@ class Features:
         fills = np.stack([one.fills for one in scaled], axis=1)
         parts = column, level, codes, knots, scales, fills
         zeros = np.zeros(len(found))
-        ranks = cls(*parts, zeros, zeros, zeros)._scaled(pool)[RANK]
+        ranks = cls(*parts, zeros, zeros, zeros, gappy)._scaled(pool)[RANK]
         if np.isnan(ranks).all():
             ranks[:] = 0
         centre, spread = np.nanmean(ranks, axis=1), np.nanstd(ranks, axis=1) + 1e-6
         loading = _loadings((ranks - centre[:, None]) / spread[:, None], np.isnan(level))
-        return cls(*parts, centre, spread, loading)
+        return cls(*parts, centre, spread, loading, gappy)
 
     @property
     def ordered(self) -> np.ndarray:
@@ -103,7 +105,11 @@ class Features:
                 mean += np.where(known, score * (loading / (1 - loading**2)), 0)
                 precision += known * (loading**2 / (1 - loading**2))
         guide = mean / precision, precision**-0.5, self.loading.astype(F), self.fills
-        return scaled, Blanks(where, where.any(axis=1), *guide)
+        return scaled, Blanks(where, where.any(axis=1), *guide, self.telling(values))
+
+    def telling(self, values: np.ndarray) -> np.ndarray:
+        """(gappy columns, rows): which of those cells are blank."""
+        return np.ascontiguousarray(np.isnan(values[:, self.gappy]).T)
 
     @np.errstate(over="ignore", invalid="ignore")
     def _scaled(self, values: np.ndarray) -> np.ndarray:

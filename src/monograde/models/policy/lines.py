@@ -37,6 +37,7 @@ class Data(NamedTuple):
     gaps: np.ndarray  # (CONDITIONS, 2, f, lines+1): the prior chance of a threshold between two
     heed: np.ndarray  # (policies, lines): the chance that a line is no guess; 0 to pass over it
     given: np.ndarray  # (2, lines): the lowest and highest grade
+    blank: np.ndarray  # (stances, lines): where the columns that have a stance are blank
 
 
 class Room(NamedTuple):
@@ -61,7 +62,10 @@ class Lines:
         copies = np.where(gappy, np.clip(ALL_COPIES // max(gappy.sum(), 1), 2, COPIES), 1)
         self.starts = np.append(0, copies.cumsum())
         self.answer = np.repeat(np.arange(len(low)), copies)
-        self.heed = 1 - np.where(np.isinf(values).any(axis=1), CORNER_LAPSE, LAPSE)[self.answer]
+        corner, self.blank = np.isinf(values).any(axis=1), features.telling(values[self.answer])
+        # A rule about blanks that no row has says nothing of the values that are guessed for them.
+        idle = corner & np.isnan(np.delete(values, features.gappy, axis=1)).any(axis=1)
+        self.heed = (~idle * (1 - np.where(corner, CORNER_LAPSE, LAPSE)))[self.answer]
         self._features, self._sample = guessed(features, values[self.answer], rng), sample
         self._given = np.array([low, high], F)[:, self.answer]
 
@@ -85,7 +89,8 @@ class Lines:
         heed = np.zeros((population, size), F)
         heed[:, :count] = self.heed[:count]
         order = np.array([rising, rising[:, ::-1]])
-        return Data(features, order, gaps, heed, self._given[:, :count].copy())
+        given, blank = self._given[:, :count].copy(), self.blank[:, :count].copy()
+        return Data(features, order, gaps, heed, given, blank)
 
 
 def make_room(data: Data, n_grades: int, rng: np.random.Generator) -> Room:

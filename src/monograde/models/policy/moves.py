@@ -15,9 +15,9 @@ from monograde.models.policy.likelihood import (
 )
 from monograde.models.policy.policies import (
     DIALS,
-    POINTS,
     RULES,
     add_points,
+    begin,
     entry,
     inner,
     override,
@@ -49,19 +49,18 @@ def _log_prior(family: int, head: Any, curves: Any, rules: Any, below: Any, prio
 def sweep(policies: Any, prior: Any, data: Any, room: Any, moves: int, chances: np.ndarray) -> None:
     """Make `moves` moves in each policy, and leave its chance of each answer in `chances`."""
     state, work, cuts, features = room.state, room.work, room.cuts, data.features
-    top, end, lines = prior.alpha.shape[1] - 1, work.shape[1], chances.shape[1]
+    top, lines = prior.alpha.shape[1] - 1, chances.shape[1]
     for policy in range(len(chances)):
         head, curves = policies.heads[policy], policies.curves[policy]
         rules, below = policies.rules[policy], policies.below[policy]
         for at in range(0, lines, WIDTH):
             store(work, (HEED, at), load(data.heed, (policy, at)))
-        for at in range(0, end, WIDTH):
-            store(work, (POINTS, at), 0.0)
+        begin(policies.stances[policy], data.blank, top, work)
         for feature in range(len(curves)):
             if curves[feature].on:
                 add_points(curves[feature], features, feature, 1.0, work)
         set_cuts(below, np.int64(1), top, cuts, work)
-        override(rules, curves, features, top, lines, work)
+        override(rules, curves, features, lines, work)
         pivot = standardise(head, work)
         now = log_likelihood(head, top, work)
 

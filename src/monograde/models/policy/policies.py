@@ -29,6 +29,8 @@ RULE = np.dtype(
         *(("feature", "i2", CONDITIONS), ("threshold", "f4", CONDITIONS)),
     ]
 )
+# A blank adds `points`. It passes a `cut` above 0, and fails the opposite of one below 0.
+STANCE = np.dtype([("points", "f4"), ("cut", "i4")])
 # The points have this `mean` and `spread` over the pool. `vote` is the policy's log weight.
 HEAD = np.dtype(
     [("dials", "f4", DIALS), ("family", "i4"), ("mean", "f4"), ("spread", "f4"), ("vote", "f4")]
@@ -56,7 +58,8 @@ F = np.float32
 entry: Any = partial(kernel, error_model="numpy", _nrt=False)
 inner: Any = partial(entry, no_cpython_wrapper=True)
 # The first rows of a kernel's `work`, which has a column for each row of the table.
-FLOOR, CAP, POINTS = range(3)
+# `LEAST` and `MOST` are the floor and the cap that a row's blanks alone give it.
+LEAST, MOST, FLOOR, CAP, POINTS = range(5)
 
 
 class Policies(NamedTuple):
@@ -66,6 +69,7 @@ class Policies(NamedTuple):
     curves: np.ndarray  # (policies, features) of CURVE
     rules: np.ndarray  # (policies, RULES) of RULE; a rule of size 0 is absent
     below: np.ndarray  # (policies, k+1): the share of rows meant to lie below each grade
+    stances: np.ndarray  # (policies, columns with blanks) of STANCE
 
     def take(self, which: np.ndarray) -> "Policies":
         return Policies(*(part.take(which, axis=0) for part in self))
@@ -84,6 +88,23 @@ def decay(z: Any) -> Any:
 def passes(margin: Any, cut: Any, floor: Any, cap: Any) -> Any:
     """The chance of passing a cut, `margin` above it, unless the rules' floor or cap decides."""
     return min(max(1.0 / (1.0 + decay(margin)), cut <= floor), cut <= cap)
+
+
+@inner()
+def begin(stances: np.ndarray, blank: np.ndarray, top: int, work: np.ndarray) -> None:
+    """Start each row with what its blanks give it. `blank` is (stances, the first so many rows)."""
+    for at in range(0, work.shape[1], WIDTH):
+        store(work, (POINTS, at), 0.0)
+        store(work, (LEAST, at), 0.0)
+        store(work, (MOST, at), top)
+    for column in range(len(stances)):
+        points, cut = stances[column].points, stances[column].cut
+        for row in range(blank.shape[1] if points or cut else 0):
+            if blank[column, row]:
+                work[POINTS, row] += points
+                work[LEAST, row] = max(work[LEAST, row], cut)
+                if cut < 0:
+                    work[MOST, row] = min(work[MOST, row], -cut - 1)
 
 
 @inner()
@@ -134,12 +155,12 @@ def enforce(
 
 @inner()
 def override(
-    rules: np.ndarray, curves: np.ndarray, features: np.ndarray, top: int, rows: int, work: Any
+    rules: np.ndarray, curves: np.ndarray, features: np.ndarray, rows: int, work: Any
 ) -> None:
     """The floor and the cap that the rules give each row. Where they cross, the cap holds."""
     for at in range(0, rows, WIDTH):
-        store(work, (FLOOR, at), 0.0)
-        store(work, (CAP, at), top)
+        store(work, (FLOOR, at), load(work, (LEAST, at)))
+        store(work, (CAP, at), load(work, (MOST, at)))
     for slot in range(RULES):
         if rules[slot].size:
             enforce(rules[slot], curves, features, rows, work)

@@ -19,6 +19,7 @@ from monograde.models.policy.policies import (
     STRETCH,
     Policies,
 )
+from monograde.models.policy.stances import Stances
 from monograde.models.policy.styles import Style
 
 # A condition keeps the share u^(1/t) of the rows, for uniform u and this t for each size of rule.
@@ -73,13 +74,18 @@ class Prior(NamedTuple):
     log_kinds: np.ndarray
     rule_moves: np.ndarray  # (families,): the share of moves that go to the rules
     unordered: np.ndarray  # (f,): which features are levels, and so may be flipped
+    stances: Stances
 
 
 def make_prior(
-    ordered: np.ndarray, styles: list[Style], n_grades: int, shares: np.ndarray | None = None
+    ordered: np.ndarray, styles: list[Style], stances: Stances, shares: np.ndarray | None = None
 ) -> Prior:
     """For features that are `ordered` or levels. `shares` has NaN where none is expected."""
-    f, patterns, weight = len(ordered), _patterns(n_grades), np.array([s.shares for s in styles])
+    f, patterns, weight = (
+        len(ordered),
+        _patterns(stances.n_grades),
+        np.array([s.shares for s in styles]),
+    )
     if shares is not None:
         patterns.append(_stated(shares))
         weight = np.column_stack([weight * (1 - STATED), np.full(len(weight), STATED)])
@@ -114,6 +120,7 @@ def make_prior(
         log_kinds=np.pad(np.log(kinds), ((0, 0), (0, 0), (1, 0))),
         rule_moves=np.array([0.07 + s.rules**2 / 30 for s in styles])[style],
         unordered=~ordered,
+        stances=stances,
     )
 
 
@@ -163,4 +170,4 @@ def draw_policies(prior: Prior, n: int, rng: np.random.Generator) -> Policies:
     kept = rng.random((n, RULES, CONDITIONS)) ** (1 / np.take(TAILS, more))[..., None]
     rules["threshold"] = np.abs(lifts[..., None] - kept.clip(1e-6, 1 - 1e-6))
     below = np.pad((rng.gamma(prior.alpha[family]) + 1e-9).cumsum(axis=1), ((0, 0), (1, 0)))
-    return Policies(heads, curves, rules, below / below[:, -1:])
+    return Policies(heads, curves, rules, below / below[:, -1:], prior.stances.drawn(n, rng))

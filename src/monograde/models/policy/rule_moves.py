@@ -127,16 +127,16 @@ def move_rule(
         return now
     if 0.45 <= kind < 0.5:
         rule.cut = 1 + int(uniform(state) * top)
-        override(rules, curves, features, top, lines, work)
+        override(rules, curves, features, lines, work)
         new = log_likelihood(head, top, work)
         if new - now > needed:
             now = new
         else:
             rule.cut = cut
-            override(rules, curves, features, top, lines, work)
+            override(rules, curves, features, lines, work)
         return now
     rule.size = 0
-    override(rules, curves, features, top, lines, work)
+    override(rules, curves, features, lines, work)
     before = log_likelihood(head, top, work)
     for at in range(0, lines, WIDTH):
         store(work, (GAIN, at), load(work, (CHANCE, at)))
@@ -160,5 +160,5 @@ def move_rule(
             without += np.log(fewer / more) + (fewer - more) * np.log(kept)
     if not _draw_condition(rule, without, curves, data, work, room.scan, state) and whole:
         rule.size = 0
-    override(rules, curves, features, top, lines, work)
+    override(rules, curves, features, lines, work)
     return log_likelihood(head, top, work) if rule.size else before

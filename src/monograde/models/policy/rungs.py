@@ -11,6 +11,7 @@ from monograde.models.policy.lines import Answers, Lines
 from monograde.models.policy.policies import RANK, Policies
 from monograde.models.policy.prior import draw_policies, make_prior
 from monograde.models.policy.shares import COUNTED, log_keeping
+from monograde.models.policy.stances import Stances
 from monograde.models.policy.styles import styles_for
 from monograde.models.policy.votes import guessed
 from monograde.models.protocol import Table
@@ -29,16 +30,16 @@ class Rungs:
 
     def __init__(self, table: Table) -> None:
         pool, unordered, n_grades, self.seed, shares, _ = self.table = table
-        rng = np.random.default_rng(self.seed)
+        rng, stances = np.random.default_rng(self.seed), Stances.of(pool, n_grades)
         if len(pool) > POOL_SAMPLE:
             pool = pool[np.sort(rng.choice(len(pool), POOL_SAMPLE, replace=False))]
-        self.features = Features.of(pool, unordered)
+        self.features = Features.of(pool, unordered, stances.columns)
         pool = pool[rng.permutation(len(pool))[:2000]]
         some = guessed(self.features, pool, rng)
         self.sample, ordered = _spread_out(some), self.features.ordered
         expected = np.array([shares.get(g, np.nan) for g in range(n_grades)]) if shares else None
         styles = styles_for(some[RANK, np.flatnonzero(ordered)])
-        self.prior = make_prior(ordered, styles, n_grades, expected)
+        self.prior = make_prior(ordered, styles, stances, expected)
         self._expected, self._counted = expected, pool[:COUNTED]
         self._climber = Climber(draw_policies(self.prior, sampler.POPULATION, rng))
 

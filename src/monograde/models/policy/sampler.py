@@ -16,6 +16,7 @@ POPULATION = 128
 PARTS = 4  # of it, each with its own random numbers, so that the threads do not change a result
 STEPS = 4  # in which new answers are met
 SNAPSHOTS = 2  # of the population after that, which together are the draws
+STANCE_MOVES = 4  # in each step, at most
 SHELTER = 0.3  # the share of it that is kept for styles that have fallen behind
 TEMPER = 0.7  # the power of the weights in the final vote, since they are rough estimates
 EFFORT = 12e6  # in all; a move costs the lines that it reads, and this many more:
@@ -45,7 +46,7 @@ def learn(
         if end > known or step == 0:
             data = lines.first(end, len(everyone))
         starts, count = lines.starts[:end], lines.starts[end]
-        if end > known or count > end:
+        if end > known or count > end or data.blank.size:
             data.heed[:, :count] = lines.heed[:count]
             fits = vary(policies, prior, data, 0, rng)[:, :count]
             if end > known:
@@ -53,6 +54,8 @@ def learn(
                 which, votes = _cull(policies.heads, news.sum(axis=1), prior, rng)
                 policies, fits, known = policies.take(which), fits[which], end
                 policies.heads["vote"] = votes
+            if data.blank.size:
+                fits = _restance(policies, prior, data, starts, fits, rng)
             if count > end:
                 # Each policy goes by one guess at an answer's blanks, drawn by how well it fits.
                 race = fits / (rng.standard_exponential(fits.shape, F) + F(1e-9))
@@ -80,6 +83,39 @@ def vary(
 
     in_threads(work, list(rooms), 4 * moves * len(chances) * (OVERHEAD + chances.shape[1]))
     return chances
+
+
+def _restance(
+    policies: Policies,
+    prior: Prior,
+    data: Data,
+    starts: np.ndarray,
+    fits: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Vary the stances by Metropolis moves, and return the lines' chances, which were `fits`.
+
+    A move is judged over all the guesses at an answer's blanks. A policy that kept to its luckiest
+    guess would see no need for a stance.
+    """
+    stances, each = policies.stances, np.arange(len(fits))
+    answered = data.blank.any(axis=1)
+    stances[:, ~answered] = prior.stances.drawn(len(fits), rng)[:, ~answered]
+
+    def log_posterior(chances: np.ndarray, own: np.ndarray, column: np.ndarray) -> np.ndarray:
+        answers = np.log(np.add.reduceat(chances, starts, axis=1), dtype=float).sum(axis=1)
+        return np.asarray(answers + prior.stances.log_odds(own, column))
+
+    for _ in range(min(2 * answered.sum(), STANCE_MOVES)):
+        column = rng.choice(np.flatnonzero(answered), len(fits))
+        old, new = stances[each, column], prior.stances.draw(np.full(len(fits), 0.5), rng)
+        stances[each, column] = new
+        tried = vary(policies, prior, data, 0, rng)[:, : fits.shape[1]]
+        gain = log_posterior(tried, new, column) - log_posterior(fits, old, column)
+        taken = gain > np.log(rng.random(len(fits)))
+        stances[each, column] = np.where(taken, new, old)
+        fits = np.where(taken[:, None], tried, fits)
+    return fits
 
 
 def _cull(

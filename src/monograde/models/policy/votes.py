@@ -17,6 +17,7 @@ from monograde.models.policy.policies import (
     F,
     Policies,
     add_points,
+    begin,
     entry,
     inner,
     override,
@@ -76,14 +77,13 @@ def _vote(
     top, rows = sums.shape[1:]
     for policy in range(len(to)):
         head, curves = policies.heads[policy], policies.curves[policy]
-        for at in range(0, rows, WIDTH):
-            store(work, (POINTS, at), 0.0)
+        begin(policies.stances[policy], blanks.telling, top, work)
         for feature in range(len(curves)):
             if blanks.some[feature]:
                 _fill(features, blanks, feature, luck[policy, -1], luck[policy, feature])
             if curves[feature].on:
                 add_points(curves[feature], features, feature, 1.0, work)
-        override(policies.rules[policy], curves, features, top, rows, work)
+        override(policies.rules[policy], curves, features, rows, work)
         sharp, gain = np.exp(-head.dials[NOISE]), np.exp(head.dials[STRETCH]) / head.spread
         for grade in range(1, top + 1):
             below = policies.below[policy, grade]

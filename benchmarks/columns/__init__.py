@@ -1,0 +1,1 @@
+"""Formulas, best ranges and blanks, on made-up policies over real rows."""
