@@ -99,6 +99,47 @@ def test_the_kernels_agree_with_the_definition_of_a_policy():
         assert chances[one, row] == pytest.approx((1 - LAPSE) * said[y[row]] + LAPSE / K, abs=0.003)
 
 
+def test_a_stance_moves_only_the_rows_that_are_blank_in_its_column():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, 3)).round()
+    X[:8, 2] = np.nan
+    model = model_of(X)
+    policies = draw_policies(model.prior, 30, rng)
+    chances_of(model, policies, given(X[8:9], [0]))  # which standardises their points
+    luck = np.zeros((30, len(model.features) + 1), np.float32)
+
+    def reach(points, cut):
+        policies.stances[:] = points, cut
+        return vote(policies, model.features, X, luck, np.arange(30))
+
+    plain, more, capped = reach(0, 0), reach(0.5, 0), reach(0, -2)
+    assert all((other[..., 8:] == plain[..., 8:]).all() for other in (more, capped))
+    assert (more >= plain).all() and (more > plain).any()
+    assert (capped[:, 0] == plain[:, 0]).all() and not capped[:, 1, :8].any()
+    policies.rules["size"] = 0
+    assert (reach(0, 1)[:, 0, :8] == 1).all()
+
+
+def test_the_moves_of_stances_find_their_posterior():
+    X, rng = GRID.copy(), np.random.default_rng(0)
+    X[[5, 13, 21], 2] = np.nan
+    model, answers = model_of(X), given(X[[5, 13, 21, 24]], [0, 0, 1, 2])
+    policies = draw_policies(model.prior, 6000, rng)
+    policies = policies.take(np.zeros(6000, int))._replace(stances=policies.stances)
+    lines = Lines(answers, model.features, model.sample, rng)
+    data, starts = lines.first(4, 6000), lines.starts[:4]
+    fits = sampler.vary(policies, model.prior, data, 0, rng)[:, : lines.starts[4]]
+    weights = np.add.reduceat(fits, starts, axis=1).prod(axis=1, dtype=float)
+
+    def kinds():
+        return np.array([policies.stances["cut"] == -2, policies.stances["points"] < 0])[..., 0]
+
+    expected = kinds() @ weights / weights.sum()
+    for _ in range(40):
+        fits = sampler._restance(policies, model.prior, data, starts, fits, rng)
+    assert kinds().mean(axis=1) == pytest.approx(expected, abs=0.05)
+
+
 def traits(policies):
     """For each policy, some numbers that every kind of move bears on."""
     rules, held = policies.rules, policies.rules["size"] > 0

@@ -141,3 +141,25 @@ def test_a_part_takes_a_formula_and_a_best_range():
     assert project.update(rename_columns={"income": "pay", "burden": "load"})["flagged"] == []
     graded = project.graded({"amount": [1000, 1000], "pay": [0, 50_000], "age": [40, 40]})
     assert graded["grade"].to_list() == ["no", "yes"]
+
+
+@pytest.mark.parametrize("ratios", [(20, 40), range(20, 44, 2)], ids=["common", "rare"])
+def test_blanks_that_were_all_answered_no_fail_in_the_model_and_on_the_card(ratios):
+    rows = [(score, ratio) for score in range(10, 100, 10) for ratio in (None, *ratios)]
+    table = pl.DataFrame(rows, ["score", "ratio"], orient="row").with_row_index("id")
+    passes = (pl.col("score") >= 50) & pl.col("ratio").is_not_null()
+    table = table.with_columns(g=pl.when(passes).then(pl.lit("yes")).otherwise(pl.lit("no")))
+    project = Project.init("p.monograde", table, spec_of(score="up", ratio="down"), known="g")
+    assert project.scorecard().predict(table).tolist() == table["g"].to_list()
+    new = project.grade_case({"score": 85, "ratio": None})
+    assert (new["grade"], new["held_back_by"][0]["text"]) == ("no", "ratio blank")
+
+
+def test_blanks_are_averaged_and_never_named_until_answers_speak_of_them():
+    table = loans(200).with_columns(pl.when(pl.col("id") % 10 > 0).then("age"))
+    project = Project.init("p.monograde", table, spec_of(income="up", age="up"))
+    for row in table.drop_nulls().head(30).rows(named=True):
+        project.answer(row["id"], "yes" if row["income"] > 25_000 else "no")
+    graded = project.graded({"income": [0, 55_000], "age": [None, None]})
+    assert graded["grade"].to_list() == ["no", "yes"]
+    assert not graded["because"].str.contains("age").any()

@@ -7,6 +7,7 @@ that those cases would pass the cut, were their cell at that rung.
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
 from monograde.handover.drivers.ladders import Ladder, changed
 from monograde.models.frozen import FrozenModel
@@ -26,6 +27,17 @@ class Background:
         count = min(int(np.clip(CELLS // cases.values.shape[1], *CASES)), len(cases))
         rows = np.random.default_rng(0).choice(len(cases), count, False, weights / weights.sum())
         self.model, self.cases, self.weights = model, cases.take(rows), _nearness(reach[rows])
+        self._rows, self._odds = rows, _log_odds(reach[rows])
+
+    def of_blank(self, sample: pl.DataFrame, column: str) -> np.ndarray:
+        """(cuts,): how far a blank in a column shifts the log odds. `sample` is plain values."""
+        plain = sample[self._rows]
+        weights = self.weights * plain[column].is_not_null().to_numpy()[:, None]
+        blanked = plain.with_columns(plain[column].clear(len(plain)))
+        odds = _log_odds(self.model.reach(self.cases.coding.cases(blanked, new=True)))
+        return np.asarray(
+            ((odds - self._odds) * weights).sum(axis=0) / (weights.sum(axis=0) + 1e-12)
+        )
 
     def curves(self, ladders: Sequence[Ladder], step: float = STEP) -> list[np.ndarray]:
         """A curve that can only rise is measured at its ends, and then halfway between any two
@@ -51,10 +63,14 @@ class Background:
         tries, rows = np.nonzero(filled)
         odds = np.zeros((*filled.shape, self.weights.shape[1]))
         tried = changed(self.cases, ladders, rows, which[tries], rungs[tries])
-        reach = self.model.reach(tried).clip(SURE, 1 - SURE)
-        odds[tries, rows] = np.log(reach / (1 - reach))
+        odds[tries, rows] = _log_odds(self.model.reach(tried))
         means = (odds * self.weights).sum(axis=1) / np.maximum(filled @ self.weights, 1e-12)
         return np.split(means.T, np.cumsum(list(map(len, wanted)))[:-1], axis=1)
+
+
+def _log_odds(reach: np.ndarray) -> np.ndarray:
+    reach = reach.clip(SURE, 1 - SURE)
+    return np.asarray(np.log(reach / (1 - reach)))
 
 
 def _nearness(reach: np.ndarray) -> np.ndarray:

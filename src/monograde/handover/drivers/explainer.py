@@ -13,6 +13,7 @@ MOST_COLUMNS = 24  # of a wider table, only those of largest effect are looked a
 MOST_NAMED = 3
 LEAST_SHARE = 0.25  # of the strongest column's effect, for another to be named
 LEAST_EFFECT = 0.01  # in log odds
+TELLING_BLANK = 1.5  # in log odds; a blank that is only averaged over moves them less
 SEARCHED = 5000  # rows whose changes are searched at once
 
 
@@ -27,22 +28,30 @@ class Explainer:
         cases = model.coding.cases(sample, new=True)
         reach = model.reach(cases)
         background = Background(model, cases, reach)
-        ladders = [each for each in make_ladders(model.coding, sample, cases) if len(each) > 1]
+        ladders = make_ladders(model.coding, sample, cases)
+        gappy = [each.column for each in ladders if np.isnan(each.keys_of(cases)).any()]
+        effects = {name: background.of_blank(sample, name) for name in gappy}
+        blanks = {name: e * (np.abs(e) > TELLING_BLANK) for name, e in effects.items()}
+        telling = [each for each in ladders if len(each) and np.any(blanks.get(each.column))]
+        ladders = [each for each in ladders if len(each) > 1]
         if len(ladders) > MOST_COLUMNS:
             spans = [-np.ptp(curve, axis=1).max() for curve in background.curves(ladders, np.inf)]
             ladders = [ladders[n] for n in np.sort(np.argsort(spans, kind="stable")[:MOST_COLUMNS])]
+        ladders += [each for each in telling if not any(each is other for other in ladders)]
         self.ladders, curves = ladders, background.curves(ladders)
 
         # For each ladder, (grades, rungs + 1): how far a cell lies above the usual one of lower
-        # grades, and below that of higher grades. The last rung is a blank, which has no effect.
+        # grades, and below that of higher grades. The last rung is a blank.
         self.raising, self.holding = [], []
         for ladder, curve in zip(ladders, curves, strict=True):
             lower, higher = (
                 np.take_along_axis(curve, ladder.middle(cases, chances**2 + 1e-9)[:, None], axis=1)
                 for chances in (1 - reach, reach)
             )
-            self.raising.append(np.pad(curve - lower, ((1, 0), (0, 1))).astype(np.float32))
-            self.holding.append(np.pad(higher - curve, ((0, 1), (0, 1))).astype(np.float32))
+            blank = blanks.get(ladder.column, np.zeros(len(curve)))
+            above, below = np.c_[curve - lower, blank], np.c_[higher - curve, -blank]
+            self.raising.append(np.pad(above, ((1, 0), (0, 0))).astype(np.float32))
+            self.holding.append(np.pad(below, ((0, 1), (0, 0))).astype(np.float32))
 
     def drivers(self, cases: Cases, grading: Grading) -> tuple[np.ndarray, np.ndarray]:
         """The ladders that raised each implied or estimated grade, and those that held it back.

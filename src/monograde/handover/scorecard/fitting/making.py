@@ -18,6 +18,7 @@ from monograde.tables import Look, Spec, plain_values
 from monograde.tables.corners import plain_frame
 
 MOST_ROWS = 10_000  # of a longer table, a sample is learnt from and compared
+SURE = 0.9  # the chance from which the model's grade of a row with a blank binds an exact card
 MOST_ANSWERS = 2_000  # that are learnt from; all are compared
 
 
@@ -97,7 +98,17 @@ def _settled(learner: Learner, empty: Structure, plain: pl.DataFrame) -> Structu
     certain = (answers.low == answers.high) & ~answers.cases.blank & ~learner.in_clash
     others = answers[certain & (answers.row < 0)]
     cases = case_values(learner, plain, np.append(whole, others.case))
-    return exact(empty, cases, np.append(lower, others.low)) if learner.trusted else None
+    truth = np.append(lower, others.low)
+    card = exact(empty, cases, truth) if learner.trusted else None
+    if card is None or len(whole) == len(plain):
+        return card
+    # Averaged blanks serve, unless the model is sure of some such rows that they grade otherwise.
+    blank = learner.grading_of(learner.cases.blank_rows)
+    sure = blank.chances.max(axis=1) > SURE
+    rows, grades = plain[learner.cases.blank_rows[sure]], blank.predicted[sure]
+    if (card.positions(rows) == grades).all():
+        return card
+    return exact(empty, pl.concat([cases, rows], how="vertical_relaxed"), np.append(truth, grades))
 
 
 def _stated(learner: Learner) -> tuple[Override, ...]:
