@@ -1,4 +1,9 @@
-"""How a table looked to its user, so that its values can be shown and written that way again."""
+"""How a table looked to its user, so that its values can be shown and written that way again.
+
+Showing a value loads no table library, so what reads cells imports its own.
+"""
+
+from __future__ import annotations
 
 import math
 import re
@@ -7,11 +12,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
-from monograde.tables.cells import without_blanks
 from monograde.tables.formats import (
     TEXT,
     TRUTH,
@@ -22,13 +24,15 @@ from monograde.tables.formats import (
     infinite_text,
     number_format,
 )
-from monograde.tables.frames import escaped
-from monograde.tables.measures import Measure
 from monograde.tables.names import column_key, find_name, match_key, twins
-from monograde.tables.notation import format_like, shown_conventions, telling_places
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
-from monograde.tables.values import Habits, ValueReader
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from monograde.tables.measures import Measure
+    from monograde.tables.values import ValueReader
 
 _SAMPLE_ROWS = 1_000
 _TYPED_DIGITS = 10  # A number with more was worked out, and its last digits mean nothing.
@@ -61,12 +65,12 @@ class Look:
     measures: Mapping[str, Measure] = field(default_factory=dict)  # of columns that are all blank
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> "Look":
+    def of(cls, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> Look:
         """The look that a frame's own cells show, such as the % of "92%"."""
         return cls().completed(frame, spec)
 
     @classmethod
-    def from_dict(cls, entries: Mapping[str, Any]) -> "Look":
+    def from_dict(cls, entries: Mapping[str, Any]) -> Look:
         """Read what `to_dict` gave."""
         return replace(cls(**entries), sheets=tuple(entries.get("sheets", ())))
 
@@ -74,7 +78,7 @@ class Look:
         """The look in plain JSON types."""
         return asdict(self) | {"sheets": list(self.sheets)}
 
-    def renamed(self, columns: Mapping[str, str]) -> "Look":
+    def renamed(self, columns: Mapping[str, str]) -> Look:
         """The look under new names for some columns, each given as old: new."""
         key = column_key(self.formats)
         new = {key(old): name for old, name in columns.items()}
@@ -85,12 +89,12 @@ class Look:
             measures={new.get(key(name), name): m for name, m in self.measures.items()},
         )
 
-    def knowing(self, column: str, measure: Measure, code: str) -> "Look":
+    def knowing(self, column: str, measure: Measure, code: str) -> Look:
         """The look, told what a blank column held and how it was shown in an earlier table."""
         formats = {**self.formats, **({self._own_name(column): code} if code else {})}
         return replace(self, formats=formats, measures={**self.measures, column: measure})
 
-    def with_formulas(self, spec: Spec) -> "Look":
+    def with_formulas(self, spec: Spec) -> Look:
         """The look, told which columns are worked out."""
         names = spec.formulas.texts
         return replace(
@@ -165,6 +169,10 @@ class Look:
         It undoes `text`. A bare 25 for a column of percents raises a `CellError`, and so does all
         else that a new row would be refused for.
         """
+        import polars as pl
+
+        from monograde.tables.values import Habits
+
         name = find_name(list(reader.columns), column, "spec")
         own, style = reader.columns[name], number_format(self.format(column))
         if own.worked_out:
@@ -184,6 +192,8 @@ class Look:
 
     def guiding(self, reader: ValueReader) -> ValueReader:
         """The reader of new rows, told which columns were percents and what blank ones hold."""
+        from monograde.tables.values import Habits
+
         sources = reader.formulas.sources
         percent = {name for name in sources if number_format(self.format(name)).percent}
         habits = reader.original or Habits()
@@ -204,10 +214,18 @@ class Look:
 
     def check(self, frame: pl.DataFrame, spec: Spec) -> None:
         """Refuse what `read_table` would: a 1.250 between semicolons is no fraction by custom."""
+        from monograde.tables.values import ValueReader
+
         self.reading(ValueReader(spec.columns, spec.file)).read(frame)
 
-    def completed(self, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> "Look":
+    def completed(self, frame: pl.DataFrame, spec: Spec | FileSettings | None = None) -> Look:
         """This look, with what the frame's cells add to it."""
+        import polars as pl
+
+        from monograde.tables.cells import without_blanks
+        from monograde.tables.frames import escaped
+        from monograde.tables.notation import format_like, shown_conventions, telling_places
+
         settings = spec.file if isinstance(spec, Spec) else spec or FileSettings()
         frame = escaped(frame)
         head = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)

@@ -114,8 +114,8 @@ class ValueReader:
                 and habits.measures.get(name, "number") != "number"
             ):
                 raise SpecError(
-                    f"The column {quoted(name)} holds {habits.measures[name]}s, and "
-                    f"`{column.kind}` is for numbers and listed levels.",
+                    f"The column {quoted(name)} holds {habits.measures[name]}s, and only "
+                    f"numbers and listed levels can be {column.kind} in the middle.",
                     remedy="Make a number of it with a formula, such as (closed - opened) / 7.",
                     setting="spec",
                 )

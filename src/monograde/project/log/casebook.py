@@ -29,6 +29,7 @@ from monograde.project.log.history import History
 from monograde.project.shapes import Values, for_json
 from monograde.project.store import Settings, Store
 from monograde.project.store.entries import ABOUT_A_CASE, Entry, Place, typed_values
+from monograde.tables.look import Look
 from monograde.tables.names import find_name
 from monograde.tables.spec import Spec
 
@@ -291,6 +292,16 @@ class Casebook:
         if self._edition is None:
             self._edition = self.edition_at(self.history.revision)
         return self._edition
+
+    @cached_property
+    def look(self) -> Look:
+        """The edition's, without reading its table where the file holds the look."""
+        if self.whole._edition is None:
+            with self.reading() as store:
+                detail = store.table_detail(self.history.editions[-1].table_id or 0)
+            if detail:
+                return Look.from_dict(detail["look"]).with_formulas(self.whole.spec)
+        return self.edition.look
 
     def edition_at(self, revision: int) -> Edition:
         """The table and spec that were in force at a revision, under the names of that time."""

@@ -73,7 +73,7 @@ def in_full(book: Casebook, entry: Logged) -> str:
     user's, with what it replaces, and with what has become of it."""
     text, stored = statement(book, entry), book.history[entry["entry"]]
     if entry["kind"] == "answer" and (stored.position is None or stored.part is not None):
-        values, spell = (entry["values"] or {}).items(), book.edition.look.spell
+        values, spell = (entry["values"] or {}).items(), book.look.spell
         text += ": " + ", ".join(f"{n} {'blank' if v is None else spell(n, v)}" for n, v in values)
     if entry["kind"] == "answer" and entry["target"]:
         text += f", in place of entry {entry['target']}"
