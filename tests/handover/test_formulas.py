@@ -36,6 +36,7 @@ FORMULAS = {
     "infinities": ("a / d - `b c` / a * d", NUMBERS, {}),
     "nested": ("-(a / (d / `b c`)) * 2", NUMBERS, {}),
     "deepest": ("a + 1 / (d - 2 / (a - `b c` / d + 1) + 2) - 3", NUMBERS, {}),
+    "longest": (" / ".join(["a", "d", "`b c`"] * 13), NUMBERS, {}),
     "span": ("`b c` - a - d + 1", TIMES, {}),
     "split seconds": (
         "a - d",
@@ -85,10 +86,17 @@ def case(name):
 @pytest.mark.parametrize("database", DATABASES)
 def test_every_database_works_it_out_alike(database):
     judge, dialect = DATABASES[database]
-    # The others take long to plan those two, and only SQLite limits an expression's depth.
-    for name in FORMULAS if "sqlite" in database else FORMULAS.keys() - {"deepest", "rate"}:
+    for name in FORMULAS:
         card, table, expected = case(name)
         assert judge(card.sql(dialect), table, contrary=True) == expected, name
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb", "postgres", None])
+def test_the_sql_reads_an_input_as_often_however_deep_the_formula(dialect):
+    plain, *others = (case(name)[0].sql(dialect) for name in ("tenths", "deepest", "longest"))
+    for sql in others:
+        assert sql.count("b c") == plain.count("b c")
+        assert len(sql) < 4 * len(plain)
 
 
 @pytest.mark.parametrize("database", DATABASES)

@@ -19,13 +19,13 @@ SPEC = {
     "columns": {
         "Income": {"order": "up", "missing": [-1]},
         "job": {"levels": ["temp", "témp", "fixed"], "aliases": {"perm": "fixed"}},
-        "part 1: site": "same",
+        "step 1: site": "same",
         "thin": {"order": "down", "formula": "100 / Income"},
     },
     "parts": {
         f"{LONG}1": {"from": ["Income", "job"], "grades": MARKS},
         f"{LONG}2": {"from": [f"{LONG}1", "job"], "grades": [1, 2], "reversed": ["job"]},
-        "grade": {"from": ["part 1: site", f"{LONG}1", "thin"], "grades": ["x", "y"]},
+        "grade": {"from": ["step 1: site", f"{LONG}1", "thin"], "grades": ["x", "y"]},
     },
     "reversed": [f"{LONG}2"],
 }
@@ -38,14 +38,14 @@ def policy(case):
         return MARKS[min(job, (case["Income"] >= 20) + (case["Income"] >= 40))]
     if "job" in case:
         return "2" if MARKS.index(case[f"{LONG}1"]) >= job else "1"
-    if "part 1: site" in case:
-        fits = (case["part 1: site"] == "north") == (case[f"{LONG}1"] == "é")
+    if "step 1: site" in case:
+        fits = (case["step 1: site"] == "north") == (case[f"{LONG}1"] == "é")
         return "y" if fits and case["thin"] < 5 else "x"
     return SPEC["grades"][(case[f"{LONG}2"] == "1") + (case["grade"] == "y")]
 
 
 def rows(*choices):
-    return pl.DataFrame([*product(*choices)], ["income", "job", "part 1: site"], orient="row")
+    return pl.DataFrame([*product(*choices)], ["income", "job", "step 1: site"], orient="row")
 
 
 TABLE = rows([10, 20, 30, 40], ["temp", "témp", "Fixed"], ["north", "south"])

@@ -6,29 +6,41 @@ from collections.abc import Mapping, Sequence
 from monograde.handover.conditions import COMPARISONS, Condition
 from monograde.handover.sql.cells import Cell
 from monograde.handover.sql.literals import Dialect, sql_float
+from monograde.handover.sql.steps import Steps
 from monograde.handover.vocabulary import Vocabulary
 from monograde.tables.arithmetic import CANCELLED
 
 
 class FormulaCell(Cell):
-    """An input so large or small that a step could overflow cannot be read."""
+    """Whatever is used twice is named among the `steps`, so the SQL grows only as the formula does.
 
-    def __init__(self, known: Vocabulary, dialect: Dialect, inputs: Mapping[str, Cell]) -> None:
+    An input so large or small that a step could overflow cannot be read.
+    """
+
+    def __init__(
+        self, known: Vocabulary, dialect: Dialect, inputs: Mapping[str, Cell], steps: Steps
+    ) -> None:
         super().__init__(known, dialect)
-        self.inputs, self.calculation, self.divides = inputs, self.field.calculation, False
-        self.result = self.calculation.worked(self)
-        blanks = [cell.blank for cell in inputs.values()]
-        if self.divides:  # SQLite makes NULL of NaN, and the others put it above infinity.
-            blanks.append(f"COALESCE({self.result} > {self.number(math.inf)}, TRUE)")
-        self.blank = " OR ".join(blanks)
-        largest, self.unreadable = self.calculation.largest, []
-        for cell in inputs.values():
-            self.unreadable += cell.unreadable
-            if cell.field.holds != "date":
-                size, ends = f"NULLIF(ABS({cell.amount()}), 0)", f"{1 / largest:g} AND {largest:g}"
-                self.unreadable.append(f"NOT ({cell.blank}) AND {size} NOT BETWEEN {ends}")
-            if cell.field.holds != "date" and dialect == "postgres":
-                self.unreadable.append(f"NOT ({cell.blank}) AND {cell.loses_digits()}")
+        self.calculation, self.named = self.field.calculation, steps.named
+        self.amounts, self.unreadable = {}, []
+        for name, cell in inputs.items():
+            faults = " ".join(f"WHEN {test} THEN TRUE" for test in self._faults(cell))
+            unread = f"CASE {faults} ELSE FALSE END"
+            self.unreadable.append(self.named(unread))
+            unusable = f"WHEN {self.unreadable[-1]} THEN NULL WHEN {cell.blank} THEN NULL"
+            self.amounts[name] = self.named(f"CASE {unusable} ELSE {cell.amount()} END")
+        self.result = self.named(self.calculation.worked(self))
+        # SQLite makes NULL of NaN, and the others put it above infinity.
+        self.blank = f"COALESCE({self.result} > {self.number(math.inf)}, TRUE)"
+
+    def _faults(self, cell: Cell) -> list[str]:
+        faults, largest = list(cell.unreadable), self.calculation.largest
+        if cell.field.holds != "date":
+            size, ends = f"NULLIF(ABS({cell.amount()}), 0)", f"{1 / largest:g} AND {largest:g}"
+            faults.append(f"NOT ({cell.blank}) AND {size} NOT BETWEEN {ends}")
+            if self.dialect == "postgres":
+                faults.append(f"NOT ({cell.blank}) AND {cell.loses_digits()}")
+        return faults
 
     def passes(self, test: Condition) -> str:
         if test.op not in COMPARISONS:
@@ -40,16 +52,17 @@ class FormulaCell(Cell):
         return self.result
 
     def cell(self, name: str) -> str:
-        return self.inputs[name].amount()
+        return self.amounts[name]
 
     def number(self, number: float) -> str:
         return sql_float(number, self.dialect)
 
     def sum(self, terms: Sequence[tuple[str, str]], measures: Sequence[str]) -> str:
+        terms = [(sign, self.named(term) if measures else term) for sign, term in terms]
         total = f"({' '.join(f'{sign} {term}' for sign, term in terms).removeprefix('+ ')})"
         if not measures:
             return total
-        size = " + ".join(f"ABS({term})" for term in measures)
+        size = " + ".join(f"ABS({self.named(term)})" for term in measures)
         return f"CASE WHEN ABS{total} < {self.number(CANCELLED)} * ({size}) THEN 0 ELSE {total} END"
 
     def times(self, left: str, right: str) -> str:
@@ -58,12 +71,6 @@ class FormulaCell(Cell):
     def over(self, left: str, right: str, may_be_zero: bool) -> str:
         if not may_be_zero:
             return f"({left} / {right})"
-        # SQL has no variables, so each form repeats a side. The shortest serves.
-        self.divides, endless, zero = True, self.number(math.inf), f"CASE WHEN {right} = 0 THEN"
-        forms = [
-            f"{zero} {left} * {endless} ELSE {left} / {right} END",
-            f"({left} * {zero} {endless} ELSE 1 END / {zero} 1 ELSE {right} END)",
-        ]
-        if endless not in right:  # or else it could be NaN, which in SQLite is NULL
-            forms.append(f"COALESCE({left} / NULLIF({right}, 0), {left} * {endless})")
-        return min(forms, key=len)
+        right = self.named(right)
+        zero, endless = f"CASE WHEN {right} = 0 THEN", self.number(math.inf)
+        return f"({left} * {zero} {endless} ELSE 1 END / {zero} 1 ELSE {right} END)"

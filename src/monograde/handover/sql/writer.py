@@ -9,13 +9,14 @@ from monograde.handover.fields import Field
 from monograde.handover.sql.cells import Cell
 from monograde.handover.sql.formula_cells import FormulaCell
 from monograde.handover.sql.grade_cells import GradeCell
-from monograde.handover.sql.literals import Dialect, sql_text
+from monograde.handover.sql.literals import sql_text
 from monograde.handover.sql.measured_cells import (
     NumberCell,
     PostgresNumberCell,
     TextDateCell,
     TypedDateCell,
 )
+from monograde.handover.sql.steps import Steps
 from monograde.handover.sql.word_cells import WordCell
 from monograde.handover.vocabulary import Vocabulary
 from monograde.tables.names import listed, quoted, twins
@@ -46,8 +47,8 @@ class Writer:
                 remedy="Rename one with `monograde update --rename-column`, or write for postgres.",
                 setting="dialect",
             )
-        self.dialect = dialect
-        self.cells = {field.column: _cell(field, tests, dialect) for field in fields}
+        self.dialect, self.steps = dialect, Steps(dialect, (each.header for each in self.sources))
+        self.cells = {field.column: _cell(field, tests, self.steps) for field in fields}
 
     def text(self, text: str) -> str:
         return sql_text(text, self.dialect)
@@ -76,14 +77,15 @@ class Writer:
         faults = dict.fromkeys(test for cell in self.cells.values() for test in cell.unreadable)
         guards = [f"WHEN {test} THEN NULL" for test in faults]
         first = [] if guards or branches[0].startswith("WHEN") else ["WHEN FALSE THEN NULL"]
-        return comments + "\n  ".join(["CASE", *first, *guards, *branches]) + "\nEND"
+        case = "\n  ".join(["CASE", *first, *guards, *branches]) + "\nEND"
+        return comments + self.steps.around(case)
 
 
-def _cell(field: Field, tests: Iterable[Condition], dialect: Dialect) -> Cell:
-    known = Vocabulary(field, field.levels_in(tests))
+def _cell(field: Field, tests: Iterable[Condition], steps: Steps) -> Cell:
+    known, dialect = Vocabulary(field, field.levels_in(tests)), steps.dialect
     if field.inputs:
-        inputs = {each.column: _cell(each, (), dialect) for each in field.inputs}
-        return FormulaCell(known, dialect, inputs)
+        inputs = {each.column: _cell(each, (), steps) for each in field.inputs}
+        return FormulaCell(known, dialect, inputs, steps)
     if field.is_part:
         return GradeCell(known, dialect)
     if field.holds in ("level", "truth"):
