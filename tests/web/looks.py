@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 WINDOWS = {"desktop": {"width": 1280, "height": 720}, "phone": {"width": 360, "height": 740}}
+SMALL_PHONE = {"width": 360, "height": 640}
 RATINGS = ["D", "C", "CC", "CCC", "B", "BB", "BBB-", "BBB", "A", "AA", "AAA", "Government-backed"]
 COVER = ["none at all", "a guarantor in the family", "a first charge on a freehold property"]
 TOWNS = [f"{a}{b}" for a in ("Ash", "Bram", "Cold", "Dun", "Elm") for b in ("by", "ford", "ham")]

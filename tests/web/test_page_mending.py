@@ -309,3 +309,48 @@ def test_formulas_best_ranges_and_aliases_are_shown_and_survive_the_form(page, s
     save(page)
     renamed = spec.renamed(columns={"amount": "sum lent"})
     assert Project(project.path).spec.to_toml() == renamed.to_toml()
+
+
+def audit_square(page, served, table, **directions):
+    open_audit(page, served, table.write_csv())
+    direct(page, **directions)
+    grades_box(page).fill("low, medium, high")
+    page.get_by_label("Column with the grades").select_option("grade")
+
+
+def test_back_after_dropping_another_file_audits_that_file(page, served):
+    table = square().with_columns(grade=pl.col("id").map_elements(truth, pl.String))
+    slipped = table.clone()
+    slipped[24, "grade"] = "low"
+    audit_square(page, served, slipped, a=UP, b=UP)
+    button(page, "Audit").click()
+    expect(page.get_by_text("The least repair")).to_be_visible()
+    link(page, "Change the set-up").click()
+    choose(page, "Choose another file", "clean.csv", table.write_csv())
+    expect(page.get_by_role("heading", level=1)).to_have_text("Audit clean.csv")
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Audit of clean.csv")
+    expect(page.get_by_text("No clashes in 25 graded rows")).to_be_visible()
+
+
+def test_an_audited_export_counts_the_same_rows_in_the_form_and_the_result(page, served, project):
+    project.answer("3-3", "medium")
+    audit_square(page, served, project.graded(), a=UP, b=UP)
+    expect(page.get_by_text("25 rows have a grade.", exact=True)).to_be_visible()
+    button(page, "Audit").click()
+    expect(page.get_by_text("No clashes in 25 graded rows")).to_be_visible()
+
+
+def test_an_audit_offers_to_reverse_a_column_that_seems_not_to_count(page, served):
+    table = square().with_columns(grade=pl.col("id").map_elements(truth, pl.String))
+    audit_square(page, served, table, a=UP, b=UP)
+
+    def doubting(route):
+        doubt = {"column": "b", "reversible": False, "clash_rate": 0, "clash_rate_if_reversed": 0}
+        route.fulfill(json=route.fetch().json() | {"column_evidence": [doubt]})
+
+    page.route("**/api/audits", doubting, times=1)
+    button(page, "Audit").click()
+    expect(button(page, "Leave it out and audit again")).to_be_visible()
+    button(page, "Reverse it and audit again").click()
+    expect(page.get_by_text("“b” looks reversed.")).to_be_visible()

@@ -245,7 +245,7 @@ def test_only_the_answered_rows_of_an_export_become_answers(page, served, tmp_pa
     direct(page, a=UP, b=UP)
     page.get_by_label("Column that names").select_option("id")
     page.get_by_label("Column with grades").select_option("grade")
-    expect(page.get_by_text("2 rows with a grade. 23 other rows")).to_be_visible()
+    expect(page.get_by_text("2 rows have a grade. 23 other rows")).to_be_visible()
     assert answers_in(start(page, served, "low, medium, high")) == [("2-2", "low"), ("4-4", "high")]
 
 

@@ -201,6 +201,7 @@ class Project:
         keep_reasons: bool = False,
         peeked: bool = False,
         validate: bool = False,
+        goal: int | None = None,
         replaces: int | None = None,
         key: str | None = None,
         seen: int | None = None,
@@ -215,13 +216,15 @@ class Project:
 
         It revises the same grader's earlier answer. To take the place of another grader's, give
         that answer's entry number as `replaces`. `peeked` says that the grader saw the bounds,
-        and `validate` that the question came from `next(validate=True)`.
+        and `validate` that the question came from `next(validate=True)`. A validation's `goal`,
+        the number of answers that it is to have, is kept so that it can be carried on elsewhere.
 
         `raised_by` names the columns whose values alone make the case at least this grade, and
         `capped_by` those that alone make it at most this grade. A revision drops the earlier
         reasons, unless it gives the same grade and asks to `keep_reasons`.
         """
         draft = Entry(grader=by, note=note or None, peeked=peeked, target=replaces, request_key=key)
+        draft = draft.with_facts(goal=goal) if goal else draft
         why = log.answers.Why(raised_by, capped_by, keep_reasons)
         return log.answers.record(
             self._file,
@@ -298,6 +301,7 @@ class Project:
         key: str | None = None,
         seen: int | None = None,
         whole_step: bool = False,
+        undoable: bool = False,
         dry_run: bool = False,
     ) -> shapes.Undone:
         """Take back an answer, a rule or any other step: the numbered one, or else the last.
@@ -305,8 +309,11 @@ class Project:
         A grader who is named `by` takes back their own last, never another's. With `whole_step`,
         a numbered reason takes with it the one that was given at the same time. A `dry_run`
         only says what would happen, such as what would be set aside with an update.
+
+        An `undoable` undo is a step of its own, so the next undo brings back what it took.
         """
         draft = Entry(kind="undo", target=entry, grader=by, request_key=key)
+        draft = draft.with_facts(undoable=True) if undoable else draft
         return log.undo.undo(self._file, draft, seen, whole_step, dry_run)
 
     def undo_skips(self, *, failures_only: bool = False, by: str | None = None) -> int:

@@ -1,10 +1,13 @@
 """A mistake in the page's words: its place and cause, and a remedy that needs no terminal."""
 
+import re
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from monograde.errors import MonogradeError
+
+_ENTRY_NUMBER = re.compile(r" \(entry \d+\)")  # which the page never shows
 
 
 class Wording(NamedTuple):
@@ -62,7 +65,7 @@ def in_page_words(error: MonogradeError) -> Mistake:
     choices = list(getattr(error, "choices", ()))
     labels = getattr(error, "labels", ())
     wording = WORDINGS.get(error.setting) or Wording("" if error.setting else error.remedy)
-    cause = f"{error.place}: {error.cause}" if error.place else error.cause
+    cause = _ENTRY_NUMBER.sub("", f"{error.place}: {error.cause}" if error.place else error.cause)
     return Mistake(
         message=cause if choices else f"{cause} {wording.remedy}".strip(),
         cause=cause,

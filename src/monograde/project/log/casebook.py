@@ -73,6 +73,7 @@ class Casebook:
         self._in_no_row: dict[str, Case] = {}  # by id
         self._whole, self.part = whole, part
         self._books: dict[int, Casebook] = {}  # by entry number
+        self._specs: dict[int, Spec] = {}  # by id
         self.parts: dict[str, Casebook] = {
             name: Casebook(history, spec.of_part(name), settings, reading, whole=self, part=name)
             for name in spec.parts
@@ -317,6 +318,14 @@ class Casebook:
             )
         with self.reading() as store:
             return load_edition(store, entry)
+
+    def spec_at(self, revision: int) -> Spec:
+        """The whole spec that was in force at a revision. No table is read."""
+        spec_id, specs = self.history.edition_at(revision).spec_id or 0, self.whole._specs
+        if spec_id not in specs:
+            with self.reading() as store:
+                specs[spec_id] = store.spec(spec_id)
+        return specs[spec_id]
 
     def places_at(self, edition: int) -> dict[int, Place]:
         """Of the entries older than an edition, which goes by the number of its own."""

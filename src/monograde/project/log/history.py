@@ -9,7 +9,7 @@ from bisect import bisect_right
 
 from monograde.learning.evidence.log import grader_key
 from monograde.project.editions.renames import Renames
-from monograde.project.store.entries import ABOUT_A_CASE, STEPS, Entry, Place
+from monograde.project.store.entries import ABOUT_A_CASE, Entry, Place, undone_among
 from monograde.tables.spec import Spec
 
 
@@ -70,13 +70,12 @@ class History:
 
     def _find_undone(self) -> None:
         steps = [entry for entry in self.entries if entry.kind != "answer"]
-        self.undone = {entry.target or 0 for entry in steps if entry.kind == "undo"}
+        self.undone = undone_among(steps)
         for entry in steps:
-            if entry.kind == "unskip" and entry.number not in self.undone:
-                self.undone.update(entry.facts["entries"])
             if entry.kind == "undo" and entry.detail and entry.number > self.editions[-1].number:
-                restored = entry.facts.get("restores", ())
-                self.places = self.places | dict.fromkeys(restored, Place(None))
+                rival_is_back = entry.number in self.undone
+                place = Place(None, "contradiction", "") if rival_is_back else Place(None)
+                self.places = self.places | dict.fromkeys(entry.facts.get("restores", ()), place)
         self.undone |= {e.number for e in steps if e.kind == "reason" and e.target in self.undone}
         self._claims = [e for e in steps if e.kind == "claim" and e.number not in self.undone]
 
@@ -115,7 +114,9 @@ class History:
         return self._graders.get(key, (name or "").strip()) if key else None
 
     def can_undo(self, entry: Entry) -> bool:
-        return entry.kind in STEPS and entry.number not in self.undone
+        """What was withdrawn has no place in a later edition, so it cannot come back there."""
+        is_late = entry.kind == "undo" and entry.number < self.editions[-1].number
+        return entry.is_step and entry.number not in self.undone and not is_late
 
     def last_step(self, by: str | None, *, of_anyone: bool = False) -> Entry | None:
         """This grader's last step that can be undone. An answer's reasons are part of it."""

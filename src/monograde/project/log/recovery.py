@@ -26,7 +26,14 @@ from monograde.project.log.places import places_in
 from monograde.project.shapes import Lost, Recovered, for_json
 from monograde.project.store import Settings, create, roll_back
 from monograde.project.store.checksums import crc
-from monograde.project.store.entries import Entry, Place, split_no_row_id, stamped, typed_values
+from monograde.project.store.entries import (
+    Entry,
+    Place,
+    split_no_row_id,
+    stamped,
+    typed_values,
+    undone_among,
+)
 from monograde.project.store.remains import salvage
 from monograde.tables import FilePath, Spec
 
@@ -137,7 +144,7 @@ class _Recovery:
         remains, causes = self.remains, self.causes
         log = self.lost | self._certain_entries() | {start.number: start for start in self.starts}
         places = self._places(list(log.values()))
-        undone = {entry.target for entry in log.values() if entry.kind == "undo"}
+        undone = undone_among(log[number] for number in sorted(log))
         missing = [self.log[number] for number in sorted(causes.keys() - undone)]
         for number in _overtaken(log, missing, places, self._part_today):
             causes[number], log[number] = causes.get(number, OVERTAKEN), self.lost[number]

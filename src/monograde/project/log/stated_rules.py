@@ -1,13 +1,13 @@
 """Stating a rule, or trying what it would do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from monograde.errors import ContradictionError
 from monograde.learning.evidence import slips
-from monograde.learning.evidence.log import StatedRule
+from monograde.learning.evidence.log import Reason, StatedRule
 from monograde.project.log.casebook import Casebook, stated_rule
 from monograde.project.log.descriptions import at_indices, logged, progress
 from monograde.project.log.part_choice import for_rule, naming_part
@@ -43,7 +43,7 @@ def state(
             return _unchanged(book, standing[rule[:3]])
         (entry,) = stamped([rule_draft(draft, rule, book.spec.grades)], book.history.revision)
         try:
-            stated = _tried(book, rule, entry)
+            stated = tried(book, [rule], entry)
         except ContradictionError as error:
             assert isinstance(error.rule, StatedRule)
             rival = logged(book, standing[error.rule[:3]])
@@ -60,16 +60,18 @@ def rule_draft(draft: Entry, rule: StatedRule, grades: tuple[str, ...]) -> Entry
     return draft._replace(grader=rule.by, low=low, high=high).with_when(dict(rule.when))
 
 
-def _tried(book: Casebook, rule: StatedRule, entry: Entry) -> Stated:
-    after, index = book.learner.supposing([rule]), len(book.log)
-    against = slips.clashes_of(after.state.standing, [index], CONTRADICTED).min(axis=1)
-    _, _, floor, ceiling = after.points[-1:].bounds(after.cases)
+def tried(book: Casebook, told: Sequence[StatedRule | Reason], entry: Entry) -> Stated:
+    """What a rule, or the reasons of one answer, would do. `entry` stands for them."""
+    after, index = book.learner.supposing(told), len(book.log)
+    added = list(range(index, index + len(told)))
+    against = slips.clashes_of(after.state.standing, added, CONTRADICTED).min(axis=1)
+    _, _, floor, ceiling = after.points[-len(told) :].bounds(after.cases)
     return Stated(
         entry=None,
         rule=logged(book, entry),
-        settled=after.outcome(index, index + 1).settled,
+        settled=after.outcome(index, index + len(told)).settled,
         covers=int(np.count_nonzero((floor >= 0) | (ceiling >= 0))),
-        clashes=int(after.points.clash_counts[-1]),
+        clashes=int(after.points.clash_counts[-len(told) :].sum()),
         contradicts=at_indices(book, against),
         repeated=False,
         progress=progress(book, after),

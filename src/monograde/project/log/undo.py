@@ -2,6 +2,7 @@
 
 from monograde.errors import ProjectError, StaleError
 from monograde.project.editions.edition import Edition
+from monograde.project.editions.renames import standing_updates
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import each_logged, logged, progress
 from monograde.project.log.history import History
@@ -49,11 +50,16 @@ def _take_back(
     grader, whole_step = history.grader(draft.grader), whole_step or draft.target is None
     target = _last(history, grader) if draft.target is None else _numbered(history, draft.target)
     draft = draft._replace(target=target.number, grader=grader)
-    if target.kind == "update":
-        draft, edition, places = _earlier_edition(book, draft, target)
+    if target.kind == "undo":  # what is brought back is a step again, so this need not be one
+        draft = draft._replace(detail=None)
+    if target.table_id is not None:
+        begin = _earlier_edition if target.kind == "update" else _withdrawn_edition
+        draft, edition, places = begin(book, draft, target)
         if dry_run:
             return draft, file.supposing([draft], edition, places)
         return file.begin(edition, draft, places), None
+    if target.kind == "undo":
+        _check_can_return(book, target)
     if target.kind == "rule" and (freed := _freed_by(book, target)):
         draft = draft.with_facts(restores=freed)
     drafts = [draft] + [
@@ -71,20 +77,44 @@ def _earlier_edition(
 ) -> tuple[Entry, Edition, dict[int, Place]]:
     """The entry that brings back what stood before an update, that edition, and its places."""
     history = book.history
-    *_, previous, latest = (e for e in history.editions if history.can_undo(e) or e.kind == "start")
+    *_, previous, latest = history[1], *standing_updates(history.editions, history.editions[-1])
     if update.facts.get("final"):
         raise ProjectError(
             f"Entry {update.number} cannot be undone, since what came before it was damaged.",
             remedy="Bring in the earlier table and spec by an update.",
         )
     if update != latest:
-        raise ProjectError(f"Undo the later update, entry {latest.number}, before this one.")
+        raise ProjectError(f"Undo the later update (entry {latest.number}) before this one.")
     draft = draft._replace(table_id=previous.table_id, spec_id=previous.spec_id)
     edition = book.edition_at(previous.number)
     before = book.places_at(history.edition_at(update.number - 1).number)
     before |= {number: place for number, place in history.places.items() if number > update.number}
     places = places_in(history, draft, edition, book.edition_at, book.places_at, before)
     return draft, edition, places
+
+
+def _withdrawn_edition(
+    book: Casebook, draft: Entry, withdrawal: Entry
+) -> tuple[Entry, Edition, dict[int, Place]]:
+    """The same for an update that was withdrawn, and is now made again."""
+    update = book.history[withdrawal.target or 0]
+    draft = draft._replace(kind="update", table_id=update.table_id, detail=update.detail)
+    edition = book.edition_at(update.number)
+    return draft, edition, places_in(book.history, draft, edition, book.edition_at, book.places_at)
+
+
+def _check_can_return(book: Casebook, withdrawal: Entry) -> None:
+    """A withdrawn rule must not contradict one that was stated while it was away."""
+    rule = book.history.as_now(book.history[withdrawal.target or 0])
+    if rule.kind != "rule" or book.history.place(rule).flag:
+        return
+    freed = withdrawal.facts.get("restores", ())
+    others = [entry for entry in book.standing("rule") if entry.number not in freed]
+    if unusable_rules([*others, rule], book.edition):
+        raise ProjectError(
+            "That rule cannot come back, since it contradicts a rule that was stated after it.",
+            remedy="Withdraw the newer rule first.",
+        )
 
 
 def _freed_by(book: Casebook, withdrawn: Entry) -> list[int]:
@@ -115,7 +145,7 @@ def _last(history: History, grader: str | None) -> Entry:
 
 def _numbered(history: History, number: int) -> Entry:
     if number in history.undone:
-        raise StaleError(f"Entry {number} is undone already.")
+        raise StaleError(f"That step (entry {number}) is undone already.")
     if not (1 <= number <= history.revision and history.can_undo(history[number])):
         raise ProjectError(
             f"Entry {number} is no answer, reason, rule, skip or update, so it cannot be undone.",

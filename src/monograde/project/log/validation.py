@@ -254,7 +254,7 @@ def _alters(book: Casebook, entry: Entry, revision: int, own: set[int]) -> bool:
             )
         case "undo":
             target = book.history[entry.target or 0]
-            says = target.grade is not None or target.kind == "claim"
+            says = target.grade is not None or target.kind in ("claim", "undo")
             return says and target.number <= revision
         case "claim":  # it makes one grader of two
             return any(

@@ -1,14 +1,18 @@
 """Entries in words. The terminal, the page, explanations and the report all use these."""
 
+import re
 from typing import TYPE_CHECKING
 
 from monograde.figures import bound_words, counted
+from monograde.project.editions.part_ids import find_part
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import book_of
 from monograde.project.shapes import Logged
 
 if TYPE_CHECKING:
     from monograde.tables import Column, Look
+
+_DATE = re.compile(r"\d{4}-")  # as a result has it
 
 # By an entry's `flag`.
 CAUSES = {
@@ -91,18 +95,19 @@ def state_of(entry: Logged) -> str:
 def conditions(book: Casebook, entry: Logged) -> str:
     """What a stated rule or a reason says: "at least medium if income is 60 or more"."""
     book = book_of(book, entry)
-    edition, grades, raising = book.edition, book.spec.grades, entry["bound"] == "at least"
+    edition, raising = book.edition, entry["bound"] == "at least"
+    grades, columns = _as_stated(book, entry)
     tests = []
     for name, value in (entry["values"] or {}).items():
         text = "blank" if value is None else edition.look.spell(name, value)
-        column, beyond = book.spec.columns.get(name), ""
-        if column is not None and entry["state"] != "flagged" and value is not None:
+        column, beyond = columns.get(name), ""
+        if column is not None and value is not None:
             more = raising == (column.kind == "up")
             if column.measured and column.middle:
                 text = _bent(edition.look, name, column, float(value), raising)
             elif text in ("TRUE", "FALSE") and column.measured:
                 beyond = "" if (text == "TRUE") == more else " or not"
-            elif edition.measure(name) == "date":
+            elif column.measured and _DATE.match(str(value)):
                 beyond = " or later" if more else " or earlier"
             elif column.measured:
                 beyond = " or more" if more else " or less"
@@ -110,10 +115,25 @@ def conditions(book: Casebook, entry: Logged) -> str:
                 beyond = " or above" if raising else " or below"
         tests.append(f"{name} is {text}{beyond}")
     lead = f"{entry['bound']} {entry['grade']}"
-    if entry["grade"] in grades and entry["state"] != "flagged":
+    if entry["grade"] in grades:
         lead = bound_words(grades, grades.index(entry["grade"]), raising)
     where = f" in {entry['part']}" if entry["part"] else ""
     return f"{lead}{where} if {' and '.join(tests)}"
+
+
+def _as_stated(book: Casebook, entry: Logged) -> tuple[tuple[str, ...], dict[str, "Column"]]:
+    """The grades and columns that give an entry its meaning, under today's names.
+
+    One that no longer counts keeps those of its time: a column may have been reversed since.
+    """
+    history, number = book.history, entry["entry"]
+    if entry["state"] == "standing" or number > history.editions[-1].number:
+        return book.spec.grades, book.spec.columns
+    spec, renames, part = book.spec_at(number), history.renames_since(number), history[number].part
+    if (part := find_part(spec, part)) is not None:
+        spec = spec.of_part(part)
+    columns = {renames.column(n): c.with_levels(renames.levels(n)) for n, c in spec.columns.items()}
+    return tuple(map(renames.of_part(part).grade, spec.grades)), columns
 
 
 def _bent(look: "Look", name: str, column: "Column", value: float, raising: bool) -> str:

@@ -132,9 +132,25 @@ class Entry(NamedTuple):
         return {name: values[name] for name in self.facts["columns"]} if self.bound else values
 
     @property
+    def is_step(self) -> bool:
+        """Whether it can be undone. An undo can if it is a withdrawal, and no mere step back."""
+        return self.kind in STEPS or (self.kind == "undo" and "undoable" in self.facts)
+
+    @property
     def is_joint(self) -> bool:
         """Whether it is a reason that came with the entry before it."""
         return self.kind == "reason" and bool(self.facts.get("joint"))
+
+
+def undone_among(entries: Iterable[Entry]) -> set[int]:
+    """The numbers that are taken back, by entries that are not taken back themselves."""
+    undone: set[int] = set()
+    for entry in reversed([entry for entry in entries if entry.kind != "answer"]):
+        if entry.kind == "undo" and entry.number not in undone:
+            undone.add(entry.target or 0)
+        elif entry.kind == "unskip" and entry.number not in undone:
+            undone.update(entry.facts["entries"])
+    return undone
 
 
 def stamped(entries: Iterable[Entry], revision: int) -> list[Entry]:

@@ -6,7 +6,7 @@ from fastapi import Depends
 
 from monograde.project import Casebook, Project
 from monograde.web.routes import ProjectRouter
-from monograde.web.views import Json, cases, curves, maps, rows, screens, steps
+from monograde.web.views import Json, cases, curves, maps, reasons, rounds, rows, screens, steps
 
 router = ProjectRouter()
 
@@ -16,6 +16,8 @@ router.on("GET", "/case")(cases.shown_case)
 router.on("GET", "/standing")(steps.guards)
 router.on("GET", "/history")(steps.page_of_steps)
 router.on("GET", "/undo-trial")(steps.undo_trial)
+router.on("GET", "/round")(rounds.validation_round)
+router.on("GET", "/reasons")(reasons.ticks)
 router.on("GET", "/rules")(screens.rulebook)
 router.on("GET", "/clashes", slow=True)(screens.worst_clashes)
 router.on("GET", "/review", slow=True)(screens.second_looks)

@@ -6,10 +6,10 @@ from fastapi import Body
 from pydantic import BaseModel, Field
 
 from monograde.errors import StaleError
-from monograde.project import Project
+from monograde.project import Casebook, Project
 from monograde.project.shapes import Claimed, Recorded, Stated
 from monograde.web.routes import ProjectRouter, Text
-from monograde.web.views import Json, steps
+from monograde.web.views import Json, reasons, steps
 from monograde.web.views.cases import spelt, understood
 
 router = ProjectRouter()
@@ -28,11 +28,12 @@ class Answer(Skip):
     peeked: bool = False
     replaces: int | None = None
     validating: bool = False
+    goal: Annotated[int | None, Field(ge=1)] = None  # of that validation
 
 
 class Reasons(BaseModel):
     id: str
-    key: str
+    key: str | None = None
     raised_by: list[str] = []
     capped_by: list[str] = []
     by: str | None = None
@@ -60,14 +61,33 @@ class Undo(BaseModel):
 
 
 @router.on("POST", "/answers")
-def answer(project: Project, given: Answer) -> Recorded:
+def answer(project: Project, given: Answer) -> Json:
+    """With `own`, the grade that this grader had given. `earlier` may be another grader's."""
+    own = (
+        None if given.replaces is None else reasons.own_answer(project.casebook, given.id, given.by)
+    )
     details = given.model_dump(exclude={"validating"})
-    return project.answer(**details, validate=given.validating, keep_reasons=True)
+    recorded = project.answer(**details, validate=given.validating, keep_reasons=True)
+    return {**recorded, "own": own and own.grade}
+
+
+@router.on("POST", "/reason-trials", slow=True)
+def try_reasons(book: Casebook, given: Reasons) -> Json:
+    return reasons.effect(book, **given.model_dump(exclude={"key"}))
 
 
 @router.on("POST", "/reasons")
-def add_reasons(project: Project, given: Reasons) -> Recorded:
-    return project.add_reasons(**given.model_dump())
+def set_reasons(project: Project, given: Reasons) -> Json:
+    """The ticks become the answer's reasons, so a side that has none loses its reason."""
+    ticked = given.model_dump(include={"raised_by", "capped_by"})
+    saved: Json = {"id": given.id, "entry": None}
+    if any(ticked.values()):
+        saved |= project.add_reasons(**given.model_dump())
+    for side in (side for side, columns in ticked.items() if not columns):
+        while reason := reasons.own_reasons(project.casebook, given.id, given.by).get(side):
+            withdrawn = project.undo(reason.number, by=given.by, undoable=True)
+            saved |= {"entry": withdrawn["entry"], "withdrawn": True}
+    return saved
 
 
 @router.on("POST", "/skips")
@@ -97,8 +117,13 @@ def claim(project: Project, by: Text) -> Claimed:
 
 @router.on("POST", "/undos")
 def undo(project: Project, given: Undo) -> Json:
+    """The step that was taken back. Unless it was the `last`, that is a step too: `withdrawal`."""
     last = project.casebook.history.last_step(given.by)
     if given.last and (last is None or last.number != given.entry):
-        raise StaleError("Your last step is another one by now.", remedy="Look again.")
-    project.undo(given.entry, by=given.by, whole_step=given.last)
-    return steps.step(project.casebook, given.entry)
+        raise StaleError(
+            "You have taken another step since, perhaps in another tab.",
+            remedy="The history on the Resolve screen lists them all.",
+        )
+    undone = project.undo(given.entry, by=given.by, whole_step=given.last, undoable=not given.last)
+    step = steps.step(project.casebook, given.entry)
+    return step | {"withdrawal": None if given.last or step["takes_back"] else undone["entry"]}

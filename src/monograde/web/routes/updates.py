@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from monograde.project import Project
+from monograde.project import Casebook, Project
 from monograde.project.editions.renames import Renames
+from monograde.project.shapes import Updated
+from monograde.tables import Spec
 from monograde.web.forms import SpecForm
 from monograde.web.routes import ProjectRouter, Served, Text
 from monograde.web.views import Json, previews, steps
@@ -25,6 +27,7 @@ class Change(BaseModel):
 
 class Doubted(BaseModel):
     column: str
+    dry_run: bool = False
     by: str | None = None
 
 
@@ -41,7 +44,7 @@ def set_up(project: Project) -> Json:
 
 @router.on("POST", "/setup", slow=True)
 def update(project: Project, workspace: Served, given: Change) -> Json:
-    """With its `changes` in words, and only what it newly sets aside, or has `returned`."""
+    """With its `changes` in words."""
     renames = Renames(dict(given.grades), dict(given.columns))
     book, spec = project.casebook, given.spec.to_spec(renames.column)
     if book.parts:  # the form has no place for them
@@ -58,27 +61,37 @@ def update(project: Project, workspace: Served, given: Change) -> Json:
             seen=book.history.revision,
             dry_run=given.dry_run,
         )
+    return _foreseen(book, updated, earlier) | {
+        "changes": steps.spec_changes(book.spec, spec, renames)
+    }
+
+
+def _foreseen(book: Casebook, updated: Updated, earlier: set[int]) -> Json:
+    """With only what it newly sets aside, and how many of the `earlier` ones have `returned`."""
     flagged = {entry["entry"]: entry for entry in updated["flagged"]}
     return {
         **updated,
         "flagged": steps.by_cause(book, [flagged[n] for n in flagged if n not in earlier]),
         "returned": len(earlier - set(flagged)),
-        "changes": steps.spec_changes(book.spec, spec, renames),
     }
+
+
+def _mend(project: Project, table: object, spec: Spec, given: Doubted) -> Json:
+    book = project.casebook
+    earlier = {entry.number for entry in book.set_aside()}
+    return _foreseen(book, project.update(table, spec, by=given.by, dry_run=given.dry_run), earlier)
 
 
 @router.on("POST", "/reversals")
 def reverse(project: Project, given: Doubted) -> Json:
     """An update like any other: the answers stay, and undo takes it back."""
-    updated = project.update(spec=project.spec.reversed(given.column), by=given.by)
-    return steps.step(project.casebook, updated["entry"] or 0)
+    return _mend(project, None, project.spec.reversed(given.column), given)
 
 
 @router.on("POST", "/omissions")
 def leave_out(project: Project, given: Doubted) -> Json:
     """The column is carried along from now on. A grid keeps its rows too."""
-    updated = project.update(project.table, project.spec.without(given.column), by=given.by)
-    return steps.step(project.casebook, updated["entry"] or 0)
+    return _mend(project, project.table, project.spec.without(given.column), given)
 
 
 @router.on("POST", "/title")

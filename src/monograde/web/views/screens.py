@@ -11,6 +11,7 @@ from monograde.web.views.cases import shown_case, spelt
 from monograde.web.views.columns import axes, every_axis
 from monograde.web.views.maps import is_product
 from monograde.web.views.mosaic import tiles
+from monograde.web.views.rounds import validation_round
 from monograde.web.views.steps import last_step
 
 CLASHES_SHOWN = 4
@@ -63,6 +64,7 @@ def turn(
         "progress": progress(book),
         "tiles": tiles(book.learner),
         "last_step": last_step(book, by),
+        "round": validation_round(book) if validate else None,
     }
 
 

@@ -39,6 +39,7 @@ def step(book: Casebook, number: int) -> Json:
         **spelt(book, logged(book, entry)),
         "changes": _changes(book, entry) if entry.kind == "update" else [],
         "takes_back": step(book, entry.target) if entry.kind == "undo" and entry.target else None,
+        "can_undo": book.history.can_undo(entry),
     }
 
 
@@ -57,7 +58,7 @@ def guards(book: Casebook, entry: int | None = None) -> Json:
 def undo_trial(project: Project, entry: int) -> Json | None:
     """What undoing an update would cost. No other step costs more than itself."""
     book = project.casebook
-    if not any(e.number == entry and e.kind == "update" for e in book.history.editions):
+    if not any(e.number == entry and e.is_step for e in book.history.editions):
         return None
     trial = project.undo(entry, dry_run=True)
     return {"flagged": by_cause(book, trial["flagged"]), "outlived": trial["outlived"]}
@@ -81,8 +82,8 @@ def by_cause(book: Casebook, flagged: list[Logged]) -> list[Json]:
 
 def _changes(book: Casebook, update: Entry) -> list[str]:
     before = book.history.edition_at(update.number - 1)
+    old, new = book.spec_at(before.number), book.spec_at(update.number)
     with book.reading() as store:
-        old, new = store.spec(before.spec_id or 0), store.spec(update.spec_id or 0)
         tables = [store.table_detail(e.table_id or 0) or {} for e in (before, update)]
         stored = before.table_id != update.table_id and not store.is_generated(update.table_id or 0)
     renames = Renames.of(update)

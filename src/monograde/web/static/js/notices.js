@@ -53,12 +53,15 @@ export function panel(selector, draw, waiting = "Working…") {
   return element;
 }
 
-/** Run a button's work once at a time; a failure appears in `slot`. */
+/**
+ * Run a button's work once at a time; a failure appears in `slot`. The second click of a double
+ * click is dropped, since by then another button may have moved under the pointer.
+ */
 export function action(slot, headline, work) {
   let running = false;
   return async (event) => {
     event.preventDefault();
-    if (running) return;
+    if (running || event.detail > 1) return;
     const control = event.submitter ?? event.currentTarget;
     running = true;
     control.ariaBusy = "true";

@@ -18,11 +18,11 @@ export class AnswerBar {
 
   /**
    * `shown` is the case, `onSaved` gets the server's acknowledgement, and `replaces` is the
-   * number of the log entry that an answer is to take the place of. `validate` marks the answer as
-   * one of a validation.
+   * number of the log entry that an answer is to take the place of. `goal` marks the answer as
+   * one of a validation that is to have so many.
    */
-  constructor(project, shown, { onSaved, replaces = null, validate = false, tools = [] }) {
-    Object.assign(this, { project, shown, onSaved, replaces, validate });
+  constructor(project, shown, { onSaved, replaces = null, goal = null, tools = [] }) {
+    Object.assign(this, { project, shown, onSaved, replaces, goal });
     this.unsent = kept(project, `note/${shown.id}`, "");
     const { grades } = project;
     const meanings = new Map(Object.entries(project.definitions.grades));
@@ -172,7 +172,8 @@ export class AnswerBar {
     const { grades } = this.project;
     const named = [grades.names[low], grades.names[high]];
     const peeked = peeks.has(this.project, this.shown.id);
-    const answer = { grade: named, peeked, replaces: this.replaces, validating: this.validate };
+    const { replaces, goal } = this;
+    const answer = { grade: named, peeked, replaces, validating: goal !== null, goal };
     this.#save("answers", answer, `Your answer “${grades.words(named)}”`);
   }
 

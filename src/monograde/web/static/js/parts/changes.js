@@ -79,22 +79,32 @@ export function changesView(found, fileName, save) {
 /** Resolves to whether an update is to be undone. It asks first, if entries rely on the update. */
 export async function confirmUndo(project, entry) {
   const trial = await project.get("undo-trial", { entry });
-  if (!trial?.outlived && !trial?.flagged.length) return true;
+  const lead = "The table and its columns would be as they were before it.";
+  return !trial || confirmCost(trial, "Undo this change?", lead, "Undo the change");
+}
+
+/** Resolves to whether to go ahead. It asks only if the change's `trial` shows that it has a cost. */
+export async function confirmCost({ outlived, flagged }, title, lead, goAhead) {
+  if (!outlived && flagged.length === 0) return true;
   return new Promise((resolve) => {
     const choice = (style, label, value) => button(style, label, () => dialog.close(value));
-    const dialog = openDialog("Undo this change?", [
-      h("p", "The earlier table and columns would come back."),
-      outlivedView(trial.outlived),
-      trial.flagged.map(asideView),
-      h("div.line", choice(".primary", "Undo the change", "undo"), choice("", "Keep it", "keep")),
+    const dialog = openDialog(title, [
+      h("p", lead),
+      outlivedView(outlived),
+      flagged.map(asideView),
+      h("div.dock", h("div.line", choice(".primary", goAhead, "yes"), choice("", "Keep it", "no"))),
     ]);
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "undo"));
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
   });
 }
 
 const outlivedView = (answers) =>
   answers > 0 &&
-  h("p", `${count(answers, "answer")} would have no row, and count by the values that were seen.`);
+  h(
+    "p",
+    `${count(answers, "answer")} would have no row in the table. `,
+    "Such an answer still counts, by the values that its grader saw.",
+  );
 
 function asideView({ kind, cause, count: total, examples }) {
   const more = total > examples.length ? `; and ${number(total - examples.length)} more` : "";

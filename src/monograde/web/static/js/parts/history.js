@@ -3,16 +3,16 @@
 import { button, fill, h } from "../dom.js";
 import { grader } from "../memory.js";
 import { action, panel } from "../notices.js";
-import { capital, when } from "../words.js";
+import { when } from "../words.js";
 import { caseName } from "./case.js";
 import { undoStep } from "./news.js";
 import { pager } from "./pager.js";
-import { changes, stepName } from "./steps.js";
+import { changes, undoing } from "./steps.js";
 
 const STATES = {
   revised: "revised later",
   undone: "undone",
-  flagged: "set aside by a change of table",
+  flagged: "set aside by a change of set-up",
 };
 
 export function historyView(project, { revise, changed }) {
@@ -26,14 +26,12 @@ export function historyView(project, { revise, changed }) {
   const undo = action(problem, "Nothing was undone.", async () =>
     changed(await undoStep(project, last.entry, { last: true }).finally(entries.refresh)),
   );
-  const undoButton = button("", "Undo my last step", (event) => event.detail < 2 && undo(event), {
-    disabled: true,
-  });
+  const undoButton = button("", "Undo my last step", undo, { disabled: true });
   const entries = panel("div", async () => {
     const history = await project.get("history", { page, by: grader.get() });
     last = history.last_step;
     undoButton.disabled = !last;
-    undoButton.title = last ? capital(stepName(project, last)) : "";
+    undoButton.title = last ? undoing(project, last) : "";
     pages.show(history);
     return h("ol.list", history.steps.map(stepView));
   });
@@ -51,22 +49,22 @@ export function historyView(project, { revise, changed }) {
       claim: () => "Claimed the unnamed answers",
       name: () => `Named the project “${step.detail.name}”`,
       update: () => changes(step),
-      undo: () => `Undid ${stepName(project, step.takes_back)}`,
+      undo: () => undoing(project, step.takes_back, ["Undid", "Brought back"]),
     };
     return words[step.kind]();
   }
 
-  /** A case can be graded again. Any other step that stands can be taken back, whoever took it. */
+  /** A case can be graded again. Any other step can be taken back, whoever took it. */
   function offer(step) {
     const label = { answer: "Change", skip: "Grade", failure: "Grade" }[step.kind];
     const open = () => revise(step.kind === "answer" ? step : { id: step.id });
     if (label) return button(".quiet", label, open, { "aria-label": `${label} case ${step.id}` });
-    if (["start", "undo", "name"].includes(step.kind)) return null;
+    if (!step.can_undo) return null;
     const takeBack = action(problem, "Nothing was undone.", async () =>
       changed(await undoStep(project, step.entry)),
     );
-    return button(".quiet", "Take back", takeBack, {
-      "aria-label": `Take back ${stepName(project, step)}`,
+    return button(".quiet", step.kind === "undo" ? "Bring back" : "Take back", takeBack, {
+      "aria-label": undoing(project, step),
     });
   }
 

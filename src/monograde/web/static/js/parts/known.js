@@ -10,9 +10,9 @@ import { setGrades, typedGrades } from "./grades-editor.js";
 /**
  * `ordered()` gives the columns that have a direction. `refit()` is to be called when one changes,
  * and `confirmed(again)` before the grades are used: it throws a question if nobody has checked
- * a suggested order.
+ * a suggested order. With `everyGrade`, an export's estimates count as grades too.
  */
-export function knownGrades(draft, preview, { label, ordered }) {
+export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
   const news = h("div.slot.stack.snug", { "aria-live": "polite" });
   const grades = typedGrades(draft, showNews);
   let found = null;
@@ -36,8 +36,8 @@ export function knownGrades(draft, preview, { label, ordered }) {
       found &&
         h(
           "p.small.soft",
-          `${count(found.answers, "row")} with a grade. `,
-          found.estimates > 0 && unasked,
+          `${count(found.answers + (everyGrade ? found.estimates : 0), "row has", "rows have")} a grade. `,
+          !everyGrade && found.estimates > 0 && unasked,
         ),
     );
   }

@@ -21,6 +21,10 @@ export function savedNews(project, saved) {
   const dropped = saved.reasons_dropped ? " The earlier reasons no longer count." : "";
   const news = (headline, detail) => ({ headline, detail, entry, clash, answer: saved });
   if (clash) return news("Saved, but it clashes.", [`${said}. `, compare(project)]);
+  if (saved.own && saved.own !== saved.grade) {
+    const own = `${said}, in place of your own answer, ${grades.words(saved.own)}.`;
+    return news("Your answer is replaced.", own + dropped);
+  }
   if (earlier === saved.grade) return news("Confirmed.", `${said}, as before.`);
   if (earlier) return news("Revised.", `${said}, in place of ${grades.words(earlier)}.${dropped}`);
   const rows = count(settled, part ? "cell" : "row");
@@ -35,20 +39,30 @@ const compare = (project) => [
   ", now or later.",
 ];
 
-function reasonsNews(project, { entry, id, clash, settled }) {
+function reasonsNews(project, { entry, id, clash, settled, withdrawn }) {
+  if (withdrawn && !clash)
+    return { headline: "Saved.", detail: `A reason for case ${id} is withdrawn.`, entry };
   if (clash)
     return { headline: "Saved, but the reasons clash.", detail: compare(project), entry, clash };
   const headline = settled > 0 ? `That settled ${count(settled, "more row")}.` : "Saved.";
   return { headline, detail: `The reasons for case ${id} are kept with its answer.`, entry };
 }
 
-/** Take back an entry of the log; as `last`, only if it still is this grader's last step. */
+/**
+ * Take back an entry of the log. As `last`, it must still be this grader's last step. Otherwise
+ * taking it back is a step of its own, which Undo reverses.
+ */
 export async function undoStep(project, entry, { last = false } = {}) {
   if (!(await confirmUndo(project, entry)))
     return { headline: "Nothing was undone.", detail: "The change stays." };
   const step = await project.post("undos", { entry, last, by: grader.get() });
-  const news = { headline: "Undone.", detail: `${capital(stepName(project, step))}.`, step };
-  if (step.kind === "update") redrawWith(news);
+  const subject = step.takes_back ?? step;
+  const news = {
+    headline: step.takes_back ? "Brought back." : last ? "Undone." : "Taken back.",
+    detail: `${capital(stepName(project, subject))}.`,
+    entry: step.withdrawal,
+  };
+  if (subject.kind === "update") redrawWith(news);
   return news;
 }
 

@@ -4,6 +4,7 @@ import { button, h } from "../dom.js";
 import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
 import { count } from "../words.js";
+import { confirmCost } from "./changes.js";
 import { redrawWith } from "./news.js";
 
 export function adviceView(status) {
@@ -29,18 +30,31 @@ export const blanksView = (rows) =>
 export function suspectsView(project, suspects) {
   return suspects.map(({ column, reversible }) => {
     const problem = h("div.slot");
-    const mend = action(problem, "The column was not changed.", async () => {
-      const path = reversible ? "reversals" : "omissions";
-      const { entry } = await project.post(path, { column, by: grader.get() });
-      const headline = `“${column}” is ${reversible ? "reversed" : "left out"}.`;
-      redrawWith({ headline, detail: "Your answers stay.", entry });
-    });
-    const remedy = button("", reversible ? "Reverse this column" : "Leave this column out", mend);
-    const calm = h("span.small.soft", "Your answers stay, and Undo takes it back.");
+    const remedy = (path, label, done) => {
+      const send = (more) => project.post(path, { column, by: grader.get(), ...more });
+      const mend = action(problem, "The column was not changed.", async () => {
+        const trial = await send({ dry_run: true });
+        const lead = `Your answers would stay, and “${column}” would be ${done}.`;
+        if (!(await confirmCost({ ...trial, outlived: 0 }, `${label}?`, lead, label))) return;
+        const { entry, flagged } = await send();
+        const aside = flagged.length > 0 ? " The rules and reasons that name it are set aside." : "";
+        const detail = `Your answers stay.${aside}`;
+        redrawWith({ headline: `“${column}” is ${done}.`, detail, entry });
+      });
+      return button("", label, mend);
+    };
+    const ordered = project.columns.find(({ name }) => name === column)?.kind !== "same";
     const doubt = reversible
       ? "Your answers fit better with its direction reversed."
-      : "Your answers do not bear out its direction.";
-    const warning = notice("warn", `Check “${column}”.`, doubt, remedy, calm);
+      : "Your answers fit as well without it, so it may not bear on the grade.";
+    const warning = notice(
+      "warn",
+      `Check “${column}”.`,
+      doubt,
+      !reversible && remedy("omissions", "Leave this column out", "left out"),
+      ordered && remedy("reversals", "Reverse this column", "reversed"),
+      h("span.small.soft", "Your answers stay, and Undo takes it back."),
+    );
     return [warning, problem];
   });
 }

@@ -2,8 +2,9 @@
 
 import { fill, h, openDialog, whole } from "../dom.js";
 import { grader } from "../memory.js";
-import { action, panel } from "../notices.js";
+import { action, notice, panel } from "../notices.js";
 import { listed } from "../words.js";
+import { contradictionsView, reachOf } from "./effect.js";
 
 const KEYS = "1234567890";
 
@@ -25,6 +26,29 @@ export function openReasons(project, { id, grade }, onSaved) {
   const save = h("button.primary", { disabled: true }, "Save the reasons");
   const ticked = (side) => columns.filter((_, at) => side.boxes[at].checked).map((c) => c.name);
   let key = null; // the same in every attempt to save the same ticks
+  const before = {}; // the ticks that the answer has already, by side
+  let trial = null; // the request for what the ticks would do
+  let seen = null; // that request, once its reply is on show
+
+  const request = () => ({
+    id,
+    by: grader.get(),
+    ...Object.fromEntries(sides.map((side) => [side.name, ticked(side)])),
+  });
+
+  const effect = panel(
+    "div.slot.stack.tight.small",
+    async () => {
+      const mine = trial;
+      const found = await mine;
+      seen = mine;
+      if (found?.refusal) return notice("warn", "This cannot be a reason.", found.refusal);
+      const reach = found && h(found.covers === found.rows ? "p.notice.warn" : "p", reachOf(found));
+      return found && [reach, contradictionsView(project, found, 2)];
+    },
+    "",
+  );
+  effect.role = "status";
 
   function describe() {
     key = crypto.randomUUID();
@@ -33,16 +57,28 @@ export function openReasons(project, { id, grade }, onSaved) {
       `Any case whose ${listed(ticked(side))} ${ticked(side).length > 1 ? "are" : "is"} the same, ` +
       `or further towards “${grades.names.at(side.end)}”, gets ${side.bound} “${side.grade}”, ` +
       "whatever its other values.";
+    const changed = sides.filter((side) => `${ticked(side)}` !== `${before[side.name] ?? ""}`);
+    const fate = (side) =>
+      `This ${given.includes(side) ? "replaces" : "withdraws"} your earlier reason, ` +
+      `which named ${listed(before[side.name])}.`;
     fill(
       meaning,
       given.map((side) => h("p", sentence(side))),
+      changed.map((side) => before[side.name] && h("p", fate(side))),
     );
-    save.disabled = given.length === 0;
+    save.disabled = changed.length === 0;
+    const wanted = given.length > 0 && changed.length > 0;
+    const refused = (error) => ({ refusal: error.message });
+    trial = wanted ? project.post("reason-trials", request()).catch(refused) : null;
+    fill(problem);
+    effect.refresh();
   }
 
   const onsubmit = action(problem, "The reasons were not saved.", async () => {
-    const reasons = Object.fromEntries(sides.map((side) => [side.name, ticked(side)]));
-    const saved = await project.post("reasons", { id, ...reasons, by: grader.get(), key });
+    // Quick keys may come before the warning. It is then read first, and the next Enter saves.
+    const [unseen, found] = [seen !== trial, await trial];
+    if (unseen && found && (found.clashes > 0 || found.covers === found.rows)) return;
+    const saved = await project.post("reasons", { ...request(), key });
     dialog.close();
     onSaved(saved);
   });
@@ -55,7 +91,16 @@ export function openReasons(project, { id, grade }, onSaved) {
   }
 
   const form = panel("div", async () => {
-    const { values } = await project.get("case", { id });
+    const [{ values }, had] = await Promise.all([
+      project.get("case", { id }),
+      project.get("reasons", { id, by: grader.get() }),
+    ]);
+    for (const side of sides) {
+      const named = columns.filter(({ name }) => had[side.name]?.includes(name));
+      for (const column of named) side.boxes[columns.indexOf(column)].checked = true;
+      if (named.length > 0) before[side.name] = named.map(({ name }) => name);
+    }
+    describe();
     const tick = (at) => (side, second) => {
       const cap = KEYS[at] && h("kbd", { "aria-hidden": "true" }, second ? "⇧" : "", KEYS[at]);
       return h("td", h("label.tick", side.boxes[at], cap));
@@ -76,7 +121,7 @@ export function openReasons(project, { id, grade }, onSaved) {
         h("thead", h("tr", h("th", { scope: "col" }, "Alone, these make it"), sides.map(top))),
         h("tbody", columns.map(row)),
       ),
-      h("div.dock", problem, meaning, h("div", save)),
+      h("div.dock", h("div.stack.tight.docked", { tabindex: 0 }, problem, effect, meaning), h("div", save)),
     );
   });
 

@@ -3,15 +3,14 @@
 import { button, field, fill, h, heading, select } from "../dom.js";
 import { grader, kept } from "../memory.js";
 import { action, notice, panel } from "../notices.js";
-import { capital, count, number } from "../words.js";
-import { claimView } from "./clash.js";
+import { capital, count } from "../words.js";
+import { contradictionsView, reachOf } from "./effect.js";
 import { valueControl } from "./value-field.js";
 
 const BOUNDS = [
   ["at_least", "at least"],
   ["at_most", "at most"],
 ];
-const CONTRADICTED_SHOWN = 5;
 
 /** `onStated(news)` follows a save. `refresh()` works out again what the rule would do. */
 export function ruleForm(project, onStated) {
@@ -36,7 +35,7 @@ export function ruleForm(project, onStated) {
     async () => {
       if (!complete()) return null;
       try {
-        return effectView(project, await project.post("rule-trials", request()));
+        return ruleEffectView(project, await project.post("rule-trials", request()));
       } catch (error) {
         if (error.status !== 400) throw error;
         return notice("warn", "This cannot be a rule.", error.message);
@@ -137,7 +136,7 @@ export function ruleForm(project, onStated) {
       note: rule.note.trim() || null,
       key,
     });
-    change(blank(), "Bound");
+    change(blank());
     onStated(statedNews(project, stated));
   });
 
@@ -152,7 +151,7 @@ export function ruleForm(project, onStated) {
     problem,
     h("div", save),
   );
-  form.refresh = effect.refresh;
+  form.refresh = edited;
   return form;
 }
 
@@ -166,30 +165,13 @@ function beyond({ kind, dated, choices, measured, range }, value, raising) {
   return `or ${raising === (kind === "up") ? more : less}`;
 }
 
-function effectView(project, { rule, repeated, covers, settled, clashes, contradicts }) {
-  const understood = `${capital(rule.text)}.`;
-  if (repeated) return notice("", understood, "This rule is stated already.");
-  const reach = covers
-    ? `It covers ${count(covers, "row")}, and would newly settle ${number(settled)}.`
-    : "No row of this table meets it, but it would hold for new cases.";
-  const shown = contradicts.slice(0, CONTRADICTED_SHOWN);
+function ruleEffectView(project, trial) {
+  const understood = `${capital(trial.rule.text)}.`;
+  if (trial.repeated) return notice("", understood, "This rule is stated already.");
   return h(
     "div.stack.snug",
-    notice("", understood, reach),
-    clashes > 0 &&
-      h(
-        "div.notice.warn",
-        h(
-          "p",
-          h("strong", `It contradicts ${count(clashes, "answer")}.`),
-          " They would be kept, as clashes.",
-        ),
-        h(
-          "ul.stack.tight",
-          shown.map((claim) => h("li.line", claimView(project, claim))),
-          clashes > shown.length && h("li.soft", `and ${number(clashes - shown.length)} more`),
-        ),
-      ),
+    notice("", understood, reachOf(trial)),
+    contradictionsView(project, trial),
   );
 }
 

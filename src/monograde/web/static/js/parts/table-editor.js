@@ -33,7 +33,8 @@ export async function takeFile(draft, file) {
  * `knownLabel` names the menu of graded columns, which a started project has none of.
  * `tools` are the buttons for a file or a saved spec, and `onreload` hears of each new reading.
  */
-export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, onreload }) {
+export function tableEditor(draft, options) {
+  const { signal, own, knownLabel, everyGrade, fileLabel, extra, onreload } = options;
   const problem = h("div.slot");
   const top = h("section.card.stack.snug", h("p.waiting", "Reading the file…"));
   const steps = h("div.stack.slot");
@@ -125,7 +126,7 @@ export function tableEditor(draft, { signal, own, knownLabel, fileLabel, extra, 
   }
 
   function stepsView() {
-    known = own ? null : knownGrades(draft, preview, { label: knownLabel, ordered });
+    known = own ? null : knownGrades(draft, preview, { label: knownLabel, everyGrade, ordered });
     const onchange = () => known?.refit();
     const lost = draft.columns.filter(({ kind, name }) => kind && !profileOf(name));
     const editors = preview.columns.map((found) => {

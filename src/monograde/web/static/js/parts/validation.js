@@ -1,57 +1,53 @@
 // A validation: random rows asked blind, to measure how often the grades are right.
 
 import { field, h, heading, scroller, select } from "../dom.js";
-import { kept } from "../memory.js";
 import { emptyState, panel } from "../notices.js";
-import { count, interval, number, percent } from "../words.js";
+import { count, number, percent } from "../words.js";
 
 const SIZES = [10, 20, 30, 50, 100];
 const USUAL_SIZE = 30;
 
-const memory = (project) => kept(project, "validation", { size: USUAL_SIZE, entries: [] });
+/**
+ * The number of answers that the view "validate" or "validate-20" asks for. The project knows how
+ * many it has, and what was last wanted, so any tab carries on.
+ */
+export const goalOf = (view, round) => Number(view.split("-")[1]) || round.goal || USUAL_SIZE;
 
-/** The round that this tab is asking: how many questions it has, and the answers so far. */
-export function validationRound(project) {
-  const { size, entries } = memory(project).get();
-  const given = new Set(entries);
-  const keep = () => memory(project).set({ size, entries: [...given] });
-  return {
-    add: (entry) => keep(given.add(entry)),
-    drop: (entry) => keep(given.delete(entry)),
-    get over() {
-      return given.size >= size;
-    },
-    get place() {
-      return `Validation: ${given.size + 1} of ${size}`;
-    },
-  };
-}
-
-/** The latest result, and the form that starts a round. */
+/** The latest result, and the form that starts a validation or carries it on. */
 export function validationView(project) {
-  let size = USUAL_SIZE;
-  function onsubmit(event) {
-    event.preventDefault();
-    memory(project).set({ size, entries: [] });
-    location.hash = project.link("grade/validate");
-  }
-  const sizes = SIZES.map((n) => [n, count(n, "question")]);
-  const lead =
-    "You grade rows drawn at random, without seeing their grades. That measures how often the " +
-    "grades are right. More questions give a narrower interval.";
   return h(
     "div.halves.uneven",
     panel("section.card.stack", async () => resultView(project, await project.get("validation"))),
-    h(
-      "form.card.stack",
-      { onsubmit, "aria-label": "Run a validation" },
-      heading("Run a validation", lead),
-      field(
-        "Size",
-        select(sizes, size, (chosen) => (size = chosen)),
-      ),
-      h("div", h("button.primary", "Start the validation")),
+    panel("section.card", async () => roundView(project, await project.get("round"))),
+  );
+}
+
+function roundView(project, { given, goal }) {
+  if (given > 0 && given < goal) {
+    const lead = `You have answered ${given} of its ${count(goal, "question")}.`;
+    const onward = h("a.button.primary", { href: project.link("grade/validate") }, "Carry on");
+    return h("div.stack", heading("A validation is under way", lead), h("div", onward));
+  }
+  let size = USUAL_SIZE;
+  function onsubmit(event) {
+    event.preventDefault();
+    location.hash = project.link(`grade/validate-${given + size}`);
+  }
+  const sizes = SIZES.map((n) => [n, count(n, given ? "more question" : "question")]);
+  const title = given ? "Extend the validation" : "Run a validation";
+  const lead = given
+    ? `It has ${count(given, "answer")}. Further answers are added to those, and narrow the interval.`
+    : "You grade rows drawn at random, without seeing their grades. That measures how often the " +
+      "grades are right. More questions give a narrower interval.";
+  return h(
+    "form.stack",
+    { onsubmit, "aria-label": title },
+    heading(title, lead),
+    field(
+      "Size",
+      select(sizes, size, (chosen) => (size = chosen)),
     ),
+    h("div", h("button.primary", given ? "Ask more questions" : "Start the validation")),
   );
 }
 
@@ -91,11 +87,7 @@ function resultView({ grades }, validation) {
       h("h2", "Measured accuracy"),
       validation.old && h("span.badge.warn", "old"),
     ),
-    h(
-      "p.line.figure",
-      h("b", percent(right / asked)),
-      h("span.soft", `probably ${interval(validation)}`),
-    ),
+    h("p.line.figure", h("b", percent(right / asked)), h("span.soft", "of the grades were right")),
     h("p.soft", message),
     scroller("Answers against grades", table),
   ];

@@ -14,13 +14,20 @@ import { dropZone } from "../uploads.js";
 import { clashCount, count, number } from "../words.js";
 import { cancelButton, setUpFile } from "./setup.js";
 
-let last = {}; // the latest audit, and the request that it answers
+let last = {}; // the latest audit, with the file and the request that it is of
+
+/** The request goes with the draft's present file, which may have been replaced since. */
+function send(draft, how, path) {
+  const { spec, known } = draft.request;
+  const body = { spec: { ...spec, file: draft.file }, known };
+  return draft.upload.use((upload) => how(path, { upload, ...body }));
+}
 
 async function audited(draft) {
-  if (last.request !== draft.request) {
-    const found = await draft.upload.use((upload) => post("audits", { upload, ...draft.request }));
-    last = { request: draft.request, found };
-  }
+  const { upload } = draft;
+  const request = JSON.stringify([draft.request, draft.file]);
+  if (last.upload !== upload || last.request !== request)
+    last = { upload, request, found: await send(draft, post, "audits") };
   return last.found;
 }
 
@@ -56,6 +63,7 @@ function formView(draft, signal) {
     signal,
     fileLabel: "Choose another file",
     knownLabel: "Column with the grades to check",
+    everyGrade: true,
     onreload: () => fill(title, `Audit ${draft.upload.name}`),
   });
 
@@ -140,19 +148,22 @@ function doubtedView(draft, { column_evidence: doubted, clashes }) {
       await audited(draft);
       redraw();
     });
-  const item = ({ column, reversible: reversed, clash_rate: now, clash_rate_if_reversed: then }) =>
-    notice(
-      "warn",
-      reversed ? `“${column}” looks reversed.` : `“${column}” may not bear on the grade.`,
-      `Of the pairs that compare and differ in grade, ${share(now)} clash; ${share(then)} would with it reversed.`,
-      reversed &&
-        button("", "Reverse it and audit again", change(column, "reversed"), {
-          "aria-description": column,
-        }),
-      button("", "Leave it out and audit again", change(column, "without"), {
-        "aria-description": column,
-      }),
-    );
+  const item = ({ column, reversible, clash_rate: now, clash_rate_if_reversed: then }) => {
+    const offer = (label, how) =>
+      button("", `${label} and audit again`, change(column, how), { "aria-description": column });
+    const { kind } = draft.request.spec.columns.find(({ name }) => name === column);
+    const [reverse, leave] = [
+      kind !== "same" && offer("Reverse it", "reversed"),
+      offer("Leave it out", "without"),
+    ];
+    if (!reversible) {
+      const why = "The grades fit as well without it.";
+      return notice("warn", `“${column}” may not bear on the grade.`, why, leave, reverse);
+    }
+    const pairs = ` Of the pairs of rows that can be compared, ${share(now)} clash now, and ${share(then)} would then.`;
+    const why = `The grades fit much better if it pushes them the other way.${then < now ? pairs : ""}`;
+    return notice("warn", `“${column}” looks reversed.`, why, reverse, leave);
+  };
   const first = clashes > 0 && "Settle these first: a wrong direction makes right grades clash.";
   return h("section.card.stack", heading("Doubted columns", first), doubted.map(item), problem);
 }
@@ -171,10 +182,7 @@ function clashesView({ clashes, worst_clashes: worst }, grades) {
 
 function repairView(draft, { min_changes: fewest, changes, added }, grades) {
   const lead = `Changing ${count(fewest, "grade")} mends every clash, and no fewer will do.`;
-  const fetchAs = (format) =>
-    draft.upload.use((upload) =>
-      postForFile(`audits/repaired.${format}`, { upload, ...draft.request }),
-    );
+  const fetchAs = (format) => send(draft, postForFile, `audits/repaired.${format}`);
   const line = ({ id, grade, repaired, clashes }) =>
     h(
       "tr",

@@ -12,23 +12,24 @@ import { newsView, savedNews, undoStep } from "../parts/news.js";
 import { adviceView, suspectsView } from "../parts/outlook.js";
 import { mosaic, progressBar } from "../parts/progress.js";
 import { signatureView } from "../parts/signature.js";
-import { stepName } from "../parts/steps.js";
-import { validationRound } from "../parts/validation.js";
-import { clashCount, count } from "../words.js";
+import { undoing } from "../parts/steps.js";
+import { goalOf } from "../parts/validation.js";
+import { clashCount, count, listed } from "../words.js";
 
 const UNDO_PAUSE_MS = 350; // a double press must not take back two answers
 
 export async function gradeScreen(project, { view, signal }) {
-  const [review, validate] = [view === "review", view === "validate"];
-  const round = validate && validationRound(project);
+  const [review, validate] = [view === "review", /^validate\b/.test(view)];
   const nextTurn = () => project.get("next", { review, validate, by: grader.get() });
   let state = await nextTurn();
+  const goal = validate ? goalOf(view, state.round) : null;
   let bar = null;
   let working = false;
 
   const stage = h("section.card.stage", { "aria-label": "Question" });
   const problem = h("div.slot");
   const warnings = h("div.slot.stack");
+  const pointer = h("p.slot.pointer"); // to the warnings, where they lie below the case
   const opening = state.progress.answered
     ? { headline: "Every answer so far is saved.", detail: "You can leave and carry on later." }
     : {
@@ -42,6 +43,9 @@ export async function gradeScreen(project, { view, signal }) {
   const advice = panel("div.stack.tight.divided", async () => {
     const status = await project.get("status");
     fill(warnings, suspectsView(project, status.column_evidence));
+    const doubted = listed(status.column_evidence.map(({ column }) => `“${column}”`));
+    const visit = () => warnings.querySelector("button").focus();
+    fill(pointer, doubted && button(".link", `Your answers cast doubt on ${doubted}.`, visit));
     const onward = status.advice.stop && state.question && !review && !validate;
     const results = h("a.button", { href: project.link("finish") }, "Get the results");
     return [adviceView(status), onward && h("p.onward", results)];
@@ -53,7 +57,7 @@ export async function gradeScreen(project, { view, signal }) {
   function show() {
     bar = null;
     showUndo(state.last_step);
-    const asking = state.question && !(validate && round.over);
+    const asking = state.question && !(validate && state.round.given >= goal);
     fill(stage, asking ? questionView(state.question) : h("div.empty.done", endView(), undoTool));
     tiles.show(state.tiles, state.progress.rows);
     const { clashes } = state.progress;
@@ -64,7 +68,7 @@ export async function gradeScreen(project, { view, signal }) {
   function showUndo(step) {
     state.last_step = step;
     undoTool.disabled = !step;
-    undoTool.title = step ? `Take back ${stepName(project, step)}` : "";
+    undoTool.title = step ? undoing(project, step) : "";
   }
 
   /** Under another name, Undo means another step. The case on show stays as it is. */
@@ -80,12 +84,10 @@ export async function gradeScreen(project, { view, signal }) {
       "aria-expanded": "false",
     });
     const tools = [tool("Skip", "S", () => bar.skip()), !validate && peek, undoTool];
-    function onSaved(saved) {
-      if (validate && saved?.grade) round.add(saved.entry);
-      advance(saved && savedNews(project, saved));
-    }
-    bar = new AnswerBar(own, question, { tools, validate, onSaved });
-    const badge = review ? "A second look, without your first answer" : validate && round.place;
+    const onSaved = (saved) => advance(saved && savedNews(project, saved));
+    bar = new AnswerBar(own, question, { tools, goal, onSaved });
+    const place = validate && `Validation: ${state.round.given + 1} of ${goal}`;
+    const badge = review ? "A second look, without your first answer" : place;
     const asked = `Which ${own.part ? `grade for “${own.part}”` : "grade"} does it deserve?`;
     const lead = badge ? h("span.badge", badge) : h("span.soft", asked);
     return h(
@@ -156,9 +158,7 @@ export async function gradeScreen(project, { view, signal }) {
     if (working || bar?.saving) return;
     working = true;
     try {
-      const news = await undoStep(project, state.last_step.entry, { last: true });
-      if (validate && news.step) round.drop(news.step.entry);
-      await advance(news);
+      await advance(await undoStep(project, state.last_step.entry, { last: true }));
     } catch (error) {
       if (error.status === 409) await advance();
       fill(problem, failure("Nothing was undone.", error));
@@ -198,7 +198,7 @@ export async function gradeScreen(project, { view, signal }) {
   const side = [warnings, tiles, progress, advice, signature];
   const screen = h(
     "div.grading",
-    h("div.card.latest", said),
+    h("div.card.latest", said, pointer),
     h("div.stack.asking", problem, stage),
     h("aside.card.stack", { "aria-label": "Progress" }, side),
   );

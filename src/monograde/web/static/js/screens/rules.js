@@ -11,6 +11,7 @@ import { capital } from "../words.js";
 export function rulesScreen(project, { signal }) {
   const said = newsView(project, changed, { floating: true, signal });
   const form = ruleForm(project, changed);
+  const title = h("h1", { tabindex: -1 }, "Say what you know");
   const problem = h("div.slot");
   const list = panel("div", async () => {
     const rules = await project.get("rules");
@@ -21,6 +22,7 @@ export function rulesScreen(project, { signal }) {
   function changed(news) {
     if (!news) return;
     said.show(news);
+    title.focus({ preventScroll: true }); // in a menu or a box, U would be typed
     list.refresh();
     form.refresh();
   }
@@ -46,11 +48,7 @@ export function rulesScreen(project, { signal }) {
     "A rule holds for new cases too. An answer that goes against it is kept, as a clash.";
   return h(
     "div.stack.loose",
-    h(
-      "div.line.spread",
-      h("h1", { tabindex: -1 }, "Say what you know"),
-      signatureView(project, changed),
-    ),
+    h("div.line.spread", title, signatureView(project, changed)),
     h(
       "div.halves.uneven",
       form,
