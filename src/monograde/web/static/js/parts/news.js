@@ -21,7 +21,7 @@ export function savedNews(project, saved) {
   const dropped = saved.reasons_dropped ? " The earlier reasons no longer count." : "";
   const news = (headline, detail) => ({ headline, detail, entry, clash, answer: saved });
   if (clash) return news("Saved, but it clashes.", [`${said}. `, compare(project)]);
-  if (saved.own && saved.own !== saved.grade) {
+  if (saved.own && ![saved.grade, earlier].includes(saved.own)) {
     const own = `${said}, in place of your own answer, ${grades.words(saved.own)}.`;
     return news("Your answer is replaced.", own + dropped);
   }
