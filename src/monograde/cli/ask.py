@@ -1,5 +1,6 @@
 """The command ask: question and answer in the terminal."""
 
+import threading
 import time
 from typing import Annotated
 
@@ -121,6 +122,8 @@ class Interview:
     def run(self) -> None:
         if self.review:
             say(REVIEW, "cyan")
+        elif not self._opens():
+            return
         while True:
             with progress_bar("Choosing a question"):
                 asked = self.project.next(review=self.review, part=self.part)
@@ -145,6 +148,25 @@ class Interview:
                     return
             except StaleError as error:
                 say(str(error), "yellow")
+
+    def _opens(self) -> bool:
+        """On the first run, put one question while the model is compiled. False if they leave."""
+        from monograde.project.warm_up import opening_question, warm_up_questions
+
+        interactive = Keys(self.project.spec.grades).interactive
+        asked = opening_question(self.project.casebook.of_part(self.part)) if interactive else None
+        if asked is None:
+            return True
+        compiler = threading.Thread(target=warm_up_questions, daemon=True)
+        compiler.start()
+        try:
+            stays = self._put(asked["questions"][0], asked["revision"])
+        except StaleError as error:
+            stays = True
+            say(str(error), "yellow")
+        with progress_bar("Preparing the model, which is done only once"):
+            compiler.join()
+        return stays
 
     def validate(self, n: int) -> None:
         """Ask random rows until `n` are answered, and only then say how the grades fared."""

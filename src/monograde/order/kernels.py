@@ -66,6 +66,12 @@ def _cached_in_temporary_folder(function: Function, options: dict[str, Any]) -> 
         settings.CACHE_DIR = usual
 
 
+def is_compiled(compiled: Any) -> bool:
+    """Whether a kernel is in memory or in its cache, and so can run without a wait."""
+    folder, index = compiled.stats.cache_path, f"*.{compiled.py_func.__qualname__}-*.nbi"
+    return bool(compiled.signatures or (folder and any(Path(folder).glob(index))))
+
+
 def kernel_part(**options: Any) -> Callable[[Function], Function]:
     """A function that only kernels call. With no way in from Python, it compiles faster."""
     return register_jitable(no_cfunc_wrapper=True, **options)

@@ -5,6 +5,7 @@ from monograde.project import Casebook, Project
 from monograde.project.log.descriptions import each_logged, progress
 from monograde.project.log.questions import to_review
 from monograde.project.shapes import Logged
+from monograde.project.warm_up import opening_question
 from monograde.tables.parts import label
 from monograde.web.views import Json
 from monograde.web.views.cases import shown_case, spelt
@@ -52,7 +53,8 @@ def turn(
 
     A case in a clash is not put as a question: a screen shows the clash itself.
     """
-    asked = project.next(review=review, validate=validate)
+    opening = None if review or validate else opening_question(project.casebook)
+    asked = opening or project.next(review=review, validate=validate)
     book, question = project.casebook, None
     if asked["questions"] and (review or not asked["open_by_clashes"]):
         question = shown_case(book, asked["questions"][0]["id"]) | {"revision": asked["revision"]}
