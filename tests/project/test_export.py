@@ -10,7 +10,7 @@ from monograde.handover.export import added_names
 from monograde.tables import read_table
 from tests.project.small import square, start
 
-COLUMNS = added_names(["low", "medium", "high"])
+COLUMNS = [*added_names(["low", "medium", "high"]), "rank", "expected_top"]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
@@ -39,7 +39,7 @@ def test_grade_keeps_clashing_answers_and_predicted_is_monotone(tmp_path):
         "clashes with case 22",
     ]
     assert project.export(tmp_path / "out.csv")["clashing"] == 2
-    chances = graded.select(COLUMNS[-3:]).to_numpy()
+    chances = graded.select(COLUMNS[-5:-2]).to_numpy()
     reach = chances[:, ::-1].cumsum(axis=1).round(4).reshape(5, 5, 3)
     assert (reach[..., -1] == 1).all() and (reach[1:] >= reach[:-1]).all()
     grid = graded["predicted"].replace_strict({"low": 0, "medium": 1, "high": 2}).reshape((5, 5))

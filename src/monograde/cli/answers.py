@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, confirm
 
 from monograde.cli import teams, wording
-from monograde.cli.measures import Validate, show_validated
+from monograde.cli.measures import Focus, Validate, show_validated
 from monograde.cli.options import (
     By,
     Force,
@@ -32,6 +32,7 @@ def next_questions(
     n: Annotated[int, Option("-n", metavar="N", min=1, help="How many questions.")] = 1,
     review: Review = False,
     validate: Validate = False,
+    focus: Focus = None,
     part: Part = None,
     out: Annotated[
         Path | None,
@@ -70,6 +71,7 @@ def next_questions(
     asked = project.next(
         n,
         review=review,
+        focus=focus,
         validate=validate,
         out=out,
         by=by,

@@ -41,6 +41,7 @@ def ask(
             metavar="N", min=1, help="Ask N random rows, to measure how often grades are right."
         ),
     ] = None,
+    focus: measures.Focus = None,
 ) -> None:
     """Answer questions in the terminal, one key each. Every answer is saved at once.
 
@@ -50,6 +51,8 @@ def ask(
     """
     if review + resolve + bool(validate) > 1:
         raise MonogradeError("Give only one of --review, --resolve and --validate.")
+    if focus is not None and not validate:
+        raise MonogradeError("--focus aims a validation. Add --validate 100.")
     with progress_bar("Opening the project"):
         project = Project(path)
         project.casebook.of_part(part)
@@ -61,7 +64,7 @@ def ask(
     else:
         _offer_claim(project, by)
         if validate:
-            Interview(project, by, part=part, validating=True).validate(validate)
+            Interview(project, by, part=part, validating=True).validate(validate, focus)
         else:
             Interview(project, by, review, part=part).run()
     export = wording.command("export", path, "graded.xlsx")
@@ -168,11 +171,11 @@ class Interview:
             compiler.join()
         return stays
 
-    def validate(self, n: int) -> None:
+    def validate(self, n: int, focus: str | None) -> None:
         """Ask random rows until `n` are answered, and only then say how the grades fared."""
         say(VALIDATION, "cyan")
         while (done := len(self.graded.intersection(self.entries))) < n:
-            asked = self.project.next(validate=True, part=self.part)
+            asked = self.project.next(validate=True, focus=focus, part=self.part)
             if asked["done"]:
                 say("\nEvery row is answered or skipped.", "bold")
                 break

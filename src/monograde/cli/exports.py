@@ -86,6 +86,9 @@ def _show_written(written: Written, as_json: bool) -> None:
         return
     say(f"Wrote {size} to {written['out']}.")
     say(", ".join(f"{safe(grade)} {rows:,}" for grade, rows in written["grades"].items()) + ".")
+    if top := written.get("top", [])[-4:]:
+        counts = ", ".join(f"{own['expected']:,.0f} of the top {own['rows']:,}" for own in top)
+        say(f"By the column rank, expect {safe(top[0]['grade'])} for {counts}.")
     if clashing := written["clashing"]:
         say(
             f"{counted(clashing, 'grade is an answer', 'grades are answers')} in a clash; the "

@@ -15,6 +15,10 @@ WIDEST = 8  # grades that fit side by side
 Validate = Annotated[
     bool, Option("--validate", help="Random rows, to measure how often the grades are right.")
 ]
+Focus = Annotated[
+    str | None,
+    Option(metavar="GRADE", help="With --validate: aim at this grade, if few rows have it."),
+]
 
 
 def show_measures(found: Status) -> None:

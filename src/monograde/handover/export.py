@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
+from monograde.learning.claims.ranking import Ranking
+from monograde.models.estimates import Numbers
 from monograde.models.frozen import SOURCES, Grading
 from monograde.models.tree import TreeGrading
 from monograde.tables import Spec, match_key
@@ -64,6 +66,16 @@ def part_columns(spec: Spec, grading: Grading) -> pl.DataFrame:
     grades = grading.parts if isinstance(grading, TreeGrading) else {}
     named = filter(None, grades)
     return pl.DataFrame({n: pl.Series(spec.parts[n].grades).gather(grades[n]) for n in named})
+
+
+def number_columns(numbers: Numbers | None) -> pl.DataFrame:
+    """Each row's number and its interval, if the spec has cuts."""
+    named = zip(("number", "number_low", "number_high"), numbers or (), strict=False)
+    return pl.DataFrame([pl.Series(name, cells, nan_to_null=True) for name, cells in named])
+
+
+def rank_columns(ranking: Ranking) -> pl.DataFrame:
+    return pl.DataFrame({"rank": ranking.rank, "expected_top": ranking.expected_top.round(1)})
 
 
 def followed_by(table: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:

@@ -161,7 +161,7 @@ class Findings:
 
     def shares(self) -> Shares:
         """Each grade's share of the table, with a 95% interval and what the bounds allow."""
-        return estimate_shares(self.state)
+        return self._once(estimate_shares)
 
     def random_rows(self, n: int) -> np.ndarray:
         """Up to `n` unanswered rows, drawn at random. Asking twice gives the same."""

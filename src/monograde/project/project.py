@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from monograde.errors import ProjectError
 from monograde.errors import StaleError as StaleError
 from monograde.project import log, results, shapes, team
 from monograde.project.log.casebook import Casebook
@@ -165,6 +166,7 @@ class Project:
         *,
         review: bool = False,
         validate: bool = False,
+        focus: object = None,
         part: str | None = None,
         out: FilePath | None = None,
         by: str | None = None,
@@ -178,12 +180,22 @@ class Project:
         `validate`, they are drawn at random, to measure how often the grades are right. With `out`,
         they are also written as a sheet for `answer_from`, to be filled in `by` a grader.
 
+        A validation can `focus` on one grade. To begin or end such a one is noted in the log.
+
         With `graders`, `out` is a folder, and each of them gets a sheet of up to `n` questions in
         it, in the `format` xlsx (the default), csv or tsv. The result is then a `Dealt`.
 
         In a hierarchy, `part` keeps the questions to one part; "final" is the final grade's.
         `graders` may map each name to the part, or the parts, that this grader is to get.
         """
+        if focus is not None and not validate:
+            raise ProjectError(
+                "Only a validation has a focus.",
+                remedy="Add --validate (validate=True in Python).",
+                setting="validate",
+            )
+        if validate and n > 0 and not review and part is None:
+            log.validation.aim(self._file, focus)
         sheets = out, by, graders, format, force
         return team.deals.next_questions(self.casebook.of_part(part), n, review, validate, *sheets)
 

@@ -67,7 +67,9 @@ class Logged(TypedDict):
 
     entry: int
     time: str
-    kind: str  # start, answer, reason, rule, skip, failure, unskip, claim, update, undo or name
+    kind: (
+        str  # start, answer, reason, rule, skip, failure, unskip, claim, update, undo, name, focus
+    )
     id: str | None  # the case's id now; if it is flagged or undone, its id at the time
     part: str | None  # None for the final grade
     values: Values | None  # its case's ordered columns then; those that a reason or rule names
@@ -166,13 +168,32 @@ class Advice(TypedDict):
     stop: bool  # whether stopping is advised
 
 
+class Estimate(TypedDict):
+    """A share from 0 to 1, with its 95% interval."""
+
+    share: float
+    low: float
+    high: float
+
+
+class Focus(TypedDict):
+    """What a validation says of the grade that it was aimed at."""
+
+    grade: str
+    precision: Estimate | None  # of the unanswered rows that were given it, those that have it
+    recall: Estimate | None  # of the unanswered rows that have it, those that were given it
+    share: Estimate  # of all rows
+
+
 class Validation(TypedDict):
     """The latest validation. Before the first, `asked` is 0."""
 
     asked: int  # random rows that were answered blind
     right: int  # those whose grade had been the same as the answer
-    low: float  # with `high`, a 95% interval on the share of unanswered rows that were right
+    accuracy: float | None  # the share of unanswered rows that were right
+    low: float  # with `high`, a 95% interval on that
     high: float
+    focus: Focus | None
     confusion: dict[str, dict[str, int]]  # counts by the answer, then by the grade before
     unclear: int  # drawn rows with no clear blind answer; the interval allows for either outcome
     not_drawn: int  # answers left out, since the draw has not reached their rows
@@ -190,14 +211,6 @@ class Share(TypedDict):
     high: float
     least: float  # with `most`, what the bounds allow
     most: float
-
-
-class Estimate(TypedDict):
-    """A share from 0 to 1, with its 95% interval."""
-
-    share: float
-    low: float
-    high: float
 
 
 class Grader(TypedDict):
@@ -343,6 +356,14 @@ class Explanation(TypedDict):
     against_parts: list[AgainstParts]  # of its own answers
 
 
+class Top(TypedDict):
+    """How many of the highest ranked rows should have the top grade."""
+
+    grade: str
+    rows: int
+    expected: float
+
+
 class Written(TypedDict):
     out: str
     rows: int
@@ -352,6 +373,7 @@ class Written(TypedDict):
     clashing: int  # rows whose `grade` is an answer in a clash
     blank_rows: int  # rows with a blank in an ordered column
     unseen: dict[str, dict[str, int]]  # rows, by unordered column and value that the table lacks
+    top: NotRequired[list[Top]]  # of the project's own table
     left_out: NotRequired[list[str]]  # of a decision table: columns that never change the grade
     tables: NotRequired[int]  # of DEXi's format or DMN; `rows` then counts their rows
     note: NotRequired[str]  # what to know of those tables

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from monograde.figures import percent
 from monograde.learning.claims.forecast import Forecast, forecast
+from monograde.learning.claims.shares import Shares, estimate_shares
 from monograde.learning.evidence.state import State
 
 FEWEST = 35  # answers before the model's own doubt is taken for the whole of it
@@ -12,14 +14,20 @@ FEWEST = 35  # answers before the model's own doubt is taken for the whole of it
 WORTHWHILE = 0.01  # in the share of rows that are right, by what the model learns
 WORTHWHILE_IN_ALL = 0.025  # the same, with the twenty rows themselves
 WORTHWHILE_F1 = 0.03  # in the mean over the grades of F1
+WORTHWHILE_OWN_F1 = 0.05  # in one grade's F1
+RARE = 0.15  # of the rows, at most, have a rare grade,
+HANDFUL = 10  # and fewer than so many are too few to speak of shares
+FOUND = 0.7  # of a rare grade's rows: with less, anything that is left to learn is worthwhile
+VAGUE = 2.2  # a share's interval is, if it ends at so many times its start
+SURVEYED = 20_000  # rows, at most, for those intervals
 
 
 class Advice(NamedTuple):
     """The expected share of rows graded right, now and after ten more answers; and whether to stop.
 
     `stop` is true when twenty more answers should add little, for rare grades too. It is never
-    true while a grade is neither seen nor ruled out, a direction is in doubt, or clashes leave rows
-    open.
+    true while a grade is neither seen nor ruled out, its share is vague, a direction is in doubt,
+    or clashes leave rows open.
     """
 
     right_now: float
@@ -46,19 +54,26 @@ def _advice(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice
     if np.count_nonzero(own.low == own.high) == len(state.pool.inverse):
         rest = obstacle or ("Some answers clash." if clashing else "")
         return Advice(1.0, 1.0, f"Every row is answered. {rest}".strip(), not obstacle)
-    ahead = forecast(state)
-    outlook, stop = _outlook(state, ahead, grades)
+    ahead, shares = forecast(state), estimate_shares(state, SURVEYED)
+    is_rare = (shares.share < RARE) & (shares.high * len(state.pool.inverse) >= HANDFUL)
+    outlook, stop = _outlook(state, ahead, shares, is_rare, grades)
     if stop and ahead.left and state.open_by_clashes:
         outlook, stop = "More answers would add little.", False
     if obstacle:
         outlook, stop = obstacle if stop else f"{outlook} {obstacle}", False
-    message = f"About {min(ahead.right, 0.99):.0%} of the rows are probably right. {outlook}"
+    message = f"About {min(ahead.right, 0.99):.0%} of the rows are probably right"
+    recall = np.where(is_rare, ahead.recall, 1)
+    if recall.min() < min(ahead.right, 0.99) - 0.05:
+        message += f", but only {recall.min():.0%} of those of grade {grades[recall.argmin()]}"
+    message = f"{message}. {outlook}"
     if len(state.standing.points) == 0:
         message = "No answers yet, so every grade is only a guess."
     return Advice(float(ahead.right), float(ahead.right + ahead.gain(10)), message, stop)
 
 
-def _outlook(state: State, ahead: Forecast, grades: tuple[str, ...]) -> tuple[str, bool]:
+def _outlook(
+    state: State, ahead: Forecast, shares: Shares, is_rare: np.ndarray, grades: tuple[str, ...]
+) -> tuple[str, bool]:
     if ahead.left == 0:
         return "No open row is left to ask about.", True
     if ahead.learned(20) >= WORTHWHILE or ahead.gain(20) >= WORTHWHILE_IN_ALL:
@@ -66,9 +81,15 @@ def _outlook(state: State, ahead: Forecast, grades: tuple[str, ...]) -> tuple[st
         if ahead.gain(10) >= 0.01 and round(later, 2) > round(ahead.right, 2):
             return f"Ten more answers would bring that to about {later:.0%}.", False
         return "More answers would still add to that.", False
-    if (gains := ahead.f1_gains(20)).mean() >= WORTHWHILE_F1:
-        rare = grades[gains.argmax()]
+    gains = ahead.f1_gains(20)
+    missed = is_rare & (ahead.recall < FOUND) & (ahead.f1_at_best - ahead.f1 >= WORTHWHILE_F1)
+    if missed.any() or gains.mean() >= WORTHWHILE_F1 or gains.max() >= WORTHWHILE_OWN_F1:
+        rare = grades[(gains + missed).argmax()]
         return f"More answers would still help to find the rows of grade {rare}.", False
+    in_doubt = (shares.high - shares.low) * len(state.pool.inverse)
+    for grade in np.flatnonzero((shares.high > VAGUE * shares.low) & (in_doubt > HANDFUL)):
+        span = f"{percent(shares.low[grade])} to {percent(shares.high[grade])}"
+        return f"The share of grade {grades[grade]} is still vague: {span}.", False
     if ahead.answers < FEWEST:
         return "That rests on few answers: a few more may show what they missed.", False
     reason = "a good place to stop" if state.trusted else "the answers vary too much to tell more"

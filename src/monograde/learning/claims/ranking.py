@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from monograde.learning.claims.shares import estimate_shares, meant
 from monograde.learning.evidence.grades import grade_rows, own_heights
 from monograde.learning.evidence.state import State
 
@@ -29,8 +30,8 @@ def rank_rows(state: State) -> Ranking:
         keys[:, start : start + step] = _keys(state, np.arange(start, min(start + step, n)))
     order = np.lexsort([-key for key in keys[::-1] if np.ptp(key)] or keys[:1])
     rank, expected = np.empty(n, np.int64), np.empty(n)
-    rank[order], expected[order] = np.arange(1, n + 1), keys[2, order].cumsum()
-    return Ranking(rank, expected)
+    rank[order], expected[order] = np.arange(1, n + 1), meant(state, keys[2, order]).cumsum()
+    return Ranking(rank, expected.clip(max=n * estimate_shares(state).share[-1]))
 
 
 def _keys(state: State, rows: np.ndarray) -> list[np.ndarray]:

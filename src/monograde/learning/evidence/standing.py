@@ -20,6 +20,7 @@ from monograde.tables.coding import Cases
 from monograde.tables.corners import as_corners
 
 SKIP = KINDS[Skip]
+SURPRISING = 0.15  # the chance of an answer, among two grades, below which it may be a slip
 OUTVOTED = 3  # clashes, from which on an answer is taken for a slip, and a rule for a mistake
 
 
@@ -118,6 +119,18 @@ class Standing:
         """How many stated rules clash with so many answers that the rule is the likelier fault."""
         points = self.points
         return int(((points.kind == RULE) & (points.clash_counts >= OUTVOTED)).sum())
+
+    @cached_property
+    def shows_slips(self) -> bool:
+        """Whether answers clash, or some that the model has learned from still surprise it."""
+        answers = self.answers[-LATEST:]
+        if self.n_clashes or not self.trust.trusted or not len(answers):
+            return len(answers) > 0
+        reach = np.pad(self.fit.reach(answers.values), ((0, 0), (1, 1)), constant_values=(1, 0))
+        each = np.arange(len(answers))
+        chances = reach[each, answers.low] - reach[each, answers.high + 1]
+        surprising = chances < SURPRISING / (self.pool.n_grades - 1)
+        return bool(surprising.sum() >= max(2, len(answers) / 200))
 
     @cached_property
     def fit(self) -> Fit:

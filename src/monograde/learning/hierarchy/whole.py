@@ -95,6 +95,11 @@ class WholeStanding(Standing):
         return Trust(SpotChecks(*map(sum, zip(*checks, strict=True))), 0, 0)
 
     @cached_property
+    def shows_slips(self) -> bool:
+        parts = (state.standing for state in self.tree.states.values())
+        return bool(self.against_parts.any() or any(part.n_clashes for part in parts))
+
+    @cached_property
     def model(self) -> Any:
         return self.tree.frozen(self.pool.cases.take(np.arange(0)))
 

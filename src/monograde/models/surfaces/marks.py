@@ -55,6 +55,10 @@ class Marks:
     def __len__(self) -> int:
         return len(self.low)
 
+    def off(self, heights: np.ndarray) -> np.ndarray:
+        """How far each of these lies outside its mark."""
+        return np.maximum(heights - self.high, self.low - heights)
+
     def targets(self, level: float, stakes: np.ndarray) -> np.ndarray:
         """(3, points), as `descend` takes them. `stakes` is the variance that each blank adds."""
         noise = np.where(self.exact, self.units.noise(level, self.low), level + GRADE_LEEWAY)

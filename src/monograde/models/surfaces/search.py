@@ -14,6 +14,7 @@ LEAST_NOISE, FIRST_NOISE = 0.002, 0.1  # units
 ROUNDS, STEPS = 2, 5  # of a descent from the last fit; after each round the noise is set anew
 FRESH_ROUNDS = 4  # of one from a random start
 RESTARTS = 6  # forms that get one
+SPARING = 0.35  # the share of those that begin without the point that is likeliest a slip
 STRAY = 4  # leeways: a point that lies further off is given more
 HOPELESS = 200  # in log evidence, behind the best: such a form is given up
 
@@ -49,9 +50,10 @@ def search(
     """From surfaces that fit the first `known` marks to ones that fit all. The best comes first."""
     found = [_fitted(surface, marks, known, stakes, ROUNDS) for surface in last]
     several = [index for index, surface in enumerate(found) if surface.form.parts > 1]
+    suspect = _least_fitting(found, marks)
     for index in range(len(found)) if thorough else rng.permutation(several)[:RESTARTS]:
-        form = found[index].form
-        fresh = _fitted(Surface(form, form.start(rng)), marks, 0, stakes, FRESH_ROUNDS)
+        form, spared = found[index].form, suspect if rng.random() < SPARING else None
+        fresh = _fitted(Surface(form, form.start(rng)), marks, 0, stakes, FRESH_ROUNDS, spared)
         if fresh.evidence > found[index].evidence:
             found[index] = fresh
     found.sort(key=lambda surface: -surface.evidence)
@@ -60,8 +62,21 @@ def search(
     ]
 
 
+def _least_fitting(found: list[Surface], marks: Marks) -> int:
+    """By the simplest form. A richer one may have bent itself to fit a slip."""
+    form, x, *_ = min(found, key=lambda surface: (len(surface.x), -surface.evidence))
+    return int(marks.off(form.heights(x, marks.inputs[form.scale])).argmax())
+
+
 @np.errstate(all="ignore")
-def _fitted(start: Surface, marks: Marks, known: int, stakes: np.ndarray, rounds: int) -> Surface:
+def _fitted(
+    start: Surface,
+    marks: Marks,
+    known: int,
+    stakes: np.ndarray,
+    rounds: int,
+    spared: int | None = None,
+) -> Surface:
     """The noise is set to the misses, over the points that no parameter is spent on.
 
     A point that stays far off is taken for a slip, but only once the surface has tried to reach it.
@@ -69,10 +84,11 @@ def _fitted(start: Surface, marks: Marks, known: int, stakes: np.ndarray, rounds
     form, x, noise = start.form, start.x.copy(), start.noise
     inputs, anchor = marks.inputs[form.scale], np.zeros(len(x))
     misses, factor = np.empty((2, len(marks))), np.zeros((len(x), len(x)))
-    for _ in range(rounds):
-        targets, heights = marks.targets(noise, stakes), form.heights(x, inputs)
-        off = np.maximum(heights - marks.high, marks.low - heights)[:known] / STRAY
-        targets[LEEWAY, :known] = np.maximum(targets[LEEWAY, :known], off)
+    for turn in range(rounds):
+        targets, off = marks.targets(noise, stakes), marks.off(form.heights(x, inputs))
+        targets[LEEWAY, :known] = np.maximum(targets[LEEWAY], off / STRAY)[:known]
+        if spared is not None and turn < rounds - 1:
+            targets[LEEWAY, spared] += 1
         cost = descend(x, anchor, tuple(form), inputs, targets, STEPS, misses, factor)
         root, known = dtrtri(factor, lower=True)[0], len(marks)
         spare = max(misses[GRIP].sum() - len(x) + np.vdot(root, root), 0)

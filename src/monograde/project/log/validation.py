@@ -1,19 +1,21 @@
 """Validation: random rows, answered blind, against the grades as they stood before the first.
 
 Each validation has a random order of its own. An answer keeps in its `detail` all that scores it,
-so the figure is read off the log and nothing later changes it.
+so the figure is read off the log and nothing later changes it. One that is aimed at a grade
+begins with an entry of its own, since its order depends on the grades as they stand.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from monograde.errors import ProjectError, SpecError
 from monograde.figures import counted
+from monograde.learning.claims.focus import focused_order
 from monograde.learning.claims.validation import (
     fingerprint,
     random_order,
@@ -24,17 +26,20 @@ from monograde.learning.evidence.log import Log
 from monograde.learning.evidence.standing import Standing
 from monograde.project.editions.renames import Renames
 from monograde.project.log.casebook import Casebook
+from monograde.project.log.focus import focused_figures, focused_message
+from monograde.project.log.project_file import ProjectFile
 from monograde.project.log.questions import as_questions
 from monograde.project.shapes import Questions, Validation
 from monograde.project.store.entries import Entry, Place
 from monograde.tables.spec import Spec
 
 if TYPE_CHECKING:
-    from monograde.models.frozen import FrozenModel
+    from monograde.models.frozen import FrozenModel, Grading
     from monograde.tables import Cases
 
 # A validation is old after this many other answers, if they are this share of those before it.
 MANY, MANY_SHARE = 10, 0.2
+BATCH = 50_000  # rows that are graded at a time
 SLACK = 5  # drawn rows that may be missing, beyond one for each that is answered
 
 
@@ -48,6 +53,7 @@ class Mark(NamedTuple):
     grade: str  # as it stood
     answer: str  # of a range, the grade that is nearest to `grade`
     draw: int = 0  # which random order: the number of validations before this one
+    focus: dict[str, Any] | None = None  # the `grade` aimed at, with `sizes`, `known` and `rows`
 
 
 class DrawnRow(NamedTuple):
@@ -71,6 +77,14 @@ class DrawnRow(NamedTuple):
             return {False, True}
         return {mark.grade == mark.answer for _, mark in (self.first, self.kept)}
 
+    @property
+    def has_focus(self) -> set[bool]:
+        """Whether it has the grade that is aimed at: both, if that is in doubt."""
+        if self.kept is None or not self.is_clear or self.kept[0].low != self.kept[0].high:
+            return {False, True}
+        marks = self.first[1], self.kept[1]
+        return {mark.answer == (mark.focus or {})["grade"] for mark in marks}
+
 
 class Draw(NamedTuple):
     """The validation that is under way, or else the one that would begin now."""
@@ -80,10 +94,42 @@ class Draw(NamedTuple):
     number: int
     rows: np.ndarray  # all that had no answer when it began, in its random order
     used: np.ndarray  # the rows that were answered or skipped since
+    focus: dict[str, Any] | None = None  # as in a `Mark`
 
 
 # The model that a validation scores, so that it is not fitted again for each answer.
 _scoring: WeakKeyDictionary[Log, tuple[object, "FrozenModel", "Cases"]] = WeakKeyDictionary()
+_focused: WeakKeyDictionary[Log, tuple[int, np.ndarray, list[int]]] = WeakKeyDictionary()
+
+
+def aim(file: ProjectFile, grade: object) -> None:
+    """Begin a validation that is aimed at this grade, unless one is under way. None ends any."""
+
+    def wanted(book: Casebook) -> str | None:
+        return None if grade is None else book.spec.grades[book.spec.grade_index(grade)]
+
+    if wanted(book := file.refreshed()) != focus_of(book):
+        with file.writing() as book:
+            if wanted(book) != focus_of(book):
+                file.append(
+                    [Entry(kind="focus").with_facts(grade=wanted(book), table=_table(book))]
+                )
+
+
+def focus_of(book: Casebook) -> str | None:
+    """The grade at which the validation that is under way is aimed."""
+    entry = _aiming(book, _marked(book))
+    return entry and book.history.renames_since(entry.number).grade(entry.facts["grade"])
+
+
+def _aiming(book: Casebook, marked: list[tuple[Entry, Mark]]) -> Entry | None:
+    """The entry that began that validation."""
+    entry = next((e for e in reversed(book.history.entries) if e.kind == "focus"), None)
+    if entry is None or entry.facts["grade"] is None:
+        return None
+    ended = any(mark.revision > entry.number for _, mark in marked)
+    begins = Mark(entry.number, entry.facts["table"], 0, 0, "", "")
+    return None if ended or _is_old(book, begins, marked) else entry
 
 
 def questions(book: Casebook, n: int) -> Questions:
@@ -107,22 +153,31 @@ def scored(book: Casebook, rows: Sequence[int], drafts: Sequence[Entry]) -> list
         for line, row in reversed(list(enumerate(rows)))
         if turn[row] and not book.answers_on(row)
     }
-    for (row, line), grade in zip(
-        fresh.items(), _grades(book, draw.revision, list(fresh)), strict=True
-    ):
+    grades = _grading(book, draw.revision, np.array(list(fresh))).grade.tolist() if fresh else []
+    for (row, line), grade in zip(fresh.items(), grades, strict=True):
         draft, at = drafts[line], int(turn[row])
         answer = min(max(grade, edition.grade_index(draft.low)), edition.grade_index(draft.high))
         before = int(passed.searchsorted(at))
         mark = Mark(draw.revision, draw.table, at, before, names[grade], names[answer], draw.number)
-        drafts[line] = draft.with_facts(validation=mark._asdict())
+        drafts[line] = draft.with_facts(validation=mark._replace(focus=draw.focus)._asdict())
     return drafts
 
 
 def ended(book: Casebook) -> int:
     """The last entry of the latest validation that takes no more answers, or 0."""
     marked = _marked(book)
-    going_on = marked[-1][1].revision if marked and not _is_old(book, marked[-1][1], marked) else -1
-    return max((entry.number for entry, mark in marked if mark.revision != going_on), default=0)
+    going_on = _going_on(book, marked)
+    over = [entry for entry, mark in marked if not going_on or mark.revision != going_on.revision]
+    aimed = (entry for entry in book.history.entries if entry.kind == "focus")
+    return max((entry.number for entry in (*over, *aimed)), default=0)
+
+
+def _going_on(book: Casebook, marked: list[tuple[Entry, Mark]]) -> Mark | None:
+    """The last mark, if its validation takes more answers."""
+    last, aiming = marked[-1][1] if marked else None, _aiming(book, marked)
+    if last is None or last.focus or aiming:
+        return last if last and aiming and last.revision == aiming.number else None
+    return None if _is_old(book, last, marked) else last
 
 
 def figure(book: Casebook) -> Validation:
@@ -152,8 +207,17 @@ def figure(book: Casebook) -> Validation:
         revision=mark.revision if mark else None,
         answers_since=_other_answers(book, mark.revision, marked)[1] if mark else 0,
         old=mark is not None and _is_old(book, mark, marked),
+        accuracy=None,
+        focus=None,
         message="",
     )
+    if mark and mark.focus:
+        grade = book.history.renames_since(clear[0][0].number).grade(mark.focus["grade"])
+        said = {row.first[1].place: (row.outcomes, row.has_focus) for row in replies}
+        accuracy, found["focus"] = focused_figures(mark.focus | {"grade": grade}, said, drawn)
+        found["accuracy"], found["low"], found["high"] = accuracy
+    elif mark:
+        found["accuracy"] = found["right"] / found["asked"]
     found["message"] = _message(found)
     return found
 
@@ -167,9 +231,9 @@ def _draw(book: Casebook, marked: list[tuple[Entry, Mark]]) -> Draw:
     if book.part is not None:
         raise ProjectError("A validation asks about whole cases, not about one part.")
     table = _table(book)
-    last = marked[-1][1] if marked else None
-    if last is None or _is_old(book, last, marked):
-        begun, number = None, len({mark.revision for _, mark in marked})
+    last, aiming = _going_on(book, marked), _aiming(book, marked)
+    if last is None:
+        begun, number = aiming.number if aiming else None, len({m.revision for _, m in marked})
     else:
         begun, number = last.revision, last.draw
     order = random_order(table, len(book.edition.ids), book.settings.seed, number)
@@ -182,7 +246,27 @@ def _draw(book: Casebook, marked: list[tuple[Entry, Mark]]) -> Draw:
             default=book.history.revision,
         )
     since = (entry for entry in book.counted[_length(book, begun) :] if entry.kind != "rule")
-    return Draw(begun, table, number, rows, _rows(book, since))
+    draw = Draw(begun, table, number, rows, _rows(book, since))
+    return _aimed(book, draw, before) if aiming else draw
+
+
+def _aimed(book: Casebook, draw: Draw, before: list[Entry]) -> Draw:
+    """The same rows in the order of a focused validation, which the entries `before` decide."""
+    grade = book.spec.grade_index(name := focus_of(book))
+    if book.log not in _focused or _focused[book.log][0] != draw.revision:
+        gradings = (_grading(book, draw.revision, rows) for rows in _in_batches(draw.rows))
+        found = [(own.grade == grade, own.chances[:, grade].copy()) for own in gradings]
+        given, chances = map(np.concatenate, zip(*found, strict=True))
+        _focused[book.log] = draw.revision, *focused_order(given, chances)
+    _, order, sizes = _focused[book.log]
+    answered = {book.case(entry): entry.grade for entry in before if entry.kind == "answer"}
+    known = sum(own == name for case, own in answered.items() if isinstance(case, int))
+    focus = {"grade": name, "sizes": sizes, "known": known, "rows": len(book.edition.ids)}
+    return draw._replace(rows=draw.rows[order], focus=focus)
+
+
+def _in_batches(rows: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(rows, len(rows) // BATCH + 1)
 
 
 def _length(book: Casebook, revision: int) -> int:
@@ -194,10 +278,8 @@ def _rows(book: Casebook, entries: Iterable[Entry]) -> np.ndarray:
     return np.array([row for row in map(book.case, entries) if isinstance(row, int)], np.int64)
 
 
-def _grades(book: Casebook, revision: int, rows: list[int]) -> list[int]:
-    """The grades that these unanswered rows had at a revision."""
-    if not rows:
-        return []
+def _grading(book: Casebook, revision: int, rows: np.ndarray) -> "Grading":
+    """That which these unanswered rows had at a revision."""
     told, length = book.log, _length(book, revision)
     of_parts = {name: _length(part, revision) for name, part in book.parts.items()}
     if told not in _scoring or _scoring[told][0] != (length, of_parts):
@@ -208,7 +290,7 @@ def _grades(book: Casebook, revision: int, rows: list[int]) -> list[int]:
             standing = Standing(standing.pool, standing.log, length)
         _scoring[told] = (length, of_parts), standing.model, standing.pool.cases
     _, model, cases = _scoring[told]
-    return model.grading(cases.take(np.array(rows))).grade.tolist()
+    return model.grading(cases.take(rows))
 
 
 def _marked(book: Casebook) -> list[tuple[Entry, Mark]]:
@@ -248,7 +330,7 @@ def _alters(book: Casebook, entry: Entry, revision: int, own: set[int]) -> bool:
         case "answer":
             earlier = book.as_of(entry, revision)
             return earlier is not None and bool(
-                earlier.grade != book.history.as_now(entry).grade
+                earlier.said != book.history.as_now(entry).said
                 or entry.target
                 or book.reasons_of(earlier)
             )
@@ -329,7 +411,9 @@ def _replies(
 def _message(found: Validation) -> str:
     asked, right = found["asked"], found["right"]
     parts = ["No validation yet."]
-    if asked:
+    if found["focus"]:
+        parts = [focused_message(found["focus"], asked)]
+    elif asked:
         parts = [
             f"Validation: {right:,} of {asked:,} random rows had the right grade "
             f"({right / asked:.0%}; 95% interval {found['low']:.0%} to {found['high']:.0%})."

@@ -54,6 +54,10 @@ def statement(book: Casebook, entry: Logged) -> str:
             kinds = [detail["grades"], *detail.get("part_grades", {}).values(), detail["columns"]]
             renamed = [pair for names in kinds for pair in names.items()]
             return f"the update: rename {', '.join(f'{old} to {new}' for old, new in renamed)}"
+        case "focus" if detail["grade"] is None:
+            return "going back to validation on random rows"
+        case "focus":
+            return f"aiming a validation at {detail['grade']}"
         case "undo":
             return f"the undo of entry {entry['target']}"
         case "lost":

@@ -14,21 +14,23 @@ import polars as pl
 from monograde.errors import ProjectError, SpecError, TableError
 from monograde.handover.because import Because, joined, own_notes
 from monograde.handover.export import (
-    added_names,
     followed_by,
     free_names,
     grade_columns,
+    number_columns,
     part_columns,
+    rank_columns,
 )
 from monograde.handover.held_back import TreeBecause
 from monograde.learning.cluster import map_on_cluster
+from monograde.learning.evidence.grades import number_rows
 from monograde.models.frozen import SOURCES, Grading
 from monograde.project.editions.inputs import as_table
 from monograde.project.log.casebook import Casebook
 from monograde.project.results import decision_tables
 from monograde.project.results.explanations import because_of
 from monograde.project.results.graders import answers_by_grader
-from monograde.project.shapes import Written
+from monograde.project.shapes import Top, Written
 from monograde.project.store.outputs import guarded
 from monograde.tables import (
     Cases,
@@ -81,7 +83,9 @@ class Batches:
 
     def graded(self, batch: pl.DataFrame, cases: Cases | None = None) -> Graded:
         cases = self.coding.encode(batch) if cases is None else cases
-        return _with_grades(batch, self.spec, cases, *self.because.new_rows(cases, self.changes))
+        grading, line = self.because.new_rows(cases, self.changes)
+        numbers = self.because.model.numbers(cases, grading.predicted) if self.spec.number else None
+        return _with_grades(batch, self.spec, cases, grading, line, number_columns(numbers))
 
 
 def graded(book: Casebook, table: Any, graders: bool, changes: bool) -> pl.DataFrame:
@@ -118,6 +122,7 @@ def export(
         batches = _own_rows(book, graders, changes)
         if format is None:
             written = _write(batches, draft, book.edition.look)
+            written["top"] = _top(book)
         else:
             own: Any = decision_tables.write(book, draft, name, format)
             written = reduce(_added, (counts for _, counts in batches))
@@ -125,18 +130,33 @@ def export(
     return written | {"out": str(out)}
 
 
+def _top(book: Casebook) -> list[Top]:
+    """For 10, 20, 50 and so on rows, until under half of them should have the top grade."""
+    expected, found = np.sort(book.learner.ranking().expected_top), []
+    for rows in (step * 10**power for power in range(1, 7) for step in (1, 2, 5)):
+        if rows <= len(expected):
+            so_far = round(float(expected[rows - 1]), 1)
+            found.append(Top(grade=book.spec.grades[-1], rows=rows, expected=so_far))
+            if so_far < rows / 2:
+                break
+    return found
+
+
 def _own_rows(book: Casebook, graders: bool, changes: bool) -> Iterator[Graded]:
     """The project's own table in batches. Answered rows keep their answers."""
     edition, learner, because = book.edition, book.learner, because_of(book)
     notes, size = own_notes(learner, edition.ids), rows_per_batch(edition.table.width)
     by_grader = answers_by_grader(book) if graders else pl.DataFrame()
+    ranks = rank_columns(learner.ranking())
     for start in range(0, len(edition.table), size):
         batch = edition.table.slice(start, size)
         cases = because.model.coding.encode(batch)
-        grading = learner.grading_of(start + np.arange(len(batch)))
+        grading = learner.grading_of(rows := start + np.arange(len(batch)))
+        numbers = number_rows(learner.state, rows, grading.predicted) if book.spec.number else None
+        further = number_columns(numbers), ranks.slice(start, size)
         line = because.own_rows(cases, grading, changes, start)
         line = joined([notes.slice(start, size), line])
-        graded, written = _with_grades(batch, edition.spec, cases, grading, line)
+        graded, written = _with_grades(batch, edition.spec, cases, grading, line, *further)
         yield followed_by(graded, by_grader.slice(start, size)), written
 
 
@@ -202,15 +222,25 @@ def _on_cluster(job: Batches, file: TableFile, scheduler: str) -> Generator[Grad
 
 
 def _with_grades(
-    table: pl.DataFrame, spec: Spec, cases: Cases, grading: Grading, because: pl.Series
+    table: pl.DataFrame,
+    spec: Spec,
+    cases: Cases,
+    grading: Grading,
+    because: pl.Series,
+    *further: pl.DataFrame,
 ) -> Graded:
     def tally(names: tuple[str, ...], codes: np.ndarray) -> dict[str, int]:
         return dict(zip(names, np.bincount(codes, minlength=len(names)).tolist(), strict=True))
 
-    names = free_names(added_names(spec.grades), table.columns)
-    graded = followed_by(table, grade_columns(spec.grades, grading, because))
-    names |= free_names(filter(None, spec.parts), graded.columns)
-    return followed_by(graded, part_columns(spec, grading)), Written(
+    graded, names = table, dict[str, str]()
+    for added in (
+        grade_columns(spec.grades, grading, because),
+        part_columns(spec, grading),
+        *further,
+    ):
+        names |= free_names(added.columns, graded.columns)
+        graded = followed_by(graded, added)
+    return graded, Written(
         out="",
         rows=len(table),
         renamed={usual: name for usual, name in names.items() if name != usual},

@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 
     number: int = 0
     time: str = ""
-    kind: str = "answer"  # one of STEPS, or start, undo or name
+    kind: str = "answer"  # one of STEPS, or start, undo, name or focus
     position: int | None = None  # None for a case in no row
     case_id: str | None = None
     case_values: str | None = None  # JSON

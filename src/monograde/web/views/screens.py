@@ -2,6 +2,7 @@
 
 from monograde.handover.export import added_names, free_names
 from monograde.project import Casebook, Project
+from monograde.project.log import validation
 from monograde.project.log.descriptions import each_logged, progress
 from monograde.project.log.questions import to_review
 from monograde.project.shapes import Logged
@@ -54,7 +55,8 @@ def turn(
     A case in a clash is not put as a question: a screen shows the clash itself.
     """
     opening = None if review or validate else opening_question(project.casebook)
-    asked = opening or project.next(review=review, validate=validate)
+    focus = validation.focus_of(project.casebook) if validate else None
+    asked = opening or project.next(review=review, validate=validate, focus=focus)
     book, question = project.casebook, None
     if asked["questions"] and (review or not asked["open_by_clashes"]):
         question = shown_case(book, asked["questions"][0]["id"]) | {"revision": asked["revision"]}

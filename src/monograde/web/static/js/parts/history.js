@@ -48,6 +48,7 @@ export function historyView(project, { revise, changed }) {
       reason: () => about(`reason: ${step.text}`),
       claim: () => "Claimed the unnamed answers",
       name: () => `Named the project “${step.detail.name}”`,
+      focus: () => `Aimed the validation at ${step.detail.grade ?? "all grades"}`,
       update: () => changes(step),
       undo: () => undoing(project, step.takes_back, ["Undid", "Brought back"]),
     };

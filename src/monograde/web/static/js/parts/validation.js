@@ -52,7 +52,7 @@ function roundView(project, { given, goal }) {
 }
 
 function resultView({ grades }, validation) {
-  const { asked, right, confusion, message } = validation;
+  const { asked, accuracy, confusion, message } = validation;
   if (asked === 0) return emptyState("Not measured yet", message);
   const names = Object.keys(confusion).toSorted(
     (a, b) => grades.names.indexOf(a) - grades.names.indexOf(b),
@@ -87,7 +87,7 @@ function resultView({ grades }, validation) {
       h("h2", "Measured accuracy"),
       validation.old && h("span.badge.warn", "old"),
     ),
-    h("p.line.figure", h("b", percent(right / asked)), h("span.soft", "of the grades were right")),
+    h("p.line.figure", h("b", percent(accuracy)), h("span.soft", "of the grades were right")),
     h("p.soft", message),
     scroller("Answers against grades", table),
   ];
