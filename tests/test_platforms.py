@@ -20,6 +20,7 @@ from tests.project.small import start
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 WINDOWS = {"platform": "win32"}
+ANY_CASE = calls.Put({"values": {}, "part": None, "grades": []})
 
 
 def test_sqlite_gets_a_plain_path_keywords_and_a_full_sync(tmp_path, monkeypatch):
@@ -84,7 +85,7 @@ def test_on_windows_a_late_oracle_is_ended_with_its_children(tmp_path, monkeypat
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.setattr(calls, "sys", SimpleNamespace(**WINDOWS))
     oracle = ["sh", "-c", f'echo $$ > "{tmp_path}/pid"; exec sleep 30']
-    [(_, reply)] = calls.call_program(oracle, [{}], timeout=0.5)
+    [(_, reply)] = calls.call_program(oracle, [ANY_CASE], timeout=0.5)
     assert "timed out" in reply.reason
     assert (tmp_path / "told").read_text() == f"/F /T /PID {(tmp_path / 'pid').read_text()}"
 
@@ -93,7 +94,9 @@ def test_on_windows_a_late_oracle_is_ended_with_its_children(tmp_path, monkeypat
 def test_an_oracle_may_print_utf_8_or_the_code_page(monkeypatch, encoding):
     monkeypatch.setattr(calls.locale, "getencoding", lambda: "cp1252")
     script = f"import sys; sys.stdout.buffer.write({'élevé'.encode(encoding)!r})"
-    assert list(calls.call_program([sys.executable, "-c", script], [{}], None)) == [(0, "élevé")]
+    assert list(calls.call_program([sys.executable, "-c", script], [ANY_CASE], None)) == [
+        (0, "élevé")
+    ]
 
 
 @posix_only
