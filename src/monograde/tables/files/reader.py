@@ -5,10 +5,11 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
@@ -33,9 +34,10 @@ from monograde.tables.look import Look
 from monograde.tables.rows import known_grades, row_ids
 from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
-from monograde.tables.values import Evidence, RestNeededError, is_decided
+from monograde.tables.values import Evidence, RestNeededError, ValueReader, is_decided
 
 FilePath = str | os.PathLike[str]
+Read = TypeVar("Read")
 
 # By a file's first bytes, since its suffix may be anything.
 _OPENERS = {
@@ -105,32 +107,48 @@ class TableFile:
 
     def cases(self, coding: Coding) -> Iterator[tuple[pl.DataFrame, Cases]]:
         """The same batches, each as it came and encoded."""
-        coding = replace(coding, reader=self.source.look.reading(coding.reader))
-        current = replace(coding, reader=replace(coding.reader, rest_unread=True))
+
+        def encode(reader: ValueReader, frame: pl.DataFrame) -> Cases:
+            cases = replace(coding, reader=reader).encode(frame)
+            return replace(cases, coding=replace(coding, reader=replace(reader, rest_unread=False)))
+
+        return self._read(coding.reader, encode)
+
+    def values(self, reader: ValueReader) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """The same batches, each as it came and as plain values."""
+        return self._read(reader, lambda reader, frame: reader.read(frame)[0])
+
+    def _read(
+        self, reader: ValueReader, read: Callable[[ValueReader, pl.DataFrame], Read]
+    ) -> Iterator[tuple[pl.DataFrame, Read]]:
+        reader = self.source.look.reading(reader)
+        current = replace(reader, rest_unread=True)
         for batch in self._batches():
             try:
                 with self._placing_faults(batch):
-                    cases = current.encode(batch.frame)
+                    found = read(current, batch.frame)
             except RestNeededError:  # Most files have no such cell, and are read only once.
-                current = coding = self.coding(coding)
+                current = self._decided(reader)
                 with self._placing_faults(batch):
-                    cases = coding.encode(batch.frame)
-            yield batch.frame, replace(cases, coding=coding)
+                    found = read(current, batch.frame)
+            yield batch.frame, found
 
     def coding(self, coding: Coding) -> Coding:
-        """A coding that reads every batch under the same conventions.
+        return replace(coding, reader=self._decided(coding.reader))
+
+    def _decided(self, reader: ValueReader) -> ValueReader:
+        """A reader that takes every batch under the same conventions.
 
         The cell that shows whether 01/02/2024 is in January may be the file's last.
         """
         shown: Evidence = {}
         for batch in self._batches():
             with self._placing_faults(batch):
-                found = coding.reader.evidence(batch.frame)
+                found = reader.evidence(batch.frame)
             shown = {name: found[name] | shown.get(name, frozenset()) for name in found}
             if is_decided(shown):
                 break
-        reader = self.source.look.reading(replace(coding.reader, rest_of_file=shown))
-        return replace(coding, reader=reader)
+        return self.source.look.reading(replace(reader, rest_of_file=shown))
 
     def _batches(self) -> Iterator[Batch]:
         if not isinstance(self.spec, Spec):
