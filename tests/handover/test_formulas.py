@@ -14,7 +14,7 @@ from monograde.handover.fields import make_fields
 from monograde.handover.rules import make_rules
 from monograde.handover.scorecard import Scorecard, workbook
 from monograde.handover.scorecard.fitting import make_scorecard
-from monograde.handover.scorecard.structure import Agreement, ColumnPoints, Override, Structure
+from monograde.handover.scorecard.structure import ColumnPoints, Override, Structure
 from monograde.tables import Look, encode, plain_values
 from tests.handover.judges import DATABASES, in_dmn, in_libreoffice
 
@@ -71,9 +71,7 @@ def case(name):
     points = ColumnPoints("f", tuple(range(2, count + 2)), 1, breaks)
     least = Override("at most", "g0", (Condition("f", "<=", as_limit(values[0])),))
     grades, cutoffs = tuple(f"g{n}" for n in range(count + 2)), tuple(range(1, count + 2))
-    card = Scorecard.of(
-        Structure(grades, (field,), (points,), cutoffs, (least,), Agreement(1, 1, 1))
-    )
+    card = Scorecard.of(Structure(grades, (field,), (points,), cutoffs, (least,)))
     card = Scorecard.from_dict(card.to_dict())
     expected = [
         "g1" if v is None else "g0" if v == values[0] else f"g{2 + sum(v >= k for k in kept)}"
@@ -155,8 +153,8 @@ def test_a_stated_rule_on_blanks_holds_for_blanks_alone_in_every_form(
 
     rules, card = make_rules(learner, table, spec), make_scorecard(learner, table, spec)
     assert "if x is blank  (stated; 3 rows)" in rules.text()
-    assert "Stated: at most no if x is blank" in card.text()
-    edited = card.to_dict() | {"points": [], "cutoffs": [0], "stand_ins": {}}
+    assert ". no if x is blank (stated)" in card.text()
+    edited = card.to_dict() | {"points": [], "cutoffs": [0]}
     only = Scorecard.from_dict(edited | {"overrides": edited["overrides"][-1:]})
     expected = ["no" if x is None else "yes" for x in new["x"]]
     assert only.predict(new).tolist() == expected

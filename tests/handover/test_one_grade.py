@@ -6,6 +6,7 @@ Each scorecard here gives every band of its one column a grade of its own, so no
 import random
 import unicodedata
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
@@ -20,7 +21,7 @@ from monograde.handover.scorecard import Scorecard, workbook
 from monograde.handover.scorecard.fitting.building import built
 from monograde.handover.scorecard.fitting.points import Score
 from monograde.handover.scorecard.fitting.slots import make_slots
-from monograde.handover.scorecard.structure import Agreement, Structure
+from monograde.handover.scorecard.structure import Structure
 from monograde.tables import Look, encode, plain_values
 from tests.handover.judges import DATABASES, in_libreoffice
 
@@ -125,11 +126,14 @@ def respelt(text, rng):
 def card_of(table, spec):
     plain = plain_values(table, spec)
     (field,) = make_fields(table, plain, encode(table, spec).coding.reader, Look.of(table)).values()
-    slots = make_slots(field, plain["a"].filter(~plain["a"].cast(pl.String).is_in(UNLISTED)))
+    listed = plain["a"].filter(~plain["a"].cast(pl.String).is_in(UNLISTED))
+    slots = make_slots(replace(field, spellings={}), listed)
     points = pl.arange(slots.heights.shape[1], eager=True).to_numpy()
     grades = tuple(f"g{n}" for n in points)
-    empty = Structure(grades, (field,), (), (), (), Agreement(1, 1, 1))
-    return Scorecard.of(built(empty, [slots], Score({0: points}, points[1:], None, 0), []))
+    empty = Structure(grades, (field,), (), (), ())
+    return Scorecard.of(
+        built(empty, [slots], Score({0: points}, points[1:], None), []).reading([field])
+    )
 
 
 @cache

@@ -11,8 +11,8 @@ from monograde import Learner, Spec
 from monograde.handover.fields import make_fields
 from monograde.handover.scorecard import Scorecard
 from monograde.handover.scorecard.fitting import make_scorecard, mending
-from monograde.handover.scorecard.fitting.distilling import Teacher, distil, mix
-from monograde.handover.scorecard.structure import Agreement, Structure
+from monograde.handover.scorecard.fitting.distilling import Cards, Teacher, mix
+from monograde.handover.scorecard.structure import Structure
 from monograde.handover.thresholds import roundest
 from monograde.learning import Answer
 from monograde.tables import Look, encode, known_grades, plain_values, read_table
@@ -50,11 +50,12 @@ def distilled(teacher, table, spec=SPEC):
 
     fields = make_fields(table, table, encode(table, spec).coding.reader, Look())
     cutoffs = (None,) * (len(spec.grades) - 1)
-    empty = Structure(spec.grades, tuple(fields.values()), (), cutoffs, (), Agreement(1, 1, 1))
+    empty = Structure(spec.grades, tuple(fields.values()), (), cutoffs, ())
+    unanswered = np.zeros(len(table), bool)
     copied = Teacher(
-        table, chances(table), lambda p: chances(mix(table, p)), np.zeros(len(table), bool)
+        table, chances(table), lambda p: chances(mix(table, p)), unanswered, lambda _: 1
     )
-    return Scorecard.of(distil(empty, copied))
+    return Scorecard.of(Cards(empty, copied).within(100))
 
 
 @pytest.mark.parametrize("name", TEACHERS)
@@ -96,7 +97,7 @@ def test_it_obeys_stated_rules_against_the_answers_and_on_blank_rows():
     learner.add_rule({"b": 90.5}, at_least="high")
     learner.add_rule({"b": 20, "e": 70}, at_most="low")
     card = make_scorecard(learner, table, SPEC)
-    assert "Stated: at most low if b is at most 20 and e is at least 70" in card.text()
+    assert ". low if b is at most 20 and e is at least 70 (stated)" in card.text()
     new = random_rows(1, 50).with_columns(a=pl.when(pl.col.a > 20).then("a"))
     assert set(card.predict(new.with_columns(b=90.5))) == {"high"}
     assert set(card.predict(new.with_columns(b=20, e=70))) == {"low"}
@@ -179,5 +180,5 @@ def test_the_roundest_number_has_no_rounder_one_in_its_gap():
 
 def test_it_names_the_grades_that_it_never_gives():
     table, spec = pl.DataFrame({"a": [1, 2]}), Spec.from_flags(up="a", grades="low,mid,high")
-    card = replace(settled(table, spec, np.array([0, 2])), cutoffs=(1, 1), overrides=())
+    card = settled(table, spec, np.array([0, 2]))
     assert card.outline()["agreement"].endswith("answers. It never gives mid.")

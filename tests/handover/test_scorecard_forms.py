@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -20,7 +22,7 @@ from monograde.handover.scorecard import Scorecard, workbook
 from monograde.handover.scorecard.fitting.building import Box, built
 from monograde.handover.scorecard.fitting.points import Score
 from monograde.handover.scorecard.fitting.slots import Grid, make_slots
-from monograde.handover.scorecard.structure import Agreement, Structure
+from monograde.handover.scorecard.structure import Structure
 from monograde.tables import Look, encode, plain_values
 from tests.handover.judges import DATABASES, in_libreoffice
 from tests.handover.kinds import GRADES, KINDS, NAME, tables, typed
@@ -36,14 +38,14 @@ def case(kind):
     grid = Grid(columns, np.column_stack([each.rows for each in columns]))
     by_slot = {j: each.heights[0] for j, each in enumerate(columns)}
     top, other = int(by_slot[0].max()), len(grid.axes) - 1
-    score = Score(by_slot, np.array([2, 4]), None, 0)
+    score = Score(by_slot, np.array([2, 4]), None)
     rules = [
         Box(True, 2, grid.masks([(0, top), (other, 2)], True)),
         Box(False, 1, grid.masks([(0, 1)], False)),
         Box(False, 0, grid.masks([(0, top), (other, 1)], False)),
     ]
-    empty = Structure(spec.grades, tuple(fields.values()), (), (None, None), (), Agreement(1, 1, 1))
-    return Scorecard.of(built(empty, columns, score, rules)), spec, new
+    empty = Structure(spec.grades, tuple(fields.values()), (), (None, None), ())
+    return Scorecard.of(built(empty, columns, score, rules).reading(empty.columns)), spec, new
 
 
 def by_the_manual(data, row):
@@ -79,11 +81,10 @@ def by_the_manual(data, row):
 
     total = 0
     for each in data["points"]:
-        cell = cell_in(each["column"])
+        cell, ends = cell_in(each["column"]), {"lowest": min, "highest": max}
+        blank = ends[each["blank"]](each["points"]) if each["blank"] in ends else each["blank"]
         if cell is None or each["levels"]:
-            total += dict(zip(each["levels"], each["points"], strict=False)).get(
-                cell, each["blank"]
-            )
+            total += dict(zip(each["levels"], each["points"], strict=False)).get(cell, blank)
         else:
             total += each["points"][sum(cell >= limit(value) for value in each["breaks"])]
     grade = sum(cutoff is not None and total >= cutoff for cutoff in data["cutoffs"])
@@ -114,7 +115,7 @@ def test_each_database_gives_the_same_grades(database):
     for kind in KINDS:
         card, _, new = case(kind)
         assert judge(card.sql(dialect), typed(new, kind)) == card.predict(new).tolist(), kind
-    constant = replace(card, fields=(), points=(), cutoffs=(0, None), overrides=(), stand_ins={})
+    constant = replace(card, points=(), cutoffs=(0, None), overrides=())
     assert (
         judge(constant.sql(dialect), new[:1]) == constant.predict(new[:1]).tolist() == GRADES[1:2]
     )
@@ -155,16 +156,17 @@ def test_a_workbook_takes_numbers_as_numbers_and_its_formulas_do_not_grow_with_t
 ):
     monkeypatch.setattr(workbook, "ROWS", 1)
     card = case("integers")[0]
-    card = replace(card, fields=tuple(replace(field, format="@") for field in card.fields))
+    card = replace(card, columns=tuple(replace(field, format="@") for field in card.fields))
     many = replace(card, overrides=card.overrides[:1] * 500 + card.overrides)
     few, many = (openpyxl.load_workbook(io.BytesIO(c.xlsx()))["Cases"] for c in (card, many))
     assert few.column_dimensions["B"].number_format == "General"
-    assert len(str(list(many.values))) < len(str(list(few.values))) + 20
+    few, many = (re.sub(r"\d+", "9", str(list(sheet.values))) for sheet in (few, many))
+    assert few == many
 
 
 def test_a_very_large_break_is_written_as_the_table_writes_it():
     card = case("floats")[0]
-    assert "from 1e+20: 0" in card.text()
+    assert "1e+20 or more: 0" in card.text()
 
 
 def test_no_formula_holds_the_users_text(monkeypatch):
@@ -201,7 +203,7 @@ def test_new_rows_are_refused_as_the_project_refuses_them():
         (lambda data: data.pop("scorecard"), "lacks the key"),
         (lambda data: data.update(scorecard=3), "Upgrade"),
         (lambda data: data.update(cutoffs=[4, 2]), "must rise"),
-        (lambda data: data.update(cutoffs=["many", 2]), "at cutoffs.0"),
+        (lambda data: data.update(cutoffs=["many", 2]), "at cutoffs > number 1"),
         (lambda data: data["points"][0]["points"].pop(), "each level or band"),
         (lambda data: data["points"][0]["breaks"].reverse(), "rising values"),
         (lambda data: data["overrides"][0].update(grade="top"), "unknown grade 'top'"),
@@ -223,11 +225,11 @@ def test_a_damaged_file_gets_a_message_that_names_the_fault(edit, message, tmp_p
         ("levels", lambda data: data["points"][0]["points"].reverse(), "points of .*ODD"),
         ("chains", lambda data: data["points"][0].update(points=[0, 2, 1, 0]), "points of .*ODD"),
         ("blank lowest", lambda data: data["points"][0].update(blank=9), "points of .*ODD"),
-        ("integers", lambda data: data["overrides"][0].update(bound="at most"), "override 1 .*ODD"),
+        ("integers", lambda data: data["overrides"][0].update(bound="at most"), "rule 1 .*ODD"),
         (
             "blank highest",
             lambda data: data["overrides"][2]["conditions"][0].update(or_blank=True),
-            "override 3 .*ODD",
+            "rule 3 .*ODD",
         ),
     ],
 )
@@ -236,3 +238,11 @@ def test_an_edit_that_breaks_the_order_is_refused_with_its_column(kind, edit, me
     edit(data)
     with pytest.raises(MonogradeError, match=f"better case a lower grade: .*{message}"):
         Scorecard.from_dict(data)
+
+
+def test_a_card_of_version_1_gives_the_grades_that_it_gave():
+    """Release 0.2.0 wrote both files."""
+    path = Path(__file__).with_name("scorecard-1.json")
+    card, cases = Scorecard.load(path), pl.read_csv(path.with_suffix(".csv"))
+    again = Scorecard.from_dict(card.to_dict())
+    assert card.predict(cases).tolist() == again.predict(cases).tolist() == cases["grade"].to_list()

@@ -90,7 +90,7 @@ def job_in(section):
     [
         (lambda parts: parts.pop(), "the last be 'final'"),
         (lambda parts: parts.pop(0), "is no earlier part"),
-        (lambda parts: parts[0].pop("part"), "at parts.0.part"),
+        (lambda parts: parts[0].pop("part"), "each part needs a name"),
         (lambda parts: parts[2].update(cutoffs=[]), "in the part 'grade', there must be a cut-off"),
         (lambda parts: job_in(parts[1]).update(header="work"), "'job' in different ways"),
         (lambda parts: job_in(parts[1])["order"]["levels"].reverse(), "a lower grade: in the part"),

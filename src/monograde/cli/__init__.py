@@ -15,10 +15,11 @@ from monograde.cli.check import check
 from monograde.cli.demo import demo
 from monograde.cli.editions import init, update
 from monograde.cli.explain import explain
-from monograde.cli.exports import apply, export, report, rules, scorecard
+from monograde.cli.exports import apply, export, report, rules
 from monograde.cli.output import say
 from monograde.cli.recover import recover
 from monograde.cli.run import run
+from monograde.cli.scorecards import compare, scorecard, sign
 from monograde.cli.serve import serve
 from monograde.cli.simulate import simulate
 from monograde.cli.stated_rules import add_rule, claim
@@ -80,7 +81,7 @@ app.command("next")(next_questions)
 app.command(context_settings={"ignore_unknown_options": True})(answer)  # a grade may be -1
 for command in (add_rule, claim, undo, history, status, explain, export, update, share, run, apply):
     app.command()(command)
-for command in (scorecard, rules, report, simulate, check, recover):
+for command in (scorecard, sign, compare, rules, report, simulate, check, recover):
     app.command()(command)
 
 

@@ -1,18 +1,16 @@
-"""The commands that hand over the result: export, apply, rules, scorecard and report."""
+"""The commands that hand over the result: export, apply, rules and report."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from monograde.cli import wording
-from monograde.cli.options import Force, Json, OutFile, Part, ProjectPath, TablePath
+from monograde.cli.options import Dialect, Force, Json, OutFile, Part, ProjectPath, TablePath
 from monograde.cli.output import print_code, print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted
 from monograde.project import Project
-from monograde.project.shapes import Written
 
 Changes = Annotated[
     bool,
@@ -53,7 +51,7 @@ def export(
 
 
 def apply(
-    path: ProjectPath,
+    path: Annotated[Path, Argument(metavar="PROJECT", help="A project, or a scorecard's JSON.")],
     table: TablePath,
     out: OutFile,
     changes: Changes = False,
@@ -67,7 +65,17 @@ def apply(
 
     \b
       monograde apply loans.monograde new-loans.csv graded.csv
+      monograde apply scorecard.json new-loans.csv graded.csv
     """
+    if _is_card(path):
+        if changes or scheduler:
+            raise MonogradeError(
+                "--changes and --scheduler are for a project, not for a scorecard."
+            )
+        with progress_bar("Grading rows") as report:
+            scored = Project.apply_card(path, table, out, progress=report, force=force)
+        _show_written(scored, as_json)
+        return
     with progress_bar("Grading rows") as report:
         written = Project(path).apply(
             table, out, changes=changes, scheduler=scheduler, progress=report, force=force
@@ -75,7 +83,14 @@ def apply(
     _show_written(written, as_json)
 
 
-def _show_written(written: Written, as_json: bool) -> None:
+def _is_card(path: Path) -> bool:
+    if not path.is_file():
+        return path.suffix.lower() == ".json"
+    with path.open("rb") as file:
+        return file.read(64).strip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{")
+
+
+def _show_written(written: Any, as_json: bool) -> None:
     if as_json:
         print_json(written)
         return
@@ -89,7 +104,7 @@ def _show_written(written: Written, as_json: bool) -> None:
     if top := written.get("top", [])[-4:]:
         counts = ", ".join(f"{own['expected']:,.0f} of the top {own['rows']:,}" for own in top)
         say(f"By the column rank, expect {safe(top[0]['grade'])} for {counts}.")
-    if clashing := written["clashing"]:
+    if clashing := written.get("clashing"):
         say(
             f"{counted(clashing, 'grade is an answer', 'grades are answers')} in a clash; the "
             "column clash marks them, and predicted never breaks the order. See `status`.",
@@ -101,6 +116,11 @@ def _show_written(written: Written, as_json: bool) -> None:
             safe(f"In {column}, values that the project lacks count as blank ({rows}): {some}."),
             "yellow",
         )
+    if drift := written.get("drift"):
+        shifts = [f"  {shift['message']}" for shift in drift["columns"]]
+        lines = ["These columns have shifted from the project's table:"] * bool(shifts) + shifts
+        for line in filter(None, [*lines, drift["message"]]):
+            say(safe(line), "yellow")
     if names := ", ".join(written.get("left_out", [])):
         say(
             safe(f"SSVC allows no column that never changes the grade. Left out: {names}."),
@@ -114,56 +134,12 @@ def _show_written(written: Written, as_json: bool) -> None:
 
 
 RuleFormat = Literal["text", "sql", "json"]
-CardFormat = Literal["text", "sql", "json", "xlsx", "dmn"]
-DialectOption = Annotated[
-    Literal["sqlite", "duckdb", "postgres"] | None,
-    Option("--dialect", help="The SQL's database. By default it runs in SQLite and DuckDB."),
-]
-
-
-def scorecard(
-    path: ProjectPath,
-    form: Annotated[
-        CardFormat | None,
-        Option("--format", help="By default text, or the form that the file's suffix names."),
-    ] = None,
-    dialect: DialectOption = None,
-    out: Annotated[
-        Path | None, Option("--out", "-o", metavar="FILE", help="Write it to this file.")
-    ] = None,
-    force: Force = False,
-    as_json: Json = False,
-) -> None:
-    """Print the grading as points, cut-offs and rules that grade every case.
-
-    \b
-      monograde scorecard loans.monograde
-      monograde scorecard loans.monograde --format sql --dialect postgres
-      monograde scorecard loans.monograde --out scorecard.xlsx
-    """
-    form = form or ("sql" if dialect else None)
-    if form == "xlsx" and out is None:
-        raise MonogradeError("A workbook cannot be printed.", remedy="Add --out scorecard.xlsx.")
-    with progress_bar("Making the scorecard"):
-        card = Project(path).scorecard(out, format=form, dialect=dialect, force=force)
-    if out and as_json:
-        print_json({"out": str(out), "agreement": asdict(card.agreement)})
-    elif out:
-        say(f"Wrote {out}. {card.outline()['agreement']}")
-    elif as_json or form == "json":
-        print_json(card.to_dict())
-    elif form == "sql":
-        print_code(card.sql(dialect))
-    elif form == "dmn":
-        print_code(card.dmn())
-    else:
-        say(card.text())
 
 
 def rules(
     path: ProjectPath,
     form: Annotated[RuleFormat, Option("--format", help="The rules' form.")] = "text",
-    dialect: DialectOption = None,
+    dialect: Dialect = None,
     as_json: Json = False,
 ) -> None:
     """Print what is certain as minimal if-then rules.

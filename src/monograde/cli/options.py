@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -48,6 +48,10 @@ Part = Annotated[
     Option("--part", metavar="NAME", help='One part of a hierarchy; "final" is the final grade.'),
 ]
 By = Annotated[str | None, Option("--by", metavar="NAME", help="The grader's name.")]
+Dialect = Annotated[
+    Literal["sqlite", "duckdb", "postgres"] | None,
+    Option("--dialect", help="The SQL's database. By default it runs in SQLite and DuckDB."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 

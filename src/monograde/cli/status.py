@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from monograde.cli import measures, teams, wording
+from monograde.cli import measures, scorecards, teams, wording
 from monograde.cli.options import Json, ProjectPath
 from monograde.cli.output import print_json, print_table, progress_bar, safe, say
 from monograde.figures import counted
@@ -42,6 +42,8 @@ def status(path: ProjectPath, as_json: Json = False) -> None:
         say(f"{unconfirmed} on one reply alone; `ask --review` checks for slips.")
     wording.show_blank_rows(project)
     measures.show_measures(found)
+    if found["scorecard"]:
+        scorecards.show_signed(project, found["scorecard"])
     teams.show_graders(found["graders"])
     doubts = [doubt["message"] for doubt in found["column_evidence"]] + [
         f"In {own['part'] or 'the final grade'}: {doubt['message']}"

@@ -69,6 +69,7 @@ def show_imported(project: Project, imported: Imported, source: Path) -> None:
     parts = [counted(imported["recorded"], "answer")]
     parts += [counted(imported["reasons"], "reason")] if imported["reasons"] else []
     parts += [counted(imported["rules"], "stated rule")] if imported["rules"] else []
+    parts += ["a signed scorecard"] if imported["signed"] else []
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     say(f"Recorded {listed} from {source}.", "green")
     if imported["in_no_row"]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,6 +13,7 @@ from monograde.errors import StaleError as StaleError
 from monograde.project import log, results, shapes, team
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.project_file import ProjectFile
+from monograde.project.store import is_project
 from monograde.project.store.entries import Entry
 
 if TYPE_CHECKING:
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from monograde.project.editions.edition import Edition
     from monograde.project.oracle.runs import Oracle
     from monograde.project.results.audit import Audit
+    from monograde.project.results.scorecards import Given
     from monograde.project.team.deals import Graders
     from monograde.tables import FilePath, Spec
 
@@ -462,8 +466,8 @@ class Project:
         `file` holds settings for this one file, which are laid over the spec's `[file]`, and
         `missing` adds, by column, cells that stand for a blank in it. `changes` is as for `export`.
         """
-        job = results.grades.Batches.of(self.casebook, changes, file, missing)
-        return results.grades.apply(job, table, out, scheduler, progress, force)
+        job = results.grades.Batches.of(book := self.casebook, changes, file, missing)
+        return results.grades.apply(book, job, table, out, scheduler, progress, force)
 
     def rules(self) -> Rules | PartRules:
         """What the answers imply, as minimal if-then rules: `.text()`, `.sql()` or `.json()`.
@@ -476,23 +480,82 @@ class Project:
         self,
         out: FilePath | None = None,
         *,
+        terms: int | None = None,
+        card: Given | None = None,
+        revise: bool = False,
+        fresh: bool = False,
         format: str | None = None,
         dialect: str | None = None,
+        reasons: bool = False,
         force: bool = False,
     ) -> Scorecard:
-        """The grading as points, cut-offs and override rules, which grade every case.
+        """The grading as points, cut-offs and override rules: the signed card, if there is one.
 
-        It has `.text()`, `.sql()`, `.json()`, `.xlsx()` and `.predict(frame)`. Given `out`, one
-        form is written there too: `format`, or else the one that the suffix names.
+        `fresh` fits a new one, and so does a limit of `terms`. An edited `card`, given as itself,
+        as its data or as its file, is checked and measured anew. `revise` changes that card, or
+        the signed one, as little as the newer rules and answers allow. Nothing is stored.
+
+        Given `out`, one form is written there too: `format`, or else the one that the suffix names.
         """
-        book = self.casebook
-        if out is not None:
-            results.handover.write_scorecard(book, out, format, dialect, force)
-        return results.handover.scorecard(book)
+        make = partial(results.scorecards.chosen, self.casebook, card, terms, revise, fresh)
+        if out is None:
+            return make()
+        return results.scorecards.write(make, out, format, dialect, reasons, force)
+
+    def sign(
+        self,
+        card: Given | None = None,
+        *,
+        by: str | None = None,
+        note: str | None = None,
+        key: str | None = None,
+    ) -> shapes.Signing:
+        """Store this card, or else the one that `scorecard` gives. `undo` takes that back."""
+        draft = Entry(kind="sign", grader=by, note=note or None, request_key=key)
+        return results.signing.sign(self._file, card, draft)
+
+    def signature(self) -> shapes.Signed | None:
+        """Who signed the scorecard, its validation, and what has come against it since."""
+        return results.status.signature(self.casebook)
 
     def report(self, out: FilePath, *, title: str | None = None, force: bool = False) -> None:
         """Write one self-contained HTML page."""
         results.report.write_report(self.casebook, out, title or self.name, force)
+
+    # For scorecards. These need no project.
+
+    @staticmethod
+    def apply_card(
+        card: Given,
+        table: FilePath,
+        out: FilePath,
+        *,
+        progress: Callable[[int], None] | None = None,
+        force: bool = False,
+    ) -> shapes.Scored:
+        """Grade a file by a scorecard alone, with each row's points and reason codes."""
+        return results.scoring.apply(card, table, out, progress, force)
+
+    @staticmethod
+    def compare(
+        old: Given | Project,
+        new: Given | Project,
+        on: Any = None,
+        *,
+        out: FilePath | None = None,
+        force: bool = False,
+    ) -> shapes.Compared:
+        """How two scorecards differ, and the rows of the file or frame `on` whose grade moves.
+
+        Those rows are written to `out`. A project, or its file, stands for its card or its table.
+        """
+
+        def as_book(given: Any) -> Any:
+            is_file = isinstance(given, str | PathLike) and is_project(Path(given))
+            given = Project(given) if is_file else given
+            return given.casebook if isinstance(given, Project) else given
+
+        return results.scoring.compare(as_book(old), as_book(new), as_book(on), out, force)
 
     # For a table that is graded already. These need no project.
 

@@ -8,6 +8,7 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any, Literal, NotRequired, TypedDict
 
+from monograde.findings import Drift, Edit
 from monograde.learning.claims.suspects import Suspect
 
 Values = dict[str, Any]  # column name -> number, text, ISO date, or None for a blank
@@ -67,9 +68,8 @@ class Logged(TypedDict):
 
     entry: int
     time: str
-    kind: (
-        str  # start, answer, reason, rule, skip, failure, unskip, claim, update, undo, name, focus
-    )
+    # start, answer, reason, rule, skip, failure, unskip, claim, update, sign, undo, name or focus
+    kind: str
     id: str | None  # the case's id now; if it is flagged or undone, its id at the time
     part: str | None  # None for the final grade
     values: Values | None  # its case's ordered columns then; those that a reason or rule names
@@ -262,6 +262,42 @@ class PartStatus(TypedDict):
     column_evidence: list[Suspect]  # its doubted inputs
 
 
+class CardValidation(TypedDict):
+    """How the signed scorecard did on the random rows that were answered blind since."""
+
+    asked: int
+    right: int
+    low: float  # with `high`, a 95% interval on its accuracy
+    high: float
+    confusion: dict[str, dict[str, int]]  # counts by the answer, then by the card's grade
+    message: str
+
+
+class Signed(TypedDict):
+    """The signed scorecard, and how it stands with what has come since."""
+
+    entry: int
+    time: str
+    by: str | None
+    note: str | None
+    card: str  # its fingerprint
+    terms: int
+    misfit: str | None  # how the spec has changed under it; nothing else is checked then
+    broken_rules: list[str]  # stated rules that it can go against, each with a case
+    withdrawn_rules: list[str]  # that it has as stated
+    newer_answers: int
+    answers_against: int  # of those
+    against: list[Logged]  # the latest of them
+    contradicted: bool  # whether there are any `warnings`
+    validation: CardValidation | None
+    message: str  # who signed it, and when
+    warnings: list[str]
+
+
+class Signing(Signed):
+    repeated: bool  # it was signed already, so nothing was added
+
+
 class Status(Progress):
     grades: list[str]
     answers: int  # standing ones
@@ -274,6 +310,7 @@ class Status(Progress):
     to_restore_trust: str | None
     advice: Advice
     validation: Validation
+    scorecard: Signed | None
     shares: dict[str, Share]  # by grade
     graders: list[Grader]
     open_by_clashes: int  # estimated rows that the answers in clashes would settle
@@ -374,9 +411,32 @@ class Written(TypedDict):
     blank_rows: int  # rows with a blank in an ordered column
     unseen: dict[str, dict[str, int]]  # rows, by unordered column and value that the table lacks
     top: NotRequired[list[Top]]  # of the project's own table
+    drift: NotRequired[Drift]  # of new rows, from the project's table
     left_out: NotRequired[list[str]]  # of a decision table: columns that never change the grade
     tables: NotRequired[int]  # of DEXi's format or DMN; `rows` then counts their rows
     note: NotRequired[str]  # what to know of those tables
+
+
+class Scored(TypedDict):
+    """What grading a file by a scorecard gave."""
+
+    out: str
+    rows: int
+    card: str  # its fingerprint
+    renamed: dict[str, str]  # these three as in `Written`
+    grades: dict[str, int]
+    unseen: dict[str, dict[str, int]]
+    drift: Drift
+
+
+class Compared(TypedDict):
+    old: str  # the cards' fingerprints
+    new: str
+    changes: list[Edit]
+    rows: int
+    moved: int  # rows whose grade differs
+    moves: dict[str, dict[str, int]]  # rows by the old grade, then by the new one
+    out: str | None
 
 
 class ColumnDefinition(TypedDict):
@@ -422,6 +482,7 @@ class Imported(TypedDict):
     validating: int  # of those, the answers to validation questions
     reasons: int
     rules: int
+    signed: bool  # whether a signed scorecard came too
     blank: int  # lines without a grade
     repeated: int  # answers and rules that this project had already
     outdated: int  # answers and rules that were undone or revised here since

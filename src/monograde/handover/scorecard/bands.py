@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, groupby, pairwise
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from monograde.handover.conditions import BLANK, COMPARISONS, Condition, Limit
+from monograde.handover.conditions import BLANK, COMPARISONS, Condition, Limit, as_limit
 from monograde.handover.fields import Field
 from monograde.handover.thresholds import least_float, least_whole
 from monograde.tables import match_key
@@ -70,6 +70,21 @@ class Bands:
         else:
             known = np.full(self.blank, test.op != "in")
         return np.append(known, test.or_blank)
+
+    def conditions(self, passing: np.ndarray) -> list[tuple[Condition, ...]]:
+        """The reverse: the tests for each run of these bands. No run may begin above a "<="."""
+        name, known, blank = self.field.column, passing[:-1], bool(passing[-1])
+        if self.field.is_open and blank:
+            return [(Condition(name, "not in", tuple(compress(self.levels, ~known)), True),)]
+        if self.field.holds == "level" or not known.any():
+            return [(Condition(name, "in", tuple(compress(self.levels, known)), blank),)]
+        found = []
+        for run in ([*run] for passes, run in groupby(range(self.blank), known.item) if passes):
+            limits: list[Any] = [(">=", edge) for edge, _ in self.edges[: run[0]][-1:]]
+            limits += [("<=" if below else "<", e) for e, below in self.edges[run[-1] :][:1]]
+            tests = tuple(Condition(name, op, as_limit(edge), blank) for op, edge in limits)
+            found.append(tests or (Condition(name, "known", None, blank),))
+        return found
 
     def spread(self, breaks: Iterable[Limit]) -> np.ndarray:
         """(bands but the last,): how many of the `breaks` each reaches."""

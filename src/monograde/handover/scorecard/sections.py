@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from monograde.handover.fields import Field
-from monograde.handover.scorecard.structure import LAST, Agreement, Structure
+from monograde.handover.scorecard.structure import LAST, Structure
 from monograde.tables.names import quoted
 
 
-def joined(sections: Mapping[str, Structure], agreement: Agreement) -> Structure:
+def joined(sections: Mapping[str, Structure]) -> Structure:
     """Its own `fields` are the columns of the table that the sections read."""
     fields: dict[str, Field] = {}
     for each in (each for card in sections.values() for each in card.fields if not each.is_part):
@@ -16,11 +16,10 @@ def joined(sections: Mapping[str, Structure], agreement: Agreement) -> Structure
     last = sections[LAST]
     return Structure(
         grades=last.grades,
-        fields=tuple(fields.values()),
+        columns=tuple(fields.values()),
         points=(),
         cutoffs=(None,) * len(last.cutoffs),
         overrides=(),
-        agreement=agreement,
         file=last.file,
         decimal=last.decimal,
         parts=dict(sections),

@@ -1,30 +1,97 @@
-"""The scorecard as one SQL expression.
+"""The scorecard as SQL: one expression for the grade, or one more for each figure behind it.
 
 SQL has no variable to raise and lower, so the grades are tried from the highest down. A case
 reaches a grade if the last override that speaks about that grade says so, or else by its points.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
+from typing import Any
 
 from monograde.handover.conditions import Condition
-from monograde.handover.scorecard.structure import ColumnPoints, Structure
+from monograde.handover.fields import Field
+from monograde.handover.scorecard.reasons import NAMES, UNRAISED, Codes
+from monograde.handover.scorecard.structure import LAST, ColumnPoints, Structure
 from monograde.handover.sql import Writer, any_of, through_parts
+from monograde.handover.sql.literals import sql_name
+
+Write = Callable[[Structure, Writer], str]  # one expression about a section
 
 
 def as_sql(card: Structure, dialect: str | None) -> str:
-    if not card.parts:
-        return _flat(card, dialect)
-    return through_parts(
-        {name: section.fields for name, section in card.parts.items()},
-        lambda name, fields: _flat(replace(card.parts[name], fields=fields), dialect),
-        dialect,
+    return _expression(card, dialect, _grade)
+
+
+def as_sql_columns(card: Structure, dialect: Any) -> str:
+    """What follows `SELECT *,` to give the grade, the total, the points and the reason codes."""
+    columns: dict[str, Write] = {"grade": _grade, "total": partial(_sum, None)}
+    columns |= {f"points_{p.column}": partial(_sum, p) for p in card.sections[LAST].points}
+    columns |= {name: partial(_reason, place) for place, name in enumerate(NAMES)}
+    return ",\n".join(
+        f"{_expression(card, dialect, write)} AS {sql_name(name, dialect)}"
+        for name, write in columns.items()
     )
 
 
-def _flat(card: Structure, dialect: str | None) -> str:
-    writer = Writer(card.fields, card.tests, dialect)
-    total = "\n    + ".join(_points(each, writer) for each in card.points)
+def _expression(card: Structure, dialect: str | None, write: Write) -> str:
+    def of_section(name: str, fields: tuple[Field, ...]) -> str:
+        own = replace(card.sections[name], columns=fields)
+        return (write if name == LAST else _grade)(own, Writer(own.fields, own.tests, dialect))
+
+    if not card.parts:
+        return of_section(LAST, card.fields)
+    return through_parts({n: own.fields for n, own in card.parts.items()}, of_section, dialect)
+
+
+def _total(card: Structure, writer: Writer) -> str:
+    return "\n    + ".join(_points(each, writer) for each in card.points) or "0"
+
+
+def _sum(only: ColumnPoints | None, card: Structure, writer: Writer) -> str:
+    return writer.expression([f"ELSE {_points(only, writer) if only else _total(card, writer)}"])
+
+
+def _reason(place: int, card: Structure, writer: Writer) -> str:
+    return f"NULLIF(COALESCE({_ruled(place, card, writer)}, {_lost(place, card, writer)}), '')"
+
+
+def _ruled(place: int, card: Structure, writer: Writer) -> str:
+    """The code of the rule that decided; '' where there is no code, and NULL if points give it."""
+    branches, total, codes = [], _total(card, writer), Codes(card).rules
+    for number, name in enumerate(card.grades):
+        whens = []
+        for rule, code in zip(card.overrides, codes, strict=True):
+            if rule.grade == name and (number or not rule.raises):
+                cutoff = card.cutoffs[number - 1] if rule.raises else None
+                short = "" if cutoff is None else f" AND ({total}) < {cutoff}"
+                said = writer.text("" if place else code)
+                whens.append(f"WHEN {writer.all_of(rule.conditions)}{short} THEN {said}")
+        otherwise = "''" if name == card.grades[-1] else "NULL"
+        own = f"CASE {' '.join(whens)} ELSE {otherwise} END" if whens else otherwise
+        branches.append(f"\n  WHEN {writer.text(name)} THEN {own}")
+    binary = '"C"' if writer.dialect == "postgres" else '"binary"'
+    return f"CASE ({_grade(card, writer)}) COLLATE {binary}{''.join(branches)}\n  ELSE '' END"
+
+
+def _lost(place: int, card: Structure, writer: Writer) -> str:
+    """The column whose loss of points is the greatest but for `place` others."""
+    none = writer.text("" if place else UNRAISED)
+    if len(card.points) <= place:
+        return none
+    losses = "\n    UNION ALL ".join(
+        f'SELECT {writer.text(each.column)} AS "reason name", {number} AS "reason place", '
+        f'{max(each.points)} - {_points(each, writer)} AS "reason loss"'
+        for number, each in enumerate(card.points)
+    )
+    ranked = f'ORDER BY "reason loss" DESC, "reason place" LIMIT 1 OFFSET {place}'
+    source = f'(\n    {losses}\n  ) AS losses WHERE "reason loss" > 0'
+    return f'(SELECT "reason name" FROM {source} {ranked}), {none}'
+
+
+def _grade(card: Structure, writer: Writer) -> str:
+    total = _total(card, writer)
     branches: list[str] = []
     above = "FALSE"
     for grade in reversed(range(1, len(card.grades))):
@@ -40,7 +107,9 @@ def _flat(card: Structure, dialect: str | None) -> str:
 def _reached(card: Structure, grade: int, total: str, writer: Writer) -> str:
     """Whether a case gets this grade or a higher one."""
     cutoff = card.cutoffs[grade - 1]
-    reached = {None: "FALSE", 0: "TRUE"}.get(cutoff, f"(\n      {total}\n  ) >= {cutoff}")
+    reached = f"(\n      {total}\n  ) >= {cutoff}"
+    if cutoff is None or cutoff <= card.least:
+        reached = "FALSE" if cutoff is None else "TRUE"
     speaking = (
         rule
         for rule in card.overrides

@@ -1,20 +1,25 @@
 """The scorecard in words: as parts that a page can lay out, and as one page of text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TypedDict
 
 from monograde.figures import counted
-from monograde.handover.scorecard.structure import LAST, Agreement, ColumnPoints, Structure
+from monograde.handover.conditions import as_limit
+from monograde.handover.scorecard.bands import Bands
+from monograde.handover.scorecard.structure import LAST, ColumnPoints, Override, Structure
 from monograde.handover.words import Phrasing, either, word
 
 WIDTH = 100
 WORKING = "Work out these. A blank input or 0/0 gives a blank; anything else over 0 is infinite:"
+COSTS = "Expected loss of accuracy against the model, in percentage points"
 LONGEST_LABEL = 24  # a longer name of a column does not widen the others
 
 
 class Band(TypedDict):
-    label: str  # "under 20", "from 20", "fair or good", "blank"
+    label: str  # "under 20", "20 to under 35", "fair or good", "blank"
     points: int
 
 
@@ -25,11 +30,11 @@ class Banded(TypedDict):
 
 class Cutoff(TypedDict):
     grade: str
-    label: str  # "40 to 59 points"
+    label: str  # "40 to 59"
 
 
 class Overriding(TypedDict):
-    bound: str  # "at least" or "at most"
+    bound: str  # "at least" or "at most"; or "" if that leaves only this grade
     grade: str
     conditions: list[str]
     stated: bool
@@ -39,50 +44,43 @@ class Outline(TypedDict):
     """A scorecard with every part in the user's words."""
 
     grades: list[str]
+    name: str  # "Scorecard 3f9a12c0, with 9 terms"
     agreement: str
+    by_grade: list[str]  # "decline 248 of 293": its agreement on the rows of each predicted grade
     formulas: list[str]  # "burden = amount / income"
     points: list[Banded]
     cutoffs: list[Cutoff]  # the highest grade first
     overrides: list[Overriding]  # in the order in which they apply
-    stand_ins: list[str]  # "income 35,000": what a blank counts as in rules that are not stated
     unused: list[str]
-    parts: list[tuple[str, "Outline"]]  # under headings. A hierarchy has no points of its own
+    costs: list[str]  # "5 terms: 3.1", for itself and for cards of other lengths
+    parts: list[tuple[str, "Outline"]]  # of a hierarchy: each section, with its heading
 
 
 def outline(card: Structure) -> Outline:
-    say = Phrasing(card.by_column, card.decimal)
+    say, found = phrasing(card), card.agreement
+    counts = zip(card.grades, found.agreeing, found.predicted, strict=False) if found else ()
     return Outline(
         grades=list(card.grades),
-        agreement=_agreement(card.agreement) + _never_given(card.sections[LAST]),
+        name=f"Scorecard {card.fingerprint}, with {counted(card.terms, 'term')}",
+        agreement=_agreement(card) + _never_given(card),
+        by_grade=[f"{word(grade)} {same:,} of {rows:,}" for grade, same, rows in counts if rows],
         formulas=[f"{word(f.column)} = {f.declared.formula}" for f in card.fields if f.inputs],
         points=[Banded(column=each.column, bands=_bands(each, say)) for each in card.points],
         cutoffs=list(_cutoffs(card)),
-        overrides=[
-            Overriding(
-                bound=rule.bound,
-                grade=rule.grade,
-                conditions=say.conditions(
-                    replace(test, or_blank=False)
-                    if test.column in card.stand_ins and not rule.stated
-                    else test
-                    for test in rule.conditions
-                ),
-                stated=rule.stated,
-            )
-            for rule in card.overrides
-        ],
-        stand_ins=[
-            f"{word(name)} {say.value(name, value)}" for name, value in card.stand_ins.items()
-        ],
+        overrides=[_overriding(card, rule, say) for rule in card.overrides],
         unused=list(card.unused),
+        costs=_costs(card),
         parts=[(_heading(name), outline(section)) for name, section in card.parts.items()],
     )
 
 
 def as_text(card: Structure) -> str:
     parts = outline(card)
-    lines = _filled("Grades, lowest first: ", [word(grade) for grade in card.grades], ", ")
-    lines += [parts["agreement"], ""]
+    lead = f"{parts['name']}. Grades, lowest first: "
+    lines = [*_filled(lead, [word(grade) for grade in card.grades], ", "), parts["agreement"]]
+    if parts["by_grade"]:
+        lines += _filled("By predicted grade: ", parts["by_grade"], " | ")
+    lines.append("")
     if card.parts:
         lines.append("Work out each part in turn. A later one takes the grades of earlier ones.")
         for name, section in card.parts.items():
@@ -96,8 +94,7 @@ def as_text(card: Structure) -> str:
         names = [word(each.column) for each in card.points]
         width = max((len(name) for name in names if len(name) <= LONGEST_LABEL), default=0)
         for name, each in zip(names, parts["points"], strict=True):
-            bands = [f"{band['label']}: {band['points']}" for band in each["bands"]]
-            lines += _filled(f"  {name:<{width}}  ", bands, " | ")
+            lines += _filled(f"  {name:<{width}}  ", _labelled(each["bands"]), " | ")
         cutoffs = [f"{cutoff['label']}: {word(cutoff['grade'])}" for cutoff in parts["cutoffs"]]
         lines += ["", "The total gives the grade:", *_filled("  ", cutoffs, " | ")]
     else:
@@ -105,20 +102,58 @@ def as_text(card: Structure) -> str:
         lines.append(f"{start} the grade {word(parts['cutoffs'][0]['grade'])}.")
     if card.overrides:
         lines += ["", "Then apply these rules, in order:"]
-    for rule in parts["overrides"]:
-        lead = f"  {'Stated: ' + rule['bound'] if rule['stated'] else rule['bound'].capitalize()}"
-        lines += _filled(f"{lead} {word(rule['grade'])} if ", rule["conditions"], " and ")
-    if card.stand_ins:
-        which = "the rules that are not stated" if card.overrides[-1].stated else "these rules"
-        lines += _filled(f"  In {which}, a blank counts as: ", parts["stand_ins"], " | ")
+    for number, rule in enumerate(parts["overrides"], 1):
+        lines += _filled(f"  {number}. {_lead(rule)}", rule["conditions"], " and ")
+        lines[-1] += " (stated)" * rule["stated"]
     if card.unused:
-        names = [word(name) for name in card.unused]
-        listing = f"Not used: {', '.join(names)}."
-        lines += [
-            "",
-            listing if len(listing) <= WIDTH else f"{len(names)} other columns are not used.",
-        ]
+        listing = f"Not used: {', '.join(map(word, card.unused))}."
+        others = f"{len(card.unused)} other columns are not used."
+        lines += ["", listing if len(listing) <= WIDTH else others]
+    if parts["costs"]:
+        lines += ["", f"{COSTS}:", *_filled("  ", parts["costs"], " | ")]
     return "\n".join(lines)
+
+
+def phrasing(card: Structure) -> Phrasing:
+    """A limit is round, so it needs none of the decimals that its column always shows."""
+    fields = {
+        name: replace(each, format=re.sub(r"(?<=0)\.0+", "", each.format))
+        if each.holds == "number"
+        else each
+        for name, each in card.by_column.items()
+    }
+    return Phrasing(fields, card.decimal)
+
+
+def points_line(card: Structure, each: ColumnPoints) -> str:
+    return " | ".join(_labelled(_bands(each, phrasing(card))))
+
+
+def rule_line(card: Structure, rule: Override) -> str:
+    said = _overriding(card, rule, phrasing(card))
+    return _lead(said) + " and ".join(said["conditions"])
+
+
+def band_labels(bands: Bands, say: Phrasing) -> list[str]:
+    """One for each band, the blanks' too."""
+    field = bands.field
+    if field.holds == "level":
+        labels = [say.levels(field.column, [level])[0] for level in bands.levels]
+        return [*labels, "blank or unlisted" if field.is_open else "blank"]
+    if field.holds == "truth" and bands.edges in (((1, False),), ((0, True),)):
+        return ["FALSE", "TRUE", "blank"]
+    under, over, less, more = ("under", "over", "less", "more")
+    if field.holds == "date":
+        under, over, less, more = ("before", "after", "earlier", "later")
+    ends = [(say.value(field.column, as_limit(edge)), below) for edge, below in bands.edges]
+    if not ends:
+        return ["any value", "blank"]
+    (first, within), (last, beyond) = ends[0], ends[-1]
+    labels = [f"{first} or {less}" if within else f"{under} {first}"]
+    for (low, opens), (high, closes) in pairwise(ends):
+        start, end = f"{over} {low}" if opens else low, high if closes else f"{under} {high}"
+        labels.append(low if low == high else f"{start} to {end}")
+    return [*labels, f"{over} {last}" if beyond else f"{last} or {more}", "blank"]
 
 
 def _heading(part: str) -> str:
@@ -137,7 +172,9 @@ def _filled(lead: str, items: Sequence[str], joint: str) -> list[str]:
     return lines
 
 
-def _agreement(found: Agreement) -> str:
+def _agreement(card: Structure) -> str:
+    if (found := card.agreement) is None:
+        return "This version of it has not been measured."
     if found.rows_agreeing == found.rows:
         share = "all"
     else:
@@ -150,30 +187,50 @@ def _agreement(found: Agreement) -> str:
 
 
 def _never_given(card: Structure) -> str:
+    card = card.sections[LAST]
     given = {card.grades[grade] for grade, _ in card.ranges()}
     given |= {rule.grade for rule in card.overrides}
     others = [word(grade) for grade in card.grades if grade not in given]
     return f" It never gives {either(others)}." if others else ""
 
 
+def _costs(card: Structure) -> list[str]:
+    if (found := card.agreement) is None or not (found.cost or found.other_lengths):
+        return []
+    costs = [(other.terms, "", other.cost) for other in found.other_lengths]
+    costs.append((card.terms, " (this card)", found.cost))
+    return [f"{counted(terms, 'term')}{note}: {cost:.1f}" for terms, note, cost in sorted(costs)]
+
+
 def _bands(each: ColumnPoints, say: Phrasing) -> list[Band]:
-    field = say.fields[each.column]
+    *labels, blank = band_labels(Bands.told_by(say.fields[each.column], each.tests()), say)
     if each.levels:
         groups: dict[int, list[str]] = {}
         for level, points in zip(each.levels, each.points, strict=True):
             groups.setdefault(points, []).append(level)
         labelled = [(either(say.levels(each.column, groups[p])), p) for p in sorted(groups)]
     else:
-        limits = [say.value(each.column, limit) for limit in each.breaks]
-        labels = [f"from {limit}" for limit in limits]
-        if field.holds == "truth" and each.breaks == (1,):
-            labels = ["FALSE", "TRUE"]
-        elif limits:
-            labels.insert(0, f"{'before' if field.holds == 'date' else 'under'} {limits[0]}")
-        labelled = list(zip(labels or ["any value"], each.points, strict=True))
-    if not field.is_part:
-        labelled.append(("blank or unlisted" if field.is_open else "blank", each.blank))
+        labelled = list(zip(labels, each.points, strict=False))
+    if not say.fields[each.column].is_part:
+        labelled.append((blank, each.blank))
     return [Band(label=label, points=points) for label, points in labelled]
+
+
+def _labelled(bands: list[Band]) -> list[str]:
+    return [f"{band['label']}: {band['points']}" for band in bands]
+
+
+def _overriding(card: Structure, rule: Override, say: Phrasing) -> Overriding:
+    return Overriding(
+        bound="" if rule.grade == card.grades[-rule.raises] else rule.bound,
+        grade=rule.grade,
+        conditions=say.conditions(rule.conditions),
+        stated=rule.stated,
+    )
+
+
+def _lead(rule: Overriding) -> str:
+    return f"{rule['bound']} {word(rule['grade'])} if ".lstrip()
 
 
 def _cutoffs(card: Structure) -> Iterator[Cutoff]:

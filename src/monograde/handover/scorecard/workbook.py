@@ -6,7 +6,7 @@ are lists by band, so no formula grows with their number.
 """
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -17,6 +17,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from monograde.handover.fields import Field
 from monograde.handover.scorecard.bands import Bands
+from monograde.handover.scorecard.reasons import NAMES, REASONS, UNRAISED, Codes
 from monograde.handover.scorecard.sheet_formulas import FormulaReader, InputReader
 from monograde.handover.scorecard.sheet_reading import CellReader
 from monograde.handover.scorecard.structure import LAST, ColumnPoints, Override, Structure
@@ -29,7 +30,7 @@ MOST_FORMULAS = 200_000  # for a hierarchy, which has fewer rows if need be
 
 _ROW = "@"  # in a formula, stands for the number of its row
 _HELP = (
-    "Type or paste cases under the headers of the sheet Cases; each gets its grade at once.",
+    "Type or paste cases under the headers of the sheet Cases; each gets its grade and reasons.",
     "The first {:,} rows have formulas. For more, copy the whole last row down.",
     "A row that is blank in every column is graded only once it is named under 'case'.",
 )
@@ -86,9 +87,12 @@ class _Formulas:
         headers = dict.fromkeys(each.header for field in card.fields for each in field.sources)
         self.asked = [next(each for each in read if each.header == header) for header in headers]
         self.first = 1 + len(self.asked)
-        summed = self.first + 1 + bool(card.points) + len(card.points)
+        last = card.sections[LAST]
+        summed = self.first + 1 + bool(last.points) + len(last.points)
         earlier = list(card.parts.items())[:-1]
-        self.start = summed + len(earlier) + sum(bool(each.inputs) for each in card.fields)
+        self.start = (
+            summed + REASONS + len(earlier) + sum(bool(each.inputs) for each in card.fields)
+        )
         self.hidden: list[tuple[str, str]] = []
         self.band: dict[object, str] = {}  # by `_key`
         self.readings: list[tuple[int, str]] = []  # a cell's place, and what is then an error
@@ -103,21 +107,22 @@ class _Formulas:
 
         places: dict[str, str] = {}
         for name, section in earlier:
-            places[name] = self._hide(f"{name}: place", self._if_sound(self._grade(section)))
+            places[name] = self._hide(f"{name}: place", self._if_sound(self._grades(section)[1]))
             for key, bands in told.items():
                 if bands.field.is_part and bands.field.column == name:
                     own = [bands.levels.index(grade) + 1 for grade in section.grades]
                     self.band[key] = f"INDEX({tables.add(f'{name}: bands', own)},{places[name]}+1)"
-        grade = self._grade(card.sections[LAST], _at(self.first + 1) if card.points else "")
+        base, grade = self._grades(last, _at(self.first + 1) if last.points else "")
 
         names = tables.add("grades", card.grades)
         titles = f"$B$1:${xl_col_to_name(max(self.first - 1, 1))}$1"
         unread = f'IF({fault}<0,"","Cannot read "&INDEX({titles},1,{fault}))'
         self.shown = [("grade", f"IF({fault}=0,INDEX({names},{grade}+1),{unread})")]
-        if card.points:
+        if last.points:
             parts = f"{_at(self.first + 2)}:{_at(summed - 1)}"
             self.shown.append(("points", self._if_sound(f"SUM({parts})")))
-        others = [(f"points for {each.column}", self._points(card, each)) for each in card.points]
+        others = [(f"points for {each.column}", self._points(last, each)) for each in last.points]
+        others += zip(NAMES, self._reasons(last, base, grade), strict=True)
         for name, section in earlier:
             listed = tables.add(f"{name}: grades", section.grades)
             others.append((name, f"INDEX({listed},{places[name]}+1)"))
@@ -128,16 +133,17 @@ class _Formulas:
     def _if_sound(self, formula: str) -> str:
         return f'IF({self.fault}=0,{formula},"")'
 
-    def _grade(self, card: Structure, total: str = "") -> str:
-        """A section's grade, from 0. `total` is the cell that has its points, if one has."""
+    def _grades(self, card: Structure, total: str = "") -> tuple[str, str]:
+        """A section's grade, from 0, before and after its rules. `total` may hold its points."""
         cutoffs = [cutoff for cutoff in card.cutoffs if cutoff is not None]
-        grade = str(cutoffs.count(0))
+        grade = str(card.by_total(0))
         if card.points and cutoffs:
             total = total or "+".join(self._points(card, each) for each in card.points)
             grade = f"SUMPRODUCT(--({total}>={self.tables.add('cut-offs', cutoffs)}))"
+        base = grade = self._hide("by the total", self._if_sound(grade)) if total else grade
         for _, rules in groupby(card.overrides, key=lambda rule: rule.bound):
             grade = self._hide("rules", self._if_sound(self._overridden(card, grade, list(rules))))
-        return grade
+        return base, grade
 
     def _read(self, bands: Bands) -> str | None:
         """Find the band of one column. For a formula, give what shows its value."""
@@ -167,30 +173,58 @@ class _Formulas:
         return next((mark for mark in marks if mark in (".", ",")), ".")
 
     def _points(self, card: Structure, each: ColumnPoints) -> str:
-        bands = card.bands[each.column]
-        points = self.tables.add(f"{each.column}: points by band", each.by_band(bands).tolist())
-        return f"INDEX({points},{self.band[_key(bands)]})"
+        return self._by_band("points", card.bands[each.column], card.by_band[each.column])
+
+    def _by_band(self, title: str, bands: Bands, numbers: np.ndarray) -> str:
+        listed = self.tables.add(f"{bands.field.column}: {title} by band", numbers.tolist())
+        return f"INDEX({listed},{self.band[_key(bands)]})"
 
     def _overridden(self, card: Structure, grade: str, rules: Sequence[Override]) -> str:
-        """The grade after some rules that all raise it, or all lower it.
-
-        For each rule and column, a text has a letter for each band: y if it passes, and else n.
-        """
+        """The grade after some rules that all raise it, or all lower it."""
         bound = rules[0].bound
         end = 0 if bound == "at least" else len(card.grades) - 1
         moves = [abs(card.grades.index(rule.grade) - end) for rule in rules]
-        factors = [self.tables.add(f"{bound}: grades from the end", moves)]
-        for name in dict.fromkeys(test.column for rule in rules for test in rule.conditions):
-            bands = card.bands[name]
-            passing = np.ones((len(rules), bands.blank + 1), bool)
-            for row, rule in zip(passing, rules, strict=True):
-                for test in (test for test in rule.conditions if test.column == name):
-                    row &= bands.passing(test)
-            letters = ["".join(row) for row in np.where(passing, "y", "n").tolist()]
-            listed = self.tables.add(f"{bound}: bands of {name}", letters)
-            factors.append(f'(MID({listed},{self.band[_key(bands)]},1)="y")')
-        furthest = f"SUMPRODUCT(MAX({'*'.join(factors)}))"
+        furthest = self._most(
+            card, bound, rules, self.tables.add(f"{bound}: grades from the end", moves)
+        )
         return f"MIN({grade},{end}-{furthest})" if end else f"MAX({grade},{furthest})"
+
+    def _most(self, card: Structure, title: str, rules: Sequence[Override], numbers: str) -> str:
+        """The largest of the `numbers` whose rule the case meets, or 0.
+
+        For each rule and column, a text has a letter for each band: y if it passes, and else n.
+        """
+        masks, factors = [card.masks(rule) for rule in rules], [numbers]
+        for name in dict.fromkeys(name for own in masks for name in own):
+            anything = np.ones(card.bands[name].blank + 1, bool)
+            letters = ["".join(np.where(own.get(name, anything), "y", "n")) for own in masks]
+            listed = self.tables.add(f"{title}: bands of {name}", letters)
+            factors.append(f'(MID({listed},{self.band[_key(card.bands[name])]},1)="y")')
+        return f"SUMPRODUCT(MAX({'*'.join(factors)}))"
+
+    def _reasons(self, card: Structure, base: str, grade: str) -> Iterator[str]:
+        """Each reason code, given the cells of the grade before and after the rules."""
+        codes, add, rules, if_sound = Codes(card), self.tables.add, card.overrides, self._if_sound
+        ranks = [
+            self._hide(f"{name}: loss", if_sound(self._by_band("ranks", card.bands[name], own)))
+            for name, own in codes.ranks.items()
+        ]
+        decided = "0"
+        if rules:  # They are numbered from the last, so that the first is the largest.
+            numbers = add("rules: from the last", range(len(rules), 0, -1))
+            grades = add("rules: grades", [card.grades.index(rule.grade) for rule in rules])
+            lowers = add("rules: lower", [int(not rule.raises) for rule in rules])
+            deciding = f"{numbers}*({grades}={grade})*({lowers}+({base}<{grade})>0)"
+            decided = self._hide(
+                "deciding rule", if_sound(self._most(card, "rules", rules, deciding))
+            )
+        names = add("reasons", [UNRAISED, *(name for name, _ in codes.ranked), *codes.rules[::-1]])
+        for place in range(REASONS):
+            rank = f"LARGE({ranks[0]}:{ranks[-1]},{place + 1})" if place < len(ranks) else "0"
+            code = f"INDEX({names},1+{rank})"
+            code = f'IF({rank}>0,{code},"")' if place else code
+            by_rule = '""' if place else f"INDEX({names},{1 + len(codes.ranked)}+{decided})"
+            yield f'IF({decided}>0,{by_rule},IF({grade}={len(card.grades) - 1},"",{code}))'
 
 
 def _write_cases(book: Any, sheet: Any, card: Structure, formulas: _Formulas) -> None:

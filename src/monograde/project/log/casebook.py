@@ -191,6 +191,8 @@ class Casebook:
             return "undone"
         if self.history.place(entry).is_aside:
             return "flagged"
+        if entry.kind == "sign":
+            return "standing" if entry == self.history.signature else "revised"
         index = (book := self.of(entry)).index(entry)
         if entry.kind in ("answer", "reason") and (index is None or not book.log.stands(index)):
             return "revised"

@@ -1,7 +1,7 @@
 """Entries and counts as results, with ids and names in place of rows and indices."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from monograde.figures import counted
 from monograde.project.log.casebook import Casebook
@@ -35,8 +35,14 @@ def logged(book: Casebook, entry: Entry) -> Logged:
         target=entry.target,
         state=book.state(entry),
         flag=history.place(entry).flag,
-        detail=None if entry.bound else entry.facts or None,
+        detail=None if entry.bound else _detail(entry),
     )
+
+
+def _detail(entry: Entry) -> dict[str, Any] | None:
+    """A signed scorecard goes by its fingerprint: the whole of it would swamp a history."""
+    bulk = ("scorecard", "names") if entry.kind == "sign" else ()
+    return {key: value for key, value in entry.facts.items() if key not in bulk} or None
 
 
 def each_logged(book: Casebook, entries: Iterable[Entry]) -> list[Logged]:

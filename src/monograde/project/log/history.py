@@ -32,12 +32,18 @@ class History:
         self.undone: set[int] = set()
         self.by_key: dict[str | None, Entry] = {}
         self._claims: list[Entry] = []
+        self._signatures: list[Entry] = []
         self._renames: dict[int, Renames] = {}  # to today's names, by edition; none if none differ
         self._graders: dict[str, str] = {}
 
     @property
     def revision(self) -> int:
         return len(self.entries)
+
+    @property
+    def signature(self) -> Entry | None:
+        """The entry of the scorecard that was signed last, and not taken back."""
+        return next((e for e in reversed(self._signatures) if e.number not in self.undone), None)
 
     def __getitem__(self, number: int) -> Entry:
         return self.entries[number - 1]
@@ -55,6 +61,8 @@ class History:
         for entry in entries:
             if entry.table_id is not None:
                 self.editions.append(entry)
+            if entry.kind == "sign":
+                self._signatures.append(entry)
             if entry.request_key is not None:
                 self.by_key[entry.request_key] = entry
             if entry.grader is not None:

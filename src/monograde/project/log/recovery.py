@@ -16,6 +16,7 @@ from typing import Any
 import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError
+from monograde.handover.scorecard import Scorecard
 from monograde.project.editions.edition import Edition, load_edition
 from monograde.project.editions.inputs import as_edition, as_spec
 from monograde.project.editions.part_ids import part_id
@@ -282,7 +283,9 @@ def _names_in_place(spec: Spec) -> set[tuple[object, str]]:
 
 
 def _names(entry: Entry) -> set[str]:
-    """Its grades, and the columns that it names as a reason or a rule."""
+    """Its grades, and the columns that it names as a reason, a rule or a scorecard."""
+    if entry.kind == "sign":
+        return set(entry.facts["names"])
     columns = entry.facts["when" if entry.kind == "rule" else "columns"] if entry.bound else []
     return set(filter(None, [entry.low, entry.high, *columns]))
 
@@ -290,6 +293,8 @@ def _names(entry: Entry) -> set[str]:
 def _fits(entry: Entry, edition: Edition) -> bool:
     """Whether the edition has its names, and on its row a case with its id and its values."""
     try:
+        if entry.kind == "sign":  # It holds all that it needs.
+            return Scorecard.from_dict(entry.facts["scorecard"]).fingerprint == entry.facts["card"]
         if not _names(entry) <= {*edition.spec.grades, *edition.spec.columns}:
             return False
         if entry.case_values is None:
@@ -322,11 +327,14 @@ def _overtaken(
         edition = max(number for number in places if number < entry.number)
         last[entry.case_id] = last[edition, part(entry), entry.position] = entry.number
     undone, found = {entry.target for entry in missing if entry.case_id is None}, set()
+    signed = max((entry.number for entry in missing if entry.kind == "sign"), default=0)
     for number, entry in log.items():
         own = {n: at.get(number, Place(entry.position)) for n, at in places.items()}
         cases = [at.id if at.row is None else (n, part(entry), at.row) for n, at in own.items()]
         revised = any(last.get(case, 0) > number for case in [entry.case_id, *cases] if case)
         if (entry.grade and number in undone) or (entry.kind == "answer" and revised):
+            found.add(number)
+        if entry.kind == "sign" and (number in undone or number < signed):
             found.add(number)
     gone = found | {entry.number for entry in missing}
     return found | {

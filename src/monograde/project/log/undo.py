@@ -148,7 +148,8 @@ def _numbered(history: History, number: int) -> Entry:
         raise StaleError(f"That step (entry {number}) is undone already.")
     if not (1 <= number <= history.revision and history.can_undo(history[number])):
         raise ProjectError(
-            f"Entry {number} is no answer, reason, rule, skip or update, so it cannot be undone.",
+            f"Entry {number} is no answer, reason, rule, skip, update or signing, so it "
+            "cannot be undone.",
             remedy="`monograde history` lists the entries.",
             setting="entry",
         )

@@ -222,6 +222,20 @@ def figure(book: Casebook) -> Validation:
     return found
 
 
+def drawn_since(book: Casebook, revision: int) -> tuple[list[DrawnRow], int]:
+    """The replies after a revision, and the rows drawn for them: of every validation that is
+    aimed at no grade, on the latest table that had one."""
+    marked = [(e, mark) for e, mark in _marked(book) if not e.facts["validation"].get("focus")]
+    later = [mark for entry, mark in marked if entry.number > revision]
+    found, count = [], 0
+    for begun in {mark.revision for mark in later if mark.table == later[-1].table}:
+        replies, drawn, _ = _replies(book, marked, begun)
+        start = max((r.first[1].place for r in replies if r.first[0].number < revision), default=0)
+        found += [reply for reply in replies if reply.first[1].place > start]
+        count += drawn - start
+    return found, count
+
+
 def _table(book: Casebook) -> int:
     return fingerprint(book.edition.cases.ranks, len(book.spec.grades))
 

@@ -48,6 +48,8 @@ def statement(book: Casebook, entry: Logged) -> str:
             return f"asking {counted(len(detail['entries']), 'skipped case')} again"
         case "claim":
             return f"the claim to {counted(detail['answers'], 'unnamed answer')}"
+        case "sign":
+            return f"the signing of scorecard {detail['card']}"
         case "name":
             return f"naming the project {detail['name']}"
         case "update" if "grades" in detail:

@@ -6,5 +6,8 @@ from . import grades as grades
 from . import handover as handover
 from . import origins as origins
 from . import report as report
+from . import scorecards as scorecards
+from . import scoring as scoring
+from . import signing as signing
 from . import simulation as simulation
 from . import status as status

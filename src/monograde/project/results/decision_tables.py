@@ -13,8 +13,8 @@ from monograde.handover.export import free_names
 from monograde.handover.ssvc import deciding, ssvc_document
 from monograde.models.frozen import SOURCES
 from monograde.project.log.casebook import Casebook
-from monograde.project.results.handover import scorecard
 from monograde.project.results.origins import origins
+from monograde.project.results.scorecards import scorecard
 from monograde.tables import FilePath, cells_of, write_table
 from monograde.tables.names import listed, quoted
 from monograde.tables.parts import FINAL

@@ -13,6 +13,7 @@ import polars as pl
 
 from monograde.errors import ProjectError, SpecError, TableError
 from monograde.handover.because import Because, joined, own_notes
+from monograde.handover.drift import Spread, count_all, drift
 from monograde.handover.export import (
     followed_by,
     free_names,
@@ -30,6 +31,7 @@ from monograde.project.log.casebook import Casebook
 from monograde.project.results import decision_tables
 from monograde.project.results.explanations import because_of
 from monograde.project.results.graders import answers_by_grader
+from monograde.project.results.scorecards import yardstick
 from monograde.project.shapes import Top, Written
 from monograde.project.store.outputs import guarded
 from monograde.tables import (
@@ -50,6 +52,7 @@ from monograde.tables.values import read_levels
 MOST_UNSEEN = 100  # values that are counted for one column
 
 Graded = tuple[pl.DataFrame, Written]
+Counted = tuple[Graded, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Batches:
     spec: Spec
     coding: Coding
     changes: bool
+    profile: tuple[Spread, ...] = ()  # that the rows are counted by
 
     @classmethod
     def of(
@@ -86,6 +90,12 @@ class Batches:
         grading, line = self.because.new_rows(cases, self.changes)
         numbers = self.because.model.numbers(cases, grading.predicted) if self.spec.number else None
         return _with_grades(batch, self.spec, cases, grading, line, number_columns(numbers))
+
+    def counted(self, batch: pl.DataFrame, cases: Cases | None = None) -> Counted:
+        """The same, with its rows in each band of the profile."""
+        cases = self.coding.encode(batch) if cases is None else cases
+        assert cases.plain is not None
+        return self.graded(batch, cases), count_all(self.profile, cases.plain)
 
 
 def graded(book: Casebook, table: Any, graders: bool, changes: bool) -> pl.DataFrame:
@@ -182,6 +192,7 @@ def _write(
 
 
 def apply(
+    book: Casebook,
     job: Batches,
     source: FilePath,
     out: FilePath,
@@ -194,27 +205,38 @@ def apply(
     Only a few batches are held at once. Given a Dask `scheduler`, its workers grade them.
     """
     with guarded(out, inputs=[source], force=force) as draft:
-        file = TableFile(source, job.spec, new_rows=True)
+        file, table = TableFile(source, job.spec, new_rows=True), yardstick(book)
+        counts: list[np.ndarray] = []
+        job = replace(job, coding=replace(job.coding, keeps_plain=True), profile=table.profile)
         batches = _on_cluster(job, file, scheduler) if scheduler else _here(job, file)
         with closing(batches):
-            return _write(batches, draft, file.look(), progress) | {"out": str(out)}
+            written = _write(_graded_only(batches, counts), draft, file.look(), progress)
+    then = np.bincount(table.grading.grade, minlength=len(job.spec.grades)).tolist()
+    shares = dict(zip(job.spec.grades, then, strict=True)), written["grades"]
+    return written | {"out": str(out), "drift": drift(job.profile, np.sum(counts, axis=0), *shares)}
 
 
-def _here(job: Batches, file: TableFile) -> Generator[Graded, None, None]:
+def _graded_only(batches: Iterable[Counted], counts: list[np.ndarray]) -> Iterator[Graded]:
+    for graded, own in batches:
+        counts.append(own)
+        yield graded
+
+
+def _here(job: Batches, file: TableFile) -> Generator[Counted, None, None]:
     """Each batch is graded while the one before it is written and the next is read."""
     with ThreadPoolExecutor(1) as thread:
-        waiting: deque[Future[Graded]] = deque()
+        waiting: deque[Future[Counted]] = deque()
         for batch, cases in file.cases(job.coding):
-            waiting.append(thread.submit(job.graded, batch, cases))
+            waiting.append(thread.submit(job.counted, batch, cases))
             if len(waiting) > 1:
                 yield waiting.popleft().result()
         yield from (last.result() for last in waiting)
 
 
-def _on_cluster(job: Batches, file: TableFile, scheduler: str) -> Generator[Graded, None, None]:
+def _on_cluster(job: Batches, file: TableFile, scheduler: str) -> Generator[Counted, None, None]:
     shared = replace(job, coding=file.coding(job.coding))
     try:
-        yield from map_on_cluster(Batches.graded, shared, file.frames(), scheduler)
+        yield from map_on_cluster(Batches.counted, shared, file.frames(), scheduler)
     except (SpecError, TableError):
         # A worker knows only its batch. Meeting the fault again here names the file's line.
         deque(file.cases(job.coding), maxlen=0)

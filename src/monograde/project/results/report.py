@@ -11,7 +11,8 @@ from monograde.handover.report import Facts, PartFacts, report_html
 from monograde.models.frozen import SOURCES
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.words import signed
-from monograde.project.results.handover import own_rules, scorecard
+from monograde.project.results.handover import own_rules
+from monograde.project.results.scorecards import scorecard
 from monograde.project.results.status import status
 from monograde.project.shapes import Clash, PartStatus
 from monograde.project.store.outputs import guarded, refuse_to_destroy

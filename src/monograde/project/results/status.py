@@ -19,7 +19,7 @@ from monograde.project.log.descriptions import (
 from monograde.project.log.questions import count_to_review, open_by_clashes
 from monograde.project.results.graders import graders
 from monograde.project.results.whole_cases import against_parts, count_against_parts
-from monograde.project.shapes import Advice, Clash, Logged, PartStatus, Share, Status
+from monograde.project.shapes import Advice, Clash, Logged, PartStatus, Share, Signed, Status
 
 WORST_CLASHES = 20
 
@@ -46,6 +46,7 @@ def status(book: Casebook) -> Status:
         to_restore_trust=_to_restore(standing.trust),
         advice=advice(book),
         validation=validation.figure(book),
+        scorecard=signature(book),
         shares=shares(book),
         graders=graders(book),
         open_by_clashes=left_open,
@@ -82,6 +83,14 @@ def _part_status(book: Casebook) -> PartStatus:
         to_review=count_to_review(book),
         column_evidence=learner.suspects(),
     )
+
+
+def signature(book: Casebook) -> Signed | None:
+    if book.history.signature is None:
+        return None
+    from monograde.project.results.signing import standing
+
+    return standing(book)
 
 
 def advice(book: Casebook) -> Advice:

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 ABOUT_A_CASE = ("answer", "reason", "skip", "failure")
-STEPS = (*ABOUT_A_CASE, "rule", "claim", "unskip", "update")  # the kinds that can be undone
+STEPS = (*ABOUT_A_CASE, "rule", "claim", "unskip", "update", "sign")  # the kinds that can be undone
 
 # The notes of answers that no person gave here.
 FROM_ORACLE, FROM_COLUMN = "from the oracle", "from column "

@@ -120,8 +120,14 @@ class _Merge:
         plan, here, there = self._plan, self.here, self.there
         plan.unmatched = list(self._translation.unmatched)
         self._rules()
+        signature = there.history.signature  # It keeps its place, so that newer answers stay so.
         for answer in self._translation.answers:
+            if signature and signature.number < answer.entry.number:
+                self._sign(signature)
+                signature = None
             self._answer(*self._located(answer))
+        if signature:
+            self._sign(signature)
         for number in sorted(there.history.undone & there.origins.keys()):
             twin = here.twin_of(there.history[number], there)
             if twin is None or here.book.state(twin) != "standing":
@@ -130,6 +136,15 @@ class _Merge:
             if twin.kind == "rule" or (book, book.case(twin), twin.grader) not in self._planned:
                 plan.undone_there.append(logged(here.book, twin))
         return plan
+
+    def _sign(self, theirs: Entry) -> None:
+        from monograde.project.team.signatures import brought
+
+        found = brought(self.here.book, self.there.book, theirs, self._translation.renames)
+        if isinstance(found, Entry):
+            self._plan.entries.append(found)
+        elif found:
+            self._plan.unmatched.append(found)
 
     def _located(self, item: Theirs) -> tuple[Theirs, Case | None]:
         """The answer with its case here, or with None if that is a new one in no row.

@@ -62,6 +62,7 @@ def bring(file: ProjectFile, source: str, make_plan: Callable[[Casebook], Plan])
         validating=plan.validating,
         reasons=kinds.count("reason"),
         rules=kinds.count("rule"),
+        signed="sign" in kinds,
         blank=plan.blank,
         repeated=plan.repeated,
         outdated=plan.outdated,

@@ -26,8 +26,14 @@ router.on("GET", "/curves", slow=True)(curves.shown_curves)
 router.on("GET", "/status", slow=True)(lambda project: project.status())
 router.on("GET", "/validation", slow=True)(lambda project: project.validation())
 router.on("GET", "/graders", slow=True)(lambda project: project.graders())
-router.on("GET", "/scorecard", slow=True)(lambda project: project.scorecard().outline())
 router.on("GET", "/unnamed")(lambda project: project.casebook.count_unnamed())
+
+
+@router.on("GET", "/scorecard", slow=True)
+def scorecard(project: Project) -> Json:
+    signed = project.signature()
+    said = [signed["message"], *signed["warnings"]] if signed else []
+    return {**project.scorecard().outline(), "signed": said}
 
 
 @router.on("GET", "/rows", slow=True)

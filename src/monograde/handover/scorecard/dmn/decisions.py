@@ -81,7 +81,8 @@ class _Section:
         added = [["-"] * len(terms) + [" + ".join(term.name for term in terms) or "0"]]
         total = self.graph.add(f"{section} total", "number", terms, added)
         grades = self.card.grades
-        lines = [[f">= {least or 0}", literal(grades[g])] for g, least in self.card.ranges()]
+        starts = ((g, self.card.least if at is None else at) for g, at in self.card.ranges())
+        lines = [[f">= {least}", literal(grades[grade])] for grade, least in starts]
         return self.graph.add(label, "string", [total], lines)
 
     def _overridden(self, label: str, before: Variable, rules: list[Override]) -> Variable:
@@ -91,9 +92,7 @@ class _Section:
         anything = {name: np.ones(self.card.bands[name].blank + 1, bool) for name in named}
         lines = []
         for rule in sorted(rules, key=lambda rule: grades.index(rule.grade)):
-            masks = dict(anything)
-            for test in rule.conditions:
-                masks[test.column] = masks[test.column] & self.card.bands[test.column].passing(test)
+            masks = anything | self.card.masks(rule)
             moved = ",".join(map(literal, grades[grades.index(rule.grade) + 1 :]))
             lines.append([moved, *map(self._test, named, masks.values()), literal(rule.grade)])
         unmoved = list(map(self._test, named, anything.values()))

@@ -1,4 +1,4 @@
-"""How a scorecard is made from a learner. docs/scorecard.md describes the method."""
+"""How a scorecard is made from a learner, measured and revised. See docs/scorecard.md."""
 
 from monograde.handover.scorecard.fitting.making import make_scorecard
 

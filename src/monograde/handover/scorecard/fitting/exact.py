@@ -14,6 +14,7 @@ from monograde.handover.scorecard.fitting.building import (
     count_lines,
     stated_bounds,
 )
+from monograde.handover.scorecard.fitting.knockouts import with_knockouts
 from monograde.handover.scorecard.fitting.mending import Mender
 from monograde.handover.scorecard.fitting.points import (
     Score,
@@ -40,7 +41,7 @@ def exact(empty: Structure, plain: pl.DataFrame, truth: np.ndarray) -> Structure
 
     A policy table always has one. Any other must have few rows and values, and fit `MOST_LINES`.
     """
-    cells = [(each, cells_of(plain, each.column)) for each in empty.fields]
+    cells = [(each, cells_of(plain, each.column)) for each in empty.columns]
     combinations = prod(values.n_unique() for _, values in cells)
     fine = any(not each.declared.levels and values.n_unique() > WINDOWS for each, values in cells)
     if fine and combinations > DENSE * len(plain):
@@ -74,7 +75,7 @@ def exact(empty: Structure, plain: pl.DataFrame, truth: np.ndarray) -> Structure
         most = min((len(card.overrides) for card in cards), default=np.inf) if policy else 0
         rules = mender.mend(graded(short, score.grades), most + MOST_LINES)
         if rules is not None:
-            cards.append(built(empty, columns, score, short + rules))
+            cards.append(with_knockouts(built(empty, columns, score, short + rules)))
         return rules or []
 
     def with_points(short: list[Box]) -> None:

@@ -46,6 +46,11 @@ class Overrides:
         self.scored: set[int] = set()  # the columns that have points
         self.covered: dict[Corner, np.ndarray] = {}
 
+    @property
+    def found(self) -> tuple[Corner, ...]:
+        """Those with a condition. One without would say what a cut-off can."""
+        return tuple(rule for rule in self.covered if rule.steps)
+
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's floor and ceiling under the rules."""
         floor = np.zeros(len(self.grid), int)
@@ -54,11 +59,6 @@ class Overrides:
             move, bound = (np.maximum, floor) if rule.raises else (np.minimum, ceiling)
             move(bound, rule.grade, out=bound, where=covered)
         return floor, ceiling
-
-    def worth(self, base: np.ndarray) -> float:
-        """The worth of the grades that follow from the points' grades, less the rules' price."""
-        grades = np.clip(base, *self.bounds())
-        return float(self._of(grades).sum() - self.price * sum(r.size for r in self.covered))
 
     def refit(self, score: Score, most: int) -> None:
         """Adjust or drop each rule for these points, and add rules up to `most`."""

@@ -8,6 +8,7 @@ adding the step of highest score statistic on each axis and dropping those of lo
 The weights are then rounded to whole points, and adjusted for the gains themselves.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -22,7 +23,9 @@ ROUNDS = 9
 NEW_STEPS = 16  # in one round
 COLUMN_PRICE = 3  # what it costs to bring in a column, in steps
 RIDGE = 2e-6
-TOTALS = (10, 20, 50, 100, 200, 400)  # the most points that a case can get; the fewest that serve
+USUAL_SPAN = 20  # of the log odds, from the worst case to the best
+# The most points that a case can get. The fewest that serve are taken.
+TOTALS = (*range(4, 40), *range(40, 101, 4), 150, 200, 400)
 
 Step = tuple[int, int]
 
@@ -34,7 +37,6 @@ class Score:
     by_slot: dict[int, np.ndarray]
     cutoffs: np.ndarray  # (k-1,), rising; `never` or more if no total reaches one
     grades: np.ndarray  # (rows,)
-    steps: int
 
     @property
     def never(self) -> int:
@@ -43,7 +45,7 @@ class Score:
 
 def no_score(rows: int, grade: int, n_grades: int) -> Score:
     """The score that gives every row one grade."""
-    return Score({}, (np.arange(1, n_grades) > grade).astype(int), np.full(rows, grade), 0)
+    return Score({}, (np.arange(1, n_grades) > grade).astype(int), np.full(rows, grade))
 
 
 def open_cuts(floor: np.ndarray, ceiling: np.ndarray, n_grades: int) -> np.ndarray:
@@ -68,6 +70,17 @@ def fit_steps(
             break
     model.improve()
     return {step: w for step, w in zip(model.steps, model.weights, strict=True) if w > 0}
+
+
+def refit_steps(grid: Grid, gains: np.ndarray, points: Mapping[Step, float]) -> dict[Step, float]:
+    """New weights for the same steps, starting from these points."""
+    if not (points and gains.any()):
+        return {}
+    scale = USUAL_SPAN / sum(points.values())
+    model = _Logistic(grid, gains, {step: own * scale for step, own in points.items()})
+    for _ in range(3):
+        model.improve()
+    return dict(zip(model.steps, model.weights.tolist(), strict=True))
 
 
 class _Logistic:
@@ -168,7 +181,9 @@ class _Logistic:
         self.cuts = self.cuts + (self.design @ self.weights - before) @ bend / bend.sum(axis=0)
 
 
-def whole_points(grid: Grid, gains: np.ndarray, weights: dict[Step, float], price: float) -> Score:
+def whole_points(
+    grid: Grid, gains: np.ndarray, weights: Mapping[Step, float], price: float
+) -> Score:
     """Round the weights on the coarsest scale that loses little, then try each step with a point
     more, less or none, and a little to each side. A step must gain `price`."""
     steps, real = list(weights), np.array(list(weights.values()))
@@ -178,7 +193,7 @@ def whole_points(grid: Grid, gains: np.ndarray, weights: dict[Step, float], pric
     columns = np.array([grid.axes[axis][0] for axis, _ in steps], int)
 
     def worth(points: np.ndarray, totals: np.ndarray) -> float:
-        gained = _passing_gains(np.rint(totals).astype(int), gains).max(axis=1).sum()
+        gained = best_gain(np.rint(totals).astype(int), gains)
         used = columns[points > 0].tolist()
         return float(gained - price * (len(used) + COLUMN_PRICE * len(set(used))))
 
@@ -202,8 +217,16 @@ def whole_points(grid: Grid, gains: np.ndarray, weights: dict[Step, float], pric
                 points, totals, best = other, rest + amount * passing, found
                 steps[place] = axis, at
 
+    found_points: dict[Step, int] = {}
+    for step, amount in zip(steps, points.tolist(), strict=True):
+        found_points[step] = found_points.get(step, 0) + amount
+    return scored(grid, gains, found_points)
+
+
+def scored(grid: Grid, gains: np.ndarray, points: Mapping[Step, int]) -> Score:
+    """Steps with whole points, and the best cut-offs for them."""
     sums: dict[int, np.ndarray] = {}
-    for (axis, height), amount in zip(steps, points, strict=True):
+    for (axis, height), amount in points.items():
         j, order = grid.axes[axis]
         sums[j] = sums.get(j, 0) + amount * grid.columns[j].passing(order, height)
     by_slot = {
@@ -211,9 +234,12 @@ def whole_points(grid: Grid, gains: np.ndarray, weights: dict[Step, float], pric
     }
     totals = add_up(grid.slots, by_slot)
     cutoffs = _best_cutoffs(totals, gains, 1 + sum(int(p.max()) for p in by_slot.values()))
-    return Score(
-        by_slot, cutoffs, np.searchsorted(cutoffs, totals, "right"), int((points > 0).sum())
-    )
+    return Score(by_slot, cutoffs, np.searchsorted(cutoffs, totals, "right"))
+
+
+def best_gain(totals: np.ndarray, gains: np.ndarray) -> float:
+    """What these whole totals gain under the best cut-offs."""
+    return float(_passing_gains(totals, gains).max(axis=1).sum())
 
 
 def add_up(slots: np.ndarray, by_slot: dict[int, np.ndarray]) -> np.ndarray:

@@ -17,6 +17,7 @@ from monograde.handover.thresholds import roundest
 WINDOWS = 96  # A column with more values is cut into so many bands of about equal rows.
 TAILS = (0.001, 0.003, 0.006)  # further cuts near each end, where rare grades lie
 COMMONEST = 12  # levels of an unordered column that may have points of their own
+MOST_NAMED = 200  # Rarer ones count as blanks.
 
 
 @dataclass(frozen=True)
@@ -55,22 +56,10 @@ class Slots:
             passes[-1] = self.counts @ passes[:-1] / max(self.counts.sum(), 1)
         return passes
 
-    def stand_in(self, masks: Iterable[np.ndarray]) -> Limit | None:
-        """A value that is in the same of these sets of slots as a blank with no end of its own."""
-        if self.field.declared.blank or self.field.declared.kind == "same":
-            return None
-        places = np.vstack([self.heights[: self.orders], *masks])
-        alike = np.flatnonzero((places[:, :-1] == places[:, -1:]).all(axis=0)).tolist()
-        if not alike or not (self.levels or len(self.marks)):
-            return None
-        if self.levels:
-            return self.levels[alike[0]]
-        own = self.lossless or alike[0] == 0
-        return as_limit(self.marks[alike[0]]) if own else self.start(alike[0])
-
     def conditions(self, passes: np.ndarray) -> list[Condition]:
         """The tests for a set of slots, whose bands must follow one another."""
-        name, known, blank = self.field.column, passes[:-1], bool(passes[-1])
+        name, known = self.field.column, passes[:-1]
+        blank = bool(passes[-1]) and not self.field.is_part  # A part is never blank.
         if self.field.declared.kind == "same" and blank:
             return [Condition(name, "not in", tuple(compress(self.levels, ~known)), blank)]
         if self.levels or not known.any():
@@ -85,9 +74,7 @@ class Slots:
         """The points of each slot, with neighbouring bands merged where they are equal."""
         name, known, blank = self.field.column, by_slot[:-1], int(by_slot[-1])
         if self.levels:
-            listed = (known != blank) | bool(self.field.declared.levels)
-            levels = tuple(compress(self.levels, listed))
-            return ColumnPoints(name, tuple(known[listed].tolist()), blank, levels=levels)
+            return ColumnPoints(name, tuple(known.tolist()), blank, levels=self.levels)
         steps = np.flatnonzero(np.diff(known))
         breaks = tuple(self.start(step + 1) for step in steps.tolist())
         return ColumnPoints(name, tuple(known[np.append(0, steps + 1)].tolist()), blank, breaks)
@@ -111,7 +98,8 @@ def make_slots(field: Field, cells: pl.Series, every_value: bool = False) -> Slo
                 text.drop_nulls().value_counts().sort("count", "level", descending=[True, False])
             )
             own = counts["level"].head(WINDOWS if every_value else COMMONEST).to_list()
-            levels = levels or tuple(counts["level"] if every_value else own)
+            seen = tuple(dict.fromkeys([*counts["level"], *field.spellings]))
+            levels = levels or seen[: None if every_value else MOST_NAMED]
             is_level = np.array([[level == one for level in levels] for one in own], int)
             heights = (
                 np.vstack([is_level, 1 - is_level]) if own else np.zeros((1, len(levels) or 1), int)

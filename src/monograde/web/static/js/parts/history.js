@@ -46,6 +46,7 @@ export function historyView(project, { revise, changed }) {
       unskip: () => "Asked the skipped cases again",
       rule: () => [h("strong", "Rule"), ` ${step.text}`],
       reason: () => about(`reason: ${step.text}`),
+      sign: () => `Signed scorecard ${step.detail.card}`,
       claim: () => "Claimed the unnamed answers",
       name: () => `Named the project “${step.detail.name}”`,
       focus: () => `Aimed the validation at ${step.detail.grade ?? "all grades"}`,

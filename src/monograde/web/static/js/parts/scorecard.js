@@ -34,15 +34,14 @@ export function scorecardView(project) {
 function outlineView(project, outline) {
   return [
     heading("The scorecard", `It grades every case, new ones too. ${outline.agreement}`),
+    h("p.soft.small", `By predicted grade: ${outline.by_grade.join("; ")}.`),
+    outline.signed.map((line) => h("p", line)),
     outline.parts.length === 0 && sectionView(project, outline),
     outline.parts.map(([title, own]) => [heading(title, own.agreement), sectionView(project, own)]),
   ];
 }
 
-function sectionView(
-  { grades },
-  { formulas, points, cutoffs, overrides, stand_ins: standIns, unused },
-) {
+function sectionView({ grades }, { formulas, points, cutoffs, overrides, unused }) {
   const part = (title, ...content) => h("section.stack.snug", h("h3", title), content);
   const band = ({ label, points: given }) => h("li", whole(label), " ", h("b", String(given)));
   const column = ({ column: name, bands }) =>
@@ -51,7 +50,7 @@ function sectionView(
   const override = ({ bound, grade, conditions, stated }) =>
     h(
       "li",
-      `${capital(bound)} `,
+      bound && `${capital(bound)} `,
       grades.chip(grade),
       ` if ${conditions.join(" and ")} `,
       stated && h("span.badge", "stated"),
@@ -69,12 +68,7 @@ function sectionView(
           grades.chip(cutoffs[0].grade),
         ),
     overrides.length > 0 &&
-      part(
-        "Then apply these rules, in order",
-        h("ol.list", overrides.map(override)),
-        standIns.length > 0 &&
-          h("p.soft.small", `Unless a rule is stated, a blank counts as: ${standIns.join("; ")}.`),
-      ),
+      part("Then apply these rules, in order", h("ol.list", overrides.map(override))),
     unused.length > 0 && h("p.soft.small", `Not used: ${listed(unused)}.`),
   ];
 }

@@ -15,6 +15,7 @@ export function stepName(project, step) {
     rule: () => `the rule “${step.text}”`,
     reason: () => `the reason “${step.text}”, for case ${step.id}`,
     name: () => `naming the project “${step.detail.name}”`,
+    sign: () => `the signing of scorecard ${step.detail.card}`,
     claim: () => `${step.by}’s claim to the unnamed answers`,
   };
   return names[step.kind]();
