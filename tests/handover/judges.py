@@ -60,6 +60,11 @@ def in_seconds(table):
     return table.with_columns(pl.col(pl.Duration).dt.total_microseconds() / 1e6)
 
 
+def results(rows):
+    """Each row's one value, or a tuple of several."""
+    return [tuple(row) if len(row) > 1 else row[0] for row in rows]
+
+
 def in_sqlite(expression, table, contrary=False):
     def stored(cell):
         cell = float(cell) if isinstance(cell, Decimal) else cell
@@ -71,7 +76,7 @@ def in_sqlite(expression, table, contrary=False):
         db.execute(f"CREATE TABLE t ({', '.join(columns)})")
         rows = ([*map(stored, row)] for row in in_seconds(table).rows())
         db.executemany(f"INSERT INTO t VALUES ({', '.join('?' * table.width)})", rows)
-        return [grade for (grade,) in db.execute(f"SELECT {expression} FROM t")]
+        return results(db.execute(f"SELECT {expression} FROM t"))
 
 
 @cache
@@ -86,7 +91,7 @@ def in_duckdb(expression, table, contrary=False):
     with TemporaryDirectory() as folder:
         in_seconds(table).write_parquet(f"{folder}/t.parquet")
         db.execute("CREATE OR REPLACE TABLE t AS FROM read_parquet(?)", [f"{folder}/t.parquet"])
-    return [grade for (grade,) in db.execute(f"SELECT {expression} FROM t").fetchall()]
+    return results(db.execute(f"SELECT {expression} FROM t").fetchall())
 
 
 @cache
@@ -114,7 +119,7 @@ def in_postgres(expression, table, contrary=False):
     db.run(f"CREATE TEMPORARY TABLE t (place INTEGER, {', '.join(columns)})")
     lines = table.with_row_index("place").write_csv(include_header=False)
     db.run("COPY t FROM STDIN WITH (FORMAT CSV)", stream=[lines])
-    return [grade for (grade,) in db.run(f"SELECT {expression} FROM t ORDER BY place")]
+    return results(db.run(f"SELECT {expression} FROM t ORDER BY place"))
 
 
 # Each database, with the dialect that it is given.
@@ -127,7 +132,7 @@ DATABASES = {
 }
 
 
-def in_libreoffice(jobs, folder, contrary=False):
+def in_libreoffice(jobs, folder, contrary=False, shown=("grade",)):
     """Paste some rows into each workbook, and recalculate them all at once: {name: grades}."""
     if not shutil.which("soffice"):
         absent("install LibreOffice, with soffice on the PATH")
@@ -159,7 +164,7 @@ def in_libreoffice(jobs, folder, contrary=False):
         headers, *rows = openpyxl.load_workbook(folder / "out" / path.name, data_only=True)[
             "Cases"
         ].values
-        grades[name] = [row[headers.index("grade")] for row in rows]
+        grades[name] = results([row[headers.index(title)] for title in shown] for row in rows)
     return grades
 
 

@@ -1,0 +1,210 @@
+"""A scorecard that is edited, signed, validated and revised."""
+
+import shutil
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from monograde import MonogradeError, Project, Scorecard, Spec
+from tests.project.lending import COLUMNS, GRADES, applicants, by_hand, lender, policy, rule
+
+NEW = applicants(2000, seed=1)
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lender")
+    lender(folder).sign(by_hand(), by="Committee", note="March")
+    return folder / "p.monograde"
+
+
+@pytest.fixture
+def project(saved, tmp_path):
+    return Project(shutil.copy(saved, tmp_path))
+
+
+def graded_by(grader, table=NEW):
+    return [grader(case) for case in table.to_dicts()]
+
+
+def answer_by(grader, project, table):
+    for case in table.drop("id").to_dicts():
+        project.answer(case, grader(case))
+
+
+def test_an_edit_takes_effect_and_is_measured_anew(project):
+    signed = project.scorecard()
+    assert signed.predict(NEW).tolist() == graded_by(policy)
+    data = signed.to_dict()
+    data["points"][0]["breaks"] = [70_000]
+    assert Scorecard.from_dict(data).agreement is None
+    assert "has not been measured" in Scorecard.from_dict(data).text()
+    assert replace(signed, cutoffs=(10, 40)).agreement is None
+
+    card, table = project.scorecard(card=data), project.graded()
+    assert card.predict(NEW).tolist() == graded_by(
+        lambda case: policy(case | {"income": case["income"] - 30_000})
+    )
+    table = table.with_columns(card=pl.Series(card.predict(table).tolist()))
+    found, same = card.agreement, table.filter(pl.col.card == pl.col.predicted)
+    assert found.answers_agreeing == (table["card"] == table["known"]).sum() < found.answers == 40
+    assert found.agreeing == tuple((same["card"] == grade).sum() for grade in GRADES)
+    assert found.predicted == tuple((table["predicted"] == grade).sum() for grade in GRADES)
+    assert f"accept {found.agreeing[2]} of {found.predicted[2]}" in card.text()
+    assert project.scorecard() == signed
+
+
+def test_an_edit_may_bring_in_a_column_that_the_card_did_not_use(project):
+    data = project.scorecard().to_dict()
+    data["overrides"].append(rule("at most", "refer", ("Region", "in", ["SOUTH"])))
+    for card in (Scorecard.from_dict(data), project.scorecard(card=data)):
+        assert set(card.predict(NEW.filter(region="south"))) == {"decline", "refer"}
+        assert "accept" in card.predict(NEW.filter(region="north")) and not card.unused
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda d: d["points"][1].update(points=[0, 10]), "points of 'amount' fall.*under 10000"),
+        (lambda d: d["overrides"][0].update(bound="at least", grade="refer"), "rule 1 .*'late'"),
+        (lambda d: d["points"][0].update(column="wage"), "'wage' is not among"),
+        (lambda d: d["points"][0].update(points=[0, "many"]), "points > 'income' > points"),
+        (lambda d: d["points"][0].update(brakes=[1]), "'income' > brakes: there is no such key"),
+        (lambda d: d.update(grades=["no", "decline", "yes"]), "the project's are"),
+        (lambda d: d["overrides"].clear(), "stated rule: decline if late.*It gives accept to"),
+        (
+            lambda d: d["overrides"].append(rule("at least", "refer", ("income", ">=", 10**7))),
+            "stated rule.*income is 10000000 or more",  # No row of the table shows this one.
+        ),
+    ],
+)
+def test_a_card_that_breaks_the_order_or_a_stated_rule_is_neither_given_nor_signed(
+    project, edit, message
+):
+    project.add_rule({"late": 4}, at_most="decline")
+    edit(data := by_hand())
+    before = project.history()
+    for use in (project.scorecard, project.sign):
+        with pytest.raises(MonogradeError, match=message):
+            use(card=data)
+    assert project.history() == before
+
+
+def test_the_signed_card_stays_whatever_comes_and_status_says_what_goes_against_it(project):
+    text, signed = project.scorecard().json(), project.status()["scorecard"]
+    assert (signed["by"], signed["note"], signed["contradicted"]) == ("Committee", "March", False)
+    assert signed["time"] == project.history()[-1]["time"] and signed["terms"] == 4
+
+    project.add_rule({"late": 4}, at_most="decline")  # It obeys this one already.
+    cases = project.table[40:].filter(pl.col.late == 0, pl.col.income < 40_000, home="rent")
+    project.answer(cases["id"][0], "decline")
+    assert not project.signature()["contradicted"]
+    project.answer(cases["id"][1], "refer")
+    project.add_rule({"amount": 9_000}, at_most="refer")
+    signed = project.signature()
+    assert [each["id"] for each in signed["against"]] == [cases["id"][1]]
+    assert signed["warnings"][-1] == "It disagrees with 1 of 2 newer answers."
+    assert [text[:25] for text in signed["broken_rules"]] == ["at most refer if amount i"]
+    assert Project(project.path).scorecard().json() == text != project.scorecard(fresh=True).json()
+
+
+def test_signing_again_adds_nothing_and_undo_brings_back_the_card_before(project):
+    first = project.scorecard()
+    assert project.sign()["repeated"]
+    assert not project.sign(by_hand() | {"cutoffs": [10, 40]})["repeated"]
+    assert project.scorecard().cutoffs == (10, 40)
+    project.undo()
+    assert project.scorecard() == first
+    project.undo()
+    assert project.signature() is None and project.scorecard() == project.scorecard(fresh=True)
+    with pytest.raises(MonogradeError, match="none to revise"):
+        project.scorecard(revise=True)
+
+
+def test_the_signed_card_follows_new_names_and_says_when_the_spec_has_left_it(project):
+    columns = {"pay" if name == "income" else name: own for name, own in COLUMNS.items()}
+    spec = {"grades": ["no", "refer", "accept"], "id": "id", "columns": columns}
+    table = project.table.rename({"income": "pay"})
+    renames = {"rename_grades": {"decline": "no"}, "rename_columns": {"income": "pay"}}
+    project.update(table, spec=Spec.from_dict(spec), **renames)
+    found = project.scorecard().predict(NEW.rename({"income": "pay"})).tolist()
+    assert found == [grade.replace("decline", "no") for grade in graded_by(policy)]
+    assert project.scorecard().agreement and not project.signature()["contradicted"]
+    project.update(spec=Spec.from_dict(spec | {"columns": columns | {"amount": "up"}}))
+    assert "'amount' in another way" in project.signature()["misfit"]
+    with pytest.raises(MonogradeError, match="no longer fits the spec"):
+        project.scorecard(revise=True)
+
+
+def test_the_signed_card_goes_to_a_colleague_and_survives_recovery(project, tmp_path):
+    project.share(tmp_path / "shared.monograde")
+    Project.recover(project.path, tmp_path / "saved.monograde")
+    for name in ("shared", "saved"):
+        other = Project(tmp_path / f"{name}.monograde")
+        assert other.scorecard() == project.scorecard()
+        assert other.signature()["message"] == project.signature()["message"]
+
+
+def test_a_validation_measures_the_signed_card_by_later_answers_alone(project, tmp_path):
+    def validate(count):
+        cases = project.next(count, validate=True)["questions"]
+        for case in cases:
+            project.answer(case["id"], policy(case["values"]), validate=True)
+        return pl.DataFrame([case["values"] for case in cases])
+
+    validate(5)
+    assert project.signature()["validation"]["right"] == 5
+    project.sign(by_hand() | {"cutoffs": [20, 30]})
+    assert project.signature()["validation"] is None
+    cases = validate(30)
+    right = (project.scorecard().predict(cases) == graded_by(policy, cases)).sum()
+    found = project.signature()["validation"]
+    assert (found["asked"], found["right"]) == (30, right) and right < 28
+    assert found["confusion"]["refer"]["accept"] == 30 - right
+    assert found["low"] < right / 30 < found["high"]
+    project.report(tmp_path / "r.html")
+    report = (tmp_path / "r.html").read_text("utf-8")
+    assert found["message"] in report and project.signature()["message"] in report
+
+
+def test_a_revision_for_a_new_rule_moves_no_row_outside_it(project):
+    assert project.scorecard(revise=True).fingerprint == project.scorecard().fingerprint
+    entry = project.add_rule({"amount": 15_000}, at_most="decline")["entry"]
+    card = project.scorecard(revise=True)
+    assert card.predict(NEW).tolist() == graded_by(
+        lambda case: "decline" if case["amount"] >= 15_000 else policy(case)
+    )
+    assert [each["kind"] for each in Project.compare(project, card)["changes"]] == ["rule"]
+    assert not project.sign(card)["contradicted"]
+    project.undo(entry=entry)
+    assert len(project.signature()["withdrawn_rules"]) == 1
+    assert project.scorecard(revise=True).predict(NEW).tolist() == graded_by(policy)
+
+
+@pytest.mark.parametrize(
+    ("changed", "near", "column"),
+    [
+        (
+            lambda case: policy(case | {"income": case["income"] - 5_000}),
+            pl.col.income.is_between(38_000, 47_000),
+            "income",
+        ),
+        (lambda case: policy(case | {"late": case["late"] % 3}), pl.col.late == 3, "late"),
+    ],
+)
+def test_a_revision_for_new_answers_changes_the_one_term_that_they_speak_of(
+    project, changed, near, column
+):
+    answer_by(changed, project, applicants(400, seed=2).filter(near)[:20])
+    assert project.signature()["answers_against"] >= 5
+    card, new = project.scorecard(revise=True), NEW.filter(pl.col.late < 4)
+    changes = Project.compare(project, card)["changes"]
+    assert changes and all(column in each["text"] for each in changes), changes
+    assert (card.predict(new) == graded_by(changed, new)).mean() > 0.99 and card.terms == 4
+
+
+def test_one_slip_does_not_revise_the_card(project):
+    case = {"income": 70_000, "amount": 7_000, "late": 1, "home": "own", "region": "east"}
+    project.answer(case, "decline")
+    assert project.scorecard(revise=True).fingerprint == project.scorecard().fingerprint
