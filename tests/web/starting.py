@@ -10,9 +10,12 @@ from monograde.project import Project
 from tests.web.driving import button
 
 UP, DOWN, LEVELS = "More raises the grade", "More lowers the grade", "Put its levels in order"
-DROP = """([name, text]) => {
+DROP = """([...files]) => {
     const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
+    while (files.length > 0) {
+        const [name, text] = files.splice(0, 2);
+        dataTransfer.items.add(new File([text], name));
+    }
     const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
     return !document.body.dispatchEvent(drop);
 }"""

@@ -1,5 +1,6 @@
 """Every screen with awkward tables, wide and narrow, light and dark."""
 
+import polars as pl
 import pytest
 from playwright.sync_api import expect
 
@@ -9,6 +10,7 @@ from tests.web.looks import (
     COVER,
     OUT_OF_REACH,
     RATINGS,
+    SMALL_PHONE,
     WINDOWS,
     awkward_spec,
     awkward_table,
@@ -19,6 +21,12 @@ from tests.web.serving import make_project
 
 FINISH = [f"finish/{view}" for view in ("results", "scorecard", "accuracy", "new", "team")]
 SCREENS = ["rules", "see/map", "see/curves", "resolve", *FINISH, "see/table"]
+STEPS = [("a", 1), ("b", 31)]
+WORDED = [
+    f"{degree} {side} expectations"
+    for side in ("below", "around", "above")
+    for degree in ("Far", "Clearly", "Somewhat", "Just")
+]
 
 
 def awkward_project(folder, columns):
@@ -88,3 +96,33 @@ def test_the_checks_notice_a_broken_number_and_a_button_out_of_reach(page, serve
     )
     page.locator(".answer-bar").evaluate(spoil, "position: static")
     assert (len(page.evaluate(BROKEN)), len(page.evaluate(OUT_OF_REACH))) == (1, 12)
+
+
+def test_the_map_cuts_no_label(page, served):
+    table = pl.DataFrame(
+        {n: [f"{60 + (k * i % 97) / 5:.1f}%" for i in range(97)] for n, k in STEPS}
+    )
+    make_project(served.folder, table, {"grades": RATINGS[:3], "columns": {"a": "up", "b": "up"}})
+    cut = "spans => spans.filter(s => s.scrollWidth > s.clientWidth).map(s => s.innerText)"
+    visit(page, served, "see/map")
+    for window in (WINDOWS["desktop"], {"width": 900, "height": 700}, SMALL_PHONE):
+        page.set_viewport_size(window), page.reload()
+        expect(page.get_by_role("rowheader", name="60.0%+")).to_be_visible()
+        assert page.locator(".map th span").evaluate_all(cut) == []
+
+
+def test_a_small_phone_shows_the_case_above_twelve_worded_grades(page, served):
+    table = awkward_table(12)
+    columns = dict.fromkeys(table.columns[1:4] + table.columns[7:-1], "up")
+    make_project(served.folder, table[list(columns)], {"grades": WORDED, "columns": columns})
+    page.set_viewport_size(SMALL_PHONE)
+    question(visit(page, served))
+    check_layout(page)
+    third, bar = page.locator(".value-text").nth(2), page.locator(".answer-bar")
+    assert third.bounding_box()["y"] + third.bounding_box()["height"] <= bar.bounding_box()["y"]
+    press_and_wait(page, "4"), question(page)
+    button(page, "Why?").click()
+    page.get_by_role("checkbox").last.check()
+    page.get_by_role("dialog").evaluate("dialog => dialog.scrollTo(0, dialog.scrollHeight)")
+    expect(page.get_by_text("It covers")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="at most")).to_be_in_viewport(ratio=0.9)

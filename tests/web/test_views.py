@@ -1,5 +1,7 @@
 """The project as a screen shows it."""
 
+import base64
+import re
 from collections import Counter
 from datetime import timedelta
 
@@ -8,10 +10,12 @@ import polars as pl
 import pytest
 
 from monograde import MonogradeError, Project, Spec
-from monograde.web.views.cases import spelt, understood
+from monograde.project.results.listing import outline
+from monograde.web.views.cases import shown_case, spelt, understood
 from monograde.web.views.curves import shown_curves
 from monograde.web.views.maps import heat_map
 from monograde.web.views.rows import RowQuery, page_of_rows
+from tests.web.starting import workbook
 
 GRADES = ["low", "medium", "high"]
 
@@ -107,3 +111,43 @@ def test_a_curve_of_long_spans_is_labelled_in_hours(tmp_path):
     project = start(tmp_path, {"outage": ["1:00:00", "30:00:00", "49:13:00"]}, outage="up")
     project.answer(1, "low"), project.answer(3, "high")
     assert shown_curves(project.casebook)[0]["points"][-1]["label"] == "49:13:00"
+
+
+@pytest.mark.parametrize("cells", [["$57,300", "$573.00"], ["57.300,50 €", "573,00 €"]])
+def test_a_search_finds_a_number_without_its_mark_for_thousands(tmp_path, cells):
+    assert ids(start(tmp_path, {"pay": cells}, pay="up"), search="57300") == "1"
+
+
+@pytest.fixture
+def formatted(tmp_path):
+    rows = [[0.96158816 - n * 0.000_412_3, 57_300 + 1_000 * n] for n in range(30)]
+    content = workbook({0: "0.0%", 1: '"$"#,##0'}, Loans=[["used", "pay"], *rows])
+    (tmp_path / "loans.xlsx").write_bytes(content)
+    spec = Spec.from_flags(up="pay", down="used", grades=GRADES)
+    return Project.init(tmp_path / "p.monograde", tmp_path / "loans.xlsx", spec)
+
+
+def test_a_calculated_cell_is_shown_as_its_format_has_it(formatted):
+    book = formatted.casebook
+    assert [value["text"] for value in shown_case(book, "1")["values"]] == ["$57,300", "96.2%"]
+    assert page_of_rows(book, RowQuery(search="96.2%"))["rows"][0]["cells"][0] == "96.2%"
+    formatted.answer(1, "high")
+    bound = spelt(book, formatted.explain(2))["floor"]["columns"][1]
+    assert bound["lower"] != bound["higher"]  # a comparison keeps the digits that decide it
+
+
+def test_the_reports_plots_keep_the_tables_formats(formatted, tmp_path):
+    formatted.answer(1, "low"), formatted.answer(30, "high")
+    formatted.report(tmp_path / "report.html")
+    pictures = re.findall('base64,([^"]+)', (tmp_path / "report.html").read_text("utf-8"))
+    for picture in pictures[-2:]:
+        text = base64.b64decode(picture).decode()
+        assert ("$70,000<" in text, "96.0%<" in text) == (True, True)
+
+
+def test_the_list_of_projects_counts_no_answer_that_is_set_aside(tmp_path):
+    project = start(tmp_path, {"a": [1, 2, 3]}, a="up")
+    project.answer(1, "low"), project.answer(2, "medium"), project.answer(2, "medium", by="Ann")
+    project.update(pl.DataFrame({"a": [3, 2, 1]}), Spec.from_flags(up="a", grades="medium,high"))
+    project.answer(1, "high")
+    assert outline(project.path)["answered"] == project.progress()["answered"] == 2

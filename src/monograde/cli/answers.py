@@ -223,7 +223,8 @@ def answer(
 
 def _is_grade(spec: Spec, word: str) -> bool:
     grades = [*spec.grades, *(grade for part in spec.parts.values() for grade in part.grades)]
-    return all(match_key(end) in map(match_key, grades) for end in word.split(".."))
+    pieces = {match_key(piece) for grade in grades for piece in grade.split("..")}
+    return all(match_key(piece) in pieces for piece in word.split(".."))
 
 
 def _warn_of_the_wrong_side(spec: Spec, grade: str, *, raised: bool) -> None:

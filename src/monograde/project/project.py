@@ -456,6 +456,7 @@ class Project:
         *,
         file: Mapping[str, Any] | None = None,
         missing: Mapping[str, Sequence[str]] | None = None,
+        aliases: Mapping[str, Mapping[str, str]] | None = None,
         changes: bool = False,
         scheduler: str | None = None,
         progress: Callable[[int], None] | None = None,
@@ -464,9 +465,10 @@ class Project:
         """Grade a file of new rows, in bounded memory; on a Dask `scheduler` if one is given.
 
         `file` holds settings for this one file, which are laid over the spec's `[file]`, and
-        `missing` adds, by column, cells that stand for a blank in it. `changes` is as for `export`.
+        `missing` adds, by column, cells that stand for a blank in it. `aliases` gives, by column,
+        the value that a cell of it stands for. `changes` is as for `export`.
         """
-        job = results.grades.Batches.of(book := self.casebook, changes, file, missing)
+        job = results.grades.Batches.of(book := self.casebook, changes, file, missing, aliases)
         return results.grades.apply(book, job, table, out, scheduler, progress, force)
 
     def rules(self) -> Rules | PartRules:

@@ -83,6 +83,12 @@ def number_format(code: str) -> NumberFormat:
     )
 
 
+def is_fixed(code: str) -> bool:
+    """Whether a code shows plain numbers, always with the same count of decimals."""
+    bare = _LITERAL.sub("", code).partition(";")[0]
+    return bool(_FIGURES.fullmatch(bare)) and not re.search(r"[A-Za-z]|\.0*[#?]", bare)
+
+
 def conventions_of(code: str) -> frozenset[str]:
     """Whether a code for dates has the "day" or the "month" first, if it has them as numbers."""
     order = re.match(r"(d+)\W+mm?\W|mm?\W+d", code.lower())

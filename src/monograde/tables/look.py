@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import TYPE_CHECKING, Any
 
 from monograde.tables.formats import (
@@ -22,6 +22,7 @@ from monograde.tables.formats import (
     conventions_of,
     date_text,
     infinite_text,
+    is_fixed,
     number_format,
 )
 from monograde.tables.names import column_key, find_name, match_key, twins
@@ -146,6 +147,26 @@ class Look:
                 places = max(places - 1 - number.adjusted(), 2)
             number = Decimal(f"{number:.{places}f}")
         return number_format(code).text(number, self.decimal)
+
+    def rounded(self, column: str, value: object) -> object:
+        """A workbook's calculated number, cut as its cell shows it. This is for reading only.
+
+        A number with a digit or two more than its format has was typed, and stays whole.
+
+        >>> look = Look({"used": "0.0%"}, sheet="Loans")
+        >>> look.rounded("used", 0.96158816), look.rounded("used", 0.9625)
+        (0.962, 0.9625)
+        """
+        code = self.format(column)
+        if not (
+            self.sheet and isinstance(value, float) and math.isfinite(value) and is_fixed(code)
+        ):
+            return value
+        style, number = number_format(code), Decimal(f"{value:.15g}")
+        places = style.places + 2 * style.percent
+        if -int(number.as_tuple().exponent) <= places + 2:
+            return value
+        return float(number.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP))
 
     def spell(self, column: str, value: object) -> str:
         """The same for an ordered column's value in a result, where dates and spans are text.

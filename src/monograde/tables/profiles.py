@@ -124,7 +124,8 @@ def _as_measured(
     values, ambiguous = _read(cells, settings)
     kind = measure_of(values.dtype) or "number"
     ends = [values.arg_min() or 0, values.arg_max() or 0]
-    low, high = (None if ambiguous else look.text(found.name, cells[end]) for end in ends)
+    rounded = (look.rounded(found.name, cells[end]) for end in ends)
+    low, high = (None if ambiguous else look.text(found.name, cell) for cell in rounded)
     found = replace(found, kind=kind, min=low, max=high, ambiguous=ambiguous)
     if len(distinct) <= FEW_VALUES:
         rising = cells.gather(values.arg_sort())

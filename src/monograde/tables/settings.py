@@ -24,6 +24,7 @@ class FileSettings:
     duration_format: str | None = None
     repeated: int | None = None  # which of the columns that share a name keeps it, from 1
     skip_rows: tuple[str, ...] | None = None  # by their text, so that they hold for another file
+    headings: tuple[tuple[str, str], ...] | None = None  # the spec's name, and then the file's
 
     @classmethod
     def from_dict(cls, entries: Any) -> "FileSettings":
@@ -49,6 +50,8 @@ class FileSettings:
             given["names"] = read_names(given["names"], "the columns' names")
         if "skip_rows" in given:
             given["skip_rows"] = tuple(given["skip_rows"])
+        if "headings" in given:
+            given["headings"] = tuple(given["headings"].items()) or None
         return cls(**given)
 
     @property
@@ -60,7 +63,7 @@ class FileSettings:
     def to_dict(self) -> dict[str, Any]:
         """The settings that are given."""
         return {
-            key: list(value) if isinstance(value, tuple) else value
+            key: (dict if key == "headings" else list)(value) if isinstance(value, tuple) else value
             for key, value in asdict(self).items()
             if value is not None
         }
@@ -85,5 +88,11 @@ _FILE_RULES = {
     "skip_rows": (
         lambda rows: isinstance(rows, list | tuple) and all(isinstance(row, str) for row in rows),
         'a list of the text of rows, such as ["Total"]',
+    ),
+    "headings": (
+        lambda own: (
+            isinstance(own, Mapping) and all(isinstance(n, str) for n in [*own, *own.values()])
+        ),
+        'the heading of each column that has another name, such as { pay = "salary" }',
     ),
 }

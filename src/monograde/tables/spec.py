@@ -311,6 +311,8 @@ class Spec:
         entries["id"] = self.id and name(self.id)
         if self.file.names:
             entries["file"]["names"] = [name(old) for old in self.file.names]
+        if self.file.headings:
+            entries["file"]["headings"] = {name(old): own for old, own in self.file.headings}
         spec = Spec.from_dict(entries)
         results = {
             name(old): c for old, c in self.columns.items() if c.worked_out and not c.formula
@@ -336,16 +338,25 @@ class Spec:
         return keys.index(match_key(value))
 
     def grade_range(self, value: object) -> tuple[int, int]:
-        """The lowest and the highest place that one grade, or "low..high", allows."""
-        low, dots, high = spelling(value).partition("..")
-        if not dots or match_key(value) in map(match_key, self.grades):
-            return self.grade_index(value), self.grade_index(value)
+        """The lowest and the highest place that one grade, "low..high" or (low, high) allows."""
+        low, high = value if isinstance(value, tuple) else self._ends(value)
         bounds = self.grade_index(low), self.grade_index(high)
         if bounds[0] > bounds[1]:
             raise SpecError(
-                f"The range {quoted(value)} runs backwards.", remedy="Put the lower grade first."
+                f"The range {quoted(f'{low}..{high}')} runs backwards.",
+                remedy="Put the lower grade first.",
             )
         return bounds
+
+    def _ends(self, value: object) -> tuple[object, object]:
+        """A grade's own name may hold dots, as "0..50" does."""
+        text, keys = spelling(value), set(map(match_key, self.grades))
+        cuts = [
+            (text[: at.start()], text[at.start() + 2 :]) for at in re.finditer(r"(?=\.\.)", text)
+        ]
+        if not cuts or match_key(value) in keys:
+            return value, value
+        return next((ends for ends in cuts if keys.issuperset(map(match_key, ends))), cuts[0])
 
 
 def _read_columns(entries: Any) -> dict[str, Column]:

@@ -23,6 +23,7 @@ WORDINGS = {
         "Does the table begin with column names?",
     ),
     "names": Wording("Give the file a first row of column names.", "Which column has no name?"),
+    "headings": Wording("", "Does a column have another name here?"),
     "repeated": Wording("Rename one of them in the file.", "Which of the two columns is meant?"),
     "encoding": Wording("Save the file as UTF-8.", "Which alphabet is this file written in?"),
     "decimal": Wording(
@@ -30,7 +31,7 @@ WORDINGS = {
     ),
     "date_format": Wording("Write dates like 2024-12-31.", "How does this file write its dates?"),
     "duration_format": Wording("Write times like 1:12:40.", "How does this file write its times?"),
-    "skip_rows": Wording("Remove the row from the file.", "Is this row no case?"),
+    "skip_rows": Wording("Remove the row from the file.", "Should this be left out?"),
     "missing": Wording("Mend the cell, or say what it stands for under the table's columns."),
     "levels": Wording("Mend the cell, or give it a place among its column's levels."),
     "grades": Wording("Mend the cell, or add it to the grades."),

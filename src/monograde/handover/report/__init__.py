@@ -19,6 +19,7 @@ from monograde.handover.rules import Rules
 from monograde.handover.scorecard import Outline
 from monograde.learning import Learner, plots
 from monograde.learning.plots import style
+from monograde.tables import Look
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Facts:
     parts: Sequence[PartFacts]
 
 
-def report_html(facts: Facts, learner: Learner) -> str:
+def report_html(facts: Facts, learner: Learner, look: Look) -> str:
     """The page, with the learner's plots. It runs no script and loads nothing from anywhere.
 
     For a hierarchy, the learner is that of the final grade.
@@ -72,9 +73,9 @@ def report_html(facts: Facts, learner: Learner) -> str:
         progress=not facts.parts
         and _picture(lambda figure: plots.plot_progress(learner, figure.subplots()), 2.6),
         map=not facts.parts
-        and _picture(lambda figure: plots.plot_map(learner, ax=figure.subplots()), 5),
+        and _picture(lambda figure: plots.plot_map(learner, ax=figure.subplots(), look=look), 5),
         curves=_picture(
-            lambda figure: plots.plot_curves(learner, plots.curve_axes(learner, figure))
+            lambda figure: plots.plot_curves(learner, plots.curve_axes(learner, figure), look=look)
         ),
     )
 

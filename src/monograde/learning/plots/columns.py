@@ -22,11 +22,16 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from monograde.tables import Look
 
-def plot_curves(learner: Findings, axes: Sequence[Axes] | None = None) -> list[Axes]:
+
+def plot_curves(
+    learner: Findings, axes: Sequence[Axes] | None = None, *, look: Look | None = None
+) -> list[Axes]:
     """The mean grade against each column's value: a panel per column, on one scale.
 
-    Given fewer axes than columns, it draws the columns that matter most.
+    Given fewer axes than columns, it draws the columns that matter most. A `look` gives the
+    table's formats.
     """
     curves = learner.curves()
     panels = curve_axes(learner, new_figure(None)) if axes is None else list(np.ravel(axes))  # type: ignore[arg-type]
@@ -42,7 +47,7 @@ def plot_curves(learner: Findings, axes: Sequence[Axes] | None = None) -> list[A
         few = feature.unordered or len(values) <= MAX_LEVELS
         line = "" if feature.unordered else "-"
         ax.plot(values, effect, color=ANSWERED, marker="o" if few else "", linestyle=line)
-        label_axis(ax.xaxis, feature, np.unique(values))
+        label_axis(ax.xaxis, feature, np.unique(values), look)
         ax.set_yticks(ticks, [literal(learner.grades[tick], 14) for tick in ticks])
         ax.set_ylim(low - 0.05 * (high - low), high + 0.05 * (high - low))
         ax.grid(axis="y", color="0.92")

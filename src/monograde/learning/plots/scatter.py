@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
+    from monograde.tables import Look
+
 MAX_POINTS = 4000  # a larger table is sampled
 
 
@@ -30,11 +32,14 @@ def plot_map(
     x: str | int | None = None,
     y: str | int | None = None,
     ax: Axes | None = None,
+    *,
+    look: Look | None = None,
 ) -> Axes:
     """The rows on two columns: colour shows the grade, and shape where it came from.
 
     Columns are given by name or position; by default they are the two that matter most. Grades
-    rise to the right and upward, so a "down" column's axis runs from large to small.
+    rise to the right and upward, so a "down" column's axis runs from large to small. A `look`
+    gives the table's formats.
     """
     from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
@@ -45,8 +50,8 @@ def plot_map(
     rng = np.random.default_rng(0)
     # A sample keeps the answered rows before any others.
     rows = np.argsort(rng.random(len(grading.source)) + (grading.source > 0))[:MAX_POINTS]
-    xs = _place(learner, across, rows, ax.xaxis, rng)
-    ys = _place(learner, up, rows, ax.yaxis, rng)
+    xs = _place(learner, across, rows, ax.xaxis, rng, look)
+    ys = _place(learner, up, rows, ax.yaxis, rng, look)
 
     palette = grade_colours(learner.n_grades)
     colours, source = palette[grading.grade[rows]], grading.source[rows]
@@ -94,13 +99,18 @@ def _choose_features(learner: Findings, *wanted: str | int | None) -> list[int]:
 
 
 def _place(
-    learner: Findings, position: int, rows: np.ndarray, axis: Axis, rng: np.random.Generator
+    learner: Findings,
+    position: int,
+    rows: np.ndarray,
+    axis: Axis,
+    rng: np.random.Generator,
+    look: Look | None,
 ) -> np.ndarray:
     """Label an axis with a feature and give the rows' places on it, spread where many coincide."""
     line = learner.cases.coding.lines[position]
     values = line.read(learner.cases.values[rows])
     distinct = np.unique(values[np.isfinite(values)])
-    label_axis(axis, line.feature, distinct)
+    label_axis(axis, line.feature, distinct, look)
     if len(distinct) > 2 * MAX_LEVELS:
         return values
     gap = np.diff(distinct).min() if len(distinct) > 1 else 1.0

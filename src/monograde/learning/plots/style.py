@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from monograde.tables import Feature
+from monograde.tables import Feature, Look
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +34,7 @@ def grade_colours(n_grades: int) -> np.ndarray:
     return np.column_stack([rgb, np.ones(n_grades)])
 
 
-def label_axis(axis: Axis, feature: Feature, distinct: np.ndarray) -> None:
+def label_axis(axis: Axis, feature: Feature, distinct: np.ndarray, look: Look | None) -> None:
     """Name the axis, and mark it with values in the user's words."""
     from matplotlib.ticker import MaxNLocator
 
@@ -44,11 +44,21 @@ def label_axis(axis: Axis, feature: Feature, distinct: np.ndarray) -> None:
         locator = MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10])
         ticks = np.array([float(f"{t:.12g}") for t in locator.tick_values(*distinct[[0, -1]])])
         ticks = ticks[(distinct[0] <= ticks) & (ticks <= distinct[-1])]
-    labels = [literal(feature.label(tick), 20) for tick in ticks]
+    labels = [literal(_label(feature, tick, look), 20) for tick in ticks]
     crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels), default=0) > 30  # type: ignore[attr-defined]
     slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axis.set_ticks(ticks, labels, **slant)  # type: ignore[arg-type]
     axis.set_label_text(literal(feature.column))
+
+
+def _label(feature: Feature, value: float, look: Look | None) -> str:
+    """In the table's own format, if it has one."""
+    column, plain = str(feature.column), feature.label(value)
+    if look is None or not look.format(column) or feature.words or plain == "blank":
+        return plain
+    if feature.measure in ("date", "duration"):
+        return look.spell(column, plain)
+    return look.text(column, look.rounded(column, float(f"{feature.plain(value):.15g}")))
 
 
 def literal(text: object, width: int = 36) -> str:

@@ -196,7 +196,7 @@ def with_answer(draft: Entry, spec: Spec, grade: object, number: object = None) 
 def with_grade(draft: Entry, spec: Spec, grade: object) -> Entry:
     """The draft with a grade, a "low..high" or a (low, high), in the spec's own spelling."""
     if isinstance(grade, tuple | list):
-        grade = "..".join(map(str, grade))
+        grade = tuple(map(str, grade)) if len(grade) == 2 else "..".join(map(str, grade))
     low, high = spec.grade_range(grade)
     return draft._replace(low=spec.grades[low], high=spec.grades[high])
 

@@ -37,6 +37,7 @@ from monograde.project.store.outputs import guarded
 from monograde.tables import (
     Cases,
     Coding,
+    Column,
     FilePath,
     FileSettings,
     Look,
@@ -72,15 +73,27 @@ class Batches:
         changes: bool,
         file: Mapping[str, Any] | None = None,
         missing: Mapping[str, Sequence[str]] | None = None,
+        aliases: Mapping[str, Mapping[str, str]] | None = None,
     ) -> "Batches":
-        """`file` is laid over the spec's `[file]`, and `missing` adds to its columns' own."""
+        """`file` is laid over the spec's `[file]`, and the others add to its columns' own."""
         spec, because = book.edition.spec, because_of(book)
         settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
         columns, coding = dict(spec.columns), because.model.coding
-        for given, cells in (missing or {}).items():
+
+        def reader_of(given: str) -> str:
             name = find_name(list(spec.sources), given, "spec")
-            name = name if name in columns else spec.formulas.user_of(name)
-            columns[name] = replace(columns[name], missing=(*columns[name].missing, *cells))
+            return name if name in columns else spec.formulas.user_of(name)
+
+        for given, cells in (missing or {}).items():
+            own = columns[name := reader_of(given)]
+            columns[name] = replace(own, missing=(*own.missing, *cells))
+        for given, meant in (aliases or {}).items():
+            own = columns[name := reader_of(given)]
+            entry = (
+                own.to_entry() if isinstance(own.to_entry(), dict) else {"order": own.to_entry()}
+            )
+            key = "codes" if own.measured else "aliases"
+            columns[name] = Column.from_entry(name, entry | {key: {**entry.get(key, {}), **meant}})
         reader = replace(coding.reader, settings=settings, columns=columns)
         spec = replace(spec, file=settings, columns=columns)
         return cls(because, spec, replace(coding, reader=reader), changes)

@@ -15,6 +15,6 @@ def outline(path: Path) -> dict[str, Any]:
             "title": named.facts["name"] if named else path.stem,
             "source": detail.get("source", ""),  # the name of its table's file, if that is known
             "rows": detail.get("rows"),  # None in format 1
-            "answered": store.count_answered(),
+            "answered": store.count_answered(edition.number),
             "grades": len(store.spec(edition.spec_id).grades),
         }

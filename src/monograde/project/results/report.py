@@ -52,7 +52,7 @@ def _page(book: Casebook, title: str) -> str:
         rules=None if book.parts else own_rules(book),
         parts=list(map(_part, book.parts.values(), now["parts"])),
     )
-    return report_html(facts, book.books[-1].learner)
+    return report_html(facts, book.books[-1].learner, edition.look)
 
 
 def _part(book: Casebook, now: PartStatus) -> PartFacts:

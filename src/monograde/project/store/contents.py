@@ -61,10 +61,15 @@ class Store:
         row = self._sql.execute(query, {"kind": kind}).fetchone()
         return None if row is None else Entry(*row)
 
-    def count_answered(self) -> int:
-        """How many ids have an answer that is not undone."""
-        query = f"SELECT count(DISTINCT case_id) FROM log WHERE kind = 'answer' AND {_NOT_UNDONE}"
-        return self._sql.execute(query).fetchone()[0]
+    def count_answered(self, edition: int) -> int:
+        """How many rows of the last edition have an answer that is neither undone nor set aside."""
+        part = "json_extract(detail, '$.part')" if self._has_checksums else "NULL"  # in format 1
+        query = f"""SELECT count(*) FROM (
+            SELECT DISTINCT {part},
+                CASE WHEN number > :edition THEN log.position ELSE places.position END AS row
+            FROM log LEFT JOIN places ON entry = number AND edition = :edition
+            WHERE kind = 'answer' AND {_NOT_UNDONE} AND flag IS NULL AND row IS NOT NULL)"""
+        return self._sql.execute(query, {"edition": edition}).fetchone()[0]
 
     def append(self, entries: Iterable[Entry]) -> None:
         """Add entries whose numbers carry on from the log's last."""

@@ -77,7 +77,9 @@ class TableFile:
             guide = Guide(spec.file, tuple(spec.sources), spec.sources, spec.id, known, new_rows)
         else:
             guide = Guide(spec or FileSettings(), tuple(wanted), {}, None, known, new_rows)
-        self.source = _open(self.path, guide)
+        self.source = _open(self.path, guide.as_headed())
+        if headings := guide.settings.headings:
+            self.source = self.source.renamed({heading: name for name, heading in headings})
         self.known = known or self.source.grades
 
     def whole(self) -> tuple[pl.DataFrame, Look]:

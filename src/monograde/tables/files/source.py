@@ -3,7 +3,7 @@
 import gzip
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -33,6 +33,13 @@ class Guide:
     def head_rows(self) -> int:
         """How many filled rows are searched for the header."""
         return 100 + (self.settings.header_row or 0)
+
+    def as_headed(self) -> "Guide":
+        """The same under the names that the file has, where `headings` gives others."""
+        own = dict(self.settings.headings or ())
+        wanted = tuple(own.get(name, name) for name in self.wanted)
+        columns = {own.get(name, name): column for name, column in self.columns.items()}
+        return replace(self, wanted=wanted, columns=columns)
 
     @cached_property
     def levels(self) -> set[str]:
@@ -69,6 +76,17 @@ class Source:
     headless: bool = False
     headings: tuple[int, ...] = ()  # the rows that are one cell, merged across the table
     grades: str | None = None  # the column into which a matrix's cells went
+
+    def renamed(self, names: Mapping[str, str]) -> "Source":
+        """The same with new names, as old: new, for columns whose new name it does not have."""
+
+        def rename(rows: Batch) -> Batch:
+            had = set(map(match_key, rows.frame.columns))
+            free = {match_key(old): new for old, new in names.items() if match_key(new) not in had}
+            return Batch(rows.frame.rename(lambda n: free.get(match_key(n), n)), rows.lines)
+
+        look = self.look.renamed(names)
+        return replace(self, batches=lambda: map(rename, self.batches()), look=look)
 
 
 def unpacked(path: Path) -> io.BufferedReader | gzip.GzipFile:

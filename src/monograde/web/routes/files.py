@@ -11,20 +11,21 @@ from typing import Annotated, Any, Literal, cast
 from fastapi import Body, Response
 from pydantic import BaseModel, Field
 
-from monograde.errors import ProjectError
+from monograde.errors import MonogradeError, ProjectError, SpecError
 from monograde.project import Project
-from monograde.project.shapes import Dealt, Explanation, Imported, Written
-from monograde.web.routes import ProjectRouter, Uploaded, attachment
+from monograde.project.shapes import Dealt, Explanation, Written
+from monograde.web.mistakes import in_page_words
+from monograde.web.routes import ProjectRouter, Served, Uploaded, attachment
+from monograde.web.views import Json
 from monograde.web.views.cases import spelt, understood
+from monograde.web.views.previews import heading_question
+from monograde.web.workspace import Workspace
 
 router = ProjectRouter()
 
 MOST_SHEET_QUESTIONS = 1_000
 
 Format = Literal["xlsx", "csv"]
-# For one file, as in a spec: how it is read, and each column's cells that stand for a blank.
-Settings = Annotated[dict[str, Any], Body(default_factory=dict)]
-Missing = Annotated[dict[str, list[str]], Body(default_factory=dict)]
 
 # Each download, and how a project writes it to a path.
 FILES: dict[str, Callable[[Project, Path], object]] = {
@@ -46,6 +47,24 @@ FILES: dict[str, Callable[[Project, Path], object]] = {
     "rules.json": lambda project, path: path.write_text(project.rules().json(), "utf-8"),
     "spec.toml": lambda project, path: path.write_text(project.spec.to_toml(), "utf-8"),
 }
+
+
+class NewCases(BaseModel):
+    """An upload, and as in a spec: how it is read, and what some cells of each column stand for."""
+
+    upload: str
+    file: dict[str, Any] = {}
+    missing: dict[str, list[str]] = {}
+    aliases: dict[str, dict[str, str]] = {}
+
+    def grade(self, project: Project, workspace: Workspace, out: Path) -> Written:
+        with workspace.uploads[self.upload].path() as table:
+            try:
+                return project.apply(table, out, **self.model_dump(exclude={"upload"}))
+            except SpecError as error:
+                if error.setting != "columns":
+                    raise
+                raise heading_question(table, project.spec, self.file) or error from None
 
 
 class Deal(BaseModel):
@@ -79,18 +98,16 @@ def trial(
 
 
 @router.on("POST", "/gradings", slow=True)
-def grade_file(project: Project, upload: Uploaded, file: Settings, missing: Missing) -> Written:
+def grade_file(project: Project, workspace: Served, given: NewCases) -> Written:
     """The counts alone. No graded copy is kept."""
-    with upload.path() as table, _private("graded.parquet") as out:
-        return project.apply(table, out, file=file, missing=missing)
+    with _private("graded.parquet") as out:
+        return given.grade(project, workspace, out)
 
 
 @router.on("POST", "/gradings/{format}", slow=True)
-def graded_file(
-    project: Project, upload: Uploaded, file: Settings, missing: Missing, format: Format
-) -> Response:
-    with upload.path() as table, _private(f"graded.{format}") as out:
-        project.apply(table, out, file=file, missing=missing)
+def graded_file(project: Project, workspace: Served, given: NewCases, format: Format) -> Response:
+    with _private(f"graded.{format}") as out:
+        given.grade(project, workspace, out)
         return attachment(out)
 
 
@@ -107,8 +124,15 @@ def write_sheets(project: Project, deal: Deal) -> Response:
 
 
 @router.on("POST", "/sheets")
-def read_sheet(
+def read_sheets(
     project: Project, upload: Uploaded, by: Annotated[str | None, Body()] = None
-) -> Imported:
-    with upload.path() as path:
-        return project.answer_from(path, by=by)
+) -> list[Json]:
+    """For the file, or for each file in an archive: what was `read`, or else its `fault`."""
+    found: list[Json] = []
+    for sheet in upload.unpacked():
+        try:
+            with sheet.path() as path:
+                found.append({"name": sheet.name, "read": project.answer_from(path, by=by)})
+        except MonogradeError as error:
+            found.append({"name": sheet.name, "fault": in_page_words(error).message})
+    return found

@@ -11,7 +11,7 @@ from monograde.project.log.words import CAUSES, conditions
 from monograde.project.shapes import Logged
 from monograde.tables.cells import CellError
 from monograde.web.views import Json
-from monograde.web.views.columns import axes, cell_text, every_axis, id_heading
+from monograde.web.views.columns import axes, every_axis, id_heading, shown_text
 
 Result = TypeVar("Result")
 
@@ -21,13 +21,13 @@ def shown_case(book: Casebook, id: str) -> Json:
     book = book.of_id(id)
     edition, case, ordered = book.edition, book.find(id), axes(book.edition).values()
     plain = book.plain(case)
-    texts = {axis.name: axis.spell(plain[axis.name]) for axis in ordered}
+    texts = {axis.name: axis.show(plain[axis.name]) for axis in ordered}
     carried: dict[str, str | None] = {}
     if isinstance(case, int):
         texts = {name: edition.code_at(case, name) or text for name, text in texts.items()}
         taken = {axis.heading for axis in ordered} | {id_heading(edition)}
         others = (cells for cells in edition.table if cells.name not in taken)
-        carried = {c.name: cell_text(edition.look, c.name, c[case]) for c in others}
+        carried = {c.name: shown_text(edition.look, c.name, c[case]) for c in others}
 
     def working(name: str) -> Json:
         return {"working": text} if (text := edition.working(name, plain)) else {}

@@ -23,6 +23,11 @@ def cell_text(look: Look, column: str, cell: object, longest: int = LONGEST_TEXT
     return (whole if len(whole) <= longest else whole[:longest] + "…") or None
 
 
+def shown_text(look: Look, column: str, cell: object, longest: int = LONGEST_TEXT) -> str | None:
+    """The same, with no more decimals than its format has. It is not to be read back."""
+    return cell_text(look, column, look.rounded(column, cell), longest)
+
+
 @dataclass(frozen=True)
 class Axis:
     """One column of the spec. `heading` is its name in the table, and `plain` its parsed cells."""
@@ -38,7 +43,11 @@ class Axis:
         return self.column.measured
 
     def text(self, row: int) -> str | None:
-        return self.spell(self.plain[row])
+        return self.show(self.plain[row])
+
+    def show(self, value: object) -> str | None:
+        """As its cell shows it. `spell` gives the digits that tell it from every other value."""
+        return self.spell(self.look.rounded(self.name, value))
 
     def spell(self, value: object) -> str | None:
         """A parsed value, or one from a result, where dates and spans are text."""

@@ -36,7 +36,14 @@ def find_grades(
     """
     name = find_column(table, known)
     (column,) = profile(table[[name]], settings)
-    ends = (end.strip() for value in column.values for end in value.split(".."))
+    alone = set(map(match_key, column.values))
+
+    def ends_of(value: str) -> list[str]:
+        """Of a range. With neither end in another cell, "0..50" is taken for a grade's name."""
+        pieces = [piece.strip() for piece in value.split("..")]
+        return pieces if alone.intersection(map(match_key, pieces)) else [value]
+
+    ends = (end for value in column.values for end in ends_of(value))
     grades = list({match_key(end): end for end in ends if end}.values())
     check_limit(len(grades) or column.distinct, MAX_GRADES, "grades", "Choose another column.")
     ordered = {key: c for key, c in columns.items() if c.formula or find_column(table, key) != name}

@@ -77,7 +77,9 @@ def short_labels(axis: Axis, values: list[object]) -> list[str]:
         return round(value) if abs(value) >= 100 else float(f"{value:.3g}")
 
     exact = [axis.spell(value) or "" for value in values]
-    rounded = (axis.spell(cut(value)) or "" for value in values)
+    rounded = (
+        min(axis.spell(cut(value)) or "", axis.show(value) or "", key=len) for value in values
+    )
     short = [min(pair, key=len) for pair in zip(exact, rounded, strict=True)]
     return short if len(set(short)) == len(short) else exact
 

@@ -1,5 +1,6 @@
 """One page of the graded table, sorted and filtered."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -12,12 +13,12 @@ import polars as pl
 from monograde.learning import SOURCES, Grading, Learner
 from monograde.project import Casebook
 from monograde.project.editions.edition import Edition
-from monograde.tables import cells_of, escaped
+from monograde.tables import Look, cells_of, escaped
 from monograde.tables.cells import without_blanks
 from monograde.tables.dates import read_dates, read_durations
 from monograde.tables.numbers import read_numbers
 from monograde.web.views import Json
-from monograde.web.views.columns import axes, cell_text, id_heading
+from monograde.web.views.columns import axes, id_heading, shown_text
 
 PAGE_SIZE = 25
 TELLING_CELLS = 200  # of a column of text, which tell whether it holds numbers, dates or times
@@ -60,7 +61,7 @@ def page_of_rows(book: Casebook, query: RowQuery) -> Json:
                 "source": SOURCES[grading.source[at]],
                 "confidence": float(grading.confidence[at]),
                 "clash": bool(grading.clash[at]),
-                "cells": [cell_text(look, cells.name, cells[row]) for cells in columns],
+                "cells": [shown_text(look, cells.name, cells[row]) for cells in columns],
             }
             for at, row in enumerate(shown)
         ],
@@ -94,12 +95,14 @@ _SPELT = WeakKeyDictionary()
 def _holds(edition: Edition, cells: pl.Series, wanted: str) -> pl.Series:
     """Which cells hold the text, as they are shown or as a program would write them."""
     if cells.dtype == pl.String:
-        return cells.str.contains(f"(?i){pl.escape_regex(wanted)}")
+        thousands = f"[{'.' if edition.look.decimal == ',' else ','}'’\\s]?"
+        pieces = map(pl.escape_regex, re.split(r"(?<=\d)(?=\d)", wanted))
+        return cells.str.contains(f"(?i){thousands.join(pieces)}")
     look, spelt = edition.look, _SPELT.setdefault(edition, {})
     if cells.name not in spelt:
         values = cells.unique()
         few = len(values) <= MOST_SPELT or cells.dtype == pl.Duration
-        texts = pl.Series([look.text(cells.name, v).lower() for v in values]) if few else None
+        texts = pl.Series([_both(look, cells.name, v) for v in values]) if few else None
         spelt[cells.name] = None if texts is None else (values, texts)
     found = pl.repeat(False, len(cells), eager=True)
     if shown := spelt[cells.name]:
@@ -114,6 +117,11 @@ def _holds(edition: Edition, cells: pl.Series, wanted: str) -> pl.Series:
         if not shown and value is not None:
             found = cells == value
     return found | cells.cast(pl.String).str.contains(wanted, literal=True)
+
+
+def _both(look: Look, column: str, value: object) -> str:
+    """A value in full, and as its cell shows it."""
+    return f"{look.text(column, value)}\n{look.text(column, look.rounded(column, value))}".lower()
 
 
 def _sort_key(edition: Edition, grading: Callable[[], Grading], sort: str) -> pl.Series:

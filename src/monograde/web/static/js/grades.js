@@ -30,7 +30,10 @@ export class Grades {
 
   /** The two ends of an answer, which is a name or "low..high". */
   ends(answer) {
-    const [low, high = low] = this.names.includes(answer) ? [answer] : answer.split("..");
+    if (this.names.includes(answer)) return [answer, answer];
+    const rest = (name) => answer.slice(name.length + 2); // a name may hold dots too
+    const first = this.names.find((n) => answer.startsWith(`${n}..`) && this.names.includes(rest(n)));
+    const [low, high = low] = first ? [first, rest(first)] : answer.split("..");
     return [low, high];
   }
 

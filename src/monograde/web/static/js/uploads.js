@@ -72,41 +72,47 @@ export function questionView({ message, details }, choose) {
   return view;
 }
 
-/** A button that opens the file chooser. `onfile` gets the File; its failure shows in `problem`. */
+/**
+ * A button that opens the file chooser. `onfile` gets the File; its failure shows in `problem`.
+ * With the attribute `multiple`, it gets each of several as an argument.
+ */
 export function fileButton(selector, label, problem, onfile, attributes = {}) {
   const chooser = h("input", {
     type: "file",
     hidden: true,
     ...attributes,
     onchange(event) {
-      const file = chooser.files[0];
+      const files = [...chooser.files];
       chooser.value = ""; // or the same file, once mended, could not be chosen again
-      if (file) taking(problem, onfile, file)(event);
+      if (files.length > 0) taking({ problem, onfile, ...attributes }, files)(event);
     },
   });
   return [button(selector, label, () => chooser.click()), chooser];
 }
 
-const taking = (problem, onfile, file) =>
-  action(problem, "That file was not opened.", () => onfile(file));
+const taking = ({ problem, onfile, multiple }, files) =>
+  action(problem, files.length > 1 ? "No file was opened." : "That file was not opened.", () => {
+    if (files.length > 1 && !multiple) throw new Error("Drop one file at a time here.");
+    return onfile(...files);
+  });
 
 let catcher = null; // of the screen on show
 
 /** Until `signal` aborts, a file dropped anywhere goes to `onfile`, and `zone` lights up for it. */
-export function catchDrops({ zone, problem, signal, onfile }) {
-  if (!signal.aborted) catcher = { zone, problem, signal, onfile };
+export function catchDrops({ zone, problem, signal, onfile, multiple }) {
+  if (!signal.aborted) catcher = { zone, problem, signal, onfile, multiple };
 }
 
 /** A box to drop a file on or choose one in. `onfile` gets the File. */
-export function dropZone({ title, text, label = "Choose a file", signal, onfile }) {
+export function dropZone({ title, text, label = "Choose a file", signal, onfile, multiple }) {
   const problem = h("div.slot");
   const zone = h(
     "div.drop",
     h("h2", title),
-    fileButton(".primary", label, problem, onfile),
+    fileButton(".primary", label, problem, onfile, { multiple }),
     text && h("p.small.soft", text),
   );
-  catchDrops({ zone, problem, signal, onfile });
+  catchDrops({ zone, problem, signal, onfile, multiple });
   return h("div.stack", zone, problem);
 }
 
@@ -116,8 +122,7 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     if (!catcher || catcher.signal.aborted) return void (event.dataTransfer.dropEffect = "none");
-    const { zone, problem, onfile } = catcher;
-    zone?.classList.toggle("over", type === "dragover");
-    if (type === "drop") taking(problem, onfile, event.dataTransfer.files[0])(event);
+    catcher.zone?.classList.toggle("over", type === "dragover");
+    if (type === "drop") taking(catcher, [...event.dataTransfer.files])(event);
   });
 }

@@ -8,6 +8,7 @@ import { notice } from "../notices.js";
 // A second press this soon after a case appears was meant for the case before it.
 const GRACE_MS = 350;
 const ROOMY_GRADES = 6; // more get smaller buttons
+const ROOMY_LETTERS = 80; // in all their names; with more, a phone sets them in three columns
 
 export class AnswerBar {
   saving = false; // from a press until it has failed; after a success this bar is spent
@@ -56,6 +57,7 @@ export class AnswerBar {
       { role: "group", "aria-label": "Grade", tabindex: -1 },
       this.buttons,
     );
+    this.group.classList.toggle("wordy", grades.names.join("").length > ROOMY_LETTERS);
     this.element = h(
       "div.answer-bar",
       { onkeydown: (event) => event.repeat && event.key === "Enter" && event.preventDefault() },

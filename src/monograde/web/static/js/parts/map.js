@@ -6,7 +6,18 @@ import { panel } from "../notices.js";
 import { count, number } from "../words.js";
 
 const NARROW = 700; // pixels; a smaller window gets fewer cells across
-const LEVEL_LETTERS = 8; // that fit beneath a cell of a facet; longer labels are set upright
+const FACET_CELL = 52; // pixels beneath a cell of a facet; wider labels are set upright
+const WIDEST_LEVEL = 100; // pixels, of a label beneath any cell
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** In pixels. A count of letters will not do: "60.2%+" is much wider than "little". */
+function widest(labels) {
+  const { fontSize } = getComputedStyle(document.documentElement);
+  ruler.font = `450 ${0.74 * parseFloat(fontSize)}px ${getComputedStyle(document.body).fontFamily}`;
+  const tabular = (label) => label.replace(/\d/g, "0");
+  return Math.ceil(1.05 * Math.max(...labels.map((text) => ruler.measureText(tabular(text)).width)));
+}
 
 /** It opens on the two columns that matter most; a grid, on those that leave the fewest facets. */
 export const mapView = (project) =>
@@ -59,7 +70,8 @@ function facetView(grades, { x, y }, { where, cells }) {
   const slice = ([name, value]) => h("div", h("span.soft.plain", `${name}: `), value);
   const byPlace = new Map(cells.map((cell) => [`${cell.x},${cell.y}`, cell]));
   const longest = (labels) => Math.max(...labels.map((label) => label.length));
-  const room = title ? LEVEL_LETTERS : (Math.min(innerWidth, 1100) - 180) / x.labels.length / 8.5;
+  const side = Math.min(widest(y.labels) + 8, 200);
+  const room = title ? FACET_CELL : (Math.min(innerWidth, 1100) - 110 - side) / x.labels.length - 3;
   const row = (label, up) =>
     h(
       "tr",
@@ -67,7 +79,7 @@ function facetView(grades, { x, y }, { where, cells }) {
       x.labels.map((_, across) => h("td", cellView(grades, byPlace.get(`${across},${up}`)))),
     );
   const table = h(
-    longest(x.labels) > Math.min(room, 14) ? "table.map.upright" : "table.map",
+    widest(x.labels) > Math.min(room, WIDEST_LEVEL) ? "table.map.upright" : "table.map",
     h("colgroup", h("col"), h("col", { span: x.labels.length })),
     y.name && h("thead", h("tr", h("th.axis", { colspan: x.labels.length + 1 }, `↑ ${y.name}`))),
     h("tbody", y.labels.map(row).reverse()),
@@ -85,7 +97,7 @@ function facetView(grades, { x, y }, { where, cells }) {
     "figure",
     {
       "--across": x.labels.length,
-      "--letters": longest(y.labels),
+      "--side": `${side}px`,
       "--mark": longest(grades.marks),
     },
     title && h("figcaption", where.map(slice)),

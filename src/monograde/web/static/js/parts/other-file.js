@@ -1,13 +1,22 @@
 // Grading another file with this project: its counts, its unknown values, and its download.
 
 import { button, fill, h, heading } from "../dom.js";
-import { notice } from "../notices.js";
+import { among, same } from "../drafts.js";
+import { failure, notice } from "../notices.js";
 import { stem } from "../project.js";
 import { Upload, dropZone, questionView } from "../uploads.js";
 import { count, listed, number } from "../words.js";
 import { renamedView, tableDownloads } from "./downloads.js";
 import { gradeMeters } from "./meters.js";
 import { blanksView } from "./outlook.js";
+import { valueControl } from "./value-field.js";
+
+const TRUTHS = [
+  ["Yes", "No"],
+  ["TRUE", "FALSE"],
+  ["Y", "N"],
+  ["1", "0"],
+];
 
 export function otherFileView(project, signal) {
   const result = h("div.slot.stack", { role: "status" });
@@ -16,14 +25,8 @@ export function otherFileView(project, signal) {
   async function onfile(file) {
     const own = (latest = h("div.stack", h("p.waiting", "Grading…")));
     fill(result, own);
-    const reading = { file: {}, missing: Object.create(null) };
     try {
-      const upload = await Upload.of(file);
-      const send = (post, path) => upload.use((id) => post(path, { upload: id, ...reading }));
-      const graded = await asking(own, reading, () => send(project.post, "gradings"));
-      const fetchAs = (format) => send(project.postForFile, `gradings/${format}`);
-      fill(own, gradedView(project, file.name, graded, reading, fetchAs));
-      own.scrollIntoView({ block: "nearest" });
+      await gradeFile(project, await Upload.of(file), own);
     } catch (error) {
       own.remove();
       if (own === latest) throw error;
@@ -43,44 +46,90 @@ export function otherFileView(project, signal) {
   );
 }
 
-/**
- * Make `request()` until the file can be read. What it leaves in doubt is asked in `slot`, and the
- * reply goes into `reading`, which `request` must send.
- */
-async function asking(slot, reading, request) {
-  for (;;) {
+/** Show the graded file in `slot`, or a doubt. A reply holds for this file, which is graded anew. */
+function gradeFile(project, upload, slot) {
+  const reading = { file: {}, missing: Object.create(null), aliases: Object.create(null) };
+  const send = (post, path) => upload.use((id) => post(path, { upload: id, ...reading }));
+  const fetchAs = (format) => send(project.postForFile, `gradings/${format}`);
+
+  async function attempt() {
+    fill(slot, h("p.waiting", "Grading…"));
     try {
-      return await request();
+      const graded = await send(project.post, "gradings");
+      fill(slot, gradedView(project, upload.name, graded, { reading, again, fetchAs }));
+      slot.scrollIntoView({ block: "nearest" });
     } catch (error) {
-      await new Promise((resolve) => {
-        fill(slot, doubtView(error, reading, resolve))
-          .querySelector("button")
-          .focus();
-      });
-      fill(slot, h("p.waiting", "Grading…"));
+      fill(slot, doubtView(project, error, reading, again));
+      slot.querySelector("button").focus();
     }
   }
+  const again = () => attempt().catch((error) => fill(slot, failure("It was not graded.", error)));
+  return attempt();
 }
 
 /** Throws the error again, unless a reply can mend it. */
-function doubtView(error, { file, missing }, replied) {
+function doubtView(project, error, reading, again) {
+  const { file, missing } = reading;
   const { choices, setting, column, value, cause } = error.details ?? {};
-  if (choices?.length > 0) return questionView(error, (key, one) => replied((file[key] = one)));
+  if (choices?.length > 0) return questionView(error, (key, one) => again((file[key] = one)));
   if (!(["missing", "levels"].includes(setting) && column && value)) throw error;
-  const blank = () => replied((missing[column] = [...(missing[column] ?? []), value]));
-  const offer = button("", `Take “${value}” as a blank`, blank);
-  const otherwise = "If it is a slip, mend the file and drop it again.";
-  return notice("warn", "An unknown value.", `${cause} ${otherwise}`, offer);
+  const blank = () => again((missing[column] = [...(missing[column] ?? []), value]));
+  return notice(
+    "warn",
+    "What does this value mean?",
+    `${cause} Your choice holds for this file alone.`,
+    ...meaningOffers(project, column, value, reading, again),
+    button("", `Take “${value}” as a blank`, blank),
+  );
 }
 
-function gradedView({ grades }, name, graded, { missing }, fetchAs) {
+/** Controls that say which of a column's own values a `cell` stands for. */
+function meaningOffers(project, name, cell, { aliases }, again) {
+  const column = project.sources.find((one) => same(one.name, name));
+  if (!column) return [];
+  const take = (pairs) => again((aliases[name] = { ...aliases[name], ...Object.fromEntries(pairs) }));
+  const pairs = truthPairs(cell, column.choices);
+  if (pairs) return [button(".primary", `Take ${listed(pairs.map(asText))}`, () => take(pairs))];
+  let meant = column.measured ? null : column.choices[0];
+  const label = { "aria-label": `What “${cell}” stands for in ${name}` };
+  const placeholder = column.typical && `such as ${column.typical}`;
+  return [
+    valueControl(column, meant, (text) => (meant = text), { placeholder, ...label }),
+    button("", `Take “${cell}” as this`, () => meant && take([[cell, meant]])),
+  ];
+}
+
+const asText = ([cell, value]) => `“${cell}” as ${value}`;
+
+/** For "Yes" in a column of TRUE and FALSE, or the reverse: both words, each with its value. */
+function truthPairs(cell, choices) {
+  const words = TRUTHS.find((pair) => among(pair, cell));
+  const own = TRUTHS.find((pair) => choices.every((choice) => among(pair, choice)));
+  if (!words || !own || words === own || choices.length === 0) return null;
+  const pairs = words.map((word, at) => [word, choices.find((choice) => same(choice, own[at]))]);
+  return pairs.every(([, value]) => value) ? pairs : null;
+}
+
+function gradedView(project, name, graded, { reading, again, fetchAs }) {
+  const { grades } = project;
   const measure = (grade) => ({
     share: graded.grades[grade] / (graded.rows || 1),
     text: number(graded.grades[grade]),
   });
+  const { file, missing, aliases } = reading;
   const blanked = Object.entries(missing).flatMap(([column, cells]) =>
     cells.map((cell) => `“${cell}” in ${column}`),
   );
+  const taken = [
+    Object.entries(file.headings ?? {}).map(([own, heading]) => `the column “${heading}” as ${own}`),
+    Object.values(aliases).map((meant) => Object.entries(meant).map(asText)),
+  ].flat(2);
+  const unknownView = ([column, values]) => {
+    const each = Object.entries(values).map(([cell, rows]) => `“${cell}” (${count(rows, "row")})`);
+    const text = `${listed(each)}. These rows compare with no answered case, so their grades are estimated.`;
+    const offers = meaningOffers(project, column, Object.keys(values)[0], reading, again);
+    return notice("warn", `Unknown values of “${column}”:`, text, ...offers);
+  };
   const { implied = 0, estimated = 0 } = graded.sources;
   return [
     h(
@@ -93,15 +142,10 @@ function gradedView({ grades }, name, graded, { missing }, fetchAs) {
     ),
     gradeMeters(grades, "Grades", measure),
     Object.entries(graded.unseen).map(unknownView),
+    taken.length > 0 && h("p.soft.small", `For this file, monograde took ${listed(taken)}.`),
     blanked.length > 0 && h("p.soft.small", `Taken as blanks: ${listed(blanked)}.`),
     graded.blank_rows > 0 && blanksView(graded.blank_rows),
     renamedView(graded.renamed),
     tableDownloads(`${stem(name)}-graded`, fetchAs),
   ];
-}
-
-function unknownView([column, values]) {
-  const each = Object.entries(values).map(([value, rows]) => `“${value}” (${count(rows, "row")})`);
-  const text = `${listed(each)}. These rows compare with no answered case, so their grades are estimated.`;
-  return notice("warn", `Unknown values of “${column}”:`, text);
 }

@@ -34,7 +34,11 @@ const READINGS = [
   ],
   ["encoding", "Accented and other letters", Object.entries(ALPHABETS)],
 ];
-const OTHERS = { names: "Column names from the spec", repeated: "One of two columns of one name" };
+const OTHERS = {
+  names: "Column names from the spec",
+  headings: "Some columns under other names",
+  repeated: "One of two columns of one name",
+};
 const DATE_PARTS = {
   "%d": "31",
   "%m": "12",

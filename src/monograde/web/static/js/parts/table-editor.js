@@ -28,6 +28,16 @@ export async function takeFile(draft, file) {
   return brought;
 }
 
+export const isSpec = (file) => /\.toml$/i.test(file.name);
+
+/** Fill a draft from a saved spec. */
+export async function takeSavedSpec(draft, file) {
+  if (file.size > MOST_SPEC_BYTES) throw new Error("It is too large for a saved spec.");
+  const saved = await post("new/saved-spec", { toml: await file.text() });
+  takeSpec(draft, saved);
+  Object.assign(draft, { savedSpec: file.name, file: { ...draft.file, ...saved.file } });
+}
+
 /**
  * `own` is the preview of a started project's table, shown until a file is brought in.
  * `knownLabel` names the menu of graded columns, which a started project has none of.
@@ -219,16 +229,13 @@ export function tableEditor(draft, options) {
   }
 
   async function onfile(file) {
-    if (/\.toml$/i.test(file.name)) return useSpec(file);
+    if (isSpec(file)) return useSpec(file);
     await takeFile(draft, file);
     await reload();
   }
 
   async function useSpec(file) {
-    if (file.size > MOST_SPEC_BYTES) throw new Error("It is too large for a saved spec.");
-    const saved = await post("new/saved-spec", { toml: await file.text() });
-    takeSpec(draft, saved);
-    Object.assign(draft, { savedSpec: file.name, file: { ...draft.file, ...saved.file } });
+    await takeSavedSpec(draft, file);
     await reload();
     fill(
       problem,

@@ -14,7 +14,8 @@ const UNMATCHED_SHOWN = 10;
 export function teamView(project, signal) {
   const graders = panel("div", async () => gradersView(await project.get("graders")));
   const lead =
-    "Agreement is the share of a grader’s answers that clash with nobody else’s, of those that could have.";
+    "An answer is checked if another grader’s answers say something about its case. It counts " +
+    "against its grader if it was overruled, or if it is likely to be the wrong one in a clash.";
   return [
     h("section.card.stack", heading("The graders", lead), graders),
     h("div.halves", dealView(project), returnView(project, signal, graders.refresh)),
@@ -24,9 +25,11 @@ export function teamView(project, signal) {
 function gradersView(graders) {
   if (graders.length < 2) return h("p.soft", "They are compared once two of them have answered.");
   const agreeing = ({ compared, agreed, agreement }) =>
-    ` Agreement: ${agreed} of ${compared}, or ${percent(agreement.share)} (${interval(agreement)}).`;
+    ` Of the ${number(compared)} that could be checked, ${number(agreed)} held up, or ` +
+    `${percent(agreement.share)} (probably ${interval(agreement)}).`;
   const given = ({ answers, overruled }) =>
-    `${count(answers, "answer")}${overruled ? `, and ${overruled} overruled` : ""}.`;
+    `${count(answers, "answer stands", "answers stand")}` +
+    `${overruled ? `, and ${count(overruled, "more was", "more were")} overruled` : ""}.`;
   const item = (own) =>
     h(
       "li.stack.tight",
@@ -84,19 +87,25 @@ function returnView(project, signal, onRead) {
   const by = h("input", { autocomplete: "off" });
   const result = h("div.slot.stack.snug", { role: "status" });
 
-  async function onfile(file) {
+  async function read(file) {
+    const upload = await Upload.of(file);
+    return upload.use((id) => project.post("sheets", { upload: id, by: by.value.trim() || null }));
+  }
+
+  async function onfile(...files) {
     fill(result, h("p.waiting", "Reading…"));
-    try {
-      const upload = await Upload.of(file);
-      const read = await upload.use((id) =>
-        project.post("sheets", { upload: id, by: by.value.trim() || null }),
-      );
-      fill(result, importedView(project, file.name, read));
-      onRead();
-    } catch (error) {
-      fill(result);
-      throw error;
+    const sheets = [];
+    for (const file of files) {
+      const faulty = (error) => [{ name: file.name, fault: error.message }];
+      sheets.push(...(await read(file).catch(faulty)));
     }
+    const view = ({ name, read, fault }) =>
+      read ? importedView(name, read) : notice("bad", `Nothing was recorded from ${name}.`, fault);
+    const { clashes } = sheets.findLast((sheet) => sheet.read)?.read.progress ?? {};
+    const resolve = () =>
+      h("p", h("a", { href: project.link("resolve") }, `${clashCount(clashes)} to resolve`));
+    fill(result, sheets.map(view), clashes > 0 && resolve());
+    onRead();
   }
 
   return h(
@@ -104,8 +113,9 @@ function returnView(project, signal, onRead) {
     heading("Read answers", "Reading the same file twice adds nothing."),
     field("Grader, for answers that name none (optional)", by),
     dropZone({
-      title: "Drop a filled-in sheet",
-      text: "Or a colleague’s project file.",
+      title: "Drop the filled-in sheets",
+      text: "One or several, a zip of them, or a colleague’s project file",
+      multiple: true,
       signal,
       onfile,
     }),
@@ -113,7 +123,7 @@ function returnView(project, signal, onRead) {
   );
 }
 
-function importedView(project, name, read) {
+function importedView(name, read) {
   const facts = [
     read.revised > 0 && `${number(read.revised)} of them changed an earlier grade.`,
     read.reasons + read.rules > 0 &&
@@ -127,9 +137,6 @@ function importedView(project, name, read) {
     read.undone_there.length > 0 &&
       `${count(read.undone_there.length, "answer")} that came earlier are undone in that project, but stand here.`,
   ];
-  const { clashes } = read.progress;
-  const resolve =
-    clashes > 0 && h("a", { href: project.link("resolve") }, `${clashCount(clashes)} to resolve`);
   const unmatched = read.unmatched
     .slice(0, UNMATCHED_SHOWN)
     .map(({ what, cause }) => `${what}: ${cause}`);
@@ -138,7 +145,6 @@ function importedView(project, name, read) {
       "",
       `${count(read.recorded, "answer")} recorded from ${name}.`,
       facts.filter(Boolean).join(" "),
-      resolve,
     ),
     unmatched.length > 0 &&
       notice("warn", `${number(read.unmatched.length)} left out.`, `\n${unmatched.join("\n")}`),

@@ -12,7 +12,7 @@ import { tableEditor } from "../parts/table-editor.js";
 import { redraw, stem } from "../project.js";
 import { dropZone } from "../uploads.js";
 import { clashCount, count, number } from "../words.js";
-import { cancelButton, setUpFile } from "./setup.js";
+import { cancelButton, setUpFiles, waitingSpecView } from "./setup.js";
 
 let last = {}; // the latest audit, with the file and the request that it is of
 
@@ -33,7 +33,7 @@ async function audited(draft) {
 
 export async function auditScreen(view, signal) {
   const draft = savedDraft("audit");
-  if (!draft) return openingView(signal);
+  if (!draft?.upload) return openingView(signal);
   if (view === "result" && draft.request) {
     const found = await audited(draft).catch(() => null); // the form says what is amiss
     if (found) return resultView(draft, found);
@@ -52,8 +52,10 @@ function openingView(signal) {
       title: "Drop your graded table here",
       text: "One row per case, with its grade in one of the columns",
       signal,
-      onfile: (file) => setUpFile("audit", file).then(redraw),
+      onfile: (...files) => setUpFiles("audit", files).then(redraw),
+      multiple: true,
     }),
+    waitingSpecView("audit"),
   );
 }
 

@@ -89,7 +89,7 @@ export async function gradeScreen(project, { view, signal }) {
     const place = validate && `Validation: ${state.round.given + 1} of ${goal}`;
     const badge = review ? "A second look, without your first answer" : place;
     const asked = `Which ${own.part ? `grade for “${own.part}”` : "grade"} does it deserve?`;
-    const lead = badge ? h("span.badge", badge) : h("span.soft", asked);
+    const lead = badge ? h("span.badge", badge) : h(own.part ? "span.soft" : "span.soft.usual", asked);
     return h(
       "div.flow.case",
       h("div.line.spread", h("h1", { tabindex: -1 }, caseName(question.id)), lead),

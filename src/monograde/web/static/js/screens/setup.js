@@ -2,18 +2,48 @@
 
 import { post } from "../api.js";
 import { button, fill, h } from "../dom.js";
-import { emptyDraft, forgetDraft, keepDraft, same, savedDraft } from "../drafts.js";
+import { declaredLevels, emptyDraft, forgetDraft, keepDraft, same, savedDraft } from "../drafts.js";
+import { notice } from "../notices.js";
 import { beginGrading, specForm, titleField } from "../parts/spec-form.js";
-import { tableEditor, takeFile } from "../parts/table-editor.js";
+import { isSpec, tableEditor, takeFile, takeSavedSpec } from "../parts/table-editor.js";
+import { redraw } from "../project.js";
 
-/** Open a file in the form at #/KEY. What was chosen for a file like it is still there. */
-export async function setUpFile(key, file) {
-  const draft = { ...(savedDraft(key) ?? emptyDraft()) };
-  if (draft.upload && !same(draft.upload.name, file.name))
+/**
+ * Open a table, a saved spec or both in the form at #/KEY. What was chosen for a file like it is
+ * still there. With a spec alone, the draft has no `upload` yet.
+ */
+export async function setUpFiles(key, files) {
+  const [specs, tables] = [files.filter(isSpec), files.filter((file) => !isSpec(file))];
+  if (specs.length > 1 || tables.length > 1)
+    throw new Error("Drop one table at a time, with its saved spec if you have one.");
+  const draft = { ...((specs.length === 0 && savedDraft(key)) || emptyDraft()) };
+  if (specs.length > 0) await takeSavedSpec(draft, specs[0]);
+  if (draft.upload && !same(draft.upload.name, tables[0].name))
     Object.assign(draft, { inherited: true, title: "", savedSpec: null });
-  const brought = await takeFile(draft, file);
+  const brought = tables.length > 0 ? await takeFile(draft, tables[0]) : null;
   keepDraft(key, draft);
   return brought;
+}
+
+/** Says that the form at #/KEY has a saved spec, and waits for a table. */
+export function waitingSpecView(key) {
+  const draft = savedDraft(key);
+  if (!draft || draft.upload) return null;
+  const listed = draft.columns.every((column) => declaredLevels(column).length > 0);
+  const asGrid = () => {
+    keepDraft("grid", draft);
+    forgetDraft(key);
+    location.hash = "#/grid";
+  };
+  const view = notice(
+    "",
+    `${draft.savedSpec} is a saved spec.`,
+    "It names the grades and the columns. Now drop the table that it is for.",
+    key === "table" && listed && button("", "Make a grid of its levels instead", asGrid),
+    button(".quiet", "Discard", () => redraw(forgetDraft(key))),
+  );
+  view.role = "status";
+  return view;
 }
 
 export function cancelButton(key) {
@@ -25,7 +55,7 @@ export function cancelButton(key) {
 
 export function setupScreen(signal) {
   const draft = savedDraft("table");
-  if (!draft) return location.replace("#/");
+  if (!draft?.upload) return location.replace("#/");
   const heading = h("h1.clipped", draft.upload.name);
   const editor = tableEditor(draft, {
     signal,

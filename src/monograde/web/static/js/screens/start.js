@@ -8,22 +8,22 @@ import { projectList } from "../parts/project-list.js";
 import { beginGrading } from "../parts/spec-form.js";
 import { dropZone } from "../uploads.js";
 import { count } from "../words.js";
-import { setUpFile } from "./setup.js";
+import { setUpFiles, waitingSpecView } from "./setup.js";
 
 export function startScreen({ folder, projects, examples }, signal) {
   const problem = h("div.slot");
   const lead =
     "Say which way each column pushes the grade. monograde asks the questions that teach most, " +
     "works out what your answers imply, and estimates the rest.";
-  const unfinished = savedDraft("table")?.upload.name;
+  const unfinished = savedDraft("table")?.upload?.name;
   const resume = h("a.button", { href: "#/table" }, "Go on setting it up");
-  const offer = h("div.slot.stack");
+  const offer = h("div.slot.stack", waitingSpecView("table"));
 
-  async function onfile(file) {
-    fill(offer);
-    const brought = await setUpFile("table", file);
-    if (!brought) return (location.hash = "#/table");
+  async function onfile(...files) {
+    const brought = await setUpFiles("table", files);
     const { upload } = savedDraft("table");
+    if (!upload) return fill(offer, waitingSpecView("table")).scrollIntoView({ block: "nearest" });
+    if (!brought) return (location.hash = "#/table");
     forgetDraft("table");
     fill(offer, decisionTableView(upload, brought)).querySelector("button").focus();
   }
@@ -40,6 +40,7 @@ export function startScreen({ folder, projects, examples }, signal) {
         text: "A spreadsheet, CSV or Parquet file with one row per case, or a file of SSVC or DEXi",
         signal,
         onfile,
+        multiple: true,
       }),
       offer,
       h(
