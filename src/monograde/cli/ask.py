@@ -201,10 +201,7 @@ class Interview:
     def _takes_up_review(self, unconfirmed: int) -> bool:
         if not unconfirmed:
             return False
-        say(
-            f"{counted(unconfirmed, 'answer rests', 'answers rest')} on one reply alone, and a "
-            "slip there causes no clash. `ask --review` asks them again, likeliest slip first."
-        )
+        say(f"{wording.unconfirmed(unconfirmed)} `ask --review` asks them again.")
         keys = Keys(self.project.spec.grades)
         reply = keys.line("Review them now? [y/N] ", allow_empty=True) if keys.interactive else ""
         self.review = (reply or "").casefold() in ("y", "yes")

@@ -82,8 +82,8 @@ def _show(found: "Audit") -> None:
         say(f"Left out: {counted(ungraded, 'row')} with no grade.")
     if found.blank_rows:
         say(
-            f"Left out: {counted(found.blank_rows, 'graded row')} with a blank in an ordered "
-            'column. Fill it in, or give its column blank = "lowest" or "highest" in the spec.',
+            f"Left out: {counted(found.blank_rows, 'graded row')} with a blank, which cannot be "
+            'compared. Fill it in, or give its column blank = "lowest" or "highest" in the spec.',
             "yellow",
         )
     wording.show_other_trees(found.other_trees)

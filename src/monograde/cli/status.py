@@ -13,6 +13,8 @@ from monograde.project import Project
 from monograde.project.log.words import in_full
 from monograde.project.shapes import Clash, Logged, PartStatus, Status
 
+_DISTRUST = "The answers break the order too often for one case to settle another"
+
 
 def status(path: ProjectPath, as_json: Json = False) -> None:
     """Show progress, spot checks, clashes and advice on stopping.
@@ -33,13 +35,13 @@ def status(path: ProjectPath, as_json: Json = False) -> None:
     _show_parts(found["parts"])
     say(_spot_checks(found))
     if not found["trusted"]:
-        say("Implication is unreliable here, so what it would imply counts as estimated.", "yellow")
+        say(f"{_DISTRUST}, so implied rows count as estimated.", "yellow")
         say(found["to_restore_trust"] or "")
     wording.show_open_by_clashes(project, found["clash_message"])
     say(found["advice"]["message"])
     if found["to_review"]:
-        unconfirmed = counted(found["to_review"], "answer rests", "answers rest")
-        say(f"{unconfirmed} on one reply alone; `ask --review` checks for slips.")
+        review = wording.command("ask", path, "--review")
+        say(f"{wording.unconfirmed(found['to_review'])} To have them asked again: {review}")
     wording.show_blank_rows(project)
     measures.show_measures(found)
     if found["scorecard"]:
@@ -84,7 +86,7 @@ def _show_parts(parts: list[PartStatus]) -> None:
     say()
     for own in (own for own in parts if not own["trusted"]):
         where = safe(own["part"] or "the final grade")
-        say(f"Implication is unreliable in {where}. {own['to_restore_trust']}", "yellow")
+        say(f"In {where}: {_DISTRUST}. {own['to_restore_trust']}", "yellow")
 
 
 def _by_kind(entries: list[Logged]) -> str:
@@ -94,7 +96,9 @@ def _by_kind(entries: list[Logged]) -> str:
 
 def _spot_checks(found: Status) -> str:
     asked, held = found["spot_checks"]["asked"], found["spot_checks"]["held"]
-    return f"Spot checks: {held:,} of {asked:,} held." if asked else "Spot checks: none yet."
+    if not asked:
+        return "No spot check yet. That is a question about an implied row, to test its grade."
+    return f"Spot checks: {held:,} of {asked:,} implied rows that were asked got the implied grade."
 
 
 def _clash(project: Project, clash: Clash) -> str:

@@ -40,6 +40,12 @@ def progress_line(progress: Progress) -> str:
     return f"{line}; {counted(clashes, 'clash', 'clashes')}." if clashes else f"{line}."
 
 
+def unconfirmed(answers: int) -> str:
+    """Why a review is worth having."""
+    some = counted(answers, "answer is", "answers are")
+    return f"{some} confirmed by no other answer, so a slip there would go unnoticed."
+
+
 def entry_lines(project: Project, entries: list[Logged]) -> list[str]:
     """Each in words, with its grader and number, and with what an update has made of it."""
     book = project.casebook

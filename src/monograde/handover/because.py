@@ -93,7 +93,7 @@ class Because:
 
     def named(self, lead: str, named: np.ndarray) -> pl.Series:
         """For each row, the columns that `Explainer.drivers` names."""
-        names = [ladder.column for ladder in self.explainer.ladders]
+        names = [ladder.column for ladder in self.explainer.ladders] if (named >= 0).any() else []
         first, codes = _distinct(np.ravel_multi_index(named + 1, [len(names) + 1] * len(named)))
         lists = ([names[n] for n in some if n >= 0] for some in named.T[first].tolist())
         texts = [lead + ", ".join(some) if some else None for some in lists]

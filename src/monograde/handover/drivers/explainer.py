@@ -1,11 +1,13 @@
 """`Explainer`: what drives the grades of one frozen model. Each row is explained by itself."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
 from monograde.handover.drivers.changes import Changes, smallest_changes
 from monograde.handover.drivers.curves import Background
-from monograde.handover.drivers.ladders import make_ladders
+from monograde.handover.drivers.ladders import Ladder, make_ladders
 from monograde.models.frozen import ESTIMATED, IMPLIED, FrozenModel, Grading
 from monograde.tables import Cases
 
@@ -24,7 +26,17 @@ class Explainer:
     """
 
     def __init__(self, model: FrozenModel, sample: pl.DataFrame) -> None:
-        self.model = model
+        self.model, self._sample = model, sample
+
+    @property
+    def ladders(self) -> list[Ladder]:
+        """The columns that may be named."""
+        return self._effects[0]
+
+    @cached_property
+    def _effects(self) -> tuple[list[Ladder], list[np.ndarray], list[np.ndarray]]:
+        """Measured when a row first needs them, which no answered row does."""
+        model, sample = self.model, self._sample
         cases = model.coding.cases(sample, new=True)
         reach = model.reach(cases)
         background = Background(model, cases, reach)
@@ -38,11 +50,11 @@ class Explainer:
             spans = [-np.ptp(curve, axis=1).max() for curve in background.curves(ladders, np.inf)]
             ladders = [ladders[n] for n in np.sort(np.argsort(spans, kind="stable")[:MOST_COLUMNS])]
         ladders += [each for each in telling if not any(each is other for other in ladders)]
-        self.ladders, curves = ladders, background.curves(ladders)
+        curves = background.curves(ladders)
 
         # For each ladder, (grades, rungs + 1): how far a cell lies above the usual one of lower
         # grades, and below that of higher grades. The last rung is a blank.
-        self.raising, self.holding = [], []
+        raising, holding = [], []
         for ladder, curve in zip(ladders, curves, strict=True):
             lower, higher = (
                 np.take_along_axis(curve, ladder.middle(cases, chances**2 + 1e-9)[:, None], axis=1)
@@ -50,8 +62,9 @@ class Explainer:
             )
             blank = blanks.get(ladder.column, np.zeros(len(curve)))
             above, below = np.c_[curve - lower, blank], np.c_[higher - curve, -blank]
-            self.raising.append(np.pad(above, ((1, 0), (0, 0))).astype(np.float32))
-            self.holding.append(np.pad(below, ((0, 1), (0, 0))).astype(np.float32))
+            raising.append(np.pad(above, ((1, 0), (0, 0))).astype(np.float32))
+            holding.append(np.pad(below, ((0, 1), (0, 0))).astype(np.float32))
+        return ladders, raising, holding
 
     def drivers(self, cases: Cases, grading: Grading) -> tuple[np.ndarray, np.ndarray]:
         """The ladders that raised each implied or estimated grade, and those that held it back.
@@ -60,12 +73,13 @@ class Explainer:
         if the case is worse there than the usual case of higher grades. One that is not named so
         *raised* it, if the case is better there than the usual case of lower grades.
         """
-        raising, holding = np.zeros((2, len(cases), len(self.ladders) + 1), np.float32)
-        for number, ladder in enumerate(self.ladders):
-            cells = grading.grade * (len(ladder) + 1) + ladder.nearest(cases)
-            raising[:, number] = self.raising[number].take(cells)
-            holding[:, number] = self.holding[number].take(cells)
         unexplained = (grading.source != IMPLIED) & ~driven(grading)
+        if unexplained.all():
+            return np.full((MOST_NAMED, len(cases)), -1), np.full((MOST_NAMED, len(cases)), -1)
+        raising, holding = np.zeros((2, len(cases), len(self.ladders) + 1), np.float32)
+        for number, (ladder, above, below) in enumerate(zip(*self._effects, strict=True)):
+            cells = grading.grade * (len(ladder) + 1) + ladder.nearest(cases)
+            raising[:, number], holding[:, number] = above.take(cells), below.take(cells)
         raising[unexplained] = holding[unexplained] = 0
         held = _strongest(holding)
         raising[np.arange(len(cases)), held] = 0  # -1 falls on the spare last column.

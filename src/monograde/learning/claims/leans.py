@@ -80,7 +80,7 @@ def _likeliest(evidence: np.ndarray) -> tuple[int, bool]:
     nobody = evidence[0, 0, 0] * (1 - BEFORE)
     odd, side = divmod(int(ways[:, :2].argmax()), 2)
     chance = ways[odd, side]
-    if len(evidence) == 2:  # one is as much the lower as the other is the higher
+    if len(evidence) == 2:  # if one of two grades lower, the other grades higher
         chance += ways[1 - odd, 1 - side]
     beyond_doubt = ways[odd, side] >= BEYOND_DOUBT * (ways[odd].sum() + nobody)
     return odd, bool(beyond_doubt or chance >= SURE * (ways.sum() + nobody))

@@ -29,11 +29,8 @@ def advise(parts: Mapping[str, Learner], right: float, against_parts: int) -> Ad
         outlook = f"The parts' tables still have {counted(unsettled, 'cell')} to settle."
     elif not all(learner.advice().stop for name, learner in parts.items() if name not in small):
         outlook = "More answers would still add to that."
-    elif unconfirmed := sum(len(slips.unconfirmed(states[name].standing)[0]) for name in small):
-        outlook = (
-            f"Nothing confirms {counted(unconfirmed, 'answer')} yet, so a slip there would go "
-            "unnoticed. A review asks them again."
-        )
+    elif any(len(slips.unconfirmed(states[name].standing)[0]) for name in small):
+        outlook = "Before you stop, have the answers that no other confirms asked again."
     elif against_parts:
         outlook = "The parts are finished."
     else:

@@ -139,4 +139,4 @@ def _to_restore(trust: Trust) -> str | None:
     if trust.checks_needed:
         some = counted(trust.checks_needed, "more spot check holds", "more spot checks hold")
         steps.append(f"{some} (they come among the next questions)")
-    return f"Implication will count again once {', and '.join(steps)}." if steps else None
+    return f"Rows will count as implied again once {', and '.join(steps)}." if steps else None
