@@ -3,13 +3,15 @@
 import json
 import sys
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
 import pytest
 
 from benchmarks.trees import made_up
-from monograde import MonogradeError, Project
+from monograde import MonogradeError, Project, Spec
+from monograde.learning import Hierarchy, PartCell
 from monograde.models import MonotoneClassifier
 from monograde.project.log.words import CAUSES, conditions
 from tests.handover.judges import DATABASES
@@ -269,7 +271,7 @@ def test_another_formula_sets_its_parts_entries_aside(tmp_path):
     project = Project.init(tmp_path / "p.monograde", rows, with_formula("months / 12"))
     project.add_rule({"years": 3}, at_least="fair")
     project.add_rule({"job": "fixed"}, at_least="fair")
-    project.answer("stability:1", "weak")
+    project.answer(project.next(part="stability")["questions"][0]["id"], "weak")
     assert not project.update(rename_columns={"months": "tenure"})["flagged"]
     flagged = project.update(spec=with_formula("tenure / 6"))["flagged"]
     assert [(entry["entry"], entry["flag"]) for entry in flagged] == [(2, "column"), (4, "inputs")]
@@ -435,3 +437,72 @@ def test_shared_projects_come_back_part_by_part(tmp_path):
     assert is_right(project) and not project.answer_from(theirs)["recorded"]
     flat = Project.init(tmp_path / "flat.monograde", table(), spec().flattened())
     assert {each["cause"] for each in flat.answer_from(theirs)["unmatched"]} == {"its part left"}
+
+
+def test_a_measured_cell_keeps_its_id_when_the_table_grows(tmp_path):
+    project = start(tmp_path)
+    (question,) = project.next(part="stability")["questions"]
+    assert project.values(question["id"].partition(":")[2])["years"] == question["values"]["years"]
+    earliest = table(1).with_columns(name=pl.lit("new"), years=pl.lit(-1, pl.Int64))
+    project.update(pl.concat([table(), earliest]))
+    assert project.values(question["id"]) == question["values"]
+    project.update(earliest)
+    with pytest.raises(MonogradeError, match="named after rows"):
+        project.answer(question["id"], "weak")
+
+
+def test_a_row_takes_the_answer_to_its_cell_though_that_has_a_blank(tmp_path):
+    rows = table().with_columns(job=pl.when(pl.int_range(60) % 4 > 0).then("job"))
+    project = Project.init(tmp_path / "p", rows, spec())
+
+    def by_years(case):
+        odd = "job" in case and case["job"] is None
+        return ["weak", "strong"][case["years"] >= 8] if odd else expert(case)
+
+    assert project.run(by_years, 200)["stopped"] == "done"
+    blank = project.graded().filter(pl.col("job").is_null())
+    assert blank["years"].n_unique() == 4
+    assert blank["stability"].to_list() == [by_years(row) for row in blank.iter_rows(named=True)]
+
+
+def test_a_parts_own_table_has_the_grades_that_the_tree_passes_on(tmp_path):
+    """Answers that a smooth model does not expect, with a clash to lower their adherence."""
+    policy = made_up(3, 4)
+    learner = Hierarchy(None, spec=policy.spec)
+    rng = np.random.default_rng(0)
+    for name, part in learner.parts.items():
+        for row in rng.permutation(len(part.cases))[:3].tolist():
+            learner.tell(PartCell(name, row), str(rng.integers(part.n_grades)))
+    grades, cases = learner.grading().parts, learner.cases.plain
+    for name, part in learner.parts.items():
+        inputs = {
+            one: cases[one].cast(pl.String) if one in cases else grades[one].astype(str)
+            for one in policy.spec.parts[name].inputs
+        }
+        assert part.grading(pl.DataFrame(inputs)).predicted.tolist() == grades[name].tolist()
+
+
+def test_a_renamed_project_still_notices_another_formula(tmp_path):
+    def worked(formula):
+        return spec(
+            'years = "up"',
+            f'tenure = {{ order = "up", formula = "{formula}" }}',
+            '["years"',
+            '["tenure"',
+        )
+
+    project = Project.init(tmp_path / "p", table(), worked("years * 12"))
+    project.answer(project.next(part="stability")["questions"][0]["id"], "fair")
+    project.update(rename_columns={"debt": "owed"})
+    changed = Spec.from_toml(project.spec.to_toml().replace("* 12", "* 6"))
+    project.update(spec=changed)
+    assert [entry["flag"] for entry in project.status()["flagged"]] == ["inputs"]
+
+
+@pytest.mark.parametrize("taken", ["risk", "debt"])
+def test_the_dmn_decision_called_grade_is_the_final_one(tmp_path, taken):
+    rows = table().rename({taken: "grade"}, strict=False)
+    project = Project.init(tmp_path / "p", rows, spec(taken, "grade"))
+    project.export(tmp_path / "p.dmn", format="dmn")
+    decisions = ElementTree.parse(tmp_path / "p.dmn").findall("{*}decision")
+    assert decisions[-1].get("name") == "grade"

@@ -109,6 +109,11 @@ WIDE = [attribute(f"c{n}", values="abcdefgh") for n in range(30)]
         ([attribute("top", attribute("bare", values=()), A)], "no scale for 'bare'"),
         ([A, B], "no DEXi model"),
         ([attribute("top", *CIRCLE, C)], "circle"),
+        (
+            [attribute("top", attribute("p", attribute("q")), attribute("q", attribute("p")))],
+            "'p' takes 'q'",
+        ),
+        ([attribute("top", A, A)], "'top' takes the linked 'a' twice"),
         ([attribute("top", *WIDE)], "Too many rows in the tables"),
         (["<a>" * 300], "Too many XML elements inside one another"),
         ([" " * MAX_XML_BYTES], "Too many bytes"),

@@ -46,6 +46,7 @@ class FrozenModel:
     trusted: bool  # whether a settled row counts as implied
     cuts: Cuts | None = None
     margin: float = 0.0  # by how much a noisy number may be off
+    binding: bool = False  # whether `predicted` keeps to the bounds, as a part's does
 
     @cached_property
     def estimator(self) -> Estimator | None:
@@ -77,7 +78,7 @@ class FrozenModel:
         cases = self.coding.encode(X)
         lower, upper, floor, ceiling = bounds or self.points.bounds(cases)
         reach, by_rules = self._reach(cases, lower, upper)
-        predicted, chances = median_grade(reach), grade_chances(reach)
+        predicted, chances = self.median(cases, reach, lower, upper), grade_chances(reach)
         implied = (lower == upper) if self.trusted else by_rules
         grade = np.where(implied, lower, predicted)
         row, entry = np.append(self.points.row, -1), np.append(self.points.entry, -1)
@@ -95,6 +96,18 @@ class FrozenModel:
             floor_entry=entry[floor],
             ceiling_entry=entry[ceiling],
         )
+
+    def median(
+        self, cases: Cases, reach: np.ndarray, lower: np.ndarray, upper: np.ndarray
+    ) -> np.ndarray:
+        """The predicted grade of cases with these chances and bounds."""
+        grade = median_grade(reach)
+        if not self.binding:
+            return grade
+        grade = grade.clip(lower, upper)
+        if len(blank := cases.blank_rows):
+            grade[blank] = grade[blank].clip(*self.points.bounds_by_blanks(cases.take(blank))[:2])
+        return grade
 
     def numbers(self, X: Any, predicted: np.ndarray | None = None) -> Numbers:
         """Each row's estimated number. Giving the rows' `predicted` grades saves work."""

@@ -102,6 +102,12 @@ class Points:
                 whole[rows] = part
         return found
 
+    def bounds_by_blanks(self, cases: Cases) -> Bounds:
+        """What the answers with the very same blanks leave each case, by its other columns."""
+        own = self[(self.kind == ANSWER) & self.cases.blank]
+        ranks, others = (blank_aware_ranks(each)[:, :-2] for each in (own.cases, cases))
+        return implied_bounds(ranks, own.low, own.high, self.n_grades, others)
+
     def bounds_among(self, cases: Cases, at: np.ndarray) -> Bounds:
         """`bounds`, for cases among which the points' own rows lie `at` these places, or -1.
 

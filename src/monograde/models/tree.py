@@ -16,7 +16,7 @@ import polars as pl
 
 from monograde.models.estimates import Numbers
 from monograde.models.frozen import ESTIMATED, IMPLIED, FrozenModel, Grading
-from monograde.models.grades import grade_chances, median_grade
+from monograde.models.grades import grade_chances
 from monograde.models.points import Points
 from monograde.models.posterior import mean_adherence
 from monograde.order.bounds import Bounds
@@ -263,11 +263,12 @@ class FrozenTree:
         grades: ByPart = {}
         of_cells, cells = {}, {}
         for name, meeting in paths.meetings.items():
-            reach = paths.cell_reach(name, self.held[name])
+            reach = paths.cell_reach(name, model := self.held[name])
             least, most, _, _ = paths.cell_bounds(name, self.relied_on[name])
             cell = cells[name] = meeting.cell([grades[one] for one in meeting.inputs])
             of_cells[name] = grade_chances(reach)
-            grades[name] = np.clip(median_grade(reach), least, most).astype(np.int8)[cell]
+            median = model.median(paths.cells(name, model.coding), reach, least, most)
+            grades[name] = median.astype(np.int8)[cell]
         lower, upper = (ends[FINAL].astype(np.int64) for ends in paths.bounds(self.relied_on))
         grade, chances = grades[FINAL].astype(np.int64), paths.chances(of_cells)[FINAL]
         chances = chances / chances.sum(axis=1, keepdims=True, dtype=float)

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import SpecError
+from monograde.tables.column import Column
 from monograde.tables.frames import cells_of
 from monograde.tables.limits import MAX_GRID_ROWS, check_limit, check_size
 from monograde.tables.names import listed, match_key
-from monograde.tables.spec import Spec
+from monograde.tables.spec import MOST_CELLS, Spec
 
 STAND_INS = 2_000  # rows of the sample of a hierarchy's grid
-MOST_CELLS = 20_000  # of a part's table, unless they are the rows of the user's own
 
 
 def make_grid(spec: Spec) -> pl.DataFrame:
@@ -46,20 +46,27 @@ def part_table(spec: Spec, name: str, plain: pl.DataFrame) -> pl.DataFrame:
     They are every combination of its inputs. Where that is too many, or a column has no levels,
     the columns take only the values that occur together in some row.
     """
-    columns = {n: spec.columns[n] for n in spec.parts[name].inputs if n in spec.columns}
+    columns = _columns(spec, name)
+    if (rows := source_rows(spec, name, plain)) is not None:
+        return crossed(spec, name, {column: cells_of(plain, column)[rows] for column in columns})
     levels = {n: [None] * bool(c.blank) + list(c.levels) for n, c in columns.items()}
-    sizes = [len(levels[n]) if c.levels else math.inf for n, c in columns.items()]
-    each = math.prod(grade_counts(spec, name))
-    if math.prod(sizes) * each <= MOST_CELLS:
-        codes = _codes(list(map(int, sizes)), MOST_CELLS)
-        cells = zip(levels.items(), codes, strict=True)
-        return crossed(
-            spec, name, {n: pl.Series(own, dtype=pl.String)[at] for (n, own), at in cells}
-        )
+    cells = zip(levels.items(), _codes(list(map(len, levels.values())), MOST_CELLS), strict=True)
+    return crossed(spec, name, {n: pl.Series(own, dtype=pl.String)[at] for (n, own), at in cells})
+
+
+def source_rows(spec: Spec, name: str, plain: pl.DataFrame) -> np.ndarray | None:
+    """The rows whose values a part's table takes; None if it has every combination of levels."""
+    if spec.lists_cells(name):
+        return None
+    columns, each = _columns(spec, name), math.prod(grade_counts(spec, name))
     rows = distinct_cases([cells_of(plain, column) for column in columns])[0]
     if each > 1 and len(rows) * each > MOST_CELLS:
         rows = np.sort(np.random.default_rng(0).permutation(rows)[: max(MOST_CELLS // each, 20)])
-    return crossed(spec, name, {column: cells_of(plain, column)[rows] for column in columns})
+    return rows
+
+
+def _columns(spec: Spec, name: str) -> dict[str, Column]:
+    return {n: spec.columns[n] for n in spec.parts[name].inputs if n in spec.columns}
 
 
 def grade_counts(spec: Spec, name: str) -> list[int]:
@@ -82,7 +89,7 @@ def crossed(spec: Spec, name: str, columns: Mapping[str, pl.Series]) -> pl.DataF
 
 
 def distinct_cases(columns: Sequence[pl.Series]) -> tuple[np.ndarray, np.ndarray]:
-    """A row of each distinct case in these columns, and which of them each row is."""
+    """The first row of each distinct case in these columns, and which of them each row is."""
     key, size = np.zeros(len(columns[0]), np.int64), 1
     for cells in columns:
         codes = (
@@ -97,7 +104,7 @@ def distinct_cases(columns: Sequence[pl.Series]) -> tuple[np.ndarray, np.ndarray
             key = np.unique(key, return_inverse=True)[1]
             size = int(key.max(initial=0)) + 1
     row = np.full(size, -1)
-    row[key] = np.arange(len(key))
+    row[key[::-1]] = np.arange(len(key))[::-1]
     return row[row >= 0], (np.cumsum(row >= 0) - 1)[key]
 
 

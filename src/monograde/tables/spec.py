@@ -1,5 +1,6 @@
 """The spec: the grades, and how each column is ordered."""
 
+import math
 import os
 import re
 import tomllib
@@ -42,6 +43,8 @@ from monograde.tables.settings import FileSettings
 
 # Text copied from a page or a document has spaces that TOML refuses. Those in quotes stay.
 _ODD_SPACE = re.compile(r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u3000]""")
+
+MOST_CELLS = 20_000  # of a part's table, unless they are the rows of the user's own
 
 
 @dataclass(frozen=True)
@@ -221,6 +224,17 @@ class Spec:
                 setting="part",
             )
         return named[key]
+
+    def lists_cells(self, part: str) -> bool:
+        """Whether a part's table has every combination of its inputs: all have levels, and few."""
+        inputs = [self.columns.get(name) or self.parts[name] for name in self.parts[part].inputs]
+        sizes = [
+            len(one.levels) and len(one.levels) + bool(one.blank)
+            if isinstance(one, Column)
+            else len(one.grades)
+            for one in inputs
+        ]
+        return 0 < math.prod(sizes) <= MOST_CELLS
 
     def of_part(self, name: str) -> "Spec":
         """The flat spec of one part's own table."""

@@ -29,6 +29,7 @@ class Pool:
     cases that are `outside` it, which it holds as `others`.
     """
 
+    is_part = False  # whether it is the table of a part, whose grades are passed on
     is_reviewed = False  # whether all its rows are settled and reviewed before the work is done
 
     def __init__(self, cases: Cases, table: Table, model: Model) -> None:

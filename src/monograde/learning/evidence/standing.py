@@ -143,4 +143,5 @@ class Standing:
         most_adherence = 1.0 if self.trust.trusted else held / max(asked, 1)
         posterior = Posterior.of(self.fit, self.points, most_adherence)
         trusted, cuts = self.trust.trusted, self.log.cuts
-        return FrozenModel(self.points.sound, posterior, trusted, cuts, self.margin)
+        binding = trusted and self.pool.is_part
+        return FrozenModel(self.points.sound, posterior, trusted, cuts, self.margin, binding)

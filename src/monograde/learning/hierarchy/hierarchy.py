@@ -40,7 +40,7 @@ class PartLearner(Learner):
         cases = encode(X, spec)
         model = CellModel() if CellModel.suits(cases.values) else None
         super().__init__(cases, spec=spec, strategy=strategy, random_state=seed, model=model)
-        cells = len(self._pool.first)
+        cells, self._pool.is_part = len(self._pool.first), True
         self._pool.is_reviewed = cells <= SMALL or (cells <= SMALL_GRID and _is_grid(cases))
 
 

@@ -13,9 +13,9 @@ from monograde.errors import SpecError
 from monograde.handover.export import free_names
 from monograde.project.editions.edition import Edition
 from monograde.tables import Spec, cells_of, make_grid
-from monograde.tables.grid import MOST_CELLS
 from monograde.tables.limits import check_limit
 from monograde.tables.parts import FINAL, title
+from monograde.tables.spec import MOST_CELLS
 
 if TYPE_CHECKING:
     from monograde.tables.dexi import Function

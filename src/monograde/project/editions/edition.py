@@ -29,7 +29,7 @@ from monograde.tables import (
     row_ids,
 )
 from monograde.tables.formulas import parse, rewritten, written
-from monograde.tables.grid import part_table
+from monograde.tables.grid import grade_counts, part_table, source_rows
 from monograde.tables.measures import Measure, measure_of
 from monograde.tables.names import quoted
 from monograde.tables.parts import title
@@ -46,7 +46,7 @@ class Edition:
     `about` holds whatever else that file said, in JSON's types.
 
     Each of a hierarchy's `parts` is an edition too: its own table, under a flat spec. That table
-    holds the results of the whole spec's `formulas`.
+    holds the results of the whole spec's `formulas`, and its cells may have `names`.
     """
 
     def __init__(
@@ -60,9 +60,11 @@ class Edition:
         about: Mapping[str, Any] | None = None,
         part: str | None = None,
         formulas: Mapping[str, str] | None = None,
+        names: pl.Series | None = None,
     ) -> None:
         self.table, self.spec, self._look, self.part = table, spec, look, part
         self.generated, self.source, self.about = generated, source, dict(about or {})
+        self._names = names
         self.formulas = {
             n: text for n, text in (formulas or spec.formulas.texts).items() if n in spec.columns
         }
@@ -78,12 +80,27 @@ class Edition:
 
     @cached_property
     def parts(self) -> dict[str, "Edition"]:
-        spec, look, formulas = self.spec, self.look, self.formulas
-        tables = {name: part_table(spec, name, self.plain) for name in spec.parts}
         return {
-            name: Edition(table, spec.of_part(name), look, part=name, formulas=formulas)
-            for name, table in tables.items()
+            name: Edition(
+                part_table(self.spec, name, self.plain),
+                self.spec.of_part(name),
+                self.look,
+                part=name,
+                formulas=self.formulas,
+                names=self._cell_names(name),
+            )
+            for name in self.spec.parts
         }
+
+    def _cell_names(self, part: str) -> pl.Series | None:
+        """A cell whose values come from a row is named after that, since its number would mean
+        another case once the table changes. Cells that share a row are told apart: "Ada/2"."""
+        if (rows := source_rows(self.spec, part, self.plain)) is None:
+            return None
+        each = math.prod(grade_counts(self.spec, part))
+        names = self.ids.gather(rows.repeat(each))
+        numbers = pl.int_range(len(names), eager=True) % each + 1
+        return names if each == 1 else names + "/" + numbers.cast(pl.String)
 
     def of_part(self, part: str | None) -> "Edition":
         """That part's edition; or this one, if it has no such part."""
@@ -168,11 +185,12 @@ class Edition:
             source=self.source,
             about=self.about,
             part=self.part,
+            names=self._names,
         )
 
     @cached_property
     def ids(self) -> pl.Series:
-        ids = row_ids(self.table, self.spec)
+        ids = row_ids(self.table, self.spec) if self._names is None else self._names
         return ids if self.part is None else (part_id(self.part, "") + ids).alias(ids.name)
 
     @cached_property
@@ -286,6 +304,7 @@ class Edition:
     def unknown_id(self, id: str) -> str:
         if self.part is not None:
             span = f"{self.ids[0]} to {self.ids[-1]}"
+            span = span if self._names is None else f"named after rows, as {self.ids[0]} is"
             return f"No case has the id {id!r}. Those of {title(self.part)} are {span}."
         if self.spec.id is None:
             return f"No case has the id {id!r}. The ids are the row numbers, 1 to {len(self.ids)}."

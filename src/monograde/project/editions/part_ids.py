@@ -1,4 +1,4 @@
-"""The id of a part's case: the part's name and a row of its own table, such as "stability:7"."""
+"""The id of a part's case: the part's name, and a number or the id of one of the user's rows."""
 
 import re
 
@@ -6,7 +6,7 @@ from monograde.tables.names import match_key
 from monograde.tables.parts import label
 from monograde.tables.spec import Spec
 
-_ID = re.compile(r"(.+):(?:[0-9]+|(?:[0-9]+|new)@[0-9]+)", re.DOTALL)
+_NUMBER = re.compile("[0-9]+|(?:[0-9]+|new)@[0-9]+")
 
 
 def part_id(part: str | None, name: str) -> str:
@@ -16,8 +16,11 @@ def part_id(part: str | None, name: str) -> str:
 
 def part_of_id(spec: Spec, id: str) -> str | None:
     """The part that an id names, or None if it is no part's."""
-    found = _ID.fullmatch(id)
-    return None if found is None else find_part(spec, found[1])
+    for colon in re.finditer(":(?=.)", id):
+        part = find_part(spec, id[: colon.start()] or None)
+        if part is not None and (_NUMBER.fullmatch(id, colon.end()) or not spec.lists_cells(part)):
+            return part
+    return None
 
 
 def find_part(spec: Spec, name: str | None) -> str | None:

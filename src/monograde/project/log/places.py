@@ -67,12 +67,15 @@ def follow_entries(
     A part's entries are followed from its old table to its new one, unless it has left or takes
     other inputs.
     """
-    history, whole = trails.history, cache(editions)
+    history = trails.history
 
     @cache
     def old(part: str | None, number: int) -> Edition:
-        then = part and renames[number].undone().column(part)
-        return whole(number).of_part(then).renamed(renames[number])
+        return (
+            editions(number).renamed(renames[number])
+            if part is None
+            else (old(None, number).of_part(part))
+        )
 
     @cache
     def fate(part: str | None, number: int, is_rule: bool) -> tuple[str | None, str | None]:

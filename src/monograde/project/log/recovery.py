@@ -19,7 +19,6 @@ from monograde.errors import MonogradeError, ProjectError
 from monograde.handover.scorecard import Scorecard
 from monograde.project.editions.edition import Edition, load_edition
 from monograde.project.editions.inputs import as_edition, as_spec
-from monograde.project.editions.part_ids import part_id
 from monograde.project.editions.renames import Renames
 from monograde.project.editions.seen_values import seen_values
 from monograde.project.log.history import History
@@ -196,9 +195,7 @@ class _Recovery:
                 entry = entry._replace(position=None, case_id=place.id, case_values=values)
             elif start in self.stand_ins and entry.position is not None:
                 row = rows(edition).get(entry.case_id) if edition.spec.id else place.row
-                id = (
-                    entry.case_id if edition.spec.id else part_id(edition.part, str((row or 0) + 1))
-                )
+                id = entry.case_id if edition.spec.id else edition.ids[row or 0]
                 entry = entry._replace(position=-1 if row is None else row, case_id=id)
             checked = start not in self.stand_ins and self.remains.proves("log", number)
             # A rule or a reason takes its direction from the spec of its time.

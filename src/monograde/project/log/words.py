@@ -26,7 +26,7 @@ CAUSES = {
     "contradiction": "it contradicts an earlier rule",
     "part": "its part left",
     "inputs": "its part has other inputs now",
-    "whole": "it spans several parts, and a rule or a reason belongs to one",
+    "whole": "the part that it was given for no longer takes all of its columns",
 }
 
 

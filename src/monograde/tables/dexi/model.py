@@ -1,7 +1,9 @@
 """From a DEXi file to a spec, its parts' tables, and what is kept for writing it back."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -11,7 +13,7 @@ from monograde.tables.dexi.attributes import Attribute, description, link
 from monograde.tables.dexi.functions import Function, read_function
 from monograde.tables.files.xml_tree import read_xml
 from monograde.tables.limits import MAX_GRID_ROWS, MAX_PARTS, check_limit
-from monograde.tables.names import listed, match_key, spelling
+from monograde.tables.names import listed, match_key, quoted, spelling
 from monograde.tables.parts import FINAL
 from monograde.tables.spec import Spec
 
@@ -48,6 +50,7 @@ def _model(file: ElementTree.Element, afresh: bool) -> DexiModel:
     if linking := file.findtext("SETTINGS/LINKING", "").strip().lower() in ("true", "1"):
         link(roots)
     final, *others = max((root.reach() for root in roots if root.children), key=len)
+    _check_links([final, *others])
     _check_scales([final, *others])
     taken = {match_key(one.name) for one in others if one.children} & {"final"}
     distinct = _distinct([*taken, *(one.name for one in others)])[len(taken) :]
@@ -68,6 +71,23 @@ def _model(file: ElementTree.Element, afresh: bool) -> DexiModel:
     }
     functions = {names[part]: read_function(part, afresh=afresh) for part in parts}
     return DexiModel(spec, functions, document)
+
+
+def _check_links(attributes: list[Attribute]) -> None:
+    for part in attributes:
+        if twice := [one.name for one, times in Counter(part.inputs).items() if times > 1]:
+            raise TableError(
+                f"The table of {quoted(part.name)} takes the linked {listed(twice)} twice.",
+                remedy="In DEXi, delete one of the two, or give it another name.",
+            )
+    try:
+        TopologicalSorter({part: part.inputs for part in attributes}).prepare()
+    except CycleError as error:
+        circle = " takes ".join(quoted(part.name) for part in reversed(error.args[1]))
+        raise TableError(
+            f"The links go round in a circle: {circle}.",
+            remedy="In DEXi, give one of the linked attributes another name.",
+        ) from None
 
 
 def _check_scales(attributes: list[Attribute]) -> None:

@@ -21,8 +21,9 @@ MOST_CELLS, MOST_RULES = 200_000, 300  # of a section that is written as one tab
 
 
 def as_dmn(card: Structure, title: str) -> str:
-    """The last decision is the final grade."""
+    """The final grade is the last decision. No column or part takes its name, `grade`."""
     graph = Graph()
+    graph.reserved.add("grade")
     fields = card.by_column
     used = {each.column: each for field in fields.values() for each in field.inputs}
     read = {name: field for name, field in (used | fields).items() if not field.inputs}
@@ -35,6 +36,8 @@ def as_dmn(card: Structure, title: str) -> str:
     }
     values |= {n: Working(graph, f, amounts).result for n, f in fields.items() if f.inputs}
     for name, section in card.sections.items():
+        if name == LAST:
+            graph.reserved.clear()
         values[name] = _Section(graph, section, values).added("grade" if name == LAST else name)
     return graph.text(title)
 

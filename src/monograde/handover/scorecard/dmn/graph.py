@@ -46,6 +46,7 @@ class Graph:
 
     def __init__(self) -> None:
         self.variables: dict[str, Variable] = {}
+        self.reserved: set[str] = set()  # names that nothing may take yet
 
     def add(
         self,
@@ -61,7 +62,7 @@ class Graph:
         """
         stem = identifier(label)
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        name = next(name for name in names if name not in self.variables)
+        name = next(n for n in names if n not in self.variables and n not in self.reserved)
         self.variables[name] = Variable(name, label, type, columns, [*filter(all, lines)], uses)
         return self.variables[name]
 
