@@ -14,6 +14,7 @@ from monograde.handover.fields import make_fields
 from monograde.handover.rules import make_rules
 from monograde.handover.scorecard import Scorecard, workbook
 from monograde.handover.scorecard.fitting import make_scorecard
+from monograde.handover.scorecard.reasons import NAMES
 from monograde.handover.scorecard.structure import ColumnPoints, Override, Structure
 from monograde.tables import Look, encode, plain_values
 from tests.handover.judges import DATABASES, in_dmn, in_libreoffice
@@ -87,6 +88,14 @@ def test_every_database_works_it_out_alike(database):
     for name in FORMULAS:
         card, table, expected = case(name)
         assert judge(card.sql(dialect), table, contrary=True) == expected, name
+
+
+@pytest.mark.parametrize("database", DATABASES)
+def test_the_reason_codes_read_a_formula_too(database):
+    judge, dialect = DATABASES[database]
+    card, table, _ = case("ratio")
+    first = f"(SELECT {NAMES[0]} FROM (SELECT {card.sql(dialect, reasons=True)}) AS scored)"
+    assert judge(first, table) == card.score(table)[NAMES[0]].to_list()
 
 
 @pytest.mark.parametrize("dialect", ["sqlite", "duckdb", "postgres", None])

@@ -163,3 +163,21 @@ def test_blanks_are_averaged_and_never_named_until_answers_speak_of_them():
     graded = project.graded({"income": [0, 55_000], "age": [None, None]})
     assert graded["grade"].to_list() == ["no", "yes"]
     assert not graded["because"].str.contains("age").any()
+
+
+def test_a_suggested_formula_is_taken_up_with_every_answer_and_rule():
+    rng = np.random.default_rng(0)
+    amount, income = rng.lognormal([[9], [10.5]], 0.7, (2, 150)).round()
+    table = pl.DataFrame({"amount": amount, "income": income, "age": rng.integers(18, 70, 150)})
+    passes = (amount / income < 0.4) & (table["age"].to_numpy() > 30)
+    table = table.with_columns(g=np.where(passes, "yes", "no")).with_row_index("id")
+    spec = spec_of(amount="down", income="up", age="up")
+    project = Project.init("p.monograde", table, spec, known="g")
+    project.add_rule({"age": 30}, at_most="no")
+    assert project.status()["suggested_formulas"][0]["formula"] == "amount / income"
+    updated = project.update(suggested=True)
+    assert (updated["kept"], updated["rules_kept"], updated["flagged"]) == (150, 1, [])
+    line = '"amount per income" = { order = "down", formula = "amount / income" }'
+    assert project.spec.column_line("amount per income") == line
+    with pytest.raises(MonogradeError, match="suggest no formula"):
+        project.update(suggested=True)

@@ -114,6 +114,9 @@ def update(
         Option(metavar="OLD=NEW", help="Give a column or a part a new name. May be repeated."),
     ] = None,
     part: Part = None,
+    suggested: Annotated[
+        bool, Option("--suggested", help="Add the formula that `status` suggests.")
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
     by: By = None,
     as_json: Json = False,
@@ -145,6 +148,7 @@ def update(
             part=part,
             by=by,
             dry_run=dry_run,
+            suggested=suggested,
         )
     if as_json:
         print_json(updated)
@@ -157,6 +161,9 @@ def update(
         if dry_run
         else f"Updated {path}. {kept} kept in force."
     )
+    if suggested and not dry_run:
+        line = project.spec.column_line([*project.spec.columns][-1])
+        say(f"If you keep a spec file, add this line under [columns]:\n  {safe(line)}")
     if updated["outlived"]:
         on_rows = counted(updated["kept"], "answer is", "answers are")
         others = counted(

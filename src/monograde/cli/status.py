@@ -53,6 +53,10 @@ def status(path: ProjectPath, as_json: Json = False) -> None:
         for doubt in own["column_evidence"]
     ]
     wording.show_list("Columns to check:", doubts)
+    wording.show_list(
+        "A formula may help. `update --suggested` adds it, and keeps every answer:",
+        [each["message"] for each in found["suggested_formulas"]],
+    )
     clashes = [_clash(project, clash) for clash in found["worst_clashes"]]
     wording.show_list(
         "Clashes, worst first (`ask --resolve` goes through them):", clashes, found["clashes"]

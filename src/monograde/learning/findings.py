@@ -9,9 +9,10 @@ import numpy as np
 from monograde.learning.claims.advice import Advice, advise
 from monograde.learning.claims.curves import Curve, learned_curves
 from monograde.learning.claims.directions import doubted_columns, names_with
+from monograde.learning.claims.pairings import suggested_formulas
 from monograde.learning.claims.ranking import Ranking, rank_rows
 from monograde.learning.claims.shares import Shares, estimate_shares
-from monograde.learning.claims.suspects import Suspect
+from monograde.learning.claims.suspects import SuggestedFormula, Suspect
 from monograde.learning.claims.validation import random_rows
 from monograde.learning.evidence import slips
 from monograde.learning.evidence.grades import Progress, grade_rows, number_rows, progress
@@ -140,8 +141,12 @@ class Findings:
         return self._entries(slips.to_review(self.state.standing))
 
     def suspects(self) -> list[Suspect]:
-        """The columns that look reversed, or seem not to count."""
+        """The columns that look reversed or bent, or seem not to count."""
         return self._once(doubted_columns)
+
+    def suggested_formulas(self) -> list[SuggestedFormula]:
+        """A ratio or a difference of two columns, if one explains the answers far better."""
+        return self._once(suggested_formulas) if self.spec and not self.spec.parts else []
 
     def _once(self, find: Callable[[State], Found]) -> Found:
         """A copy of what `find` gives, which is worked out once for each state."""

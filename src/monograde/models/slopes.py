@@ -28,7 +28,11 @@ def _passing(score: np.ndarray, cuts: np.ndarray, *which: np.ndarray) -> np.ndar
 
 
 def fit_slopes(
-    X: np.ndarray, low: np.ndarray, high: np.ndarray, start: Slopes | None = None
+    X: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    start: Slopes | None = None,
+    prior: float = PRIOR,
 ) -> Slopes:
     """The likeliest slopes, for standardised columns `X` and answers from `low` to `high`.
 
@@ -39,7 +43,7 @@ def fit_slopes(
     edges = (exact if len(exact) > 1 else np.unique(low))[1:]
     under, over = edges.searchsorted(low, "right"), edges.searchsorted(high, "right") + 1
     n, f, k = *X.shape, len(edges) + 1
-    pull = np.repeat([PRIOR**-2, (10 * PRIOR) ** -2], [f, k - 1])
+    pull = np.repeat([prior**-2, (10 * PRIOR) ** -2], [f, k - 1])
     guess = SLIPS * (over - under) / k
 
     def at_point(point: np.ndarray) -> tuple[float, np.ndarray]:

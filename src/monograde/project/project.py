@@ -140,6 +140,7 @@ class Project:
         by: str | None = None,
         seen: int | None = None,
         dry_run: bool = False,
+        suggested: bool = False,
     ) -> shapes.Updated:
         """Bring in a new table, a new spec, or new names, each given as old: new.
 
@@ -148,9 +149,10 @@ class Project:
         set aside. A grid follows its spec. A `dry_run` only says what would happen.
 
         A part is renamed like a column. With `part`, the grades to rename are that part's.
+        With `suggested`, the spec gains the formula that `status` suggests.
         """
         names = rename_grades, rename_columns, part
-        return log.updates.update(self._file, table, spec, *names, by, seen, dry_run)
+        return log.updates.update(self._file, table, spec, *names, by, seen, dry_run, suggested)
 
     @staticmethod
     def recover(

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any, Literal, NotRequired, TypedDict
 
 from monograde.findings import Drift, Edit
-from monograde.learning.claims.suspects import Suspect
+from monograde.learning.claims.suspects import SuggestedFormula, Suspect
 
 Values = dict[str, Any]  # column name -> number, text, ISO date, or None for a blank
 
@@ -321,6 +321,7 @@ class Status(Progress):
     suspect_columns: list[str]
     unfounded_columns: list[str]
     column_evidence: list[Suspect]
+    suggested_formulas: list[SuggestedFormula]  # at most one
     skipped: list[str]
     failures: list[Logged]  # an oracle's last failed reply, for each case still unanswered
     flagged: list[Logged]  # answers, reasons and stated rules set aside by an update

@@ -198,6 +198,10 @@ class Spec:
             text += "".join(f"{_pair(*entry)}\n" for entry in part.items())
         return text
 
+    def column_line(self, name: str) -> str:
+        """One column's line in the TOML file."""
+        return _pair(name, self.columns[name].to_entry())
+
     @cached_property
     def formulas(self) -> Formulas:
         """The columns that are worked out, and their inputs."""

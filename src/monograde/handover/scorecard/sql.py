@@ -54,7 +54,8 @@ def _sum(only: ColumnPoints | None, card: Structure, writer: Writer) -> str:
 
 
 def _reason(place: int, card: Structure, writer: Writer) -> str:
-    return f"NULLIF(COALESCE({_ruled(place, card, writer)}, {_lost(place, card, writer)}), '')"
+    ruled, lost = _ruled(place, card, writer), _lost(place, card, writer)
+    return writer.steps.around(f"NULLIF(COALESCE({ruled}, {lost}), '')")
 
 
 def _ruled(place: int, card: Structure, writer: Writer) -> str:

@@ -1,4 +1,4 @@
-"""Columns whose declared direction the answers speak against, or give no ground for.
+"""Columns that the answers show to be reversed or bent, or whose direction has no ground in them.
 
 A `Sketch` gives each column a slope of either sign, and finds knock-outs at either of its ends. The
 least repair has the last word, since it assumes no formula.
@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monograde.learning.claims.sketch import Sketch
+from monograde.learning.claims.sketch import Sketch, regressor, regressors
 from monograde.learning.claims.suspects import Suspect, Verdict
 from monograde.learning.evidence.state import State
 from monograde.order.clashes import clash_counts, fewest_to_drop
 from monograde.tables.coding import Cases
+from monograde.tables.scales import Feature
 
 FEWEST_ANSWERS = 12
 FEWEST_FOR_UNFOUNDED = 200  # a weak column can hide in fewer answers,
@@ -22,6 +23,9 @@ FEWEST_IF_ALL_GRADED = 50  # though less easily where no row is still to come
 REGRESSED_CELLS = 40_000  # of more answers, a sample with about this many values is fitted
 REPAIRED = 20_000  # answers, at most, on which a column is tried left out
 PAIRS_FOR_UNFOUNDED = 15  # that compare, for each answer; with fewer a rare effect stays hidden
+MIDDLES = (0.2, 0.35, 0.5, 0.65, 0.8)  # the quantiles at which a column may bend
+BENDS_TRIED = 2
+BORNE_OUT = 2.0  # the evidence for the side of a bend that goes as the spec says
 NEGLIGIBLE = 0.1  # a slope, as a share of the deviation of the whole score
 
 
@@ -58,7 +62,8 @@ class _Trial:
         self.cases, self.low, self.high = cases, low, high
         self.size = min(len(low), max(REGRESSED_CELLS // cases.values.shape[1], 1_000))
         some = np.arange(self.size)
-        self.sketch = Sketch(cases.take(some), low[some], high[some])
+        self.names, self.X = regressors(cases.take(some))
+        self.sketch = Sketch(self.names, self.X, low[some], high[some])
         # The evidence that counts as clear. Few answers to a column can fit a wrong slope by luck,
         # and very many can show a trifle.
         crowding = self.sketch.X.shape[1] / self.size
@@ -93,10 +98,14 @@ def suspect_columns(
         return []
     order = np.random.default_rng(0).permutation(len(low))[:REPAIRED]
     trial = _Trial(cases.take(order), low[order], high[order])
-    turned = _reversed(trial)
-    found: list[tuple[str, Verdict]] = [(name, "reversed") for name in turned]
+    bends = _bends(trial)
+    turned = {name: -1 for name in _reversed(trial) if name not in bends}
+    found: list[tuple[str, Verdict, str]] = [(name, "reversed", "") for name in turned]
+    found += [(name, *bend) for name, bend in bends.items()]
     if len(low) >= (FEWEST_IF_ALL_GRADED if all_graded else FEWEST_FOR_UNFOUNDED):
-        found += [(name, "unfounded") for name in _unfounded(trial, turned)]
+        found += [
+            (name, "unfounded", "") for name in _unfounded(trial, turned) if name not in bends
+        ]
     return [
         _suspect(*one, trial.now.rate, trial.repair({one[0]: -1}, trial.size).rate) for one in found
     ]
@@ -111,12 +120,11 @@ def _reversed(trial: _Trial) -> dict[str, int]:
     sketch, evidence = trial.sketch, {}
     for column, name in enumerate(sketch.names):
         own = [found for found in sketch.knock_outs if found.column == column]
-        gain = sum(found.gain if found.reversed else -found.gain for found in own)
         if not own and sketch.fit.slopes[column] >= 0:
             continue
         # A column that nearly repeats others needs no slope. Reversed, it still spoils the order.
         spoils = trial.now.worse_than(trial.repair({name: -1}, trial.size))
-        gain -= np.sign(sketch.fit.slopes[column]) * sketch.evidence(column) ** 2 / 2
+        gain = sketch.against(column)
         if gain > 0 and (not own or spoils > -0.5):
             evidence[name] = max(math.sqrt(2 * gain), spoils)
     clear = sorted(
@@ -128,6 +136,45 @@ def _reversed(trial: _Trial) -> dict[str, int]:
         if with_it.worse_than(without) > 2:
             del turned[name]
     return turned
+
+
+def _bends(trial: _Trial) -> dict[str, tuple[Verdict, str]]:
+    """The columns of which one side looks reversed and the other right, each with its middle."""
+    low, high, bends = trial.low[: trial.size], trial.high[: trial.size], {}
+    for feature, middle, sides in _likeliest_middles(trial):
+        column = trial.names.index(feature.column)
+        X = np.c_[sides, np.delete(trial.X, column, axis=1)]
+        others = [name for name in trial.names if name != feature.column]
+        sketch = Sketch(["below", "above", *others], X, low, high)
+        below, above = sketch.against(0), sketch.against(1)
+        if max(below, above) >= trial.bar**2 / 2 and min(below, above) <= -(BORNE_OUT**2) / 2:
+            verdict: Verdict = "best in the middle" if above > below else "worst in the middle"
+            bends[feature.column] = verdict, feature.label(middle)
+    return bends
+
+
+def _likeliest_middles(trial: _Trial) -> list[tuple[Feature, float, np.ndarray]]:
+    """The few columns in which a kink best mends a plain fit; where it is, and its two sides."""
+    coding, grades = trial.cases.coding, (trial.low + trial.high)[: trial.size]
+    basis = np.linalg.qr(np.c_[np.ones(trial.size), trial.X])[0]
+    found = []
+    for name in trial.names:
+        column, place = coding.reader.columns[name], coding.value_columns[name].start
+        feature, values = coding.features[place], trial.cases.values[: trial.size, place]
+        if column.kind not in ("up", "down", "levels") or feature.measure in ("date", "duration"):
+            continue
+        values = np.where(values == feature.blank_value, np.nan, values)
+        middles = np.unique(np.nanquantile(values, MIDDLES, method="nearest"))
+        tried = []
+        for middle in middles[(np.nanmin(values) < middles) & (middles < np.nanmax(values))]:
+            sides = np.array([regressor(side(values, middle)) for side in (np.minimum, np.maximum)])
+            kink = sides[0] - sides[1]
+            kink -= basis @ (basis.T @ kink)
+            tried.append((abs(kink @ grades) / (np.linalg.norm(kink) + 1e-9), middle, sides.T))
+        if tried:
+            found.append((feature, *max(tried, key=lambda each: each[0])))
+    found.sort(key=lambda each: -each[1])
+    return [(feature, middle, sides) for feature, _, middle, sides in found[:BENDS_TRIED]]
 
 
 def _unfounded(trial: _Trial, turned: dict[str, int]) -> list[str]:
@@ -148,11 +195,20 @@ def _unfounded(trial: _Trial, turned: dict[str, int]) -> list[str]:
     return [n for n in idle if trial.repair(turned | {n: 0}, REPAIRED).worse_than(now) < 0.25]
 
 
-def _suspect(column: str, verdict: Verdict, rate: float, rate_if_reversed: float) -> Suspect:
+def _suspect(
+    column: str, verdict: Verdict, middle: str, rate: float, rate_if_reversed: float
+) -> Suspect:
     if verdict == "unfounded":
         message = (
             f"{column} seems not to count: the grades fit as well without it. If it does not bear "
             'on the grade, leave it out of the spec. If it has no one direction, make it "same".'
+        )
+    elif middle:
+        key = verdict.split()[0]
+        message = (
+            f"{column} looks {verdict}: the grades {'fall' if key == 'best' else 'rise'} on both "
+            f"sides of about {middle}. If so, give it a {key} value or range in the spec, in place "
+            "of its direction."
         )
     else:
         pairs = (

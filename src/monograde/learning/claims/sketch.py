@@ -31,9 +31,8 @@ class Sketch:
     The knock-outs are found first, and the sum is fitted to the cases that they leave.
     """
 
-    def __init__(self, cases: Cases, low: np.ndarray, high: np.ndarray) -> None:
-        self.names, self.X = _regressors(cases)
-        self.low, self.high = low, high
+    def __init__(self, names: list[str], X: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
+        self.names, self.X, self.low, self.high = names, X, low, high
         self.knock_outs: list[KnockOut] = []
         self.fit = fit_slopes(self.X, low, high)
         while len(self.knock_outs) < MOST_KNOCK_OUTS and (found := self._best_knock_out()):
@@ -48,6 +47,12 @@ class Sketch:
         starts: list[Slopes | None] = [self.fit._replace(slopes=self.fit.slopes[kept]), None]
         fits = (fit_slopes(self.X[:, kept], self.low, self.high, start) for start in starts)
         return math.sqrt(2 * max(self.fit.log_chance - max(fit.log_chance for fit in fits), 0))
+
+    def against(self, column: int) -> float:
+        """How much likelier the answers are if this column pushes the other way, as a logarithm."""
+        own = [found for found in self.knock_outs if found.column == column]
+        gain = sum(found.gain if found.reversed else -found.gain for found in own)
+        return float(gain - np.sign(self.fit.slopes[column]) * self.evidence(column) ** 2 / 2)
 
     def _best_knock_out(self) -> KnockOut | None:
         """If it gains more than any would by luck (Ville's inequality)."""
@@ -80,27 +85,29 @@ class Sketch:
         return np.log((np.hstack([capped, lifted]) + guess) / (enters - leaves + guess))
 
 
-def _regressors(cases: Cases) -> tuple[list[str], np.ndarray]:
-    """The ordered columns that vary, and a matrix: those columns, then unordered ones' levels.
-
-    An ordered column is a blend of its ranks and its values, and a blank is its mean.
-    """
+def regressors(cases: Cases) -> tuple[list[str], np.ndarray]:
+    """The ordered columns that vary, and a matrix: those columns, then unordered ones' levels."""
     ordered: dict[str, np.ndarray] = {}
     levels = []
     for feature, values in zip(cases.coding.features, cases.values.T, strict=True):
-        known = ~np.isnan(values)
-        distinct, which, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-        if len(distinct) < 2:
-            continue
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         if feature.unordered:
             common = distinct[np.argsort(-counts, kind="stable")[:COMMON_LEVELS]]
             levels += [_standard(1.0 * (values == level)) for level in common[1:]]
-            continue
-        ranks, plain = counts.cumsum() - counts / 2, distinct / np.abs(distinct).max()
-        blend = ordered.setdefault(feature.column, np.zeros(len(values)))
-        blend[known] += _standard(ranks[which]) + _standard(_standard(plain[which]).clip(-3, 3))
+        elif len(distinct) > 1:
+            ordered[feature.column] = ordered.get(feature.column, 0) + regressor(values)
     columns = [*map(_standard, ordered.values()), *levels]
     return list(ordered), np.array(columns).reshape(-1, len(cases)).T
+
+
+def regressor(values: np.ndarray) -> np.ndarray:
+    """A standardised blend of a feature's ranks and its values, in which a blank is the mean."""
+    known, blend = ~np.isnan(values), np.zeros(len(values))
+    distinct, which, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    if len(distinct) > 1:
+        ranks, plain = counts.cumsum() - counts / 2, distinct / np.abs(distinct).max()
+        blend[known] = _standard(ranks[which]) + _standard(_standard(plain[which]).clip(-3, 3))
+    return _standard(blend)
 
 
 def _standard(values: np.ndarray) -> np.ndarray:

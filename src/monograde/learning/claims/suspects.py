@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-Verdict = Literal["reversed", "unfounded"]
+Verdict = Literal["reversed", "unfounded", "best in the middle", "worst in the middle"]
 
 
 class Suspect(TypedDict):
@@ -11,4 +11,13 @@ class Suspect(TypedDict):
     reversible: bool  # whether reversing it is the remedy
     clash_rate: float
     clash_rate_if_reversed: float
+    message: str
+
+
+class SuggestedFormula(TypedDict):
+    """A column that the spec lacks."""
+
+    name: str
+    formula: str
+    order: str
     message: str

@@ -57,6 +57,7 @@ def status(book: Casebook) -> Status:
         suspect_columns=names_with("reversed", evidence),
         unfounded_columns=names_with("unfounded", evidence),
         column_evidence=evidence,
+        suggested_formulas=learner.suggested_formulas(),
         skipped=[entry["id"] or "" for entry in passed_over if entry["kind"] == "skip"],
         failures=[entry for entry in passed_over if entry["kind"] == "failure"],
         flagged=each_logged(book, book.set_aside()),

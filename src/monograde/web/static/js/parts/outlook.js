@@ -28,7 +28,8 @@ export const blanksView = (rows) =>
 
 /** A warning for each column whose direction the answers speak against. */
 export function suspectsView(project, suspects) {
-  return suspects.map(({ column, reversible }) => {
+  return suspects.map(({ column, verdict, reversible, message }) => {
+    if (verdict.endsWith("middle")) return notice("warn", `Check “${column}”.`, message);
     const problem = h("div.slot");
     const remedy = (path, label, done) => {
       const send = (more) => project.post(path, { column, by: grader.get(), ...more });

@@ -150,7 +150,9 @@ function doubtedView(draft, { column_evidence: doubted, clashes }) {
       await audited(draft);
       redraw();
     });
-  const item = ({ column, reversible, clash_rate: now, clash_rate_if_reversed: then }) => {
+  const item = (doubt) => {
+    const { column, verdict, reversible, clash_rate: now, clash_rate_if_reversed: then } = doubt;
+    if (verdict.endsWith("middle")) return notice("warn", `Check “${column}”.`, doubt.message);
     const offer = (label, how) =>
       button("", `${label} and audit again`, change(column, how), { "aria-description": column });
     const { kind } = draft.request.spec.columns.find(({ name }) => name === column);
