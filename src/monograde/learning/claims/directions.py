@@ -25,7 +25,9 @@ REPAIRED = 20_000  # answers, at most, on which a column is tried left out
 PAIRS_FOR_UNFOUNDED = 15  # that compare, for each answer; with fewer a rare effect stays hidden
 MIDDLES = (0.2, 0.35, 0.5, 0.65, 0.8)  # the quantiles at which a column may bend
 BENDS_TRIED = 2
-BORNE_OUT = 2.0  # the evidence for the side of a bend that goes as the spec says
+# What the two sides of a bend must gain, in the log chance of the answers:
+BORNE_OUT = 2.0  # the one that goes as the spec says,
+TWO_SLIPS = 9.0  # and the other, since a short side could follow a single slip
 NEGLIGIBLE = 0.1  # a slope, as a share of the deviation of the whole score
 
 
@@ -141,13 +143,14 @@ def _reversed(trial: _Trial) -> dict[str, int]:
 def _bends(trial: _Trial) -> dict[str, tuple[Verdict, str]]:
     """The columns of which one side looks reversed and the other right, each with its middle."""
     low, high, bends = trial.low[: trial.size], trial.high[: trial.size], {}
+    needed = max(trial.bar**2 / 2, TWO_SLIPS)
     for feature, middle, sides in _likeliest_middles(trial):
         column = trial.names.index(feature.column)
         X = np.c_[sides, np.delete(trial.X, column, axis=1)]
         others = [name for name in trial.names if name != feature.column]
         sketch = Sketch(["below", "above", *others], X, low, high)
         below, above = sketch.against(0), sketch.against(1)
-        if max(below, above) >= trial.bar**2 / 2 and min(below, above) <= -(BORNE_OUT**2) / 2:
+        if max(below, above) >= needed and min(below, above) <= -BORNE_OUT:
             verdict: Verdict = "best in the middle" if above > below else "worst in the middle"
             bends[feature.column] = verdict, feature.label(middle)
     return bends
