@@ -136,6 +136,7 @@ class Project:
         *,
         rename_grades: Mapping[str, str] | None = None,
         rename_columns: Mapping[str, str] | None = None,
+        rename_part_grades: Mapping[str, Mapping[str, str]] | None = None,
         part: str | None = None,
         by: str | None = None,
         seen: int | None = None,
@@ -149,9 +150,11 @@ class Project:
         set aside. A grid follows its spec. A `dry_run` only says what would happen.
 
         A part is renamed like a column. With `part`, the grades to rename are that part's.
+        `rename_part_grades` renames those of several parts at once, by each part's old name.
         With `suggested`, the spec gains the formula that `status` suggests.
         """
-        names = rename_grades, rename_columns, part
+        grades = [(part, rename_grades or {}), *(rename_part_grades or {}).items()]
+        names = grades, rename_columns
         return log.updates.update(self._file, table, spec, *names, by, seen, dry_run, suggested)
 
     @staticmethod

@@ -245,11 +245,6 @@ class Spec:
         part = self.parts[name]
         return Spec(part.grades, input_columns(part, self.parts, self.columns))
 
-    def with_parts_of(self, other: "Spec") -> "Spec":
-        """These grades and columns, in another spec's hierarchy."""
-        theirs = {key: entry for key, entry in other.to_dict().items() if key in (*KEYS, "parts")}
-        return Spec.from_dict(self.to_dict() | theirs)
-
     def flattened(self) -> "Spec":
         """With no parts, and each column pushing the final grade as it does through them."""
         signs = net_signs(self.parts)

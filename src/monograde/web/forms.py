@@ -1,13 +1,14 @@
 """A spec as the set-up form holds it: in lists, since JavaScript reorders an object's keys."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from fastapi import Body, Depends
 from pydantic import BaseModel
 
 from monograde.tables import Column, FileSettings, Spec
-from monograde.tables.column import Kind, read_names
+from monograde.tables.column import Kind, read_names, read_words
 
 Cell = str | int | float
 
@@ -42,10 +43,22 @@ class ColumnForm(BaseModel):
         return Column.from_entry(self.name, entry)
 
 
+class PartForm(BaseModel):
+    name: str
+    inputs: list[str]
+    grades: list[str] = []
+    reversed: list[str] = []
+    unordered: list[str] = []
+
+    def to_entry(self) -> dict[str, list[str]]:
+        return {"from": self.inputs, "reversed": self.reversed, "unordered": self.unordered}
+
+
 class SpecForm(BaseModel):
     grades: list[str]
     shares: list[tuple[str, float]] = []
     columns: list[ColumnForm]
+    parts: list[PartForm] = []  # the last gives the final grade
     id: str | None = None
     file: dict[str, Any] = {}
     number: dict[str, Any] | None = None
@@ -61,6 +74,7 @@ class SpecForm(BaseModel):
             grades=list(spec.grades),
             shares=list(spec.shares.items()),
             columns=columns,
+            parts=[PartForm(name=name, **asdict(part)) for name, part in spec.parts.items()],
             id=spec.id,
             file=spec.file.to_dict(),
             number=spec.number.to_entry() if spec.number else None,
@@ -73,7 +87,16 @@ class SpecForm(BaseModel):
         columns = {
             column.name: column.to_column().using(rename).to_entry() for column in self.columns
         }
-        return Spec.from_dict(self.model_dump() | {"columns": columns, "shares": dict(self.shares)})
+        entries = self.model_dump() | {"columns": columns, "shares": dict(self.shares)}
+        return Spec.from_dict(entries | self._hierarchy())
+
+    def _hierarchy(self) -> dict[str, Any]:
+        if not self.parts:
+            return {}
+        *parts, final = self.parts
+        read_words([part.name for part in parts], "the parts")
+        entries = {part.name: part.to_entry() | {"grades": part.grades} for part in parts}
+        return final.to_entry() | {"parts": entries}
 
 
 def _spec(spec: Annotated[SpecForm, Body(embed=True)]) -> Spec:

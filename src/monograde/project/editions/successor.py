@@ -1,6 +1,6 @@
 """The edition that an update brings in, and the new names that lead to it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,28 +10,33 @@ from monograde.project.editions.inputs import as_edition
 from monograde.project.editions.renames import Renames, named_columns
 from monograde.tables import Spec, make_grid, match_key
 from monograde.tables.names import column_key, find_name, quoted, spelling, twins
+from monograde.tables.parts import FINAL
+
+GradeRenames = Sequence[tuple[str | None, Mapping[str, str]]]  # of a part, or of the final grade
 
 
 def read_renames(
-    edition: Edition,
-    grades: Mapping[str, str] | None,
-    columns: Mapping[str, str] | None,
-    part: str | None,
+    edition: Edition, grades: GradeRenames, columns: Mapping[str, str] | None
 ) -> Renames:
-    """The renames, with their old names as the edition spells them. `grades` are the `part`'s."""
+    """The renames, with their old names as the edition spells them."""
     table, others = edition.table, [*filter(None, edition.spec.parts), *edition.spec.formulas.texts]
-    part = part if part is None else edition.spec.part_name(part)
-    spec = edition.spec.of_part(part) if part else edition.spec
     keys = set(map(match_key, table.columns))
     known = [*table.columns, *(name for name in others if match_key(name) not in keys)]
-    words = {spec.grades[spec.grade_index(old)]: spelling(n) for old, n in (grades or {}).items()}
+    specs, words = {}, {}
+    for given, pairs in grades:
+        part = FINAL if given is None else edition.spec.part_name(given)
+        spec = specs[part] = edition.spec.of_part(part) if part else edition.spec
+        words[part] = {spec.grades[spec.grade_index(old)]: spelling(n) for old, n in pairs.items()}
     renames = Renames(
-        {} if part else words,
+        words.get(FINAL, {}),
         {find_name(known, old): spelling(new) for old, new in (columns or {}).items()},
         tuple(twins(table.columns)),
-        {part: words} if part and words else {},
+        {part: own for part, own in words.items() if part and own},
     )
-    kinds = ("grade", spec.grades, renames.of_part(part).grade), ("column", known, renames.column)
+    kinds: list[tuple[str, Sequence[str], Callable[[str], str]]] = [
+        *(("grade", spec.grades, renames.of_part(part).grade) for part, spec in specs.items()),
+        ("column", known, renames.column),
+    ]
     for kind, names, rename in kinds:
         taken: dict[str, str] = {}
         for name in names:

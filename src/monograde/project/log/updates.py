@@ -5,7 +5,7 @@ from typing import Any
 
 from monograde.errors import ProjectError, StaleError
 from monograde.project.editions.inputs import as_spec
-from monograde.project.editions.successor import next_edition, read_renames
+from monograde.project.editions.successor import GradeRenames, next_edition, read_renames
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import count_answers, each_logged, progress
 from monograde.project.log.places import places_in
@@ -19,22 +19,21 @@ def update(
     file: ProjectFile,
     table: Any,
     spec: Spec | FilePath | None,
-    grades: Mapping[str, str] | None,
+    grades: GradeRenames,
     columns: Mapping[str, str] | None,
-    part: str | None,
     by: str | None,
     seen: int | None,
     dry_run: bool,
     suggested: bool,
 ) -> Updated:
     """Make another edition the one in force, or only say what that would do."""
-    if table is None and spec is None and not (grades or columns or suggested):
+    if table is None and spec is None and not (any(own for _, own in grades) or columns or suggested):
         raise ProjectError(
             "There is nothing to update.", remedy="Give a new table, a new spec or new names."
         )
     book = file.refreshed()
     old, current, before = book.edition, book.history.editions[-1], progress(book)
-    renames = read_renames(old, grades, columns, part)
+    renames = read_renames(old, grades, columns)
     spec = None if spec is None else as_spec(spec)
     spec = _with_suggestion(book, spec) if suggested else spec
     new = next_edition(old, table, spec, renames).validated()

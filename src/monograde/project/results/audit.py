@@ -101,8 +101,8 @@ def check_file(
     return found
 
 
-def _check_decisions(decisions: Decisions, limit: int, draft: Path | None) -> Audit:
-    """Each part's table is checked by itself. The repair can go as a DEXi file too."""
+def check_each(decisions: Decisions, limit: int) -> dict[str, Audit]:
+    """Each part's table, checked by itself."""
     whole, audits = decisions.edition, {}
     if not any(grades.count() for grades in decisions.outcomes.values()):
         raise TableError(f"{whole.source} gives no grades, so there is nothing to check.")
@@ -110,6 +110,12 @@ def _check_decisions(decisions: Decisions, limit: int, draft: Path | None) -> Au
         own = whole.of_part(part)
         graded = Edition(own.table.with_columns(grades), own.spec, part=own.part)
         audits[part] = _audit(graded, *known_grades(graded.table, grades.name, own.spec), limit)
+    return audits
+
+
+def _check_decisions(decisions: Decisions, limit: int, draft: Path | None) -> Audit:
+    """The repair can go as a DEXi file too."""
+    whole, audits = decisions.edition, check_each(decisions, limit)
     found = _of_parts(audits, limit) if whole.parts else audits[FINAL]
     if draft is not None and draft.suffix.lower() == ".dxi":
         draft.write_bytes(_repaired_model(whole, audits))

@@ -8,7 +8,7 @@ from monograde.project import Project
 from monograde.web.forms import GivenSpec, SpecForm
 from monograde.web.routes import Text, Uploaded, attachment
 from monograde.web.views import Json
-from monograde.web.views.audits import shown_audit
+from monograde.web.views.audits import shown_audit, shown_model
 from monograde.web.views.previews import rows_in
 
 router = APIRouter(prefix="/audits")
@@ -27,6 +27,20 @@ def repaired(
     with upload.path() as path:
         out = path.with_name(f"{path.stem}-repaired.{form}")
         Project.check(rows_in(path, spec), spec, known, limit=0, repair=out)
+        return attachment(out)
+
+
+@router.post("/model")
+def audit_model(upload: Uploaded) -> Json:
+    with upload.path() as path:
+        return shown_model(path)
+
+
+@router.post("/model.{form}")
+def repaired_model(upload: Uploaded, form: Literal["dxi", "xlsx"]) -> Response:
+    with upload.path() as path:
+        out = path.with_name(f"{path.stem}-repaired.{form}")
+        Project.check(path, limit=0, repair=out)
         return attachment(out)
 
 

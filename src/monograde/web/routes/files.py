@@ -15,7 +15,7 @@ from monograde.errors import MonogradeError, ProjectError, SpecError
 from monograde.project import Project
 from monograde.project.shapes import Dealt, Explanation, Written
 from monograde.web.mistakes import in_page_words
-from monograde.web.routes import ProjectRouter, Served, Uploaded, attachment
+from monograde.web.routes import ProjectRouter, Served, Text, Uploaded, attachment
 from monograde.web.views import Json
 from monograde.web.views.cases import spelt, understood
 from monograde.web.views.previews import heading_question
@@ -34,6 +34,7 @@ FILES: dict[str, Callable[[Project, Path], object]] = {
     "decisions.xlsx": partial(Project.export, format="decision-table"),
     "decisions.csv": partial(Project.export, format="decision-table"),
     "ssvc.json": partial(Project.export, format="ssvc"),
+    "model.dxi": Project.export,
     "report.html": Project.report,
     "scorecard.xlsx": Project.scorecard,
     "scorecard.txt": Project.scorecard,
@@ -86,6 +87,13 @@ def download(project: Project, file: str) -> Response:
         raise ProjectError(f"There is no download {file!r}.")
     with _private(file) as path:
         FILES[file](project, path)
+        return attachment(path)
+
+
+@router.on("POST", "/part-table.{format}", slow=True)
+def part_table(project: Project, part: Text, format: Format) -> Response:
+    with _private(f"part.{format}") as path:
+        project.export(path, part=part)
         return attachment(path)
 
 

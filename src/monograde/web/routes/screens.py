@@ -6,7 +6,18 @@ from fastapi import Depends
 
 from monograde.project import Casebook, Project
 from monograde.web.routes import ProjectRouter
-from monograde.web.views import Json, cases, curves, maps, reasons, rounds, rows, screens, steps
+from monograde.web.views import (
+    Json,
+    cases,
+    cells,
+    curves,
+    maps,
+    reasons,
+    rounds,
+    rows,
+    screens,
+    steps,
+)
 
 router = ProjectRouter()
 
@@ -21,6 +32,7 @@ router.on("GET", "/reasons")(reasons.ticks)
 router.on("GET", "/rules")(screens.rulebook)
 router.on("GET", "/clashes", slow=True)(screens.worst_clashes)
 router.on("GET", "/review", slow=True)(screens.second_looks)
+router.on("GET", "/cells", slow=True)(cells.part_table)
 router.on("GET", "/map", slow=True)(maps.heat_map)
 router.on("GET", "/curves", slow=True)(curves.shown_curves)
 router.on("GET", "/status", slow=True)(lambda project: project.status())

@@ -99,7 +99,8 @@ def own_spec(upload: Uploaded) -> Json | None:
             return None
         edition, outcomes = read_decisions(path)
     rows, spec = sum(map(len, outcomes.values())), SpecForm.of(edition.spec.flattened())
-    return {"rows": rows, "spec": spec, "known": outcomes[FINAL].name}
+    found = {"rows": rows, "tables": len(outcomes), "other_trees": edition.other_trees}
+    return found | {"spec": spec, "known": outcomes[FINAL].name}
 
 
 @router.post("/new/decision-table")

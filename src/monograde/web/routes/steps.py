@@ -31,6 +31,14 @@ class Answer(Skip):
     goal: Annotated[int | None, Field(ge=1)] = None  # of that validation
 
 
+class TriedAnswer(BaseModel):
+    values: dict[str, str | None]  # as they were typed
+    grade: str
+    key: str
+    note: str | None = None
+    by: str | None = None
+
+
 class Reasons(BaseModel):
     id: str
     key: str | None = None
@@ -88,6 +96,13 @@ def set_reasons(project: Project, given: Reasons) -> Json:
             withdrawn = project.undo(reason.number, by=given.by, undoable=True)
             saved |= {"entry": withdrawn["entry"], "withdrawn": True}
     return saved
+
+
+@router.on("POST", "/tried-answers")
+def answer_tried(project: Project, given: TriedAnswer) -> Recorded:
+    """It is no blind answer, since its grader has seen the grade that the case got."""
+    case = understood(project.casebook.edition, given.values)
+    return project.answer(case, **given.model_dump(exclude={"values"}), peeked=True)
 
 
 @router.on("POST", "/skips")

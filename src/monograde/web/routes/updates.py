@@ -1,7 +1,6 @@
 """The requests that change a started project's name, grades, columns or table."""
 
 from contextlib import nullcontext
-from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -21,6 +20,8 @@ class Change(BaseModel):
     upload: str | None = None  # a newer table
     grades: list[tuple[str, str]] = []  # renames, as (old, new)
     columns: list[tuple[str, str]] = []
+    parts: list[tuple[str, str]] = []
+    part_grades: list[tuple[str, list[tuple[str, str]]]] = []  # by each part's old name
     dry_run: bool = True
     by: str | None = None
 
@@ -45,10 +46,10 @@ def set_up(project: Project) -> Json:
 @router.on("POST", "/setup", slow=True)
 def update(project: Project, workspace: Served, given: Change) -> Json:
     """With its `changes` in words."""
-    renames = Renames(dict(given.grades), dict(given.columns))
+    part_grades = {part: dict(pairs) for part, pairs in given.part_grades}
+    renames = Renames(dict(given.grades), dict(given.columns + given.parts), (), part_grades)
     book, spec = project.casebook, given.spec.to_spec(renames.column)
-    if book.parts:  # the form has no place for them
-        spec = spec.with_parts_of(replace(renames, grades={}).spec(book.spec))
+    whole_cases = len(book.standing("answer")) if spec.parts and not book.parts else 0
     earlier = {entry.number for entry in book.set_aside()}
     newer = nullcontext() if given.upload is None else workspace.uploads[given.upload].path()
     with newer as table:
@@ -57,12 +58,14 @@ def update(project: Project, workspace: Served, given: Change) -> Json:
             spec,
             rename_grades=renames.grades,
             rename_columns=renames.columns,
+            rename_part_grades=part_grades,
             by=given.by,
             seen=book.history.revision,
             dry_run=given.dry_run,
         )
     return _foreseen(book, updated, earlier) | {
-        "changes": steps.spec_changes(book.spec, spec, renames)
+        "whole_cases": whole_cases,  # answers that would cease to imply anything
+        "changes": steps.spec_changes(book.spec, spec, renames),
     }
 
 

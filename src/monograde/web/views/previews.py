@@ -35,7 +35,7 @@ def rows_in(path: Path, spec: Spec) -> Path | pl.DataFrame:
     if is_decision_table(path) and read_decisions(path).edition.parts:
         raise TableError(
             f"{path.name} holds several tables, not one.",
-            remedy="Start a project from it, which counts each table's clashes.",
+            remedy="Drop it on the first screen, where you can audit it or start a project.",
         )
     return read_rows(path, spec)[0] if is_decision_table(path) else path
 

@@ -32,6 +32,7 @@ def layout(project: Project) -> Json:
         "grades": list(book.spec.grades),
         "grid": is_product(edition),
         "decision_table": edition.is_grid,  # whether it can be exported as one, once finished
+        "dexi": all(column.levels for column in book.spec.columns.values()),  # and for DEXi
         "definitions": project.definitions(),
         "columns": [axis.shown for axis in axes(edition).values()],
         "sources": [every_axis(edition)[name].shown for name in book.spec.sources],  # of a new case
@@ -48,15 +49,19 @@ def layout(project: Project) -> Json:
 
 
 def turn(
-    project: Project, review: bool = False, validate: bool = False, by: str | None = None
+    project: Project,
+    review: bool = False,
+    validate: bool = False,
+    by: str | None = None,
+    part: str | None = None,
 ) -> Json:
     """The next question, and how far the grading has come. It waits for no plot or advice.
 
     A case in a clash is not put as a question: a screen shows the clash itself.
     """
-    opening = None if review or validate else opening_question(project.casebook)
+    opening = None if review or validate or part else opening_question(project.casebook)
     focus = validation.focus_of(project.casebook) if validate else None
-    asked = opening or project.next(review=review, validate=validate, focus=focus)
+    asked = opening or project.next(review=review, validate=validate, focus=focus, part=part)
     book, question = project.casebook, None
     if asked["questions"] and (review or not asked["open_by_clashes"]):
         question = shown_case(book, asked["questions"][0]["id"]) | {"revision": asked["revision"]}
@@ -64,7 +69,7 @@ def turn(
         "question": question,
         "clash_message": asked["message"],
         "to_review": asked["to_review"],
-        "skipped": sum(len(own.learner.skipped) for own in book.books),
+        "skipped": sum(len(own.learner.skipped) for own in book.of_part(part).books),
         "progress": progress(book),
         "tiles": tiles(book.learner),
         "last_step": last_step(book, by),

@@ -1,5 +1,6 @@
 // What a set-up form holds. Its editors change a draft in place, and it outlives Back and a reload.
 
+import { emptyPart, partsOf, takeParts } from "./part-drafts.js";
 import { Upload } from "./uploads.js";
 
 const drafts = new Map(JSON.parse(sessionStorage.getItem("drafts")));
@@ -29,6 +30,8 @@ export const emptyDraft = () => ({
   grades: [], // { name, share in percent, was: its name in the project }
   suggested: false, // the grades came from the known column, and nobody has confirmed their order
   number: null, // the cuts of the spec that filled the form
+  parts: [], // see `emptyPart`
+  final: emptyPart(), // what the final grade takes besides what no part does, and in which way
   known: null,
   id: null,
 });
@@ -80,6 +83,7 @@ export function takeSpec(draft, spec, { own = false } = {}) {
     allowed: kind === "same" ? levels : [],
     codes: [...missing.map((cell) => [cell, null]), ...codes],
   }));
+  takeParts(draft, spec, own);
   Object.assign(draft, { id: spec.id, number: spec.number, suggested: false });
   return draft;
 }
@@ -142,6 +146,7 @@ export function specOf(draft, columns) {
     grades: grades.map(({ name }) => name.trim()),
     shares: sharesOf(grades),
     columns: entries,
+    parts: partsOf(draft, [...columns, ...draft.formulas.map(([, formula]) => formula)]),
     id: id ? titleOf(id) : draft.id,
     file: { ...draft.file },
     number: draft.number,

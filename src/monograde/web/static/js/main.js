@@ -1,4 +1,5 @@
-// Chooses the screen from the address: #/, #/table, #/grid, #/audit or #/project/NAME/STEP[/VIEW].
+// Chooses the screen from the address: #/, #/table, #/grid, #/audit, #/model or
+// #/project/NAME/STEP[/VIEW]. In a hierarchy, ?part=PART keeps a step to one part.
 
 import { get, keepToken } from "./api.js";
 import { fill, h } from "./dom.js";
@@ -10,6 +11,8 @@ import { finishScreen } from "./screens/finish.js";
 import { gradeScreen } from "./screens/grade.js";
 import { gridScreen } from "./screens/grid.js";
 import { mendScreen } from "./screens/mend.js";
+import { modelScreen } from "./screens/model.js";
+import { partsScreen } from "./screens/parts.js";
 import { resolveScreen } from "./screens/resolve.js";
 import { rulesScreen } from "./screens/rules.js";
 import { seeScreen } from "./screens/see.js";
@@ -18,6 +21,7 @@ import { startScreen } from "./screens/start.js";
 
 const STEPS = {
   grade: ["Grade", gradeScreen],
+  parts: ["Parts", partsScreen], // only in a hierarchy
   rules: ["Rules", rulesScreen],
   see: ["See", seeScreen],
   resolve: ["Resolve", resolveScreen],
@@ -29,6 +33,7 @@ const SCREENS = { ...STEPS, setup: ["Set-up", mendScreen] };
 const main = document.getElementById("screen");
 let shown = null; // the address of the screen on show
 let titled = null; // the project whose name is on show
+let parted = null; // the project last opened, if it has parts
 let leaving = new AbortController(); // takes a screen's global listeners away with it
 
 function route() {
@@ -37,18 +42,24 @@ function route() {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
-  const [place, name, step = "grade", view] = shown.split("/").slice(1);
+  const [path, query] = shown.split("?");
+  const [place, name, step = "grade", view] = path.split("/").slice(1);
   const inProject = place === "project" && Object.hasOwn(SCREENS, step);
 
   showSteps(inProject && name, step);
   const draw = async () => {
     if (inProject) {
-      const project = await openProject(decodeURIComponent(name));
-      if (!signal.aborted) showTitle(project.title, step);
+      const part = new URLSearchParams(query).get("part");
+      const project = await openProject(decodeURIComponent(name), part);
+      if (signal.aborted) return null;
+      parted = project.parts.length > 0 ? name : null;
+      document.querySelector("#steps [href$='/parts']").hidden = !parted;
+      showTitle(project.title, step);
       return SCREENS[step][1](project, { view, signal });
     }
     if (place === "table") return setupScreen(signal);
     if (place === "audit") return auditScreen(name, signal);
+    if (place === "model") return modelScreen();
     if (place === "grid") return gridScreen();
     return startScreen(await get("start"), signal);
   };
@@ -81,7 +92,11 @@ function showSteps(name, current) {
   const links = Object.entries(name ? STEPS : {}).map(([step, [label]]) =>
     h(
       "a",
-      { href: `#/project/${name}/${step}`, "aria-current": step === current && "page" },
+      {
+        href: `#/project/${name}/${step}`,
+        "aria-current": step === current && "page",
+        hidden: step === "parts" && name !== parted,
+      },
       label,
     ),
   );

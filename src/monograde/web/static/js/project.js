@@ -13,7 +13,8 @@ export const redraw = () => dispatchEvent(new Event("hashchange"));
 
 let opened = 0; // how many screens have opened a project
 
-export async function openProject(name) {
+/** `part` is the label of the part to which the screen keeps. It becomes `chosen`, if it exists. */
+export async function openProject(name, part) {
   const own = ++opened;
   const base = `projects/${encodeURIComponent(name)}`;
   const about = await get(base);
@@ -27,7 +28,8 @@ export async function openProject(name) {
     ...about,
     name,
     grades: new Grades(about.grades),
-    link: (step) => linkTo(name, step),
+    chosen: about.parts.some(({ label }) => label === part) ? part : null,
+    link: (step, part) => linkTo(name, part ? `${step}?${new URLSearchParams({ part })}` : step),
     get: (path, query) => get(`${base}/${path}`, { ...query, edition }).catch(outdated),
     getFile: (path) => getFile(`${base}/${path}`),
     post: (path, body) => post(`${base}/${path}?edition=${edition}`, body),

@@ -62,6 +62,12 @@ export function changesView(found, fileName, save) {
       h("table", h("thead", head), h("tbody", Object.entries(COUNTS).map(line))),
     ),
     flagged.map(asideView),
+    found.whole_cases > 0 &&
+      notice(
+        "warn",
+        `${count(found.whole_cases, "answer")} would only test the parts from now on.`,
+        "An answer to a whole case settles no other row, since each part needs answers of its own.",
+      ),
     after.clashes > before.clashes &&
       notice(
         "warn",

@@ -34,13 +34,18 @@ export function setGrades(draft, names) {
 
 /** For a started project: a box for each grade, so that a new name is told from a new grade. */
 export function listedGrades(draft) {
-  const list = h("ol.grade-list", { "aria-label": "Grades" });
   const shares = sharesEditor(draft);
+  return [gradeBoxes(draft, shares.show), shares];
+}
+
+/** Those boxes, for the `grades` of a draft or of one of its parts. */
+export function gradeBoxes(draft, onchange = () => {}) {
+  const list = h("ol.grade-list", { "aria-label": "Grades" });
   const names = new Map(draft.grades.map((grade, at) => [grade, at])); // keeps the focus on a move
 
   function show() {
     keepingFocus(list, () => fill(list, draft.grades.map(gradeView)));
-    shares.show();
+    onchange();
   }
 
   function gradeView(grade, at, { length }) {
@@ -64,7 +69,7 @@ export function listedGrades(draft) {
       oninput() {
         grade.name = box.value;
         note();
-        shares.show();
+        onchange();
       },
     });
     return h(
@@ -86,7 +91,7 @@ export function listedGrades(draft) {
   }
 
   show();
-  return [list, h("p", button("", "Add a grade", add)), shares];
+  return [list, h("p", button("", "Add a grade", add))];
 }
 
 function sharesEditor(draft) {

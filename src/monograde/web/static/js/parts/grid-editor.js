@@ -6,6 +6,7 @@ import { count } from "../words.js";
 import { chainsView } from "./column-editor.js";
 import { listedGrades, typedGrades } from "./grades-editor.js";
 import { typedLevels } from "./levels.js";
+import { partsEditor } from "./parts-editor.js";
 import { keepingFocus, step } from "./spec-form.js";
 
 const SAMPLES = [
@@ -17,14 +18,16 @@ export const emptyFactor = () => ({ ...emptyColumn(""), kind: "levels" });
 
 /** `own`: the draft is that of a started project. `extra()` gives further fields. */
 export function gridEditor(draft, { own = false, extra } = {}) {
-  const element = h("div.stack");
+  const parts = partsEditor(draft, ordered);
+  const element = h("div.stack", parts.listeners);
   const list = h("ul.list");
   const size = h("span.soft", { role: "status" });
 
   function showSize() {
     const sizes = draft.columns.map((factor) => declaredLevels(factor).length).filter(Boolean);
     const cases = sizes.reduce((product, levels) => product * levels, 1);
-    fill(size, sizes.length > 1 && `${sizes.join(" × ")} = ${count(cases, "case")}`);
+    const listed = sizes.length > 1 && draft.parts.length === 0;
+    fill(size, listed && `${sizes.join(" × ")} = ${count(cases, "case")}`);
   }
 
   function showFactors() {
@@ -117,6 +120,7 @@ export function gridEditor(draft, { own = false, extra } = {}) {
         "A higher level of any factor never gives a lower grade.",
         own ? listedGrades(draft) : [grades.typed, grades.shares],
       ),
+      parts.show(),
       extra && h("section.card.halves", extra()),
     );
   }

@@ -5,19 +5,20 @@ import { number } from "../words.js";
 
 const SOURCES = ["answered", "implied", "estimated"];
 
-export function progressBar(progress) {
+export function sourcesBar(progress) {
   const share = (source) =>
     h(`span.source-${source}`, { "--share": (1000 * progress[source]) / progress.rows });
+  return h(
+    "div.bar",
+    { "aria-hidden": "true" },
+    SOURCES.filter((source) => progress[source]).map(share),
+  );
+}
+
+export function progressBar(progress) {
   const figure = (source) =>
     h("li", h("b", number(progress[source])), " ", h("span", h(`i.source-${source}`), source));
-  return [
-    h(
-      "div.bar",
-      { "aria-hidden": "true" },
-      SOURCES.filter((source) => progress[source]).map(share),
-    ),
-    h("ul.tally", { "aria-label": "Rows" }, SOURCES.map(figure)),
-  ];
+  return [sourcesBar(progress), h("ul.tally", { "aria-label": "Rows" }, SOURCES.map(figure))];
 }
 
 /**

@@ -12,11 +12,14 @@ const BOUNDS = [
   ["at_most", "at most"],
 ];
 
-/** `onStated(news)` follows a save. `refresh()` works out again what the rule would do. */
-export function ruleForm(project, onStated) {
-  const { grades, columns, part } = project.ofPart("final");
+/**
+ * In a hierarchy, `project` is that of one part, and `lead` the menu of parts. `onStated(news)`
+ * follows a save. `refresh()` works out again what the rule would do.
+ */
+export function ruleForm(project, onStated, lead) {
+  const { grades, columns, part } = project;
   const blank = () => ({ bound: "at_least", grade: grades.names.at(-1), when: [], note: "" });
-  const memory = kept(project, `rule/${project.edition}`, blank());
+  const memory = kept(project, `rule/${project.edition}/${part ?? ""}`, blank());
   let rule = memory.get();
   let key = null; // the same in every attempt to save the same rule
 
@@ -145,6 +148,7 @@ export function ruleForm(project, onStated) {
     "form.card.stack",
     { onsubmit, "aria-label": "State a rule" },
     heading("State a rule", "Where a few values decide by themselves, a rule saves questions."),
+    lead,
     sentence,
     effect,
     field("Note (optional)", note),

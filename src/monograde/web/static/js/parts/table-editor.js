@@ -8,6 +8,7 @@ import { catchDrops, fileButton, questionView, Upload } from "../uploads.js";
 import { columnEditor } from "./column-editor.js";
 import { listedGrades } from "./grades-editor.js";
 import { knownGrades } from "./known.js";
+import { partsEditor } from "./parts-editor.js";
 import { previewView, readingView } from "./preview.js";
 import { keepingFocus, step } from "./spec-form.js";
 
@@ -57,6 +58,7 @@ export function tableEditor(draft, options) {
     preview.columns.find((found) => found.name === name) ??
     preview.columns.find((found) => same(found.name, name));
   const ordered = () => draft.columns.filter(({ kind, name }) => kind && profileOf(name));
+  const parts = partsEditor(draft, ordered);
 
   const reload = () => (latest = read());
 
@@ -159,6 +161,7 @@ export function tableEditor(draft, options) {
         "Two or more, from the lowest to the highest.",
         known ? [h("div.halves", known.menu), known.content] : listedGrades(draft),
       ),
+      !options.flat && parts.show(),
       h("section.card.halves", extra?.(preview), idField()),
     ];
   }
@@ -250,7 +253,7 @@ export function tableEditor(draft, options) {
     fileButton(".quiet", fileLabel, problem, onfile),
     fileButton(".quiet", "Use a saved spec", problem, useSpec, { accept: ".toml" }),
   );
-  const element = h("div.stack", problem, top, steps);
+  const element = h("div.stack", parts.listeners, problem, top, steps);
   catchDrops({ zone: top, problem, signal, onfile });
   addEventListener("reconnected", () => preview || reload(), { signal });
   reload();

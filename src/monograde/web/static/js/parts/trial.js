@@ -5,12 +5,21 @@ import { failure } from "../notices.js";
 import { percent } from "../words.js";
 import { groundsView, verdictView } from "./explanation.js";
 import { gradeMeters } from "./meters.js";
+import { newsView } from "./news.js";
+import { triedAnswerView } from "./tried-answer.js";
 import { valueControl } from "./value-field.js";
 
-export function trialView(project) {
+export function trialView(project, signal) {
   const values = new Map(project.sources.map(({ name, typical }) => [name, typical]));
-  const result = h("div.slot.divided", { role: "status" });
+  const result = h("div.slot.stack.divided", { role: "status" });
   let wanted = null; // the request whose reply may be shown: none, once a value has changed
+  const said = newsView(project, changed, { floating: true, signal });
+
+  function changed(news) {
+    said.show(news);
+    if (wanted) form.requestSubmit();
+    submit.focus({ preventScroll: true });
+  }
 
   function input(column) {
     const change = (value) => {
@@ -24,9 +33,10 @@ export function trialView(project) {
   async function onsubmit(event) {
     event.preventDefault();
     fill(result, h("p.waiting", "Working…"));
-    const request = (wanted = project.post("trials", { values: Object.fromEntries(values) }));
+    const typed = Object.fromEntries(values);
+    const request = (wanted = project.post("trials", { values: typed }));
     const view = await request.then(
-      (why) => resultView(project, why),
+      (why) => [resultView(project, why), triedAnswerView(project, typed, why.grade, changed)],
       (error) => failure("This case could not be graded.", error),
     );
     if (request !== wanted) return;
@@ -34,14 +44,15 @@ export function trialView(project) {
     result.scrollIntoView({ block: "nearest" });
   }
 
-  return h(
-    "form.card.stack",
+  const submit = h("button", "Grade this case");
+  const form = h(
+    "form.stack",
     { onsubmit, "aria-label": "Try a new case" },
-    heading("Try a new case", "Nothing that you try here is saved."),
+    heading("Try a new case", "Trying a case saves nothing."),
     h("div.form-grid", project.sources.map(input)),
-    h("div", h("button", "Grade this case")),
-    result,
+    h("div", submit),
   );
+  return [h("section.card.stack", form, result), said];
 }
 
 function resultView(project, why) {

@@ -2,7 +2,7 @@
 
 import { post, postForFile } from "../api.js";
 import { button, fill, h, heading, scroller, whole } from "../dom.js";
-import { formulasOf, isBent, keepDraft, same, savedDraft } from "../drafts.js";
+import { forgetDraft, formulasOf, isBent, keepDraft, same, savedDraft } from "../drafts.js";
 import { Grades } from "../grades.js";
 import { action, notice } from "../notices.js";
 import { comparison } from "../parts/case.js";
@@ -12,6 +12,7 @@ import { tableEditor } from "../parts/table-editor.js";
 import { redraw, stem } from "../project.js";
 import { dropZone } from "../uploads.js";
 import { clashCount, count, number } from "../words.js";
+import { auditModel } from "./model.js";
 import { cancelButton, setUpFiles, waitingSpecView } from "./setup.js";
 
 let last = {}; // the latest audit, with the file and the request that it is of
@@ -42,6 +43,13 @@ export async function auditScreen(view, signal) {
 }
 
 function openingView(signal) {
+  async function onfile(...files) {
+    const brought = await setUpFiles("audit", files);
+    if (!(brought?.tables > 1)) return redraw();
+    auditModel(savedDraft("audit").upload);
+    forgetDraft("audit");
+  }
+
   const lead =
     "Find the rows whose grades contradict each other, the columns whose direction looks wrong, " +
     "and the fewest changes that mend it all. Your file is not changed.";
@@ -50,9 +58,9 @@ function openingView(signal) {
     h("div.hero", h("h1", "Audit a graded table"), h("p", lead)),
     dropZone({
       title: "Drop your graded table here",
-      text: "One row per case, with its grade in one of the columns",
+      text: "One row per case, with its grade in one of the columns; or a file of SSVC or DEXi",
       signal,
-      onfile: (...files) => setUpFiles("audit", files).then(redraw),
+      onfile,
       multiple: true,
     }),
     waitingSpecView("audit"),
@@ -65,6 +73,7 @@ function formView(draft, signal) {
     signal,
     fileLabel: "Choose another file",
     knownLabel: "Column with the grades to check",
+    flat: true,
     everyGrade: true,
     onreload: () => fill(title, `Audit ${draft.upload.name}`),
   });

@@ -24,7 +24,7 @@ const VIEWS = {
   results: resultsView,
   scorecard: scorecardView,
   accuracy: validationView,
-  new: (project, signal) => [otherFileView(project, signal), trialView(project)],
+  new: (project, signal) => [otherFileView(project, signal), trialView(project, signal)],
   team: teamView,
 };
 
@@ -80,6 +80,16 @@ const downloads = (project) => [
     title: "The decision table",
     text: "Every combination with its grade, once all of them are settled.",
     files: { "decisions.xlsx": "Excel", "decisions.csv": "CSV", "ssvc.json": "SSVC" },
+  },
+  project.dexi && {
+    title: "The model",
+    text: "To open in DEXi. A cell that is not settled goes as the range of grades that it may have.",
+    files: { "model.dxi": "DEXi" },
+  },
+  (project.dexi || project.parts.length > 0) && {
+    title: "The scorecard",
+    text: "As decision tables that a DMN engine runs. It grades every case, with estimates too.",
+    files: { "scorecard.dmn": "DMN" },
   },
   {
     title: "The spec",

@@ -13,6 +13,7 @@ import { adviceView, suspectsView } from "../parts/outlook.js";
 import { mosaic, progressBar } from "../parts/progress.js";
 import { signatureView } from "../parts/signature.js";
 import { undoing } from "../parts/steps.js";
+import { partName, partProgress, scopeView } from "../parts/tree.js";
 import { goalOf } from "../parts/validation.js";
 import { clashCount, count, listed } from "../words.js";
 
@@ -20,7 +21,8 @@ const UNDO_PAUSE_MS = 350; // a double press must not take back two answers
 
 export async function gradeScreen(project, { view, signal }) {
   const [review, validate] = [view === "review", /^validate\b/.test(view)];
-  const nextTurn = () => project.get("next", { review, validate, by: grader.get() });
+  const part = project.chosen;
+  const nextTurn = () => project.get("next", { review, validate, part, by: grader.get() });
   let state = await nextTurn();
   const goal = validate ? goalOf(view, state.round) : null;
   let bar = null;
@@ -39,6 +41,7 @@ export async function gradeScreen(project, { view, signal }) {
   const said = newsView(project, advance, { opening });
   const tiles = mosaic(project.grades);
   const progress = h("div.stack");
+  const [scope, partBar] = [h("div.slot.stack.tight"), h("div.slot.stack.tight")];
   // The advice needs the model, so it is asked for on its own and the question never waits for it.
   const advice = panel("div.stack.tight.divided", async () => {
     const status = await project.get("status");
@@ -46,6 +49,7 @@ export async function gradeScreen(project, { view, signal }) {
     const doubted = listed(status.column_evidence.map(({ column }) => `“${column}”`));
     const visit = () => warnings.querySelector("button").focus();
     fill(pointer, doubted && button(".link", `Your answers cast doubt on ${doubted}.`, visit));
+    fill(partBar, part && (await partProgress(project, part, status)));
     const onward = status.advice.stop && state.question && !review && !validate;
     const results = h("a.button", { href: project.link("finish") }, "Get the results");
     return [adviceView(status), onward && h("p.onward", results)];
@@ -59,6 +63,8 @@ export async function gradeScreen(project, { view, signal }) {
     showUndo(state.last_step);
     const asking = state.question && !(validate && state.round.given >= goal);
     fill(stage, asking ? questionView(state.question) : h("div.empty.done", endView(), undoTool));
+    if (project.parts.length > 0 && !validate)
+      fill(scope, scopeView(project, project.ofCase(state.question?.id).part));
     tiles.show(state.tiles, state.progress.rows);
     const { clashes } = state.progress;
     const resolve = h("a", { href: project.link("resolve") }, `${clashCount(clashes)} to resolve`);
@@ -88,7 +94,8 @@ export async function gradeScreen(project, { view, signal }) {
     bar = new AnswerBar(own, question, { tools, goal, onSaved });
     const place = validate && `Validation: ${state.round.given + 1} of ${goal}`;
     const badge = review ? "A second look, without your first answer" : place;
-    const asked = `Which ${own.part ? `grade for “${own.part}”` : "grade"} does it deserve?`;
+    const kind = own.part === "final" ? "final grade" : `grade for “${own.part}”`;
+    const asked = `Which ${own.part ? kind : "grade"} does it deserve?`;
     const lead = badge ? h("span.badge", badge) : h(own.part ? "span.soft" : "span.soft.usual", asked);
     return h(
       "div.flow.case",
@@ -139,11 +146,16 @@ export async function gradeScreen(project, { view, signal }) {
     if (estimated)
       text = `${open}, because of skips, ranges or blanks. The best estimate stands in.`;
     if (clashes) [title, text] = ["Not done yet", state.clash_message];
+    let ways = [onward, !clashes && step("see", "See the map")];
+    if (part) {
+      [title, text] = [`Nothing left to ask for ${partName(part)}`, state.clash_message];
+      ways = [step("grade", "Go on with the other parts", "primary"), step("parts", "See the parts")];
+    }
     const offer = `A slip of the finger often causes no clash. ${count(state.to_review ?? 0, "answer")} could use a second look.`;
     return [
-      ending(title, text, onward, !clashes && step("see", "See the map")),
+      ending(title, text, ways),
       state.to_review > 0 &&
-        h("p.small", offer, " ", h("a", { href: project.link("grade/review") }, "Review them")),
+        h("p.small", offer, " ", h("a", { href: project.link("grade/review", part) }, "Review them")),
       state.skipped > 0 &&
         button(".link", `Ask the ${count(state.skipped, "skipped case")} again`, askSkipped),
     ];
@@ -195,7 +207,7 @@ export async function gradeScreen(project, { view, signal }) {
   }
 
   // Warnings arrive late. Beside the case they are in sight, and move no button under the pointer.
-  const side = [warnings, tiles, progress, advice, signature];
+  const side = [warnings, scope, partBar, tiles, progress, advice, signature];
   const screen = h(
     "div.grading",
     h("div.card.latest", said, pointer),

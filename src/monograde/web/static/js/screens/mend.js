@@ -12,6 +12,7 @@ import {
 } from "../drafts.js";
 import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
+import { partRenames } from "../part-drafts.js";
 import { changesView, confirmUndo, nothingChanged } from "../parts/changes.js";
 import { gridEditor } from "../parts/grid-editor.js";
 import { renamer } from "../parts/project-list.js";
@@ -58,6 +59,7 @@ export async function mendScreen(project, { signal }) {
     const columns = preview ? draft.columns : editor.ordered();
     return {
       spec: wanted,
+      ...partRenames(draft),
       grades: draft.grades.map(({ was, name }) => [was, name.trim()]).filter(isRename),
       columns: columns
         .filter(({ was, name, renamed }) => renamed?.trim() || !same(was, name))

@@ -9,6 +9,7 @@ import { historyView } from "../parts/history.js";
 import { newsView, savedNews, undoStep } from "../parts/news.js";
 import { suspectsView } from "../parts/outlook.js";
 import { signatureView } from "../parts/signature.js";
+import { ruledOutView } from "../parts/tree.js";
 import { capital, clashCount, count } from "../words.js";
 
 export function resolveScreen(project, { signal }) {
@@ -32,6 +33,7 @@ export function resolveScreen(project, { signal }) {
     const doubted = status.column_evidence;
     return [
       suspectsView(project, doubted),
+      ruledOutView(project, status, revise),
       h(
         "section.card.stack",
         clashesView(project, worst, doubted.length > 0, { revise, withdraw }),

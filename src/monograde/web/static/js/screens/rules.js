@@ -1,16 +1,17 @@
 // Rules: state what is known from the start, see what it would do, and withdraw it.
 
-import { button, h, heading } from "../dom.js";
+import { button, field, h, heading, select } from "../dom.js";
 import { action, panel } from "../notices.js";
 import { newsView, undoStep } from "../parts/news.js";
 import { ruleForm } from "../parts/rule-form.js";
 import { signatureView } from "../parts/signature.js";
 import { signed } from "../parts/steps.js";
+import { partTitle } from "../parts/tree.js";
 import { capital } from "../words.js";
 
 export function rulesScreen(project, { signal }) {
   const said = newsView(project, changed, { floating: true, signal });
-  const form = ruleForm(project, changed);
+  let form = formFor(project.chosen ?? "final");
   const title = h("h1", { tabindex: -1 }, "Say what you know");
   const problem = h("div.slot");
   const list = panel("div", async () => {
@@ -18,6 +19,17 @@ export function rulesScreen(project, { signal }) {
     if (rules.length === 0) return h("p.soft", "None yet. You need none: answers alone will do.");
     return h("ul.list", rules.map(ruleView));
   });
+
+  function formFor(part) {
+    const choose = (other) => {
+      history.replaceState(null, "", project.link("rules", other));
+      form.replaceWith((form = formFor(other)));
+      form.querySelector("select").focus();
+    };
+    const parts = project.parts.map(({ label }) => [label, partTitle(label)]).reverse();
+    const menu = parts.length > 0 && field("The part that it is for", select(parts, part, choose));
+    return ruleForm(project.ofPart(part), changed, menu);
+  }
 
   function changed(news) {
     if (!news) return;

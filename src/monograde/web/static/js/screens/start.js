@@ -7,7 +7,7 @@ import { action, notice } from "../notices.js";
 import { projectList } from "../parts/project-list.js";
 import { beginGrading } from "../parts/spec-form.js";
 import { dropZone } from "../uploads.js";
-import { count } from "../words.js";
+import { broughtView } from "./model.js";
 import { setUpFiles, waitingSpecView } from "./setup.js";
 
 export function startScreen({ folder, projects, examples }, signal) {
@@ -25,7 +25,7 @@ export function startScreen({ folder, projects, examples }, signal) {
     if (!upload) return fill(offer, waitingSpecView("table")).scrollIntoView({ block: "nearest" });
     if (!brought) return (location.hash = "#/table");
     forgetDraft("table");
-    fill(offer, decisionTableView(upload, brought)).querySelector("button").focus();
+    fill(offer, broughtView(upload, brought)).querySelector("button").focus();
   }
 
   return h(
@@ -73,26 +73,6 @@ export function startScreen({ folder, projects, examples }, signal) {
       h("code", folder),
     ),
   );
-}
-
-/** A file of SSVC or DEXi brings its own columns and grades, so it needs no form. */
-function decisionTableView(upload, { rows, spec }) {
-  const problem = h("div.slot");
-  const start = (afresh) =>
-    action(problem, "The project was not started.", async () =>
-      beginGrading(await upload.use((id) => post("new/decision-table", { upload: id, afresh }))),
-    );
-  const factors = spec.columns.map(({ name }) => name).join(", ");
-  return [
-    notice(
-      "",
-      `${upload.name} is a decision table.`,
-      `It grades ${count(rows, "case")} as ${spec.grades.join(" < ")}, by ${factors}.`,
-      button(".primary", "Take its outcomes as answers", start(false)),
-      button("", "Grade its cases afresh", start(true)),
-    ),
-    problem,
-  ];
 }
 
 const way = (tag, title, text) => [
