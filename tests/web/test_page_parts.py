@@ -55,7 +55,7 @@ def test_downloads_work_and_the_set_up_form_keeps_the_parts(served):
         if not file.startswith(("decisions", "ssvc")) and not file.endswith(".dxi"):
             assert served.client.get(f"/api/projects/{name}/files/{file}").status_code == 200
     form = served.get("setup", name)["spec"]
-    form["columns"][0]["name"] = "tenure"
+    form["columns"][0]["name"] = form["parts"][0]["inputs"][0] = "tenure"
     saved = served.post("setup", name, spec=form, columns=[["years", "tenure"]], dry_run=False)
     assert (saved.json()["flagged"], saved.json()["changes"]) == (
         [],
