@@ -52,6 +52,7 @@ def review(page):
 
 def save(page):
     button(page, "Save the change").click()
+    expect(button(page, "Save the change")).to_have_count(0)
     expect(page.get_by_text("The change is saved.")).to_be_visible()
 
 
@@ -125,7 +126,8 @@ def test_new_names_cost_nothing_and_a_regrouping_only_its_own_parts(page, served
     assert project.spec.parts[""].reversed == ("danger",)
     assert project.spec.parts["danger"].grades == ("slight", "high")
 
-    page.locator("summary strong").get_by_text("stability", exact=True).click()
+    go_to(page, f"#/project/{project.path.name}/setup/parts?part=stability")
+    expect(page.locator("summary", has_text="stability from years")).to_be_focused()
     button(page, "Remove this part").click()
     expect(review(page)).to_contain_text("Its part has other inputs now")
     save(page)
@@ -154,7 +156,7 @@ def test_a_rule_is_stated_in_any_part(page, served):
     page.get_by_label("The part that it is for").select_option("risk")
     button(page, "Add a condition").click()
     page.reload()
-    expect(page.get_by_text("That would settle 2 cells")).to_be_visible()
+    expect(page.get_by_text("It covers 2 cells")).to_be_visible()
     button(page, "State this rule").click()
     expect(page.get_by_text("The rule settled 2 cells.")).to_be_visible()
     (rule,) = project.stated_rules()
@@ -218,15 +220,15 @@ def test_a_whole_case_that_the_parts_rule_out_is_shown_with_its_path(page, serve
 def test_a_model_is_downloaded_for_dexi_and_audited(page, served, tmp_path):
     spec = hiring.spec('years = "up"', "years = [0, 1, 3, 8]")
     project = Project.init(served.folder / "square.monograde", None, spec)
-    project.answer({"defaults": "no", "debt": "small"}, "high")
-    project.answer({"defaults": "yes", "debt": "large"}, "low")
+    project.answer({"stability": "weak", "savings": "none"}, "good")
+    project.answer({"stability": "fair", "savings": "none"}, "poor")
     visit(page, served, "finish")
     assert "<decisionTable" in download(page, "The scorecard as DMN").read_text("utf-8")
     model = download(page, "The model as DEXi").read_bytes()
     go_to(page, "#/audit")
     choose(page, "Choose a file", "hiring.dxi", model)
     expect(page.get_by_text("1 clash, in 1 of 4 tables")).to_be_visible()
-    expect(page.get_by_role("heading", name="risk: 1 clash")).to_be_visible()
+    expect(page.get_by_role("heading", name="means: 1 clash")).to_be_visible()
     check_looks(page)
     assert Project.check(download(page, "Download the repaired model")).clashes == 0
     project.path.unlink()
@@ -241,4 +243,6 @@ def test_a_plain_table_is_shown_nothing_of_this(page, served, project):
         if screen != "grade":
             go_to(page, f"#/project/square.monograde/{screen}")
         settled(page)
-        expect(page.get_by_text(re.compile(r"\bparts?\b|DEXi|DMN")).filter(visible=True)).to_have_count(0)
+        expect(
+            page.get_by_text(re.compile(r"\bparts?\b|DEXi|DMN")).filter(visible=True)
+        ).to_have_count(0)

@@ -27,6 +27,7 @@ export async function openProject(name, part) {
   const project = {
     ...about,
     name,
+    unit: "row", // of its table
     grades: new Grades(about.grades),
     chosen: about.parts.some(({ label }) => label === part) ? part : null,
     link: (step, part) => linkTo(name, part ? `${step}?${new URLSearchParams({ part })}` : step),
@@ -49,6 +50,7 @@ function partView(project, { label, grades, columns }) {
   return {
     ...project,
     part: label,
+    unit: "cell",
     grades: new Grades(grades),
     columns,
     definitions: { ...definitions, grades: meanings ?? {} },

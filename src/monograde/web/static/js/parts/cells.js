@@ -28,7 +28,7 @@ export function cellsView(project, { signal, onchange }) {
       cells.map(({ id }) => id),
     );
     current ??= cells[0].id;
-    return [keyView(), scroller("Cells", tableView(cells))];
+    return [keyView(), scroller("Cells", (innerWidth < NARROW ? narrowView : wideView)(cells))];
   });
 
   async function changed(news) {
@@ -40,35 +40,49 @@ export function cellsView(project, { signal, onchange }) {
     table.querySelector("td [tabindex='0']")?.focus({ preventScroll: true });
   }
 
-  function tableView(cells) {
-    const across = acrossValues(cells);
+  const head = (text, attributes) => h("th", { scope: "col", ...attributes }, text);
+  const side = (text) => h("th", { scope: "row" }, whole(text));
+  const framed = (width, heads, bodies) =>
+    h("table.cells", { onkeydown: (event) => move(event, width) }, h("thead", heads), bodies);
+
+  function wideView(cells) {
+    const runs = runsOf(cells);
+    const across = acrossValues(runs);
     const down = across ? columns.slice(0, -1) : columns;
     const width = across?.length ?? 1;
-    const head = (text, attributes) => h("th", { scope: "col", ...attributes }, text);
     const names = down.map(({ name }) => head(name, { rowspan: across && 2 }));
-    const rows = Array.from({ length: cells.length / width }, (_, row) =>
-      cells.slice(row * width, (row + 1) * width),
-    );
     const rowView = (row) =>
       h(
         "tr",
-        row[0].values.slice(0, down.length).map((text) => h("th", { scope: "row" }, whole(text))),
+        row[0].values.slice(0, down.length).map(side),
         row.map((cell) => h("td", cellView(cell))),
       );
-    return h(
-      across ? "table.cells.across" : "table.cells",
-      { onkeydown: (event) => move(event, width) },
+    const heads = [
+      h("tr", names, head(across ? columns.at(-1).name : "Grade", { colspan: width })),
+      across &&
+        h(
+          "tr",
+          across.map((text) => head(whole(text))),
+        ),
+    ];
+    return framed(width, heads, h("tbody", (across ? runs : cells.map((c) => [c])).map(rowView)));
+  }
+
+  /** Only the last input has a column. The others head each run of rows. */
+  function narrowView(cells) {
+    const shared = (text, at) => h("div", h("span.plain", `${columns[at].name}: `), whole(text));
+    const runView = (run) =>
       h(
-        "thead",
-        h("tr", names, head(across ? columns.at(-1).name : "Grade", { colspan: width })),
-        across &&
+        "tbody",
+        columns.length > 1 &&
           h(
             "tr",
-            across.map((text) => head(whole(text))),
+            h("th", { scope: "rowgroup", colspan: 2 }, run[0].values.slice(0, -1).map(shared)),
           ),
-      ),
-      h("tbody", rows.map(rowView)),
-    );
+        run.map((cell) => h("tr", side(cell.values.at(-1)), h("td", cellView(cell)))),
+      );
+    const heads = h("tr", head(columns.at(-1).name), head("Grade", { colspan: 1 }));
+    return framed(1, heads, runsOf(cells).map(runView));
   }
 
   function cellView({ id, values, grade, source, clash, answers }) {
@@ -80,7 +94,7 @@ export function cellsView(project, { signal, onchange }) {
     const attributes = {
       type: "button",
       tabindex: id === current ? 0 : -1,
-      title: `${id}: ${state}`,
+      title: `${inputs}: ${state}`,
       "aria-label": `${inputs}: ${state}`,
       onfocus({ target }) {
         table.querySelector("td [tabindex='0']").tabIndex = -1;
@@ -101,15 +115,16 @@ export function cellsView(project, { signal, onchange }) {
   ];
 }
 
-/** The last input's values, if they are few and recur under every combination of the others. */
-function acrossValues(cells) {
-  const across = [...new Set(cells.map(({ values }) => values.at(-1)))];
-  const others = ({ values }) => JSON.stringify(values.slice(0, -1));
-  const regular = (cell, at) =>
-    cell.values.at(-1) === across[at % across.length] &&
-    others(cell) === others(cells[at - (at % across.length)]);
-  const roomy = innerWidth >= NARROW && across.length <= MOST_ACROSS && cells[0].values.length > 1;
-  return roomy && cells.length % across.length === 0 && cells.every(regular) ? across : null;
+/** The cells in groups that differ in the last input alone. */
+const runsOf = (cells) => [
+  ...Map.groupBy(cells, ({ values }) => JSON.stringify(values.slice(0, -1))).values(),
+];
+
+/** The last input's values, if they are few and the same in each of several runs. */
+function acrossValues(runs) {
+  const [across, ...others] = runs.map((run) => run.map(({ values }) => values.at(-1)));
+  const regular = others.every((values) => JSON.stringify(values) === JSON.stringify(across));
+  return others.length > 0 && regular && across.length <= MOST_ACROSS ? across : null;
 }
 
 function move(event, width) {

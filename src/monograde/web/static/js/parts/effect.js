@@ -4,9 +4,9 @@ import { h } from "../dom.js";
 import { count, number } from "../words.js";
 import { claimView } from "./clash.js";
 
-export function reachOf({ covers, settled, rows }) {
-  if (covers === 0) return "No row of this table meets it, but it would hold for new cases.";
-  const covered = covers === rows ? "every row of the table" : count(covers, "row");
+export function reachOf({ covers, settled, rows }, { unit }) {
+  if (covers === 0) return `No ${unit} of this table meets it, but it would hold for new cases.`;
+  const covered = covers === rows ? `every ${unit} of the table` : count(covers, unit);
   return `It covers ${covered}, and would newly settle ${number(settled)}.`;
 }
 

@@ -16,7 +16,7 @@ export function savedNews(project, saved) {
   if (saved.grade === null) {
     return { headline: "Skipped.", detail: `Case ${id} stays in the history.`, entry };
   }
-  const { grades, part } = project.ofCase(id);
+  const { grades, unit } = project.ofCase(id);
   const said = `Case ${id}: ${grades.words(saved.grade)}`;
   const dropped = saved.reasons_dropped ? " The earlier reasons no longer count." : "";
   const news = (headline, detail) => ({ headline, detail, entry, clash, answer: saved });
@@ -27,7 +27,7 @@ export function savedNews(project, saved) {
   }
   if (earlier === saved.grade) return news("Confirmed.", `${said}, as before.`);
   if (earlier) return news("Revised.", `${said}, in place of ${grades.words(earlier)}.${dropped}`);
-  const rows = count(settled, part ? "cell" : "row");
+  const rows = count(settled, unit);
   return news(settled > 0 ? `That settled ${rows}.` : "Saved.", `${said}.`);
 }
 
@@ -44,7 +44,7 @@ function reasonsNews(project, { entry, id, clash, settled, withdrawn }) {
     return { headline: "Saved.", detail: `A reason for case ${id} is withdrawn.`, entry };
   if (clash)
     return { headline: "Saved, but the reasons clash.", detail: compare(project), entry, clash };
-  const headline = settled > 0 ? `That settled ${count(settled, "more row")}.` : "Saved.";
+  const headline = settled > 0 ? `That settled ${count(settled, `more ${project.ofCase(id).unit}`)}.` : "Saved.";
   return { headline, detail: `The reasons for case ${id} are kept with its answer.`, entry };
 }
 

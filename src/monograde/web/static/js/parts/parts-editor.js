@@ -182,6 +182,23 @@ export function partsEditor(draft, ordered) {
     );
   }
 
+  // An address like setup/parts?part=risk leads here, past however many columns.
+  const [address, query] = location.hash.split("?");
+  if (address.endsWith("/setup/parts")) {
+    const label = new URLSearchParams(query).get("part");
+    const part = label === "final" ? draft.final : draft.parts.find(({ was }) => was === label);
+    opened.add(part);
+    const arrival = new ResizeObserver(() => {
+      const place = Math.max([...draft.parts, draft.final].indexOf(part), 0);
+      const summary = element.querySelectorAll("summary")[place];
+      if (!summary) return;
+      arrival.disconnect();
+      summary.focus({ preventScroll: true });
+      (part ? summary : element).scrollIntoView();
+    });
+    arrival.observe(element);
+  }
+
   const follow = () => element.isConnected && state() !== drawn && show();
   return { show, listeners: { oninput: follow, onchange: follow, onclick: follow } };
 }

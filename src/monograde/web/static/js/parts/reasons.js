@@ -43,7 +43,7 @@ export function openReasons(project, { id, grade }, onSaved) {
       const found = await mine;
       seen = mine;
       if (found?.refusal) return notice("warn", "This cannot be a reason.", found.refusal);
-      const reach = found && h(found.covers === found.rows ? "p.notice.warn" : "p", reachOf(found));
+      const reach = found && h(found.covers === found.rows ? "p.notice.warn" : "p", reachOf(found, project.ofCase(id)));
       return found && [reach, contradictionsView(project, found, 2)];
     },
     "",

@@ -174,7 +174,7 @@ function ruleEffectView(project, trial) {
   if (trial.repeated) return notice("", understood, "This rule is stated already.");
   return h(
     "div.stack.snug",
-    notice("", understood, reachOf(trial)),
+    notice("", understood, reachOf(trial, project)),
     contradictionsView(project, trial),
   );
 }
@@ -183,7 +183,7 @@ function statedNews(project, { entry, repeated, settled, clashes }) {
   if (repeated) return { headline: "Nothing was added.", detail: "This rule is stated already." };
   const resolve = h("a", { href: project.link("resolve") }, "Resolve");
   return {
-    headline: settled ? `The rule settled ${count(settled, "row")}.` : "The rule is saved.",
+    headline: settled ? `The rule settled ${count(settled, project.unit)}.` : "The rule is saved.",
     detail: clashes
       ? [`It clashes with ${count(clashes, "answer")}. `, resolve]
       : "It holds from now on.",

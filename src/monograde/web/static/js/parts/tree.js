@@ -66,7 +66,7 @@ function progressLines(project, status) {
   const link = (href, text) => h("p.small", h("a", { href }, text));
   const doubt = ({ column, reversible }) =>
     link(
-      project.link("setup"),
+      project.link("setup/parts", label),
       `The answers suggest that “${column}” ${reversible ? "pushes the other way" : "plays no role"} here`,
     );
   return [
@@ -75,7 +75,7 @@ function progressLines(project, status) {
     clashes > 0 && link(project.link("resolve"), `${clashCount(clashes)} to resolve`),
     estimated + clashes === 0 &&
       unconfirmed > 0 &&
-      link(project.link("grade/review", label), `${count(unconfirmed, "answer")} to review`),
+      link(project.link("grade/review", label), `${number(unconfirmed)} to review`),
     doubted.map(doubt),
   ];
 }

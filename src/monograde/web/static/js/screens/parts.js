@@ -26,7 +26,7 @@ function treeScreen(project) {
       treeView(project, parts),
     ];
   });
-  const change = h("a.button", { href: project.link("setup") }, "Change the parts");
+  const change = h("a.button", { href: project.link("setup/parts") }, "Change the parts");
   return h("div.stack.narrow", h("div.line.spread", h("h1", "The parts"), change), tree);
 }
 

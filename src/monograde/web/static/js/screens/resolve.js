@@ -34,10 +34,11 @@ export function resolveScreen(project, { signal }) {
     return [
       suspectsView(project, doubted),
       ruledOutView(project, status, revise),
-      h(
-        "section.card.stack",
-        clashesView(project, worst, doubted.length > 0, { revise, withdraw }),
-      ),
+      (worst.total > 0 || status.against_parts === 0) &&
+        h(
+          "section.card.stack",
+          clashesView(project, worst, doubted.length > 0, { revise, withdraw }),
+        ),
     ];
   });
   const slips = panel("div", async () =>
