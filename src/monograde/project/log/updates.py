@@ -27,7 +27,11 @@ def update(
     suggested: bool,
 ) -> Updated:
     """Make another edition the one in force, or only say what that would do."""
-    if table is None and spec is None and not (any(own for _, own in grades) or columns or suggested):
+    if (
+        table is None
+        and spec is None
+        and not (any(own for _, own in grades) or columns or suggested)
+    ):
         raise ProjectError(
             "There is nothing to update.", remedy="Give a new table, a new spec or new names."
         )

@@ -39,6 +39,7 @@ def layout(project: Project) -> Json:
         "parts": [
             {
                 "label": label(name),  # with which the ids of its cases begin
+                "numbered": book.spec.lists_cells(name),  # or else they go on with a row's id
                 "grades": list(own.spec.grades),
                 "columns": [axis.shown for axis in axes(own.edition).values()],
             }

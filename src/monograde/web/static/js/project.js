@@ -37,12 +37,16 @@ export async function openProject(name, part) {
     postForFile: (path, body) => postForFile(`${base}/${path}?edition=${edition}`, body),
     /** The project with one part's grades and columns. Any other label gives it as it is. */
     ofPart: (label) => parts.get(label) ?? project,
-    /** The same for the part that a case is of, whose id is then like "stability:7". */
-    ofCase: (id) => project.ofPart(id?.match(/^(.+):(?:\d+|(?:\d+|new)@\d+)$/s)?.[1]),
+    /** The same for the part that a case is of, whose id is then like "risk:7" or "means:Ada". */
+    ofCase: (id) => project.ofPart(about.parts.find((part) => isCell(part, id))?.label),
   };
   const parts = new Map(about.parts.map((part) => [part.label, partView(project, part)]));
   return project;
 }
+
+const isCell = ({ label, numbered }, id) =>
+  id?.startsWith(`${label}:`) &&
+  (!numbered || /^(\d+|(\d+|new)@\d+)$/.test(id.slice(label.length + 1)));
 
 function partView(project, { label, grades, columns }) {
   const { definitions } = project;

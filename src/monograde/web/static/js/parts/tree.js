@@ -9,6 +9,8 @@ export const partTitle = (label) => (label === "final" ? "The final grade" : lab
 /** A part within a sentence. */
 export const partName = (label) => (label === "final" ? "the final grade" : `“${label}”`);
 
+const DOUBTS = { reversed: "pushes the other way", unfounded: "plays no role" };
+
 const labelOf = ({ part }) => part ?? "final";
 
 /** `parts` are those of the status. One that feeds several others is drawn in full only once. */
@@ -64,10 +66,10 @@ function progressLines(project, status) {
   const { cells, estimated, clashes, to_review: unconfirmed, column_evidence: doubted } = status;
   const label = labelOf(status);
   const link = (href, text) => h("p.small", h("a", { href }, text));
-  const doubt = ({ column, reversible }) =>
+  const doubt = ({ column, verdict }) =>
     link(
       project.link("setup/parts", label),
-      `The answers suggest that “${column}” ${reversible ? "pushes the other way" : "plays no role"} here`,
+      `The answers suggest that “${column}” ${DOUBTS[verdict] ?? `is ${verdict}`} here`,
     );
   return [
     sourcesBar({ ...status, rows: cells }),
