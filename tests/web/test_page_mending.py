@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from monograde.project import Project
 from monograde.tables import Spec, read_table
 from tests.project.test_ssvc import document
-from tests.web.driving import button, link, visit
-from tests.web.looks import awkward_spec, awkward_table, check_looks
+from tests.web.driving import button, enter, link, visit
+from tests.web.looks import SMALL_PHONE, awkward_spec, awkward_table, check_layout, check_looks
 from tests.web.serving import SPEC, answers_in, make_project, square, truth
 from tests.web.starting import (
     DOWN,
@@ -354,3 +354,73 @@ def test_an_audit_offers_to_reverse_a_column_that_seems_not_to_count(page, serve
     expect(button(page, "Leave it out and audit again")).to_be_visible()
     button(page, "Reverse it and audit again").click()
     expect(page.get_by_text("“b” looks reversed.")).to_be_visible()
+
+
+def test_a_grids_answers_stay_when_a_level_is_respelt_and_a_factor_added(page, served):
+    spec = {
+        "grades": ["no", "yes"],
+        "columns": {"harm": ["smal", "big"], "odds": ["rare", "often"]},
+    }
+    project = Project.init(served.folder / "square.monograde", None, Spec.from_dict(spec))
+    project.answer({"harm": "smal", "odds": "often"}, "no")
+    page.set_viewport_size(SMALL_PHONE)
+    visit(page, served, "setup").get_by_label("Levels, starting").first.fill("small, big, vast")
+    expect(page.get_by_label("What became of “smal”")).to_have_value("It is now called small")
+    button(page, "Add a factor").click()
+    page.keyboard.type("reach")
+    page.get_by_label("Levels, starting").last.fill("one, many")
+    page.get_by_label("Which level were the answers").select_option("many")
+    expect(review(page)).to_contain_text("Renamed “smal” to “small”")
+    check_layout(page)
+    save(page)
+    answered = project.graded().filter(source="answered")
+    assert answered["harm", "odds", "reach", "grade"].rows() == [("small", "often", "many", "no")]
+
+
+def test_a_newer_table_is_offered_an_id_and_brings_its_new_grades(page, served):
+    table = pl.DataFrame({"ref": list("ABC"), "a": [1, 2, 3], "seen": "May", "g": ["low", "", ""]})
+    spec = {"grades": ["low", "high"], "columns": {"a": "up"}}
+    project = make_project(served.folder, table, spec, known="g")
+    page.set_viewport_size(SMALL_PHONE)
+    visit(page, served, "setup")
+    expect(page.get_by_label("Direction of g").locator("option")).to_have_text(
+        ["It holds the grades"]
+    )
+    newer = table.with_columns(seen=pl.lit("June"), g=pl.Series(["low", "", "high"])).write_csv()
+
+    def bring_in_and_match():
+        choose(page, "Bring in a newer table", "june.csv", newer)
+        expect(page.get_by_label("Column with new grades")).to_have_value("g")
+        review(page)
+        button(page, "Match the rows by “ref”").wait_for()
+        enter(page, button(page, "Match the rows by “ref”"))
+        expect(page.get_by_text("1 grade in the table would be taken as answers.")).to_be_visible()
+
+    bring_in_and_match()
+    button(page, "Keep the present table").click()
+    button(page, "See what would change").click()
+    expect(page.get_by_text("Nothing is changed yet.")).to_be_visible()
+    bring_in_and_match()
+    save(page)
+    assert answers_in(project) == [("A", "low"), ("C", "high")]
+
+
+def test_odd_known_grades_count_as_another_or_none_and_two_grades_are_merged(page, served):
+    open_file(page, served, "a,g\n1,reject\n2,TBD\n3,refer\n4,acept\n5,accept\n")
+    direct(page, a=UP)
+    grades_box(page).fill("reject, refer, accept")
+    page.get_by_label("Column with grades").select_option("g")
+    button(page, "Start grading").click()
+    button(page, "Count it as no grade").click()
+    expect(refusal(page)).to_contain_text("acept")
+    page.set_viewport_size(SMALL_PHONE)
+    button(page, "Count it as “accept”").click()
+    project = started(page, served)
+    assert [grade for _, grade in answers_in(project)] == ["reject", "refer", "accept", "accept"]
+    link(page, "Set-up").click()
+    button(page, "Remove refer").click()
+    page.get_by_label("The answers that gave “refer”").select_option("Count them as accept")
+    page.get_by_label("Name of accept").fill("lend")
+    expect(review(page)).to_contain_text("Merged “refer” into “lend”")
+    save(page)
+    assert [grade for _, grade in answers_in(project)] == ["reject", "lend", "lend", "lend"]

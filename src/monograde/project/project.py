@@ -137,6 +137,9 @@ class Project:
         rename_grades: Mapping[str, str] | None = None,
         rename_columns: Mapping[str, str] | None = None,
         rename_part_grades: Mapping[str, Mapping[str, str]] | None = None,
+        rename_levels: Mapping[str, Mapping[str, str]] | None = None,
+        assume: Mapping[str, str] | None = None,
+        known: str | None = None,
         part: str | None = None,
         by: str | None = None,
         seen: int | None = None,
@@ -151,11 +154,13 @@ class Project:
 
         A part is renamed like a column. With `part`, the grades to rename are that part's.
         `rename_part_grades` renames those of several parts at once, by each part's old name.
+        `rename_levels` goes by column. `assume` gives, for each new column of a grid, the level
+        that the answers so far were given for. New grades in the column `known` become answers.
         With `suggested`, the spec gains the formula that `status` suggests.
         """
         grades = [(part, rename_grades or {}), *(rename_part_grades or {}).items()]
-        names = grades, rename_columns
-        return log.updates.update(self._file, table, spec, *names, by, seen, dry_run, suggested)
+        changes = grades, rename_columns, rename_levels, assume, known
+        return log.updates.update(self._file, table, spec, *changes, by, seen, dry_run, suggested)
 
     @staticmethod
     def recover(

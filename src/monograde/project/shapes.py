@@ -134,6 +134,7 @@ class Undone(TypedDict):
 class Updated(TypedDict):
     entry: int | None  # None for a trial
     kept: int  # answers that are on a row of the new table
+    added: int  # answers that came from its column of known grades
     outlived: int  # answers that are in no row of it, and count by their own values
     rules_kept: int
     flagged: list[Logged]  # all that is set aside, by this update or an earlier one

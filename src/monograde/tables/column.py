@@ -151,11 +151,12 @@ class Column:
         return replace(self, missing=(), codes=(), aliases=(), formula=None)
 
     def with_levels(self, names: Mapping[str, str]) -> "Column":
-        """The same order of plain values, under new names for some levels."""
+        """The same order, under new names for some levels."""
         levels, middle, *chains = (
             tuple(names.get(n, n) for n in own) for own in (self.levels, self.middle, *self.chains)
         )
-        return replace(self.for_plain_values(), levels=levels, middle=middle, chains=tuple(chains))
+        aliases = tuple((alias, names.get(level, level)) for alias, level in self.aliases)
+        return replace(self, levels=levels, middle=middle, chains=tuple(chains), aliases=aliases)
 
     def reversed(self) -> "Column":
         """The opposite order. Blanks stay at their end of the grades, as the user placed them."""

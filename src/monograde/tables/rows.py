@@ -118,11 +118,12 @@ def _ranges(text: pl.Series, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
     ranges = np.full((len(distinct), 2), -1, dtype=np.int64)
     for place, cell in enumerate(distinct):
         try:
-            if match_key(cell) not in blanks:
-                ranges[place] = spec.grade_range(cell)
+            if (word := spec.unaliased(cell)) and match_key(word) not in blanks:
+                ranges[place] = spec.grade_range(word)
         except SpecError:
             what = "no number, no grade" if spec.number else "no grade"
             problem = f"is {what}, nor a range low..high. The grades are {listed(spec.grades)}."
-            raise CellError.at(text, text.index_of(cell) or 0, problem, setting="grades") from None
+            remedy = "Mend the cell, or say under [aliases] in the spec which grade it stands for."
+            raise CellError.at(text, text.index_of(cell) or 0, problem, remedy, "grades") from None
     places = text.cast(pl.Enum(distinct)).to_physical().to_numpy()
     return ranges[places, 0], ranges[places, 1]

@@ -53,6 +53,7 @@ class Spec:
 
     `shares` holds the share of the cases that the user expects of some grades: a prior, no quota.
     `number` holds the cuts, if a number may be given in place of a grade.
+    `aliases` gives the grade that another word stands for among known grades, or "" for none.
     `parts` is empty unless the spec is a hierarchy. Its last part, `FINAL`, gives the final grade.
 
     >>> spec = Spec.from_dict({"grades": ["low", "high"], "columns": {"debt": "down"}})
@@ -67,6 +68,7 @@ class Spec:
     shares: dict[str, float] = field(default_factory=dict)
     number: Cuts | None = None
     parts: dict[str, Part] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Spec":
@@ -108,7 +110,7 @@ class Spec:
                 remedy="Give one with `grades` and `columns`.",
                 setting="spec",
             )
-        sections = ("columns", "shares", "number", "file", "parts")
+        sections = ("columns", "aliases", "shares", "number", "file", "parts")
         check_keys(entries, ("grades", "id", *sections, *KEYS), "the spec")
         if "grades" not in entries:
             raise SpecError(
@@ -131,6 +133,7 @@ class Spec:
             )
         settings = FileSettings.from_dict(entries.get("file") or {})
         spec = cls(grades, _read_columns(entries.get("columns")), id_column, settings)
+        spec = replace(spec, aliases=_read_aliases(entries.get("aliases") or {}, spec))
         if entries.get("number") is not None:
             spec = replace(spec, number=Cuts.from_entry(entries["number"], len(grades)))
         spec = replace(spec, parts=read_parts(entries, spec.columns, grades))
@@ -169,6 +172,8 @@ class Spec:
         if self.id is not None:
             entries["id"] = self.id
         entries["columns"] = {name: column.to_entry() for name, column in self.columns.items()}
+        if self.aliases:
+            entries["aliases"] = dict(self.aliases)
         if self.shares:
             entries["shares"] = dict(self.shares)
         if self.number:
@@ -189,7 +194,7 @@ class Spec:
         text = "".join(
             f"{_pair(key, entries[key])}\n" for key in ("grades", "id", *KEYS) if key in entries
         )
-        for section in ("columns", "shares", "number", "file"):
+        for section in ("columns", "aliases", "shares", "number", "file"):
             if section in entries:
                 text += f"\n[{section}]\n"
                 text += "".join(f"{_pair(*entry)}\n" for entry in entries[section].items())
@@ -243,7 +248,8 @@ class Spec:
     def of_part(self, name: str) -> "Spec":
         """The flat spec of one part's own table."""
         part = self.parts[name]
-        return Spec(part.grades, input_columns(part, self.parts, self.columns))
+        aliases = self.aliases if name == FINAL else {}
+        return Spec(part.grades, input_columns(part, self.parts, self.columns), aliases=aliases)
 
     def flattened(self) -> "Spec":
         """With no parts, and each column pushing the final grade as it does through them."""
@@ -317,6 +323,7 @@ class Spec:
         entries = replace(self, parts=parts).to_dict()
         entries |= parts[FINAL].to_entry() if parts else {}
         entries["grades"] = [words.get(grade, grade) for grade in self.grades]
+        entries["aliases"] = {word: words.get(grade, grade) for word, grade in self.aliases.items()}
         entries["shares"] = {words.get(grade, grade): s for grade, s in self.shares.items()}
         entries["columns"] = {
             name(old): column.using(name).to_entry() for old, column in self.columns.items()
@@ -339,6 +346,11 @@ class Spec:
     def shares_by_index(self) -> dict[int, float]:
         """`shares`, with the grades as 0 to k-1."""
         return {self.grade_index(grade): share for grade, share in self.shares.items()}
+
+    def unaliased(self, word: str) -> str:
+        """The grade that an alias stands for, which may be "". Any other word stays as it is."""
+        key = match_key(word)
+        return next((own for alias, own in self.aliases.items() if match_key(alias) == key), word)
 
     def grade_index(self, value: object) -> int:
         """The place of the grade named `value`, from 0. A number is a name too, never a place."""
@@ -389,6 +401,18 @@ def _read_columns(entries: Any) -> dict[str, Column]:
     check_limit(width, MAX_SPEC_COLUMNS, "columns in the spec", remedy)
     Formulas.of(columns)
     return columns
+
+
+def _read_aliases(entries: Any, spec: Spec) -> dict[str, str]:
+    if not isinstance(entries, Mapping):
+        raise SpecError(
+            "The grades' aliases must be a section.",
+            remedy='Write a line [aliases], then lines like: acept = "accept"',
+            setting="spec",
+        )
+    words = read_words([*spec.grades, *entries], "the grades and their aliases")[len(spec.grades) :]
+    meant = ("" if own == "" else spec.grades[spec.grade_index(own)] for own in entries.values())
+    return dict(zip(words, meant, strict=True))
 
 
 def _read_shares(entries: Any, spec: Spec) -> dict[str, float]:

@@ -56,6 +56,7 @@ class PartForm(BaseModel):
 
 class SpecForm(BaseModel):
     grades: list[str]
+    aliases: list[tuple[str, str]] = []
     shares: list[tuple[str, float]] = []
     columns: list[ColumnForm]
     parts: list[PartForm] = []  # the last gives the final grade
@@ -72,6 +73,7 @@ class SpecForm(BaseModel):
         ]
         return cls(
             grades=list(spec.grades),
+            aliases=list(spec.aliases.items()),
             shares=list(spec.shares.items()),
             columns=columns,
             parts=[PartForm(name=name, **asdict(part)) for name, part in spec.parts.items()],
@@ -87,8 +89,8 @@ class SpecForm(BaseModel):
         columns = {
             column.name: column.to_column().using(rename).to_entry() for column in self.columns
         }
-        entries = self.model_dump() | {"columns": columns, "shares": dict(self.shares)}
-        return Spec.from_dict(entries | self._hierarchy())
+        sections = {"columns": columns, "aliases": dict(self.aliases), "shares": dict(self.shares)}
+        return Spec.from_dict(self.model_dump() | sections | self._hierarchy())
 
     def _hierarchy(self) -> dict[str, Any]:
         if not self.parts:

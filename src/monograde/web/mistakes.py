@@ -34,7 +34,7 @@ WORDINGS = {
     "skip_rows": Wording("Remove the row from the file.", "Should this be left out?"),
     "missing": Wording("Mend the cell, or say what it stands for under the table's columns."),
     "levels": Wording("Mend the cell, or give it a place among its column's levels."),
-    "grades": Wording("Mend the cell, or add it to the grades."),
+    "grades": Wording("Mend the cell, or say which grade it stands for."),
     "id": Wording("Name the cases by another column, or number the rows."),
     "known": Wording("Leave that column out of the directions, or choose another for the grades."),
     "columns": Wording("Give the file that column, under the same name."),

@@ -56,8 +56,7 @@ class Renaming:
 
     def _field(self, each: Field) -> Field:
         name, order = self.column(each.column), each.declared.using(self.column)
-        chains = tuple(self._levels(each.column, chain) for chain in order.chains)
-        order = replace(order, levels=self._levels(each.column, order.levels), chains=chains)
+        order = order.with_levels({level: self.grade(each.column, level) for level in order.levels})
         return replace(
             each,
             column=name,

@@ -171,6 +171,15 @@ class Edition:
             }
         return new
 
+    def assuming(self, levels: Mapping[str, str], later: "Edition") -> "Edition":
+        """With those columns of a `later` edition that it lacks, each holding one of its levels."""
+        had = set(map(match_key, self.table.columns))
+        if not (added := [name for name in levels if match_key(name) not in had]):
+            return self
+        table = self.table.with_columns(pl.lit(levels[name]).alias(name) for name in added)
+        columns = self.spec.columns | {name: later.spec.columns[name] for name in added}
+        return self._with(table, replace(self.spec, columns=columns), self._look)
+
     def store_in(self, store: Store, entry: Entry) -> Entry:
         """Store the spec, and the table unless the entry names one. Returns it naming both."""
         table_id = entry.table_id or store.add_table(self.table, self.generated, self.detail)

@@ -16,7 +16,8 @@ Key = Callable[[str], str]
 class Renames:
     """Each maps old names to new ones. No two share a new name, so they can be undone.
 
-    A part counts as a column, and its grades as that column's values.
+    A part counts as a column, and its grades as that column's levels. So `part_grades` holds the
+    new names of any column's levels.
     """
 
     grades: Mapping[str, str] = field(default_factory=dict)
@@ -77,6 +78,9 @@ class Renames:
             for name, part in spec.parts.items()
             if name
         }
+        spec = replace(
+            spec, columns={n: c.with_levels(self.levels(n)) for n, c in spec.columns.items()}
+        )
         return spec.renamed(grades, {n: self.column(n) for n in named_columns(spec)}, part_grades)
 
     def case(self, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from monograde.project.editions.edition import Edition
 from monograde.project.editions.inputs import as_edition
 from monograde.project.editions.renames import Renames, named_columns
 from monograde.tables import Spec, make_grid, match_key
+from monograde.tables.column import read_words
 from monograde.tables.names import column_key, find_name, quoted, spelling, twins
 from monograde.tables.parts import FINAL
 
@@ -16,7 +17,10 @@ GradeRenames = Sequence[tuple[str | None, Mapping[str, str]]]  # of a part, or o
 
 
 def read_renames(
-    edition: Edition, grades: GradeRenames, columns: Mapping[str, str] | None
+    edition: Edition,
+    grades: GradeRenames,
+    columns: Mapping[str, str] | None,
+    levels: Mapping[str, Mapping[str, str]] | None = None,
 ) -> Renames:
     """The renames, with their old names as the edition spells them."""
     table, others = edition.table, [*filter(None, edition.spec.parts), *edition.spec.formulas.texts]
@@ -31,7 +35,8 @@ def read_renames(
         words.get(FINAL, {}),
         {find_name(known, old): spelling(new) for old, new in (columns or {}).items()},
         tuple(twins(table.columns)),
-        {part: own for part, own in words.items() if part and own},
+        {part: own for part, own in words.items() if part and own}
+        | _read_levels(edition.spec, levels or {}),
     )
     kinds: list[tuple[str, Sequence[str], Callable[[str], str]]] = [
         *(("grade", spec.grades, renames.of_part(part).grade) for part, spec in specs.items()),
@@ -52,6 +57,20 @@ def read_renames(
     return renames
 
 
+def _read_levels(spec: Spec, given: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
+    """New names for levels, by column. The old ones are spelt as the spec has them."""
+    found = {}
+    for column, names in given.items():
+        levels = spec.columns[name := find_name(list(spec.columns), column, "spec")].levels
+        known = {match_key(level): level for level in levels}
+        if unknown := [old for old in names if match_key(old) not in known]:
+            raise SpecError(f"The column {quoted(name)} has no level {quoted(unknown[0])}.")
+        if own := {known[match_key(old)]: spelling(new) for old, new in names.items()}:
+            read_words([own.get(level, level) for level in levels], f"the levels of {quoted(name)}")
+            found[name] = own
+    return found
+
+
 def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) -> Edition:
     """What an update brings in. A given table or spec may have the old names or the new."""
     current = old.renamed(renames)
@@ -64,7 +83,8 @@ def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) 
         )
         for name in renames.grades.values():
             spec.grade_index(name)
-        for old_name, grades in renames.part_grades.items():
+        for old_name in filter(old.spec.parts.__contains__, renames.part_grades):
+            grades = renames.part_grades[old_name]
             own = spec.of_part(part := spec.part_name(renames.column(old_name)))
             spec = spec.renamed(part_grades={part: _still_to_do(grades, own.grades)})
             for name in grades.values():

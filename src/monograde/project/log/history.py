@@ -14,9 +14,12 @@ from monograde.tables.spec import Spec
 
 
 def regraded(entry: Entry, spec: Spec) -> Entry:
-    """The entry with the grade of its number, if it has one and the spec has cuts."""
+    """The entry with the grade of its number, or else with the one that its own was merged into."""
     if spec.number is None or (number := entry.given_number) is None:
-        return entry
+        if not spec.aliases or entry.part:
+            return entry
+        low, high = (end and (spec.unaliased(end) or end) for end in (entry.low, entry.high))
+        return entry._replace(low=low, high=high)
     grade = spec.grades[spec.number.grade(number)]
     return entry._replace(low=grade, high=grade)
 

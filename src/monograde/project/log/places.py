@@ -47,7 +47,8 @@ def places_in(
     ]
     aside = {number for number, place in before.items() if place.flag and place.id is None}
     trails = Trails(history, places_at, begins.target)
-    places = follow_entries(trails, entries, new, editions, renames, aside=aside)
+    assumed = begins.facts.get("assumed", {})
+    places = follow_entries(trails, entries, new, editions, renames, aside=aside, assumed=assumed)
     rules = (e.number for e in entries if e.kind == "rule" and e.number not in aside)
     return places | {n: places[n]._replace(id="") for n in rules if places[n].flag}
 
@@ -61,8 +62,11 @@ def follow_entries(
     renames: Mapping[int, Renames],
     *,
     aside: Collection[int] = (),
+    assumed: Mapping[str, str] | None = None,
 ) -> dict[int, Place]:
     """The places of some stored entries. `renames` lead from each edition's names to the new.
+
+    `assumed` has, for columns that are new, the level that the earlier rows are taken to have had.
 
     A part's entries are followed from its old table to its new one, unless it has left or takes
     other inputs.
@@ -71,11 +75,9 @@ def follow_entries(
 
     @cache
     def old(part: str | None, number: int) -> Edition:
-        return (
-            editions(number).renamed(renames[number])
-            if part is None
-            else (old(None, number).of_part(part))
-        )
+        if part is not None:
+            return old(None, number).of_part(part)
+        return editions(number).renamed(renames[number]).assuming(assumed or {}, new)
 
     @cache
     def fate(part: str | None, number: int, is_rule: bool) -> tuple[str | None, str | None]:

@@ -90,10 +90,12 @@ class ProjectFile:
         self._open.append(numbered)
         return numbered
 
-    def begin(self, edition: Edition, draft: Entry, places: dict[int, Place]) -> Entry:
-        """Likewise for the entry that begins an edition. What it does not name is stored too."""
+    def begin(self, edition: Edition, drafts: list[Entry], places: dict[int, Place]) -> Entry:
+        """Likewise, if the first begins an edition. What it does not name is stored too."""
         assert self._open is not None
-        (entry,) = self.append([draft if draft.spec_id else edition.store_in(self._open, draft)])
+        first, *later = drafts
+        first = first if first.spec_id else edition.store_in(self._open, first)
+        entry, *_ = self.append([first, *later])
         self._open.add_places(entry.number, places)
         return entry
 

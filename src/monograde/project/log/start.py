@@ -1,11 +1,8 @@
 """Making a project file, once everything that goes into it has proved usable."""
 
-import math
 import os
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from monograde.errors import ProjectError
 from monograde.learning.strategies import STRATEGIES
@@ -13,10 +10,10 @@ from monograde.project.editions.decisions import is_decision_table, read_decisio
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.inputs import as_spec, with_grades
 from monograde.project.editions.known_grades import given_grades
-from monograde.project.log.answers import on_rows
 from monograde.project.log.history import History
+from monograde.project.log.known_answers import known_drafts
 from monograde.project.store import already_there, create
-from monograde.project.store.entries import FROM_COLUMN, Entry, stamped
+from monograde.project.store.entries import Entry, stamped
 from monograde.tables import FilePath, Spec, known_answers
 from monograde.tables.parts import FINAL
 
@@ -53,14 +50,14 @@ def start(
         raise ProjectError(
             f"There is no strategy {strategy!r}.", remedy=f"Use {', '.join(STRATEGIES)}."
         )
-    entries = [] if name is None else [naming(name)]
+    entries, by = [] if name is None else [naming(name)], History().grader(by)
     if known is not None:
         given = given_grades(edition.table, known, edition.spec)
-        entries += _known_answers(edition, given, known, by)
+        entries += known_drafts(edition, given, known, by)
     for part, grades in outcomes.items():
         own = edition.of_part(part)
         given = known_answers(grades.to_frame(), grades.name, own.spec)
-        entries += _known_answers(own, given, "outcome", by)
+        entries += known_drafts(own, given, "outcome", by)
     with create(path, strategy, seed) as store:
         store.append(stamped([edition.store_in(store, Entry(kind="start")), *entries], 0))
     return edition
@@ -72,22 +69,3 @@ def naming(name: str) -> Entry:
     if not 0 < len(name) <= LONGEST_NAME:
         raise ProjectError(f"A project's name has 1 to {LONGEST_NAME} characters.", setting="name")
     return Entry(kind="name").with_facts(name=name)
-
-
-def _known_answers(
-    edition: Edition, given: tuple[np.ndarray, ...], known: str, by: str | None
-) -> list[Entry]:
-    low, high, numbers = given
-    grades, grader = edition.spec.grades, History().grader(by)
-    rows = np.flatnonzero(low >= 0)
-    ranges = list(zip(low[rows].tolist(), high[rows].tolist(), strict=True))
-    # Marked as peeked: nobody knows that these were given blind, so none is a spot check.
-    draft = Entry(grader=grader, note=f"{FROM_COLUMN}{known}", peeked=True)
-    drafts = {
-        ends: draft._replace(low=grades[ends[0]], high=grades[ends[1]]) for ends in set(ranges)
-    }
-    answers = [
-        drafts[ends] if math.isnan(number) else drafts[ends].with_facts(number=number)
-        for ends, number in zip(ranges, numbers[rows].tolist(), strict=True)
-    ]
-    return on_rows(edition, rows.tolist(), answers)

@@ -55,9 +55,11 @@ def _take_back(
     if target.table_id is not None:
         begin = _earlier_edition if target.kind == "update" else _withdrawn_edition
         draft, edition, places = begin(book, draft, target)
+        brought = history[target.target or 0].brought if target.kind == "undo" else ()
+        again = [history[number] for number in brought]
         if dry_run:
-            return draft, file.supposing([draft], edition, places)
-        return file.begin(edition, draft, places), None
+            return draft, file.supposing([draft, *again], edition, places)
+        return file.begin(edition, [draft, *again], places), None
     if target.kind == "undo":
         _check_can_return(book, target)
     if target.kind == "rule" and (freed := _freed_by(book, target)):
@@ -90,7 +92,8 @@ def _earlier_edition(
     before = book.places_at(history.edition_at(update.number - 1).number)
     before |= {number: place for number, place in history.places.items() if number > update.number}
     places = places_in(history, draft, edition, book.edition_at, book.places_at, before)
-    return draft, edition, places
+    gone = update.brought
+    return draft, edition, {number: at for number, at in places.items() if number not in gone}
 
 
 def _withdrawn_edition(

@@ -138,8 +138,14 @@ class Entry(NamedTuple):
 
     @property
     def is_joint(self) -> bool:
-        """Whether it is a reason that came with the entry before it."""
-        return self.kind == "reason" and bool(self.facts.get("joint"))
+        """Whether it came in one step with the entry before it, as an answer's reasons do."""
+        return '"joint"' in (self.detail or "") and bool(self.facts.get("joint"))
+
+    @property
+    def brought(self) -> range:
+        """The numbers of the answers that came with an update, and go with it."""
+        count = self.facts.get("answers", 0) if self.kind == "update" else 0
+        return range(self.number + 1, self.number + 1 + count)
 
 
 def undone_among(entries: Iterable[Entry]) -> set[int]:
@@ -150,6 +156,8 @@ def undone_among(entries: Iterable[Entry]) -> set[int]:
             undone.add(entry.target or 0)
         elif entry.kind == "unskip" and entry.number not in undone:
             undone.update(entry.facts["entries"])
+        elif entry.number in undone:
+            undone.update(entry.brought)
     return undone
 
 

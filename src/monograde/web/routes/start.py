@@ -72,11 +72,16 @@ def skips(upload: Uploaded, settings: GivenSettings, row: Annotated[int, Body()]
 
 @router.post("/new/grades")
 def grades(
-    upload: Uploaded, settings: GivenSettings, known: Text, columns: list[ColumnForm]
+    upload: Uploaded,
+    settings: GivenSettings,
+    known: Text,
+    columns: list[ColumnForm],
+    aliases: Annotated[list[tuple[str, str]], Body(default_factory=list)],
 ) -> Json:
     with upload.path() as path:
         table, _ = previews.read_rows(path, settings)
-    return find_grades(table, known, {one.name: one.to_column() for one in columns}, settings)
+    ordered = {one.name: one.to_column() for one in columns}
+    return find_grades(table, known, ordered, settings, dict(aliases))
 
 
 @router.post("/new/table")

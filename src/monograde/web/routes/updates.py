@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from monograde.project import Casebook, Project
 from monograde.project.editions.renames import Renames
+from monograde.project.log.known_answers import known_columns
 from monograde.project.shapes import Updated
 from monograde.tables import Spec
 from monograde.web.forms import SpecForm
@@ -22,6 +23,9 @@ class Change(BaseModel):
     columns: list[tuple[str, str]] = []
     parts: list[tuple[str, str]] = []
     part_grades: list[tuple[str, list[tuple[str, str]]]] = []  # by each part's old name
+    levels: list[tuple[str, list[tuple[str, str]]]] = []  # by the column's old name
+    assume: list[tuple[str, str]] = []  # a new factor, and the level of the answers so far
+    known: str | None = None
     dry_run: bool = True
     by: str | None = None
 
@@ -39,6 +43,7 @@ def set_up(project: Project) -> Json:
     shown = edition.table, spec.file, edition.look, project.name
     return {
         "spec": SpecForm.of(spec),
+        "known": known_columns(project.casebook),
         "preview": None if edition.generated else previews.preview(*shown),
     }
 
@@ -47,7 +52,10 @@ def set_up(project: Project) -> Json:
 def update(project: Project, workspace: Served, given: Change) -> Json:
     """With its `changes` in words."""
     part_grades = {part: dict(pairs) for part, pairs in given.part_grades}
-    renames = Renames(dict(given.grades), dict(given.columns + given.parts), (), part_grades)
+    levels = {column: dict(pairs) for column, pairs in given.levels}
+    renames = Renames(
+        dict(given.grades), dict(given.columns + given.parts), (), part_grades | levels
+    )
     book, spec = project.casebook, given.spec.to_spec(renames.column)
     whole_cases = len(book.standing("answer")) if spec.parts and not book.parts else 0
     earlier = {entry.number for entry in book.set_aside()}
@@ -59,6 +67,9 @@ def update(project: Project, workspace: Served, given: Change) -> Json:
             rename_grades=renames.grades,
             rename_columns=renames.columns,
             rename_part_grades=part_grades,
+            rename_levels=levels,
+            assume=dict(given.assume),
+            known=given.known,
             by=given.by,
             seen=book.history.revision,
             dry_run=given.dry_run,

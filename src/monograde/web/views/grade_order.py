@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -27,7 +28,11 @@ SAMPLE_ROWS = 1_000  # graded rows that tell the order
 
 
 def find_grades(
-    table: pl.DataFrame, known: str, columns: Mapping[str, Column], settings: FileSettings
+    table: pl.DataFrame,
+    known: str,
+    columns: Mapping[str, Column],
+    settings: FileSettings,
+    aliases: Mapping[str, str] | None = None,
 ) -> Json:
     """The grades in the column `known`, in the order that best fits the `columns`' directions.
 
@@ -36,18 +41,20 @@ def find_grades(
     """
     name = find_column(table, known)
     (column,) = profile(table[[name]], settings)
-    alone = set(map(match_key, column.values))
+    spec = Spec((), {}, file=settings, aliases=dict(aliases or {}))
+    values = list(map(spec.unaliased, column.values))
+    alone = set(map(match_key, values))
 
     def ends_of(value: str) -> list[str]:
         """Of a range. With neither end in another cell, "0..50" is taken for a grade's name."""
         pieces = [piece.strip() for piece in value.split("..")]
         return pieces if alone.intersection(map(match_key, pieces)) else [value]
 
-    ends = (end for value in column.values for end in ends_of(value))
+    ends = (end for value in values for end in ends_of(value))
     grades = list({match_key(end): end for end in ends if end}.values())
     check_limit(len(grades) or column.distinct, MAX_GRADES, "grades", "Choose another column.")
     ordered = {key: c for key, c in columns.items() if c.formula or find_column(table, key) != name}
-    spec = Spec(tuple(grades), ordered, file=settings)
+    spec = replace(spec, grades=tuple(grades), columns=ordered)
     low, high = known_grades(table, name, spec)
     answered = answered_rows(table, name)
     order = _fitting_order(table, spec, np.where(low == high, low, -1))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pydantic import NonNegativeInt
 
+from monograde.figures import counted
 from monograde.project import Casebook, Project
 from monograde.project.editions.renames import Renames
 from monograde.project.log.descriptions import logged
@@ -90,7 +91,10 @@ def _changes(book: Casebook, update: Entry) -> list[str]:
     sizes = [(table.get("source"), table.get("rows")) for table in tables]
     replaced = stored and not (renames.columns and sizes[0] == sizes[1])
     brought = [f"Brought in {sizes[1][0] or 'another table'}"] if replaced else []
-    return brought + spec_changes(old, new, renames)
+    known = [f"Took {counted(len(update.brought), 'known grade')} as answers"] * bool(
+        update.brought
+    )
+    return brought + spec_changes(old, new, renames) + known
 
 
 def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
@@ -101,7 +105,8 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
     ['Left out “b”', 'Reversed “a”']
     """
     columns = {
-        renames.column(name): column.using(renames.column) for name, column in old.columns.items()
+        renames.column(name): column.using(renames.column).with_levels(renames.levels(name))
+        for name, column in old.columns.items()
     }
     shares = {renames.grade(name): share for name, share in old.shares.items()}
     grades, id = tuple(map(renames.grade, old.grades)), old.id and renames.column(old.id)
@@ -115,7 +120,14 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
             changes.append(f"Added “{name}”")
         elif column != old.columns[name]:
             changes.append(f"{_column_change(old.columns[name], column)} “{name}”")
-    if old.grades != new.grades:
+    merged = [grade for grade in old.grades if new.unaliased(grade) not in (grade, "")]
+    changes += [f"Merged “{grade}” into “{new.unaliased(grade)}”" for grade in merged]
+    changes += [
+        f"Counted “{word}” as {f'“{grade}”' if grade else 'no grade'}"
+        for word, grade in new.aliases.items()
+        if word not in merged and word not in old.aliases
+    ]
+    if tuple(grade for grade in old.grades if grade not in merged) != new.grades:
         changes.append(f"Made the grades {', '.join(new.grades)}")
     if old.id != new.id:
         changes.append(f"Named the cases by “{new.id}”" if new.id else "Numbered the cases")

@@ -28,11 +28,14 @@ export const emptyDraft = () => ({
   columns: [], // see `emptyColumn`
   formulas: [], // [its place among the spec's columns, the column as the spec has it]
   grades: [], // { name, share in percent, was: its name in the project }
+  aliases: [], // [a word among known grades, the grade that it counts as or "" for none]
+  removed: [], // a started project's grades: { was, into: the `was` of the one it is merged into }
   suggested: false, // the grades came from the known column, and nobody has confirmed their order
   number: null, // the cuts of the spec that filled the form
   parts: [], // see `emptyPart`
   final: emptyPart(), // what the final grade takes besides what no part does, and in which way
   known: null,
+  knownFor: null, // the id of the newer table for which `known` was proposed
   id: null,
 });
 
@@ -48,6 +51,9 @@ export const emptyColumn = (name) => ({
   codes: [], // [cell, the value that it counts as, or null for a blank]
   aliases: [], // [another spelling, its level]
   middle: [], // the ends of the range that is best or worst
+  had: [], // the levels that a started grid's factor has in the project
+  respelt: [], // [one of those, its new name or null], where the user said so
+  assumed: null, // the level of a new factor that the answers so far were given for
 });
 
 /** Near enough to how the server matches names and levels, which has the last word. */
@@ -84,7 +90,8 @@ export function takeSpec(draft, spec, { own = false } = {}) {
     codes: [...missing.map((cell) => [cell, null]), ...codes],
   }));
   takeParts(draft, spec, own);
-  Object.assign(draft, { id: spec.id, number: spec.number, suggested: false });
+  const { id, number, aliases } = spec;
+  Object.assign(draft, { id, number, aliases, suggested: false });
   return draft;
 }
 
@@ -144,6 +151,7 @@ export function specOf(draft, columns) {
   for (const [at, formula] of draft.formulas) entries.splice(at, 0, formula);
   return {
     grades: grades.map(({ name }) => name.trim()),
+    aliases: gradeAliases(draft),
     shares: sharesOf(grades),
     columns: entries,
     parts: partsOf(draft, [...columns, ...draft.formulas.map(([, formula]) => formula)]),
@@ -151,6 +159,18 @@ export function specOf(draft, columns) {
     file: { ...draft.file },
     number: draft.number,
   };
+}
+
+/** Those that are no grade themselves and whose grade is still there, under its present name. */
+export function gradeAliases({ grades, aliases, removed }) {
+  const into = (name) => removed.find(({ was }) => was === name)?.into ?? name;
+  const grade = (name) =>
+    grades.find(({ was }) => was === into(name)) ?? grades.find((one) => same(one.name, name));
+  const merges = removed.filter((one) => one.into).map((one) => [one.was, one.into]);
+  const names = grades.map(({ name }) => name);
+  return [...aliases.filter(([word]) => !among(merges.map(([was]) => was), word)), ...merges]
+    .filter(([word, meant]) => !among(names, word) && (meant === "" || grade(meant)))
+    .map(([word, meant]) => [word, meant && grade(meant).name.trim()]);
 }
 
 function sharesOf(grades) {

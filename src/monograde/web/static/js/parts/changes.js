@@ -14,9 +14,10 @@ export function nothingChanged() {
   );
 }
 
-export function changesView(found, fileName, save) {
+export function changesView(found, fileName, save, hint) {
   const {
     kept,
+    added,
     outlived,
     rules_kept: rules,
     flagged,
@@ -54,6 +55,7 @@ export function changesView(found, fileName, save) {
           changes.map((change) => h("li", change)),
         ),
         h("p", h("strong", `${staying.join(" and ")} would stay in force.`)),
+        added > 0 && h("p", `${count(added, "grade")} in the table would be taken as answers.`),
         outlivedView(outlived),
         returned > 0 && h("p", `${count(returned, "step")} set aside earlier would count again.`),
         blank > 0 &&
@@ -61,6 +63,7 @@ export function changesView(found, fileName, save) {
       ),
       h("table", h("thead", head), h("tbody", Object.entries(COUNTS).map(line))),
     ),
+    hint,
     flagged.map(asideView),
     found.whole_cases > 0 &&
       notice(

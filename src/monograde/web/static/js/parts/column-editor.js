@@ -17,8 +17,11 @@ import { keepingFocus } from "./spec-form.js";
 const MORE = { number: "More", date: "Later", duration: "Longer or later" };
 const MEASURES = { number: "Numbers", date: "Dates", duration: "Times" };
 
-/** `found` is the column's profile. `onchange` hears when the order has changed. */
-export function columnEditor(column, found, { renamable, onchange }) {
+/**
+ * `found` is the column's profile. `onchange` hears when the order has changed. A column that
+ * `holdsGrades` can have no direction.
+ */
+export function columnEditor(column, found, { renamable, holdsGrades, onchange }) {
   const details = h("div.slot.wide.stack.snug");
   let expanded = column.renamed !== null;
   const redraw = () => keepingFocus(element, draw);
@@ -63,10 +66,11 @@ export function columnEditor(column, found, { renamable, onchange }) {
     title: renamable ? "Name, blanks and codes" : "Blanks and codes",
   });
   const summary = summaryOf(found);
+  const kinds = holdsGrades && !column.kind ? [[null, "It holds the grades"]] : kindsFor(column, found);
   const element = h(
     "li.directed",
     h("div", h("h3", found.name), h("p.small.soft.clipped", { title: summary }, summary)),
-    select(kindsFor(column, found), column.kind, choose, {
+    select(kinds, column.kind, choose, {
       name: `direction/${column.name}`,
       "aria-label": `Direction of ${found.name}`,
     }),
@@ -118,10 +122,10 @@ function orderView(column, redraw, onreorder) {
 }
 
 /** A partial order: each line is a list of levels that do compare. */
-export function chainsView(column, redraw) {
+export function chainsView(column, redraw, onchange) {
   const line = (chain, at) => {
     const label = `Line ${at + 1} of ${column.name}`;
-    const editor = typedLevels(chain, { label, prompt: `${label}, lowest first` });
+    const editor = typedLevels(chain, { label, prompt: `${label}, lowest first`, onchange });
     editor.box.name = `line/${column.name}/${at}`;
     return editor;
   };

@@ -1,6 +1,6 @@
 // The grades in a set-up form, and the share of the cases that each is expected to have.
 
-import { button, field, fill, h } from "../dom.js";
+import { button, field, fill, h, select } from "../dom.js";
 import { typedLevels } from "./levels.js";
 import { keepingFocus } from "./spec-form.js";
 
@@ -38,14 +38,27 @@ export function listedGrades(draft) {
   return [gradeBoxes(draft, shares.show), shares];
 }
 
-/** Those boxes, for the `grades` of a draft or of one of its parts. */
+/** Those boxes, for the `grades` of a draft or of one of its parts. Only a draft's can be merged. */
 export function gradeBoxes(draft, onchange = () => {}) {
   const list = h("ol.grade-list", { "aria-label": "Grades" });
+  const fates = h("div.slot.line"); // of the answers whose grade is removed
   const names = new Map(draft.grades.map((grade, at) => [grade, at])); // keeps the focus on a move
 
   function show() {
     keepingFocus(list, () => fill(list, draft.grades.map(gradeView)));
+    fill(fates, draft.removed?.map(fateView));
     onchange();
+  }
+
+  function fateView(gone) {
+    const kept = draft.grades.filter(({ was }) => was);
+    if (!kept.some(({ was }) => was === gone.into)) gone.into = null;
+    const options = [
+      [null, "Set them aside"],
+      ...kept.map(({ was, name }) => [was, `Count them as ${name}`]),
+    ];
+    const menu = select(options, gone.into, (into) => (gone.into = into));
+    return field(`The answers that gave “${gone.was}”`, menu);
   }
 
   function gradeView(grade, at, { length }) {
@@ -57,6 +70,7 @@ export function gradeBoxes(draft, onchange = () => {}) {
         disabled,
       });
     const take = () => draft.grades.splice(at, 1);
+    const remove = () => take() && grade.was && draft.removed?.push({ was: grade.was, into: null });
     const move = (by) => () => draft.grades.splice(at + by, 0, ...take());
     const end = (at === 0 && "lowest") || (at === length - 1 && "highest");
     const was = h("span.small.soft.was");
@@ -78,7 +92,7 @@ export function gradeBoxes(draft, onchange = () => {}) {
       box,
       change("↑", `Move ${called} lower`, move(-1), at === 0),
       change("↓", `Move ${called} higher`, move(1), at === length - 1),
-      change("×", `Remove ${called}`, take, false),
+      change("×", `Remove ${called}`, remove, false),
       note(),
     );
   }
@@ -91,7 +105,7 @@ export function gradeBoxes(draft, onchange = () => {}) {
   }
 
   show();
-  return [list, h("p", button("", "Add a grade", add))];
+  return [list, fates, h("p", button("", "Add a grade", add))];
 }
 
 function sharesEditor(draft) {

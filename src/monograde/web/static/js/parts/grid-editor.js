@@ -4,6 +4,7 @@ import { button, field, fill, h } from "../dom.js";
 import { declaredLevels, emptyColumn, same, specOf, titleOf } from "../drafts.js";
 import { count } from "../words.js";
 import { chainsView } from "./column-editor.js";
+import { factorChangesView } from "./factor-changes.js";
 import { listedGrades, typedGrades } from "./grades-editor.js";
 import { typedLevels } from "./levels.js";
 import { partsEditor } from "./parts-editor.js";
@@ -44,6 +45,7 @@ export function gridEditor(draft, { own = false, extra } = {}) {
       oninput: () => (factor.renamed = name.value),
     });
     const unordered = factor.kind === "same";
+    const changes = own ? factorChangesView(factor) : null;
     const levels = () =>
       typedLevels(unordered ? factor.allowed : factor.levels, {
         label: "Levels",
@@ -51,7 +53,7 @@ export function gridEditor(draft, { own = false, extra } = {}) {
           ? "Levels, in any order"
           : "Levels, starting with the one that gives the lowest grade",
         placeholder: words,
-        onchange: showSize,
+        onchange: () => showSize(changes?.show()),
       });
     const flip = () => {
       const [kind, key] = unordered ? ["levels", "levels"] : ["same", "allowed"];
@@ -74,7 +76,11 @@ export function gridEditor(draft, { own = false, extra } = {}) {
         field("Factor", name),
         factor.kind !== "chains" && h("label.ticked.small.soft", tick, "Its levels have no order"),
       ),
-      factor.kind === "chains" ? h("div.stack.snug", chainsView(factor, showFactors)) : levels(),
+      h(
+        "div.stack.snug",
+        factor.kind === "chains" ? chainsView(factor, showFactors, changes?.show) : levels(),
+        changes,
+      ),
       button(".quiet", "Remove", remove, { "aria-label": "Remove this factor" }),
     );
   }

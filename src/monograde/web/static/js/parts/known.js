@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { button, field, fill, h, select } from "../dom.js";
-import { columnSpec } from "../drafts.js";
+import { columnSpec, gradeAliases } from "../drafts.js";
 import { failure, notice } from "../notices.js";
 import { count } from "../words.js";
 import { setGrades, typedGrades } from "./grades-editor.js";
@@ -24,9 +24,10 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
       showNews();
       grades.typed.box.focus();
     };
-    const why = found?.fitted
+    const fit = found?.fitted
       ? "It fits the directions that you gave."
       : "It is a guess until a column has a direction.";
+    const why = `${fit} Delete any word that is no grade, and you will be asked what it means.`;
     const unasked = `${count(found?.estimates ?? 0, "other row")} of this export were not answered, and are left open.`;
     fill(
       news,
@@ -47,8 +48,9 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
     if (found && !draft.suggested) return;
     if (known === null) return;
     const columns = ordered().map(columnSpec);
+    const aliases = gradeAliases(draft);
     const mine = upload
-      .use((id) => post("new/grades", { upload: id, file, known, columns }))
+      .use((id) => post("new/grades", { upload: id, file, known, columns, aliases }))
       .then((result) => {
         if (latest !== mine) return;
         found = result;
@@ -78,7 +80,18 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
   const candidates = preview.columns.filter(({ values }) => values.length > 0);
   if (!candidates.some(({ name }) => name === draft.known)) draft.known = null;
   const options = [[null, "None"], ...candidates.map(({ name }) => [name, name])];
+  const aliasView = ([word, grade]) => {
+    const forget = (event) => {
+      draft.aliases = draft.aliases.filter(([other]) => other !== word);
+      event.target.closest("p").remove();
+      grades.typed.box.focus();
+    };
+    const meaning = `“${word}” counts as ${grade ? `“${grade}”` : "no grade"}. `;
+    const label = { "aria-label": `Forget what ${word} counts as` };
+    return h("p.small.soft", meaning, button(".link", "Forget this", forget, label));
+  };
+  const aliases = gradeAliases(draft).map(aliasView);
   const menu = field(label, select(options, draft.known, choose));
   refit();
-  return { menu, content: [grades.typed, news, grades.shares], refit, confirmed };
+  return { menu, content: [grades.typed, news, aliases, grades.shares], refit, confirmed };
 }

@@ -124,10 +124,14 @@ function refusal(headline, error, editor, again, dismiss) {
       offer(`Take “${value}” as a blank`, () => makeBlank(column, value)),
       visit(),
     );
-  if (setting === "grades" && value)
+  if (setting === "grades" && value) {
+    const countAs = (grade) => () => draft.aliases.push([value, grade]);
     return offering(
+      draft.grades.map(({ name, was }) => offer(`Count it as “${name}”`, countAs(was ?? name))),
+      offer("Count it as no grade", countAs("")),
       offer(`Add “${value}” to the grades`, () => draft.grades.push({ name: value }), false),
     );
+  }
   if (setting === "id" && draft.id !== null)
     return offering(offer("Number the rows instead", () => (draft.id = null)));
   if (setting === "known" && named(draft.known))

@@ -40,7 +40,8 @@ export async function takeSavedSpec(draft, file) {
 }
 
 /**
- * `own` is the preview of a started project's table, shown until a file is brought in.
+ * `own` is the preview of a started project's table, shown until a file is brought in, with the
+ * `known` columns that its answers came from.
  * `knownLabel` names the menu of graded columns, which a started project has none of.
  * `tools` are the buttons for a file or a saved spec, and `onreload` hears of each new reading.
  */
@@ -145,7 +146,8 @@ export function tableEditor(draft, options) {
       let column = draft.columns.find(({ name }) => profileOf(name) === found);
       if (!column) draft.columns.push((column = emptyColumn(found.name)));
       column.was ??= own?.columns.find(({ name }) => same(name, found.name))?.name ?? null;
-      return columnEditor(column, found, { renamable: column.was !== null, onchange });
+      const holdsGrades = own?.known.includes(column.was);
+      return columnEditor(column, found, { renamable: column.was !== null, holdsGrades, onchange });
     });
     return [
       step(
@@ -159,11 +161,34 @@ export function tableEditor(draft, options) {
         2,
         "What are the grades?",
         "Two or more, from the lowest to the highest.",
-        known ? [h("div.halves", known.menu), known.content] : listedGrades(draft),
+        known ? [h("div.halves", known.menu), known.content] : [listedGrades(draft), newKnownField()],
       ),
       !options.flat && parts.show(),
       h("section.card.halves", extra?.(preview), idField()),
     ];
+  }
+
+  /** A newer table may bring grades. The column that brought the earlier ones is offered first. */
+  function newKnownField() {
+    if (!draft.upload) return null;
+    const free = draft.columns.filter(({ kind, name }) => !kind && profileOf(name)?.values.length);
+    if (draft.knownFor !== draft.upload.id) {
+      draft.known = free.find(({ was }) => own.known.includes(was))?.name ?? null;
+      draft.knownFor = draft.upload.id;
+    }
+    const options = [[null, "None"], ...free.map(({ name }) => [name, name])];
+    const menu = select(options, draft.known, (name) => (draft.known = name));
+    return h("div.halves", field("Column with new grades to take as answers", menu));
+  }
+
+  /** A column that tells the rows apart in both tables, if the project names them by none. */
+  function possibleId() {
+    if (!own || !draft.upload || draft.id !== null) return null;
+    const had = own.columns.filter(({ unique }) => unique).map(({ name }) => name);
+    const fits = ({ name, was, kind }) => !kind && had.includes(was) && profileOf(name)?.unique;
+    const isWords = ({ name }) => profileOf(name).kind === "words";
+    const found = draft.columns.filter(fits);
+    return (found.find(isWords) ?? found[0])?.name ?? null;
   }
 
   function formulaView(entry) {
@@ -257,5 +282,5 @@ export function tableEditor(draft, options) {
   catchDrops({ zone: top, problem, signal, onfile });
   addEventListener("reconnected", () => preview || reload(), { signal });
   reload();
-  return { draft, element, tools, spec, reload, ordered };
+  return { draft, element, tools, spec, reload, ordered, possibleId };
 }

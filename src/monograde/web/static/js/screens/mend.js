@@ -2,6 +2,7 @@
 
 import { button, fill, h } from "../dom.js";
 import {
+  declaredLevels,
   emptyDraft,
   forgetDraft,
   keepDraft,
@@ -14,6 +15,7 @@ import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
 import { partRenames } from "../part-drafts.js";
 import { changesView, confirmUndo, nothingChanged } from "../parts/changes.js";
+import { factorChanges } from "../parts/factor-changes.js";
 import { gridEditor } from "../parts/grid-editor.js";
 import { renamer } from "../parts/project-list.js";
 import { specForm } from "../parts/spec-form.js";
@@ -23,12 +25,13 @@ import { redraw } from "../project.js";
 let saved = null; // the last change saved here: { path, entry, undone }
 
 export async function mendScreen(project, { signal }) {
-  const { spec, preview } = await project.get("setup");
+  const { spec, preview, known } = await project.get("setup");
   const key = `project/${project.path}/${project.edition}`;
   const draft = savedDraft(key) ?? keepDraft(key, draftOf(spec, preview));
   const source = h("div.slot");
+  const own = { ...preview, known };
   const editor = preview
-    ? tableEditor(draft, { signal, own: preview, fileLabel: "Bring in a newer table", onreload })
+    ? tableEditor(draft, { signal, own, fileLabel: "Bring in a newer table", onreload })
     : gridEditor(draft, { own: true });
 
   function onreload() {
@@ -36,7 +39,9 @@ export async function mendScreen(project, { signal }) {
       const renamedBack = draft.columns.map((column) => ({ ...column, name: column.was }));
       Object.assign(draft, {
         upload: null,
-        file: spec.file,
+        file: { ...spec.file },
+        id: spec.id,
+        known: null,
         columns: renamedBack.filter(({ name }) => name),
       });
       editor.reload();
@@ -65,6 +70,8 @@ export async function mendScreen(project, { signal }) {
         .filter(({ was, name, renamed }) => renamed?.trim() || !same(was, name))
         .map((column) => [column.was, titleOf(column)])
         .filter(isRename),
+      known: draft.known && titleOf(draft.columns.find(({ name }) => name === draft.known)),
+      ...(preview ? {} : factorChanges(columns)),
     };
   }
 
@@ -85,7 +92,22 @@ export async function mendScreen(project, { signal }) {
         redraw();
       });
       const idle = found.changes.length === 0 && !draft.upload;
-      fill(form.outcome, idle ? nothingChanged() : changesView(found, draft.upload?.name, save));
+      const id = found.outlived > 0 && editor.possibleId?.();
+      const match = async () => {
+        draft.id = id;
+        await editor.reload();
+        review();
+      };
+      const hint =
+        id &&
+        notice(
+          "warn",
+          "The rows have no id.",
+          `So a row in which any cell has changed is not found again. “${id}” could name them.`,
+          button("", `Match the rows by “${id}”`, match),
+        );
+      const name = draft.upload?.name;
+      fill(form.outcome, idle ? nothingChanged() : changesView(found, name, save, hint));
       withdraw = () => JSON.stringify(draft) !== looked && fill(form.outcome, (withdraw = null));
       withdraw();
       form.outcome.firstChild?.focus();
@@ -122,7 +144,9 @@ function draftOf(spec, preview) {
   const draft = takeSpec({ ...emptyDraft(), own: true, file: { ...spec.file } }, spec, {
     own: true,
   });
-  if (!preview) for (const factor of draft.columns) factor.was = factor.name;
+  if (!preview)
+    for (const factor of draft.columns)
+      Object.assign(factor, { was: factor.name, had: [...declaredLevels(factor)] });
   return draft;
 }
 
