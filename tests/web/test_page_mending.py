@@ -346,7 +346,7 @@ def test_an_audit_offers_to_reverse_a_column_that_seems_not_to_count(page, serve
     audit_square(page, served, table, a=UP, b=UP)
 
     def doubting(route):
-        doubt = {"column": "b", "reversible": False, "clash_rate": 0, "clash_rate_if_reversed": 0}
+        doubt = {"column": "b", "verdict": "unfounded", "reversible": False}
         route.fulfill(json=route.fetch().json() | {"column_evidence": [doubt]})
 
     page.route("**/api/audits", doubting, times=1)
