@@ -11,7 +11,7 @@ import polars as pl
 
 from monograde.handover.drivers.ladders import Ladder, changed
 from monograde.models.frozen import FrozenModel
-from monograde.tables import Cases
+from monograde.tables import Cases, cells_of, escaped
 
 CELLS = 1000  # of the cases that a curve is the mean of; a wide case costs the model more
 CASES = 16, 128  # the fewest and most of those
@@ -31,9 +31,10 @@ class Background:
 
     def of_blank(self, sample: pl.DataFrame, column: str) -> np.ndarray:
         """(cuts,): how far a blank in a column shifts the log odds. `sample` is plain values."""
-        plain = sample[self._rows]
-        weights = self.weights * plain[column].is_not_null().to_numpy()[:, None]
-        blanked = plain.with_columns(plain[column].clear(len(plain)))
+        plain = escaped(sample[self._rows])
+        cells = cells_of(plain, column)
+        weights = self.weights * cells.is_not_null().to_numpy()[:, None]
+        blanked = plain.with_columns(cells.clear(len(plain)))
         odds = _log_odds(self.model.reach(self.cases.coding.cases(blanked, new=True)))
         return np.asarray(
             ((odds - self._odds) * weights).sum(axis=0) / (weights.sum(axis=0) + 1e-12)
