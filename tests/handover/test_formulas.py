@@ -144,6 +144,16 @@ def test_the_card_says_its_formulas_and_needs_their_inputs():
         Scorecard.from_dict(edited)
 
 
+def test_the_card_does_not_call_a_formulas_input_unused():
+    table = pl.DataFrame(product([1, 2, 3], repeat=3), ["a", "d", "idle"], orient="row")
+    columns = {"a": "up", "idle": "up", "f": {"order": "up", "formula": "a / d"}}
+    spec = Spec.from_dict({"grades": ["no", "yes"], "columns": columns})
+    learner = Learner(table, spec=spec, strategy="random")
+    learner.add_rule({"f": 1}, at_least="yes")
+    learner.add_rule({"f": 0.9}, at_most="no")
+    assert "Not used: idle." in make_scorecard(learner, table, spec).text()
+
+
 @pytest.mark.parametrize("column", ["up", "same", ["3", "5"], {"best": 4}])
 def test_a_stated_rule_on_blanks_holds_for_blanks_alone_in_every_form(
     column, tmp_path, monkeypatch

@@ -59,6 +59,7 @@ class Outline(TypedDict):
 def outline(card: Structure) -> Outline:
     say, found = phrasing(card), card.agreement
     counts = zip(card.grades, found.agreeing, found.predicted, strict=False) if found else ()
+    inputs = {each.column for field in card.fields for each in field.inputs}
     return Outline(
         grades=list(card.grades),
         name=f"Scorecard {card.fingerprint}, with {counted(card.terms, 'term')}",
@@ -68,7 +69,7 @@ def outline(card: Structure) -> Outline:
         points=[Banded(column=each.column, bands=_bands(each, say)) for each in card.points],
         cutoffs=list(_cutoffs(card)),
         overrides=[_overriding(card, rule, say) for rule in card.overrides],
-        unused=list(card.unused),
+        unused=[name for name in card.unused if name not in inputs],
         costs=_costs(card),
         parts=[(_heading(name), outline(section)) for name, section in card.parts.items()],
     )
@@ -105,9 +106,9 @@ def as_text(card: Structure) -> str:
     for number, rule in enumerate(parts["overrides"], 1):
         lines += _filled(f"  {number}. {_lead(rule)}", rule["conditions"], " and ")
         lines[-1] += " (stated)" * rule["stated"]
-    if card.unused:
-        listing = f"Not used: {', '.join(map(word, card.unused))}."
-        others = f"{len(card.unused)} other columns are not used."
+    if unused := parts["unused"]:
+        listing = f"Not used: {', '.join(map(word, unused))}."
+        others = f"{len(unused)} other columns are not used."
         lines += ["", listing if len(listing) <= WIDTH else others]
     if parts["costs"]:
         lines += ["", f"{COSTS}:", *_filled("  ", parts["costs"], " | ")]

@@ -27,7 +27,8 @@ MIDDLES = (0.2, 0.35, 0.5, 0.65, 0.8)  # the quantiles at which a column may ben
 BENDS_TRIED = 2
 # What the two sides of a bend must gain, in the log chance of the answers:
 BORNE_OUT = 2.0  # the one that goes as the spec says,
-TWO_SLIPS = 9.0  # and the other, since a short side could follow a single slip
+TWO_SLIPS = 9.0  # and the other, since a short side could follow a single slip;
+MISFIT = 0.02  # or so much for each answer, since no sketch fits very many exactly
 NEGLIGIBLE = 0.1  # a slope, as a share of the deviation of the whole score
 
 
@@ -143,7 +144,7 @@ def _reversed(trial: _Trial) -> dict[str, int]:
 def _bends(trial: _Trial) -> dict[str, tuple[Verdict, str]]:
     """The columns of which one side looks reversed and the other right, each with its middle."""
     low, high, bends = trial.low[: trial.size], trial.high[: trial.size], {}
-    needed = max(trial.bar**2 / 2, TWO_SLIPS)
+    needed = max(trial.bar**2 / 2, TWO_SLIPS, MISFIT * trial.size)
     for feature, middle, sides in _likeliest_middles(trial):
         column = trial.names.index(feature.column)
         X = np.c_[sides, np.delete(trial.X, column, axis=1)]
@@ -152,7 +153,7 @@ def _bends(trial: _Trial) -> dict[str, tuple[Verdict, str]]:
         below, above = sketch.against(0), sketch.against(1)
         if max(below, above) >= needed and min(below, above) <= -BORNE_OUT:
             verdict: Verdict = "best in the middle" if above > below else "worst in the middle"
-            bends[feature.column] = verdict, feature.label(middle)
+            bends[feature.column] = verdict, feature.label(float(f"{middle:.4g}"))
     return bends
 
 
