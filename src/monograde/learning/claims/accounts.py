@@ -20,6 +20,7 @@ PAIR_PRICE = 6.0  # of a rule on two columns
 SLIP_PRICE = 5.0  # of an answer that breaks a rule
 SLOPE_SPREAD = 2.0  # so that a sum which only just parts the grades does not pass for a sure one
 MOST_RULES = 6
+MOST_CUTS = 4  # between grades, at which a rule may act; the first and the last are among them
 LIMITS = 40  # that are tried in each column, for a rule on two
 TRIED = 2  # of the most promising rules of each size, the sum is fitted anew under so many
 
@@ -93,11 +94,14 @@ class Account:
         places = np.unique(np.linspace(0, len(values) - 1, LIMITS).astype(int))
         for (cut, caps), gains in self._gains.items():
             own = values if caps else -values
-            within = (own[:, None] <= np.sort(own, axis=0)[places]).reshape(len(own), -1)
+            limits = np.sort(own, axis=0)[places]
+            new = np.diff(limits, axis=0, prepend=-np.inf) > 0
+            columns = new.nonzero()[1]
+            within = own[:, columns] <= limits[new]
             sums = (within.T * gains.astype(np.float32)) @ within.astype(np.float32)
             one, other = np.unravel_index(sums.argmax(), sums.shape)
             rows = within[:, one] & within[:, other]
-            yield Rule(sums[one, other], rows, cut, caps, int(one) % own.shape[1], PAIR_PRICE)
+            yield Rule(sums[one, other], rows, cut, caps, columns[one], PAIR_PRICE)
 
     @cached_property
     def _gains(self) -> dict[tuple[int, bool], np.ndarray]:
@@ -111,7 +115,8 @@ class Account:
             return np.asarray(np.log(enters - leaves + SLIPS / (self.top + 1)))
 
         gains, now = {}, log_chance(self.low, self.high)
-        for cut, caps in product(range(1, self.top + 1), (True, False)):
+        cuts = np.unique(np.linspace(1, self.top, MOST_CUTS).round().astype(int)).tolist()
+        for cut, caps in product(cuts, (True, False)):
             low, high, broken = self._beneath(cut, caps)
             freed = 0.15 * (high - low > self.high - self.low)  # A new fit would gain by those.
             gains[cut, caps] = np.where(broken, -SLIP_PRICE, log_chance(low, high) + freed) - now
