@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from monograde import Project
+from monograde import Project, Spec
 from tests.project import hiring
 from tests.web.driving import (
     button,
@@ -246,3 +246,17 @@ def test_a_plain_table_is_shown_nothing_of_this(page, served, project):
         expect(
             page.get_by_text(re.compile(r"\bparts?\b|DEXi|DMN")).filter(visible=True)
         ).to_have_count(0)
+
+
+def test_a_flat_grid_goes_to_dexi_and_a_large_part_is_not_listed(served, tmp_path):
+    levels = {name: list(range(13)) for name in "abcd"}
+    flat = {"grades": ["no", "yes"], "columns": {"a": levels["a"]}}
+    Project.init(served.folder / "flat.monograde", None, Spec.from_dict(flat)).answer(5, "yes")
+    file = served.client.get("/api/projects/flat.monograde/files/model.dxi")
+    (tmp_path / "flat.dxi").write_bytes(file.content)
+    assert Project.check(tmp_path / "flat.dxi").graded == 9
+
+    parts = {"wide": {"from": ["a", "b", "c"], "grades": ["no", "yes"]}}
+    spec = Spec.from_dict(flat | {"columns": levels, "parts": parts})
+    Project.init(served.folder / "square.monograde", None, spec)
+    assert served.get("cells", part="wide") == {"total": 13**3, "cells": []}

@@ -136,7 +136,6 @@ class Project:
         *,
         rename_grades: Mapping[str, str] | None = None,
         rename_columns: Mapping[str, str] | None = None,
-        rename_part_grades: Mapping[str, Mapping[str, str]] | None = None,
         rename_levels: Mapping[str, Mapping[str, str]] | None = None,
         assume: Mapping[str, str] | None = None,
         known: str | None = None,
@@ -153,13 +152,11 @@ class Project:
         set aside. A grid follows its spec. A `dry_run` only says what would happen.
 
         A part is renamed like a column. With `part`, the grades to rename are that part's.
-        `rename_part_grades` renames those of several parts at once, by each part's old name.
-        `rename_levels` goes by column. `assume` gives, for each new column of a grid, the level
-        that the answers so far were given for. New grades in the column `known` become answers.
-        With `suggested`, the spec gains the formula that `status` suggests.
+        `rename_levels` goes by column or part. `assume` gives, for each new column of a grid, the
+        level that the answers so far were given for. New grades in the column `known` become
+        answers. With `suggested`, the spec gains the formula that `status` suggests.
         """
-        grades = [(part, rename_grades or {}), *(rename_part_grades or {}).items()]
-        changes = grades, rename_columns, rename_levels, assume, known
+        changes = rename_grades, rename_columns, part, rename_levels, assume, known
         return log.updates.update(self._file, table, spec, *changes, by, seen, dry_run, suggested)
 
     @staticmethod

@@ -1,6 +1,6 @@
 """The edition that an update brings in, and the new names that lead to it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,37 +11,29 @@ from monograde.project.editions.renames import Renames, named_columns
 from monograde.tables import Spec, make_grid, match_key
 from monograde.tables.column import read_words
 from monograde.tables.names import column_key, find_name, quoted, spelling, twins
-from monograde.tables.parts import FINAL
-
-GradeRenames = Sequence[tuple[str | None, Mapping[str, str]]]  # of a part, or of the final grade
 
 
 def read_renames(
     edition: Edition,
-    grades: GradeRenames,
+    grades: Mapping[str, str] | None,
     columns: Mapping[str, str] | None,
+    part: str | None,
     levels: Mapping[str, Mapping[str, str]] | None = None,
 ) -> Renames:
-    """The renames, with their old names as the edition spells them."""
+    """The renames, with their old names as the edition spells them. `grades` are the `part`'s."""
     table, others = edition.table, [*filter(None, edition.spec.parts), *edition.spec.formulas.texts]
     keys = set(map(match_key, table.columns))
     known = [*table.columns, *(name for name in others if match_key(name) not in keys)]
-    specs, words = {}, {}
-    for given, pairs in grades:
-        part = FINAL if given is None else edition.spec.part_name(given)
-        spec = specs[part] = edition.spec.of_part(part) if part else edition.spec
-        words[part] = {spec.grades[spec.grade_index(old)]: spelling(n) for old, n in pairs.items()}
+    part = part if part is None else edition.spec.part_name(part)
+    spec = edition.spec.of_part(part) if part else edition.spec
+    words = {spec.grades[spec.grade_index(old)]: spelling(n) for old, n in (grades or {}).items()}
     renames = Renames(
-        words.get(FINAL, {}),
+        {} if part else words,
         {find_name(known, old): spelling(new) for old, new in (columns or {}).items()},
         tuple(twins(table.columns)),
-        {part: own for part, own in words.items() if part and own}
-        | _read_levels(edition.spec, levels or {}),
+        ({part: words} if part and words else {}) | _read_levels(edition.spec, levels or {}),
     )
-    kinds: list[tuple[str, Sequence[str], Callable[[str], str]]] = [
-        *(("grade", spec.grades, renames.of_part(part).grade) for part, spec in specs.items()),
-        ("column", known, renames.column),
-    ]
+    kinds = ("grade", spec.grades, renames.of_part(part).grade), ("column", known, renames.column)
     for kind, names, rename in kinds:
         taken: dict[str, str] = {}
         for name in names:
@@ -58,10 +50,11 @@ def read_renames(
 
 
 def _read_levels(spec: Spec, given: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
-    """New names for levels, by column. The old ones are spelt as the spec has them."""
-    found = {}
+    """New names for a column's levels or a part's grades. The old are spelt as in the spec."""
+    found, scales = {}, {name: column.levels for name, column in spec.columns.items()}
+    scales |= {name: part.grades for name, part in spec.parts.items() if name}
     for column, names in given.items():
-        levels = spec.columns[name := find_name(list(spec.columns), column, "spec")].levels
+        levels = scales[name := find_name(list(scales), column, "spec")]
         known = {match_key(level): level for level in levels}
         if unknown := [old for old in names if match_key(old) not in known]:
             raise SpecError(f"The column {quoted(name)} has no level {quoted(unknown[0])}.")

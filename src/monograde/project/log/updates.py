@@ -7,7 +7,7 @@ from monograde.errors import ProjectError, SpecError, StaleError
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.inputs import as_spec
 from monograde.project.editions.known_grades import refuse_if_ordered
-from monograde.project.editions.successor import GradeRenames, next_edition, read_renames
+from monograde.project.editions.successor import next_edition, read_renames
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import count_answers, each_logged, progress
 from monograde.project.log.known_answers import known_columns, new_known
@@ -23,8 +23,9 @@ def update(
     file: ProjectFile,
     table: Any,
     spec: Spec | FilePath | None,
-    grades: GradeRenames,
+    grades: Mapping[str, str] | None,
     columns: Mapping[str, str] | None,
+    part: str | None,
     levels: Mapping[str, Mapping[str, str]] | None,
     assumed: Mapping[str, str] | None,
     known: str | None,
@@ -34,14 +35,13 @@ def update(
     suggested: bool,
 ) -> Updated:
     """Make another edition the one in force, or only say what that would do."""
-    has_names = any(own for _, own in grades) or columns or levels
-    if table is None and spec is None and not (has_names or known or suggested):
+    if table is None and spec is None and not (grades or columns or levels or known or suggested):
         raise ProjectError(
             "There is nothing to update.", remedy="Give a new table, a new spec or new names."
         )
     book = file.refreshed()
     old, current, before = book.edition, book.history.editions[-1], progress(book)
-    renames = read_renames(old, grades, columns, levels)
+    renames = read_renames(old, grades, columns, part, levels)
     spec = None if spec is None else as_spec(spec)
     spec = _with_suggestion(book, spec) if suggested else spec
     new = next_edition(old, table, spec, renames).validated()

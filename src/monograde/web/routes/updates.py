@@ -51,11 +51,8 @@ def set_up(project: Project) -> Json:
 @router.on("POST", "/setup", slow=True)
 def update(project: Project, workspace: Served, given: Change) -> Json:
     """With its `changes` in words."""
-    part_grades = {part: dict(pairs) for part, pairs in given.part_grades}
-    levels = {column: dict(pairs) for column, pairs in given.levels}
-    renames = Renames(
-        dict(given.grades), dict(given.columns + given.parts), (), part_grades | levels
-    )
+    levels = {column: dict(pairs) for column, pairs in given.levels + given.part_grades}
+    renames = Renames(dict(given.grades), dict(given.columns + given.parts), (), levels)
     book, spec = project.casebook, given.spec.to_spec(renames.column)
     whole_cases = len(book.standing("answer")) if spec.parts and not book.parts else 0
     earlier = {entry.number for entry in book.set_aside()}
@@ -66,7 +63,6 @@ def update(project: Project, workspace: Served, given: Change) -> Json:
             spec,
             rename_grades=renames.grades,
             rename_columns=renames.columns,
-            rename_part_grades=part_grades,
             rename_levels=levels,
             assume=dict(given.assume),
             known=given.known,

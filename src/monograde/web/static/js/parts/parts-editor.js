@@ -10,6 +10,7 @@ import { typedLevels } from "./levels.js";
 import { keepingFocus, step } from "./spec-form.js";
 
 const MANY_COLUMNS = 4; // with fewer, a new project is offered no parts
+const OFFER = "Many columns to weigh at once? Group them into parts";
 
 /** `ordered()` gives the columns that have a direction. `follow()` catches up with their changes. */
 export function partsEditor(draft, ordered) {
@@ -28,7 +29,7 @@ export function partsEditor(draft, ordered) {
     [drawn, updates] = [state(), []];
     known = candidates(draft, columns());
     const wanted = known.size >= (draft.own ? 2 : MANY_COLUMNS);
-    const offer = button(".link.small", "Many columns to weigh at once? Group them into parts", add);
+    const offer = button(".link.small.plain", OFFER, add);
     keepingFocus(element, () => fill(element, draft.parts.length > 0 ? stepView() : wanted && offer));
     return element;
   }
@@ -127,13 +128,13 @@ export function partsEditor(draft, ordered) {
   function inputsView(part) {
     const final = part === draft.final;
     const lead = final ? "It depends on whatever no part takes" : "It depends on";
-    const seen = new Set(); // a row stays once shown, so that a tick can be taken back
+    const seen = new Set(part.inputs); // these stay listed, so that a tick can be put back
     return live("div.stack.tight", () => {
       const own = inputsOf(draft, part, known);
       const possible = [...known.keys()].filter((key) => !dependsOn(key, part.key));
-      for (const key of own) seen.add(key);
       const shown = possible.filter(
-        (key) => widened.has(part) || seen.has(key) || takers(draft, key).length === 0,
+        (key) =>
+          widened.has(part) || seen.has(key) || own.includes(key) || !takers(draft, key).length,
       );
       const widen = ({ target }) => update(widened[target.checked ? "add" : "delete"](part));
       const wide = { type: "checkbox", name: `wide/${part.key}`, checked: widened.has(part) };

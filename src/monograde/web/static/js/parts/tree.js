@@ -24,6 +24,7 @@ export function treeView(project, parts) {
     drawn.add(label);
     const below = status.inputs.filter((name) => named.has(name));
     const columns = status.inputs.filter((name) => !named.has(name));
+    const inputs = below.length > 0 ? [...columns, "the parts beneath"] : columns;
     const link = (step, text, words) =>
       h(
         "a.button.quiet",
@@ -37,7 +38,7 @@ export function treeView(project, parts) {
         h(
           "div",
           h("h3", partTitle(label)),
-          columns.length > 0 && h("p.small.soft", `From ${listed(columns)}`),
+          columns.length > 0 && h("p.small.soft", `From ${listed(inputs)}`),
         ),
         h("div.stack.tight", progressLines(project, status)),
         h("div.line", link("grade", "Answer", "Answer for"), link("parts", "Table", "Table of")),
@@ -90,7 +91,7 @@ export function scopeView(project, asked) {
     ? [link("parts", chosen, "See its table"), link("grade", null, "Ask about every part")]
     : [asked && link("grade", asked, "Keep to this part"), link("parts", null, "Choose a part")];
   return [
-    h("h2", chosen ? `Only ${partName(chosen)} is asked about` : "Every part is asked about"),
+    h("p.soft", `The questions are about ${chosen ? `${partName(chosen)} only` : "every part"}.`),
     h("p.line.small", links),
   ];
 }
