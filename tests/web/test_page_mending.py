@@ -302,7 +302,7 @@ def test_formulas_best_ranges_and_aliases_are_shown_and_survive_the_form(page, s
     expect(page.get_by_text("Understood as")).to_be_visible()
 
     link(page, "Set-up").click()
-    expect(page.get_by_text("Worked out as amount / income")).to_be_visible()
+    expect(page.get_by_text("amount / income = 3 / 0 = infinite").first).to_be_visible()
     page.get_by_label("More about amount").click()
     page.get_by_label("New name for amount").fill("sum lent")
     review(page)

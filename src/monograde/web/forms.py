@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
+import polars as pl
 from fastapi import Body, Depends
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from monograde.errors import SpecError
+from monograde.project.editions.renames import Renames
 from monograde.tables import Column, FileSettings, Spec
 from monograde.tables.column import Kind, read_names, read_words
+from monograde.tables.numbers import read_numbers
 
 Cell = str | int | float
 
@@ -36,11 +40,33 @@ class ColumnForm(BaseModel):
         elif self.kind == "levels" or self.levels:
             entry["levels"] = self.levels
         if self.kind in ("best", "worst"):
-            entry[self.kind] = self.middle
+            entry[self.kind] = self.middle if self.levels else list(map(self._number, self.middle))
         elif self.kind not in ("chains", "levels"):
             entry["order"] = self.kind
         entry |= {"codes": dict(self.codes), "aliases": dict(self.aliases)}
         return Column.from_entry(self.name, entry)
+
+    def _number(self, end: Cell) -> Cell:
+        """An end of the middle, which may be typed as the table has it: "25%" or "$1,200"."""
+        number = read_numbers(pl.Series([end.strip()])).first[0] if isinstance(end, str) else end
+        if number is None:
+            raise SpecError(
+                f"“{end}” is not a number, so it cannot be an end of the range in {self.name}.",
+                remedy="Type a number, such as 25.",
+            )
+        return number
+
+
+class ColumnTrial(BaseModel):
+    """A column to try, and then those that it may use, by `names` that may not be theirs yet."""
+
+    columns: Annotated[list[ColumnForm], Field(min_length=1)]
+    names: list[tuple[str, str]] = []
+
+    def to_columns(self) -> dict[str, Column]:
+        rename = Renames(columns=dict(self.names)).column
+        read_names([form.name for form in self.columns], "the columns")
+        return {form.name: form.to_column().using(rename) for form in self.columns}
 
 
 class PartForm(BaseModel):

@@ -12,9 +12,10 @@ from monograde.project import is_decision_table
 from monograde.project.editions.decisions import read_decisions
 from monograde.tables import Spec
 from monograde.tables.parts import FINAL
-from monograde.web.forms import ColumnForm, GivenSettings, GivenSpec, SpecForm
+from monograde.web.forms import ColumnForm, ColumnTrial, GivenSettings, GivenSpec, SpecForm
 from monograde.web.routes import Served, Text, Uploaded
 from monograde.web.views import Json, previews
+from monograde.web.views.column_trials import column_trial
 from monograde.web.views.grade_order import find_grades
 
 router = APIRouter()
@@ -82,6 +83,12 @@ def grades(
         table, _ = previews.read_rows(path, settings)
     ordered = {one.name: one.to_column() for one in columns}
     return find_grades(table, known, ordered, settings, dict(aliases))
+
+
+@router.post("/new/column")
+def try_column(upload: Uploaded, settings: GivenSettings, trial: ColumnTrial) -> Json:
+    with upload.path() as path:
+        return column_trial(*previews.read_rows(path, settings), settings, trial.to_columns())
 
 
 @router.post("/new/table")

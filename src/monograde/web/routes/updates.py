@@ -9,9 +9,10 @@ from monograde.project.editions.renames import Renames
 from monograde.project.log.known_answers import known_columns
 from monograde.project.shapes import Updated
 from monograde.tables import Spec
-from monograde.web.forms import SpecForm
+from monograde.web.forms import ColumnTrial, SpecForm
 from monograde.web.routes import ProjectRouter, Served, Text
 from monograde.web.views import Json, previews, steps
+from monograde.web.views.column_trials import column_trial
 
 router = ProjectRouter()
 
@@ -27,6 +28,13 @@ class Change(BaseModel):
     assume: list[tuple[str, str]] = []  # a new factor, and the level of the answers so far
     known: str | None = None
     dry_run: bool = True
+    by: str | None = None
+
+
+class Suggested(BaseModel):
+    name: str
+    formula: str
+    order: str
     by: str | None = None
 
 
@@ -46,6 +54,11 @@ def set_up(project: Project) -> Json:
         "known": known_columns(project.casebook),
         "preview": None if edition.generated else previews.preview(*shown),
     }
+
+
+@router.on("POST", "/column-trials", slow=True)
+def try_column(book: Casebook, trial: ColumnTrial) -> Json:
+    return column_trial(book.edition.table, book.edition.look, book.spec.file, trial.to_columns())
 
 
 @router.on("POST", "/setup", slow=True)
@@ -102,6 +115,13 @@ def reverse(project: Project, given: Doubted) -> Json:
 def leave_out(project: Project, given: Doubted) -> Json:
     """The column is carried along from now on. A grid keeps its rows too."""
     return _mend(project, project.table, project.spec.without(given.column), given)
+
+
+@router.on("POST", "/formulas")
+def add_formula(project: Project, given: Suggested) -> Updated:
+    """The one that the page showed, though the answers may suggest another by now."""
+    entry = {"order": given.order, "formula": given.formula}
+    return project.update(spec=project.spec.with_column(given.name, entry), by=given.by)
 
 
 @router.on("POST", "/title")

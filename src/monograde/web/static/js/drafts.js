@@ -26,7 +26,7 @@ export const emptyDraft = () => ({
   file: {}, // how the file is read
   savedSpec: null, // the name of the file that filled the form
   columns: [], // see `emptyColumn`
-  formulas: [], // [its place among the spec's columns, the column as the spec has it]
+  formulas: [], // [its place among the spec's columns, the column as the spec has it and `renamed`]
   grades: [], // { name, share in percent, was: its name in the project }
   aliases: [], // [a word among known grades, the grade that it counts as or "" for none]
   removed: [], // a started project's grades: { was, into: the `was` of the one it is merged into }
@@ -131,10 +131,26 @@ export function columnSpec(column) {
       .filter(([cell, to]) => to === null && !among(levels, cell))
       .map(([cell]) => cell),
     codes: measured ? codes.filter(([, to]) => to !== null) : [],
-    middle: isBent(kind) ? column.middle : [],
+    middle: middleOf(column),
     aliases: measured ? [] : aliasesOf(column),
   };
 }
+
+/** One end alone stands for a single value. */
+export const middleOf = ({ kind, middle }) =>
+  isBent(kind) ? middle.filter((end) => String(end ?? "").trim()) : [];
+
+export const formulaSpec = (formula) => ({
+  ...formula,
+  name: titleOf(formula),
+  middle: middleOf(formula),
+});
+
+/** Whether a formula's text holds one of a column's names. */
+export const mayUse = ({ formula }, column) =>
+  [column.name, column.was, titleOf(column)].some(
+    (name) => name && formula?.toLowerCase().includes(name.trim().toLowerCase()),
+  );
 
 /** The spec that a draft stands for, with these of its columns. Throws what it still lacks. */
 export function specOf(draft, columns) {
@@ -146,15 +162,24 @@ export function specOf(draft, columns) {
     const empty = columnSpec(column).codes.find(([, to]) => !String(to).trim());
     if (empty) throw new Error(`Say what “${empty[0]}” counts as in ${titleOf(column)}.`);
   }
+  const formulas = draft.formulas.map(([, formula]) => formula);
+  for (const formula of formulas) {
+    if (!titleOf(formula)) throw new Error("In step 1, give the result of each formula a name.");
+    if (!formula.kind) throw new Error(`Say which way “${titleOf(formula)}” pushes the grade.`);
+  }
+  for (const column of [...columns, ...formulas]) {
+    if (isBent(column.kind) && middleOf(column).length === 0)
+      throw new Error(`Say which values of “${titleOf(column)}” are ${column.kind}.`);
+  }
   const id = draft.columns.find(({ name }) => draft.id !== null && same(name, draft.id));
   const entries = columns.map(columnSpec);
-  for (const [at, formula] of draft.formulas) entries.splice(at, 0, formula);
+  for (const [at, formula] of draft.formulas) entries.splice(at, 0, formulaSpec(formula));
   return {
     grades: grades.map(({ name }) => name.trim()),
     aliases: gradeAliases(draft),
     shares: sharesOf(grades),
     columns: entries,
-    parts: partsOf(draft, [...columns, ...draft.formulas.map(([, formula]) => formula)]),
+    parts: partsOf(draft, [...columns, ...formulas]),
     id: id ? titleOf(id) : draft.id,
     file: { ...draft.file },
     number: draft.number,

@@ -2,7 +2,8 @@
 
 import { button, field, fill, h, select } from "../dom.js";
 import { among, isBent, isMeasured } from "../drafts.js";
-import { bendText, count, number } from "../words.js";
+import { count, number } from "../words.js";
+import { BENDS, middleFields } from "./column-trial.js";
 import { levelsEditor, typedLevels } from "./levels.js";
 import {
   blankField,
@@ -19,9 +20,10 @@ const MEASURES = { number: "Numbers", date: "Dates", duration: "Times" };
 
 /**
  * `found` is the column's profile. `onchange` hears when the order has changed. A column that
- * `holdsGrades` can have no direction.
+ * `holdsGrades` can have no direction. `tried()` makes the view of what a best range does, and
+ * `onformula` begins a formula with this column.
  */
-export function columnEditor(column, found, { renamable, holdsGrades, onchange }) {
+export function columnEditor(column, found, { renamable, holdsGrades, tried, onchange, onformula }) {
   const details = h("div.slot.wide.stack.snug");
   let expanded = column.renamed !== null;
   const redraw = () => keepingFocus(element, draw);
@@ -38,6 +40,7 @@ export function columnEditor(column, found, { renamable, holdsGrades, onchange }
       details,
       expanded && renamable && h("div.line", nameField(column)),
       kind === "levels" && orderView(column, redraw, onchange),
+      isBent(kind) && bendView(),
       kind === "chains" && chainsView(column, redraw),
       meanings.length > 0 && h("ul.meanings", meanings),
       kind &&
@@ -50,10 +53,23 @@ export function columnEditor(column, found, { renamable, holdsGrades, onchange }
     );
   }
 
+  function bendView() {
+    const trial = tried();
+    const order = () => [
+      h("p.small.soft", "Put the levels in their natural order, such as cold, mild, hot."),
+      levelsEditor(column.levels, `Levels of ${column.name}`, { onreorder: trial.refresh }),
+    ];
+    return [column.levels.length > 0 && order(), middleFields(column, trial.refresh), trial];
+  }
+
   function choose(kind) {
+    if (kind === "formula") return onformula();
     const blanks = column.codes.filter(([, to]) => to === null).map(([cell]) => cell);
+    if (isBent(kind) && !isBent(column.kind))
+      Object.assign(column, { middle: [], levels: found.kind === "words" ? column.levels : [] });
     column.kind = kind;
-    if (kind === "levels" && column.levels.length === 0)
+    const listed = kind === "levels" || (isBent(kind) && found.kind === "words");
+    if (listed && column.levels.length === 0)
       column.levels = found.values.filter((word) => !among(blanks, word));
     if (kind === "chains" && column.chains.length === 0) column.chains = [[], []];
     draw();
@@ -81,7 +97,7 @@ export function columnEditor(column, found, { renamable, holdsGrades, onchange }
   return element;
 }
 
-function kindsFor({ kind: chosen, middle }, { kind, values }) {
+function kindsFor({ kind: chosen }, { kind, values }) {
   const more = MORE[kind] ?? MORE.number;
   const kinds = [
     [null, "Leave out", true],
@@ -90,8 +106,9 @@ function kindsFor({ kind: chosen, middle }, { kind, values }) {
     ["levels", "Put its levels in order", values.length > 0],
     ["chains", "Only some levels compare", kind === "words" && values.length > 2],
     ["same", "No order: compare like with like", true],
+    ...BENDS.map((bend) => [...bend, kind === "number" || (kind === "words" && values.length > 2)]),
+    ["formula", "Combine with other columns…", kind !== "words"],
   ];
-  if (isBent(chosen)) kinds.push([chosen, bendText(chosen, [...new Set(middle)]), true]);
   return kinds.filter(([value, , offered]) => offered || value === chosen);
 }
 

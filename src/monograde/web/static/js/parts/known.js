@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { button, field, fill, h, select } from "../dom.js";
-import { columnSpec, gradeAliases } from "../drafts.js";
+import { columnSpec, formulaSpec, gradeAliases, isBent } from "../drafts.js";
 import { failure, notice } from "../notices.js";
 import { count } from "../words.js";
 import { setGrades, typedGrades } from "./grades-editor.js";
@@ -47,7 +47,9 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
     const { known, file, upload } = draft;
     if (found && !draft.suggested) return;
     if (known === null) return;
-    const columns = ordered().map(columnSpec);
+    const formulas = draft.formulas.map(([, one]) => formulaSpec(one));
+    const finished = ({ name, kind, middle }) => name && kind && (!isBent(kind) || middle.length > 0);
+    const columns = [...ordered().map(columnSpec), ...formulas].filter(finished);
     const aliases = gradeAliases(draft);
     const mine = upload
       .use((id) => post("new/grades", { upload: id, file, known, columns, aliases }))

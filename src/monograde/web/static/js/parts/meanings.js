@@ -1,7 +1,7 @@
 // What the odd cells of one column mean: "65+" among numbers, "NA" among levels, and blanks.
 
 import { button, field, h, select } from "../dom.js";
-import { aliasesOf, among, declaredLevels, same } from "../drafts.js";
+import { aliasesOf, among, declaredLevels, mayUse, same, titleOf } from "../drafts.js";
 
 const MOST_UNPLACED = 12; // listed at a time
 const BLANKS = [
@@ -16,6 +16,14 @@ const blanksOf = ({ codes }) => codes.filter(([, to]) => to === null).map(([cell
 export function makeBlank(column, cell) {
   column.levels = column.levels.filter((level) => !same(level, cell));
   column.codes = [...without(column.codes, cell), [cell, null]];
+}
+
+/** The same for any column of the table. One that is left out is read by the formulas that use it. */
+export function blankInTable(draft, name, cell) {
+  const column = draft.columns.find((one) => same(one.name, name) || same(titleOf(one), name));
+  if (column?.kind) return makeBlank(column, cell);
+  for (const [, formula] of draft.formulas)
+    if (mayUse(formula, column ?? { name })) formula.missing.push(cell);
 }
 
 const row = (cell, ...controls) =>

@@ -3,7 +3,7 @@
 import { button, h } from "../dom.js";
 import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
-import { count } from "../words.js";
+import { capital, count } from "../words.js";
 import { confirmCost } from "./changes.js";
 import { redrawWith } from "./news.js";
 
@@ -26,10 +26,29 @@ export function adviceView(status) {
 export const blanksView = (rows) =>
   h("p.small.soft", `${count(rows, "row")} with a blank can be compared with no other.`);
 
+export const bendDoubt = (verdict) =>
+  `The grades seem to ${verdict.startsWith("best") ? "rise and then fall" : "fall and then rise"} ` +
+  `along it. If so, choose “${capital(verdict)}” as its direction.`;
+
+/** The offer to add a formula that the answers speak for. */
+export function suggestionView(project, { name, formula, order, message }) {
+  const problem = h("div.slot");
+  const add = action(problem, "The formula was not added.", async () => {
+    const { entry } = await project.post("formulas", { name, formula, order, by: grader.get() });
+    const detail = "Your answers stay. Set-up can rename it.";
+    redrawWith({ headline: `The column “${name}” is added.`, detail, entry });
+  });
+  const text = `${message} Add it only if that is how you think.`;
+  return [notice("", "A formula may help.", text, button("", "Add this formula", add)), problem];
+}
+
 /** A warning for each column whose direction the answers speak against. */
 export function suspectsView(project, suspects) {
-  return suspects.map(({ column, verdict, reversible, message }) => {
-    if (verdict.endsWith("middle")) return notice("warn", `Check “${column}”.`, message);
+  return suspects.map(({ column, verdict, reversible }) => {
+    if (verdict.endsWith("middle")) {
+      const setUp = h("a.button", { href: project.link("setup") }, "Open the set-up");
+      return notice("warn", `Check “${column}”.`, bendDoubt(verdict), setUp);
+    }
     const problem = h("div.slot");
     const remedy = (path, label, done) => {
       const send = (more) => project.post(path, { column, by: grader.get(), ...more });

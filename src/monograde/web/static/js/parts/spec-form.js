@@ -6,7 +6,7 @@ import { same, titleOf } from "../drafts.js";
 import { failure, notice } from "../notices.js";
 import { linkTo } from "../project.js";
 import { questionView } from "../uploads.js";
-import { makeBlank } from "./meanings.js";
+import { blankInTable } from "./meanings.js";
 
 export function step(number, title, text, ...content) {
   return h(
@@ -119,9 +119,9 @@ function refusal(headline, error, editor, again, dismiss) {
       offer("No, reverse it", () => confirm(draft.grades.reverse()), false),
     );
   }
-  if (["missing", "levels"].includes(setting) && column && value)
+  if (["missing", "levels", "codes"].includes(setting) && column && value)
     return offering(
-      offer(`Take “${value}” as a blank`, () => makeBlank(column, value)),
+      offer(`Take “${value}” as a blank`, () => blankInTable(draft, name, value)),
       visit(),
     );
   if (setting === "grades" && value) {

@@ -6,6 +6,8 @@ import { among, emptyColumn, emptyDraft, same, specOf, takeSpec } from "../draft
 import { failure, notice } from "../notices.js";
 import { catchDrops, fileButton, questionView, Upload } from "../uploads.js";
 import { columnEditor } from "./column-editor.js";
+import { trialView } from "./column-trial.js";
+import { formulaEditor, formulaOn } from "./formula-editor.js";
 import { listedGrades } from "./grades-editor.js";
 import { knownGrades } from "./known.js";
 import { partsEditor } from "./parts-editor.js";
@@ -41,7 +43,7 @@ export async function takeSavedSpec(draft, file) {
 
 /**
  * `own` is the preview of a started project's table, shown until a file is brought in, with the
- * `known` columns that its answers came from.
+ * `known` columns that its answers came from, and `tryColumn(trial)`.
  * `knownLabel` names the menu of graded columns, which a started project has none of.
  * `tools` are the buttons for a file or a saved spec, and `onreload` hears of each new reading.
  */
@@ -147,7 +149,13 @@ export function tableEditor(draft, options) {
       if (!column) draft.columns.push((column = emptyColumn(found.name)));
       column.was ??= own?.columns.find(({ name }) => same(name, found.name))?.name ?? null;
       const holdsGrades = own?.known.includes(column.was);
-      return columnEditor(column, found, { renamable: column.was !== null, holdsGrades, onchange });
+      const onformula = () => {
+        draft.formulas.push([Number.MAX_SAFE_INTEGER, formulaOn(column.name)]);
+        fill(steps, stepsView());
+        steps.querySelector(".list > :last-child input").focus();
+      };
+      const [renamable, tried] = [column.was !== null, () => trialView(draft, column, tryColumn)];
+      return columnEditor(column, found, { renamable, holdsGrades, tried, onchange, onformula });
     });
     return [
       step(
@@ -191,17 +199,22 @@ export function tableEditor(draft, options) {
     return (found.find(isWords) ?? found[0])?.name ?? null;
   }
 
+  function tryColumn(trial) {
+    const { upload, file } = draft;
+    if (!upload) return own.tryColumn(trial);
+    return upload.use((id) => post("new/column", { upload: id, file, trial }));
+  }
+
   function formulaView(entry) {
-    const [, { name, formula }] = entry;
-    const leave = () => {
+    const [, formula] = entry;
+    const onremove = () => {
       draft.formulas = draft.formulas.filter((other) => other !== entry);
       fill(steps, stepsView());
+      [...steps.querySelectorAll(".directed > select")].at(-1).focus();
     };
-    return h(
-      "li.directed",
-      h("div", h("h3", name), h("p.small.soft", `Worked out as ${formula}`)),
-      button("", "Leave out", leave, { "aria-label": `Leave out ${name}` }),
-    );
+    const inputs = preview.columns.filter(({ kind }) => kind !== "words").map(({ name }) => name);
+    const trial = trialView(draft, formula, tryColumn);
+    return formulaEditor(formula, { inputs, trial, onremove, onchange: () => known?.refit() });
   }
 
   /** A column that had a direction, and that this file lacks: it may have another name there. */

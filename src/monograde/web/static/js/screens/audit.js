@@ -7,6 +7,7 @@ import { Grades } from "../grades.js";
 import { action, notice } from "../notices.js";
 import { comparison } from "../parts/case.js";
 import { tableDownloads } from "../parts/downloads.js";
+import { bendDoubt } from "../parts/outlook.js";
 import { specForm } from "../parts/spec-form.js";
 import { tableEditor } from "../parts/table-editor.js";
 import { redraw, stem } from "../project.js";
@@ -161,7 +162,7 @@ function doubtedView(draft, { column_evidence: doubted, clashes }) {
     });
   const item = (doubt) => {
     const { column, verdict, reversible, clash_rate: now, clash_rate_if_reversed: then } = doubt;
-    if (verdict.endsWith("middle")) return notice("warn", `Check “${column}”.`, doubt.message);
+    if (verdict.endsWith("middle")) return notice("warn", `Check “${column}”.`, bendDoubt(verdict));
     const offer = (label, how) =>
       button("", `${label} and audit again`, change(column, how), { "aria-description": column });
     const { kind } = draft.request.spec.columns.find(({ name }) => name === column);

@@ -9,7 +9,7 @@ import { AnswerBar } from "../parts/answer-bar.js";
 import { caseName, caseView } from "../parts/case.js";
 import { boundsView } from "../parts/explanation.js";
 import { newsView, savedNews, undoStep } from "../parts/news.js";
-import { adviceView, suspectsView } from "../parts/outlook.js";
+import { adviceView, suggestionView, suspectsView } from "../parts/outlook.js";
 import { mosaic, progressBar } from "../parts/progress.js";
 import { signatureView } from "../parts/signature.js";
 import { undoing } from "../parts/steps.js";
@@ -45,9 +45,10 @@ export async function gradeScreen(project, { view, signal }) {
   // The advice needs the model, so it is asked for on its own and the question never waits for it.
   const advice = panel("div.stack.tight.divided", async () => {
     const status = await project.get("status");
-    fill(warnings, suspectsView(project, status.column_evidence));
+    const suggestions = status.suggested_formulas.map((one) => suggestionView(project, one));
+    fill(warnings, suspectsView(project, status.column_evidence), suggestions);
     const doubted = listed(status.column_evidence.map(({ column }) => `“${column}”`));
-    const visit = () => warnings.querySelector("button").focus();
+    const visit = () => warnings.querySelector("button, a").focus();
     fill(pointer, doubted && button(".link", `Your answers cast doubt on ${doubted}.`, visit));
     fill(partBar, part && (await partProgress(project, part, status)));
     const onward = status.advice.stop && state.question && !review && !validate;

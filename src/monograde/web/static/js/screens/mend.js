@@ -29,7 +29,7 @@ export async function mendScreen(project, { signal }) {
   const key = `project/${project.path}/${project.edition}`;
   const draft = savedDraft(key) ?? keepDraft(key, draftOf(spec, preview));
   const source = h("div.slot");
-  const own = { ...preview, known };
+  const own = { ...preview, known, tryColumn: (trial) => project.post("column-trials", trial) };
   const editor = preview
     ? tableEditor(draft, { signal, own, fileLabel: "Bring in a newer table", onreload })
     : gridEditor(draft, { own: true });
@@ -61,7 +61,9 @@ export async function mendScreen(project, { signal }) {
 
   async function request() {
     const wanted = await editor.spec();
-    const columns = preview ? draft.columns : editor.ordered();
+    const formulas = draft.formulas.map(([, formula]) => ({ ...formula, was: formula.name }));
+    const kept = formulas.filter(({ was }) => spec.columns.some(({ name }) => name === was));
+    const columns = preview ? [...draft.columns, ...kept] : editor.ordered();
     return {
       spec: wanted,
       ...partRenames(draft),
