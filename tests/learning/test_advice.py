@@ -1,9 +1,11 @@
 """Each rule of the advice and of a share's interval, under a model that is made by hand."""
 
 import numpy as np
+import polars as pl
 import pytest
 
-from monograde import Learner
+from monograde import Learner, Spec
+from monograde.learning import Hierarchy
 
 N = 2000
 # No row is above another, so nothing is implied. The first column counts, and runs from 0 to 1.
@@ -83,6 +85,29 @@ def test_so_is_one_of_which_many_rows_are_missed_however_slow_the_gain():
 def test_a_vague_share_is_no_place_to_stop():
     edges = np.array([0.93] * 3 + [0.97] * 35 + [0.98] * 3)
     assert goes_on(taught(Edges(edges)), "The share of grade 1 is still vague: 1.7% to 8.2%")
+
+
+@pytest.mark.parametrize("doubt", [0, 0.01])
+def test_a_hierarchy_weighs_a_rare_final_grade_though_each_part_would_stop(doubt):
+    """A case fails if it is worn and exposed, and the exposed ones are all close calls."""
+    parts = {"worn": {"from": ["a", "b"], "grades": ["0", "1"]}}
+    columns = {"a": "up", "b": "up", "exposed": [0, 1]}
+    spec = Spec.from_dict({"grades": ["pass", "fail"], "columns": columns, "parts": parts})
+    exposed = (abs(APART[:, 0] - 0.5) < 0.012).astype(int)
+    table = pl.DataFrame(APART, schema=["a", "b"]).with_columns(exposed=exposed)
+    whole = Hierarchy(table, spec=spec)
+    worn = Learner(table, spec=spec.of_part("worn"), model=Edges(about(0.5, doubt)))
+    final, whole.parts["worn"] = whole.parts[""], worn
+    for row in range(0, N, 50):
+        worn.tell(row, int(row >= N / 2), peeked=True)
+    for exposed, is_worn in 2 * [(0, 0), (0, 1), (1, 0), (1, 1)]:
+        final.tell({"worn": is_worn, "exposed": exposed}, spec.grades[exposed & is_worn])
+    assert worn.advice().stop
+    if doubt:
+        assert goes_on(whole, "help to find the rows of grade fail")
+        assert "% of those of grade fail. " in whole.advice().message
+    else:
+        assert whole.advice().stop
 
 
 def test_nor_is_a_grade_that_no_row_has_had():

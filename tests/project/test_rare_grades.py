@@ -61,6 +61,10 @@ def test_the_export_ranks_its_rows_and_says_how_many_of_the_top_to_expect(projec
         assert own["expected"] == graded.filter(rank=own["rows"])["expected_top"].item()
     assert top[1]["expected"] == pytest.approx(found[19], abs=4)
     assert top[-1]["expected"] <= 3000 * project.shares()["fail"]["share"] + 0.05
+    assert project.top() == top and project.top(100, 20) == [top[3], top[1]]
+    assert project.top(10**6)[0]["rows"] == 3000
+    with pytest.raises(MonogradeError, match="1 or more, not 0"):
+        project.top(0)
     assert "of the top 100" in run(f"export {project.path.as_posix()} {out.as_posix()}")
 
 

@@ -396,6 +396,10 @@ class Project:
     def shares(self) -> dict[str, shapes.Share]:
         return results.status.shares(self.casebook)
 
+    def top(self, *sizes: int) -> list[shapes.Top]:
+        """How many of so many rows, from the top of the ranking, should have the top grade."""
+        return results.ranks.top(self.casebook, *sizes)
+
     def graders(self) -> list[shapes.Grader]:
         """Each grader's count, agreement with the others, and lean."""
         return results.graders.graders(self.casebook)

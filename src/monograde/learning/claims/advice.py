@@ -55,24 +55,28 @@ def _advice(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice
         rest = obstacle or ("Some answers clash." if clashing else "")
         return Advice(1.0, 1.0, f"Every row is answered. {rest}".strip(), not obstacle)
     ahead, shares = forecast(state), estimate_shares(state, SURVEYED)
-    is_rare = (shares.share < RARE) & (shares.high * len(state.pool.inverse) >= HANDFUL)
-    outlook, stop = _outlook(state, ahead, shares, is_rare, grades)
+    outlook, stop = _outlook(state, ahead, shares, grades)
     if stop and ahead.left and state.open_by_clashes:
         outlook, stop = "More answers would add little.", False
     if obstacle:
         outlook, stop = obstacle if stop else f"{outlook} {obstacle}", False
-    message = f"About {min(ahead.right, 0.99):.0%} of the rows are probably right"
-    recall = np.where(is_rare, ahead.recall, 1)
-    if recall.min() < min(ahead.right, 0.99) - 0.05:
-        message += f", but only {recall.min():.0%} of those of grade {grades[recall.argmin()]}"
-    message = f"{message}. {outlook}"
+    recall = np.where(_is_rare(state, shares), ahead.recall, 1)
+    message = f"{how_right('rows', ahead.right, recall, grades)} {outlook}"
     if len(state.standing.points) == 0:
         message = "No answers yet, so every grade is only a guess."
     return Advice(float(ahead.right), float(ahead.right + ahead.gain(10)), message, stop)
 
 
+def how_right(things: str, right: float, recall: np.ndarray, grades: tuple[str, ...]) -> str:
+    """A sentence on all of them, and on the grade with the least `recall` if that fares worse."""
+    sentence = f"About {min(right, 0.99):.0%} of the {things} are probably right"
+    if recall.min() < min(right, 0.99) - 0.05:
+        sentence += f", but only {recall.min():.0%} of those of grade {grades[recall.argmin()]}"
+    return f"{sentence}."
+
+
 def _outlook(
-    state: State, ahead: Forecast, shares: Shares, is_rare: np.ndarray, grades: tuple[str, ...]
+    state: State, ahead: Forecast, shares: Shares, grades: tuple[str, ...]
 ) -> tuple[str, bool]:
     if ahead.left == 0:
         return "No open row is left to ask about.", True
@@ -81,19 +85,32 @@ def _outlook(
         if ahead.gain(10) >= 0.01 and round(later, 2) > round(ahead.right, 2):
             return f"Ten more answers would bring that to about {later:.0%}.", False
         return "More answers would still add to that.", False
-    gains = ahead.f1_gains(20)
-    missed = is_rare & (ahead.recall < FOUND) & (ahead.f1_at_best - ahead.f1 >= WORTHWHILE_F1)
-    if missed.any() or gains.mean() >= WORTHWHILE_F1 or gains.max() >= WORTHWHILE_OWN_F1:
-        rare = grades[(gains + missed).argmax()]
-        return f"More answers would still help to find the rows of grade {rare}.", False
-    in_doubt = (shares.high - shares.low) * len(state.pool.inverse)
-    for grade in np.flatnonzero((shares.high > VAGUE * shares.low) & (in_doubt > HANDFUL)):
-        span = f"{percent(shares.low[grade])} to {percent(shares.high[grade])}"
-        return f"The share of grade {grades[grade]} is still vague: {span}.", False
+    if outlook := grade_to_work_on(state, ahead, shares, grades):
+        return outlook, False
     if ahead.answers < FEWEST:
         return "That rests on few answers: a few more may show what they missed.", False
     reason = "a good place to stop" if state.trusted else "the answers vary too much to tell more"
     return f"Twenty more answers would add little, for any grade: {reason}.", True
+
+
+def grade_to_work_on(
+    state: State, ahead: Forecast, shares: Shares, grades: tuple[str, ...]
+) -> str | None:
+    """Why one grade needs more answers, however right the table is as a whole."""
+    gains, is_rare = ahead.f1_gains(20), _is_rare(state, shares)
+    missed = is_rare & (ahead.recall < FOUND) & (ahead.f1_at_best - ahead.f1 >= WORTHWHILE_F1)
+    if missed.any() or gains.mean() >= WORTHWHILE_F1 or gains.max() >= WORTHWHILE_OWN_F1:
+        rare = grades[(gains + missed).argmax()]
+        return f"More answers would still help to find the rows of grade {rare}."
+    in_doubt = (shares.high - shares.low) * len(state.pool.inverse)
+    for grade in np.flatnonzero((shares.high > VAGUE * shares.low) & (in_doubt > HANDFUL)):
+        span = f"{percent(shares.low[grade])} to {percent(shares.high[grade])}"
+        return f"The share of grade {grades[grade]} is still vague: {span}."
+    return None
+
+
+def _is_rare(state: State, shares: Shares) -> np.ndarray:
+    return (shares.share < RARE) & (shares.high * len(state.pool.inverse) >= HANDFUL)
 
 
 def _obstacle(state: State, grades: tuple[str, ...], doubted: list[str]) -> str | None:

@@ -226,7 +226,7 @@ class Hierarchy(Learner):
     def advice(self) -> Advice:
         """The expected share of right final grades, now and later, and whether to stop."""
         grading = self.tree.frozen(self._pool.cases).grading_along(self._judged)
-        return advise(self.parts, float(grading.confidence.mean()), len(self.against_parts()))
+        return advise(self.parts, self.state, grading, len(self.against_parts()))
 
     def suspects(self) -> list[Suspect]:
         """None: each part judges its own inputs."""

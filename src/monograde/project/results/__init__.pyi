@@ -5,6 +5,7 @@ from . import graders as graders
 from . import grades as grades
 from . import handover as handover
 from . import origins as origins
+from . import ranks as ranks
 from . import report as report
 from . import scorecards as scorecards
 from . import scoring as scoring

@@ -28,11 +28,11 @@ from monograde.learning.evidence.grades import number_rows
 from monograde.models.frozen import SOURCES, Grading
 from monograde.project.editions.inputs import as_table
 from monograde.project.log.casebook import Casebook
-from monograde.project.results import decision_tables
+from monograde.project.results import decision_tables, ranks
 from monograde.project.results.explanations import because_of
 from monograde.project.results.graders import answers_by_grader
 from monograde.project.results.scorecards import yardstick
-from monograde.project.shapes import Top, Written
+from monograde.project.shapes import Written
 from monograde.project.store.outputs import guarded
 from monograde.tables import (
     Cases,
@@ -145,7 +145,7 @@ def export(
         batches = _own_rows(book, graders, changes)
         if format is None:
             written = _write(batches, draft, book.edition.look)
-            written["top"] = _top(book)
+            written["top"] = ranks.top(book)
         else:
             own: Any = decision_tables.write(book, draft, name, format)
             written = reduce(_added, (counts for _, counts in batches))
@@ -153,30 +153,18 @@ def export(
     return written | {"out": str(out)}
 
 
-def _top(book: Casebook) -> list[Top]:
-    """For 10, 20, 50 and so on rows, until under half of them should have the top grade."""
-    expected, found = np.sort(book.learner.ranking().expected_top), []
-    for rows in (step * 10**power for power in range(1, 7) for step in (1, 2, 5)):
-        if rows <= len(expected):
-            so_far = round(float(expected[rows - 1]), 1)
-            found.append(Top(grade=book.spec.grades[-1], rows=rows, expected=so_far))
-            if so_far < rows / 2:
-                break
-    return found
-
-
 def _own_rows(book: Casebook, graders: bool, changes: bool) -> Iterator[Graded]:
     """The project's own table in batches. Answered rows keep their answers."""
     edition, learner, because = book.edition, book.learner, because_of(book)
     notes, size = own_notes(learner, edition.ids), rows_per_batch(edition.table.width)
     by_grader = answers_by_grader(book) if graders else pl.DataFrame()
-    ranks = rank_columns(learner.ranking())
+    places = rank_columns(learner.ranking())
     for start in range(0, len(edition.table), size):
         batch = edition.table.slice(start, size)
         cases = because.model.coding.encode(batch)
         grading = learner.grading_of(rows := start + np.arange(len(batch)))
         numbers = number_rows(learner.state, rows, grading.predicted) if book.spec.number else None
-        further = number_columns(numbers), ranks.slice(start, size)
+        further = number_columns(numbers), places.slice(start, size)
         line = because.own_rows(cases, grading, changes, start)
         line = joined([notes.slice(start, size), line])
         graded, written = _with_grades(batch, edition.spec, cases, grading, line, *further)

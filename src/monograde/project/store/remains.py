@@ -16,7 +16,7 @@ from monograde.project.store.entries import Entry
 _LEAVES = {13: "log", 10: "checksums"}  # by the first byte of a page that may hold their rows
 _ROWS_IN_A_PAGE = 300
 _NO_ROW_ID = re.compile(".*@[1-9][0-9]*")
-_NEWER = ("reason", "rule", "claim", "unskip", "name", "lost")  # kinds that format 1 lacks
+_NEWER = ("reason", "rule", "claim", "unskip", "name", "focus", "lost")  # not in format 1
 
 
 class Remains(Store):
