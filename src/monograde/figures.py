@@ -1,5 +1,6 @@
 """Counts, shares, chances and bounds in words."""
 
+import math
 from collections.abc import Sequence
 
 
@@ -21,6 +22,17 @@ def percent(share: float) -> str:
     if 0 < share < 0.001 or 0.999 < share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def about(number: float, low: float, high: float) -> str:
+    """An estimate, to the digits that its interval makes worth reading.
+
+    >>> about(0.31892, -0.02712, 0.66496), about(12048.4, 11227.7, 12869.1)
+    ('about 0.32 (95% interval -0.03 to 0.66)', 'about 12000 (95% interval 11200 to 12900)')
+    """
+    digits = 1 - math.floor(math.log10(high - low))
+    shown = [f"{round(own, digits):z.{max(digits, 0)}f}" for own in (number, low, high)]
+    return "about {} (95% interval {} to {})".format(*shown)
 
 
 def bound_words(grades: Sequence[str], grade: int, below: bool) -> str:

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from monograde import Learner, MonogradeError, Project, Spec
+from monograde.figures import about
 from monograde.learning.claims.focus import Bands, bands_drawn, focused_order, grade_figures
 from monograde.tables import read_table
 from tests.cli.terminal import run, run_json
@@ -72,6 +73,7 @@ def test_numbers_go_out_with_their_intervals_and_come_back_as_answers(tmp_path):
     spec = Spec.from_dict(SPEC.to_dict() | {"number": {"cuts": [-1.0], "order": "down"}})
     project = Project.init(tmp_path / "p.monograde", TABLE, spec)
     assert project.graded()["number"].null_count() == 3000
+    assert "Its number" not in str(project.explain(1)["summary"])
     project.run(lambda case: -(case["a"] * case["b"] + case["c"] / 2), 20)
     graded, new = project.graded(), project.graded(TABLE)
     answered = (graded["source"] == "answered").to_numpy()
@@ -80,6 +82,11 @@ def test_numbers_go_out_with_their_intervals_and_come_back_as_answers(tmp_path):
     assert np.mean((low - 1e-9 <= -LOAD) & (high + 1e-9 >= -LOAD)) > 0.9
     assert graded.sort("rank")["number"].is_sorted()
     assert new["number"].to_numpy() == pytest.approx(number)
+    row, told = int(answered.argmin()), int(answered.argmax())
+    sentence = f"Its number is {about(number[row], low[row], high[row])}."
+    assert sentence in project.explain(row + 1)["summary"]
+    assert sentence in project.grade_case(TABLE.row(row, named=True))["summary"]
+    assert "Its number" not in str(project.explain(told + 1)["summary"])
     again = Project.init(tmp_path / "q.monograde", graded, spec, known="number")
     assert again.progress()["answered"] == 20
 

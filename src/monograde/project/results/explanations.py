@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from monograde.figures import bound_words
+from monograde.figures import about, bound_words
 from monograde.handover.because import Because
 from monograde.handover.drivers import Explainer, driven
 from monograde.handover.export import rounded_chances
@@ -16,6 +16,7 @@ from monograde.handover.held_back import THEN, Met, TreeBecause
 from monograde.handover.rules.rule import SOURCES as ORIGINS
 from monograde.handover.words import Phrasing, either
 from monograde.learning.evidence import slips
+from monograde.learning.evidence.grades import number_rows
 from monograde.learning.evidence.log import Case, split_case
 from monograde.learning.evidence.medians import medians
 from monograde.models.frozen import ANSWERED, ESTIMATED, SOURCES, Grading
@@ -147,10 +148,24 @@ class _Graded:
         )
         found["summary"] = [
             *self._standing(found),
+            *self._number(),
             *map(self._clash, clashes),
             *self._causes(found),
         ]
         return found
+
+    def _number(self) -> list[str]:
+        """The export's estimate, unless the case has a number of its own or no case has one."""
+        if self.book.spec.number is None:
+            return []
+        if isinstance(self.case, int):
+            own = number_rows(
+                self.book.learner.state, np.array([self.case]), self.grading.predicted
+            )
+        else:
+            own = self.explainer.model.numbers(self.cases, self.grading.predicted)
+        number, low, high = (float(part[0]) for part in own)
+        return [f"Its number is {about(number, low, high)}."] if 0 < high - low < np.inf else []
 
     def _bounds(self) -> tuple[Bound | None, Bound | None]:
         """What bounds it, apart from its own answers, as far as that agrees with its grade."""
