@@ -52,3 +52,11 @@ def test_two_numbers_that_break_the_order_by_far_clash():
     learner = Learner(LINE, cuts=[0.5])
     learner.tell(2, number=0.9)
     assert learner.tell(7, number=0.1).clash
+
+
+def test_numbers_that_are_all_far_from_the_cut_do_not_rule_a_grade_out():
+    X = np.random.default_rng(0).random((2000, 2))
+    numbers = X.sum(axis=1) + 30 * (X.sum(axis=1) - 1.85).clip(0)
+    learner = Learner(X, cuts=[2.1])
+    learner.replay(Number(row, numbers[row]) for row in np.flatnonzero(numbers < 1.2)[:30])
+    assert learner.shares().share[1] < 0.001 < np.mean(numbers >= 2.1) < learner.shares().high[1]

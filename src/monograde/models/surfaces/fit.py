@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
 from monograde.models.surfaces.descent import HIGH, LEEWAY, LOW, descend
 from monograde.models.surfaces.forms import Form
@@ -20,6 +20,8 @@ DOUBT = 0.2  # in what may yet be wrong with it
 NEGLIGIBLE = 0.02  # a weight
 DRAWS, DRAW_STEPS = 48, 4
 NEAR = 64  # rows of the sample, nearest to a cut, that say how sure the surface is there
+WITNESSES = 3  # points nearest to a cut, whose mean distance a surface must bridge
+ASTRAY = 0.15  # of that distance: the deviation of an error that all forms share
 LOGISTIC = 1.7  # the slope at which a logistic curve is most like a normal one
 CHUNK = 4096  # rows at a time, which bounds the memory
 FAR = 1e6  # units, at most, of any height
@@ -44,7 +46,11 @@ class SurfaceFit:
         return expit(LOGISTIC * (self._mean(values)[:, None] - self.marks.units.cuts) / spread)
 
     def reach_by_draw(self, values: np.ndarray) -> np.ndarray:
-        over = self._by_draw(values)[:, None] - self.marks.units.cuts[:, None]
+        normal = np.random.default_rng(self.seed).permutation(
+            ndtri(np.arange(1, DRAWS, 2) / 2 / DRAWS)
+        )
+        shifts = np.outer(self._astray, np.outer(normal, (1, -1)))
+        over = self._by_draw(values)[:, None] - (self.marks.units.cuts[:, None] + shifts)
         return expit(over * (LOGISTIC / np.sqrt(self._unexplained(values)))[:, None, None])
 
     def heights(self, values: np.ndarray) -> np.ndarray:
@@ -108,7 +114,15 @@ class SurfaceFit:
         near = np.abs(self._mean(self.sample)[:, None] - units.cuts).argsort(axis=0)[:NEAR]
         rows, where = np.unique(near, return_inverse=True)
         variance = ((self.errors(self.sample[rows])[1] / units.unit) ** 2).sum(axis=1)
-        return np.median(variance[where.reshape(near.shape)], axis=0)
+        return np.median(variance[where.reshape(near.shape)], axis=0) + self._astray**2
+
+    @cached_property
+    def _astray(self) -> np.ndarray:
+        """At each cut. Forms that agree where the points are may all be wrong far from them."""
+        marks = self.marks
+        heights = self._mean(marks.values).clip(marks.low, marks.high)
+        distances = np.sort(np.abs(heights[:, None] - marks.units.cuts), axis=0)
+        return ASTRAY * distances[:WITNESSES].mean(axis=0)
 
     def _by_draw(self, values: np.ndarray) -> np.ndarray:
         read = self._reader(values)
