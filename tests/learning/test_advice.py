@@ -6,6 +6,7 @@ import pytest
 
 from monograde import Learner, Spec
 from monograde.learning import Hierarchy
+from monograde.learning.claims.forecast import forecast
 
 N = 2000
 # No row is above another, so nothing is implied. The first column counts, and runs from 0 to 1.
@@ -75,11 +76,22 @@ def test_a_rare_grade_that_more_answers_would_find_is_worth_going_on_for():
     assert goes_on(learner, "help to find the rows of grade 4")
 
 
+def test_so_are_several_that_would_each_gain_a_little():
+    learner = taught(Edges(*(about(edge, 0.0055) for edge in (0.9, 0.92, 0.94, 0.96, 0.98))))
+    assert forecast(learner.state).f1_gains(20).max() < 0.05
+    assert goes_on(learner, "help to find the rows of grade")
+
+
 def test_so_is_one_of_which_many_rows_are_missed_however_slow_the_gain():
     learner = taught(Edges(about(0.93, 0.065), blur=0.22), answers=300)
     assert learner.advice().right_now > 0.94
     assert goes_on(learner, "help to find the rows of grade 1")
     assert "% of those of grade 1. " in learner.advice().message
+
+
+def test_a_grade_of_a_few_rows_has_no_share_worth_waiting_for():
+    advice = taught(Edges(np.array([0.997] * 3 + [0.999] * 38), blur=0.004)).advice()
+    assert advice.stop and "but only" not in advice.message
 
 
 def test_a_vague_share_is_no_place_to_stop():
@@ -155,6 +167,19 @@ def test_close_calls_are_counted_but_the_interval_allows_for_noise():
 def test_an_interval_is_wider_than_the_draws_own_spread():
     shares = taught(Edges(about(0.5, 0.1)), answers=2).shares()
     assert (shares.low[1], shares.high[1]) == pytest.approx((0.381, 0.619), abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("model", "each_side"),
+    [
+        (Edges(about(0.5, 0.1), blur=2), 0.12),  # the draws count further apart than they weigh
+        (Edges(about(0.5), blur=1), 0.018),  # they agree, but each row is a matter of luck
+        (Edges(about(0.50025)), 1 / N),  # nothing is in doubt, yet a row may be wrong
+    ],
+)
+def test_an_interval_allows_for_each_kind_of_doubt(model, each_side):
+    share, low, high = (part[1] for part in taught(model, answers=2).shares()[:3])
+    assert (share - low, high - share) == pytest.approx((each_side, each_side), rel=0.1)
 
 
 def test_a_sure_share_of_a_long_table_rests_on_enough_rows():

@@ -13,7 +13,7 @@ from monograde.models.surfaces.marks import Marks, Units
 LEAST_NOISE, FIRST_NOISE = 0.002, 0.1  # units
 ROUNDS, STEPS = 2, 5  # of a descent from the last fit; after each round the noise is set anew
 FRESH_ROUNDS = 4  # of one from a random start
-RESTARTS = 6  # forms that get one
+RESTARTS = 7  # forms that get one
 SPARING = 0.35  # the share of those that begin without the point that is likeliest a slip
 STRAY = 4  # leeways: a point that lies further off is given more
 HOPELESS = 200  # in log evidence, behind the best: such a form is given up
