@@ -6,7 +6,7 @@ import pytest
 
 from monograde import Learner, MonogradeError, Project, Spec
 from monograde.figures import about
-from monograde.learning.claims.focus import Bands, bands_drawn, focused_order, grade_figures
+from monograde.learning.claims.focus import BandCounts, bands_drawn, focused_order, grade_figures
 from monograde.tables import read_table
 from tests.cli.terminal import run, run_json
 
@@ -158,7 +158,7 @@ def test_the_intervals_hold_even_where_the_model_is_blind_to_some_rows(hidden):
         bands, hits = bands_drawn(sizes, 100), has[order[:100]]
         assert (given[order[:100]] == (bands == 0)).all()
         hits = np.bincount(bands[hits], minlength=len(sizes))
-        figures = grade_figures(Bands(np.array(sizes), np.bincount(bands), hits, hits))
+        figures = grade_figures(BandCounts(np.array(sizes), np.bincount(bands), hits, hits))
         truth = has[given].mean(), given[has].mean(), has.sum()
         held.append(
             [low <= true <= high for (_, low, high), true in zip(figures, truth, strict=True)]

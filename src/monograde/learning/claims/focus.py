@@ -26,7 +26,7 @@ class Interval(NamedTuple):
     high: float
 
 
-class Bands(NamedTuple):
+class BandCounts(NamedTuple):
     """By band: its rows, those drawn, and of those how many surely, and possibly, are hits."""
 
     sizes: np.ndarray
@@ -68,7 +68,7 @@ def _turns(sizes: Sequence[int]) -> np.ndarray:
     return np.concatenate(times).argsort(kind="stable")
 
 
-def weighted_share(tally: Bands) -> Interval:
+def weighted_share(tally: BandCounts) -> Interval:
     """Of hits among all the rows. The interval is that of as many random rows as it is worth."""
     weights, drawn = tally.sizes / tally.sizes.sum(), np.maximum(tally.drawn, 1)
     worth = 1 / (weights**2 / drawn).sum()
@@ -79,7 +79,7 @@ def weighted_share(tally: Bands) -> Interval:
     return _around(clear @ tally.rates / clear.sum(), low, high)
 
 
-def grade_figures(tally: Bands) -> tuple[Interval | None, Interval | None, Interval]:
+def grade_figures(tally: BandCounts) -> tuple[Interval | None, Interval | None, Interval]:
     """Precision, recall, and the number of rows that have the grade. A hit is a row that has it.
 
     Precision is None if no row was given the grade, and recall if no drawn row has it.

@@ -7,7 +7,7 @@ import numpy as np
 
 from monograde.figures import counted, percent
 from monograde.learning.claims.focus import (
-    Bands,
+    BandCounts,
     Interval,
     bands_drawn,
     grade_figures,
@@ -29,10 +29,10 @@ def focused_figures(
     sizes = np.array(focus["sizes"])
     bands = bands_drawn(focus["sizes"], drawn)
 
-    def tally(which: int) -> Bands:
+    def tally(which: int) -> BandCounts:
         found = [said[at][which] if at in said else IN_DOUBT for at in range(1, drawn + 1)]
         flags = [True] * drawn, [own == {True} for own in found], [True in own for own in found]
-        return Bands(sizes, *(np.bincount(bands[own], minlength=len(sizes)) for own in flags))
+        return BandCounts(sizes, *(np.bincount(bands[own], minlength=len(sizes)) for own in flags))
 
     precision, recall, rows = grade_figures(tally(1))
     share = Interval(*((own + focus["known"]) / focus["rows"] for own in rows))
