@@ -35,17 +35,18 @@ def main(arguments: list[str] | None = None) -> None:
     simulators = {own.__name__: own for own in STANDARD + MADE_UP}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=REPETITIONS, default=REPETITIONS)
-    parser.add_argument("--simulators", nargs="+", choices=simulators, default=simulators)
+    parser.add_argument("--simulators", nargs="+", choices=simulators)
     parser.add_argument("--repetitions", type=int, help="in place of each experiment's own")
     parser.add_argument("--first-seed", type=int, default=0, help="use 1000 or more when tuning")
     options = parser.parse_args(arguments)
     for name in options.only:
         experiment, first = getattr(experiments, name), options.first_seed
         seeds = range(first, first + (options.repetitions or REPETITIONS[name]))
+        usual = simulators if name == "accuracy" else [own.__name__ for own in STANDARD]
         with threadpool_limits(1):
             raw = pl.DataFrame(
                 {"simulator": simulator, **row}
-                for simulator, seed in product(options.simulators, seeds)
+                for simulator, seed in product(options.simulators or usual, seeds)
                 for row in experiment(simulators[simulator], seed)
             )
         with pl.Config(tbl_formatting="MARKDOWN", tbl_rows=-1, fmt_str_lengths=60):
