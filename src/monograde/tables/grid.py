@@ -61,7 +61,9 @@ def source_rows(spec: Spec, name: str, plain: pl.DataFrame) -> np.ndarray | None
     columns, each = _columns(spec, name), math.prod(grade_counts(spec, name))
     rows = distinct_cases([cells_of(plain, column) for column in columns])[0]
     if each > 1 and len(rows) * each > MOST_CELLS:
-        rows = np.sort(np.random.default_rng(0).permutation(rows)[: max(MOST_CELLS // each, 20)])
+        # Stored answers name their cell by its position, so no library's random draw may set it.
+        count = min(max(MOST_CELLS // each, 20), len(rows))
+        rows = rows[np.arange(count) * len(rows) // count]
     return rows
 
 
