@@ -11,7 +11,7 @@ from benchmarks import hierarchies
 from benchmarks.trees import made_up, policy
 from monograde import Learner, MonogradeError, Spec
 from monograde.learning import Hierarchy, PartCell
-from monograde.learning.hierarchy.choice import SHARED, stakes
+from monograde.learning.hierarchy.choice import SHARED, needless, stakes
 from monograde.models.cells import _draw
 from monograde.models.grades import grade_chances
 from monograde.models.tree import Paths
@@ -228,3 +228,22 @@ def test_a_batch_or_one_part_can_be_asked():
     assert learner.ask() != cells[0]
     with pytest.raises(MonogradeError, match="Hierarchy"):
         Learner(TANGLED.cases(5, np.random.default_rng(0)), spec=TANGLED.spec)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cell_is_needless_exactly_if_the_others_imply_it(seed):
+    policy = made_up(seed)
+    learner = Hierarchy(None, spec=policy.spec)
+    for name, part in learner.parts.items():
+        state = part.state
+        rows, k = state.open, state.n_grades
+        cells = (PartCell(name, int(state.pool.first[row])) for row in rows)
+        truth = np.array([int(policy.answer(name, learner.values(cell))) for cell in cells])
+        sure = (truth[:, None] >= np.arange(1, k))[..., None].astype(float)
+        ranks, wanted = state.ranks[rows], []
+        for own, grade in enumerate(truth):
+            others = [j for j in range(len(rows)) if j != own and truth[j] == grade]
+            lifted = grade == 0 or any((ranks[j] <= ranks[own]).all() for j in others)
+            capped = grade == k - 1 or any((ranks[j] >= ranks[own]).all() for j in others)
+            wanted.append(lifted and capped)
+        assert needless(state, rows, sure) == pytest.approx(np.array(wanted, float), abs=0.01)

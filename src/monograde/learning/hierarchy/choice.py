@@ -23,7 +23,8 @@ from monograde.tables.parts import FINAL
 CANDIDATES, TARGETS, MOST_PAIRS = 200, 400, 1_000_000  # of one part; the last times its grades
 CHECK_EVERY = 40  # the n-th spot check falls after this many answers times n squared
 SHARED = 0.1  # of a part's mean stake goes to each of its cells
-SETTLING = 0.0003  # the worth of settling cells, beside that of one row in all
+SPARING = 0.01  # the worth of sparing a question, beside that of one row in all
+ELIMINATING = 0.1  # of that, the worth of the logarithm of the grades that an answer eliminates
 PENDING = 0.7  # what is left of a part's worth with each of its questions in the batch
 
 
@@ -58,7 +59,7 @@ class Chooser:
         offers = {name: offer for name, offer in offers.items() if len(offer.rows)}
         staked = stakes(tree, self.paths) if offers else {}
         worth = {
-            name: offer.mends @ staked[name][offer.cells].ravel() + SETTLING * offer.settles
+            name: offer.mends @ staked[name][offer.cells].ravel() + SPARING * offer.settles
             for name, offer in offers.items()
         }
         while len(chosen) < n and (batch := _batch(tree, offers, worth, chosen, n)):
@@ -160,7 +161,26 @@ def _offer(state: State, paths: Paths, name: str) -> Offer:
     after = np.where(below & ~passes, 0, np.where(above & passes, 1, after.clip(0, 1)))
     mends = _error(aimed.mean(axis=2)) - np.einsum("ra,racg->rcg", chance, _error(after))
     mends = mends.reshape(len(rows), -1) * (len(unsettled) / max(len(cells), 1))
-    return Offer(rows, cells, mends, np.log(eliminations(state, rows, asked.mean(axis=2))))
+    eliminated = np.log(eliminations(state, rows, asked.mean(axis=2)))
+    return Offer(rows, cells, mends, ELIMINATING * eliminated - needless(state, rows, asked))
+
+
+def needless(state: State, rows: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """For each of these open rows, the chance that the grades of the others would imply its own.
+
+    Any other row must be asked sooner or later, so asking it first costs nothing. `reach` is
+    (rows, k-1, draws). Within a draw, a row's neighbours are taken as independent.
+    """
+    ranks = state.ranks[rows]
+    below = ((ranks <= ranks[:, None]).all(axis=2) & ~np.eye(len(rows), dtype=bool)).astype("f4")
+    just_below = below * (below @ below == 0)
+    passes = reach.clip(1e-4, 1 - 1e-4).astype("f4")
+    lifted = 1 - np.exp(np.tensordot(just_below, np.log(1 - passes), 1))
+    capped = 1 - np.exp(np.tensordot(just_below.T, np.log(passes), 1))
+    grades, end = np.arange(state.n_grades)[:, None], np.ones_like(passes[:, :1])
+    lifted = np.where(grades <= state.lower[rows, None, None], 1, np.hstack([end, lifted]))
+    capped = np.where(grades >= state.upper[rows, None, None], 1, np.hstack([capped, end]))
+    return np.asarray((grade_chances(reach) * lifted * capped).sum(axis=1).mean(axis=1))
 
 
 def _error(reach: np.ndarray) -> np.ndarray:
