@@ -506,3 +506,14 @@ def test_the_dmn_decision_called_grade_is_the_final_one(tmp_path, taken):
     project.export(tmp_path / "p.dmn", format="dmn")
     decisions = ElementTree.parse(tmp_path / "p.dmn").findall("{*}decision")
     assert decisions[-1].get("name") == "grade"
+
+
+def test_a_reversed_part_keeps_its_order_in_dexi(tmp_path):
+    project = Project.init(tmp_path / "p", None, spec('years = "up"', "years = [0, 1, 3, 8]"))
+    project.answer({"defaults": "no", "debt": "small"}, "high")
+    project.answer({"defaults": "yes", "debt": "small"}, "low")
+    project.export(tmp_path / "p.dxi", format="dxi")
+    again = Project.init(tmp_path / "again", tmp_path / "p.dxi")
+    assert again.spec.parts["risk"].grades == ("high", "low")
+    assert again.spec.columns["defaults"].levels == ("yes", "no")
+    assert again.progress()["clashes"] == project.progress()["clashes"] == 1

@@ -83,15 +83,18 @@ class DexiWriter:
         return f"{as_xml(file)}\n".encode()
 
     def _sign(self, name: str) -> int:
-        """DEXi gives an attribute one order for all its uses: as declared, reversed, or none."""
-        users = [part for own, part in self.parts.items() if self.signs.get(own)]
-        signs = {part.sign(name) for part in users if name in part.inputs}
+        """DEXi gives an attribute one order for all its uses: as declared, reversed, or none.
+
+        It runs from bad to good, so the inputs of a reversed part are reversed with it.
+        """
+        users = ((part, self.signs.get(own, 0)) for own, part in self.parts.items())
+        signs = {part.sign(name) * sign for part, sign in users if sign and name in part.inputs}
         had_order = self.origins.get(name, NO_ORIGIN).point.get("order") != "NONE"
         columns = self.spec.columns
         if name in self.parts:
             part = self.parts[name]
             pushed = (part.sign(i) and (i in self.parts or columns[i].chains) for i in part.inputs)
-            return int(signs <= {1} and (had_order or any(pushed)))
+            return min(signs, default=1) if len(signs) < 2 and (had_order or any(pushed)) else 0
         if not signs and name in self.origins:
             return int(had_order)
         return min(signs, default=1) if len(signs) <= len(columns[name].chains) == 1 else 0
