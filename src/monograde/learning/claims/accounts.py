@@ -25,7 +25,7 @@ LIMITS = 40  # that are tried in each column, for a rule on two
 TRIED = 2  # of the most promising rules of each size, the sum is fitted anew under so many
 
 
-class Rule(NamedTuple):
+class GuessedRule(NamedTuple):
     gain: float  # a guess, with the sum as it is
     rows: np.ndarray
     cut: int
@@ -54,7 +54,7 @@ class Account:
     def merit(self) -> float:
         return (self.fit.log_chance if self.fit else 0.0) - self.price
 
-    def under(self, rule: Rule) -> "Account":
+    def under(self, rule: GuessedRule) -> "Account":
         low, high, broken = self._beneath(rule.cut, rule.caps)
         low, high = np.where(rule.rows, low, self.low), np.where(rule.rows, high, self.high)
         price = self.price + rule.price + SLIP_PRICE * (broken & rule.rows).sum()
@@ -70,13 +70,13 @@ class Account:
             best = found
         return best
 
-    def promising(self, values: np.ndarray, count: int) -> list[Rule]:
+    def promising(self, values: np.ndarray, count: int) -> list[GuessedRule]:
         """So many rules on one column, and so many on two."""
         pairs = sorted(self._pair_rules(values), key=lambda rule: -rule.gain)
         rules = self.rules(values)[:count] + pairs[:count]
         return [rule for rule in rules if rule.gain > rule.price / 4]
 
-    def rules(self, values: np.ndarray) -> list[Rule]:
+    def rules(self, values: np.ndarray) -> list[GuessedRule]:
         """The best rule of each kind on each column, the most promising first."""
         found = []
         for (cut, caps), gains in self._gains.items():
@@ -85,12 +85,12 @@ class Account:
             rising = np.take_along_axis(own, order, axis=0)
             sums = np.where(rising[1:] > rising[:-1], gains[order].cumsum(axis=0)[:-1], -np.inf)
             found += [
-                Rule(sums[end, j], own[:, j] <= rising[end, j], cut, caps, j, RULE_PRICE)
+                GuessedRule(sums[end, j], own[:, j] <= rising[end, j], cut, caps, j, RULE_PRICE)
                 for j, end in enumerate(sums.argmax(axis=0))
             ]
         return sorted(found, key=lambda rule: -rule.gain)
 
-    def _pair_rules(self, values: np.ndarray) -> Iterator[Rule]:
+    def _pair_rules(self, values: np.ndarray) -> Iterator[GuessedRule]:
         places = np.unique(np.linspace(0, len(values) - 1, LIMITS).astype(int))
         for (cut, caps), gains in self._gains.items():
             own = values if caps else -values
@@ -101,7 +101,7 @@ class Account:
             sums = (within.T * gains.astype(np.float32)) @ within.astype(np.float32)
             one, other = np.unravel_index(sums.argmax(), sums.shape)
             rows = within[:, one] & within[:, other]
-            yield Rule(sums[one, other], rows, cut, caps, columns[one], PAIR_PRICE)
+            yield GuessedRule(sums[one, other], rows, cut, caps, columns[one], PAIR_PRICE)
 
     @cached_property
     def _gains(self) -> dict[tuple[int, bool], np.ndarray]:
