@@ -54,8 +54,8 @@ class Spread:
                 if (place := places.get(match_key(level))) is not None:
                     counts[place] += rows
         elif self.edges:
-            numbers = _numbers(cells)
-            counts = np.diff([0, *((numbers <= edge).sum() for edge in self.edges)])
+            numbers = _numbers(cells).to_numpy()
+            counts = np.diff([0, *(np.count_nonzero(numbers <= edge) for edge in self.edges)])
         return np.array([*counts, known - counts.sum(), cells.null_count()])
 
 

@@ -63,6 +63,7 @@ class Readings:
     first: pl.Series
     second: pl.Series
     shown: frozenset[str] = field(default_factory=frozenset)
+    bare: bool = False  # whether it is known that no cell has a unit
 
     @classmethod
     def of_rivals(cls, rivals: dict[str, pl.Series]) -> "Readings":

@@ -1,6 +1,7 @@
 """One "up" or "down" column, read as the numbers, dates or durations that it holds."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Literal
@@ -48,7 +49,7 @@ def read_measured(
         return Readings(cells, cells)
     text = single_values(cells)
     if measure in ("number", None) and (plain := read_plain_numbers(text)):
-        return plain
+        return replace(plain, bare=True)
     text = without_blanks(text, frozenset(spelling(code).lower() for code in column.missing))
     readers, guessed = measure_readers(date_format), measure is None
     if measure is None:

@@ -99,7 +99,8 @@ class ValueReader:
             if column := self._measured.get(name):
                 values = self._decide(name, cells[name], readings[name], habits.shown)
                 plain[name] = amounts[name] = tidy(values, cells[name], column, self.settings)
-                signed = cells[name].dtype == pl.String and cells[name].str.contains("%").any()
+                worded = cells[name].dtype == pl.String and not readings[name].bare
+                signed = worded and cells[name].str.contains("%").any()
                 habits.note(
                     name, plain[name], signed or cells[name].name.strip() in self.in_percent
                 )

@@ -53,8 +53,10 @@ class Bands:
         if self.field.holds in ("date", "duration"):
             cells = cells.cast((pl.Datetime if self.field.holds == "date" else pl.Duration)("us"))
         bands = np.zeros(len(cells), np.int32)
+        exact = cells.dtype.is_temporal() or cells.dtype.is_integer()
+        values = cells if exact else cells.cast(pl.Float64).to_numpy()
         for limit, below in self.edges:
-            bands += _beyond(cells, limit, below).fill_null(False).to_numpy()
+            bands += _beyond(values, limit, below)
         if cells.has_nulls():
             bands[cells.is_null().to_numpy()] = self.blank
         return bands
@@ -107,13 +109,15 @@ class Bands:
         return numbers[-1] == end and all(a <= b for chain in chains for a, b in pairwise(chain))
 
 
-def _beyond(cells: pl.Series, limit: Any, strictly: bool) -> pl.Series:
-    """Numbers are compared in the cells' own type, lest Polars round them."""
-    if cells.dtype.is_temporal():
-        return cells > limit if strictly else cells >= limit
-    if not cells.dtype.is_integer():
+def _beyond(cells: pl.Series | np.ndarray, limit: Any, strictly: bool) -> np.ndarray:
+    """Floats come as an array. Others are compared in their own type, lest Polars round them."""
+    if isinstance(cells, np.ndarray):
         if strictly and limit == np.inf:
             return cells > limit
-        return cells.cast(pl.Float64) >= least_float(limit, strictly)
-    least = min(max(least_whole(limit, strictly), 1 - 2**127), 2**127 - 1)
-    return cells >= pl.Series([least], dtype=pl.Int64 if abs(least) < 2**63 else pl.Int128)
+        return cells >= least_float(limit, strictly)
+    if cells.dtype.is_temporal():
+        found = cells > limit if strictly else cells >= limit
+    else:
+        least = min(max(least_whole(limit, strictly), 1 - 2**127), 2**127 - 1)
+        found = cells >= pl.Series([least], dtype=pl.Int64 if abs(least) < 2**63 else pl.Int128)
+    return found.fill_null(False).to_numpy()

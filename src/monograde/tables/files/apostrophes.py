@@ -25,6 +25,6 @@ def unguard(text: pl.Series) -> pl.Series:
 
 def _is_risky(text: pl.Series) -> pl.Series:
     signed = text.str.contains(_FORMULA)
-    if not signed.any():
-        return signed
+    if text.filter(signed).cast(pl.Float64, strict=False).is_finite().fill_null(False).all():
+        return signed & False  # None, or only plain negative numbers.
     return signed & (~text.str.contains(_HARMLESS) | text.str.contains(_TELEPHONE))

@@ -56,10 +56,12 @@ class Block:
 
     def regular(self, separator: str, width: int) -> Batch | None:
         """The same quickly, if every row has `width` cells and nothing about it is in doubt."""
-        text, mark = pl.Series([self.text.removesuffix("\n")]), rf"\x{ord(separator):02x}"
+        # With a line feed at each end, a blank line is found by a quick search for line feeds.
+        lines, mark = self.text.removesuffix("\n"), rf"\x{ord(separator):02x}"
+        text = pl.Series([f"\n{lines}\n"])
         cell, has_quotes = rf'(?:{QUOTED}|[^"{mark}\n]*)', '"' in self.text
-        if text.str.contains(rf'(?m)^[\s"{mark}]*$|\r[^\n]').item() or (
-            has_quotes and not text.str.contains(rf"^(?:{cell}(?:{mark}|\r?\n))*{cell}\r?$").item()
+        if text.str.contains(rf'\n[\s"{mark}]*\n|\r[^\n]').item() or (
+            has_quotes and not text.str.contains(rf"^\n(?:{cell}(?:{mark}|\r?\n))*$").item()
         ):
             return None
         schema = {str(j): pl.String for j in range(width)}
