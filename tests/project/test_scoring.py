@@ -1,6 +1,7 @@
 """A scorecard by itself: `apply` with reason codes and drift, and `compare`."""
 
 from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -53,17 +54,42 @@ def test_apply_gives_the_grade_the_points_and_the_reasons(card, tmp_path):
         Project.apply_card(*(tmp_path / n for n in ("card.json", "in.csv", "card.json")))
 
 
+@pytest.fixture(scope="module")
+def ruled(project):
+    """A card that has only rules."""
+    rules = [
+        rule("at least", "accept", ("income", ">=", 40_000), ("amount", "<", 9_000)),
+        rule("at least", "refer", ("income", ">=", 40_000)),
+        rule("at least", "refer", ("home", "in", ["own"])),
+    ]
+    data = by_hand() | {"points": [], "cutoffs": [None, None], "overrides": rules}
+    return project.scorecard(card=data)
+
+
+def test_a_case_that_lost_no_points_is_told_the_rules_that_it_missed(ruled):
+    assert ruled.score(WORKED)["reason_1"].to_list()[:3] == [
+        "rule 1: accept if income is at least 40000 and amount is under 9000",
+        "rule 2: at least refer if income is at least 40000",
+        "does not meet rule 2 or 3",
+    ]
+    only = replace(ruled, cutoffs=(0, None), overrides=ruled.overrides[:1])
+    assert only.score(WORKED)["reason_1"][1].startswith("does not meet rule 1: accept if income")
+
+
 @pytest.mark.parametrize("database", DATABASES)
-def test_sql_gives_the_same_columns(card, database):
+def test_sql_gives_the_same_columns(card, ruled, database):
     (run, dialect), table = DATABASES[database], WORKED.drop(ADDED)
-    assert run(card.sql(dialect, reasons=True), table) == card.score(table).rows()
+    for each in (card, ruled, replace(ruled, overrides=ruled.overrides[1:], cutoffs=(0, None))):
+        assert run(each.sql(dialect, reasons=True), table) == each.score(table).rows()
 
 
-def test_the_workbook_gives_the_same_reasons(card, tmp_path, monkeypatch):
+def test_the_workbook_gives_the_same_reasons(card, ruled, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "ROWS", len(CASES))
-    jobs = {"card": (card.xlsx(), WORKED.drop(ADDED).to_dicts())}
-    shown = ["grade", "points", *ADDED[2:]]
-    assert in_libreoffice(jobs, tmp_path, shown=shown)["card"] == WORKED.select(ADDED).rows()
+    cards = [card, ruled, replace(ruled, overrides=ruled.overrides[1:], cutoffs=(0, None))]
+    jobs = {n: (each.xlsx(), WORKED.drop(ADDED).to_dicts()) for n, each in enumerate(cards)}
+    shown = ["grade", *ADDED[2:]]
+    found = in_libreoffice(jobs, tmp_path, shown=shown)
+    assert list(found.values()) == [each.score(WORKED)[shown].rows() for each in cards]
 
 
 @pytest.mark.parametrize("by_card", [True, False])

@@ -208,3 +208,13 @@ def test_one_slip_does_not_revise_the_card(project):
     case = {"income": 70_000, "amount": 7_000, "late": 1, "home": "own", "region": "east"}
     project.answer(case, "decline")
     assert project.scorecard(revise=True).fingerprint == project.scorecard().fingerprint
+
+
+def test_new_rows_and_a_validation_that_is_aimed_leave_the_card_and_its_figure_alone(project):
+    signed = project.scorecard()
+    project.update(pl.concat([project.table, applicants(200, seed=6)], how="diagonal"))
+    for case in project.next(4, validate=True, focus="decline")["questions"]:
+        project.answer(case["id"], policy(case["values"]), validate=True)
+    assert project.validation()["asked"] == 4 and project.signature()["validation"] is None
+    assert project.scorecard() == signed
+    assert project.scorecard(revise=True).fingerprint == signed.fingerprint

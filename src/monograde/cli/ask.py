@@ -185,6 +185,8 @@ class Interview:
             except StaleError as error:
                 say(str(error), "yellow")
         measures.show_validation(self.project.validation())
+        if (signed := self.project.signature()) and signed["validation"]:
+            say(f"\n{signed['validation']['message']}", "bold")
 
     def _resolves(self, message: str) -> bool:
         """Lead on to the clashes. True if they are resolved, so that questions may go on."""

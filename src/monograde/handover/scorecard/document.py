@@ -22,6 +22,11 @@ from monograde.tables.names import find_name, listed, quoted
 VERSION = 2  # earlier ones are read too
 MOST_POINTS = 10**9
 ENDS = {"lowest": min, "highest": max}
+COMPLAINTS = {
+    "unexpected_keyword_argument": "there is no such key",
+    "missing": "this key is missing",
+    "int_from_float": "it must be a whole number, so scale all points and cut-offs up",
+}
 
 Columns = Mapping[str, Sequence[Field]]  # by section
 
@@ -72,6 +77,8 @@ def parse_json(text: bytes) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
+        if not error.doc.lstrip().startswith("{"):
+            raise _no_scorecard("it is not JSON") from None
         place = f"line {error.lineno}, character {error.colno}"
         raise _faulty(f"it stops being JSON at {place} ({error.msg})") from None
     except (ValueError, RecursionError):
@@ -163,8 +170,7 @@ def _misshapen(error: Any, part: Any) -> str:
         elif isinstance(part, dict):
             part = part.get(str(step))
             steps.append("fields" if step == "columns" else str(step))
-    unknown = error["type"] == "unexpected_keyword_argument"
-    return f"at {' > '.join(steps)}: {'there is no such key' if unknown else error['msg']}"
+    return f"at {' > '.join(steps)}: {COMPLAINTS.get(error['type'], error['msg'])}"
 
 
 def _respelt(card: Structure) -> Structure:

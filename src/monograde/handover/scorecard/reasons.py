@@ -1,7 +1,8 @@
 """Reason codes: the rule that decided a case, or else the columns in which it lost most points.
 
 A rule decides if the case meets it and has its grade, unless it is one that raises and the total
-gave that grade already. Of several, the first counts. Every form reads its codes off these tables.
+gave that grade already. Of several, the first counts. A case that lost no points is told which
+rules would have raised it. Every form reads its codes off these tables.
 """
 
 from dataclasses import dataclass
@@ -12,10 +13,10 @@ import polars as pl
 
 from monograde.handover.scorecard.structure import LAST, Structure
 from monograde.handover.scorecard.text import rule_line
+from monograde.handover.words import either
 
 REASONS = 3
 NAMES = [f"reason_{place}" for place in range(1, REASONS + 1)]
-UNRAISED = "no rule raises it"  # for a case that has all the points, and not the highest grade
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,19 @@ class Codes:
         """The code of each override."""
         numbered = enumerate(self.card.overrides, 1)
         return [f"rule {number}: {rule_line(self.card, rule)}" for number, rule in numbered]
+
+    @cached_property
+    def unmet(self) -> list[str]:
+        """For each grade, the code that names the rules for the next higher one; or ""."""
+        card, found = self.card, []
+        raising = {n: card.grades.index(r.grade) for n, r in enumerate(card.overrides) if r.raises}
+        for grade in range(len(card.grades)):
+            above = min((own for own in raising.values() if own > grade), default=None)
+            numbers = [number for number, own in raising.items() if own == above]
+            listed = either([str(number + 1) for number in numbers]) if numbers else ""
+            rule = self.rules[numbers[0]] if len(numbers) == 1 else f"rule {listed}"
+            found.append(f"does not meet {rule}" if numbers else "")
+        return found
 
     @cached_property
     def _losses(self) -> dict[str, np.ndarray]:
@@ -63,9 +77,10 @@ class Codes:
             rank = ranks.take(rows[name])
             for place, held in enumerate(codes):
                 codes[place], rank = np.maximum(held, rank), np.minimum(held, rank)
-        labels = [None, *(name for name, _ in self.ranked), UNRAISED, *self.rules]
+        unmet = (code or None for code in self.unmet)
+        labels = [None, *(name for name, _ in self.ranked), *unmet, *self.rules]
         first_rule = len(labels) - len(self.rules)
-        codes[0][codes[0] == 0] = first_rule - 1
+        codes[0] = np.where(codes[0], codes[0], 1 + len(self.ranked) + grades)
         by_points = grades < len(card.grades) - 1
         codes[0] *= by_points
         for number, rule in reversed(list(enumerate(card.overrides))):

@@ -12,7 +12,7 @@ from typing import Any
 
 from monograde.handover.conditions import Condition
 from monograde.handover.fields import Field
-from monograde.handover.scorecard.reasons import NAMES, UNRAISED, Codes
+from monograde.handover.scorecard.reasons import NAMES, Codes
 from monograde.handover.scorecard.structure import LAST, ColumnPoints, Structure
 from monograde.handover.sql import Writer, any_of, through_parts
 from monograde.handover.sql.literals import sql_name
@@ -54,8 +54,20 @@ def _sum(only: ColumnPoints | None, card: Structure, writer: Writer) -> str:
 
 
 def _reason(place: int, card: Structure, writer: Writer) -> str:
-    ruled, lost = _ruled(place, card, writer), _lost(place, card, writer)
-    return writer.steps.around(f"NULLIF(COALESCE({ruled}, {lost}), '')")
+    sources = [_ruled(place, card, writer)]
+    if place < len(card.points):
+        sources.append(_lost(place, card, writer))
+    if place == 0 and any(unmet := Codes(card).unmet):
+        sources.append(_by_grade(card, writer, [*map(writer.text, unmet)]))
+    return writer.steps.around(f"NULLIF(COALESCE({', '.join(sources)}, ''), '')")
+
+
+def _by_grade(card: Structure, writer: Writer, results: list[str]) -> str:
+    """The result for the case's grade; '' if it has none."""
+    pairs = zip(card.grades, results, strict=True)
+    branches = "".join(f"\n  WHEN {writer.text(name)} THEN {own}" for name, own in pairs)
+    binary = '"C"' if writer.dialect == "postgres" else '"binary"'
+    return f"CASE ({_grade(card, writer)}) COLLATE {binary}{branches}\n  ELSE '' END"
 
 
 def _ruled(place: int, card: Structure, writer: Writer) -> str:
@@ -70,17 +82,12 @@ def _ruled(place: int, card: Structure, writer: Writer) -> str:
                 said = writer.text("" if place else code)
                 whens.append(f"WHEN {writer.all_of(rule.conditions)}{short} THEN {said}")
         otherwise = "''" if name == card.grades[-1] else "NULL"
-        own = f"CASE {' '.join(whens)} ELSE {otherwise} END" if whens else otherwise
-        branches.append(f"\n  WHEN {writer.text(name)} THEN {own}")
-    binary = '"C"' if writer.dialect == "postgres" else '"binary"'
-    return f"CASE ({_grade(card, writer)}) COLLATE {binary}{''.join(branches)}\n  ELSE '' END"
+        branches.append(f"CASE {' '.join(whens)} ELSE {otherwise} END" if whens else otherwise)
+    return _by_grade(card, writer, branches)
 
 
 def _lost(place: int, card: Structure, writer: Writer) -> str:
     """The column whose loss of points is the greatest but for `place` others."""
-    none = writer.text("" if place else UNRAISED)
-    if len(card.points) <= place:
-        return none
     losses = "\n    UNION ALL ".join(
         f'SELECT {writer.text(each.column)} AS "reason name", {number} AS "reason place", '
         f'{max(each.points)} - {_points(each, writer)} AS "reason loss"'
@@ -88,7 +95,7 @@ def _lost(place: int, card: Structure, writer: Writer) -> str:
     )
     ranked = f'ORDER BY "reason loss" DESC, "reason place" LIMIT 1 OFFSET {place}'
     source = f'(\n    {losses}\n  ) AS losses WHERE "reason loss" > 0'
-    return f'(SELECT "reason name" FROM {source} {ranked}), {none}'
+    return f'(SELECT "reason name" FROM {source} {ranked})'
 
 
 def _grade(card: Structure, writer: Writer) -> str:

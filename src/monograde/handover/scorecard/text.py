@@ -222,10 +222,11 @@ def _labelled(bands: list[Band]) -> list[str]:
 
 
 def _overriding(card: Structure, rule: Override, say: Phrasing) -> Overriding:
+    *others, last = say.conditions(rule.conditions)
     return Overriding(
         bound="" if rule.grade == card.grades[-rule.raises] else rule.bound,
         grade=rule.grade,
-        conditions=say.conditions(rule.conditions),
+        conditions=[*(said + "," * said.endswith(" or blank") for said in others), last],
         stated=rule.stated,
     )
 

@@ -17,7 +17,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from monograde.handover.fields import Field
 from monograde.handover.scorecard.bands import Bands
-from monograde.handover.scorecard.reasons import NAMES, REASONS, UNRAISED, Codes
+from monograde.handover.scorecard.reasons import NAMES, REASONS, Codes
 from monograde.handover.scorecard.sheet_formulas import FormulaReader, InputReader
 from monograde.handover.scorecard.sheet_reading import CellReader
 from monograde.handover.scorecard.structure import LAST, ColumnPoints, Override, Structure
@@ -218,12 +218,13 @@ class _Formulas:
             decided = self._hide(
                 "deciding rule", if_sound(self._most(card, "rules", rules, deciding))
             )
-        names = add("reasons", [UNRAISED, *(name for name, _ in codes.ranked), *codes.rules[::-1]])
+        listed = [*(name for name, _ in codes.ranked), *codes.rules[::-1]]
+        names, first_unmet = add("reasons", listed + codes.unmet), len(listed) + 1
         for place in range(REASONS):
             rank = f"LARGE({ranks[0]}:{ranks[-1]},{place + 1})" if place < len(ranks) else "0"
-            code = f"INDEX({names},1+{rank})"
-            code = f'IF({rank}>0,{code},"")' if place else code
-            by_rule = '""' if place else f"INDEX({names},{1 + len(codes.ranked)}+{decided})"
+            unmet = '""' if place else f'INDEX({names},{first_unmet}+{grade})&""'
+            code = f"IF({rank}>0,INDEX({names},{rank}),{unmet})"
+            by_rule = '""' if place else f"INDEX({names},{len(codes.ranked)}+{decided})"
             yield f'IF({decided}>0,{by_rule},IF({grade}={len(card.grades) - 1},"",{code}))'
 
 

@@ -21,7 +21,8 @@ from monograde.tables.corners import plain_frame
 
 # Accuracies are shares of the rows, as the model expects them.
 BUDGET = 0.01  # what the default card may lose
-TERM_PRICE = 5e-4  # It loses more only where further terms would mend less than their price.
+TERM_PRICE = 6e-4  # It loses more only where further terms would mend less than their price.
+ANSWER_WORTH, ALL_ANSWERS = 1e-3, 0.1  # of agreeing with one answer, and with them all at most
 NEAR = (-2, -1, 0, 1, 3)  # the lengths that are tried, around the likeliest
 OTHER_LENGTHS = (0.5, 0.75, 1.5, 2.5)  # times the card's own, whose costs it reports
 ROUNDING_PRICE = 1e-3  # the expected accuracy that one round break may cost
@@ -67,9 +68,14 @@ class _Lengths:
         knee, enough = self.cards.knee(_price), self.yardstick.accuracy - BUDGET
 
         def merit(card: Structure) -> float:
-            return min(self.yardstick.trial(card).accuracy, enough) - _price(card.terms)
+            _, accuracy, agreed = self.yardstick.trial(card)
+            answers = agreed.sum() * min(ANSWER_WORTH, ALL_ANSWERS / max(len(agreed), 1))
+            return float(min(accuracy, enough) + answers - _price(card.terms))
 
-        return max((self.within(max(knee + more, 0)) for more in NEAR), key=merit)
+        best = max((self.within(max(knee + more, 0)) for more in NEAR), key=merit)
+        while best.terms and merit(shorter := self.within(best.terms - 1)) > merit(best):
+            best = shorter
+        return best
 
     def others(self, terms: int) -> list[int]:
         return sorted({round(times * max(terms, 2)) for times in OTHER_LENGTHS})

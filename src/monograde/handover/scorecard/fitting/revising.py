@@ -38,6 +38,10 @@ class _Revision:
     def __init__(self, card: Structure, yardstick: Yardstick, accepted: np.ndarray) -> None:
         self.first, self.yardstick, self.before = card, yardstick, yardstick.trial(card)
         self.wanted, self.terms = ~accepted[yardstick.sound], _terms(card)
+        # Rows that the answers have put beyond their old grade may move for nothing.
+        grading, old = yardstick.grading, self.before.grades
+        outside = (old < grading.lowest) | (old > grading.highest)
+        self.priced = ~(outside & yardstick.learner.trusted)
         self.weight = FEW / max(FEW, (self.wanted > self.before.agreed).sum())
 
     def finished(self) -> Structure:
@@ -79,7 +83,7 @@ class _Revision:
         return self._worth(self.yardstick.trial(card)) - TERM_PRICE * changed**0.7
 
     def _worth(self, trial: Trial) -> float:
-        moved = float((trial.grades != self.before.grades).mean())
+        moved = float(((trial.grades != self.before.grades) & self.priced).mean())
         gained = min(trial.accuracy - self.before.accuracy, moved)
         mended = self.weight * int(trial.agreed[self.wanted].sum())
         return mended - ROW_PRICE * moved + ROW_REBATE * gained
