@@ -17,7 +17,8 @@ import polars as pl
 from benchmarks.datasets import make_grades, make_table
 from benchmarks.learning.rivals import lightgbm
 from benchmarks.speed.timing import Figure
-from monograde import Project, Spec
+from monograde import Project, Scorecard, Spec
+from monograde.tables import read_table, write_table
 
 
 def measure(scale: float = 1.0) -> Iterator[Figure]:
@@ -49,6 +50,8 @@ def _grading(folder: Path, scale: float) -> Iterator[Figure]:
     )
 
     frame.write_csv(folder / "new.csv")
+    yield from _scoring(card, folder / "new.csv", folder / "scored.csv")
+
     project.graded()
     blanks = pl.Series(dtype=pl.String).clear(len(new))
 
@@ -60,6 +63,19 @@ def _grading(folder: Path, scale: float) -> Iterator[Figure]:
     ):
         bare = _cpu(apply)
     yield _ratio(f"`apply`, {len(new):,} rows", _cpu(apply), bare, "without `because`", 2)
+
+
+def _scoring(card: Scorecard, source: Path, out: Path) -> Iterator[Figure]:
+    """Against reading the same file, and writing the same result with nothing to work out."""
+    ours = min(_cpu(lambda: Project.apply_card(card, source, out)) for _ in range(3))
+    added = pl.read_csv(out).drop(pl.read_csv(source, n_rows=1).columns)
+    peers = {
+        "monograde's reader and writer": lambda: write_table(read_table(source).hstack(added), out),
+        "Polars alone": lambda: pl.read_csv(source).hstack(added).write_csv(out),
+    }
+    for peer, copy in peers.items():
+        theirs = min(_cpu(copy) for _ in range(3))
+        yield _ratio(f"`apply` with a card, {len(added):,} rows", ours, theirs, peer, 2)
 
 
 def _explaining(folder: Path, scale: float) -> Iterator[Figure]:
