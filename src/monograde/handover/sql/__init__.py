@@ -1,4 +1,4 @@
-"""The SQL that rules and the scorecard share. docs/sql.md says how each cell is read."""
+"""The SQL that rules and the scorecard share. docs/scorecard.md says how each cell is read."""
 
 from monograde.handover.sql.cells import any_of
 from monograde.handover.sql.nesting import through_parts
