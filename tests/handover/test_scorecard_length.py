@@ -11,8 +11,9 @@ import pytest
 from monograde import Learner, Scorecard, Spec
 from monograde.handover.conditions import Condition
 from monograde.handover.scorecard.breaches import breach
-from monograde.handover.scorecard.fitting import make_scorecard
+from monograde.handover.scorecard.fitting import make_scorecard, making
 from monograde.handover.scorecard.fitting.knockouts import with_knockouts
+from monograde.handover.scorecard.fitting.rounding import places
 from monograde.handover.scorecard.structure import ColumnPoints, Override
 from monograde.handover.scorecard.yardstick import Yardstick
 from monograde.learning import Answer
@@ -55,6 +56,22 @@ def test_a_limit_is_kept_and_its_cost_was_foretold():
         short = make_scorecard(learner, TABLE, SPEC, terms)
         assert short.terms == terms and short.agreement.cost == costs[terms]
     assert costs[2] > costs[3] > card.agreement.cost + 1
+
+
+def test_a_smooth_policy_gets_a_short_card_with_round_breaks(monkeypatch):
+    def grader(case):
+        return GRADES[np.digitize(case["income"] / 10_000 - case["amount"] / 8_000, [2, 6])]
+
+    def digits(card):
+        return sum(len(str(int(limit)).strip("0")) for _, limit in places(card))
+
+    learner = taught(grader, 80)
+    card, long = (make_scorecard(learner, TABLE, SPEC, terms) for terms in (None, 60))
+    assert card.terms <= 0.7 * long.terms and card.agreement.cost <= long.agreement.cost + 2
+    monkeypatch.setattr(making, "rounded", lambda card, *_: card)
+    raw = make_scorecard(learner, TABLE, SPEC, card.terms)
+    assert digits(card) < digits(raw)
+    assert card.agreement.answers_agreeing >= raw.agreement.answers_agreeing
 
 
 def test_a_rare_grade_keeps_its_term_though_it_is_worth_under_a_point():
