@@ -93,6 +93,18 @@ def test_two_grades_are_merged_until_that_is_undone(tmp_path):
     assert answers(project) == {(1,): "reject", (3,): "acept"}
 
 
+def test_a_colleagues_work_in_a_merged_grade_counts_for_the_other(tmp_path):
+    spec = Spec.from_dict(LOANS | {"grades": ["reject", "acept", "accept"]})
+    project = Project.init(tmp_path / "p.monograde", loans(*[None] * 4), spec)
+    project.share(tmp_path / "bob.monograde")
+    other = Project(tmp_path / "bob.monograde")
+    other.answer("C", "acept", by="Bob", raised_by=["pay"])
+    other.add_rule({"pay": 4}, at_least="acept")
+    project.update(spec=Spec.from_dict(LOANS | {"aliases": {"acept": "accept"}}))
+    assert not project.answer_from(other)["unmatched"]
+    assert (answers(project), project.stated_rules()[0]["grade"]) == ({(3,): "accept"}, "accept")
+
+
 def test_new_known_grades_come_and_go_with_their_update_and_overrule_no_person(tmp_path):
     table = loans("reject", "reject", None, None)
     project = Project.init(tmp_path / "p.monograde", table, Spec.from_dict(LOANS), known="g")

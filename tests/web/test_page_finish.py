@@ -174,7 +174,8 @@ def test_sheets_go_out_and_come_back_and_the_graders_are_compared(page, served):
     restart(page, served)
     finish(page, "Team")
     expect(page.get_by_role("heading", level=3)).to_have_text(["Ann", "Bob"])
-    expect(page.get_by_role("listitem").last).to_contain_text("or 100%")
+    expect(page.get_by_role("listitem").last).to_contain_text("that could be checked")
+    expect(page.get_by_role("listitem").last).to_contain_text("held up, or 100%")
     logged = [(e["by"], e["id"], e["grade"]) for e in project.history() if e["kind"] == "answer"]
     assert sorted(logged) == sorted(given)
 

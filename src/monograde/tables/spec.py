@@ -365,7 +365,8 @@ class Spec:
     def grade_range(self, value: object) -> tuple[int, int]:
         """The lowest and the highest place that one grade, "low..high" or (low, high) allows."""
         low, high = value if isinstance(value, tuple) else self._ends(value)
-        bounds = self.grade_index(low), self.grade_index(high)
+        first, last = (self.unaliased(spelling(end)) or end for end in (low, high))
+        bounds = self.grade_index(first), self.grade_index(last)
         if bounds[0] > bounds[1]:
             raise SpecError(
                 f"The range {quoted(f'{low}..{high}')} runs backwards.",

@@ -130,7 +130,7 @@ class Translation:
         """With its columns in this spec's order, and its levels in this spec's spelling."""
         named = self.renames.entry(entry)
         here = self._here.of(named._replace(number=0))
-        spec, rule = here.spec, stated_rule(named, here.spec)
+        spec, rule = here.spec, stated_rule(regraded(named, here.spec), here.spec)
         given, when = dict(rule.when), []
         for name in filter(given.__contains__, spec.columns):
             levels = {match_key(level): level for level in spec.columns[name].levels}

@@ -1,7 +1,7 @@
 // What a formula or a best range makes of the table, shown while it is typed.
 
 import { button, field, h, select } from "../dom.js";
-import { columnSpec, formulaSpec, isBent, mayUse, middleOf, titleOf } from "../drafts.js";
+import { among, columnSpec, formulaSpec, isBent, mayUse, middleOf, titleOf } from "../drafts.js";
 import { notice, panel } from "../notices.js";
 import { bendText, capital, count, number } from "../words.js";
 import { blankInTable } from "./meanings.js";
@@ -44,8 +44,11 @@ function trialOf(draft, column) {
   return { columns: [...wanted].map(spec), names: names.filter(([from, to]) => from && from !== to) };
 }
 
-/** `send(trial)` asks the server. `refresh()` tries the column again. */
-export function trialView(draft, column, send) {
+/**
+ * `send(trial)` asks the server, and `refresh()` tries the column again. An odd cell in one of the
+ * `measured` columns can be taken as a blank.
+ */
+export function trialView(draft, column, send, measured = [column.name]) {
   async function draw() {
     if (!column.formula?.trim() && middleOf(column).length === 0) return null;
     try {
@@ -54,7 +57,7 @@ export function trialView(draft, column, send) {
       if (error.status !== 400) throw error;
       const { column: name, value, cause } = error.details;
       const blank = () => view.refresh(blankInTable(draft, name, value));
-      const offer = name && value && button("", `Take “${value}” as a blank`, blank);
+      const offer = value && among(measured, name) && button("", `Take “${value}” as a blank`, blank);
       return notice("warn", "This does not work yet.", offer ? cause : error.message, offer);
     }
   }

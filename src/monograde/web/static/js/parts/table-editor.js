@@ -213,7 +213,7 @@ export function tableEditor(draft, options) {
       [...steps.querySelectorAll(".directed > select")].at(-1).focus();
     };
     const inputs = preview.columns.filter(({ kind }) => kind !== "words").map(({ name }) => name);
-    const trial = trialView(draft, formula, tryColumn);
+    const trial = trialView(draft, formula, tryColumn, inputs);
     return formulaEditor(formula, { inputs, trial, onremove, onchange: () => known?.refit() });
   }
 
