@@ -131,6 +131,19 @@ class Undone(TypedDict):
     progress: Progress
 
 
+class Move(TypedDict):
+    """So many go from one grade to another."""
+
+    old: str
+    new: str
+    count: int
+
+
+class Regraded(TypedDict):
+    answers: list[Move]
+    rows: list[Move] | None  # None if the table changes too
+
+
 class Updated(TypedDict):
     entry: int | None  # None for a trial
     kept: int  # answers that are on a row of the new table
@@ -139,6 +152,7 @@ class Updated(TypedDict):
     rules_kept: int
     flagged: list[Logged]  # all that is set aside, by this update or an earlier one
     blank_rows: int
+    regraded: NotRequired[Regraded]  # of a trial that changes the cuts
     before: Progress
     progress: Progress
 

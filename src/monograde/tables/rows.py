@@ -71,8 +71,13 @@ def cell_numbers(cells: pl.Series, spec: Spec) -> np.ndarray:
 
 
 def typed_number(given: Any, spec: Spec) -> float:
-    """One number, which may be text such as "0,68" or "12%"."""
+    """A number that is given as an answer, for which the spec needs cuts."""
     required(spec.number)
+    return read_number(given, spec)
+
+
+def read_number(given: Any, spec: Spec) -> float:
+    """One number, which may be text such as "0,68" or "12%"."""
     if not isinstance(given, str):
         return finite(given)
     if (plain := read_plain_numbers(pl.Series([given.strip()]))) is not None:

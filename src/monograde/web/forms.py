@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import polars as pl
@@ -13,6 +14,7 @@ from monograde.project.editions.renames import Renames
 from monograde.tables import Column, FileSettings, Spec
 from monograde.tables.column import Kind, read_names, read_words
 from monograde.tables.numbers import read_numbers
+from monograde.tables.rows import read_number
 
 Cell = str | int | float
 
@@ -80,6 +82,22 @@ class PartForm(BaseModel):
         return {"from": self.inputs, "reversed": self.reversed, "unordered": self.unordered}
 
 
+class CutsForm(BaseModel):
+    order: str  # "up" or "down"
+    cuts: list[Cell]  # where each grade but the lowest begins, as it was typed
+
+    def added_to(self, spec: Spec) -> Spec:
+        cuts, rising = [read_number(cut, spec) for cut in self.cuts], self.order == "up"
+        for (grade, cut), (higher, its_cut) in pairwise(zip(spec.grades[1:], cuts, strict=False)):
+            if its_cut <= cut if rising else its_cut >= cut:
+                raise SpecError(
+                    f"“{higher}” is a higher grade than “{grade}”, so it must begin at a "
+                    f"{'larger' if rising else 'smaller'} number than {cut:.12g}.",
+                    remedy="Change its cut, or the way in which the number goes.",
+                )
+        return Spec.from_dict(spec.to_dict() | {"number": {"cuts": cuts, "order": self.order}})
+
+
 class SpecForm(BaseModel):
     grades: list[str]
     aliases: list[tuple[str, str]] = []
@@ -88,7 +106,7 @@ class SpecForm(BaseModel):
     parts: list[PartForm] = []  # the last gives the final grade
     id: str | None = None
     file: dict[str, Any] = {}
-    number: dict[str, Any] | None = None
+    number: CutsForm | None = None
 
     @classmethod
     def of(cls, spec: Spec) -> "SpecForm":
@@ -105,7 +123,9 @@ class SpecForm(BaseModel):
             parts=[PartForm(name=name, **asdict(part)) for name, part in spec.parts.items()],
             id=spec.id,
             file=spec.file.to_dict(),
-            number=spec.number.to_entry() if spec.number else None,
+            number=CutsForm(order=cuts.order, cuts=list(cuts.at))
+            if (cuts := spec.number)
+            else None,
         )
 
     def to_spec(self, rename: Callable[[str], str] = str) -> Spec:
@@ -116,7 +136,8 @@ class SpecForm(BaseModel):
             column.name: column.to_column().using(rename).to_entry() for column in self.columns
         }
         sections = {"columns": columns, "aliases": dict(self.aliases), "shares": dict(self.shares)}
-        return Spec.from_dict(self.model_dump() | sections | self._hierarchy())
+        spec = Spec.from_dict(self.model_dump(exclude={"number"}) | sections | self._hierarchy())
+        return self.number.added_to(spec) if self.number else spec
 
     def _hierarchy(self) -> dict[str, Any]:
         if not self.parts:

@@ -13,6 +13,7 @@ from monograde.project.log.descriptions import count_answers, each_logged, progr
 from monograde.project.log.known_answers import known_columns, new_known
 from monograde.project.log.places import places_in
 from monograde.project.log.project_file import ProjectFile
+from monograde.project.log.regrading import regraded
 from monograde.project.shapes import Updated
 from monograde.project.store.entries import Entry, Place
 from monograde.tables import FilePath, Spec, match_key
@@ -67,7 +68,7 @@ def update(
     book = _supposed(file, drafts, new, places) if dry_run else file.book
     answers, outlived = count_answers(book)
     brought = book.history.editions[-1].brought
-    return Updated(
+    updated = Updated(
         entry=entry,
         kept=answers - outlived - sum(not book.replaced_by(book.history[n]) for n in brought),
         added=len(added),
@@ -78,6 +79,9 @@ def update(
         before=before,
         progress=progress(book),
     )
+    if dry_run and old.spec.number and old.spec.number != new.spec.number:
+        updated["regraded"] = regraded(file.book, book, renames)
+    return updated
 
 
 def _with_suggestion(book: Casebook, spec: Spec | None) -> Spec:

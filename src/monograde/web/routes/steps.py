@@ -24,7 +24,8 @@ class Skip(BaseModel):
 
 
 class Answer(Skip):
-    grade: tuple[str, str]  # the two ends of a range, or one grade twice
+    grade: tuple[str, str] | None = None  # the two ends of a range, or one grade twice
+    number: str | None = None  # in its place, as it was typed
     peeked: bool = False
     replaces: int | None = None
     validating: bool = False

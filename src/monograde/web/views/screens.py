@@ -23,13 +23,14 @@ SLIPS_SHOWN = 5
 def layout(project: Project) -> Json:
     """What stays the same while the table and the spec do."""
     book = project.casebook
-    edition = book.edition
+    edition, cuts = book.edition, book.spec.number
     names = free_names(added_names(book.spec.grades), edition.table.columns)
     return {
         "edition": book.history.editions[-1].number,
         "title": project.name,
         "path": str(project.path.absolute()),
         "grades": list(book.spec.grades),
+        "number": cuts and {"order": cuts.order, "cuts": cuts.at},
         "grid": is_product(edition),
         "decision_table": edition.is_grid,  # whether it can be exported as one, once finished
         "dexi": all(column.levels for column in book.spec.columns.values()),  # and for DEXi

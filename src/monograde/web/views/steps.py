@@ -132,11 +132,24 @@ def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:
     if old.id != new.id:
         changes.append(f"Named the cases by “{new.id}”" if new.id else "Numbered the cases")
     changes += _part_changes(old, new, renames)
-    if old.number != new.number:
-        changes.append("Changed the cuts")
+    changes += _cut_changes(old, new)
     if old.shares != new.shares:
         changes.append("Changed the expected shares")
     return changes + ["Changed how the file is read"] * (old.file != new.file)
+
+
+def _cut_changes(old: Spec, new: Spec) -> list[str]:
+    if old.number == new.number:
+        return []
+    if old.number is None or new.number is None:
+        return ["Added cuts, for numbers as answers" if new.number else "Left out the cuts"]
+    if old.grades != new.grades or old.number.order != new.number.order:
+        return ["Changed the cuts"]
+    return [
+        f"Moved the cut of “{grade}” from {was:.12g} to {now:.12g}"
+        for grade, was, now in zip(new.grades[1:], old.number.at, new.number.at, strict=True)
+        if was != now
+    ]
 
 
 def _part_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:

@@ -1,5 +1,6 @@
 // What a set-up form holds. Its editors change a draft in place, and it outlives Back and a reload.
 
+import { cutsOf, takeCuts } from "./cut-drafts.js";
 import { emptyPart, partsOf, takeParts } from "./part-drafts.js";
 import { Upload } from "./uploads.js";
 
@@ -31,7 +32,7 @@ export const emptyDraft = () => ({
   aliases: [], // [a word among known grades, the grade that it counts as or "" for none]
   removed: [], // a started project's grades: { was, into: the `was` of the one it is merged into }
   suggested: false, // the grades came from the known column, and nobody has confirmed their order
-  number: null, // the cuts of the spec that filled the form
+  order: null, // of the number, if answers are numbers: see `takeCuts`
   parts: [], // see `emptyPart`
   final: emptyPart(), // what the final grade takes besides what no part does, and in which way
   known: null,
@@ -90,8 +91,9 @@ export function takeSpec(draft, spec, { own = false } = {}) {
     codes: [...missing.map((cell) => [cell, null]), ...codes],
   }));
   takeParts(draft, spec, own);
-  const { id, number, aliases } = spec;
-  Object.assign(draft, { id, number, aliases, suggested: false });
+  takeCuts(draft, spec.number);
+  const { id, aliases } = spec;
+  Object.assign(draft, { id, aliases, suggested: false });
   return draft;
 }
 
@@ -182,7 +184,7 @@ export function specOf(draft, columns) {
     parts: partsOf(draft, [...columns, ...formulas]),
     id: id ? titleOf(id) : draft.id,
     file: { ...draft.file },
-    number: draft.number,
+    number: cutsOf(draft, grades),
   };
 }
 

@@ -3,7 +3,8 @@
 import { button, field, fill, h } from "../dom.js";
 import { needsEnter, tool } from "../keys.js";
 import { grader, kept, peeks } from "../memory.js";
-import { notice } from "../notices.js";
+import { failure, notice } from "../notices.js";
+import { numberBox, spanText } from "./number-box.js";
 
 // A second press this soon after a case appears was meant for the case before it.
 const GRACE_MS = 350;
@@ -25,22 +26,26 @@ export class AnswerBar {
   constructor(project, shown, { onSaved, replaces = null, goal = null, tools = [] }) {
     Object.assign(this, { project, shown, onSaved, replaces, goal });
     this.unsent = kept(project, `note/${shown.id}`, "");
-    const { grades } = project;
+    const { grades, number } = project; // with cuts, digits type a number and choose no grade
     const meanings = new Map(Object.entries(project.definitions.grades));
     this.buttons = grades.names.map((name, grade) => {
       const key = grades.keys[grade];
       const keys = needsEnter(key, grades.keys) ? `${key}↵` : key;
-      const cap = keys !== name && h("kbd", { "aria-hidden": "true" }, keys);
+      const cap = !number && keys !== name && h("kbd", { "aria-hidden": "true" }, keys);
       const attributes = {
-        "aria-keyshortcuts": key.length === 1 && key,
+        "aria-keyshortcuts": !number && key.length === 1 && key,
         "aria-disabled": "true",
         title: meanings.get(name),
       };
+      const span = number && h("span.span", spanText(number, grade));
       return grades.tint(
-        button("", [cap, h("span", name)], () => this.#choose(grade), attributes),
+        button("", [cap, h("span", name, span)], () => this.#choose(grade), attributes),
         grade,
       );
     });
+    const onsave = (typed) => this.#answer({ number: typed }, typed);
+    const onleave = () => this.group.focus();
+    this.number = number && numberBox(project, shown.id, { onsave, onleave });
     this.range = tool("Range", "R", () => this.#setRange(!this.#inRange), {
       "aria-pressed": "false",
     });
@@ -63,6 +68,7 @@ export class AnswerBar {
       { onkeydown: (event) => event.repeat && event.key === "Enter" && event.preventDefault() },
       this.problem,
       this.noteField,
+      this.number,
       this.prompt,
       this.group,
       h(
@@ -99,6 +105,7 @@ export class AnswerBar {
     else if (pressed === "Backspace" && this.#typed)
       this.#setRange(this.#inRange, this.#rangeStart);
     else if (pressed === "Enter" && this.#typed) this.#chooseKey(this.#typed);
+    else if (this.number) return this.number.begin(pressed);
     else if (!/^[-.,\d]$/.test(pressed)) return false;
     else if (!this.#busy) {
       const typed = this.#typed + pressed.replace(",", ".");
@@ -173,10 +180,14 @@ export class AnswerBar {
     this.#light(low, high);
     const { grades } = this.project;
     const named = [grades.names[low], grades.names[high]];
+    this.#answer({ grade: named }, grades.words(named));
+  }
+
+  #answer(given, words) {
     const peeked = peeks.has(this.project, this.shown.id);
     const { replaces, goal } = this;
-    const answer = { grade: named, peeked, replaces, validating: goal !== null, goal };
-    this.#save("answers", answer, `Your answer “${grades.words(named)}”`);
+    const answer = { ...given, peeked, replaces, validating: goal !== null, goal };
+    this.#save("answers", answer, `Your answer “${words}”`);
   }
 
   async #save(path, answer, subject) {
@@ -195,6 +206,8 @@ export class AnswerBar {
       this.#setBusy(false);
       this.saving = false;
       this.#light(null);
+      const mistyped = answer.number && error.status === 400;
+      if (mistyped) return fill(this.problem, failure(`${subject} was not saved.`, error));
       const again = (changes) => this.#save(path, { ...answer, ...changes }, subject);
       return this.#showUnsaved(error, subject, again);
     } finally {
@@ -202,6 +215,7 @@ export class AnswerBar {
     }
     fill(this.problem);
     this.unsent.forget();
+    this.number?.forget();
     this.note.value = this.note.value.replace(body.note ?? "", "");
     this.onSaved(saved);
   }

@@ -3,6 +3,7 @@
 import { button, h, openDialog } from "../dom.js";
 import { notice } from "../notices.js";
 import { capital, count, number } from "../words.js";
+import { regradedView } from "./cuts.js";
 
 const KINDS = { answer: "answer", reason: "reason", rule: "stated rule" };
 const COUNTS = { rows: "Rows", answered: "Answered", implied: "Implied", clashes: "Clashes" };
@@ -55,6 +56,7 @@ export function changesView(found, fileName, save, hint) {
           changes.map((change) => h("li", change)),
         ),
         h("p", h("strong", `${staying.join(" and ")} would stay in force.`)),
+        found.regraded && regradedView(found.regraded),
         added > 0 && h("p", `${count(added, "grade")} in the table would be taken as answers.`),
         outlivedView(outlived),
         returned > 0 && h("p", `${count(returned, "step")} set aside earlier would count again.`),

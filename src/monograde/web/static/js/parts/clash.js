@@ -2,7 +2,7 @@
 
 import { button, h } from "../dom.js";
 import { action } from "../notices.js";
-import { capital } from "../words.js";
+import { atNumber, capital } from "../words.js";
 import { caseName, comparison } from "./case.js";
 import { signed } from "./steps.js";
 
@@ -17,7 +17,7 @@ export function claimView(project, claim) {
   };
   return [
     h("span", what[kind]),
-    h("span", bound && h("span.plain", `${bound} `), grades.chips(grade)),
+    h("span", bound && h("span.plain", `${bound} `), grades.chips(grade), atNumber(claim)),
   ];
 }
 
@@ -49,11 +49,13 @@ export function clashView(project, clash, { revise, withdraw, slips = [] } = {})
     signed(claim) && h("p", signed(claim)),
     revise && h("p", remedy(claim)),
   ];
-  let cause = "No column favours the case on the left, yet it got the higher grade.";
+  const got = lower.grade === higher.grade ? "number" : "grade";
+  const more = got === "number" && project.number?.order === "down" ? "lower" : "higher";
+  let cause = `No column favours the case on the left, yet it got the ${more} ${got}.`;
   if (columns.every((pair) => pair.lower === pair.higher)) {
-    cause = "These cases are equal in every column, yet their grades differ.";
+    cause = `These cases are equal in every column, yet their ${got}s differ.`;
   }
-  if (sameCase) cause = "Two graders gave this one case different grades.";
+  if (sameCase) cause = `Two graders gave this one case different ${got}s.`;
   if (!answers) cause = "These two cannot both hold.";
   return [h("p.soft.small", cause), comparison(side(lower), side(higher), columns), problem];
 }

@@ -1,14 +1,15 @@
 // Why a case has its grade: its own answers, what they clash with, and what bounds it.
 
 import { h } from "../dom.js";
-import { percent } from "../words.js";
+import { atNumber, percent } from "../words.js";
 import { comparison } from "./case.js";
 import { claimView, clashView } from "./clash.js";
 import { signed } from "./steps.js";
 
 /** The grade, where it comes from, and the case's own answers. */
 export function verdictView({ grades }, { grade, source, confidence, clash, answers }) {
-  const answer = (given) => h("p", "Answered ", grades.chips(given.grade), " ", signed(given));
+  const answer = (given) =>
+    h("p", "Answered ", grades.chips(given.grade), atNumber(given), " ", signed(given));
   return h(
     "div.stack.tight",
     h(

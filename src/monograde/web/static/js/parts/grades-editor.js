@@ -1,13 +1,14 @@
-// The grades in a set-up form, and the share of the cases that each is expected to have.
+// The grades in a set-up form, with the share that each is expected to have, and their cuts.
 
 import { button, field, fill, h, select } from "../dom.js";
+import { cutsEditor } from "./cuts.js";
 import { typedLevels } from "./levels.js";
 import { keepingFocus } from "./spec-form.js";
 
 /** For a new project: a box to type them into. `show()` redraws it after a change to the draft. */
 export function typedGrades(draft, onchange = () => {}) {
   const words = draft.grades.map(({ name }) => name);
-  const shares = sharesEditor(draft);
+  const shares = sharesEditor(draft, onchange);
   const typed = typedLevels(words, {
     label: "Grades",
     prompt: "Grades, lowest first, with commas between",
@@ -108,7 +109,8 @@ export function gradeBoxes(draft, onchange = () => {}) {
   return [list, fates, h("p", button("", "Add a grade", add))];
 }
 
-function sharesEditor(draft) {
+function sharesEditor(draft, onchange) {
+  const cuts = cutsEditor(draft, onchange);
   const fields = h("div.expected");
   const shareField = (grade) => {
     const box = h("input", {
@@ -119,17 +121,19 @@ function sharesEditor(draft) {
     });
     return field(`${grade.name}, in %`, box);
   };
+  const lead =
+    "If a grade is rare, say roughly what share you expect. That guides the first questions, and is never a quota.";
   const element = h(
     "details.small",
-    { open: draft.grades.some(({ share }) => share) },
-    h("summary.soft", "Is a grade rare? Say what share you expect (optional)"),
-    h("p.soft", "A rough figure for any of them guides the first questions. It is never a quota."),
-    fields,
+    { open: Boolean(draft.order) || draft.grades.some(({ share }) => share) },
+    h("summary.soft", "Is a grade rare? Do the grades follow from a number? (optional)"),
+    h("div.stack", cuts, h("div", h("p.soft", lead), fields)),
   );
   element.show = () => {
     const named = draft.grades.filter(({ name }) => name.trim());
     element.hidden = named.length < 2;
     fill(fields, named.map(shareField));
+    cuts.show();
   };
   element.show();
   return element;

@@ -3,7 +3,7 @@
 import { button, fill, h } from "../dom.js";
 import { grader } from "../memory.js";
 import { action, panel } from "../notices.js";
-import { when } from "../words.js";
+import { atNumber, when } from "../words.js";
 import { caseName } from "./case.js";
 import { undoStep } from "./news.js";
 import { pager } from "./pager.js";
@@ -40,7 +40,7 @@ export function historyView(project, { revise, changed }) {
     const about = (said) => [h("strong", caseName(step.id)), " ", said];
     const words = {
       start: () => "Project started",
-      answer: () => about(project.ofPart(step.part).grades.chips(step.grade)),
+      answer: () => about([project.ofPart(step.part).grades.chips(step.grade), atNumber(step)]),
       skip: () => about("skipped"),
       failure: () => about("got no usable reply"),
       unskip: () => "Asked the skipped cases again",

@@ -1,6 +1,7 @@
 // The grades of a new table: typed, or found in a column and put in the order that fits.
 
 import { post } from "../api.js";
+import { holdsNumbers } from "../cut-drafts.js";
 import { button, field, fill, h, select } from "../dom.js";
 import { columnSpec, formulaSpec, gradeAliases, isBent } from "../drafts.js";
 import { failure, notice } from "../notices.js";
@@ -14,7 +15,9 @@ import { setGrades, typedGrades } from "./grades-editor.js";
  */
 export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
   const news = h("div.slot.stack.snug", { "aria-live": "polite" });
-  const grades = typedGrades(draft, showNews);
+  const grades = typedGrades(draft, () => showNews(showMenu()));
+  const menu = h("div");
+  const numbersIn = (known) => holdsNumbers(draft, preview.columns.find(({ name }) => name === known));
   let found = null;
   let latest = Promise.resolve();
 
@@ -46,7 +49,7 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
   function refit() {
     const { known, file, upload } = draft;
     if (found && !draft.suggested) return;
-    if (known === null) return;
+    if (known === null || numbersIn(known)) return;
     const formulas = draft.formulas.map(([, one]) => formulaSpec(one));
     const finished = ({ name, kind, middle }) => name && kind && (!isBent(kind) || middle.length > 0);
     const columns = [...ordered().map(columnSpec), ...formulas].filter(finished);
@@ -79,9 +82,14 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
     throw Object.assign(new Error(order), { details: { setting: "order" } });
   }
 
-  const candidates = preview.columns.filter(({ values }) => values.length > 0);
-  if (!candidates.some(({ name }) => name === draft.known)) draft.known = null;
-  const options = [[null, "None"], ...candidates.map(({ name }) => [name, name])];
+  function showMenu() {
+    const candidates = preview.columns.filter(({ name, values }) => values.length > 0 || numbersIn(name));
+    if (!candidates.some(({ name }) => name === draft.known)) draft.known = null;
+    const options = [[null, "None"], ...candidates.map(({ name }) => [name, name])];
+    const named = draft.order ? label.replace("grades", "numbers or grades") : label;
+    fill(menu, field(named, select(options, draft.known, choose)));
+  }
+
   const aliasView = ([word, grade]) => {
     const forget = (event) => {
       draft.aliases = draft.aliases.filter(([other]) => other !== word);
@@ -93,7 +101,7 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
     return h("p.small.soft", meaning, button(".link", "Forget this", forget, label));
   };
   const aliases = gradeAliases(draft).map(aliasView);
-  const menu = field(label, select(options, draft.known, choose));
+  showMenu();
   refit();
   return { menu, content: [grades.typed, news, aliases, grades.shares], refit, confirmed };
 }

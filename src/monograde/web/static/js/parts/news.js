@@ -5,7 +5,7 @@ import { isCommand, pressShortcut, tool } from "../keys.js";
 import { grader } from "../memory.js";
 import { action } from "../notices.js";
 import { redraw } from "../project.js";
-import { capital, count } from "../words.js";
+import { atNumber, capital, count } from "../words.js";
 import { confirmUndo } from "./changes.js";
 import { openReasons } from "./reasons.js";
 import { stepName } from "./steps.js";
@@ -17,7 +17,7 @@ export function savedNews(project, saved) {
     return { headline: "Skipped.", detail: `Case ${id} stays in the history.`, entry };
   }
   const { grades, unit } = project.ofCase(id);
-  const said = `Case ${id}: ${grades.words(saved.grade)}`;
+  const said = `Case ${id}: ${grades.words(saved.grade)}${atNumber(saved)}`;
   const dropped = saved.reasons_dropped ? " The earlier reasons no longer count." : "";
   const news = (headline, detail) => ({ headline, detail, entry, clash, answer: saved });
   if (clash) return news("Saved, but it clashes.", [`${said}. `, compare(project)]);
@@ -25,6 +25,8 @@ export function savedNews(project, saved) {
     const own = `${said}, in place of your own answer, ${grades.words(saved.own)}.`;
     return news("Your answer is replaced.", own + dropped);
   }
+  if (earlier && atNumber(saved))
+    return news("Saved.", `${said}, in place of its earlier answer.${dropped}`);
   if (earlier === saved.grade) return news("Confirmed.", `${said}, as before.`);
   if (earlier) return news("Revised.", `${said}, in place of ${grades.words(earlier)}.${dropped}`);
   const rows = count(settled, unit);

@@ -1,12 +1,13 @@
 // Entries of the log in words.
 
 import { h } from "../dom.js";
+import { atNumber } from "../words.js";
 
 /** A step as a noun: "the answer “high” for case 12". */
 export function stepName(project, step) {
   const { grades } = project;
   const names = {
-    answer: () => `the answer “${grades.words(step.grade)}” for case ${step.id}`,
+    answer: () => `the answer “${grades.words(step.grade)}${atNumber(step)}” for case ${step.id}`,
     skip: () => `the skip of case ${step.id}`,
     failure: () => `the failed reply for case ${step.id}`,
     unskip: () => "asking the skipped cases again",

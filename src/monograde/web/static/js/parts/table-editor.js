@@ -1,6 +1,7 @@
 // The editor of a table's set-up: the preview, each column, the grades and the column of ids.
 
 import { post } from "../api.js";
+import { holdsNumbers } from "../cut-drafts.js";
 import { button, field, fill, h, select } from "../dom.js";
 import { among, emptyColumn, emptyDraft, same, specOf, takeSpec } from "../drafts.js";
 import { failure, notice } from "../notices.js";
@@ -179,7 +180,8 @@ export function tableEditor(draft, options) {
   /** A newer table may bring grades. The column that brought the earlier ones is offered first. */
   function newKnownField() {
     if (!draft.upload) return null;
-    const free = draft.columns.filter(({ kind, name }) => !kind && profileOf(name)?.values.length);
+    const fits = (found) => found?.values.length || holdsNumbers(draft, found);
+    const free = draft.columns.filter(({ kind, name }) => !kind && fits(profileOf(name)));
     if (draft.knownFor !== draft.upload.id) {
       draft.known = free.find(({ was }) => own.known.includes(was))?.name ?? null;
       draft.knownFor = draft.upload.id;

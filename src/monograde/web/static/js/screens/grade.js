@@ -35,7 +35,7 @@ export async function gradeScreen(project, { view, signal }) {
   const opening = state.progress.answered
     ? { headline: "Every answer so far is saved.", detail: "You can leave and carry on later." }
     : {
-        headline: "Choose a grade, or press its key.",
+        headline: project.number ? "Type its number, and press Enter." : "Choose a grade, or press its key.",
         detail: "Each answer can settle other rows too.",
       };
   const said = newsView(project, advance, { opening });
@@ -96,7 +96,7 @@ export async function gradeScreen(project, { view, signal }) {
     const place = validate && `Validation: ${state.round.given + 1} of ${goal}`;
     const badge = review ? "A second look, without your first answer" : place;
     const kind = own.part === "final" ? "final grade" : `grade for “${own.part}”`;
-    const asked = `Which ${own.part ? kind : "grade"} does it deserve?`;
+    const asked = project.number ? "What is its number?" : `Which ${own.part ? kind : "grade"} does it deserve?`;
     const lead = badge ? h("span.badge", badge) : h(own.part ? "span.soft" : "span.soft.usual", asked);
     return h(
       "div.flow.case",

@@ -1,0 +1,109 @@
+"""Numbers as answers, in a real browser."""
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+from monograde.tables import Spec
+from tests.web.driving import button, enter, link, press_and_wait, question, settled, tab_to, visit
+from tests.web.looks import SMALL_PHONE, check_looks
+from tests.web.serving import SPEC, answers_in, make_project, square
+from tests.web.starting import UP, direct, grades_box, open_file, refusal, start
+from tests.web.test_page_mending import review, save
+
+SUMS = SPEC | {"number": {"cuts": [5, 8]}}
+
+
+def numbers_in(project):
+    standing = (entry for entry in project.history() if entry["state"] == "standing")
+    return {entry["id"]: entry["number"] for entry in standing if entry["kind"] == "answer"}
+
+
+def test_falling_cuts_are_typed_as_the_table_has_its_numbers(page, served):
+    prices = [f"${900 - 7 * n}.50" if n % 2 else None for n in range(120)]
+    page.set_viewport_size(SMALL_PHONE)
+    open_file(page, served, pl.DataFrame({"age": range(120), "price": prices}).write_csv())
+    direct(page, age=UP)
+    grades_box(page).fill("dear, <b>fair, cheap")
+    expect(page.get_by_label("How will you answer?")).to_be_hidden()
+    enter(page, page.get_by_text("Do the grades follow from a number?"))
+    page.get_by_label("How will you answer?").select_option("With a number: less is higher")
+    page.get_by_label("<b>fair is at most").fill("$600")
+    button(page, "Start grading").click()
+    expect(refusal(page)).to_contain_text("at which number “cheap” begins")
+    page.get_by_label("cheap is at most").fill("700")
+    page.keyboard.press("Enter")
+    expect(refusal(page)).to_contain_text("must begin at a smaller number than 600")
+    page.get_by_label("cheap is at most").fill("250,5")
+    page.get_by_label("Column with numbers or grades").select_option("price")
+    page.reload()
+    expect(page.get_by_label("cheap is at most")).to_have_value("250,5")
+    check_looks(page)
+    project = start(page, served, grades=None)
+    assert project.spec.number.to_entry() == {"cuts": [250.5, 600], "order": "down"}
+    assert numbers_in(project)["2"] == 893.5
+    expect(page.get_by_role("button", name="<b>fair")).to_contain_text("over 250.5 to 600")
+
+
+def test_digits_type_a_number_and_choose_no_grade(page, served):
+    project = make_project(served.folder, spec=SUMS)
+    page.set_viewport_size(SMALL_PHONE)
+    first = question(visit(page, served))
+    settled(page)
+    page.keyboard.type("1x\n")
+    expect(refusal(page)).to_contain_text("'1x' is no finite number")
+    check_looks(page)
+    page.keyboard.press("Escape")
+    page.keyboard.type("6.")
+    page.reload()
+    question(page)
+    page.keyboard.type("25")
+    press_and_wait(page, "Enter")
+    expect(page.get_by_text(f"Case {first}: medium at 6.25.")).to_be_visible()
+    second = question(page)
+    tab_to(page, page.get_by_role("button", name="high"))
+    press_and_wait(page, "Enter")
+    assert numbers_in(project) == {first: 6.25, second: None}
+    for _ in range(2):
+        question(page)
+        press_and_wait(page, "u")
+    expect(page.get_by_text("The answer “medium at 6.25”")).to_be_visible()
+    assert not answers_in(project)
+
+
+def test_a_case_shows_its_estimate_and_a_cut_moves_after_a_look_at_what_it_regrades(page, served):
+    project = make_project(served.folder, spec=SUMS)
+    for a, b in [(1, 1), (1, 3), (4, 1), (2, 4), (5, 2), (3, 4), (3, 5), (5, 4), (5, 5)]:
+        project.answer(f"{a}-{b}", number=a + b)
+    project.answer("3-3", "medium")
+    before = project.graded()["grade"]
+    page.set_viewport_size(SMALL_PHONE)
+    enter(visit(page, served, "see/table"), button(page, "Explain or grade case 1-2"))
+    expect(page.get_by_role("dialog")).to_contain_text("Its number is about")
+    check_looks(page)
+    page.keyboard.press("Escape")
+
+    link(page, "Set-up").click()
+    page.get_by_label("high is at least").fill("7")
+    foreseen = review(page)
+    expect(foreseen).to_contain_text("Moved the cut of “high” from 8 to 7")
+    expect(foreseen).to_contain_text("2 answers would go from “medium” to “high”.")
+    expect(foreseen).to_contain_text("1 answer would be set aside.")
+    said = foreseen.inner_text()
+    check_looks(page)
+    assert project.spec.number.at == (5, 8)
+    save(page)
+    moved = ((before == "medium") & (project.graded()["grade"] == "high")).sum()
+    assert f"{moved} rows would go from “medium” to “high”." in said
+    assert ("5-2", "high") in answers_in(project)
+
+
+@pytest.mark.parametrize("table", [None, square(4)])
+def test_a_new_name_regrades_nothing_and_rows_are_counted_only_in_the_same_table(folder, table):
+    project = make_project(folder, spec=SUMS)
+    project.answer("2-2", number=4)
+    project.answer("1-1", number=2)
+    spec = Spec.from_dict(SUMS | {"grades": ["poor", "medium", "high"], "number": {"cuts": [4, 8]}})
+    found = project.update(table, spec, rename_grades={"low": "poor"}, dry_run=True)["regraded"]
+    assert found["answers"] == [{"old": "poor", "new": "medium", "count": 1}]
+    assert (found["rows"] is None) == (table is not None)
