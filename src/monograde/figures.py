@@ -30,9 +30,13 @@ def about(number: float, low: float, high: float) -> str:
     >>> about(0.31892, -0.02712, 0.66496), about(12048.4, 11227.7, 12869.1)
     ('about 0.32 (95% interval -0.03 to 0.66)', 'about 12000 (95% interval 11200 to 12900)')
     """
+    return "about {} (95% interval {} to {})".format(*rounded(number, low, high))
+
+
+def rounded(number: float, low: float, high: float) -> list[str]:
+    """The three figures of `about`."""
     digits = 1 - math.floor(math.log10(high - low))
-    shown = [f"{round(own, digits):z.{max(digits, 0)}f}" for own in (number, low, high)]
-    return "about {} (95% interval {} to {})".format(*shown)
+    return [f"{round(own, digits):z.{max(digits, 0)}f}" for own in (number, low, high)]
 
 
 def bound_words(grades: Sequence[str], grade: int, below: bool) -> str:

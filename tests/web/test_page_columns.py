@@ -69,7 +69,10 @@ def test_a_suggested_formula_is_added_with_one_press_and_undone_with_another(pag
     table[0, "g"] = None
     spec = {"grades": ["no", "yes"], "columns": {"amount": "down", "income": "up"}}
     project = make_project(served.folder, table, spec, known="g")
-    enter(visit(page, served), button(page, "Add this formula"))
+    page.set_viewport_size(SMALL_PHONE)
+    enter(visit(page, served), button(page, "Your answers suggest a formula."))
+    expect(button(page, "Add this formula")).to_be_in_viewport()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("The column “amount per income” is added.")).to_be_visible()
     assert (len(project.spec.columns), len(answers_in(project))) == (3, 149)
     page.keyboard.press("u")

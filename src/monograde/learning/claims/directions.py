@@ -227,6 +227,7 @@ def _suspect(
         column=column,
         verdict=verdict,
         reversible=verdict == "reversed",
+        middle=middle or None,
         clash_rate=round(rate, 6),
         clash_rate_if_reversed=round(rate_if_reversed, 6),
         message=message,

@@ -9,6 +9,7 @@ class Suspect(TypedDict):
     column: str
     verdict: Verdict
     reversible: bool  # whether reversing it is the remedy
+    middle: str | None  # about where a column is best or worst, as its value is written
     clash_rate: float
     clash_rate_if_reversed: float
     message: str

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends
 
-from monograde.project import Casebook, Project
+from monograde.project import Project
 from monograde.web.routes import ProjectRouter
 from monograde.web.views import (
     Json,
@@ -49,8 +49,9 @@ def scorecard(project: Project) -> Json:
 
 
 @router.on("GET", "/rows", slow=True)
-def page_of_rows(book: Casebook, query: Annotated[rows.RowQuery, Depends()]) -> Json:
-    return rows.page_of_rows(book, query)
+def page_of_rows(project: Project, query: Annotated[rows.RowQuery, Depends()]) -> Json:
+    top = {} if query.top is None else {"top": project.top(query.top)[0]}
+    return rows.page_of_rows(project.casebook, query) | top
 
 
 @router.on("GET", "/explanation", slow=True)

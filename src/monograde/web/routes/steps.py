@@ -9,7 +9,7 @@ from monograde.errors import StaleError
 from monograde.project import Casebook, Project
 from monograde.project.shapes import Claimed, Recorded, Stated
 from monograde.web.routes import ProjectRouter, Text
-from monograde.web.views import Json, reasons, steps
+from monograde.web.views import Json, reasons, rounds, steps
 from monograde.web.views.cases import spelt, understood
 
 router = ProjectRouter()
@@ -104,6 +104,13 @@ def answer_tried(project: Project, given: TriedAnswer) -> Recorded:
     """It is no blind answer, since its grader has seen the grade that the case got."""
     case = understood(project.casebook.edition, given.values)
     return project.answer(case, **given.model_dump(exclude={"values"}), peeked=True)
+
+
+@router.on("POST", "/focus")
+def aim(project: Project, grade: Annotated[str | None, Body(embed=True)] = None) -> Json:
+    """Aim the validation at one grade, or at none. Another aim than before begins a new one."""
+    project.next(validate=True, focus=grade)
+    return rounds.validation_round(project.casebook)
 
 
 @router.on("POST", "/skips")

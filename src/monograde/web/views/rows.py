@@ -10,7 +10,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
+from monograde.figures import rounded
 from monograde.learning import SOURCES, Grading, Learner
+from monograde.learning.evidence.grades import number_rows
 from monograde.project import Casebook
 from monograde.project.editions.edition import Edition
 from monograde.tables import Look, cells_of, escaped
@@ -33,6 +35,7 @@ class RowQuery:
     search: str = ""
     grade: str | None = None
     source: Literal["answered", "implied", "estimated", "clash"] | None = None
+    top: int | None = None  # keep to so many of the highest ranked rows, in that order
 
 
 def page_of_rows(book: Casebook, query: RowQuery) -> Json:
@@ -40,7 +43,9 @@ def page_of_rows(book: Casebook, query: RowQuery) -> Json:
     edition, learner = book.edition, book.learner
     every = cache(learner.grading)  # only a filter or an order by grade needs all rows graded
     rows = np.flatnonzero(_matches(edition, learner, every, query))
-    if query.sort is not None:
+    if query.top is not None:
+        rows = rows[np.argsort(learner.ranking().rank[rows])][: query.top]
+    elif query.sort is not None:
         keys = _sort_key(edition, every, query.sort).gather(rows)
         keyed = pl.DataFrame({"key": keys, "row": rows})
         keyed = keyed.sort("key", descending=query.descending, nulls_last=True, maintain_order=True)
@@ -48,7 +53,10 @@ def page_of_rows(book: Casebook, query: RowQuery) -> Json:
     page = min(max(query.page, 0), max(len(rows) - 1, 0) // PAGE_SIZE)
     columns = [cells for cells in edition.table if cells.name != id_heading(edition)]
     look, shown = edition.look, rows[page * PAGE_SIZE :][:PAGE_SIZE].tolist()
-    grading = learner.grading_of(shown or [0])
+    grading, numbers = learner.grading_of(shown or [0]), []
+    if book.spec.number and shown:
+        found = number_rows(learner.state, np.array(shown), grading.predicted)
+        numbers = list(map(_number_text, *found))
     return {
         "page": page,
         "page_size": PAGE_SIZE,
@@ -58,6 +66,7 @@ def page_of_rows(book: Casebook, query: RowQuery) -> Json:
             {
                 "id": edition.ids[row],
                 "grade": edition.spec.grades[grading.grade[at]],
+                "number": numbers[at] if numbers else None,
                 "source": SOURCES[grading.source[at]],
                 "confidence": float(grading.confidence[at]),
                 "clash": bool(grading.clash[at]),
@@ -66,6 +75,13 @@ def page_of_rows(book: Casebook, query: RowQuery) -> Json:
             for at, row in enumerate(shown)
         ],
     }
+
+
+def _number_text(number: float, low: float, high: float) -> str | None:
+    """A row's own number, or its estimate with the interval. None until some case has one."""
+    if low == high:
+        return f"{number:.12g}"
+    return "{} ({} to {})".format(*rounded(number, low, high)) if high - low < np.inf else None
 
 
 def _matches(

@@ -31,6 +31,7 @@ def layout(project: Project) -> Json:
         "path": str(project.path.absolute()),
         "grades": list(book.spec.grades),
         "number": cuts and {"order": cuts.order, "cuts": cuts.at},
+        "ranked": bool(cuts or book.spec.shares),  # whether its top rows are likely to be wanted
         "grid": is_product(edition),
         "decision_table": edition.is_grid,  # whether it can be exported as one, once finished
         "dexi": all(column.levels for column in book.spec.columns.values()),  # and for DEXi

@@ -24,7 +24,7 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** What follows an answer's grade if it was given as a number: "unsafe at 31.5". */
 export const atNumber = ({ number: given }) => (given == null ? "" : ` at ${given}`);
 
-export const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+export const interval = ({ low, high }, write = percent) => `${write(low)} to ${write(high)}`;
 
 /** For a column of the kind "best" or "worst", given the one or two ends of its middle. */
 export const bendText = (kind, [low, high]) =>

@@ -3,7 +3,8 @@
 import { button, h } from "../dom.js";
 import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
-import { capital, count } from "../words.js";
+import { bendText, count } from "../words.js";
+import { bendView } from "./bend.js";
 import { confirmCost } from "./changes.js";
 import { redrawWith } from "./news.js";
 
@@ -26,10 +27,6 @@ export function adviceView(status) {
 export const blanksView = (rows) =>
   h("p.small.soft", `${count(rows, "row")} with a blank can be compared with no other.`);
 
-export const bendDoubt = (verdict) =>
-  `The grades seem to ${verdict.startsWith("best") ? "rise and then fall" : "fall and then rise"} ` +
-  `along it. If so, choose “${capital(verdict)}” as its direction.`;
-
 /** The offer to add a formula that the answers speak for. */
 export function suggestionView(project, { name, formula, order, message }) {
   const problem = h("div.slot");
@@ -42,13 +39,24 @@ export function suggestionView(project, { name, formula, order, message }) {
   return [notice("", "A formula may help.", text, button("", "Add this formula", add)), problem];
 }
 
+function bendOffer(project, found) {
+  async function save(spec, { name, kind, middle }) {
+    const send = (more) => project.post("setup", { spec, by: grader.get(), ...more });
+    const label = `Make it ${found.verdict}`;
+    const trial = await send({ dry_run: true });
+    if (!(await confirmCost({ ...trial, outlived: 0 }, `${label}?`, "Your answers would stay.", label))) return;
+    const { entry } = await send({ dry_run: false });
+    const detail = `${bendText(kind, middle)}. Your answers stay.`;
+    redrawWith({ headline: `“${name}” is now ${found.verdict}.`, detail, entry });
+  }
+  return bendView(found, async () => (await project.get("setup")).spec, save);
+}
+
 /** A warning for each column whose direction the answers speak against. */
 export function suspectsView(project, suspects) {
-  return suspects.map(({ column, verdict, reversible }) => {
-    if (verdict.endsWith("middle")) {
-      const setUp = h("a.button", { href: project.link("setup") }, "Open the set-up");
-      return notice("warn", `Check “${column}”.`, bendDoubt(verdict), setUp);
-    }
+  return suspects.map((found) => {
+    const { column, middle, reversible } = found;
+    if (middle) return bendOffer(project, found);
     const problem = h("div.slot");
     const remedy = (path, label, done) => {
       const send = (more) => project.post(path, { column, by: grader.get(), ...more });

@@ -4,7 +4,7 @@ import { h, heading } from "../dom.js";
 import { interval, percent } from "../words.js";
 import { gradeMeters } from "./meters.js";
 
-export function sharesView({ grades }, { shares, answers, stated_rules: rules }) {
+export function sharesView({ grades, link }, { shares, answers, stated_rules: rules }) {
   if (answers + rules.length === 0) return null;
   const measure = (name) => {
     const { share, low, high, least, most } = shares[name];
@@ -17,5 +17,6 @@ export function sharesView({ grades }, { shares, answers, stated_rules: rules })
     "section.card.stack",
     heading("Each grade’s share", lead),
     gradeMeters(grades, "Shares", measure),
+    h("p.small", h("a", { href: link("see/top") }, "Can you take on only a few? See the top rows")),
   );
 }

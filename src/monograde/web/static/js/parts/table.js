@@ -25,8 +25,12 @@ const EVERYTHING = {
   source: null,
 };
 
-export function tableView(project, signal) {
-  const memory = kept(project, `table/${project.edition}`, EVERYTHING);
+/**
+ * The rows of a `query`, which the tab keeps under a `name`, and which `change` alters. `onpage`
+ * gets each page that comes.
+ */
+export function pagedRows(project, signal, name, firstQuery, onpage) {
+  const memory = kept(project, `${name}/${project.edition}`, firstQuery);
   const query = { ...memory.get() };
   const pages = pager((page) => change({ page }));
   const said = newsView(project, changed, { floating: true, signal });
@@ -35,6 +39,7 @@ export function tableView(project, signal) {
   const rows = panel("div.scroll", async () => {
     const page = await project.get("rows", query);
     pages.show(page);
+    onpage?.(page);
     peeks.glimpse(
       project,
       page.rows.map((row) => row.id),
@@ -42,16 +47,19 @@ export function tableView(project, signal) {
     if (page.total === 0)
       return emptyState("No row matches", "Try a shorter search, or another filter.");
     const headings = [
+      page.top && [null, "Rank"],
       ["id", "Case"],
       ["grade", "Grade"],
+      project.number && [null, "Number (95% interval)"],
       ["source", "Source"],
       ["confidence", "Confidence"],
-    ];
+    ].filter(Boolean);
+    const rank = (at) => page.top && page.page * page.page_size + at + 1;
     const own = page.columns.map((name) => [`column:${name}`, name]);
     return h(
       "table.data",
       h("thead", h("tr", [...headings, ...own].map(heading))),
-      h("tbody", page.rows.map(rowView)),
+      h("tbody", page.rows.map((row, at) => rowView(row, rank(at)))),
     );
   });
 
@@ -68,6 +76,7 @@ export function tableView(project, signal) {
   }
 
   function heading([sort, label]) {
+    if (!sort || query.top) return h("th", { scope: "col" }, label);
     const sorted = query.sort === sort;
     const order = sorted && (query.descending ? "descending" : "ascending");
     const arrow = sorted && h("span", { "aria-hidden": "true" }, query.descending ? "↓" : "↑");
@@ -79,24 +88,31 @@ export function tableView(project, signal) {
     );
   }
 
-  function rowView({ id, grade, source, confidence, clash, cells }) {
+  function rowView({ id, grade, number, source, confidence, clash, cells }, rank) {
     const name = `case:${id}`;
     const onSaved = (saved) => changed(saved && savedNews(project, saved), name);
     const attributes = { name, "aria-label": `Explain or grade case ${id}` };
     return h(
       "tr",
+      rank && h("td", rank),
       h(
         "th",
         { scope: "row" },
         button(".link", id, () => openCase(project, id, { onSaved }), attributes),
       ),
       h("td", project.grades.chip(grade, source)),
+      project.number && h("td", number),
       h("td", source, clash && [" ", h("span.badge.warn", "clash")]),
       h("td", percent(confidence)),
       cells.map((cell) => h("td", { title: cell?.length > 30 && cell }, cell)),
     );
   }
 
+  return { query, change, view: [rows, pages, said] };
+}
+
+export function tableView(project, signal) {
+  const { query, change, view } = pagedRows(project, signal, "table", EVERYTHING);
   const filter = (name) => (value) => change({ [name]: value, page: 0 });
   const search = h("input", {
     type: "search",
@@ -111,8 +127,6 @@ export function tableView(project, signal) {
       field("Grade", select(grades, query.grade, filter("grade"))),
       field("Source", select(SOURCES, query.source, filter("source"))),
     ),
-    rows,
-    pages,
-    said,
+    view,
   ];
 }

@@ -1,8 +1,9 @@
 // A validation: random rows asked blind, to measure how often the grades are right.
 
-import { field, h, heading, scroller, select } from "../dom.js";
-import { emptyState, panel } from "../notices.js";
+import { field, fill, h, heading, scroller, select } from "../dom.js";
+import { action, emptyState, panel } from "../notices.js";
 import { count, number, percent } from "../words.js";
+import { focusField, focusView } from "./focus.js";
 
 const SIZES = [10, 20, 30, 50, 100];
 const USUAL_SIZE = 30;
@@ -22,17 +23,26 @@ export function validationView(project) {
   );
 }
 
-function roundView(project, { given, goal }) {
+function roundView(project, { given, goal, focus }) {
   if (given > 0 && given < goal) {
     const lead = `You have answered ${given} of its ${count(goal, "question")}.`;
     const onward = h("a.button.primary", { href: project.link("grade/validate") }, "Carry on");
     return h("div.stack", heading("A validation is under way", lead), h("div", onward));
   }
   let size = USUAL_SIZE;
-  function onsubmit(event) {
-    event.preventDefault();
-    location.hash = project.link(`grade/validate-${given + size}`);
+  let grade = focus;
+  const problem = h("div.slot");
+  const onsubmit = action(problem, "The validation was not started.", async () => {
+    const round = await project.post("focus", { grade });
+    location.hash = project.link(`grade/validate-${round.given + size}`);
+  });
+  const submit = h("button.primary");
+  function aim(chosen) {
+    grade = chosen;
+    const further = grade === focus ? "Ask more questions" : "Start a new validation";
+    fill(submit, given ? further : "Start the validation");
   }
+  aim(focus);
   const sizes = SIZES.map((n) => [n, count(n, given ? "more question" : "question")]);
   const title = given ? "Extend the validation" : "Run a validation";
   const lead = given
@@ -47,12 +57,16 @@ function roundView(project, { given, goal }) {
       "Size",
       select(sizes, size, (chosen) => (size = chosen)),
     ),
-    h("div", h("button.primary", given ? "Ask more questions" : "Start the validation")),
+    focusField(project, focus, aim),
+    problem,
+    h("div", submit),
   );
 }
 
+const hasCaveat = ({ old, unclear, not_drawn: others }) => old || unclear + others > 0;
+
 function resultView({ grades }, validation) {
-  const { asked, accuracy, confusion, message } = validation;
+  const { asked, accuracy, confusion, message, focus } = validation;
   if (asked === 0) return emptyState("Not measured yet", message);
   const names = Object.keys(confusion).toSorted(
     (a, b) => grades.names.indexOf(a) - grades.names.indexOf(b),
@@ -84,11 +98,13 @@ function resultView({ grades }, validation) {
   return [
     h(
       "div.line.spread",
-      h("h2", "Measured accuracy"),
+      h("h2", focus ? `How well “${focus.grade}” is found` : "Measured accuracy"),
       validation.old && h("span.badge.warn", "old"),
     ),
-    h("p.line.figure", h("b", percent(accuracy)), h("span.soft", "of the grades were right")),
-    h("p.soft", message),
+    focus
+      ? focusView(validation)
+      : h("p.line.figure", h("b", percent(accuracy)), h("span.soft", "of the grades were right")),
+    (!focus || hasCaveat(validation)) && h("p.soft", message),
     scroller("Answers against grades", table),
   ];
 }

@@ -5,9 +5,9 @@ import { button, fill, h, heading, scroller, whole } from "../dom.js";
 import { forgetDraft, formulasOf, isBent, keepDraft, same, savedDraft } from "../drafts.js";
 import { Grades } from "../grades.js";
 import { action, notice } from "../notices.js";
+import { bendView } from "../parts/bend.js";
 import { comparison } from "../parts/case.js";
 import { tableDownloads } from "../parts/downloads.js";
-import { bendDoubt } from "../parts/outlook.js";
 import { specForm } from "../parts/spec-form.js";
 import { tableEditor } from "../parts/table-editor.js";
 import { redraw, stem } from "../project.js";
@@ -143,26 +143,28 @@ function resultView(draft, found) {
 function doubtedView(draft, { column_evidence: doubted, clashes }) {
   const problem = h("div.slot");
   const share = (rate) => `${Number((100 * rate).toPrecision(2))}%`;
+  async function auditWith(spec, { name }) {
+    const request = { ...draft.request, spec };
+    await audited({ ...draft, request });
+    const column = draft.columns.find((one) => same(one.name, name)) ?? {};
+    const { kind = null, levels, chains, middle } =
+      spec.columns.find((one) => one.name === name) ?? {};
+    Object.assign(
+      column,
+      { kind },
+      (kind === "levels" || isBent(kind)) && { levels, middle },
+      kind === "chains" && { chains },
+    );
+    Object.assign(draft, { request, formulas: formulasOf(spec) });
+    redraw();
+  }
   const change = (name, how) =>
-    action(problem, "The table was not audited again.", async () => {
-      const spec = await post(`audits/${how}`, { spec: draft.request.spec, column: name });
-      const column = draft.columns.find((one) => same(one.name, name)) ?? {};
-      const { kind = null, levels, chains, middle } =
-        spec.columns.find((one) => one.name === name) ?? {};
-      Object.assign(
-        column,
-        { kind },
-        (kind === "levels" || isBent(kind)) && { levels, middle },
-        kind === "chains" && { chains },
-      );
-      draft.formulas = formulasOf(spec);
-      draft.request = { ...draft.request, spec };
-      await audited(draft);
-      redraw();
-    });
+    action(problem, "The table was not audited again.", async () =>
+      auditWith(await post(`audits/${how}`, { spec: draft.request.spec, column: name }), { name }),
+    );
   const item = (doubt) => {
-    const { column, verdict, reversible, clash_rate: now, clash_rate_if_reversed: then } = doubt;
-    if (verdict.endsWith("middle")) return notice("warn", `Check “${column}”.`, bendDoubt(verdict));
+    const { column, reversible, clash_rate: now, clash_rate_if_reversed: then } = doubt;
+    if (doubt.middle) return bendView(doubt, () => draft.request.spec, auditWith);
     const offer = (label, how) =>
       button("", `${label} and audit again`, change(column, how), { "aria-description": column });
     const { kind } = draft.request.spec.columns.find(({ name }) => name === column);

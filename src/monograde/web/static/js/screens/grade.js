@@ -49,7 +49,8 @@ export async function gradeScreen(project, { view, signal }) {
     fill(warnings, suspectsView(project, status.column_evidence), suggestions);
     const doubted = listed(status.column_evidence.map(({ column }) => `“${column}”`));
     const visit = () => warnings.querySelector("button, a").focus();
-    fill(pointer, doubted && button(".link", `Your answers cast doubt on ${doubted}.`, visit));
+    const hint = doubted ? `Your answers cast doubt on ${doubted}.` : suggestions.length > 0 && "Your answers suggest a formula.";
+    fill(pointer, hint && button(".link", hint, visit));
     fill(partBar, part && (await partProgress(project, part, status)));
     const onward = status.advice.stop && state.question && !review && !validate;
     const results = h("a.button", { href: project.link("finish") }, "Get the results");

@@ -1,16 +1,21 @@
-// See: the map, the curves or the table.
+// See: the map, the curves, the table, or its top rows for those who want them.
 
 import { h, tabs } from "../dom.js";
+import { kept } from "../memory.js";
 import { curvesView } from "../parts/curves.js";
 import { mapView } from "../parts/map.js";
+import { rankingView } from "../parts/ranking.js";
 import { tableView } from "../parts/table.js";
 
 const LABELS = { map: "Map", curves: "Curves", table: "Table" };
-const VIEWS = { map: mapView, curves: curvesView, table: tableView };
+const VIEWS = { map: mapView, curves: curvesView, table: tableView, top: rankingView };
 
 export function seeScreen(project, { view, signal }) {
   const current = Object.hasOwn(VIEWS, view) ? view : "map";
-  const views = tabs(LABELS, current, (name) => project.link(`see/${name}`));
+  const wanted = kept(project, "ranked", project.ranked);
+  if (current === "top") wanted.set(true);
+  const labels = wanted.get() ? { ...LABELS, top: "Top rows" } : LABELS;
+  const views = tabs(labels, current, (name) => project.link(`see/${name}`));
   return h(
     "div.stack",
     h("div.line.spread", h("h1", "The grading so far"), views),

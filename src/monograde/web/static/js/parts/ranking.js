@@ -1,0 +1,31 @@
+// The top rows in order, and how many of them to expect in the top grade.
+
+import { field, fill, h } from "../dom.js";
+import { count, number } from "../words.js";
+import { pagedRows } from "./table.js";
+
+const USUAL_SIZE = 20;
+
+export function rankingView(project, signal) {
+  const expected = h("div.stack.tight", { role: "status" });
+  const show = ({ top }) => fill(expected, expectedView(project, top));
+  const rows = pagedRows(project, signal, "top", { page: 0, top: USUAL_SIZE }, show);
+  const problem = h("p.slot.small", { role: "status" });
+  function oninput() {
+    const top = Number(box.value.replace(/[,.\s](?=\d{3}\b)/g, ""));
+    const usable = Number.isSafeInteger(top) && top > 0;
+    fill(problem, !usable && "Type a whole number of rows, such as 50.");
+    if (usable) rows.change({ top, page: 0 });
+  }
+  const box = h("input", { value: rows.query.top, inputmode: "numeric", autocomplete: "off", size: 8, oninput });
+  return [h("div.line", field("How many rows can you take on?", box), problem), expected, rows.view];
+}
+
+function expectedView(project, { grade, rows, expected }) {
+  const within = project.number ? "their number" : `their chance of being “${grade}”`;
+  const figure = number(expected < 10 ? expected : Math.round(expected));
+  return [
+    h("p", h("strong", `Expect about ${figure} of the top ${count(rows, "row")} to be “${grade}”.`)),
+    h("p.small.soft", `Rows go by their grade, and then by ${within}. The graded table has each row’s rank.`),
+  ];
+}
