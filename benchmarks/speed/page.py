@@ -2,7 +2,8 @@
 
 Each project has 8 ordered columns and 60 answers, and is served from this process. The figure is
 the processor time of one request, made just after a new answer, when nothing that depends on the
-answers is cached. The target is that no request grows faster than the table.
+answers is cached. The target is that no request grows faster than the table, and that an
+edit of the scorecard shows its effect within twice the time of a question.
 """
 
 import json
@@ -24,6 +25,7 @@ from monograde.web.server import Server
 
 SPEC = Spec.from_flags([f"x{column}" for column in range(8)], [], list("abcde"))
 ANSWERS = 60
+QUESTION, EDIT = "an answer and the next question", "an edit of the scorecard"
 VIEWS = {
     "status": "status",
     "map": "map?x=x0&y=x1",
@@ -51,6 +53,14 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
             f"at most {large // small} times",
             growth <= large / small,
         )
+    times = _requests(rows := max(int(50_000 * scale), 2000))
+    ratio = times[EDIT] / times[QUESTION]
+    yield Figure(
+        f"Page: {EDIT} against a question, {rows:,} rows",
+        f"{times[EDIT]:.3f} s and {times[QUESTION]:.3f} s",
+        "at most 2 times",
+        ratio <= 2,
+    )
 
 
 def _requests(rows: int) -> dict[str, float]:
@@ -80,8 +90,8 @@ def _time_each(client: httpx.Client, name: str, truth: np.ndarray) -> dict[str, 
     def get(path: str) -> bytes:
         return client.get(f"{name}/{path}".rstrip("/")).raise_for_status().content
 
-    def post(path: str, **body: object) -> None:
-        client.post(f"{name}/{path}", json=body).raise_for_status()
+    def post(path: str, **body: object) -> dict:
+        return client.post(f"{name}/{path}", json=body).raise_for_status().json()
 
     def answer() -> None:
         nonlocal turn
@@ -96,9 +106,19 @@ def _time_each(client: httpx.Client, name: str, truth: np.ndarray) -> dict[str, 
 
     times = {"opening": spent(lambda: (get(""), get("next")))}
     turn, _ = json.loads(get("next")), get("status")
-    times["an answer and the next question"] = min(spent(answer) for _ in range(3))
+    times[QUESTION] = min(spent(answer) for _ in range(3))
     times["trying a rule"] = spent(lambda: post("rule-trials", when=[["x0", "0.9"]], at_least="b"))
     for work, path in VIEWS.items():
         answer()
         times[work] = spent(lambda path=path: get(path))
+    against, sections = json.loads(get("scorecard"))["json"], post("scorecard/fits")["sections"]
+
+    def edit() -> None:
+        """Type a break anew, and give the best band of its column a point more."""
+        column = sections[0]["points"][0]
+        column["breaks"][0]["exact"] = None
+        column["points"][-1] = str(int(column["points"][-1]) + 1)
+        assert post("scorecard/trials", sections=sections, against=against)["compared"]["changes"]
+
+    times[EDIT] = min(spent(edit) for _ in range(3))
     return times

@@ -13,7 +13,16 @@ from monograde.errors import MonogradeError
 from monograde.project import StaleError
 from monograde.web.guard import Guard
 from monograde.web.mistakes import Mistake, in_page_words
-from monograde.web.routes import NewEdition, audit, files, screens, start, steps, updates
+from monograde.web.routes import (
+    NewEdition,
+    audit,
+    files,
+    scorecards,
+    screens,
+    start,
+    steps,
+    updates,
+)
 from monograde.web.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
@@ -28,7 +37,7 @@ def create_app(workspace: Workspace, token: str) -> ASGIApp:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.workspace = workspace
-    for requests in (start, audit, screens, steps, updates, files):
+    for requests in (start, audit, screens, scorecards, steps, updates, files):
         app.include_router(requests.router, prefix="/api")
     for mistake in (MonogradeError, OSError, RequestValidationError):
         app.add_exception_handler(mistake, _explain)

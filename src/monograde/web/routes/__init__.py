@@ -1,8 +1,10 @@
 """The page's requests, and how each reaches a project."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Body, Depends, Request, Response
@@ -69,6 +71,13 @@ class ProjectRouter(APIRouter):
             return work
 
         return serve
+
+
+@contextmanager
+def private(name: str) -> Iterator[Path]:
+    """A path in a folder that is removed afterwards."""
+    with TemporaryDirectory(prefix="monograde-") as folder:
+        yield Path(folder, name)
 
 
 def attachment(path: Path) -> Response:

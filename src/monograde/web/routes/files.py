@@ -1,11 +1,9 @@
 """The requests by which results leave a project, and new cases and sheets come to it."""
 
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, cast
 
 from fastapi import Body, Response
@@ -15,7 +13,7 @@ from monograde.errors import MonogradeError, ProjectError, SpecError
 from monograde.project import Project
 from monograde.project.shapes import Dealt, Explanation, Written
 from monograde.web.mistakes import in_page_words
-from monograde.web.routes import ProjectRouter, Served, Text, Uploaded, attachment
+from monograde.web.routes import ProjectRouter, Served, Text, Uploaded, attachment, private
 from monograde.web.views import Json
 from monograde.web.views.cases import spelt, understood
 from monograde.web.views.previews import heading_question
@@ -74,25 +72,18 @@ class Deal(BaseModel):
     format: Format = "xlsx"
 
 
-@contextmanager
-def _private(name: str) -> Iterator[Path]:
-    """A path in a folder that is removed afterwards."""
-    with TemporaryDirectory(prefix="monograde-") as folder:
-        yield Path(folder, name)
-
-
 @router.on("GET", "/files/{file}", slow=True)
 def download(project: Project, file: str) -> Response:
     if file not in FILES:
         raise ProjectError(f"There is no download {file!r}.")
-    with _private(file) as path:
+    with private(file) as path:
         FILES[file](project, path)
         return attachment(path)
 
 
 @router.on("POST", "/part-table.{format}", slow=True)
 def part_table(project: Project, part: Text, format: Format) -> Response:
-    with _private(f"part.{format}") as path:
+    with private(f"part.{format}") as path:
         project.export(path, part=part)
         return attachment(path)
 
@@ -108,13 +99,13 @@ def trial(
 @router.on("POST", "/gradings", slow=True)
 def grade_file(project: Project, workspace: Served, given: NewCases) -> Written:
     """The counts alone. No graded copy is kept."""
-    with _private("graded.parquet") as out:
+    with private("graded.parquet") as out:
         return given.grade(project, workspace, out)
 
 
 @router.on("POST", "/gradings/{format}", slow=True)
 def graded_file(project: Project, workspace: Served, given: NewCases, format: Format) -> Response:
-    with _private(f"graded.{format}") as out:
+    with private(f"graded.{format}") as out:
         given.grade(project, workspace, out)
         return attachment(out)
 
@@ -122,7 +113,7 @@ def graded_file(project: Project, workspace: Served, given: NewCases, format: Fo
 @router.on("POST", "/deals", slow=True)
 def write_sheets(project: Project, deal: Deal) -> Response:
     """One grader's sheet, or an archive with a sheet for each of several."""
-    with _private("sheets") as folder:
+    with private("sheets") as folder:
         dealt = project.next(deal.n, graders=deal.graders, out=folder, format=deal.format)
         if not (sheets := cast(Dealt, dealt)["sheets"]):
             raise ProjectError("No row is left to ask about.")

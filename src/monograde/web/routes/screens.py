@@ -41,13 +41,6 @@ router.on("GET", "/graders", slow=True)(lambda project: project.graders())
 router.on("GET", "/unnamed")(lambda project: project.casebook.count_unnamed())
 
 
-@router.on("GET", "/scorecard", slow=True)
-def scorecard(project: Project) -> Json:
-    signed = project.signature()
-    said = [signed["message"], *signed["warnings"]] if signed else []
-    return {**project.scorecard().outline(), "signed": said}
-
-
 @router.on("GET", "/rows", slow=True)
 def page_of_rows(project: Project, query: Annotated[rows.RowQuery, Depends()]) -> Json:
     top = {} if query.top is None else {"top": project.top(query.top)[0]}

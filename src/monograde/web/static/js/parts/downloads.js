@@ -5,12 +5,12 @@ import { action } from "../notices.js";
 import { listed } from "../words.js";
 
 /** Each item has a `title`, a `text` and `files`: { file: label }. The first file is the main one. */
-export function downloadsView(project, items) {
+export function downloadsView(project, items, fetchFile = (file) => project.getFile(`files/${file}`)) {
   const problem = h("div.slot");
 
   async function download(file) {
     fill(problem, h("p.waiting", { role: "status" }, "Preparing the file…"));
-    saveAs(await project.getFile(`files/${file}`), `${project.title}-${file}`);
+    saveAs(await fetchFile(file), `${project.title}-${file}`);
     fill(problem);
   }
 

@@ -7,6 +7,7 @@ import { stem } from "../project.js";
 import { Upload, dropZone, questionView } from "../uploads.js";
 import { count, listed, number } from "../words.js";
 import { renamedView, tableDownloads } from "./downloads.js";
+import { driftView } from "./drift.js";
 import { gradeMeters } from "./meters.js";
 import { blanksView } from "./outlook.js";
 import { valueControl } from "./value-field.js";
@@ -141,6 +142,7 @@ function gradedView(project, name, graded, { reading, again, fetchAs }) {
       ),
     ),
     gradeMeters(grades, "Grades", measure),
+    driftView(graded.drift),
     Object.entries(graded.unseen).map(unknownView),
     taken.length > 0 && h("p.soft.small", `For this file, monograde took ${listed(taken)}.`),
     blanked.length > 0 && h("p.soft.small", `Taken as blanks: ${listed(blanked)}.`),

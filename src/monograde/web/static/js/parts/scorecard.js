@@ -1,9 +1,13 @@
 // The scorecard: points for each column, cut-offs, and the rules that override them.
 
-import { h, heading, whole } from "../dom.js";
-import { panel } from "../notices.js";
+import { button, h, heading, whole } from "../dom.js";
+import { kept } from "../memory.js";
+import { action, panel } from "../notices.js";
 import { capital, listed } from "../words.js";
+import { cardBench } from "./card-bench.js";
+import { signedView } from "./card-signing.js";
 import { downloadsView } from "./downloads.js";
+import { newsView } from "./news.js";
 
 const FORMS = [
   {
@@ -24,22 +28,69 @@ const FORMS = [
   },
 ];
 
-export function scorecardView(project) {
-  const card = panel("section.card.stack.loose", async () =>
-    outlineView(project, await project.get("scorecard")),
-  );
-  return h("div.halves.scorecard", card, downloadsView(project, FORMS));
+export function scorecardView(project, signal) {
+  const memory = kept(project, `scorecard/${project.edition}`, null); // the editor's draft
+  const said = newsView(project, show, { floating: true, signal });
+  let shown = new AbortController(); // the editor takes dropped files only while it is open
+
+  const view = panel("div", async () => {
+    shown.abort();
+    shown = new AbortController();
+    const current = await project.get("scorecard");
+    if (!memory.get()?.open) return readingView(current);
+    const offers = await project.get("scorecard/offers");
+    const open = AbortSignal.any([signal, shown.signal]);
+    return cardBench(project, { current, offers, memory, forms: FORMS, signal: open, leave });
+  });
+
+  async function show(news) {
+    await view.refresh();
+    said.show(news);
+    view.querySelector("h2")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+
+  function leave({ done, signing }) {
+    if (done) memory.forget();
+    else memory.set({ ...memory.get(), open: false });
+    show(signing && signedNews(signing));
+  }
+
+  /** With no `fit`, a draft that was left open goes on. */
+  async function edit(fit, otherwise) {
+    const { sections } = (!fit && memory.get()) || (await project.post("scorecard/fits", fit ?? otherwise));
+    memory.set({ sections, open: true, before: fit && memory.get()?.sections });
+    await show(null);
+  }
+
+  function readingView(outline) {
+    const { signed, agreement, parts } = outline;
+    const problem = h("div.slot");
+    const open = action(problem, "The editor did not open.", () => edit(null, { fresh: !!signed?.misfit }));
+    const label = memory.get() ? "Go on with your unsigned edit" : "Edit, sign or compare";
+    const card = h(
+      "section.card.stack.loose",
+      h(
+        "div.stack.tight",
+        h("div.line.spread", h("h2", { tabindex: -1 }, "The scorecard"), button(".link.small", label, open)),
+        h("p.soft.small", `It grades every case, new ones too. ${agreement}`),
+        h("p.soft.small", `By predicted grade: ${outline.by_grade.join("; ")}.`),
+      ),
+      problem,
+      signed && signedView(project, signed, edit),
+      parts.length === 0 && sectionView(project, outline),
+      parts.map(([title, own]) => [heading(title, own.agreement), sectionView(project, own)]),
+    );
+    return h("div.halves.scorecard", card, downloadsView(project, FORMS));
+  }
+
+  return [said, view];
 }
 
-function outlineView(project, outline) {
-  return [
-    heading("The scorecard", `It grades every case, new ones too. ${outline.agreement}`),
-    h("p.soft.small", `By predicted grade: ${outline.by_grade.join("; ")}.`),
-    outline.signed.map((line) => h("p", line)),
-    outline.parts.length === 0 && sectionView(project, outline),
-    outline.parts.map(([title, own]) => [heading(title, own.agreement), sectionView(project, own)]),
-  ];
-}
+const signedNews = ({ repeated }) =>
+  repeated
+    ? { headline: "Nothing has changed.", detail: "This card was signed already." }
+    : { headline: "Signed.", detail: "The history on the Resolve screen can take that back." };
 
 function sectionView({ grades }, { formulas, points, cutoffs, overrides, unused }) {
   const part = (title, ...content) => h("section.stack.snug", h("h3", title), content);
