@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from monograde import MonogradeError, Project, Spec
+from tests.cli.terminal import run
 
 BURDEN = {"order": "down", "formula": "amount / income"}
 
@@ -181,3 +182,31 @@ def test_a_suggested_formula_is_taken_up_with_every_answer_and_rule():
     assert project.spec.column_line("amount per income") == line
     with pytest.raises(MonogradeError, match="suggest no formula"):
         project.update(suggested=True)
+
+
+def test_two_values_in_the_best_range_rank_alike():
+    table = pl.DataFrame({"id": [1, 2], "age": [30, 40], "pay": [1, 2]})
+    project = Project.init("p", table, spec_of(age={"best": [25, 54]}, pay="up"))
+    project.answer(1, "yes")
+    ranks = {line.split()[0]: line.split()[-1] for line in run("explain p 2").splitlines() if line}
+    assert (ranks["age"], ranks["pay"]) == ("equal", "higher")
+    project.answer(2, "no")
+    assert "ranks higher: pay 2 against 1\n" in run("status p")
+
+
+def test_a_rule_on_bent_levels_names_those_that_it_covers():
+    heat = {"levels": ["cold", "mild", "warm", "hot"], "best": ["mild", "warm"]}
+    Project.init("p", None, spec_of(heat=heat))
+    shown = run("add-rule p --when heat=hot --at-least yes")
+    assert "heat is mild or warm or hot" in shown and "covers 3 rows" in shown
+
+
+def test_a_negative_duration_is_shown_as_it_is_meant():
+    ends = {"o": ["2024-01-31 06:00", "2024-01-31 00:00"], "c": ["2024-01-30 00:00"] * 2}
+    Project.init(
+        "p",
+        pl.DataFrame({"id": [1, 2], **ends}),
+        spec_of(wait={"order": "down", "formula": "c - o"}),
+    )
+    assert "-30:00:00" in run("explain p 1") and "-1 day " in run("explain p 2")
+    assert "wait is -30:00:00 or less" in run("add-rule p --when wait=-30:00:00 --at-least yes")

@@ -57,5 +57,5 @@ def _show_bound(project: Project, bound: Bound, below: bool) -> None:
     texts = wording.difference_rows(project.casebook.edition.look, bound["columns"])
     for each, (name, low, high) in zip(bound["columns"], texts, strict=True):
         own, other, differs = (high, low, "higher") if below else (low, high, "lower")
-        rows.append([name, own, other, "equal" if each["lower"] == each["higher"] else differs])
+        rows.append([name, own, other, differs if wording.ranks_apart(each) else "equal"])
     print_table(["", "this case", f"case {bound['id']}", "this case ranks"], rows)

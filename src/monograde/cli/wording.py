@@ -55,11 +55,16 @@ def entry_lines(project: Project, entries: list[Logged]) -> list[str]:
     ]
 
 
+def ranks_apart(pair: Difference) -> bool:
+    return pair["lower"] != pair["higher"] and not pair.get("alike")
+
+
 def clash_line(lower: str, higher: str, columns: list[Difference], look: "Look") -> str:
     """Two graded cases, already in words, with the columns that order them."""
-    rows = difference_rows(look, [each for each in columns if each["lower"] != each["higher"]])
+    rows = difference_rows(look, [*filter(ranks_apart, columns)])
     differing = ", ".join(f"{name} {high} against {low}" for name, low, high in rows)
-    reason = f"ranks higher: {differing}" if differing else "has the same values"
+    same = "ranks the same" if any("alike" in each for each in columns) else "has the same values"
+    reason = f"ranks higher: {differing}" if differing else same
     return f"{lower}, yet {higher}, and {reason}"
 
 

@@ -13,6 +13,7 @@ from monograde.findings import Drift, Shift
 from monograde.handover.thresholds import roundest
 from monograde.handover.words import word
 from monograde.tables import cells_of, match_key
+from monograde.tables.frames import escaped
 
 BANDS = 10
 LEAST_INDEX = 0.05  # a smaller shift is not worth a notice, however sure it is
@@ -32,6 +33,7 @@ class Spread:
     @classmethod
     def of(cls, cells: pl.Series) -> "Spread":
         """In bands of about a tenth of these plain values each."""
+        name, cells = cells.name, cells.alias("cells")  # Polars takes some names for patterns.
         edges: set[float] = set()
         levels: list[str] = []
         if cells.dtype in (pl.String, pl.Enum):
@@ -42,7 +44,7 @@ class Spread:
             shares = np.arange(1, BANDS)[:, None] / BANDS + [-0.01, 0.01]
             near = np.quantile(values, shares, method="lower").tolist()
             edges = {low if low == high else float(roundest(low, high)) for low, high in near}
-        bands = cls(cells.name, tuple(sorted(edges)), tuple(levels), ())
+        bands = cls(name, tuple(sorted(edges)), tuple(levels), ())
         return cls(bands.column, bands.edges, bands.levels, tuple(bands.count(cells).tolist()))
 
     def count(self, cells: pl.Series) -> np.ndarray:
@@ -61,7 +63,7 @@ class Spread:
 
 def profile_of(sample: pl.DataFrame, table_rows: int) -> tuple[Spread, ...]:
     """None for a grid of every combination, which says nothing of how real cases are spread."""
-    if sample.width > 1 and prod(cells.n_unique() for cells in sample) == table_rows:
+    if sample.width > 1 and prod(cells.n_unique() for cells in escaped(sample)) == table_rows:
         return ()
     return tuple(map(Spread.of, sample))
 

@@ -163,6 +163,7 @@ class Difference(TypedDict):
     column: str
     lower: Any
     higher: Any
+    alike: NotRequired[bool]  # present if the two differ, but lie in one best or worst range
 
 
 class Clash(TypedDict):

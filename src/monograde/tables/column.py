@@ -94,6 +94,13 @@ class Column:
         """Whether it holds numbers, dates or durations."""
         return self.kind != "same" and not self.levels
 
+    def in_middle(self, value: Any) -> bool:
+        """Whether a plain value lies in the range that is best or worst, where all rank alike."""
+        if not self.middle or value is None or (self.levels and value not in self.levels):
+            return False
+        low, high = self.middle_places
+        return bool(low <= (self.levels.index(value) if self.levels else float(value)) <= high)
+
     @property
     def middle_places(self) -> tuple[Any, ...]:
         """The ends of `middle` as numbers: for levels, their places in the list."""

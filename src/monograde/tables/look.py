@@ -43,6 +43,7 @@ _MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9:.]+)?")
 _CLOCK = r"([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:\.[0-9]+)?)"
 _SPAN = re.compile(rf"(?:(-?[0-9]{{1,8}}) days?, )?{_CLOCK}")
 _DAYS = re.compile(rf"(-?[0-9]{{1,7}}(?:\.[0-9]+)?)(?: ?d(?:ays?)?(?:,? {_CLOCK})?)?")
+_NEGATIVE = re.compile(r"-([0-9]{1,8}):([0-9]{2}):([0-9]{2}(?:\.[0-9]+)?)")
 _INFINITE = re.compile(r"(-?)(?:inf(?:init[ey])?|∞)")
 
 
@@ -131,7 +132,7 @@ class Look:
             return date_text(value, code)
         if isinstance(value, time):
             return value.isoformat().removesuffix("" if "s" in code else ":00")
-        if isinstance(value, timedelta) and code == WORKED_OUT and abs(value).days:
+        if isinstance(value, timedelta) and code == WORKED_OUT and _reads_in_days(value):
             return str(value).removesuffix(", 0:00:00")
         if isinstance(value, timedelta):
             return clock_text(value, seconds=not code or "s" in code or code == WORKED_OUT)
@@ -275,11 +276,19 @@ class Look:
         return replace(self, formats=formats, places=places, decimal=decimal, decided=decided)
 
 
+def _reads_in_days(span: timedelta) -> bool:
+    """Python writes minus 30 hours as "-2 days, 18:00:00", which people would misread."""
+    return span.days > 0 or (span.days < 0 and span == timedelta(span.days))
+
+
 def _formula_value(typed: object, is_duration: bool, decimal: str) -> float | timedelta | None:
-    """What only a formula's column can be given: "infinite", or a duration as "30 days" or 30."""
+    """What only a formula's column can be given: "infinite", "30 days", 30 or "-6:00:00"."""
     text = str(typed).strip().lower()
     if is_duration and (span := _DAYS.fullmatch(text.replace(decimal, ".", ":" not in text))):
         days, hours, minutes, seconds = (float(part or 0) for part in span.groups())
         return timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+    if is_duration and (span := _NEGATIVE.fullmatch(text)):
+        hours, minutes, seconds = map(float, span.groups())
+        return -timedelta(hours=hours, minutes=minutes, seconds=seconds)
     end = not is_duration and _INFINITE.fullmatch(text)
     return float(f"{end[1]}inf") if end else None

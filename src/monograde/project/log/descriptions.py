@@ -8,6 +8,7 @@ from monograde.project.log.casebook import Casebook
 from monograde.project.shapes import Clash, Difference, Logged, Progress, Values, for_json
 from monograde.project.store.entries import Entry
 from monograde.tables.names import match_key
+from monograde.tables.spec import Spec
 
 if TYPE_CHECKING:
     from monograde.learning.learner import Learner
@@ -82,7 +83,9 @@ def clashes(book: Casebook, pairs: Iterable[Iterable[int]]) -> list[Clash]:
     found = []
     for pair in pairs:
         lower, higher = at_indices(book, pair)
-        columns = side_by_side(values_now(book, lower), values_now(book, higher))
+        columns = side_by_side(
+            book_of(book, lower).spec, values_now(book, lower), values_now(book, higher)
+        )
         found.append(Clash(lower=lower, higher=higher, columns=columns))
     return found
 
@@ -96,13 +99,16 @@ def values_now(book: Casebook, entry: Logged) -> Values:
     return for_json({n: value for n, value in book.plain(case).items() if n in book.spec.columns})
 
 
-def side_by_side(lower: Values, higher: Values) -> list[Difference]:
+def side_by_side(spec: Spec, lower: Values, higher: Values) -> list[Difference]:
     """One unordered value may have two spellings, if the cases come from different tables."""
     found = []
     for name in filter(higher.__contains__, lower):
         one, other = lower[name], higher[name]
         same = isinstance(one, str) and match_key(one) == match_key(other)
         found.append(Difference(column=name, lower=one, higher=one if same else other))
+        column = spec.columns.get(name)
+        if column and one != other and column.in_middle(one) and column.in_middle(other):
+            found[-1]["alike"] = True
     return found
 
 

@@ -1,5 +1,6 @@
 """Entries in words. The terminal, the page, explanations and the report all use these."""
 
+import operator
 import re
 from typing import TYPE_CHECKING
 
@@ -111,6 +112,8 @@ def conditions(book: Casebook, entry: Logged) -> str:
             more = raising == (column.kind == "up")
             if column.measured and column.middle:
                 text = _bent(edition.look, name, column, float(value), raising)
+            elif column.middle and value in column.levels:
+                text = " or ".join(_levels_beyond(column, value, raising))
             elif text in ("TRUE", "FALSE") and column.measured:
                 beyond = "" if (text == "TRUE") == more else " or not"
             elif column.measured and _DATE.match(str(value)):
@@ -140,6 +143,12 @@ def _as_stated(book: Casebook, entry: Logged) -> tuple[tuple[str, ...], dict[str
         spec = spec.of_part(part)
     columns = {renames.column(n): c.with_levels(renames.levels(n)) for n, c in spec.columns.items()}
     return tuple(map(renames.of_part(part).grade, spec.grades)), columns
+
+
+def _levels_beyond(column: "Column", level: str, raising: bool) -> list[str]:
+    """Those at or beyond one, in the order in which they are listed."""
+    heights, beyond = column.heights, operator.ge if raising else operator.le
+    return [own for own in column.levels if all(map(beyond, heights[own], heights[level]))]
 
 
 def _bent(look: "Look", name: str, column: "Column", value: float, raising: bool) -> str:

@@ -257,7 +257,8 @@ def _clash(edition: Edition, given: pl.Series, lower: int, higher: int, gap: int
         gap=gap,
         columns=[
             Difference(column=name, lower=below[name], higher=above[name])
-            for name in edition.spec.columns
+            for name, column in edition.spec.columns.items()
             if below[name] != above[name]
+            and not (column.in_middle(below[name]) and column.in_middle(above[name]))
         ],
     )

@@ -187,7 +187,9 @@ class _Graded:
                 grade=self.grades[level],
                 source=ORIGINS[others.kind[point]],
                 answers=[entry] if entry["bound"] else self._answers_on(case),
-                columns=descriptions.side_by_side(*((theirs, own) if below else (own, theirs))),
+                columns=descriptions.side_by_side(
+                    self.book.spec, *(theirs, own)[:: 1 if below else -1]
+                ),
                 text=f"{lead}, by {said}." if entry["bound"] else text,
             )
 

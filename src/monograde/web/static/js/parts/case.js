@@ -77,7 +77,7 @@ function rungs(levels, here) {
 
 /** Two ordered cases under their headings, with the columns that order them picked out. */
 export function comparison(lowerHeading, higherHeading, columns) {
-  const differs = ({ lower, higher }) => lower !== higher;
+  const differs = ({ lower, higher, alike }) => lower !== higher && !alike;
   const row = (pair) => {
     const [sign, words] = differs(pair) ? ["→", "favours the right"] : ["=", "is equal"];
     const mark = h("span", { role: "img", "aria-label": words, title: words }, sign);
