@@ -17,7 +17,7 @@ RNG = np.random.default_rng(0)
 X = 1 + RNG.random((1500, 4))
 LOAD = np.maximum(X[:, 0] * X[:, 1] ** 2, 2 * X[:, 2] + 1.3 * X[:, 3])
 CUT = float(np.quantile(LOAD, 0.95))
-INPUTS = Inputs.of(np.column_stack([X, RNG.integers(3, size=len(X))]), np.arange(5) == 4)
+INPUTS = Inputs.of(np.column_stack([X, RNG.integers(3, size=len(X))]), *np.eye(5)[[4, 1]] > 0)
 FORMS = forms_for(INPUTS)
 
 
@@ -185,6 +185,33 @@ def test_unordered_columns_and_blanks_are_used():
     number, low, high = learner.predict_numbers()
     assert np.abs(number - price)[~blank].mean() < 0.03
     assert np.mean((low <= price)[blank] & (price <= high)[blank]) > 0.9
+
+
+def with_blanks(share, worth):
+    """A table whose first column has blanks, which of its rows those are, and its numbers."""
+    blank = np.random.default_rng(3).random(len(X)) < share
+    numbers = np.where(blank, worth, X[:, 0]) + X[:, 1] * X[:, 2] / 2
+    return np.column_stack([np.where(blank, np.nan, X[:, 0]), X[:, 1:]]), blank, numbers
+
+
+@pytest.mark.parametrize(("worth", "cut"), [(2.4, 3.3), (0.5, 2)])
+def test_what_a_rare_blank_is_worth_is_asked_about_and_learned(worth, cut):
+    table, blank, numbers = with_blanks(0.04, worth)
+    learner = Learner(table, cuts=[cut])
+    for _ in range(25):
+        learner.tell(row := learner.ask(), number=numbers[row])
+    right = learner.predict() == (numbers >= cut)
+    assert right[blank].mean() > 0.9 and right[~blank].mean() > 0.98
+
+
+def test_blank_rows_are_unsure_until_answered_and_then_spoil_no_others():
+    table, blank, numbers = with_blanks(0.15, 3)
+    learner = told(np.flatnonzero(~blank)[:40], numbers, table, [3.3])
+    assert learner.grading().confidence[blank].mean() < 0.85
+    assert not learner.advice().stop
+    learner.replay(Number(row, numbers[row]) for row in np.flatnonzero(blank)[:30])
+    assert (learner.predict() == (numbers >= 3.3)).mean() > 0.99
+    assert learner.grading().confidence[blank].mean() > 0.95
 
 
 @pytest.mark.parametrize("table", [np.ones((9, 1)), np.full((9, 2), np.nan), np.eye(9, 200)])

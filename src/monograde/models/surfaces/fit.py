@@ -42,7 +42,8 @@ class SurfaceFit:
     seed: int
 
     def reach(self, values: np.ndarray) -> np.ndarray:
-        spread = np.sqrt(self._doubt_at_cuts + self._unexplained(values)[:, None])
+        own = self._unexplained(values) + np.isnan(values) @ self._doubt_of_blanks
+        spread = np.sqrt(self._doubt_at_cuts + own[:, None])
         return expit(LOGISTIC * (self._mean(values)[:, None] - self.marks.units.cuts) / spread)
 
     def reach_by_draw(self, values: np.ndarray) -> np.ndarray:
@@ -110,11 +111,26 @@ class SurfaceFit:
     @cached_property
     def _doubt_at_cuts(self) -> np.ndarray:
         """The estimate's variance near each cut. Were it each row's own, chances could fall."""
-        units = self.marks.units
-        near = np.abs(self._mean(self.sample)[:, None] - units.cuts).argsort(axis=0)[:NEAR]
-        rows, where = np.unique(near, return_inverse=True)
-        variance = ((self.errors(self.sample[rows])[1] / units.unit) ** 2).sum(axis=1)
-        return np.median(variance[where.reshape(near.shape)], axis=0) + self._astray**2
+        rows, where = np.unique(self._near, return_inverse=True)
+        variance = ((self.errors(self.sample[rows])[1] / self.marks.units.unit) ** 2).sum(axis=1)
+        return np.median(variance[where.reshape(self._near.shape)], axis=0) + self._astray**2
+
+    @cached_property
+    def _doubt_of_blanks(self) -> np.ndarray:
+        """For each column, the variance of what a blank there is worth, near the cuts."""
+        rows, doubt = self.sample[self._near.ravel()[:NEAR]], np.zeros(len(self.stakes))
+        for column in self.inputs.with_blanks:
+            tried = np.tile(rows, (2, 1))
+            tried[: len(rows), column] = np.nan
+            apart = np.subtract(*np.split(self.errors(tried)[1], 2)) / self.marks.units.unit
+            doubt[column] = np.median((apart**2).sum(axis=1))
+        return doubt
+
+    @cached_property
+    def _near(self) -> np.ndarray:
+        """(rows, cuts): those of the sample that are nearest to each cut."""
+        distance = np.abs(self._mean(self.sample)[:, None] - self.marks.units.cuts)
+        return distance.argsort(axis=0)[:NEAR]
 
     @cached_property
     def _astray(self) -> np.ndarray:

@@ -71,6 +71,7 @@ def _form(inputs: Inputs, own: int, parts: int, sharpness: float, scale: int, su
         (weights[own:], 2.6),
         (np.full(levels, -2.0), 1.5),
         (np.full(ramps, -4.5 if several else -3.5), 2.0),
+        (np.full(2 * len(inputs.with_blanks), -0.3), 1.5),
         (np.zeros(parts), several * 1.0),
         (np.zeros(parts), several * (0.6 if supple else 0.3)),
         ([sharpness], several * (1.3 if sharpness else 0.4)),

@@ -1,4 +1,4 @@
-"""The table's columns on the scales that a surface reads. Each input has mean 0 in the table."""
+"""The table's columns on the scales that a surface reads. Each has mean 0 in the table."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,8 @@ class Inputs:
     """On every scale they are the ordered columns that vary, and then the common unordered levels.
 
     `LOGS` has the logarithms of those columns that never change sign. `STEPS` is `PLAIN` followed
-    by ramps, whose weighted sum is any rising curve: the cone of Strijov and Kuznetsov.
+    by ramps, whose weighted sum is any rising curve: the cone of Strijov and Kuznetsov. Last come
+    two inputs for each column with blanks: one by which a blank adds, and one by which it takes.
     """
 
     ordered: np.ndarray  # the columns, by position
@@ -24,12 +25,13 @@ class Inputs:
     least: np.ndarray  # what is added to its size before the logarithm is taken
     levels: np.ndarray  # (2, any): a column and a code
     ramps: np.ndarray  # (3, any): an index into `ordered`, and where the ramp starts and ends
+    with_blanks: np.ndarray  # the columns that have some, by position
     centres: tuple[np.ndarray, ...] = ()  # by scale
     spreads: tuple[np.ndarray, ...] = ()
 
     @classmethod
-    def of(cls, pool: np.ndarray, unordered: np.ndarray) -> "Inputs":
-        """Cut from a random sample of the table."""
+    def of(cls, pool: np.ndarray, unordered: np.ndarray, has_blanks: np.ndarray) -> "Inputs":
+        """Cut from a random sample of the table. The two masks are over its columns."""
         known = [np.sort(values[~np.isnan(values)]) for values in pool.T]
         varied = [j for j, own in enumerate(known) if len(own) and own[0] < own[-1]]
         ordered = np.array([j for j in varied if not unordered[j]], np.int64)
@@ -45,7 +47,7 @@ class Inputs:
         ]
         ramps = [(i, *ends) for i, own in enumerate(plain) for ends in _ramps(own)]
         lists = np.array(levels).reshape(-1, 2).T, np.array(ramps).reshape(-1, 3).T
-        parts = ordered, size, side, np.array(least), *lists
+        parts = ordered, size, side, np.array(least), *lists, np.flatnonzero(has_blanks)
         raw = [cls(*parts)._raw(pool, scale) for scale in (PLAIN, LOGS, STEPS)]
         centres, spreads = (tuple(f(own, axis=0) for own in raw) for f in (np.nanmean, np.nanstd))
         spreads = tuple(
@@ -58,11 +60,12 @@ class Inputs:
         """By what factor each ordered column varies, as a logarithm; NaN if it changes sign."""
         return np.where(self.side != 0, self.spreads[LOGS][: len(self.ordered)], np.nan)
 
-    def read(self, values: np.ndarray, scale: int) -> np.ndarray:
-        """(rows, inputs). A blank is the mean."""
+    def read(self, values: np.ndarray, scale: int, worth: float = 1.0) -> np.ndarray:
+        """(rows, inputs). A blank is the mean, and counts by `worth` in its own two inputs."""
         inputs = (self._raw(values, scale) - self.centres[scale]) / self.spreads[scale]
         inputs[np.isnan(inputs)] = 0
-        return np.ascontiguousarray(inputs.clip(-FAR, FAR, out=inputs))
+        blank = worth * np.isnan(values[:, self.with_blanks])
+        return np.ascontiguousarray(np.hstack([inputs.clip(-FAR, FAR, out=inputs), blank, -blank]))
 
     @np.errstate(over="ignore", invalid="ignore")
     def _raw(self, values: np.ndarray, scale: int) -> np.ndarray:

@@ -47,7 +47,7 @@ class Marks:
         unit = np.hypot.reduce(widest) / np.sqrt(max(len(widest), 1)) or abs(middle) or 1.0
         with np.errstate(over="ignore"):
             cuts, ends = (((own - middle) / unit).clip(-ENDLESS, ENDLESS) for own in (cuts, ends))
-        self.units, self.exact, self.values = Units(middle, unit, cuts), exact, values
+        self.units, self.is_number, self.values = Units(middle, unit, cuts), exact, values
         self.low, self.high = ends.T
         self.inputs = [inputs.read(values, scale) for scale in (PLAIN, LOGS, STEPS)]
         self.blank = np.isnan(values)
@@ -61,5 +61,5 @@ class Marks:
 
     def targets(self, level: float, stakes: np.ndarray) -> np.ndarray:
         """(3, points), as `descend` takes them. `stakes` is the variance that each blank adds."""
-        noise = np.where(self.exact, self.units.noise(level, self.low), level + GRADE_LEEWAY)
+        noise = np.where(self.is_number, self.units.noise(level, self.low), level + GRADE_LEEWAY)
         return np.array([self.low, self.high, np.sqrt(noise**2 + self.blank @ stakes)])

@@ -17,6 +17,7 @@ POOL_SAMPLE = 5000  # rows that the inputs are cut from
 SAMPLE = 1000  # of those, that a fit keeps
 MOST_POINTS = 1024
 STAKED = 64  # rows, on which a column's effect is measured
+BELIEF = 2  # answers' worth of belief that a blank may hide any value
 
 
 class _Rung(NamedTuple):
@@ -32,7 +33,7 @@ class SurfaceRungs:
         self.table, rng = table, np.random.default_rng(table.seed)
         rows = rng.choice(len(table.values), min(len(table.values), POOL_SAMPLE), replace=False)
         self._pool = table.values[rows]
-        self._inputs = Inputs.of(self._pool, table.unordered)
+        self._inputs = Inputs.of(self._pool, table.unordered, np.isnan(table.values).any(axis=0))
         surfaces = [Surface(form, form.start(rng)) for form in forms_for(self._inputs)]
         self._climber = Climber(_Rung(surfaces, np.zeros(len(table.unordered))))
 
@@ -61,11 +62,20 @@ class SurfaceRungs:
         return SurfaceFit(self._inputs, surfaces, marks, self._pool[:SAMPLE].copy(), stakes, seed)
 
     def _stakes(self, surface: Surface, marks: Marks) -> np.ndarray:
-        """For each column, the variance of a row's height if that cell is unknown."""
+        """For each column, the variance of a row's height if that cell is blank.
+
+        At first that is the column's whole effect, as if the blank hid any value. Then the numbers
+        of such rows show how far they stray, each sharing its miss among its blanks.
+        """
         form, rows = surface.form, self._pool[:STAKED]
         columns = rows.shape[1]
         tried = np.where(np.eye(columns + 1, columns, dtype=bool)[:, None], np.nan, rows)
-        inputs = self._inputs.read(tried.reshape(-1, columns), form.scale)
+        inputs = self._inputs.read(tried.reshape(-1, columns), form.scale, worth=0)
         heights = form.heights(surface.x, inputs).reshape(columns + 1, -1)
         known = (~np.isnan(rows)).sum(axis=0).clip(1)
-        return ((heights[:-1] - heights[-1]).clip(-3, 3) ** 2).sum(axis=1) / known
+        effects = ((heights[:-1] - heights[-1]).clip(-3, 3) ** 2).sum(axis=1) / known + 1e-12
+        off = marks.off(form.heights(surface.x, marks.inputs[form.scale])).clip(0, 3)
+        blank = marks.blank & marks.is_number[:, None]
+        strays = effects * (off**2 / (blank @ effects).clip(1e-12) @ blank)
+        spare = (blank.sum(axis=0) - 1).clip(0)  # one number is spent on what the blank is worth
+        return np.asarray((BELIEF * effects + strays) / (BELIEF + spare))

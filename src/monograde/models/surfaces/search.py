@@ -94,7 +94,7 @@ def _fitted(
         spare = max(misses[GRIP].sum() - len(x) + np.vdot(root, root), 0)
         change = np.sqrt((misses[MISS] @ misses[MISS] + 0.05) / (spare + 0.05))
         noise = min(max(noise * max(change, 0.25), LEAST_NOISE), 1)
-    room = np.log(targets[LEEWAY, marks.exact]).sum() + np.log(factor.diagonal()).sum()
+    room = np.log(targets[LEEWAY, marks.is_number]).sum() + np.log(factor.diagonal()).sum()
     if not np.isfinite(cost + room + noise):
         return Surface(form, anchor, root=np.eye(len(x)), targets=marks.targets(1, stakes))
     return Surface(form, x, float(noise), float(-cost - room), root, targets)
