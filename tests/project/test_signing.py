@@ -218,3 +218,29 @@ def test_new_rows_and_a_validation_that_is_aimed_leave_the_card_and_its_figure_a
     assert project.validation()["asked"] == 4 and project.signature()["validation"] is None
     assert project.scorecard() == signed
     assert project.scorecard(revise=True).fingerprint == signed.fingerprint
+
+
+def test_a_revision_puts_a_stated_rule_last_if_a_later_rule_overrides_it(project):
+    data, knocked_out = by_hand(), NEW.filter(pl.col.late >= 3)
+    data["overrides"].append(rule("at least", "refer", ("income", ">=", 90_000)))
+    project.sign(data)
+    project.add_rule({"late": 3}, at_most="decline")
+    assert "refer" in project.scorecard().predict(knocked_out)
+    for given in (None, data):
+        card = project.scorecard(card=given, revise=True)
+        assert set(card.predict(knocked_out)) == {"decline"} and card.overrides[-1].stated
+    with pytest.raises(MonogradeError, match="`scorecard --revise`"):
+        project.sign()
+    assert not project.sign(card)["contradicted"]
+
+
+def test_a_revision_keeps_a_harmless_order_of_rules_and_adds_none_after_a_stated_one(project):
+    project.add_rule({"late": 3}, at_most="decline")
+    data = by_hand()
+    data["overrides"].append(rule("at most", "refer", ("amount", ">=", 90_000)))
+    assert project.sign(data)["card"] == project.scorecard(revise=True).fingerprint
+    cases = applicants(400, seed=2).filter(pl.col.late < 3, region="east")[:25]
+    answer_by(lambda _: "accept", project, cases)
+    card = project.scorecard(revise=True)
+    assert card.fingerprint != project.scorecard().fingerprint
+    assert set(card.predict(NEW.filter(pl.col.late >= 3))) == {"decline"}

@@ -61,12 +61,16 @@ def write(
 
 def edited(book: Casebook, given: Given) -> Scorecard:
     """The card as this project reads its columns, measured anew. It must obey the stated rules."""
-    card = _adopted(book, given)
+    return checked(book, _adopted(book, given), given)
+
+
+def checked(book: Casebook, card: Scorecard, given: Given | None = None) -> Scorecard:
+    """Measured anew, if it obeys the stated rules. `given` is where it came from."""
     if broken := next(broken_rules(book, card), None):
         raise ProjectError(
             f"This scorecard breaks a stated rule: {broken}.",
             place=str(given) if isinstance(given, str | PathLike) else "",
-            remedy="Add --revise to put the rule on the card, or withdraw the rule.",
+            remedy="Put the rule on the card with `scorecard --revise`, or withdraw the rule.",
             setting="revise",
         )
     return _by_section(book, lambda name, own: yardstick(own).measured(card.sections[name]))
@@ -186,4 +190,5 @@ def _revised(book: Casebook, given: Given | None) -> Scorecard:
         )
         return revised(replace(now, overrides=tuple(rules)), yardstick(own), accepted)
 
-    return _by_section(book, section)
+    made = {name: section(name, own) for name, own in sections(book).items()}
+    return checked(book, Scorecard.of(joined(made) if book.parts else made[LAST]))

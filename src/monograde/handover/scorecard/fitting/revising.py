@@ -1,7 +1,7 @@
 """The smallest change to a scorecard that newer rules and answers call for.
 
-The stated rules become the project's. Then, for as long as that is worth it, the one edit is made
-that mends most answers for the fewest terms and rows.
+The project's stated rules go last, where no edit can override them. Then, for as long as that is
+worth it, the one edit is made that mends most answers for the fewest terms and rows.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from monograde.handover.scorecard.breaches import disorders
+from monograde.handover.scorecard.breaches import breach, disorders
 from monograde.handover.scorecard.fitting.edits import Edits
 from monograde.handover.scorecard.fitting.rounding import places, rounded
 from monograde.handover.scorecard.forms import Scorecard
@@ -27,11 +27,17 @@ AT_ONCE, MOST_ROUNDS = 6, 40
 
 def revised(card: Structure, yardstick: Yardstick, accepted: np.ndarray) -> Scorecard:
     """`accepted` marks the answers against the card that were known when it was signed."""
-    stated = yardstick.empty.overrides
-    if {r.gist for r in card.overrides if r.stated} != {r.gist for r in stated}:
-        card = replace(card, overrides=(*(r for r in card.overrides if not r.stated), *stated))
-    card = _Revision(replace(card, agreement=None), yardstick, accepted).finished()
-    return yardstick.measured(Scorecard.of(card.reading(yardstick.empty.columns)))
+    stated, own = yardstick.empty.overrides, [r for r in card.overrides if not r.stated]
+    start = replace(card, overrides=(*own, *stated), agreement=None)
+    new = _Revision(start, yardstick, accepted).finished()
+    has_all = {r.gist for r in stated} <= {r.gist for r in card.overrides}
+    if (
+        new.fingerprint == start.fingerprint
+        and has_all
+        and not any(breach(card, r) for r in stated)
+    ):
+        new = card  # Its own order of the rules gives the same grades.
+    return Scorecard.of(new.reading(yardstick.empty.columns))
 
 
 class _Revision:
