@@ -127,6 +127,16 @@ def test_an_estimate_and_its_interval_keep_within_the_numbers_around_it():
     assert (least == most).sum() > 100
 
 
+@pytest.mark.parametrize("step", [1, 0.25])
+def test_a_cut_on_one_of_a_scores_values_is_as_good_as_one_just_below(step):
+    scores = step * np.floor(2 * X[:, 0] * X[:, 1] + X[:, 2])
+    rows = np.argsort(np.abs(scores / step - 7.5), kind="stable")[:400:10]
+    on, below = (told([*range(10), *rows], scores, cuts=[cut * step]) for cut in (8, 7.5))
+    assert on.predict_proba() == pytest.approx(below.predict_proba(), abs=1e-3)
+    assert on.ask() == below.ask()
+    assert on.predict()[scores >= 8 * step].mean() > 0.85
+
+
 def test_smaller_numbers_may_give_higher_grades_in_any_units():
     learner = told(range(40), 3e9 - 1e6 * LOAD, cuts={"cuts": [3e9 - 1e6 * CUT], "order": "down"})
     number, low, high = learner.predict_numbers()

@@ -39,4 +39,4 @@ class _MixedFit:
     def __init__(self, grades: Fit, numbers: NumberFit) -> None:
         self.reach, self.reach_by_draw = grades.reach, grades.reach_by_draw
         self.heights, self.deviations = numbers.heights, numbers.deviations
-        self.errors = numbers.errors
+        self.errors, self.cuts = numbers.errors, numbers.cuts

@@ -38,6 +38,10 @@ class Fit(Protocol):
 class NumberFit(Fit, Protocol):
     """A fit that estimates numbers too, as heights: see `Points`."""
 
+    @property
+    def cuts(self) -> np.ndarray:
+        """The estimated heights at which the grades change. Rounded numbers move them a little."""
+
     def heights(self, values: np.ndarray) -> np.ndarray:
         """Each row's estimated height. None may fall when an ordered feature rises."""
 

@@ -23,8 +23,9 @@ def most_telling_number(state: State, rows: np.ndarray, rng: np.random.Generator
     A row is misgraded about as often as its error is large, so each target counts by its chance of
     lying at a cut.
     """
-    fit, cuts, values = state.fit, np.array(state.pool.table.cuts), state.pool.distinct.values
+    fit = state.fit
     assert isinstance(fit, NumberFit)
+    cuts, values = fit.cuts, state.pool.distinct.values
 
     def shortlist(rows: np.ndarray) -> np.ndarray:
         size = SCREENED // (1 + len(state.pending) // 8)  # a long batch takes less care over each

@@ -54,6 +54,10 @@ class SurfaceFit:
         over = self._by_draw(values)[:, None] - (self.marks.units.cuts[:, None] + shifts)
         return expit(over * (LOGISTIC / np.sqrt(self._unexplained(values)))[:, None, None])
 
+    @property
+    def cuts(self) -> np.ndarray:
+        return self.marks.units.origin + self.marks.units.unit * self.marks.units.cuts
+
     def heights(self, values: np.ndarray) -> np.ndarray:
         return self.marks.units.origin + self.marks.units.unit * self._mean(values)
 
@@ -67,7 +71,7 @@ class SurfaceFit:
                 variance[rows] = between + self._unexplained(values[rows], mean)
 
         in_slices(work, len(values), len(values) * DRAWS * 100)
-        return self.marks.units.unit * np.sqrt(variance)
+        return self.marks.units.unit * np.sqrt(variance + self.marks.units.step**2 / 12)
 
     def errors(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         mean, read, factors = self._mean(values), self._reader(values), []
@@ -76,7 +80,7 @@ class SurfaceFit:
             apart = form.heights(x, read(form.scale), slopes) - mean
             factors += [slopes @ (root * form.spread * weight**0.5).T, apart[:, None] * weight**0.5]
         origin, unit = self.marks.units.origin, self.marks.units.unit
-        noise = np.sqrt(self._unexplained(values, mean))
+        noise = np.sqrt(self._unexplained(values, mean) + self.marks.units.step**2 / 12)
         return origin + unit * mean, unit * np.hstack(factors).clip(-FAR, FAR), unit * noise
 
     def _weighted(self, power: float) -> list[tuple[Surface, float]]:

@@ -33,7 +33,7 @@ class Surface(NamedTuple):
         """The same surface in other units."""
         form, ratio = self.form, old.unit / new.unit
         p = form.mean + form.spread * self.x
-        p[OFFSET] *= ratio
+        p[OFFSET] = p[OFFSET] * ratio + (old.origin - new.origin) / new.unit
         p[SCALE] += np.log(ratio)
         noise = min(max(1.5 * self.noise * ratio, LEAST_NOISE), 1)
         return Surface(form, ((p - form.mean) / form.spread).clip(-20, 20), noise)
@@ -94,7 +94,8 @@ def _fitted(
         spare = max(misses[GRIP].sum() - len(x) + np.vdot(root, root), 0)
         change = np.sqrt((misses[MISS] @ misses[MISS] + 0.05) / (spare + 0.05))
         noise = min(max(noise * max(change, 0.25), LEAST_NOISE), 1)
-    room = np.log(targets[LEEWAY, marks.is_number]).sum() + np.log(factor.diagonal()).sum()
+    widths = np.hypot(targets[LEEWAY, marks.is_number], marks.units.step / np.sqrt(2 * np.pi))
+    room = np.log(widths).sum() + np.log(factor.diagonal()).sum()
     if not np.isfinite(cost + room + noise):
         return Surface(form, anchor, root=np.eye(len(x)), targets=marks.targets(1, stakes))
     return Surface(form, x, float(noise), float(-cost - room), root, targets)
