@@ -2,12 +2,13 @@
 
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 import pytest
 
 from monograde import MonogradeError, Project, Scorecard, Spec
-from tests.project.lending import COLUMNS, GRADES, applicants, by_hand, lender, policy, rule
+from tests.project.lending import COLUMNS, GRADES, HOMES, applicants, by_hand, lender, policy, rule
 
 NEW = applicants(2000, seed=1)
 
@@ -179,7 +180,9 @@ def test_a_revision_for_a_new_rule_moves_no_row_outside_it(project):
     assert not project.sign(card)["contradicted"]
     project.undo(entry=entry)
     assert len(project.signature()["withdrawn_rules"]) == 1
-    assert project.scorecard(revise=True).predict(NEW).tolist() == graded_by(policy)
+    freed = project.scorecard(revise=True)  # The answers that the rule overruled count again.
+    assert card.agreement.answers_agreeing < freed.agreement.answers_agreeing == 40
+    assert freed.points == card.points and not any(each.stated for each in freed.overrides)
 
 
 @pytest.mark.parametrize(
@@ -244,3 +247,65 @@ def test_a_revision_keeps_a_harmless_order_of_rules_and_adds_none_after_a_stated
     card = project.scorecard(revise=True)
     assert card.fingerprint != project.scorecard().fingerprint
     assert set(card.predict(NEW.filter(pl.col.late >= 3))) == {"decline"}
+
+
+def respecified(project, **columns):
+    spec = {"grades": GRADES, "id": "id", "columns": COLUMNS | columns}
+    project.update(spec=Spec.from_dict(spec))
+
+
+@pytest.fixture
+def with_formula(project):
+    """The signed card reads income only through a formula."""
+    respecified(project, burden={"order": "down", "formula": "amount / income"})
+    points = [{"column": "burden", "breaks": [0.2, 0.4], "points": [40, 20, 0], "blank": 0}]
+    project.sign(by_hand() | {"points": points})
+    return project
+
+
+def test_a_card_whose_formula_reads_an_input_otherwise_is_another_card(with_formula):
+    project, old = with_formula, with_formula.scorecard()
+    codes = project.table.filter(old.predict(project.table) == "accept")["income"][-3:].to_list()
+    income = {"order": "up", "missing": codes}
+    data = old.to_dict()
+    data["fields"][-1]["inputs"][1]["order"] = income
+    assert Scorecard.from_dict(data).agreement is None
+
+    respecified(project, burden={"order": "down", "formula": "amount / income"}, income=income)
+    assert "'burden' in another way" in project.signature()["misfit"]
+    new = project.scorecard(card=old)
+    found = Project.compare(old, new, project)
+    assert found["old"] != found["new"] and found["changes"][0]["kind"] == "reading"
+    assert found["moved"] == 3 and not project.sign(new)["repeated"]
+
+
+def test_a_card_is_neither_signed_nor_revised_on_a_scale_that_it_was_not_made_for(with_formula):
+    project, data = with_formula, with_formula.scorecard().to_dict()
+    grades = project.scorecard().predict(NEW).tolist()
+    respecified(project, burden={"order": "down", "formula": "100 * amount / income"})
+    for given in (None, data):
+        for use in (project.sign, partial(project.scorecard, revise=True)):
+            with pytest.raises(MonogradeError, match=r"'burden' in another way.*scorecard --card"):
+                use(card=given)
+    data["points"][0]["breaks"] = [20, 40]
+    del data["fields"]
+    assert not project.sign(data)["contradicted"]
+    assert project.scorecard().predict(NEW).tolist() == grades
+
+
+def test_a_new_alias_leaves_the_card_standing_unless_the_card_would_read_it_otherwise(project):
+    name = project.scorecard().fingerprint
+    respecified(project, home={"levels": HOMES, "aliases": {"owner": "own"}})
+    assert project.sign(by="Board")["card"] == name and not project.signature()["contradicted"]
+    project.sign(by_hand())
+    respecified(project, home={"levels": HOMES, "aliases": {"owner": "rent"}})
+    assert "'home' in another way" in project.signature()["misfit"]
+
+
+def test_a_withdrawn_rule_that_the_answers_bear_out_stays_as_the_cards_own(project):
+    entry = project.add_rule({"late": 3}, at_most="decline")["entry"]
+    name = project.sign(by_hand() | {"cutoffs": [20, 35]})["card"]
+    project.undo(entry=entry)
+    card = project.scorecard(revise=True)
+    assert card.fingerprint == name and [each.stated for each in card.overrides] == [False]
+    assert project.signature()["withdrawn_rules"] and not project.sign(card)["contradicted"]

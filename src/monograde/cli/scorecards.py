@@ -83,6 +83,9 @@ def scorecard(
             lines = _compared(Project.compare(project, made, project))
             say(f"\nIt is not signed. Against the signed card, {signed['card']}:", error=True)
             say("\n".join(lines), error=True)
+        elif revise and signed["withdrawn_rules"]:
+            kept = "This is the signed card, with each withdrawn rule kept as one of its own."
+            say(f"\n{kept} Sign it again, or delete the rule from its JSON.", error=True)
         elif revise:
             say("\nNo small change does better, so this is the signed card.", error=True)
         else:

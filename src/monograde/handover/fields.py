@@ -43,6 +43,15 @@ class Field:
     def declared(self) -> Column:
         return Column.from_entry(self.column, self.order)
 
+    @property
+    def reading(self) -> tuple[Any, ...]:
+        """What is equal in two fields that read and order every value alike.
+
+        How a file writes its numbers and dates belongs to that file, and is no part of this.
+        """
+        own = self.column, self.declared.to_entry(), self.holds, self.blanks, self.codes
+        return *own, *(each.reading for each in self.inputs)
+
     @cached_property
     def calculation(self) -> Calculation:
         """Of a column that has a formula."""

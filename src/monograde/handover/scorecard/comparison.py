@@ -1,12 +1,10 @@
 """How one scorecard differs from another, term by term."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 
 from monograde.figures import counted
 from monograde.findings import Edit
-from monograde.handover.fields import Field
 from monograde.handover.scorecard.bands import Bands
 from monograde.handover.scorecard.structure import ColumnPoints, Structure
 from monograde.handover.scorecard.text import band_labels, phrasing, points_line, rule_line
@@ -38,18 +36,12 @@ def _of_section(old: Structure, new: Structure) -> list[Edit]:
         note("grades", [f"The grades were {before}, and are now {after}"])
     for name in dict.fromkeys([*old.by_column, *new.by_column]):
         fields = [card.by_column[name] for card in (old, new) if name in card.by_column]
-        if otherwise := reads_otherwise(fields[0], fields[-1]):
+        if otherwise := fields[0].reading != fields[-1].reading:
             note("reading", [f"{word(name)} is ordered or read in another way"], name)
         note("points", _points(old, new, name, otherwise), name)
     note("cutoff", _cutoffs(old, new))
     note("rule", _rules(old, new))
     return found
-
-
-def reads_otherwise(one: Field, other: Field) -> bool:
-    """Whether two cards could order or read some value of a column differently."""
-    first, second = ((f.holds, replace(f.declared, aliases=())) for f in (one, other))
-    return first != second
 
 
 def _points(old: Structure, new: Structure, column: str, otherwise: bool) -> Iterator[str]:

@@ -140,7 +140,7 @@ class Structure:
     def fingerprint(self) -> str:
         """A short name for all that decides the grades. Any edit changes it."""
         rules = [(r.bound, r.grade, [*map(astuple, r.conditions)]) for r in self.overrides]
-        reading = [(f.column, f.order, f.holds, f.blanks, f.codes) for f in self.fields]
+        reading = [each.reading for each in self.fields]
         own = self.grades, [*map(astuple, self.points)], self.cutoffs, rules, reading
         parts = [(name, card.fingerprint) for name, card in self.parts.items()]
         return hashlib.sha256(json.dumps(parts or own, sort_keys=True).encode()).hexdigest()[:8]

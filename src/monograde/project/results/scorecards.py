@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from monograde.errors import MonogradeError, ProjectError
+from monograde.handover.fields import Field
 from monograde.handover.scorecard import Scorecard, form_for
 from monograde.handover.scorecard.breaches import breach
-from monograde.handover.scorecard.comparison import reads_otherwise
+from monograde.handover.scorecard.document import Columns
 from monograde.handover.scorecard.sections import joined
 from monograde.handover.scorecard.structure import LAST, Structure
 from monograde.handover.scorecard.yardstick import Yardstick
@@ -69,11 +70,12 @@ def checked(book: Casebook, card: Scorecard, given: Given | None = None) -> Scor
     if broken := next(broken_rules(book, card), None):
         raise ProjectError(
             f"This scorecard breaks a stated rule: {broken}.",
-            place=str(given) if isinstance(given, str | PathLike) else "",
+            place=_place(given),
             remedy="Put the rule on the card with `scorecard --revise`, or withdraw the rule.",
             setting="revise",
         )
-    return _by_section(book, lambda name, own: yardstick(own).measured(card.sections[name]))
+    marked = {name: _marked(own, card.sections[name]) for name, own in sections(book).items()}
+    return _by_section(book, lambda name, own: yardstick(own).measured(marked[name]))
 
 
 def yardstick(book: Casebook) -> Yardstick:
@@ -104,15 +106,49 @@ def misfit(book: Casebook, card: Structure) -> str | None:
         for each in section.fields:
             if each.column not in by_name:
                 return f"the project has no column {quoted(each.column)}"
-            if reads_otherwise(each, by_name[each.column]):
+            if each.reading != _as_known_to(each, by_name[each.column]).reading:
                 return f"the project orders or reads {quoted(each.column)} in another way"
     return None
+
+
+def require_fit(book: Casebook, given: Given) -> None:
+    """A card's breaks were chosen for its own fields, and may mean something else in others."""
+    try:
+        card = loaded(given)
+    except MonogradeError:  # It has no fields of its own, or a fault that `_adopted` names.
+        return
+    if cause := misfit(book, card):
+        raise ProjectError(
+            f"Scorecard {card.fingerprint} no longer fits the spec: {cause}.",
+            place=_place(given),
+            remedy="In its JSON, mend the breaks and points to suit, delete the key `fields`, and "
+            "try that with `scorecard --card FILE`. Or fit a new one with `scorecard --fresh`.",
+            setting="fresh",
+        )
+
+
+def loaded(given: Given, columns: Columns | None = None) -> Scorecard:
+    if isinstance(given, str | PathLike):
+        return Scorecard.load(given, columns)
+    return Scorecard.from_dict(given.to_dict() if isinstance(given, Scorecard) else given, columns)
 
 
 def is_newer(book: Casebook) -> np.ndarray:
     """For each of its own answers, whether it came after the signed card."""
     since = book.history.signature.number if book.history.signature else book.history.revision
     return np.array([book.counted[i].number > since for i in yardstick(book).answers.entry], bool)
+
+
+def _place(given: Given | None) -> str:
+    return str(given) if isinstance(given, str | PathLike) else ""
+
+
+def _as_known_to(own: Field, projects: Field) -> Field:
+    """Without newer spellings of declared levels. The card refuses those, so it misreads none."""
+    column = projects.declared
+    known = tuple(pair for pair in column.aliases if pair[0] in dict(own.declared.aliases))
+    order = replace(column, aliases=known).to_entry()
+    return projects if projects.is_open else replace(projects, order=order)
 
 
 def _yardstick(book: Casebook) -> Yardstick:
@@ -134,15 +170,16 @@ def _fitted(book: Casebook, terms: int | None = None) -> Scorecard:
     return _by_section(book, lambda _, own: fitted(yardstick(own), terms))
 
 
+def _marked(book: Casebook, section: Structure) -> Structure:
+    """Only a rule that the project states may say that it is stated."""
+    stated = {rule.gist for rule in yardstick(book).empty.overrides}
+    rules = tuple(replace(rule, stated=rule.gist in stated) for rule in section.overrides)
+    return replace(section, overrides=rules)
+
+
 def _adopted(book: Casebook, given: Given) -> Scorecard:
-    """With the project's columns. Only a rule that the project states may say that it is stated."""
-    columns = {name: yardstick(own).columns for name, own in sections(book).items()}
-    if isinstance(given, str | PathLike):
-        card = Scorecard.load(given, columns)
-    else:
-        card = Scorecard.from_dict(
-            given.to_dict() if isinstance(given, Scorecard) else given, columns
-        )
+    """With the project's columns."""
+    card = loaded(given, {name: yardstick(own).columns for name, own in sections(book).items()})
     made = {}
     for name, own in sections(book).items():
         section, empty = card.sections[name], yardstick(own).empty
@@ -152,9 +189,7 @@ def _adopted(book: Casebook, given: Given) -> Scorecard:
                 f"{listed(empty.grades)}.",
                 remedy="Give it the project's grades, and a cut-off for each but the lowest.",
             )
-        stated = {rule.gist for rule in empty.overrides}
-        rules = tuple(replace(r, stated=r.gist in stated) for r in section.overrides)
-        section = replace(section, overrides=rules, file=empty.file, decimal=empty.decimal)
+        section = replace(section, file=empty.file, decimal=empty.decimal)
         made[name] = section.reading(empty.columns)
     return Scorecard.of(joined(made) if book.parts else made[LAST])
 
@@ -162,33 +197,22 @@ def _adopted(book: Casebook, given: Given) -> Scorecard:
 def _revised(book: Casebook, given: Given | None) -> Scorecard:
     from monograde.handover.scorecard.fitting.revising import revised
 
-    if given is not None:
-        card = before = _adopted(book, given)
-    elif (signed := book.once(signed_card)) is None:
+    if given is None and (given := book.once(signed_card)) is None:
         raise ProjectError(
             "No scorecard is signed, so there is none to revise.",
             remedy="`monograde sign` signs one. Without --revise, it is fitted afresh.",
             setting="revise",
         )
-    else:
-        try:
-            card, before = _adopted(book, signed), signed
-        except MonogradeError as error:
-            raise ProjectError(
-                f"The signed scorecard no longer fits the spec. {error.cause}",
-                remedy="Edit its JSON and give that with --card, or fit a new one with --fresh.",
-                setting="fresh",
-            ) from None
+    require_fit(book, given)
+    card = _adopted(book, given)
 
     def section(name: str, own: Casebook) -> Structure:
-        now, was = card.sections[name], before.sections[name]
-        accepted = ~yardstick(own).agreed(now) & ~is_newer(own)
-        rules = (
-            r
-            for r, old in zip(now.overrides, was.overrides, strict=True)
-            if r.stated or not old.stated
-        )
-        return revised(replace(now, overrides=tuple(rules)), yardstick(own), accepted)
+        """A withdrawn rule stays as the card's own, but answers that it overruled count again."""
+        was, agreed = card.sections[name], yardstick(own).agreed
+        now = _marked(own, was)
+        rules = zip(now.overrides, was.overrides, strict=True)
+        rest = replace(now, overrides=tuple(r for r, old in rules if r.stated or not old.stated))
+        return revised(now, yardstick(own), ~agreed(now) & ~agreed(rest) & ~is_newer(own))
 
     made = {name: section(name, own) for name, own in sections(book).items()}
     return checked(book, Scorecard.of(joined(made) if book.parts else made[LAST]))

@@ -16,7 +16,7 @@ from monograde.handover.scorecard import Scorecard
 from monograde.handover.scorecard.comparison import changes
 from monograde.handover.scorecard.reasons import scores
 from monograde.project.log.casebook import Casebook
-from monograde.project.results.scorecards import Given, misfit, scorecard
+from monograde.project.results.scorecards import Given, loaded, misfit, scorecard
 from monograde.project.shapes import Compared, Scored
 from monograde.project.store.outputs import guarded
 from monograde.tables import FilePath, FileSettings, Look, Spec, TableFile, cells_of, write_table
@@ -28,9 +28,7 @@ MOST_UNSEEN = 100  # values that are counted for one column
 def as_card(given: Given | Casebook) -> Scorecard:
     if isinstance(given, Scorecard | Casebook):
         return scorecard(given) if isinstance(given, Casebook) else given
-    return (
-        Scorecard.load(given) if isinstance(given, str | PathLike) else Scorecard.from_dict(given)
-    )
+    return loaded(given)
 
 
 def apply(

@@ -26,7 +26,10 @@ def sign(file: ProjectFile, given: Given | None, draft: Entry) -> Signing:
     def make(book: Casebook) -> Scorecard:
         if given is None and book.history.signature is None:
             return scorecards.scorecard(book)
-        return scorecards.edited(book, scorecards.scorecard(book) if given is None else given)
+        scorecards.require_fit(book, scorecards.scorecard(book) if given is None else given)
+        if given is None:
+            return scorecards.checked(book, scorecards.scorecard(book))
+        return scorecards.edited(book, given)
 
     card, revision = make(book := file.refreshed()), book.history.revision
     with file.writing() as book:
