@@ -62,7 +62,8 @@ def test_rows_have_their_own_number_or_an_estimate(served):
     project = make_project(
         served.folder, spec=SPEC | {"number": {"cuts": [-8, -5], "order": "down"}}
     )
-    assert {row["number"] for row in served.get("rows", top=3)["rows"]} == {None}
+    blank = served.get("rows", top=3)
+    assert ({row["number"] for row in blank["rows"]}, blank["begun"]) == ({None}, False)
     for a, b in [(1, 1), (1, 3), (4, 1), (2, 4), (5, 2), (3, 5), (5, 5)]:
         project.answer(f"{a}-{b}", number=-a - b - 0.125)
     first, second = served.get("rows", top=2)["rows"]

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from monograde.tables import Spec
 from tests.web.driving import button, enter, link, press_and_wait, question, settled, tab_to, visit
-from tests.web.looks import SMALL_PHONE, check_looks
+from tests.web.looks import SMALL_PHONE, awkward_spec, awkward_table, check_layout, check_looks
 from tests.web.serving import SPEC, answers_in, make_project, square
 from tests.web.starting import UP, direct, grades_box, open_file, refusal, start
 from tests.web.test_page_mending import review, save
@@ -42,7 +42,7 @@ def test_falling_cuts_are_typed_as_the_table_has_its_numbers(page, served):
     project = start(page, served, grades=None)
     assert project.spec.number.to_entry() == {"cuts": [250.5, 600], "order": "down"}
     assert numbers_in(project)["2"] == 893.5
-    expect(page.get_by_role("button", name="<b>fair")).to_contain_text("over 250.5 to 600")
+    expect(page.get_by_role("button", name="<b>fair")).to_contain_text("up to 600")
 
 
 def test_digits_type_a_number_and_choose_no_grade(page, served):
@@ -69,6 +69,15 @@ def test_digits_type_a_number_and_choose_no_grade(page, served):
         press_and_wait(page, "u")
     expect(page.get_by_text("The answer “medium at 6.25”")).to_be_visible()
     assert not answers_in(project)
+
+
+def test_twelve_grades_stay_in_reach_under_the_box_on_a_phone(page, served):
+    table, cuts = awkward_table(), [100_000.5 * n for n in range(1, 12)]
+    make_project(served.folder, table, awkward_spec(table) | {"number": {"cuts": cuts}})
+    page.set_viewport_size(SMALL_PHONE)
+    question(visit(page, served))
+    check_layout(page)
+    expect(button(page, "Save")).to_be_in_viewport()
 
 
 def test_a_case_shows_its_estimate_and_a_cut_moves_after_a_look_at_what_it_regrades(page, served):

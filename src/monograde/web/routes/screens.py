@@ -43,8 +43,10 @@ router.on("GET", "/unnamed")(lambda project: project.casebook.count_unnamed())
 
 @router.on("GET", "/rows", slow=True)
 def page_of_rows(project: Project, query: Annotated[rows.RowQuery, Depends()]) -> Json:
-    top = {} if query.top is None else {"top": project.top(query.top)[0]}
-    return rows.page_of_rows(project.casebook, query) | top
+    book, top = project.casebook, {}
+    if query.top is not None:
+        top = {"top": project.top(query.top)[0], "begun": bool(book.standing("answer", "rule"))}
+    return rows.page_of_rows(book, query) | top
 
 
 @router.on("GET", "/explanation", slow=True)

@@ -49,13 +49,11 @@ export function clashView(project, clash, { revise, withdraw, slips = [] } = {})
     signed(claim) && h("p", signed(claim)),
     revise && h("p", remedy(claim)),
   ];
-  const got = lower.grade === higher.grade ? "number" : "grade";
-  const more = got === "number" && project.number?.order === "down" ? "lower" : "higher";
-  let cause = `No column favours the case on the left, yet it got the ${more} ${got}.`;
+  let cause = "No column favours the case on the left, yet it got the higher grade.";
   if (columns.every((pair) => pair.lower === pair.higher)) {
-    cause = `These cases are equal in every column, yet their ${got}s differ.`;
+    cause = "These cases are equal in every column, yet their grades differ.";
   }
-  if (sameCase) cause = `Two graders gave this one case different ${got}s.`;
+  if (sameCase) cause = "Two graders gave this one case different grades.";
   if (!answers) cause = "These two cannot both hold.";
   return [h("p.soft.small", cause), comparison(side(lower), side(higher), columns), problem];
 }

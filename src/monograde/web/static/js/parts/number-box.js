@@ -3,13 +3,10 @@
 import { field, h } from "../dom.js";
 import { kept } from "../memory.js";
 
-/** The numbers that a grade stands for, as "30 to under 50". */
+/** Where a grade begins, as "from 30". The lowest has what is left: "under 30". */
 export function spanText({ order, cuts }, grade) {
-  const [own, next] = [cuts[grade - 1], cuts[grade]];
-  const [beyond, short] = order === "up" ? ["more", "under"] : ["less", "over"];
-  if (next === undefined) return `${own} or ${beyond}`;
-  if (own === undefined) return `${short} ${next}`;
-  return order === "up" ? `${own} to under ${next}` : `over ${next} to ${own}`;
+  const [reached, short] = order === "up" ? ["from", "under"] : ["up to", "over"];
+  return grade === 0 ? `${short} ${cuts[0]}` : `${reached} ${cuts[grade - 1]}`;
 }
 
 /**

@@ -5,10 +5,11 @@ import { count, number } from "../words.js";
 import { pagedRows } from "./table.js";
 
 const USUAL_SIZE = 20;
+const NOT_BEGUN = "This order is a guess from the columns alone. Answer some cases to learn what to expect.";
 
 export function rankingView(project, signal) {
   const expected = h("div.stack.tight", { role: "status" });
-  const show = ({ top }) => fill(expected, expectedView(project, top));
+  const show = ({ top, begun }) => fill(expected, begun ? expectedView(project, top) : h("p", NOT_BEGUN));
   const rows = pagedRows(project, signal, "top", { page: 0, top: USUAL_SIZE }, show);
   const problem = h("p.slot.small", { role: "status" });
   function oninput() {
