@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.simulators import experiments
 from benchmarks.simulators.problems import MADE_UP, STANDARD
 
-REPETITIONS = {"accuracy": 5, "noisy": 5, "shares": 3, "focus": 3, "speed": 1}
+REPETITIONS = {"accuracy": 5, "noisy": 5, "intervals": 3, "shares": 3, "focus": 3, "speed": 1}
 
 
 def scores(raw: pl.DataFrame) -> pl.DataFrame:
@@ -26,13 +26,15 @@ def summary(raw: pl.DataFrame) -> pl.DataFrame:
     """How often the intervals held, and the median of all else."""
     raw = raw.drop("simulator")
     figures = [name for name in raw.columns if raw[name].dtype.is_float()]
-    middles = (pl.mean(name) if name == "held" else pl.median(name) for name in figures)
+    ways = {"held": pl.mean, "held at worst": pl.min}
+    middles = (ways.get(name, pl.median)(name) for name in figures)
     keys = [name for name in raw.columns if name not in figures]
     return raw.group_by(keys, maintain_order=True).agg(own.round(1) for own in middles)
 
 
 def main(arguments: list[str] | None = None) -> None:
     simulators = {own.__name__: own for own in STANDARD + MADE_UP}
+    standard = [own.__name__ for own in STANDARD]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=REPETITIONS, default=REPETITIONS)
     parser.add_argument("--simulators", nargs="+", choices=simulators)
@@ -42,7 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
     for name in options.only:
         experiment, first = getattr(experiments, name), options.first_seed
         seeds = range(first, first + (options.repetitions or REPETITIONS[name]))
-        usual = simulators if name == "accuracy" else [own.__name__ for own in STANDARD]
+        usual = simulators if name in ("accuracy", "intervals") else standard
         with threadpool_limits(1):
             raw = pl.DataFrame(
                 {"simulator": simulator, **row}

@@ -39,6 +39,23 @@ def noisy(simulator: Simulator, seed: int) -> Rows:
     return accuracy(simulator, seed, NOISE)
 
 
+def intervals(simulator: Simulator, seed: int) -> Rows:
+    """Of the numbers of fresh points. At last the limit is moved, so that 70% fail."""
+    (X, y), (fresh, truth) = runs(simulator, POOL, seed), runs(simulator, 2000, 10**6)
+    learner, moved = (Learner(X, cuts=[np.quantile(y, q)], random_state=seed) for q in (0.98, 0.3))
+
+    def figures(learner: Learner, when: str) -> dict[str, Any]:
+        _, low, high = learner.predict_numbers(fresh)
+        held, width = 100 * np.mean((low <= truth) & (truth <= high)), np.median(high - low)
+        return {"after": when, "held": held, "held at worst": held, "width": width / truth.std()}
+
+    for before, after in ((0, 15), (15, 25), (25, 40)):
+        _run(learner, y, after - before)
+        yield figures(learner, f"{after} runs")
+    moved.replay(learner.log)
+    yield figures(moved, "40 runs and a move")
+
+
 def shares(simulator: Simulator, seed: int) -> Rows:
     """Of a grade that 1.5% of 20,000 rows have."""
     X, y = runs(simulator, FRESH, seed)

@@ -88,8 +88,22 @@ def test_thirty_numbers_find_two_ways_to_fail_and_their_share(asked):
     assert shares.low[1] <= 0.05 <= shares.high[1] < shares.low[1] + 0.02
     number, low, high = asked.predict_numbers()
     assert np.mean((low <= LOAD) & (high >= LOAD)) > 0.9
-    assert np.median(high - low) < 0.25 * LOAD.std()
+    assert np.median((high - low)[np.abs(LOAD - CUT) < 0.5]) < 0.25 * LOAD.std()
+    assert np.median(high - low) < 0.7 * LOAD.std()
     assert ((number >= CUT) == asked.predict()).all()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_far_from_the_answers_intervals_hold_and_a_cut_moved_there_needs_more(seed):
+    a, b, c = np.random.default_rng(seed).random((3000, 3)).T
+    table, numbers = np.column_stack([a, b, -c]), a * b + np.sqrt(1 - c)  # of no form of ours
+    learner = Learner(table, cuts=[np.quantile(numbers, 0.98)])
+    for _ in range(36):
+        learner.tell(row := learner.ask(), number=numbers[row])
+    moved = told((answer.row for answer in learner.answers), numbers, table, [0.6])
+    for _, low, high in (learner.predict_numbers(), moved.predict_numbers()):
+        assert np.mean((low <= numbers) & (numbers <= high)) > 0.9
+    assert learner.advice().stop and not moved.advice().stop
 
 
 def test_a_fit_depends_on_the_log_alone_and_can_be_sent_away(asked):

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import expit, ndtri
 
 from monograde.models.surfaces.descent import HIGH, LEEWAY, LOW, descend
 from monograde.models.surfaces.forms import Form
-from monograde.models.surfaces.inputs import Inputs
+from monograde.models.surfaces.inputs import PLAIN, Inputs
 from monograde.models.surfaces.marks import Marks
 from monograde.models.surfaces.search import Surface
 from monograde.order.threads import in_slices
@@ -20,9 +21,13 @@ DOUBT = 0.2  # in what may yet be wrong with it
 NEGLIGIBLE = 0.02  # a weight
 DRAWS, DRAW_STEPS = 48, 4
 NEAR = 64  # rows of the sample, nearest to a cut, that say how sure the surface is there
-WITNESSES = 3  # points nearest to a cut, whose mean distance a surface must bridge
+WITNESSES = 8  # points nearest to a cut, whose mean distance a surface must bridge
 ASTRAY = 0.15  # of that distance: the deviation of an error that all forms share
+# Away from the points the draws differ too little, since they share the faults of their forms.
+REMOTE = 6  # times their deviation is added, for a row that is as far from any as rows usually vary
+STEEPEST = 0.5  # of its distance, at most
 LOGISTIC = 1.7  # the slope at which a logistic curve is most like a normal one
+COMPARED = 256  # points, at most, to which a row's distance is measured
 CHUNK = 4096  # rows at a time, which bounds the memory
 FAR = 1e6  # units, at most, of any height
 
@@ -31,13 +36,15 @@ FAR = 1e6  # units, at most, of any height
 class SurfaceFit:
     """Heights, and chances of reaching each cut, that rise with every ordered column.
 
-    `sample` has random rows of the table, and `stakes` the variance that a blank adds, by column.
+    `sample` has random rows of the table. For each column, `effects` has the variance of the
+    heights that is due to it, and `stakes` the variance that a blank adds.
     """
 
     inputs: Inputs
     surfaces: list[Surface]  # the best first
     marks: Marks
     sample: np.ndarray
+    effects: np.ndarray
     stakes: np.ndarray
     seed: int
 
@@ -68,7 +75,9 @@ class SurfaceFit:
             for rows in _chunks(part, len(values)):
                 mean = self._mean(values[rows])
                 between = ((self._by_draw(values[rows]) - mean[:, None]) ** 2).mean(axis=1)
-                variance[rows] = between + self._unexplained(values[rows], mean)
+                slope = np.minimum(REMOTE**2 * between / self.effects.sum(), STEEPEST**2)
+                shared = slope * self._remoteness(values[rows])
+                variance[rows] = between + shared + self._unexplained(values[rows], mean)
 
         in_slices(work, len(values), len(values) * DRAWS * 100)
         return self.marks.units.unit * np.sqrt(variance + self.marks.units.step**2 / 12)
@@ -105,6 +114,12 @@ class SurfaceFit:
 
         in_slices(work, len(values), len(values) * len(voters) * 100)
         return mean
+
+    def _remoteness(self, values: np.ndarray) -> np.ndarray:
+        """The squared distance to the nearest point, with each column counted by its effect."""
+        weights = np.sqrt(self.effects[self.inputs.ordered])
+        rows = self.inputs.read(values, PLAIN), self.marks.inputs[PLAIN][:COMPARED]
+        return cdist(*(own[:, : len(weights)] * weights for own in rows), "sqeuclidean").min(axis=1)
 
     def _unexplained(self, values: np.ndarray, heights: np.ndarray | None = None) -> np.ndarray:
         """The variance from noise and from blanks: at a cut, or at these heights."""

@@ -23,6 +23,7 @@ BELIEF = 2  # answers' worth of belief that a blank may hide any value
 class _Rung(NamedTuple):
     surfaces: list[Surface]
     stakes: np.ndarray
+    effects: np.ndarray = np.empty(0)
     marks: Marks | None = None
 
 
@@ -55,27 +56,33 @@ class SurfaceRungs:
                 stakes = below.stakes * (below.marks.units.unit / marks.units.unit) ** 2
             rng, thorough = np.random.default_rng([seed, end]), is_built_on(end) and end <= IN_ORDER
             surfaces = search(surfaces, marks, known, stakes, thorough, rng)
-            return _Rung(surfaces, self._stakes(surfaces[0], marks), marks)
+            effects = self._effects(surfaces[0])
+            return _Rung(surfaces, _stakes(surfaces[0], marks, effects), effects, marks)
 
-        surfaces, stakes, marks = self._climber.climb((values, ends), step)
+        surfaces, stakes, effects, marks = self._climber.climb((values, ends), step)
         assert marks is not None
-        return SurfaceFit(self._inputs, surfaces, marks, self._pool[:SAMPLE].copy(), stakes, seed)
+        sample = self._pool[:SAMPLE].copy()
+        return SurfaceFit(self._inputs, surfaces, marks, sample, effects, stakes, seed)
 
-    def _stakes(self, surface: Surface, marks: Marks) -> np.ndarray:
-        """For each column, the variance of a row's height if that cell is blank.
-
-        At first that is the column's whole effect, as if the blank hid any value. Then the numbers
-        of such rows show how far they stray, each sharing its miss among its blanks.
-        """
+    def _effects(self, surface: Surface) -> np.ndarray:
+        """For each column, the variance of a row's height if that cell is unknown."""
         form, rows = surface.form, self._pool[:STAKED]
         columns = rows.shape[1]
         tried = np.where(np.eye(columns + 1, columns, dtype=bool)[:, None], np.nan, rows)
         inputs = self._inputs.read(tried.reshape(-1, columns), form.scale, worth=0)
         heights = form.heights(surface.x, inputs).reshape(columns + 1, -1)
         known = (~np.isnan(rows)).sum(axis=0).clip(1)
-        effects = ((heights[:-1] - heights[-1]).clip(-3, 3) ** 2).sum(axis=1) / known + 1e-12
-        off = marks.off(form.heights(surface.x, marks.inputs[form.scale])).clip(0, 3)
-        blank = marks.blank & marks.is_number[:, None]
-        strays = effects * (off**2 / (blank @ effects).clip(1e-12) @ blank)
-        spare = (blank.sum(axis=0) - 1).clip(0)  # one number is spent on what the blank is worth
-        return np.asarray((BELIEF * effects + strays) / (BELIEF + spare))
+        return ((heights[:-1] - heights[-1]).clip(-3, 3) ** 2).sum(axis=1) / known + 1e-12
+
+
+def _stakes(surface: Surface, marks: Marks, effects: np.ndarray) -> np.ndarray:
+    """For each column, the variance that a blank adds.
+
+    At first that is the column's whole effect, as if the blank hid any value. Then the numbers of
+    such rows show how far they stray, each sharing its miss among its blanks.
+    """
+    form, blank = surface.form, marks.blank & marks.is_number[:, None]
+    off = marks.off(form.heights(surface.x, marks.inputs[form.scale])).clip(0, 3)
+    strays = effects * (off**2 / (blank @ effects).clip(1e-12) @ blank)
+    spare = (blank.sum(axis=0) - 1).clip(0)  # one number is spent on what the blank is worth
+    return np.asarray((BELIEF * effects + strays) / (BELIEF + spare))
