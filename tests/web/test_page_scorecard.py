@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from monograde import Scorecard
+from monograde import Project, Scorecard
 from tests.project import hiring
 from tests.web.driving import button, download, enter, link, settled, tab_to, visit
 from tests.web.looks import WINDOWS, awkward_spec, awkward_table, check_looks
@@ -17,6 +17,11 @@ from tests.web.serving import make_project, truth
 
 HTML = "<img src=x onerror=alert(1)>"
 MORE = "Start from another card, or compare with a file"
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
 
 
 def graded_square(folder):
@@ -74,6 +79,8 @@ def test_a_card_is_edited_and_signed_by_keyboard_on_a_phone(page, served):
     meters = page.get_by_role("list", name="Agreement by grade").locator("li > :last-child")
     expect(meters).to_have_text([f"{same} of {rows}" for same, rows in counts][::-1])
 
+    expect(page.get_by_text("Agreement: low")).to_be_in_viewport()
+
     page.reload()
     expect(box(page, "Break 1 of a")).to_have_value("4")
     enter(page, button(page, "Show these rows"))
@@ -128,7 +135,7 @@ def test_a_contradicted_card_is_revised_and_a_stated_rule_is_kept(page, served):
     visit(page, served, "finish/scorecard")
     warning = page.locator(".notice.warn")
     expect(warning).to_contain_text("It breaks a newer stated rule: low if b is at most 1")
-    warning.get_by_text("The 1 answer against it").click()
+    warning.get_by_text("Show the answers against it").click()
     expect(warning.get_by_role("listitem")).to_have_text("Case 3-3: medium by Bob")
     check_looks(page)
     button(page, "Revise it").click()
@@ -160,6 +167,8 @@ def test_a_short_fit_and_a_file_are_compared_and_every_form_is_of_the_edit(page,
     project = graded_square(served.folder)
     open_editor(page, served)
     page.get_by_text(MORE).click()
+    button(page, "Revise the signed card").click()
+    expect(page.get_by_text("No small change does better")).to_be_visible()
     box(page, "Most terms").fill("1")
     page.keyboard.press("Enter")
     expect(page.get_by_text(project.scorecard(terms=1).outline()["name"])).to_be_visible()
@@ -169,7 +178,7 @@ def test_a_short_fit_and_a_file_are_compared_and_every_form_is_of_the_edit(page,
     page.locator("input[type=file]").set_input_files(path)
     expect(page.locator("main [role=alert]")).to_contain_text("last year.json: This")
     path.write_text(json.dumps(project.scorecard().to_dict() | {"cutoffs": [10, None]}))
-    page.locator("input[type=file]").set_input_files(path)
+    page.evaluate(DROP, [path.name, path.read_text()])
     expect(page.get_by_role("heading", name="Compared with last year.json")).to_be_visible()
     button(page, "Edit that file’s card").click()
     expect(gist(page)).to_have_text(
@@ -190,6 +199,18 @@ def test_a_short_fit_and_a_file_are_compared_and_every_form_is_of_the_edit(page,
     button(page, "Close the editor").click()
     button(page, "Go on with your unsigned edit").click()
     expect(box(page, "Cut-off for high")).to_have_value("")
+
+
+def test_a_signed_card_that_no_longer_fits_the_spec_gives_way_to_a_new_one(page, served):
+    project = graded_square(served.folder)
+    project.update(spec=project.spec.without("b"))
+    visit(page, served, "finish/scorecard")
+    expect(page.locator(".notice.warn")).to_contain_text("the project has no column 'b'")
+    button(page, "Fit a new card").click()
+    expect(page.get_by_role("list", name="Changes")).to_contain_text("Points dropped for b")
+    button(page, "Show these rows").click()
+    moved = Project.compare(project, project.scorecard(fresh=True), project)["moved"]
+    expect(page.get_by_role("dialog").get_by_role("status")).to_contain_text(f"of {moved}")
 
 
 def test_columns_are_added_with_values_as_the_table_writes_them(page, served):

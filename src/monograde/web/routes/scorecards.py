@@ -17,6 +17,8 @@ router = ProjectRouter()
 router.on("GET", "/scorecard", slow=True)(scorecards.current)
 router.on("GET", "/scorecard/offers", slow=True)(scorecards.offers)
 
+NO_REVISION = "No small change does better, so this is still the signed card."
+
 
 class Fit(BaseModel):
     revise: bool = False
@@ -50,7 +52,9 @@ class Signature(Edited):
 
 @router.on("POST", "/scorecard/fits", slow=True)
 def fit(project: Project, given: Fit) -> Json:
-    return scorecards.draft(project.casebook, project.scorecard(**given.model_dump()))
+    card = project.scorecard(**given.model_dump())
+    same = given.revise and card.fingerprint == project.scorecard().fingerprint
+    return scorecards.draft(project.casebook, card) | {"remark": NO_REVISION if same else None}
 
 
 @router.on("POST", "/scorecard/uploads", slow=True)

@@ -4,7 +4,7 @@ import { button, field, fill, h, heading } from "../dom.js";
 import { action, panel } from "../notices.js";
 import { Upload, catchDrops, fileButton } from "../uploads.js";
 import { cardEditor } from "./card-editor.js";
-import { agreementView, comparisonView, gist } from "./card-effect.js";
+import { agreementView, comparisonView, gist, shortAgreement } from "./card-effect.js";
 import { openSigning } from "./card-signing.js";
 import { downloadsView } from "./downloads.js";
 
@@ -20,9 +20,10 @@ const WITH_REASONS = {
 
 /**
  * `current` is the project's card, and `memory` keeps the draft, whose `sections` are edited.
+ * `opening` is a remark on that draft.
  * `leave({ done, signing })` closes the bench: `done` if the draft has nothing that would be lost.
  */
-export function cardBench(project, { current, offers, memory, forms, signal, leave }) {
+export function cardBench(project, { current, offers, memory, forms, opening, signal, leave }) {
   const own = { name: current.signed ? "the signed card" : "the fitted card", json: current.json };
   let { sections, before } = memory.get();
   let other = own; // the card with which the draft is compared
@@ -33,6 +34,7 @@ export function cardBench(project, { current, offers, memory, forms, signal, lea
   const pair = () => ({ sections, against: other.json });
   const editor = cardEditor(offers, changed);
   const summary = h("p.small", { role: "status" });
+  const shares = h("p.small.soft.slot.shares");
   const toFault = button("", "Go to the fault", editor.goToFault, { hidden: true });
   const undo = button(".quiet", "Undo", stepBack, { "aria-disabled": String(!before) });
   const sign = button(".primary", "Sign…", signDraft, { "aria-disabled": "true" });
@@ -70,13 +72,19 @@ export function cardBench(project, { current, offers, memory, forms, signal, lea
       found = await project.post("scorecard/trials", pair());
     } catch (error) {
       fill(summary, `It was not measured. ${error.message}`);
+      fill(shares);
       throw error;
     }
     if (sent !== JSON.stringify(pair())) return null;
     effect = found;
     const faulty = effect.faults.length > 0;
     editor.show(effect);
-    fill(summary, gist(effect, other.name), faulty && h("span.unseen", ` ${effect.faults[0].message}`));
+    fill(
+      summary,
+      gist(effect, other.name),
+      faulty && h("span.unseen", ` ${effect.faults[0].message}`),
+    );
+    fill(shares, shortAgreement(effect));
     toFault.hidden = !faulty;
     sign.hidden = faulty;
     sign.ariaDisabled = false;
@@ -91,12 +99,19 @@ export function cardBench(project, { current, offers, memory, forms, signal, lea
   function signDraft() {
     if (!effect) return;
     const replaces = current.signed?.card;
-    openSigning(project, { sections, effect, replaces }, (signing) => leave({ done: true, signing }));
+    openSigning(project, { sections, effect, replaces }, (signing) =>
+      leave({ done: true, signing }),
+    );
   }
 
   function fetchFile(file) {
     const [, dialect, reasons, suffix] = file.match(/^\w+(?:-(\w+))?(-reasons)?\.(\w+)$/);
-    return project.postForFile("scorecard/files", { sections, suffix, dialect, reasons: !!reasons });
+    return project.postForFile("scorecard/files", {
+      sections,
+      suffix,
+      dialect,
+      reasons: !!reasons,
+    });
   }
 
   function compareWith(card) {
@@ -115,10 +130,13 @@ export function cardBench(project, { current, offers, memory, forms, signal, lea
         h("h2", { tabindex: -1 }, "Edit the scorecard"),
         button("", "Close the editor", close),
       ),
-      h("p.soft.small", "Change any box, and the card is measured again. The project changes only when you sign."),
-      othersView(project, { own, signed: current.signed, signal, replace, compareWith }),
+      h(
+        "p.soft.small",
+        "Change any box, and the card is measured again. The project changes only when you sign.",
+      ),
+      othersView(project, { own, signed: current.signed, opening, signal, replace, compareWith }),
       editor,
-      h("div.card-bar", summary, h("div.line", undo, toFault, sign)),
+      h("div.card-bar", shares, summary, h("div.line", undo, toFault, sign)),
     ),
     h(
       "div.stack.loose.card-side",
@@ -129,20 +147,27 @@ export function cardBench(project, { current, offers, memory, forms, signal, lea
 }
 
 /** Other cards: one that is fitted or revised to `replace` the draft, or a file to compare with. */
-function othersView(project, { own, signed, signal, replace, compareWith }) {
+function othersView(project, { own, signed, opening, signal, replace, compareWith }) {
   const problem = h("div.slot");
-  const said = h("div.slot.stack.snug.small", { role: "status" });
+  const said = h("div.slot.stack.snug.small", { role: "status" }, opening && h("p", opening));
   const terms = h("input.points", { type: "number", min: 0, step: 1, placeholder: "any" });
 
   const load = (path, body, what) =>
     action(problem, "The card stays as it was.", async () => {
       const draft = await project.post(`scorecard/${path}`, body());
-      const costs = "The accuracy that a card is expected to lose to the model, in percentage points:";
+      const costs =
+        "The accuracy that a card is expected to lose to the model, in percentage points:";
       replace(draft);
       fill(
         said,
-        h("p", `The editor now holds ${what}. Undo brings back the card before.`),
-        path === "fits" && draft.costs.length > 1 && h("p.soft", `${costs} ${draft.costs.join("; ")}.`),
+        h(
+          "p",
+          draft.remark ?? `The editor now holds ${what}.`,
+          " Undo brings back the card before.",
+        ),
+        path === "fits" &&
+          draft.costs.length > 1 &&
+          h("p.soft", `${costs} ${draft.costs.join("; ")}.`),
       );
     });
   const limit = () => ({ fresh: true, terms: terms.value === "" ? null : terms.valueAsNumber });
@@ -161,11 +186,16 @@ function othersView(project, { own, signed, signal, replace, compareWith }) {
     fill(
       said,
       h("p", `The card in the editor is now compared with ${card.name}.`),
-      h("div.line", button("", "Edit that file’s card", edit), button("", `Compare with ${own.name}`, back)),
+      h(
+        "div.line",
+        button("", "Edit that file’s card", edit),
+        button("", `Compare with ${own.name}`, back),
+      ),
     );
   }
 
-  const term = "A term is one step in a column’s points, or one condition of a rule that is not stated.";
+  const term =
+    "A term is one step in a column’s points, or one condition of a rule that is not stated.";
   const element = h(
     "div.stack.snug",
     h(
@@ -185,7 +215,11 @@ function othersView(project, { own, signed, signal, replace, compareWith }) {
           !signed?.misfit && button("", `Start from ${own.name}`, open(own)),
           signed &&
             !signed.misfit &&
-            button("", "Revise the signed card", load("fits", () => ({ revise: true }), "the revised card")),
+            button(
+              "",
+              "Revise the signed card",
+              load("fits", () => ({ revise: true }), "the revised card"),
+            ),
           fileButton("", "Compare with a JSON file", problem, onfile, { accept: ".json" }),
         ),
       ),

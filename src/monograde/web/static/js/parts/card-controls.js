@@ -44,7 +44,12 @@ export function controls(edits) {
     },
 
     menu: (label, options, chosen, set) =>
-      select(options, chosen, reshaping((value) => (set(value), label)), { "aria-label": label }),
+      select(
+        options,
+        chosen,
+        reshaping((value) => (set(value), label)),
+        { "aria-label": label },
+      ),
 
     press: (label, text, work, style = ".quiet") =>
       button(style, text, reshaping(work), { "aria-label": label, title: label !== text && label }),

@@ -21,7 +21,10 @@ export function cardEditor(offers, changed) {
   };
   element.show = ({ faults, sections }) =>
     views.forEach((view, at) =>
-      view.show(faults.filter(({ part }) => part === offers[at].part), sections?.[at]),
+      view.show(
+        faults.filter(({ part }) => part === offers[at].part),
+        sections?.[at],
+      ),
     );
   element.goToFault = () => {
     const place = element.querySelector(".faulty");
@@ -60,13 +63,18 @@ function sectionEditor(section, offer, titled, changed) {
       titled && h("div.divided", h("h2", title), agreement),
       step("Add up the points", pointsEditor(section, offer, use, place)),
       step("The total gives the grade", place("cutoffs", cutoffs)),
-      step("Then apply these rules, in order", place("rules", rulesEditor(section, offer, use, place))),
+      step(
+        "Then apply these rules, in order",
+        place("rules", rulesEditor(section, offer, use, place)),
+      ),
     );
   }
 
   function faultView({ message, stated }) {
     const putLast = () => {
-      const others = section.rules.filter((rule) => JSON.stringify(rule) !== JSON.stringify(stated));
+      const others = section.rules.filter(
+        (rule) => JSON.stringify(rule) !== JSON.stringify(stated),
+      );
       section.rules = [...others, stated];
       return `Bound of rule ${section.rules.length}`;
     };
@@ -82,7 +90,9 @@ function sectionEditor(section, offer, titled, changed) {
     }
     fill(agreement, figures?.agreement ?? "It is measured once the card has no fault.");
     if (!figures) return;
-    element.querySelectorAll(".stated").forEach((badge, at) => (badge.hidden = !figures.stated[at]));
+    element
+      .querySelectorAll(".stated")
+      .forEach((badge, at) => (badge.hidden = !figures.stated[at]));
   };
   draw();
   return element;

@@ -10,13 +10,22 @@ import { pager } from "./pager.js";
 
 /** One sentence, which stays in sight while the card is edited. */
 export function gist({ faults, compared }, other) {
-  if (faults.length > 0) return `This card cannot be used yet: it has ${count(faults.length, "fault")}.`;
+  if (faults.length > 0)
+    return `This card cannot be used yet: it has ${count(faults.length, "fault")}.`;
   if (!compared) return `It cannot be compared with ${other}.`;
   const { changes, moved, rows } = compared;
   if (changes.length === 0 && moved === 0) return `It is the same as ${other}.`;
   if (moved === 0) return `No row gets another grade than from ${other}.`;
   const share = `${number(moved)} of ${count(rows, "row")} (${percent(moved / rows)})`;
   return `${share} ${moved === 1 ? "gets" : "get"} another grade than from ${other}.`;
+}
+
+/** For a narrow screen, where `agreementView` is out of sight. */
+export function shortAgreement({ by_grade: byGrade = [] }) {
+  const shares = byGrade
+    .filter(({ rows }) => rows > 0)
+    .map(({ grade, agreeing, rows }) => `${grade} ${percent(agreeing / rows)}`);
+  return shares.length > 0 && `Agreement: ${shares.join(", ")}.`;
 }
 
 export function agreementView({ grades }, { name, agreement, by_grade: byGrade }) {
@@ -39,13 +48,22 @@ export function comparisonView(project, effect, other, pair) {
   const move = ([was, own]) =>
     Object.entries(own)
       .filter(([now, rows]) => rows > 0 && now !== was)
-      .map(([now, rows]) => h("li", grades.chip(was), " to ", grades.chip(now), ` ${count(rows, "row")}`));
+      .map(([now, rows]) =>
+        h("li", grades.chip(was), " to ", grades.chip(now), ` ${count(rows, "row")}`),
+      );
   const changes = compared.changes.map(({ text }) => h("li", `${text}.`));
   return [
     h("p.small", gist(effect, other)),
     compared.moved > 0 && [
-      h("ul.stack.tight.small", { "aria-label": "Moves" }, Object.entries(compared.moves).map(move)),
-      h("div", button("", "Show these rows", () => openMoved(project, pair()))),
+      h(
+        "ul.stack.tight.small",
+        { "aria-label": "Moves" },
+        Object.entries(compared.moves).map(move),
+      ),
+      h(
+        "div",
+        button("", "Show these rows", () => openMoved(project, pair())),
+      ),
     ],
     changes.length > 0 && [
       h("h3", "What differs"),
@@ -68,9 +86,18 @@ function openMoved(project, pair) {
   const rows = panel("div", async () => {
     const found = await project.post("scorecard/moves", { ...pair, page });
     pages.show(found);
-    peeks.glimpse(project, found.rows.map(({ id }) => id));
-    const headings = ["Case", "Was", "Now", ...found.columns].map((name) => h("th", { scope: "col" }, name));
-    const table = h("table.data", h("thead", h("tr", headings)), h("tbody", found.rows.map(rowView)));
+    peeks.glimpse(
+      project,
+      found.rows.map(({ id }) => id),
+    );
+    const headings = ["Case", "Was", "Now", ...found.columns].map((name) =>
+      h("th", { scope: "col" }, name),
+    );
+    const table = h(
+      "table.data",
+      h("thead", h("tr", headings)),
+      h("tbody", found.rows.map(rowView)),
+    );
     return scroller("The rows that move", table);
   });
   const fetchAs = (format) => project.postForFile(`scorecard/moves/${format}`, pair);

@@ -30,7 +30,8 @@ export function pointsEditor(section, { columns }, use, place) {
     const { name, formula, kind, blank } = column;
     const remove = () => (section.points.splice(at, 1), "Add this column");
     const blanks = column.unlisted ? "blank or unlisted" : "blank";
-    const rows = column.holds === "level" ? levelRows(own, column, use) : bandRows(own, column, use);
+    const rows =
+      column.holds === "level" ? levelRows(own, column, use) : bandRows(own, column, use);
     const addLevel = (level) => {
       own.levels = [...own.levels, level];
       own.points.push("0");
@@ -40,14 +41,20 @@ export function pointsEditor(section, { columns }, use, place) {
       "div.stack.snug",
       { role: "group", "aria-label": `The points of ${name}` },
       h(
-        "div.line.spread",
-        h("div", h("b", name), formula && ` = ${formula}`, h("p.soft.small", DIRECTIONS[kind])),
-        use.press(`Remove ${name}`, "Remove", remove),
+        "div",
+        h(
+          "div.line.spread",
+          h("div", h("b", name), formula && ` = ${formula}`),
+          use.press(`Remove ${name}`, "Remove", remove, ".quiet.small"),
+        ),
+        h("p.soft.small", DIRECTIONS[kind]),
       ),
       h(
         "div.card-rows",
+        row(null, h("span.soft.small.centred", "Points")),
         rows,
-        blank && row(whole(blanks), use.number(`Points for a blank in ${name}`, own, "blank", blank)),
+        blank &&
+          row(whole(blanks), use.number(`Points for a blank in ${name}`, own, "blank", blank)),
       ),
       use.adder("value", unlisted(column, own.levels), addLevel, ` to ${name}`),
     );
@@ -57,11 +64,20 @@ export function pointsEditor(section, { columns }, use, place) {
   return h(
     "ul.list",
     section.points.map(columnView),
-    free.length > 0 && h("li", use.adder("column", free.map((one) => [one, one.name]), add)),
+    free.length > 0 &&
+      h(
+        "li",
+        use.adder(
+          "column",
+          free.map((one) => [one, one.name]),
+          add,
+        ),
+      ),
   );
 }
 
-const row = (what, points, ...tools) => h("div", h("div.what", what), points, h("div.tools", tools));
+const row = (what, points, ...tools) =>
+  h("div", h("div.what", what), points, h("div.tools", tools));
 
 function bandRows(own, column, use) {
   const { name, holds } = column;
@@ -115,6 +131,6 @@ export function cutoffsEditor(section, grades, use) {
   return h(
     "div.stack.snug",
     h("div.card-rows", others.map(cutoff).reverse()),
-    h("p", "A lower total gives ", grades.chip(lowest)),
+    h("p", "Any other total gives ", grades.chip(lowest)),
   );
 }

@@ -35,7 +35,8 @@ export function rulesEditor({ rules }, { columns, grades }, use, place) {
   function ruleView(rule, at) {
     const name = `rule ${at + 1}`;
     const { conditions } = rule;
-    const turn = (bound) => Object.assign(rule, { bound, grade: grades.at(bound === "at most" ? 0 : -1) });
+    const turn = (bound) =>
+      Object.assign(rule, { bound, grade: grades.at(bound === "at most" ? 0 : -1) });
     const earlier = () => (rules.splice(at - 1, 2, rule, rules[at - 1]), `Bound of rule ${at}`);
     const more = () => {
       const free = columns.find((one) => !conditions.some(({ column }) => column === one.name));
@@ -87,10 +88,17 @@ function conditionView({ conditions, bound }, at, rule, columns, use) {
     h("span.soft", at === 0 ? "if" : "and"),
     h(
       "div.line",
-      use.menu(`Column of ${name}`, columns.map((one) => [one, one.name]), column, setColumn),
+      use.menu(
+        `Column of ${name}`,
+        columns.map((one) => [one, one.name]),
+        column,
+        setColumn,
+      ),
       use.menu(`Test of ${name}`, Object.entries(ops), test.op, setOp),
       valued && [
-        measured ? use.limit(`Value of ${name}`, test.limit, column) : ticks(test, column, name, use),
+        measured
+          ? use.limit(`Value of ${name}`, test.limit, column)
+          : ticks(test, column, name, use),
         column.blank &&
           use.tick(`or blank, in ${name}`, "or blank", test.or_blank, (on) => (test.or_blank = on)),
       ],
@@ -102,9 +110,14 @@ function conditionView({ conditions, bound }, at, rule, columns, use) {
 function ticks(test, column, name, use) {
   const shown = column.unlisted ? test.levels : column.levels;
   const tick = (level) =>
-    use.tick(`${levelName(level)}, in ${name}`, levelName(level), test.levels.includes(level), (on) => {
-      test.levels = shown.filter((one) => (one === level ? on : test.levels.includes(one)));
-    });
+    use.tick(
+      `${levelName(level)}, in ${name}`,
+      levelName(level),
+      test.levels.includes(level),
+      (on) => {
+        test.levels = shown.filter((one) => (one === level ? on : test.levels.includes(one)));
+      },
+    );
   const add = (level) => ((test.levels = [...test.levels, level]), `${level}, in ${name}`);
   return [shown.map(tick), use.adder("value", unlisted(column, test.levels), add, ` to ${name}`)];
 }

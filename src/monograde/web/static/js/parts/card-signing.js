@@ -3,7 +3,6 @@
 import { button, field, h, openDialog } from "../dom.js";
 import { grader } from "../memory.js";
 import { action, notice } from "../notices.js";
-import { count } from "../words.js";
 
 /** `effect` is that of these `sections`. `onSigned(signing)` follows the save. */
 export function openSigning(project, { sections, effect, replaces }, onSigned) {
@@ -41,16 +40,23 @@ export function signedView(project, signed, remake) {
     h("li", `Case ${id}: `, project.ofCase(id).grades.chips(grade), by && ` by ${by}`);
   const answers = h(
     "details",
-    h("summary", `The ${signed.answers_against > against.length ? "latest " : ""}${count(against.length, "answer")} against it`),
+    h(
+      "summary",
+      `Show the ${signed.answers_against > against.length ? "latest " : ""}answers against it`,
+    ),
     h("ul.stack.tight", against.map(answer)),
   );
   const problem = h("div.slot");
   const offer = (label, fit) =>
-    button("", label, action(problem, "No card was made.", () => remake(fit)));
+    button(
+      "",
+      label,
+      action(problem, "No card was made.", () => remake(fit)),
+    );
   const mend = misfit
     ? offer("Fit a new card", { fresh: true })
     : offer("Revise it", { revise: true });
-  const warning = notice("warn", "The signed card is out of date.", warnings.join("\n"), mend);
+  const warning = notice("warn", "The signed card needs another look.", warnings.join("\n"), mend);
   if (against.length > 0) warning.lastElementChild.before(answers);
   return h(
     "div.stack.snug",

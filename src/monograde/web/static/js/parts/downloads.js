@@ -5,7 +5,8 @@ import { action } from "../notices.js";
 import { listed } from "../words.js";
 
 /** Each item has a `title`, a `text` and `files`: { file: label }. The first file is the main one. */
-export function downloadsView(project, items, fetchFile = (file) => project.getFile(`files/${file}`)) {
+export function downloadsView(project, items, fetchFile) {
+  fetchFile ??= (file) => project.getFile(`files/${file}`);
   const problem = h("div.slot");
 
   async function download(file) {

@@ -31,6 +31,7 @@ const FORMS = [
 export function scorecardView(project, signal) {
   const memory = kept(project, `scorecard/${project.edition}`, null); // the editor's draft
   const said = newsView(project, show, { floating: true, signal });
+  let opening = null; // a remark on the card with which the editor opens
   let shown = new AbortController(); // the editor takes dropped files only while it is open
 
   const view = panel("div", async () => {
@@ -40,7 +41,15 @@ export function scorecardView(project, signal) {
     if (!memory.get()?.open) return readingView(current);
     const offers = await project.get("scorecard/offers");
     const open = AbortSignal.any([signal, shown.signal]);
-    return cardBench(project, { current, offers, memory, forms: FORMS, signal: open, leave });
+    return cardBench(project, {
+      current,
+      offers,
+      memory,
+      forms: FORMS,
+      opening,
+      signal: open,
+      leave,
+    });
   });
 
   async function show(news) {
@@ -58,21 +67,29 @@ export function scorecardView(project, signal) {
 
   /** With no `fit`, a draft that was left open goes on. */
   async function edit(fit, otherwise) {
-    const { sections } = (!fit && memory.get()) || (await project.post("scorecard/fits", fit ?? otherwise));
+    const { sections, remark } =
+      (!fit && memory.get()) || (await project.post("scorecard/fits", fit ?? otherwise));
     memory.set({ sections, open: true, before: fit && memory.get()?.sections });
+    opening = remark;
     await show(null);
   }
 
   function readingView(outline) {
     const { signed, agreement, parts } = outline;
     const problem = h("div.slot");
-    const open = action(problem, "The editor did not open.", () => edit(null, { fresh: !!signed?.misfit }));
+    const open = action(problem, "The editor did not open.", () =>
+      edit(null, { fresh: !!signed?.misfit }),
+    );
     const label = memory.get() ? "Go on with your unsigned edit" : "Edit, sign or compare";
     const card = h(
       "section.card.stack.loose",
       h(
         "div.stack.tight",
-        h("div.line.spread", h("h2", { tabindex: -1 }, "The scorecard"), button(".link.small", label, open)),
+        h(
+          "div.line.spread",
+          h("h2", { tabindex: -1 }, "The scorecard"),
+          button(".link.small", label, open),
+        ),
         h("p.soft.small", `It grades every case, new ones too. ${agreement}`),
         h("p.soft.small", `By predicted grade: ${outline.by_grade.join("; ")}.`),
       ),
@@ -107,7 +124,14 @@ function sectionView({ grades }, { formulas, points, cutoffs, overrides, unused 
       stated && h("span.badge", "stated"),
     );
   return [
-    formulas.length > 0 && part("Work out", h("ul.list", formulas.map((line) => h("li", line)))),
+    formulas.length > 0 &&
+      part(
+        "Work out",
+        h(
+          "ul.list",
+          formulas.map((line) => h("li", line)),
+        ),
+      ),
     points.length > 0
       ? [
           part("Add up the points", h("ul.list", points.map(column))),
