@@ -72,14 +72,13 @@ def test_a_card_is_edited_and_signed_by_keyboard_on_a_phone(page, served):
         "5 of 25 rows (20%) get another grade than from the signed card."
     )
     expect(gist(page)).to_be_in_viewport()
+    expect(page.get_by_text("Agreement: low")).to_be_in_viewport()
     moves = page.get_by_role("list", name="Moves").get_by_role("listitem")
     expect(moves).to_have_text(["medium to low 2 rows", "high to medium 3 rows"])
     card = edited(page)
     counts = zip(card.agreement.agreeing, card.agreement.predicted, strict=True)
     meters = page.get_by_role("list", name="Agreement by grade").locator("li > :last-child")
     expect(meters).to_have_text([f"{same} of {rows}" for same, rows in counts][::-1])
-
-    expect(page.get_by_text("Agreement: low")).to_be_in_viewport()
 
     page.reload()
     expect(box(page, "Break 1 of a")).to_have_value("4")
