@@ -18,6 +18,6 @@ class Drift(TypedDict):
 class Edit(TypedDict):
     """One way in which a scorecard differs from another."""
 
-    kind: str  # grades, reading, points, cutoff, rule or part
+    kind: str  # names, grades, reading, points, cutoff, rule or part
     column: str | None
     text: str

@@ -142,3 +142,18 @@ def test_compare_lists_the_terms_and_counts_and_writes_the_rows_that_move(projec
     for (was, now), count in Counter(pair[1:] for pair in moved).items():
         assert found["moves"][was][now] == count
     assert Project.compare(old, old, table)["changes"] == []
+
+
+def test_a_card_takes_one_files_settings_blanks_and_aliases_as_a_project_does(project, tmp_path):
+    source, out = tmp_path / "in.csv", tmp_path / "out.csv"
+    source.write_text("pay;amount;late;home\n50.000;lost;none;owner\n30.000;5.000;0;rent\n")
+    card = project.scorecard(card=by_hand())
+    options = {
+        "file": {"decimal": ",", "headings": {"income": "pay"}},
+        "missing": {"amount": ["lost"]},
+        "aliases": {"home": {"owner": "own"}, "late": {"none": "0"}},
+    }
+    assert Project.apply_card(card, source, out, **options)["card"] == card.fingerprint
+    assert pl.read_csv(out, separator=";")["total"].to_list() == [35, 10]
+    with pytest.raises(MonogradeError, match="scorecard has no column 'amuont'"):
+        Project.apply_card(card, source, out, missing={"amuont": ["lost"]})

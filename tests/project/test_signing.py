@@ -309,3 +309,62 @@ def test_a_withdrawn_rule_that_the_answers_bear_out_stays_as_the_cards_own(proje
     card = project.scorecard(revise=True)
     assert card.fingerprint == name and [each.stated for each in card.overrides] == [False]
     assert project.signature()["withdrawn_rules"] and not project.sign(card)["contradicted"]
+
+
+def test_signing_a_card_again_keeps_its_validation(project):
+    for case in project.next(6, validate=True)["questions"]:
+        project.answer(case["id"], policy(case["values"]), validate=True)
+    found = project.signature()["validation"]
+    assert found["asked"] == 6 and project.sign(by="Board")["validation"] == found
+    assert project.sign(by_hand() | {"cutoffs": [20, 30]})["validation"] is None
+    assert project.sign(by_hand())["validation"] == found
+
+
+def test_new_names_move_no_row_and_the_card_keeps_the_name_that_it_was_signed_by(project):
+    old, draft = project.scorecard(), project.scorecard(card=by_hand() | {"cutoffs": [20, 30]})
+    moved = Project.compare(draft, project, project)["moved"]
+    project.update(rename_grades={"refer": "review"})
+    assert Project.compare(old, project.scorecard(), NEW)["moved"] == 0
+    project.update(rename_columns={"income": "pay"}, rename_levels={"home": {"own": "owner"}})
+    signed = project.signature()
+    assert signed["signed_as"] == old.fingerprint != signed["card"] and not signed["misfit"]
+    assert old.fingerprint in signed["message"] and signed["card"] in signed["message"]
+    found = Project.compare(old, project, project)
+    assert (found["old"], found["new"], found["moved"]) == (old.fingerprint, signed["card"], 0)
+    assert [each["kind"] for each in found["changes"]] == ["names"]
+    assert Project.compare(draft, project, project)["moved"] == moved > 0
+
+
+def test_a_level_that_no_row_has_is_named(project):
+    data = by_hand()
+    data["overrides"].append(rule("at most", "refer", ("region", "in", ["Eest", "NORTH", ""])))
+    card = project.scorecard(card=data)
+    assert "It names 'Eest' in region, which no row of the table has." in card.text()
+    assert Scorecard.from_dict(card.to_dict()).text() == card.text()
+    assert "no row" not in project.scorecard().text()
+
+
+@pytest.mark.parametrize("column", ["home", "amount", "region"])
+def test_an_empty_level_lets_a_blank_pass(project, column):
+    data = by_hand() | {"cutoffs": [0, 0], "overrides": []}
+    data["overrides"].append(rule("at most", "decline", (column, "in", [""])))
+    rows = NEW[:2].with_columns(pl.when(pl.int_range(2) > 0).then(column).alias(column))
+    assert project.scorecard(card=data).predict(rows).tolist() == ["decline", "accept"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda d: d.update(scorecard="2"), "without quotes"),
+        (lambda d: d.update(scorecard=3), "Upgrade"),
+        (lambda d: d["agreement"].update(rows=0), "`agreement` do not add up"),
+        (lambda d: d["agreement"].update(given=[0, 0, 0]), "`agreement` do not add up"),
+        (lambda d: d["profile"][2].update(levels=["a"]), "profile of 'late'"),
+        (lambda d: d["profile"][2].update(edges=[], levels=["a"], rows=[1] * 3), "no levels"),
+        (lambda d: d["fields"][-1]["inputs"][0].update(is_part=True), "inputs of 'burden'"),
+    ],
+)
+def test_a_fault_in_the_keys_that_the_project_writes_is_named(with_formula, edit, message):
+    edit(data := with_formula.scorecard().to_dict())
+    with pytest.raises(MonogradeError, match=message):
+        Scorecard.from_dict(data)

@@ -108,7 +108,7 @@ def sign(
       monograde sign loans.monograde --card edited.json
     """
     with progress_bar("Signing the scorecard"):
-        signed = Project(path).sign(card, by=by, note=note)
+        signed = (project := Project(path)).sign(card, by=by, note=note)
     if as_json:
         print_json(signed)
     elif signed["repeated"]:
@@ -116,6 +116,7 @@ def sign(
     else:
         terms = counted(signed["terms"], "term")
         say(f"{signed['message']} It has {terms}, and is entry {signed['entry']}.")
+        say(project.scorecard().outline()["agreement"])
         say("To measure how often it is right: `ask --validate 60`.")
 
 

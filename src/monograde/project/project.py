@@ -543,11 +543,17 @@ class Project:
         table: FilePath,
         out: FilePath,
         *,
+        file: Mapping[str, Any] | None = None,
+        missing: Mapping[str, Sequence[str]] | None = None,
+        aliases: Mapping[str, Mapping[str, str]] | None = None,
         progress: Callable[[int], None] | None = None,
         force: bool = False,
     ) -> shapes.Scored:
-        """Grade a file by a scorecard alone, with each row's points and reason codes."""
-        return results.scoring.apply(card, table, out, progress, force)
+        """Grade a file by a scorecard alone, with each row's points and reason codes.
+
+        `file`, `missing` and `aliases` are as for `apply`, for the columns that the card uses.
+        """
+        return results.scoring.apply(card, table, out, progress, force, file, missing, aliases)
 
     @staticmethod
     def compare(

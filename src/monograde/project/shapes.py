@@ -297,6 +297,7 @@ class Signed(TypedDict):
     by: str | None
     note: str | None
     card: str  # its fingerprint
+    signed_as: str  # the one that it had then, before any grade or column was renamed
     terms: int
     misfit: str | None  # how the spec has changed under it; nothing else is checked then
     broken_rules: list[str]  # stated rules that it can go against, each with a case

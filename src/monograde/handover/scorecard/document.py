@@ -9,7 +9,7 @@ from math import isfinite
 from typing import Any
 
 from monograde.errors import MonogradeError, SpecError
-from monograde.handover.conditions import COMPARISONS, Condition
+from monograde.handover.conditions import BLANK, COMPARISONS, Condition
 from monograde.handover.drift import Spread
 from monograde.handover.fields import Field
 from monograde.handover.scorecard.breaches import disorders
@@ -89,7 +89,9 @@ def from_data(data: Any, columns: Columns | None = None) -> Structure:
     """Check a card's data. A project's `columns` take the place of the card's own."""
     if not isinstance(data, dict) or "scorecard" not in data:
         raise _no_scorecard("it lacks the key 'scorecard'")
-    if (version := data["scorecard"]) not in range(1, VERSION + 1):
+    if type(version := data["scorecard"]) not in (int, float) or version < 1 or version % 1:
+        raise _faulty(f"at scorecard: it must be the format's number, {VERSION}, without quotes")
+    if version > VERSION:
         raise MonogradeError(
             f"This scorecard has format {quoted(version)}; the newest known is {VERSION}.",
             remedy="Upgrade monograde.",
@@ -114,7 +116,9 @@ def from_data(data: Any, columns: Columns | None = None) -> Structure:
     card = sections[LAST]
     if "parts" in data:
         card = replace(joined(sections), agreement=listing.agreement, profile=listing.profile)
-    if fault := next(chain(misfits(card), _faulty_profile(card)), None):
+    if fault := next(
+        chain(misfits(card), *map(_faulty_figures, [card, *card.parts.values()])), None
+    ):
         raise _faulty(fault)
     return card
 
@@ -198,7 +202,11 @@ def _respelt(card: Structure) -> Structure:
         value = levels(name, test.value) if isinstance(test.value, tuple) else test.value
         at_that_end = fields[name].declared.blank == ("highest" if raises else "lowest")
         unlisted = test.op == "not in" and fields[name].is_open  # Those count as blanks.
-        return Condition(name, test.op, value, test.or_blank or at_that_end or unlisted)
+        or_blank = test.or_blank or at_that_end or unlisted
+        if BLANK in test.levels and not fields[name].is_open:  # Blanks have a band to themselves.
+            value = levels(name, tuple(level for level in test.levels if level != BLANK))
+            or_blank = or_blank or test.op == "in"
+        return Condition(name, test.op, value, or_blank)
 
     named = (replace(each, column=known(each.column)) for each in card.points)
     points = tuple(replace(each, levels=levels(each.column, each.levels)) for each in named)
@@ -227,6 +235,8 @@ def _faults(card: Structure) -> Iterator[str]:
         named = set(names_in(parse(formula))) if (formula := each.declared.formula) else set()
         if named != {used.column for used in each.inputs if used.holds != "level"}:
             yield f"the inputs of {quoted(each.column)} must be the columns that its formula names"
+        if any(used.is_part for used in each.inputs):
+            yield f"the inputs of {quoted(each.column)} are columns, so `is_part` must be false"
     for number, own in enumerate(card.points):
         yield from _faulty_points(own, card.by_column[own.column])
         if any(other.column == own.column for other in card.points[:number]):
@@ -239,10 +249,22 @@ def _faults(card: Structure) -> Iterator[str]:
             yield from (f"in rule {number}, {fault}" for fault in faults)
 
 
-def _faulty_profile(card: Structure) -> Iterator[str]:
+def _faulty_figures(card: Structure) -> Iterator[str]:
+    if found := card.agreement:
+        counts = found.predicted, found.agreeing, found.given
+        whole = all(len(own) == len(card.grades) and min(own) >= 0 for own in counts)
+        if not (whole and sum(found.predicted) == sum(found.given) == found.rows > 0):
+            yield "the counts in `agreement` do not add up, so delete that key"
     for spread in card.profile:
-        if len(spread.rows) != len(spread.edges or spread.levels) + 2 or sum(spread.rows) < 1:
-            yield f"the profile of {quoted(spread.column)} must count the rows of each band"
+        name, field = quoted(spread.column), card.by_column.get(spread.column)
+        bands = len(spread.edges) + len(spread.levels) + 2
+        if len(spread.rows) != bands or sum(spread.rows) < 1 or min(spread.rows) < 0:
+            yield f"the profile of {name} must count the rows of each band"
+        other = "edges" if field and field.holds == "level" else "levels"
+        if field and getattr(spread, other):
+            yield f"the profile of {name} must have no {other}"
+        if list(spread.edges) != sorted(spread.edges):
+            yield f"the edges in the profile of {name} must rise"
 
 
 def _faulty_points(each: ColumnPoints, field: Field) -> Iterator[str]:

@@ -25,7 +25,9 @@ class Renaming:
         else:
             new = self._section(card, part)
         profile = tuple(replace(each, column=self.column(each.column)) for each in card.profile)
-        figures = card.agreement and replace(card.agreement, card=new.fingerprint)
+        if figures := card.agreement:
+            unseen = {self.column(name): levels for name, levels in figures.unseen.items()}
+            figures = replace(figures, card=new.fingerprint, unseen=unseen)
         return replace(new, agreement=figures, profile=profile)
 
     def _section(self, card: Structure, part: str | None) -> Structure:

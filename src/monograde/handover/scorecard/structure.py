@@ -108,6 +108,7 @@ class Agreement:
     given: tuple[int, ...]  # the rows by the card's grade
     cost: float  # the expected accuracy that it loses to the model, in percentage points
     other_lengths: tuple[Length, ...] = ()
+    unseen: dict[str, tuple[str, ...]] = field(default_factory=dict)  # its levels that no row has
 
 
 @dataclass(frozen=True)

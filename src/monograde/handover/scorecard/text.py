@@ -11,6 +11,7 @@ from monograde.handover.conditions import as_limit
 from monograde.handover.scorecard.bands import Bands
 from monograde.handover.scorecard.structure import LAST, ColumnPoints, Override, Structure
 from monograde.handover.words import Phrasing, either, word
+from monograde.tables.names import quoted
 
 WIDTH = 100
 WORKING = "Work out these. A blank input or 0/0 gives a blank; anything else over 0 is infinite:"
@@ -63,7 +64,7 @@ def outline(card: Structure) -> Outline:
     return Outline(
         grades=list(card.grades),
         name=f"Scorecard {card.fingerprint}, with {counted(card.terms, 'term')}",
-        agreement=_agreement(card) + _never_given(card),
+        agreement=" ".join([_agreement(card) + _never_given(card), *_unseen(card)]),
         by_grade=[f"{word(grade)} {same:,} of {rows:,}" for grade, same, rows in counts if rows],
         formulas=[f"{word(f.column)} = {f.declared.formula}" for f in card.fields if f.inputs],
         points=[Banded(column=each.column, bands=_bands(each, say)) for each in card.points],
@@ -155,6 +156,13 @@ def band_labels(bands: Bands, say: Phrasing) -> list[str]:
         start, end = f"{over} {low}" if opens else low, high if closes else f"{under} {high}"
         labels.append(low if low == high else f"{start} to {end}")
     return [*labels, f"{over} {last}" if beyond else f"{last} or {more}", "blank"]
+
+
+def _unseen(card: Structure) -> list[str]:
+    return [
+        f"It names {either([*map(quoted, levels)])} in {word(name)}, which no row of the table has."
+        for name, levels in (card.agreement.unseen if card.agreement else {}).items()
+    ]
 
 
 def _heading(part: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from monograde.handover.cases import case_values
+from monograde.handover.conditions import BLANK
 from monograde.handover.drift import Spread, profile_of
 from monograde.handover.fields import Field, make_fields
 from monograde.handover.rules.minimal import stated_conditions
@@ -16,7 +17,7 @@ from monograde.handover.scorecard.bands import Bands
 from monograde.handover.scorecard.structure import Agreement, Length, Override, Structure
 from monograde.learning import Learner
 from monograde.models.frozen import Grading
-from monograde.tables import Column, Look, Spec, cells_of, plain_values
+from monograde.tables import Column, Look, Spec, cells_of, match_key, plain_values
 from monograde.tables.parts import FINAL, turned
 
 MOST_ROWS = 10_000  # of a longer table, a sample is learnt from and compared
@@ -172,6 +173,14 @@ class Yardstick:
         lost = self._chances(self.grading.predicted) - self._chances(grades)
         return round(max(100 * float(lost.mean()), 0.0), 1)
 
+    def _unseen(self, card: Structure) -> dict[str, tuple[str, ...]]:
+        """An unordered column takes any level, so only the table can show one to be misspelt."""
+        tests, found = [test for own in card.sections.values() for test in own.tests], {}
+        for each in (each for each in self.columns if each.is_open):
+            seen = set(map(match_key, [BLANK, *each.spellings]))
+            found[each.column] = tuple(n for n in each.levels_in(tests) if match_key(n) not in seen)
+        return {name: levels for name, levels in found.items() if levels}
+
     def measured(self, card: Card, others: Sequence[Structure] = ()) -> Card:
         """The card with its figures, and with what `others` of other lengths would cost."""
         grades, predicted = card.positions(self.rows), self.grading.predicted
@@ -198,5 +207,6 @@ class Yardstick:
             given=by_grade(grades),
             cost=cost,
             other_lengths=tuple(Length(terms, costs[terms]) for terms in useful),
+            unseen=self._unseen(card),
         )
         return replace(card, agreement=agreement, profile=self.profile)

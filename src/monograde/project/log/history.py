@@ -44,9 +44,14 @@ class History:
         return len(self.entries)
 
     @property
+    def signatures(self) -> list[Entry]:
+        """The signings that were not taken back, oldest first."""
+        return [entry for entry in self._signatures if entry.number not in self.undone]
+
+    @property
     def signature(self) -> Entry | None:
-        """The entry of the scorecard that was signed last, and not taken back."""
-        return next((e for e in reversed(self._signatures) if e.number not in self.undone), None)
+        """The entry of the scorecard that was signed last."""
+        return next(reversed(self.signatures), None)
 
     def __getitem__(self, number: int) -> Entry:
         return self.entries[number - 1]

@@ -37,17 +37,15 @@ from monograde.project.store.outputs import guarded
 from monograde.tables import (
     Cases,
     Coding,
-    Column,
     FilePath,
-    FileSettings,
     Look,
     Spec,
     TableFile,
     cells_of,
     write_table,
 )
+from monograde.tables.amendments import amended
 from monograde.tables.files.source import rows_per_batch
-from monograde.tables.names import find_name
 from monograde.tables.values import read_levels
 
 MOST_UNSEEN = 100  # values that are counted for one column
@@ -77,25 +75,10 @@ class Batches:
     ) -> "Batches":
         """`file` is laid over the spec's `[file]`, and the others add to its columns' own."""
         spec, because = book.edition.spec, because_of(book)
-        settings = FileSettings.from_dict({**spec.file.to_dict(), **(file or {})})
-        columns, coding = dict(spec.columns), because.model.coding
-
-        def reader_of(given: str) -> str:
-            name = find_name(list(spec.sources), given, "spec")
-            return name if name in columns else spec.formulas.user_of(name)
-
-        for given, cells in (missing or {}).items():
-            own = columns[name := reader_of(given)]
-            columns[name] = replace(own, missing=(*own.missing, *cells))
-        for given, meant in (aliases or {}).items():
-            own = columns[name := reader_of(given)]
-            entry = (
-                own.to_entry() if isinstance(own.to_entry(), dict) else {"order": own.to_entry()}
-            )
-            key = "codes" if own.measured else "aliases"
-            columns[name] = Column.from_entry(name, entry | {key: {**entry.get(key, {}), **meant}})
-        reader = replace(coding.reader, settings=settings, columns=columns)
-        spec = replace(spec, file=settings, columns=columns)
+        coding = because.model.coding
+        reader = replace(coding.reader, settings=spec.file, columns=spec.columns)
+        reader = amended(reader, file, missing, aliases, "spec")
+        spec = replace(spec, file=reader.settings, columns=dict(reader.columns))
         return cls(because, spec, replace(coding, reader=reader), changes)
 
     def graded(self, batch: pl.DataFrame, cases: Cases | None = None) -> Graded:

@@ -1,7 +1,7 @@
 """Grade new rows by a scorecard alone, and compare two scorecards on the same rows."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from os import PathLike
 from typing import Any
@@ -10,19 +10,25 @@ import numpy as np
 import polars as pl
 
 from monograde.errors import ProjectError
+from monograde.findings import Edit
 from monograde.handover.drift import count_all, drift
 from monograde.handover.export import followed_by, free_names
 from monograde.handover.scorecard import Scorecard
 from monograde.handover.scorecard.comparison import changes
 from monograde.handover.scorecard.reasons import scores
+from monograde.project.editions.renames import Renames
 from monograde.project.log.casebook import Casebook
+from monograde.project.log.signatures import renamed
 from monograde.project.results.scorecards import Given, loaded, misfit, scorecard
 from monograde.project.shapes import Compared, Scored
 from monograde.project.store.outputs import guarded
-from monograde.tables import FilePath, FileSettings, Look, Spec, TableFile, cells_of, write_table
+from monograde.tables import FilePath, Look, Spec, TableFile, cells_of, write_table
+from monograde.tables.amendments import amended
 from monograde.tables.frames import to_polars
+from monograde.tables.values import ValueReader
 
 MOST_UNSEEN = 100  # values that are counted for one column
+NEW_NAMES = Edit(kind="names", column=None, text="Some names have changed, which moves no row")
 
 
 def as_card(given: Given | Casebook) -> Scorecard:
@@ -37,19 +43,23 @@ def apply(
     out: FilePath,
     progress: Callable[[int], None] | None,
     force: bool,
+    file: Mapping[str, Any] | None = None,
+    missing: Mapping[str, Sequence[str]] | None = None,
+    aliases: Mapping[str, Mapping[str, str]] | None = None,
 ) -> Scored:
     """Write the rows of `source` with their scores, holding one batch at a time."""
     card = as_card(given)
+    reader = amended(card.reader, file, missing, aliases, "scorecard")
     profile = [spread for spread in card.profile if spread.column in card.by_column]
-    grades, counts, renamed = Counter(dict.fromkeys(card.grades, 0)), [], {}
+    grades, counts, headers = Counter(dict.fromkeys(card.grades, 0)), [], {}
     unseen: dict[str, Counter[str]] = {}
 
-    def scored(file: TableFile) -> Generator[pl.DataFrame, None, None]:
-        for batch, plain in _read(file, card):
+    def scored(table: TableFile) -> Generator[pl.DataFrame, None, None]:
+        for batch, plain in _read(table, reader):
             added = scores(card, plain)
             grades.update(dict(added["grade"].value_counts().iter_rows()))
             counts.append(count_all(profile, plain))
-            renamed.update(free_names(added.columns, batch.columns))
+            headers.update(free_names(added.columns, batch.columns))
             for name, values in _unseen(card, plain):
                 values.update(unseen.get(name))
                 unseen[name] = Counter(dict(values.most_common(MOST_UNSEEN)))
@@ -58,15 +68,15 @@ def apply(
                 progress(grades.total())
 
     with guarded(out, inputs=[source, given], force=force) as draft:
-        file = _opened(source, [card])
-        with closing(scored(file)) as frames:
-            write_table(frames, draft, look=file.look())
+        table = _opened(source, card.grades, [reader])
+        with closing(scored(table)) as frames:
+            write_table(frames, draft, look=table.look())
     then = dict(zip(card.grades, card.agreement.given, strict=False)) if card.agreement else {}
     return Scored(
         out=str(out),
         rows=grades.total(),
         card=card.fingerprint,
-        renamed={usual: name for usual, name in renamed.items() if name != usual},
+        renamed={usual: name for usual, name in headers.items() if name != usual},
         grades=dict(grades),
         unseen={name: dict(values) for name, values in unseen.items()},
         drift=drift(profile, np.sum(counts, axis=0), then, grades),
@@ -82,17 +92,21 @@ def compare(
             "There are no rows to write.", remedy="Give their table with --on.", setting="on"
         )
     inputs, plain, look = (before, after, on), None, Look()
-    cards = old, new = as_card(before), as_card(after)
+    given = as_card(before), as_card(after)
+    cards = old, new = in_same_names(*given, [b for b in inputs if isinstance(b, Casebook)])
+    names = [NEW_NAMES] * ([c.fingerprint for c in cards] != [c.fingerprint for c in given])
     if isinstance(on, Casebook):  # Its values are read already.
         plain = None if misfit(on, old) or misfit(on, new) else on.edition.plain
         on, look = on.edition.table, on.edition.look
     moves = np.zeros((len(old.grades), len(new.grades)), int)
     differs = np.array(old.grades)[:, None] != np.array(new.grades)
-    file = _opened(on, cards) if isinstance(on, str | PathLike) else None
+    readers = [card.reader for card in cards]
+    file = _opened(on, new.grades, readers) if isinstance(on, str | PathLike) else None
 
     def batches() -> Iterator[tuple[pl.DataFrame, ...]]:
         if file is not None:
-            both = zip(_read(file, old), _read(_opened(on, cards), new), strict=True)
+            again = _opened(on, new.grades, readers)
+            both = zip(_read(file, readers[0]), _read(again, readers[1]), strict=True)
             yield from ((batch, one, other) for (batch, one), (_, other) in both)
         elif on is not None:
             table = to_polars(on)
@@ -116,9 +130,9 @@ def compare(
         for _ in frames:
             pass
     return Compared(
-        old=old.fingerprint,
-        new=new.fingerprint,
-        changes=changes(old, new),
+        old=given[0].fingerprint,
+        new=given[1].fingerprint,
+        changes=names + changes(old, new),
         rows=int(moves.sum()),
         moved=int(moves[differs].sum()),
         moves={
@@ -129,16 +143,38 @@ def compare(
     )
 
 
-def _opened(source: FilePath, cards: Sequence[Scorecard]) -> TableFile:
+def in_same_names(
+    old: Scorecard, new: Scorecard, books: Sequence[Casebook]
+) -> tuple[Scorecard, Scorecard]:
+    """Those that a project has today. Beyond that, a grade whose place has a new name takes it."""
+    for book in books[-1:]:
+        old, new = _as_named_today(book, old), _as_named_today(book, new)
+    pairs = zip(old.grades, new.grades, strict=True) if len(old.grades) == len(new.grades) else ()
+    grades = {was: now for was, now in pairs if was not in new.grades and now not in old.grades}
+    return renamed(old, Renames(grades)), new
+
+
+def _as_named_today(book: Casebook, card: Scorecard) -> Scorecard:
+    """Its names are those of its signing; or else the latest under which it fits the project."""
+    history = book.history
+    for entry in history.signatures:
+        if entry.facts["card"] == card.fingerprint:
+            return renamed(card, history.renames_since(entry.number))
+    since = (history.renames_since(edition.number) for edition in reversed(history.editions))
+    others = [renamed(card, renames) for renames in since if renames]
+    return next((own for own in [card, *others] if others and not misfit(book, own)), card)
+
+
+def _opened(source: FilePath, grades: tuple[str, ...], readers: list[ValueReader]) -> TableFile:
     """The cards' columns help to find its sheet and header, and rows that are no cases."""
-    columns = {name: own for card in cards for name, own in card.reader.columns.items()}
-    settings = FileSettings.from_dict(cards[-1].file)
-    spec = Spec(cards[-1].grades, columns, file=settings) if columns else settings
+    columns = {name: own for reader in readers for name, own in reader.columns.items()}
+    settings = readers[-1].settings
+    spec = Spec(grades, columns, file=settings) if columns else settings
     return TableFile(source, spec, new_rows=True)
 
 
-def _read(file: TableFile, card: Scorecard) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    return file.values(card.reader) if card.fields else ((rows, rows) for rows in file.frames())
+def _read(file: TableFile, reader: ValueReader) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    return file.values(reader) if reader.columns else ((rows, rows) for rows in file.frames())
 
 
 def _unseen(card: Scorecard, plain: pl.DataFrame) -> Iterator[tuple[str, Counter[str]]]:

@@ -11,7 +11,7 @@ from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook, grade_range
 from monograde.project.log.descriptions import at_indices
 from monograde.project.log.project_file import ProjectFile
-from monograde.project.log.signatures import signed_card, with_card
+from monograde.project.log.signatures import card_in, signed_card, with_card
 from monograde.project.results import scorecards
 from monograde.project.results.scorecards import Given, is_newer, sections, yardstick
 from monograde.project.shapes import CardValidation, Signed, Signing
@@ -56,6 +56,7 @@ def standing(book: Casebook) -> Signed | None:
         by=entry.grader,
         note=entry.note,
         card=card.fingerprint,
+        signed_as=entry.facts["card"],
         terms=card.terms,
         misfit=misfit,
         broken_rules=[] if misfit else list(scorecards.broken_rules(book, card)),
@@ -64,20 +65,23 @@ def standing(book: Casebook) -> Signed | None:
         answers_against=len(against),
         against=[at_indices(own, [index])[0] for own, index in against[-LISTED:]],
         contradicted=False,
-        validation=None if misfit else _validation(book, entry, card),
+        validation=None if misfit else _validation(book, card),
         message="",
         warnings=[],
     )
     by = f" by {entry.grader}" if entry.grader else ""
-    found["message"] = f"Scorecard {card.fingerprint} was signed{by} on {found['time'][:10]}."
+    found["message"] = f"Scorecard {found['signed_as']} was signed{by} on {found['time'][:10]}."
+    if found["signed_as"] != card.fingerprint:
+        found["message"] += f" Under today's names it is {card.fingerprint}."
     found["warnings"] = _warnings(found)
     found["contradicted"] = bool(found["warnings"])
     return found
 
 
-def _validation(book: Casebook, entry: Entry, card: Scorecard) -> CardValidation | None:
-    """Only later answers count, since the card may have been fitted to the earlier ones."""
-    replies, drawn = validation.drawn_since(book, entry.number)
+def _validation(book: Casebook, card: Scorecard) -> CardValidation | None:
+    """Answers count from its first signing, since it may have been fitted to the earlier ones."""
+    own = (e for e in book.history.signatures if card_in(book, e).fingerprint == card.fingerprint)
+    replies, drawn = validation.drawn_since(book, next(own).number)
     blind = [(r.first[0], r.kept[0]) for r in replies if r.kept and not r.first[0].peeked]
     known = [(pair, case) for pair in blind if (case := book.case(pair[1])) is not None]
     cases = [book.plain(case) for _, case in known]

@@ -7,6 +7,7 @@ from monograde.handover.scorecard import Scorecard
 from monograde.handover.scorecard.document import parse_json
 from monograde.project import Casebook, Project
 from monograde.project.results.scorecards import misfit, sections, yardstick
+from monograde.project.results.scoring import in_same_names
 from monograde.web.mistakes import in_page_words
 from monograde.web.views import Json
 from monograde.web.views.card_forms import FaultyCardError, SectionForm, card_from, end
@@ -86,7 +87,7 @@ def effect(project: Project, forms: list[SectionForm], against: str) -> Json:
 
 def moved_rows(book: Casebook, old: Scorecard, new: Scorecard, page: int) -> Json:
     """One page of the rows whose grade differs, with their values in the cards' columns."""
-    edition = book.edition
+    edition, (old, new) = book.edition, in_same_names(old, new, [book])
     was, now = (
         np.array(card.grades)[
             card.positions(card.plain(edition.table) if misfit(book, card) else edition.plain)
