@@ -12,6 +12,7 @@ from monograde.cli.output import print_code, print_json, progress_bar, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted, percent
 from monograde.project import Project
+from monograde.project.results.scorecards import REFIT
 from monograde.project.shapes import Compared, Signed
 
 Card = Annotated[
@@ -160,6 +161,8 @@ def _compared(found: Compared) -> Iterator[str]:
 def _warn(signed: Signed, error: bool = False) -> None:
     if signed["warnings"]:
         remedy = "`scorecard --revise` gives the smallest change that this calls for."
+        if signed["misfit"]:
+            remedy = REFIT
         say("\n".join([*signed["warnings"], remedy]), "yellow", error=error)
 
 

@@ -23,6 +23,10 @@ from monograde.tables.names import listed, quoted
 from monograde.tables.parts import FINAL, label
 
 Given = Scorecard | Mapping[str, Any] | FilePath  # a card, its data, or its file
+REFIT = (
+    "In its JSON, mend the breaks and points to suit, delete the key `fields`, and try that with "
+    "`scorecard --card FILE`. Or fit a new one with `scorecard --fresh`."
+)
 
 
 def scorecard(book: Casebook) -> Scorecard:
@@ -121,8 +125,7 @@ def require_fit(book: Casebook, given: Given) -> None:
         raise ProjectError(
             f"Scorecard {card.fingerprint} no longer fits the spec: {cause}.",
             place=_place(given),
-            remedy="In its JSON, mend the breaks and points to suit, delete the key `fields`, and "
-            "try that with `scorecard --card FILE`. Or fit a new one with `scorecard --fresh`.",
+            remedy=REFIT,
             setting="fresh",
         )
 
