@@ -9,6 +9,8 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from monograde.errors import SpecError
 from monograde.figures import counted
 from monograde.tables.column import check_keys
@@ -83,6 +85,10 @@ class Cuts:
         """From 0 to k-1."""
         return bisect_right(self.heights, self.sign * number)
 
+    def grades(self, numbers: np.ndarray) -> np.ndarray:
+        """The same for many."""
+        return np.searchsorted(self.heights, self.sign * numbers, "right")
+
     def span(self, low: int, high: int) -> tuple[float, float]:
         """The heights from which, and up to which, a number has one of these grades."""
         edges = -math.inf, *self.heights, math.inf
@@ -93,7 +99,8 @@ def finite(value: Any, what: str = "The number") -> float:
     """The value as a float, if it is a number that can be worked with."""
     if isinstance(value, bool) or not isinstance(value, Real | Decimal):
         raise SpecError(f"{what} {quoted(value)} is no number.", remedy="Give one such as 0.7.")
-    if value != value or not -LARGEST <= value <= LARGEST:  # type: ignore[operator]
+    plain = value.item() if isinstance(value, np.generic) else value  # LARGEST overflows a float32
+    if plain != plain or not -LARGEST <= plain <= LARGEST:  # type: ignore[operator]
         raise SpecError(
             f"{what} {value} is not finite, or too large to work with.",
             remedy=f"Give one between -{LARGEST:g} and {LARGEST:g}.",

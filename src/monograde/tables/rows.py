@@ -55,7 +55,7 @@ def known_answers(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.n
     are_numbers = read_numbers(text.str.strip_chars().replace("", None)).first.is_not_null()
     low, high = _ranges(text.set(are_numbers, ""), spec)
     numbers = cell_numbers(cells.clone().scatter((~are_numbers).arg_true(), None), spec)
-    grades = np.searchsorted(spec.number.heights, spec.number.sign * numbers, "right")
+    grades = spec.number.grades(numbers)
     plain = np.isnan(numbers)
     return np.where(plain, low, grades), np.where(plain, high, grades), numbers
 
