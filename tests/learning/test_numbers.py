@@ -54,6 +54,27 @@ def test_two_numbers_that_break_the_order_by_far_clash():
     assert learner.tell(7, number=0.1).clash
 
 
+def test_numbers_that_break_the_order_within_a_grade_clash_but_keep_their_grade():
+    learner = Learner(LINE, cuts=[1000])
+    learner.replay([Number(0, 10), Number(1, 900), Number(2, 30), Number(4, 50)])
+    assert [(one.row, other.row) for one, other in learner.clashes()] == [(1, 2), (1, 4)]
+    assert [answer.row for answer in learner.reconsider()] == [1]
+    assert learner.trusted and learner.upper[3] == 0
+    assert all(30 <= part[3] <= 50 for part in learner.predict_numbers())
+    learner.tell(1, number=20)
+    assert learner.n_clashes == 0
+
+
+@pytest.mark.parametrize("columns", [1, 4])
+def test_the_noise_of_thousands_of_numbers_is_no_clash(columns):
+    rng = np.random.default_rng(0)
+    X = rng.random((3000, columns))
+    numbers = X.sum(axis=1) + 0.05 * rng.normal(size=3000)
+    learner = Learner(X, cuts=[columns / 2])
+    learner.replay(Number(row, numbers[row]) for row in range(3000))
+    assert learner.n_clashes == 0
+
+
 def test_numbers_that_are_all_far_from_the_cut_do_not_rule_a_grade_out():
     X = np.random.default_rng(0).random((2000, 2))
     numbers = X.sum(axis=1) + 30 * (X.sum(axis=1) - 1.85).clip(0)

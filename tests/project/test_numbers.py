@@ -3,6 +3,7 @@
 import json
 import sys
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -129,6 +130,43 @@ def test_a_column_of_known_numbers_may_hold_grades_and_blanks_too(tmp_path):
     path.write_text("name,a,b,load\nx,1,1,2.5\ny,2,2,inf\n")
     with pytest.raises(MonogradeError, match="line 3"):
         Project.init(tmp_path / "q.monograde", path, with_cuts(), known="load")
+
+
+@pytest.mark.parametrize(("known", "suffix"), [("grade", "csv"), ("number", "xlsx")])
+def test_an_export_gives_back_its_answered_numbers_and_no_estimate(
+    project, tmp_path, known, suffix
+):
+    first, second, last = project.graded()["name"].gather([0, 1, -1])
+    project.answer(first, number=1.25)
+    project.answer(second, number=4)
+    project.answer(last, "high")
+    project.export(out := tmp_path / f"out.{suffix}")
+    again = Project.init(tmp_path / "q.monograde", out, with_cuts([3, 7.5]), known=known)
+    assert numbers(again) == {first: 1.25, second: 4, last: None}
+    assert [entry["grade"] for entry in again.history(3)] == ["low", "medium", "high"]
+
+
+def test_a_grade_that_was_changed_in_an_export_takes_the_place_of_its_number(project, tmp_path):
+    first = project.graded()["name"][0]
+    project.answer(first, number=1.25)
+    edited = project.graded().with_columns(grade=pl.lit("medium"))
+    again = Project.init(tmp_path / "q.monograde", edited, with_cuts(), known="grade")
+    assert (numbers(again), again.history(1)[0]["grade"]) == ({first: None}, "medium")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.int8])
+def test_a_number_may_be_of_any_of_numpys_types(project, kind):
+    assert project.answer(project.graded()["name"][0], number=kind(2))["number"] == 2
+
+
+def test_a_clash_within_a_grade_is_shown_with_its_numbers(project):
+    first, last = project.graded()["name"].gather([0, -1])
+    project.answer(first, number=4)
+    project.answer(last, number=1)
+    (clash,) = project.clashes()
+    assert (clash["lower"]["number"], clash["higher"]["number"]) == (4, 1)
+    assert f"clashes with case {last}" in project.graded()["because"][0]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])

@@ -10,8 +10,8 @@ from monograde.handover.rules.minimal import stated_conditions
 from monograde.handover.words import Phrasing
 from monograde.learning import Learner
 from monograde.models.frozen import ANSWERED, Grading
-from monograde.models.points import REASON, RULE, Points
-from monograde.order.bounds import Bounds, implied_bounds
+from monograde.models.points import REASON, RULE
+from monograde.order.bounds import Bounds
 from monograde.tables import Cases, Look
 
 
@@ -125,7 +125,7 @@ def own_notes(learner: Learner, ids: pl.Series) -> pl.Series:
     points = standing.points[standing.points.in_clash]
     if len(points):
         answers = np.flatnonzero((points.kind < REASON) & (points.row >= 0))
-        partner = _partners(points)[answers]
+        partner = points.partners(answers)
         kind, row = points.kind[partner], points.case[partner]
         what = np.where(kind == REASON, "clashes with the reason for case ", "clashes with case ")
         texts = (pl.Series(what, dtype=pl.String) + case_ids(learner, ids, row)).fill_null(
@@ -143,14 +143,6 @@ def joined(parts: list[pl.Series], separator: str = "; ") -> pl.Series:
     """The parts of each row that are not null, or null if none is left."""
     line = pl.select(pl.concat_str(parts, separator=separator, ignore_nulls=True)).to_series()
     return line.set(line == "", None)
-
-
-def _partners(points: Points) -> np.ndarray:
-    """For each of some points that all clash, the one that it clashes with most."""
-    found = implied_bounds(points.ranks, points.low, points.high, points.n_grades, points.ranks)
-    return np.where(
-        found.lower - points.high >= points.low - found.upper, found.floor, found.ceiling
-    )
 
 
 def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

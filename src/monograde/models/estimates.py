@@ -8,6 +8,7 @@ import numpy as np
 
 from monograde.models.points import Points
 from monograde.models.protocol import NumberFit
+from monograde.order.clashes import fewest_to_drop
 from monograde.order.dominance import first_below
 from monograde.tables.coding import Cases
 from monograde.tables.cuts import Cuts
@@ -29,12 +30,11 @@ class Numbers(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Estimator:
-    """A better case never gets a lower height. `margin` is by how much a number may be off."""
+    """A better case never gets a lower height."""
 
     fit: NumberFit
     points: Points
     cuts: Cuts
-    margin: float
 
     def heights(self, cases: Cases, predicted: np.ndarray) -> np.ndarray:
         """Each lies within its row's bounds, and has its `predicted` grade if those allow that."""
@@ -57,14 +57,18 @@ class Estimator:
 
     def _bounds(self, cases: Cases) -> np.ndarray:
         """(2, rows): the greatest height of a case below each row, and the least of one above."""
-        return _between(self._in_order, cases) + np.array([[-self.margin], [self.margin]])
+        return _between(self._in_order, cases) + self.points.margin * np.array([[-1], [1]])
 
     @cached_property
     def _in_order(self) -> Points:
-        """The numbers that break the order with no other. One with a blank bounds no case."""
+        """The most numbers that keep the order. One with a blank bounds no case."""
         points = self.points[~np.isnan(self.points.height) & ~self.points.cases.blank]
-        lower, upper = _between(points, points.cases)
-        return points[np.maximum(lower - points.height, points.height - upper) <= 2 * self.margin]
+        kept = ~points.in_clash
+        if len(rest := points[~kept]):
+            # Among sets of one size, the numbers that the model misses by most are left out.
+            misses = np.abs(self.fit.heights(rest.values) - rest.height).argsort().argsort()
+            kept[~kept] = ~fewest_to_drop(rest.ranks, *rest.ends, 2 - misses / len(rest) ** 2)
+        return points[kept]
 
 
 def _between(points: Points, cases: Cases) -> np.ndarray:

@@ -45,7 +45,6 @@ class FrozenModel:
     posterior: Posterior
     trusted: bool  # whether a settled row counts as implied
     cuts: Cuts | None = None
-    margin: float = 0.0  # by how much a noisy number may be off
     binding: bool = False  # whether `predicted` keeps to the bounds, as a part's does
 
     @cached_property
@@ -53,7 +52,7 @@ class FrozenModel:
         """What estimates numbers, if any were given and the model knows how."""
         if self.cuts is None or not isinstance(fit := self.posterior.fit, NumberFit):
             return None
-        return Estimator(fit, self.points, self.cuts, self.margin)
+        return Estimator(fit, self.points, self.cuts)
 
     @property
     def coding(self) -> Coding:

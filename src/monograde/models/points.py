@@ -7,6 +7,7 @@ import numpy as np
 
 from monograde.order.bounds import Bounds, implied_bounds
 from monograde.order.clashes import clash_counts
+from monograde.order.dominance import highest_below
 from monograde.tables.coding import Cases
 from monograde.tables.corners import blank_aware_ranks, standalone
 
@@ -31,6 +32,7 @@ class Points:
     entry: np.ndarray  # its place in the log
     case: np.ndarray  # the row that was answered; -1 for a rule, and less for a case in no row
     height: np.ndarray  # NaN for all but numbers
+    margin: float = 0.0  # by how much a noisy number may be off
 
     @classmethod
     def of_rows(cls, cases: Cases, n_grades: int, low: np.ndarray, high: np.ndarray) -> "Points":
@@ -44,7 +46,7 @@ class Points:
     def __getitem__(self, chosen: np.ndarray | slice) -> "Points":
         """Some of the points, by a mask, indices or a slice. Their clashes are counted afresh."""
         index = np.arange(len(self))[chosen]
-        arrays = {part.name: getattr(self, part.name)[index] for part in fields(self)[2:]}
+        arrays = {part.name: getattr(self, part.name)[index] for part in fields(self)[2:-1]}
         return replace(self, cases=self.cases.take(index), **arrays)
 
     @property
@@ -68,18 +70,45 @@ class Points:
         return blank_aware_ranks(self.cases) if with_blanks else self.cases.ranks
 
     @cached_property
+    def ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """`low` and `high` on a finer scale, which also orders the numbers within a grade."""
+        if (plain := np.isnan(self.height)).all():
+            return self.low, self.high
+        sides = np.array([[-1], [1]])
+        within = np.where(plain, sides * np.inf, self.height + sides * self.margin)
+        steps = np.unique(within.ravel(), return_inverse=True)[1].reshape(2, -1)
+        places = np.array([self.low, self.high], np.int64) * within.size + steps
+        low, high = np.unique(places.ravel(), return_inverse=True)[1].reshape(2, -1)
+        return low, high
+
+    @cached_property
     def clash_counts(self) -> np.ndarray:
-        """How many others each point clashes with."""
+        """How many others each point clashes with, in grade or in number."""
+        if np.isnan(self.height).all():
+            return self.grade_clashes
+        return np.add(*clash_counts(self.ranks, *self.ends))
+
+    @cached_property
+    def grade_clashes(self) -> np.ndarray:
+        """The same in grade alone. Only such a clash puts a point's grade in doubt."""
         return np.add(*clash_counts(self.ranks, self.low, self.high))
 
     @cached_property
     def in_clash(self) -> np.ndarray:
         return self.clash_counts > 0
 
+    def partners(self, some: np.ndarray) -> np.ndarray:
+        """For each of some points that clash, the one that it clashes with most."""
+        ranks, (low, high) = self.ranks, self.ends
+        floor = highest_below(ranks, low, ranks[some])[1]
+        ceiling = highest_below(-ranks, high.max() - high, -ranks[some])[1]
+        over = np.append(low, 0)[floor] - high[some]
+        return np.where(over >= low[some] - np.append(high, high.max())[ceiling], floor, ceiling)
+
     @cached_property
     def is_sound(self) -> np.ndarray:
-        """Which points set bounds: those in no clash, and stated rules, which bind."""
-        return ~self.in_clash | (self.kind == RULE)
+        """Which points set bounds: those whose grades clash with none, and stated rules."""
+        return (self.grade_clashes == 0) | (self.kind == RULE)
 
     @cached_property
     def sound(self) -> "Points":

@@ -39,7 +39,7 @@ def clash_pairs(ranks: np.ndarray, low: np.ndarray, high: np.ndarray, limit: int
     [[0, 2], [0, 1], [1, 2]]
     """
     ranks = np.asfortranarray(ranks)
-    widest = highest_below(ranks, low, ranks)[0] - high
+    widest = np.append(low, 0)[highest_below(ranks, low, ranks)[1]] - high
     pairs = np.empty((0, 2), np.int64)
     for row in np.argsort(-widest, kind="stable")[:limit]:
         gap_to_beat = low[pairs[-1, 0]] - high[pairs[-1, 1]] if len(pairs) == limit else 0

@@ -11,7 +11,7 @@ SMALL = 0.02  # of the numbers' range: what a usual breach is taken to be, until
 USUAL = 4  # times the usual breach, beyond which a breach is a slip and no noise
 
 
-def noise_margin(points: Points, cuts: np.ndarray) -> float:
+def noise_margin(points: Points) -> float:
     """By how much any number may be off: the largest breach of the order that passes for noise.
 
     A *breach* is the amount by which a lesser case's height exceeds a better one's. Each number
@@ -21,15 +21,17 @@ def noise_margin(points: Points, cuts: np.ndarray) -> float:
     if len(known) < 2:
         return 0.0
     small = SMALL * np.ptp(points.height[known])
-    if len(known) > COMPARED:  # Breaches matter where they cross a cut.
-        distance = np.abs(points.height[known, None] - cuts).min(axis=1)
-        known = known[np.lexsort((distance, ~points.in_clash[known]))[:COMPARED]]
+    if len(known) > COMPARED:  # a sample of those in a breach, each with its worst partner
+        numbers = points[known]
+        some = np.random.default_rng(0).permutation(np.flatnonzero(numbers.in_clash))
+        some = some[: COMPARED // 2]
+        known = known[np.union1d(some, numbers.partners(some))]
     ranks, heights = np.asfortranarray(points.cases.ranks[known]), points.height[known]
     below = np.ones((len(known),) * 2, bool)
     for column in ranks.T:
         below &= column[:, None] <= column
     breaches, sizes = np.where(below, heights[:, None] - heights, 0), []
-    while (worst := breaches.max()) > 0:
+    while (worst := breaches.max(initial=0)) > 0:
         pair = list(np.unravel_index(breaches.argmax(), breaches.shape))
         breaches[pair] = breaches[:, pair] = 0
         sizes.append(worst)
@@ -43,6 +45,5 @@ def loosened(points: Points, cuts: np.ndarray, margin: float) -> Points:
         return points
     plain = np.isnan(points.height)
     low, high = (cuts.searchsorted(points.height + side, "right") for side in (-margin, margin))
-    return replace(
-        points, low=np.where(plain, points.low, low), high=np.where(plain, points.high, high)
-    )
+    low, high = np.where(plain, points.low, low), np.where(plain, points.high, high)
+    return replace(points, low=low, high=high, margin=margin)

@@ -17,19 +17,21 @@ def worst_clashes(standing: Standing, limit: int) -> np.ndarray:
     """Pairs that clash, worst first, as places in the log. The first grades the lesser higher."""
     points = standing.points
     among = np.flatnonzero(points.in_clash)
-    pairs = clash_pairs(points.ranks[among], points.low[among], points.high[among], limit)
+    low, high = points.ends
+    pairs = clash_pairs(points.ranks[among], low[among], high[among], limit)
     return points.entry[among[pairs]]
 
 
 def clashes_of(standing: Standing, places: list[int], limit: int) -> np.ndarray:
     """The same, for the pairs that take in one of these entries."""
     points, pairs = standing.points, {}
+    low, high = points.ends
     for own in np.flatnonzero(np.isin(points.entry, places) & points.in_clash).tolist():
         below, above = related(points.ranks, points.ranks[own])
-        for other in np.flatnonzero(above & (points.high < points.low[own])).tolist():
-            pairs[own, other] = points.high[other] - points.low[own]
-        for other in np.flatnonzero(below & (points.low > points.high[own])).tolist():
-            pairs[other, own] = points.high[own] - points.low[other]
+        for other in np.flatnonzero(above & (high < low[own])).tolist():
+            pairs[own, other] = high[other] - low[own]
+        for other in np.flatnonzero(below & (low > high[own])).tolist():
+            pairs[other, own] = high[own] - low[other]
     worst = sorted(pairs, key=pairs.__getitem__)[:limit]
     return points.entry[np.array(worst, np.int64).reshape(-1, 2)]
 
@@ -49,7 +51,8 @@ def to_reconsider(standing: Standing) -> np.ndarray:
     cost[kind == REASON] = 1
     cost[kind == RULE] = OUTVOTED - 0.25
     odds[kind == RULE] = np.inf
-    dropped = fewest_to_drop(points.ranks[among], points.low[among], points.high[among], cost)
+    low, high = points.ends
+    dropped = fewest_to_drop(points.ranks[among], low[among], high[among], cost)
     return points.entry[among[dropped]][np.argsort(-odds[dropped], kind="stable")]
 
 

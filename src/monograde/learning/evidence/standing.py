@@ -29,8 +29,8 @@ class Standing:
 
     Attributes
     ----------
-    points : the answers, reasons and stated rules that stand.
-    margin : by how much a noisy number may be off. In `points` it allows every grade within that.
+    points : the answers, reasons and stated rules that stand. A noisy number allows every grade
+        within their `margin`.
     skipped : the rows that were skipped, and not answered since.
     used : the rows that were answered or skipped.
     seen_again : the answered cases, by number, that were answered again, or skipped.
@@ -51,8 +51,8 @@ class Standing:
         self._unseen = ((kind == ANSWER) & (peeked == 0) & (again == 0))[entry]
         stands = self._ends == len(entry)
         self._as_said, cuts = given if stands.all() else given[stands], np.array(pool.table.cuts)
-        self.margin = noise_margin(self._as_said, cuts)
-        self._given, self.points = (loosened(p, cuts, self.margin) for p in (given, self._as_said))
+        margin = noise_margin(self._as_said)
+        self._given, self.points = (loosened(p, cuts, margin) for p in (given, self._as_said))
 
         skips = case[(kind == SKIP) & (case >= 0)]
         self.skipped = tuple(dict.fromkeys(skips[~np.isin(skips, case[kind == ANSWER])].tolist()))
@@ -124,7 +124,7 @@ class Standing:
     def shows_slips(self) -> bool:
         """Whether answers clash, or some that the model has learned from still surprise it."""
         answers = self.answers[-LATEST:]
-        if self.n_clashes or not self.trust.trusted or not len(answers):
+        if not self.points.is_sound.all() or not self.trust.trusted or not len(answers):
             return len(answers) > 0
         reach = np.pad(self.fit.reach(answers.values), ((0, 0), (1, 1)), constant_values=(1, 0))
         each = np.arange(len(answers))
@@ -144,4 +144,4 @@ class Standing:
         posterior = Posterior.of(self.fit, self.points, most_adherence)
         trusted, cuts = self.trust.trusted, self.log.cuts
         binding = trusted and self.pool.is_part
-        return FrozenModel(self.points.sound, posterior, trusted, cuts, self.margin, binding)
+        return FrozenModel(self.points.sound, posterior, trusted, cuts, binding)

@@ -157,9 +157,9 @@ class State:
         points = self.standing.points
         if points.is_sound.all():
             return self
-        few = points.in_clash & (points.clash_counts < OUTVOTED) & (points.kind == ANSWER)
+        few = ~points.is_sound & (points.grade_clashes < OUTVOTED) & (points.kind == ANSWER)
         rest = points[few | (points.kind == RULE)]
-        outvoters = rest[~rest.in_clash & (rest.kind == ANSWER)]
+        outvoters = rest[rest.is_sound & (rest.kind == ANSWER)]
         return replace(self, bounds=tightened(self.bounds, self.pool, outvoters))
 
     def without(self, barred: np.ndarray, pending: Sequence[int]) -> "State":

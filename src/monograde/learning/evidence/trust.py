@@ -105,7 +105,7 @@ def _bounds_then(
 def _clashes_too_many(standing: Points) -> int:
     """Among answers alone: a bold reason, or a disputed rule, says nothing of the order."""
     answers = standing[standing.kind == ANSWER] if standing.has_corners else standing
-    clashing = np.flatnonzero(answers.in_clash)
+    clashing = np.flatnonzero(answers.grade_clashes)
     if len(clashing) == 0:
         return 0
     some = clashing[:: -(-len(clashing) // LATEST)]

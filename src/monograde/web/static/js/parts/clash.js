@@ -49,11 +49,13 @@ export function clashView(project, clash, { revise, withdraw, slips = [] } = {})
     signed(claim) && h("p", signed(claim)),
     revise && h("p", remedy(claim)),
   ];
-  let cause = "No column favours the case on the left, yet it got the higher grade.";
+  const what = lower.grade === higher.grade ? "numbers" : "grades";
+  const got = what === "grades" ? "the higher grade" : "a number beyond the other's";
+  let cause = `No column favours the case on the left, yet it got ${got}.`;
   if (columns.every((pair) => pair.lower === pair.higher)) {
-    cause = "These cases are equal in every column, yet their grades differ.";
+    cause = `These cases are equal in every column, yet their ${what} differ.`;
   }
-  if (sameCase) cause = "Two graders gave this one case different grades.";
+  if (sameCase) cause = `Two graders gave this one case different ${what}.`;
   if (!answers) cause = "These two cannot both hold.";
   return [h("p.soft.small", cause), comparison(side(lower), side(higher), columns), problem];
 }
