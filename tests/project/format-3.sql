@@ -8,20 +8,20 @@ CREATE TABLE checksums (
         first INTEGER NOT NULL,
         crc INTEGER NOT NULL,
         PRIMARY KEY (name, last)) WITHOUT ROWID;
-INSERT INTO "checksums" VALUES('log',1,1,3416965358);
-INSERT INTO "checksums" VALUES('log',2,2,3795642398);
-INSERT INTO "checksums" VALUES('log',3,3,1772397781);
-INSERT INTO "checksums" VALUES('log',4,4,1204686922);
-INSERT INTO "checksums" VALUES('log',5,5,2334324346);
-INSERT INTO "checksums" VALUES('log',6,6,3789024377);
-INSERT INTO "checksums" VALUES('log',7,7,3080901886);
-INSERT INTO "checksums" VALUES('log',8,8,191502700);
-INSERT INTO "checksums" VALUES('log',9,9,78760825);
-INSERT INTO "checksums" VALUES('log',10,10,488185795);
+INSERT INTO "checksums" VALUES('log',1,1,2344201976);
+INSERT INTO "checksums" VALUES('log',2,2,678972776);
+INSERT INTO "checksums" VALUES('log',3,3,4287875512);
+INSERT INTO "checksums" VALUES('log',4,4,3224104659);
+INSERT INTO "checksums" VALUES('log',5,5,4074458611);
+INSERT INTO "checksums" VALUES('log',6,6,3258954130);
+INSERT INTO "checksums" VALUES('log',7,7,98563301);
+INSERT INTO "checksums" VALUES('log',8,8,894560283);
+INSERT INTO "checksums" VALUES('log',9,9,1967069238);
+INSERT INTO "checksums" VALUES('log',10,10,2757270933);
 INSERT INTO "checksums" VALUES('parts',1,1,972329434);
 INSERT INTO "checksums" VALUES('parts',2,2,1790267666);
 INSERT INTO "checksums" VALUES('places',7,7,2833490283);
-INSERT INTO "checksums" VALUES('project',1,1,3102413479);
+INSERT INTO "checksums" VALUES('project',1,1,1790821957);
 INSERT INTO "checksums" VALUES('specs',1,1,1748139796);
 INSERT INTO "checksums" VALUES('specs',2,2,1643145560);
 INSERT INTO "checksums" VALUES('tables',1,1,373768952);
@@ -42,16 +42,16 @@ CREATE TABLE log (
         table_id INTEGER REFERENCES tables,
         spec_id INTEGER REFERENCES specs,
         request_key TEXT UNIQUE, detail TEXT);
-INSERT INTO "log" VALUES(1,'2027-01-02T16:14:00+00:00','start',NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,1,1,NULL,NULL);
-INSERT INTO "log" VALUES(2,'2027-01-02T16:14:00+00:00','answer',1,'B','{"stress": 0.5, "age": 20}','holds','holds','A',NULL,0,NULL,NULL,NULL,NULL,'{"number": 0.5}');
-INSERT INTO "log" VALUES(3,'2027-01-02T16:14:03+00:00','answer',5,'F','{"stress": 8, "age": 40}','fails','fails','A',NULL,0,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "log" VALUES(4,'2027-01-02T16:14:03+00:00','reason',5,'F','{"stress": 8, "age": 40}','fails',NULL,'A',NULL,0,3,NULL,NULL,NULL,'{"columns": ["stress"], "joint": true}');
-INSERT INTO "log" VALUES(5,'2027-01-02T16:14:03+00:00','answer',NULL,'new@5','{"stress": 1.5, "age": 40, "load": 3, "width": 2}','holds','holds','B',NULL,0,NULL,NULL,NULL,NULL,'{"number": 1.6}');
-INSERT INTO "log" VALUES(6,'2027-01-02T16:14:04+00:00','rule',NULL,NULL,NULL,'fails',NULL,'A',NULL,0,NULL,NULL,NULL,NULL,'{"when": {"age": null}}');
-INSERT INTO "log" VALUES(7,'2027-01-02T16:14:05+00:00','update',NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,2,2,NULL,NULL);
-INSERT INTO "log" VALUES(8,'2027-01-02T16:14:34+00:00','sign',NULL,NULL,NULL,NULL,NULL,'Board','First card',0,NULL,NULL,NULL,NULL,'{"card": "4c6b9966", "terms": 1, "names": ["holds", "fails", "stress", "age"], "scorecard": {"scorecard": 2, "grades": ["holds", "fails"], "points": [], "cutoffs": [null], "overrides": [{"bound": "at least", "grade": "fails", "conditions": [{"column": "stress", "op": ">=", "value": 3, "or_blank": false}], "stated": false}, {"bound": "at least", "grade": "fails", "conditions": [{"column": "age", "op": "in", "value": [], "or_blank": true}], "stated": true}], "fields": [{"column": "stress", "header": "stress", "order": {"order": "up", "formula": "load / width"}, "holds": "number", "format": "[General]", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": null, "largest_share": null, "inputs": [{"column": "load", "header": "load", "order": "up", "holds": "number", "format": "", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": 8.0, "largest_share": null, "inputs": [], "is_part": false}, {"column": "width", "header": "width", "order": "up", "holds": "number", "format": "", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": 4.0, "largest_share": null, "inputs": [], "is_part": false}], "is_part": false}, {"column": "age", "header": "age", "order": {"worst": [25, 54]}, "holds": "number", "format": "", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": 70.0, "largest_share": null, "inputs": [], "is_part": false}], "agreement": {"card": "4c6b9966", "rows": 5, "rows_agreeing": 5, "table_rows": 5, "answers": 3, "answers_agreeing": 3, "predicted": [2, 3], "agreeing": [2, 3], "given": [2, 3], "cost": 0.0, "other_lengths": []}, "profile": [{"column": "stress", "edges": [0.25, 1.5, 2.0, 3.0], "levels": [], "rows": [1, 1, 1, 1, 1, 0]}, {"column": "age", "edges": [30.0, 40.0, 45.0], "levels": [], "rows": [1, 1, 1, 1, 1]}], "file": {}, "decimal": "."}}');
-INSERT INTO "log" VALUES(9,'2027-01-02T16:14:35+00:00','focus',NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,'{"grade": "fails", "table": 4042317030}');
-INSERT INTO "log" VALUES(10,'2027-01-02T16:14:36+00:00','answer',2,'D','{"stress": 2, "age": null}','fails','fails','A',NULL,0,NULL,NULL,NULL,NULL,'{"number": 2.0, "validation": {"revision": 9, "table": 4042317030, "place": 1, "passed": 0, "grade": "fails", "answer": "fails", "draw": 0, "focus": {"grade": "fails", "sizes": [2, 2], "known": 1, "rows": 5}}}');
+INSERT INTO "log" VALUES(1,'2027-01-02T16:22:28+00:00','start',NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,1,1,NULL,NULL);
+INSERT INTO "log" VALUES(2,'2027-01-02T16:22:28+00:00','answer',1,'B','{"stress": 0.5, "age": 20}','holds','holds','A',NULL,0,NULL,NULL,NULL,NULL,'{"number": 0.5}');
+INSERT INTO "log" VALUES(3,'2027-01-02T16:22:30+00:00','answer',5,'F','{"stress": 8, "age": 40}','fails','fails','A',NULL,0,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "log" VALUES(4,'2027-01-02T16:22:30+00:00','reason',5,'F','{"stress": 8, "age": 40}','fails',NULL,'A',NULL,0,3,NULL,NULL,NULL,'{"columns": ["stress"], "joint": true}');
+INSERT INTO "log" VALUES(5,'2027-01-02T16:22:30+00:00','answer',NULL,'new@5','{"stress": 1.5, "age": 40, "load": 3, "width": 2}','holds','holds','B',NULL,0,NULL,NULL,NULL,NULL,'{"number": 1.6}');
+INSERT INTO "log" VALUES(6,'2027-01-02T16:22:30+00:00','rule',NULL,NULL,NULL,'fails',NULL,'A',NULL,0,NULL,NULL,NULL,NULL,'{"when": {"age": null}}');
+INSERT INTO "log" VALUES(7,'2027-01-02T16:22:31+00:00','update',NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,2,2,NULL,NULL);
+INSERT INTO "log" VALUES(8,'2027-01-02T16:22:43+00:00','sign',NULL,NULL,NULL,NULL,NULL,'Board','First card',0,NULL,NULL,NULL,NULL,'{"card": "4c6b9966", "terms": 1, "names": ["holds", "fails", "stress", "age"], "scorecard": {"scorecard": 2, "grades": ["holds", "fails"], "points": [], "cutoffs": [null], "overrides": [{"bound": "at least", "grade": "fails", "conditions": [{"column": "stress", "op": ">=", "value": 3, "or_blank": false}], "stated": false}, {"bound": "at least", "grade": "fails", "conditions": [{"column": "age", "op": "in", "value": [], "or_blank": true}], "stated": true}], "fields": [{"column": "stress", "header": "stress", "order": {"order": "up", "formula": "load / width"}, "holds": "number", "format": "[General]", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": null, "largest_share": null, "inputs": [{"column": "load", "header": "load", "order": "up", "holds": "number", "format": "", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": 8.0, "largest_share": null, "inputs": [], "is_part": false}, {"column": "width", "header": "width", "order": "up", "holds": "number", "format": "", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": 4.0, "largest_share": null, "inputs": [], "is_part": false}], "is_part": false}, {"column": "age", "header": "age", "order": {"worst": [25, 54]}, "holds": "number", "format": "", "spellings": {}, "blanks": [], "codes": {}, "float32": false, "conventions": [], "percent": false, "largest": 70.0, "largest_share": null, "inputs": [], "is_part": false}], "agreement": {"card": "4c6b9966", "rows": 5, "rows_agreeing": 5, "table_rows": 5, "answers": 3, "answers_agreeing": 3, "predicted": [2, 3], "agreeing": [2, 3], "given": [2, 3], "cost": 0.0, "other_lengths": [], "unseen": {}}, "profile": [{"column": "stress", "edges": [0.25, 1.5, 2.0, 3.0], "levels": [], "rows": [1, 1, 1, 1, 1, 0]}, {"column": "age", "edges": [30.0, 40.0, 45.0], "levels": [], "rows": [1, 1, 1, 1, 1]}], "file": {}, "decimal": "."}}');
+INSERT INTO "log" VALUES(9,'2027-01-02T16:22:43+00:00','focus',NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,NULL,NULL,NULL,'{"grade": "fails", "table": 4042317030}');
+INSERT INTO "log" VALUES(10,'2027-01-02T16:22:43+00:00','answer',2,'D','{"stress": 2, "age": null}','fails','fails','A',NULL,0,NULL,NULL,NULL,NULL,'{"number": 2.0, "validation": {"revision": 9, "table": 4042317030, "place": 1, "passed": 0, "grade": "fails", "answer": "fails", "draw": 0, "focus": {"grade": "fails", "sizes": [2, 2], "known": 1, "rows": 5}}}');
 CREATE TABLE parts (
         table_id INTEGER NOT NULL REFERENCES tables,
         part INTEGER NOT NULL,
@@ -71,7 +71,7 @@ INSERT INTO "places" VALUES(7,4,4,NULL,NULL,NULL);
 INSERT INTO "places" VALUES(7,5,NULL,NULL,'new@5','{"stress": 1.5, "age": 40, "load": 3, "width": 2}');
 INSERT INTO "places" VALUES(7,6,NULL,NULL,NULL,NULL);
 CREATE TABLE project (uid TEXT NOT NULL, strategy TEXT NOT NULL, seed INTEGER NOT NULL);
-INSERT INTO "project" VALUES('33d5e0a6db3a478a862e90eb114392e2','auto',0);
+INSERT INTO "project" VALUES('07232a7fddbd4e8e9c02e091a3e4b98e','auto',0);
 CREATE TABLE specs (spec_id INTEGER PRIMARY KEY, toml TEXT NOT NULL);
 INSERT INTO "specs" VALUES(1,'grades = ["holds", "fails"]
 id = "name"
