@@ -34,8 +34,8 @@ def about(number: float, low: float, high: float) -> str:
 
 
 def rounded(number: float, low: float, high: float) -> list[str]:
-    """The three figures of `about`."""
-    digits = 1 - math.floor(math.log10(high - low))
+    """The three figures of `about`. However wide the interval, the estimate keeps two digits."""
+    digits = 1 - math.floor(math.log10(min(high - low, max(abs(number), (high - low) / 1000))))
     return [f"{round(own, digits):z.{max(digits, 0)}f}" for own in (number, low, high)]
 
 

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     rf"|(?P<name>{_BARE}|`(?:[^`]|``)+`)|\S"
 )
-_FORMS = (
+FORMS = (
     "Use + - * /, brackets, numbers and the names of columns. Put a name that has spaces or "
     "signs between backticks, like `net income`."
 )
@@ -112,9 +112,9 @@ def _factor(tokens: list[re.Match[str]]) -> Node:
 
 def _unexpected(tokens: list[re.Match[str]], wanted: str) -> SpecError:
     if not tokens:
-        return SpecError(f"ends where {wanted} should follow.", remedy=_FORMS)
+        return SpecError(f"ends where {wanted} should follow.", remedy=FORMS)
     found = f"{quoted(tokens[-1][0])} at character {tokens[-1].start() + 1}"
-    return SpecError(f"has {found}, where {wanted} should stand.", remedy=_FORMS)
+    return SpecError(f"has {found}, where {wanted} should stand.", remedy=FORMS)
 
 
 def _depth(node: Node) -> int:

@@ -6,7 +6,15 @@ from dataclasses import dataclass, replace
 
 from monograde.errors import SpecError
 from monograde.tables.column import Column
-from monograde.tables.formulas import names_in, parse, rewritten, safe_digits, too_large, written
+from monograde.tables.formulas import (
+    FORMS,
+    names_in,
+    parse,
+    rewritten,
+    safe_digits,
+    too_large,
+    written,
+)
 from monograde.tables.limits import MAX_FORMULA_SIGNS
 from monograde.tables.names import column_key, find_name, quoted, twins
 
@@ -109,5 +117,6 @@ def _blaming(name: str) -> Iterator[None]:
     try:
         yield
     except SpecError as error:
-        error.cause, error.setting = f"The formula of column {quoted(name)} {error.cause}", "spec"
+        error.cause = f"The formula of column {quoted(name)} {error.cause}"
+        error.setting = "formula" if error.remedy == FORMS else "spec"
         raise

@@ -11,8 +11,9 @@ from monograde.tables.cells import BLANK_WORDS, CellError, first_true
 from monograde.tables.column import Column
 from monograde.tables.cuts import LARGEST, finite, required
 from monograde.tables.frames import as_text, cells_of, to_polars
+from monograde.tables.look import Look
 from monograde.tables.names import listed, match_key, quoted, spelling
-from monograde.tables.numbers import read_numbers, read_plain_numbers
+from monograde.tables.numbers import read_numbers, read_plain_numbers, unmistakable
 from monograde.tables.spec import Spec
 from monograde.tables.values import ValueReader
 
@@ -35,15 +36,20 @@ def row_ids(frame: Any, spec: Spec) -> pl.Series:
     return ids.alias("id")
 
 
-def known_grades(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.ndarray]:
+def known_grades(
+    frame: Any, column: str, spec: Spec, look: Look | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The grades, or ranges "low..high", in `column`, as (low, high); both are -1 for a blank."""
-    return known_answers(frame, column, spec)[:2]
+    return known_answers(frame, column, spec, look)[:2]
 
 
-def known_answers(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def known_answers(
+    frame: Any, column: str, spec: Spec, look: Look | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The same, and then each cell's number, or NaN. Under cuts, a cell may be one.
 
-    Where grades have numerals as their names, a column of nothing else holds grades.
+    Where grades have numerals as their names, a column of nothing else holds grades. The table's
+    `look`, or else its other columns, say whether 42.000 is 42.
     """
     cells = cells_of(to_polars(frame), column)
     text = as_text(cells).fill_null("")
@@ -54,15 +60,23 @@ def known_answers(frame: Any, column: str, spec: Spec) -> tuple[np.ndarray, np.n
         return *_ranges(text, spec), numbers
     are_numbers = read_numbers(text.str.strip_chars().replace("", None)).first.is_not_null()
     low, high = _ranges(text.set(are_numbers, ""), spec)
-    numbers = cell_numbers(cells.clone().scatter((~are_numbers).arg_true(), None), spec)
+    look = (look or Look()).completed(to_polars(frame), spec)
+    numbers = cell_numbers(cells.clone().scatter((~are_numbers).arg_true(), None), spec, look)
     grades = spec.number.grades(numbers)
     plain = np.isnan(numbers)
     return np.where(plain, low, grades), np.where(plain, high, grades), numbers
 
 
-def cell_numbers(cells: pl.Series, spec: Spec) -> np.ndarray:
+def cell_numbers(cells: pl.Series, spec: Spec, look: Look | None = None) -> np.ndarray:
     """Numbers, written as in any other column of a table. A blank is NaN."""
-    reader = ValueReader({cells.name: Column()}, spec.file)
+    look = look or Look()
+    shown = {cells.name: frozenset(look.decimal)} if look.decided else {}
+    reader = ValueReader(
+        {cells.name: Column()},
+        spec.file,
+        rest_of_file=shown,
+        point_by_default=look.point_by_default,
+    )
     values = reader.plain(cells.to_frame()).to_series()
     usable = values.abs() <= LARGEST if values.dtype.is_numeric() else values.is_null()
     if (row := first_true(~usable)) is not None:
@@ -74,6 +88,19 @@ def typed_number(given: Any, spec: Spec) -> float:
     """A number that is given as an answer, for which the spec needs cuts."""
     required(spec.number)
     return read_number(given, spec)
+
+
+def refuse_two_readings(typed: object) -> None:
+    """For what a person types, where nothing says whether 1.200 is a fraction or a thousand."""
+    found = read_numbers(pl.Series([typed.strip()])) if isinstance(typed, str) else None
+    if found is not None and not found.shown and found.first_ambiguous() is not None:
+        small, large = sorted([found.first.item(), found.second.item()], key=abs)
+        sign, times = ("%", 100) if "%" in str(typed) else ("", 1)
+        small, large = (unmistakable(float(f"{times * n:.12g}")) + sign for n in (small, large))
+        raise SpecError(
+            f"The number {quoted(typed)} has two readings.",
+            remedy=f"Write it as {small} or as {large}.",
+        )
 
 
 def read_number(given: Any, spec: Spec) -> float:

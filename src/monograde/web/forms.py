@@ -11,10 +11,11 @@ from pydantic import BaseModel, Field
 
 from monograde.errors import SpecError
 from monograde.project.editions.renames import Renames
-from monograde.tables import Column, FileSettings, Spec
+from monograde.tables import Column, FileSettings, Look, Spec
 from monograde.tables.column import Kind, read_names, read_words
-from monograde.tables.numbers import read_numbers
-from monograde.tables.rows import read_number
+from monograde.tables.formats import number_format
+from monograde.tables.numbers import read_numbers, unmistakable
+from monograde.tables.rows import read_number, refuse_two_readings
 
 Cell = str | int | float
 
@@ -50,6 +51,7 @@ class ColumnForm(BaseModel):
 
     def _number(self, end: Cell) -> Cell:
         """An end of the middle, which may be typed as the table has it: "25%" or "$1,200"."""
+        refuse_two_readings(end)
         number = read_numbers(pl.Series([end.strip()])).first[0] if isinstance(end, str) else end
         if number is None:
             raise SpecError(
@@ -87,6 +89,8 @@ class CutsForm(BaseModel):
     cuts: list[Cell]  # where each grade but the lowest begins, as it was typed
 
     def added_to(self, spec: Spec) -> Spec:
+        for cut in self.cuts:
+            refuse_two_readings(cut)
         cuts, rising = [read_number(cut, spec) for cut in self.cuts], self.order == "up"
         for (grade, cut), (higher, its_cut) in pairwise(zip(spec.grades[1:], cuts, strict=False)):
             if its_cut <= cut if rising else its_cut >= cut:
@@ -109,12 +113,14 @@ class SpecForm(BaseModel):
     number: CutsForm | None = None
 
     @classmethod
-    def of(cls, spec: Spec) -> "SpecForm":
+    def of(cls, spec: Spec, look: Look | None = None) -> "SpecForm":
         fields = ColumnForm.model_fields.keys() - {"name"}
         columns = [
             ColumnForm(name=name, **{field: getattr(column, field) for field in fields})
             for name, column in spec.columns.items()
         ]
+        for form in (form for form in columns if not form.levels):
+            form.middle = [_as_typed(end, form.name, look) for end in form.middle]
         return cls(
             grades=list(spec.grades),
             aliases=list(spec.aliases.items()),
@@ -123,7 +129,7 @@ class SpecForm(BaseModel):
             parts=[PartForm(name=name, **asdict(part)) for name, part in spec.parts.items()],
             id=spec.id,
             file=spec.file.to_dict(),
-            number=CutsForm(order=cuts.order, cuts=list(cuts.at))
+            number=CutsForm(order=cuts.order, cuts=list(map(_as_typed, cuts.at)))
             if (cuts := spec.number)
             else None,
         )
@@ -146,6 +152,14 @@ class SpecForm(BaseModel):
         read_words([part.name for part in parts], "the parts")
         entries = {part.name: part.to_entry() | {"grades": part.grades} for part in parts}
         return final.to_entry() | {"parts": entries}
+
+
+def _as_typed(number: Cell, column: str = "", look: Look | None = None) -> Cell:
+    """A percent as the table shows it; and 1.125 as "1.1250", which has only one reading."""
+    if look is not None and number_format(look.format(column)).percent:
+        return look.text(column, number)
+    text = unmistakable(number)
+    return text if text.endswith("0") and "." in text else number
 
 
 def _spec(spec: Annotated[SpecForm, Body(embed=True)]) -> Spec:

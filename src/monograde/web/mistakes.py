@@ -26,6 +26,10 @@ WORDINGS = {
     "headings": Wording("", "Does a column have another name here?"),
     "repeated": Wording("Rename one of them in the file.", "Which of the two columns is meant?"),
     "encoding": Wording("Save the file as UTF-8.", "Which alphabet is this file written in?"),
+    "formula": Wording(
+        "Use + - * /, brackets, numbers and columns. The buttons after Insert write a column's "
+        "name as a formula needs it."
+    ),
     "decimal": Wording(
         "Write the numbers in one way throughout.", "How does this file write its numbers?"
     ),

@@ -20,7 +20,7 @@ from monograde.project.shapes import Claimed, Recorded
 from monograde.project.store.entries import NO_NAME, Entry, for_storage, no_row_id
 from monograde.tables import Spec, match_key
 from monograde.tables.frames import is_record
-from monograde.tables.rows import number_in, typed_number
+from monograde.tables.rows import number_in, refuse_two_readings, typed_number
 
 Wanted = str | int | Mapping[str, Any]  # a case, by its id or by its values
 
@@ -59,6 +59,8 @@ def record(
             case, drafts = _case(book, wanted, draft), [draft]
             _check_not_overtaken(book, case, draft, seen)
             if draft.kind == "answer":
+                if book.spec.number and not draft.is_automatic and book.look.decimal == ",":
+                    refuse_two_readings(grade if number is None else number)
                 draft = with_answer(draft, book.spec, grade, number)
                 drafts = _answer_drafts(book, case, draft, why or Why(), validate)
             elif draft.kind == "reason":

@@ -96,7 +96,7 @@ class TableFile:
                 if self.spec.id is not None:
                     row_ids(table.frame, self.spec)
                 if self.known is not None:
-                    known_grades(table.frame, self.known, self.spec)
+                    known_grades(table.frame, self.known, self.spec, self.source.look)
         return table.frame, self.source.look.completed(table.frame, self.spec)
 
     def look(self) -> Look:

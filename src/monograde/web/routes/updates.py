@@ -50,7 +50,7 @@ def set_up(project: Project) -> Json:
     spec, edition = project.spec, project.casebook.edition
     shown = edition.table, spec.file, edition.look, project.name
     return {
-        "spec": SpecForm.of(spec),
+        "spec": SpecForm.of(spec, edition.look),
         "known": known_columns(project.casebook),
         "preview": None if edition.generated else previews.preview(*shown),
     }
