@@ -12,7 +12,7 @@ from monograde.cli.output import print_code, print_json, progress_bar, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted, percent
 from monograde.project import Project
-from monograde.project.results.scorecards import REFIT
+from monograde.project.log.words import REFIT
 from monograde.project.shapes import Compared, Signed
 
 Card = Annotated[

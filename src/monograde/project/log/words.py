@@ -15,6 +15,12 @@ if TYPE_CHECKING:
 
 _DATE = re.compile(r"\d{4}-")  # as a result has it
 
+# What to do about a scorecard that reads a column otherwise than the spec now does.
+REFIT = (
+    "In its JSON, mend the breaks and points to suit, delete the key `fields`, and try that with "
+    "`scorecard --card FILE`. Or fit a new one with `scorecard --fresh`."
+)
+
 # By an entry's `flag`.
 CAUSES = {
     "changed": "its case changed",

@@ -17,16 +17,13 @@ from monograde.handover.scorecard.structure import LAST, Structure
 from monograde.handover.scorecard.yardstick import Yardstick
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.signatures import signed_card
+from monograde.project.log.words import REFIT
 from monograde.project.store.outputs import guarded
 from monograde.tables import FilePath
 from monograde.tables.names import listed, quoted
 from monograde.tables.parts import FINAL, label
 
 Given = Scorecard | Mapping[str, Any] | FilePath  # a card, its data, or its file
-REFIT = (
-    "In its JSON, mend the breaks and points to suit, delete the key `fields`, and try that with "
-    "`scorecard --card FILE`. Or fit a new one with `scorecard --fresh`."
-)
 
 
 def scorecard(book: Casebook) -> Scorecard:
