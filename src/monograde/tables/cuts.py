@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from monograde.errors import SpecError
 from monograde.figures import counted
 from monograde.tables.column import check_keys
 from monograde.tables.names import quoted
+
+if TYPE_CHECKING:
+    import numpy as np
 
 LARGEST = 1e150  # in size, so that squares of numbers are finite too
 
@@ -85,8 +86,10 @@ class Cuts:
         """From 0 to k-1."""
         return bisect_right(self.heights, self.sign * number)
 
-    def grades(self, numbers: np.ndarray) -> np.ndarray:
+    def grades(self, numbers: "np.ndarray") -> "np.ndarray":
         """The same for many."""
+        import numpy as np  # which reading a spec or a log does not need
+
         return np.searchsorted(self.heights, self.sign * numbers, "right")
 
     def span(self, low: int, high: int) -> tuple[float, float]:
@@ -99,7 +102,7 @@ def finite(value: Any, what: str = "The number") -> float:
     """The value as a float, if it is a number that can be worked with."""
     if isinstance(value, bool) or not isinstance(value, Real | Decimal):
         raise SpecError(f"{what} {quoted(value)} is no number.", remedy="Give one such as 0.7.")
-    plain = value.item() if isinstance(value, np.generic) else value  # LARGEST overflows a float32
+    plain = value.item() if hasattr(value, "item") else value  # LARGEST overflows a float32
     if plain != plain or not -LARGEST <= plain <= LARGEST:  # type: ignore[operator]
         raise SpecError(
             f"{what} {value} is not finite, or too large to work with.",
