@@ -56,6 +56,44 @@ def save(page):
     expect(page.get_by_text("The change is saved.")).to_be_visible()
 
 
+def test_formulas_and_best_ranges_are_inputs_of_parts(page, served):
+    def formula(column, rest, name):
+        direct(page, **{column: "Combine with other columns…"})
+        page.keyboard.type(rest)
+        page.get_by_label("Name of the result").last.fill(name)
+        page.get_by_label("Direction of the result").last.select_option(UP)
+
+    open_file(page, served, TABLE)
+    direct(page, a=UP, b=UP, c="Best in the middle", d=LEVELS)
+    page.get_by_label("Best from").fill("2")
+    formula("a", " / b", "ratio")
+    button(page, OFFER).click()
+    part = type_part(page, 1, "inner", ["c", "ratio"], "weak, strong")
+    part.get_by_label("How c counts here").select_option("Pushes the other way")
+    project = start(page, served)
+    assert project.spec.parts["inner"].inputs == ("c", "ratio")
+    project.answer("inner:1", "strong")
+
+    link(page, "Set-up").click()
+    page.get_by_label("Name of the result").fill("share")
+    expect(review(page)).to_contain_text("1 answer would stay in force")
+    save(page)
+    page.reload()
+    page.get_by_label("Formula, with").fill("a / (a + b)")
+    page.get_by_label("Best from").fill("1")
+    formula("b", " * c", "product")
+    group(page, "Part 1").get_by_role("checkbox", name="product").check()
+    review(page)
+    save(page)
+    assert project.spec.parts["inner"].inputs == ("c", "share", "product")
+    assert project.spec.columns["share"].formula == "a / (a + b)"
+    link(page, "Go on grading").click()
+    question(page)
+    for screen in "parts", "parts?part=inner", "see/map", "see/curves", "rules", "finish/scorecard":
+        go_to(page, f"#/project/{project.path.name}/{screen}")
+        settled(page)
+
+
 def test_columns_are_grouped_at_the_start(page, served):
     open_file(page, served, TABLE)
     direct(page, a=UP, b=UP, c=UP)

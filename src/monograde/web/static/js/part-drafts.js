@@ -36,7 +36,8 @@ export function takeParts(draft, { parts }, own) {
 
 /** What a part can take, by key: these columns, and the draft's parts. */
 export function candidates(draft, columns) {
-  const column = (one) => [columnKey(one), { name: one.renamed?.trim() || one.name, column: one }];
+  const title = (one) => one.renamed?.trim() || one.name || "the new formula";
+  const column = (one) => [columnKey(one), { name: title(one), column: one }];
   const part = (one, at) => [one.key, { name: one.name.trim() || `part ${at + 1}`, part: one }];
   return new Map([...columns.map(column), ...draft.parts.map(part)]);
 }

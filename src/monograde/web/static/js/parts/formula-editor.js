@@ -1,7 +1,7 @@
 // A column that is worked out from others, in a set-up form.
 
 import { button, field, fill, h, select } from "../dom.js";
-import { isBent, titleOf } from "../drafts.js";
+import { emptyColumn, isBent, titleOf } from "../drafts.js";
 import { BENDS, middleFields } from "./column-trial.js";
 
 const KINDS = [
@@ -17,11 +17,8 @@ const written = (name) =>
 
 /** A new formula that begins with this column. */
 export const formulaOn = (name) => ({
-  name: "",
-  kind: null,
+  ...emptyColumn(""),
   formula: written(name),
-  levels: [],
-  middle: [],
   missing: [],
 });
 
