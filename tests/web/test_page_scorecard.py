@@ -9,14 +9,16 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from monograde import Project, Scorecard
+from monograde import Project, Scorecard, Spec
 from tests.project import hiring
-from tests.web.driving import button, download, enter, link, settled, tab_to, visit
+from tests.web.driving import button, download, enter, go_to, link, settled, tab_to, visit
 from tests.web.looks import WINDOWS, awkward_spec, awkward_table, check_looks
-from tests.web.serving import make_project, truth
+from tests.web.serving import SPEC, make_project, truth
+from tests.web.test_page_mending import review, save
 
 HTML = "<img src=x onerror=alert(1)>"
 MORE = "Start from another card, or compare with a file"
+SCORECARD = "#/project/square.monograde/finish/scorecard"
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
@@ -198,6 +200,62 @@ def test_a_short_fit_and_a_file_are_compared_and_every_form_is_of_the_edit(page,
     button(page, "Close the editor").click()
     button(page, "Go on with your unsigned edit").click()
     expect(box(page, "Cut-off for high")).to_have_value("")
+
+
+def test_an_unsigned_edit_follows_the_set_up_or_is_said_not_to_fit(page, served):
+    project = graded_square(served.folder)
+    open_editor(page, served)
+    retype(page, "Break 1 of a", "4")
+    link(page, "Set-up").click()
+    button(page, "More about a").click()
+    page.get_by_label("New name for a").fill("width")
+    expect(review(page)).not_to_contain_text("unsigned")
+    save(page)
+    project.update(rename_grades={"high": "top"})
+    go_to(page, SCORECARD)
+    expect(box(page, "Break 1 of width")).to_have_value("4")
+    expect(box(page, "Cut-off for top")).to_have_value("20")
+
+    link(page, "Set-up").click()
+    page.get_by_label("Direction of b").select_option("Leave out")
+    expect(review(page)).to_contain_text("edit of the scorecard would no longer fit")
+    save(page)
+    go_to(page, SCORECARD)
+    expect(page.get_by_text("It uses “b”, which is left out")).to_be_visible()
+    project.undo()
+    page.reload()
+    expect(box(page, "Break 1 of width")).to_have_value("4")
+
+
+def test_an_edit_follows_renamed_parts_and_grades_and_moved_cuts(served):
+    def edit_of(name):
+        sections = served.post("scorecard/fits", name).json()["sections"]
+        return {"edition": served.get("", name)["edition"], "sections": sections}
+
+    def carried(name, edit):
+        return served.post("scorecard/edits", name, **edit).json()
+
+    project = hiring.settled(served.folder)
+    project.add_rule({"stability": "weak"}, at_most="poor")
+    edit = edit_of(name := project.path.name)
+    project.update(rename_grades={"weak": "frail", "strong": "firm"}, part="stability")
+    project.update(rename_grades={"poor": "thin"}, part="means")
+    project.update(rename_columns={"stability": "footing"})
+    text = json.dumps(edit["sections"])
+    for old, new in {"weak": "frail", "strong": "firm", "poor": "thin"}.items():
+        text = text.replace(old, new)
+    assert carried(name, edit) == {"sections": json.loads(text.replace("stability", "footing"))}
+    project.update(spec=project.spec.flattened())
+    assert carried(name, edit) == {"misfit": "the project has other parts"}
+
+    project = make_project(served.folder, spec=SPEC | {"number": {"cuts": [5, 8]}})
+    for id in ("1-1", "5-5", "1-5", "5-1"):
+        project.answer(id, number=sum(map(int, id.split("-"))))
+    edit = edit_of(name := project.path.name)
+    project.update(spec=Spec.from_dict(SPEC | {"number": {"cuts": [4, 8]}}))
+    assert carried(name, edit) == {"sections": edit["sections"]}
+    project.update(spec=project.spec.reversed("a").reversed("b"))
+    assert "whose order" in carried(name, edit)["misfit"]
 
 
 def test_a_signed_card_that_no_longer_fits_the_spec_gives_way_to_a_new_one(page, served):

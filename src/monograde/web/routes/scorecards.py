@@ -9,7 +9,7 @@ from monograde import Scorecard
 from monograde.project import Casebook, Project
 from monograde.project.shapes import Signing
 from monograde.web.routes import ProjectRouter, Text, Uploaded, attachment, private
-from monograde.web.views import Json, scorecards
+from monograde.web.views import Json, card_edits, scorecards
 from monograde.web.views.card_forms import SectionForm, card_from
 
 router = ProjectRouter()
@@ -66,6 +66,11 @@ def read_file(book: Casebook, upload: Uploaded) -> str:
 @router.on("POST", "/scorecard/drafts", slow=True)
 def draft(book: Casebook, card: Text) -> Json:
     return scorecards.draft(book, scorecards.from_json(card))
+
+
+@router.on("POST", "/scorecard/edits")
+def carry(book: Casebook, edit: card_edits.CardEdit) -> Json:
+    return card_edits.carried(book, edit)
 
 
 @router.on("POST", "/scorecard/trials", slow=True)

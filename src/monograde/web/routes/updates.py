@@ -12,6 +12,7 @@ from monograde.tables import Spec
 from monograde.web.forms import ColumnTrial, SpecForm
 from monograde.web.routes import ProjectRouter, Served, Text
 from monograde.web.views import Json, previews, steps
+from monograde.web.views.card_edits import CardEdit, lost_by
 from monograde.web.views.column_trials import column_trial
 
 router = ProjectRouter()
@@ -27,6 +28,7 @@ class Change(BaseModel):
     levels: list[tuple[str, list[tuple[str, str]]]] = []  # by the column's old name
     assume: list[tuple[str, str]] = []  # a new factor, and the level of the answers so far
     known: str | None = None
+    card_edit: CardEdit | None = None  # an unsigned one, which the tab keeps
     dry_run: bool = True
     by: str | None = None
 
@@ -69,6 +71,7 @@ def update(project: Project, workspace: Served, given: Change) -> Json:
     book, spec = project.casebook, given.spec.to_spec(renames.column)
     whole_cases = len(book.standing("answer")) if spec.parts and not book.parts else 0
     earlier = {entry.number for entry in book.set_aside()}
+    card_lost = given.card_edit and lost_by(book, given.card_edit, spec, renames)
     newer = nullcontext() if given.upload is None else workspace.uploads[given.upload].path()
     with newer as table:
         updated = project.update(
@@ -85,6 +88,7 @@ def update(project: Project, workspace: Served, given: Change) -> Json:
         )
     return _foreseen(book, updated, earlier) | {
         "whole_cases": whole_cases,  # answers that would cease to imply anything
+        "card_lost": card_lost,
         "changes": steps.spec_changes(book.spec, spec, renames),
     }
 

@@ -73,6 +73,12 @@ export function changesView(found, fileName, save, hint) {
         `${count(found.whole_cases, "answer")} would only test the parts from now on.`,
         "An answer to a whole case settles no other row, since each part needs answers of its own.",
       ),
+    found.card_lost &&
+      notice(
+        "warn",
+        "Your unsigned edit of the scorecard would no longer fit.",
+        `After this change, ${found.card_lost}. To keep the edit, first download it under Finish.`,
+      ),
     after.clashes > before.clashes &&
       notice(
         "warn",

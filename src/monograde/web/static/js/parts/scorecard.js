@@ -1,8 +1,8 @@
 // The scorecard: points for each column, cut-offs, and the rules that override them.
 
+import { cardEdit } from "../card-edits.js";
 import { button, h, heading, whole } from "../dom.js";
-import { kept } from "../memory.js";
-import { action, panel } from "../notices.js";
+import { action, notice, panel } from "../notices.js";
 import { capital, listed } from "../words.js";
 import { cardBench } from "./card-bench.js";
 import { signedView } from "./card-signing.js";
@@ -29,15 +29,17 @@ const FORMS = [
 ];
 
 export function scorecardView(project, signal) {
-  const memory = kept(project, `scorecard/${project.edition}`, null); // the editor's draft
+  const memory = cardEdit(project); // the editor's draft
   const said = newsView(project, show, { floating: true, signal });
   let opening = null; // a remark on the card with which the editor opens
   let shown = new AbortController(); // the editor takes dropped files only while it is open
 
-  const view = panel("div", async () => {
+  const view = panel("div.stack", async () => {
     shown.abort();
     shown = new AbortController();
     const current = await project.get("scorecard");
+    const misfit = await memory.carry();
+    if (misfit) return [misfitView(misfit), readingView(current)];
     if (!memory.get()?.open) return readingView(current);
     const offers = await project.get("scorecard/offers");
     const open = AbortSignal.any([signal, shown.signal]);
@@ -73,6 +75,14 @@ export function scorecardView(project, signal) {
     opening = remark;
     await show(null);
   }
+
+  const misfitView = (cause) =>
+    notice(
+      "warn",
+      "Your unsigned edit no longer fits the set-up.",
+      `${capital(cause)}. Undo that change to get the edit back. A new edit takes its place.`,
+      button("", "Discard the edit", () => leave({ done: true })),
+    );
 
   function readingView(outline) {
     const { signed, agreement, parts } = outline;

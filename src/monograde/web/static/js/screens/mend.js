@@ -1,5 +1,6 @@
 // Set-up of a started project: the same form, with a look at what a change would do before it is saved.
 
+import { cardEdit } from "../card-edits.js";
 import { button, fill, h } from "../dom.js";
 import {
   declaredLevels,
@@ -66,6 +67,7 @@ export async function mendScreen(project, { signal }) {
     const columns = preview ? [...draft.columns, ...kept] : editor.ordered();
     return {
       spec: wanted,
+      card_edit: cardEdit(project).stored(),
       ...partRenames(draft),
       grades: draft.grades.map(({ was, name }) => [was, name.trim()]).filter(isRename),
       columns: columns
