@@ -184,9 +184,14 @@ def test_a_colleagues_project_is_read_under_its_names(page, served, tmp_path):
     project = begin(page, served)
     other = Project.init(tmp_path / "bob.monograde", project.table, project.spec)
     other.answer(1, "low", by="Bob")
+    other.update(
+        spec=Spec.from_dict(other.spec.to_dict() | {"grades": [*other.spec.grades, "top"]})
+    )
+    other.answer(2, "top", by="Bob")
     finish(page, "Team")
     choose(page, "Choose a file", other.path.name, other.path.read_bytes())
     expect(page.get_by_text("1 answer recorded from bob.monograde.")).to_be_visible()
+    expect(page.get_by_text("case 2 is top (Bob):")).to_be_visible()
     assert (answers_in(project), project.history()[-1]["by"]) == ([("1", "low")], "Bob")
 
 

@@ -1,5 +1,7 @@
 """Numbers as answers, in a real browser."""
 
+import re
+
 import polars as pl
 import pytest
 from playwright.sync_api import expect
@@ -116,3 +118,35 @@ def test_a_new_name_regrades_nothing_and_rows_are_counted_only_in_the_same_table
     found = project.update(table, spec, rename_grades={"low": "poor"}, dry_run=True)["regraded"]
     assert found["answers"] == [{"old": "poor", "new": "medium", "count": 1}]
     assert (found["rows"] is None) == (table is not None)
+
+
+def try_case(page, served, value):
+    visit(page, served, "finish/new")
+    for name in "ab":
+        page.get_by_label(name, exact=True).fill(value)
+    page.keyboard.press("Enter")
+
+
+def test_a_tried_case_is_answered_with_a_number_or_a_grade(page, served):
+    project = make_project(served.folder, spec=SUMS)
+    try_case(page, served, "3.5")
+    page.get_by_text("Save this case as an answer").click()
+    page.get_by_label("Its number").fill("9x")
+    button(page, "Save the answer").click()
+    expect(refusal(page)).to_contain_text("9x")
+    page.get_by_label("Its number").fill("9.5")
+    expect(page.get_by_label("Or only its grade")).to_be_disabled()
+    button(page, "Save the answer").click()
+    expect(page.get_by_text("high at 9.5").first).to_be_visible()
+    assert list(numbers_in(project).values()) == [9.5]
+
+
+def test_an_explanation_quotes_a_noisy_answer_as_it_was_given(page, served):
+    project = make_project(served.folder, spec=SUMS)
+    noisy = {"1-1": 3, "1-2": 2, "2-1": 2.2, "2-2": 4.5, "2-3": 3.6, "4-4": 8.1, "5-4": 7.4}
+    for id, number in noisy.items():
+        project.answer(id, number=number)
+    floor = project.grade_case({"a": 4.5, "b": 4.5})["floor"]
+    assert (floor["id"], floor["grade"]) == ("4-4", "medium")
+    try_case(page, served, "4.5")
+    expect(page.locator(".sides", has_text="4-4")).to_contain_text(re.compile(r"high\s*at 8.1"))

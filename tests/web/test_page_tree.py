@@ -249,6 +249,7 @@ def test_a_whole_case_that_the_parts_rule_out_is_shown_with_its_path(page, serve
     visit(page, served, "resolve", project.path.name)
     expect(page.get_by_text("The final grade is accept, since")).to_be_visible()
     expect(page.get_by_text("No clashes")).to_have_count(0)
+    expect(page.locator("main")).not_to_contain_text(re.compile(r"entry \d"))
     button(page, f"Change this answer, for case {id}").click()
     question(page)
     page.keyboard.press("3")
@@ -284,6 +285,21 @@ def test_a_plain_table_is_shown_nothing_of_this(page, served, project):
         expect(
             page.get_by_text(re.compile(r"\bparts?\b|DEXi|DMN")).filter(visible=True)
         ).to_have_count(0)
+
+
+def test_a_sampled_grid_says_so_and_is_no_guess_once_its_parts_settle_it(page, served):
+    columns = {name: list(range(7)) for name in "abcde"}
+    parts = {"first": {"from": ["a", "b"], "grades": ["no", "yes"]}}
+    spec = Spec.from_dict({"grades": ["no", "yes"], "columns": columns, "parts": parts})
+    project = Project.init(served.folder / "square.monograde", None, spec)
+    visit(page, served, "see/map")
+    expect(page.get_by_text("so this is a guess")).to_be_visible()
+    project.answer({"first": "no", "c": 0, "d": 0, "e": 0}, "yes")
+    page.reload()
+    expect(page.locator(".map")).to_be_visible()
+    expect(page.get_by_text("so this is a guess")).to_have_count(0)
+    go_to(page, "#/project/square.monograde/see/top")
+    expect(page.get_by_text("Only they are ranked")).to_be_visible()
 
 
 def test_a_flat_grid_goes_to_dexi_and_a_large_part_is_not_listed(served, tmp_path):

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from monograde.errors import MonogradeError
 
-_ENTRY_NUMBER = re.compile(r" \(entry \d+\)")  # which the page never shows
+_ENTRY_NUMBER = re.compile(r" \(entry \d+\)|, entry \d+(?=\))")
 
 
 class Wording(NamedTuple):
@@ -65,12 +65,17 @@ class Mistake(BaseModel):
     new_edition: bool = False
 
 
+def unnumbered(text: str) -> str:
+    """Without the numbers of the log's entries, which the page never shows."""
+    return _ENTRY_NUMBER.sub("", text)
+
+
 def in_page_words(error: MonogradeError) -> Mistake:
     """An error with a `setting` gets the page's remedy or none: its own may name an option."""
     choices = list(getattr(error, "choices", ()))
     labels = getattr(error, "labels", ())
     wording = WORDINGS.get(error.setting) or Wording("" if error.setting else error.remedy)
-    cause = _ENTRY_NUMBER.sub("", f"{error.place}: {error.cause}" if error.place else error.cause)
+    cause = unnumbered(f"{error.place}: {error.cause}" if error.place else error.cause)
     return Mistake(
         message=cause if choices else f"{cause} {wording.remedy}".strip(),
         cause=cause,

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from monograde.errors import MonogradeError, ProjectError, SpecError
 from monograde.project import Project
 from monograde.project.shapes import Dealt, Explanation, Written
-from monograde.web.mistakes import in_page_words
+from monograde.web.mistakes import in_page_words, unnumbered
 from monograde.web.routes import ProjectRouter, Served, Text, Uploaded, attachment, private
 from monograde.web.views import Json
 from monograde.web.views.cases import spelt, understood
@@ -131,7 +131,10 @@ def read_sheets(
     for sheet in upload.unpacked():
         try:
             with sheet.path() as path:
-                found.append({"name": sheet.name, "read": project.answer_from(path, by=by)})
+                read = project.answer_from(path, by=by)
+            for one in read["unmatched"]:
+                one["what"] = unnumbered(one["what"])
+            found.append({"name": sheet.name, "read": read})
         except MonogradeError as error:
             found.append({"name": sheet.name, "fault": in_page_words(error).message})
     return found

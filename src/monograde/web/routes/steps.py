@@ -34,7 +34,8 @@ class Answer(Skip):
 
 class TriedAnswer(BaseModel):
     values: dict[str, str | None]  # as they were typed
-    grade: str
+    grade: str | None = None
+    number: str | None = None  # in its place, as it was typed
     key: str
     note: str | None = None
     by: str | None = None

@@ -5,9 +5,10 @@ from monograde.project import Casebook, Project
 from monograde.project.log import validation
 from monograde.project.log.descriptions import each_logged, progress
 from monograde.project.log.questions import to_review
-from monograde.project.shapes import Logged
+from monograde.project.shapes import Logged, Status
 from monograde.project.warm_up import opening_question
 from monograde.tables.parts import label
+from monograde.web.mistakes import unnumbered
 from monograde.web.views import Json
 from monograde.web.views.cases import shown_case, spelt
 from monograde.web.views.columns import axes, every_axis
@@ -32,6 +33,7 @@ def layout(project: Project) -> Json:
         "grades": list(book.spec.grades),
         "number": cuts and {"order": cuts.order, "cuts": cuts.at},
         "ranked": bool(cuts or book.spec.shares),  # whether its top rows are likely to be wanted
+        "sample": edition.is_sample,  # whether its rows only stand in for a grid
         "grid": is_product(edition),
         "decision_table": edition.is_grid,  # whether it can be exported as one, once finished
         "dexi": all(column.levels for column in book.spec.columns.values()),  # and for DEXi
@@ -78,6 +80,15 @@ def turn(
         "last_step": last_step(book, by),
         "round": validation_round(book) if validate else None,
     }
+
+
+def status(project: Project) -> Status:
+    found = project.status()
+    for answer in found["worst_against_parts"]:
+        answer["text"] = unnumbered(answer["text"])
+        for ground in answer["path"]:
+            ground["text"] = unnumbered(ground["text"])
+    return found
 
 
 def worst_clashes(project: Project) -> Json:

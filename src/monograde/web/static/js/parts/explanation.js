@@ -53,7 +53,9 @@ function boundViews(project, { floor, ceiling }) {
   const twice =
     floor?.source === "answer" && ceiling?.source === "answer" && floor.id === ceiling.id;
   const view = (bound, order) => {
-    const other = claimView(project, { ...bound.answers.at(-1), grade: bound.grade });
+    // Each as it was given: the bound may be weaker, as with a noisy number or several graders.
+    const claims = bound.answers.map((claim) => claimView(project, claim));
+    const other = [claims[0]?.[0], claims.map(([, given]) => given)];
     const pair = comparison(...order([other, "This case"]), bound.columns);
     return h(
       "section.stack.tight",

@@ -59,7 +59,7 @@ function chosenMap(project, [x, y = x]) {
 function caption({ facets }) {
   const cells = facets.flatMap((facet) => facet.cells);
   const remarks = [
-    cells.every((cell) => cell.answered === 0) && "No row is answered yet, so this is a guess.",
+    cells.every((cell) => cell.settled === 0) && "No row is settled yet, so this is a guess.",
     cells.some((cell) => cell.rows > 1) && "A cell shows the commonest grade among its rows.",
   ];
   return h("p.slot.soft", remarks.filter(Boolean).join(" "));

@@ -15,8 +15,13 @@ export function triedAnswerView(project, values, grade, onSaved) {
     grade,
     (name) => (grade = name),
   );
+  const number = h("input", {
+    autocomplete: "off",
+    oninput: () => (menu.disabled = number.value.trim() !== ""),
+  });
   const onsubmit = action(problem, "The answer was not saved.", async () => {
-    const body = { values, grade, note: note.value.trim() || null, by: grader.get() };
+    const given = menu.disabled ? { number: number.value.trim() } : { grade };
+    const body = { values, ...given, note: note.value.trim() || null, by: grader.get() };
     const attempt = JSON.stringify(body);
     if (!keys.has(attempt)) keys.set(attempt, crypto.randomUUID());
     const saved = await project.post("tried-answers", { ...body, key: keys.get(attempt) });
@@ -33,7 +38,12 @@ export function triedAnswerView(project, values, grade, onSaved) {
       "form.stack.snug",
       { onsubmit },
       h("p.soft.small", effect),
-      h("div.form-grid", field("The grade that it deserves", menu), field("Note (optional)", note)),
+      h(
+        "div.form-grid",
+        project.number && field("Its number", number),
+        field(project.number ? "Or only its grade" : "The grade that it deserves", menu),
+        field("Note (optional)", note),
+      ),
       problem,
       h("div", h("button.primary", "Save the answer")),
     ),

@@ -10,6 +10,10 @@ import { tableView } from "../parts/table.js";
 const LABELS = { map: "Map", curves: "Curves", table: "Table" };
 const VIEWS = { map: mapView, curves: curvesView, table: tableView, top: rankingView };
 
+const sampleText = (view) =>
+  "These rows are a random sample, since the grid is too large to list." +
+  (view === "top" ? " Only they are ranked, so the grid may hold better cases." : "");
+
 export function seeScreen(project, { view, signal }) {
   const current = Object.hasOwn(VIEWS, view) ? view : "map";
   const wanted = kept(project, "ranked", project.ranked);
@@ -19,6 +23,7 @@ export function seeScreen(project, { view, signal }) {
   return h(
     "div.stack",
     h("div.line.spread", h("h1", "The grading so far"), views),
+    project.sample && current !== "curves" && h("p.soft", sampleText(current)),
     h("section.card.stack", VIEWS[current](project, signal)),
   );
 }
