@@ -81,3 +81,15 @@ def test_numbers_that_are_all_far_from_the_cut_do_not_rule_a_grade_out():
     learner = Learner(X, cuts=[2.1])
     learner.replay(Number(row, numbers[row]) for row in np.flatnonzero(numbers < 1.2)[:30])
     assert learner.shares().share[1] < 0.001 < np.mean(numbers >= 2.1) < learner.shares().high[1]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_share_of_a_noisy_score_counts_what_its_noise_lifts_over_the_cut(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((2000, 2))
+    score = X.sum(axis=1) + rng.normal(0, 0.5, 2000)
+    learner = Learner(X, cuts=[1.9])
+    for row in range(80):
+        learner.tell(row, number=score[row])
+    assert np.mean(X.sum(axis=1) >= 1.9) < 0.01
+    assert learner.shares().share[1] == pytest.approx(np.mean(score >= 1.9), rel=0.5)

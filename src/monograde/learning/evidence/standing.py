@@ -122,9 +122,10 @@ class Standing:
 
     @cached_property
     def shows_slips(self) -> bool:
-        """Whether answers clash, or some that the model has learned from still surprise it."""
-        answers = self.answers[-LATEST:]
-        if not self.points.is_sound.all() or not self.trust.trusted or not len(answers):
+        """Whether answers clash, numbers break the order, or some answers that the model has
+        learned from still surprise it."""
+        answers, points = self.answers[-LATEST:], self.points
+        if points.margin or not points.is_sound.all() or not self.trust.trusted or not len(answers):
             return len(answers) > 0
         reach = np.pad(self.fit.reach(answers.values), ((0, 0), (1, 1)), constant_values=(1, 0))
         each = np.arange(len(answers))
