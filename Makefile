@@ -5,7 +5,7 @@ READY := .venv/.ready
 .PHONY: test demo lint
 
 test: $(READY)
-	$(BIN)/python -m pytest -n auto --maxprocesses 4
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
 demo: $(READY)
 	$(BIN)/monograde demo
