@@ -13,7 +13,7 @@ from monograde.cli.output import print_table, progress_bar, safe, say
 from monograde.errors import MonogradeError, SpecError, StaleError
 from monograde.figures import counted
 from monograde.project import Project
-from monograde.project.shapes import Explanation, Question, Recorded
+from monograde.project.shapes import Explanation, Question, Questions, Recorded
 
 ADVISE_EVERY = 10  # answers
 PAUSE = 0.25  # seconds from a key to the next question, so that a double press answers only one
@@ -145,12 +145,9 @@ class Interview:
                 if not self._takes_up_review(asked["to_review"] or 0):
                     return
                 continue
-            try:
-                if not self._put(asked["questions"][0], asked["revision"]):
-                    say(f"\n{self.project.advice()['message']}")
-                    return
-            except StaleError as error:
-                say(str(error), "yellow")
+            if not self._put_first(asked):
+                say(f"\n{self.project.advice()['message']}")
+                return
 
     def _opens(self) -> bool:
         """On the first run, put one question while the model is compiled. False if they leave."""
@@ -162,11 +159,7 @@ class Interview:
             return True
         compiler = threading.Thread(target=warm_up_questions, daemon=True)
         compiler.start()
-        try:
-            stays = self._put(asked["questions"][0], asked["revision"])
-        except StaleError as error:
-            stays = True
-            say(str(error), "yellow")
+        stays = self._put_first(asked)
         with progress_bar("Preparing the model, which is done only once"):
             compiler.join()
         return stays
@@ -179,11 +172,8 @@ class Interview:
             if asked["done"]:
                 say("\nEvery row is answered or skipped.", "bold")
                 break
-            try:
-                if not self._put(asked["questions"][0], asked["revision"], f" ({done + 1} of {n})"):
-                    break
-            except StaleError as error:
-                say(str(error), "yellow")
+            if not self._put_first(asked, f" ({done + 1} of {n})"):
+                break
         measures.show_validation(self.project.validation())
         if (signed := self.project.signature()) and signed["validation"]:
             say(f"\n{signed['validation']['message']}", "bold")
@@ -211,7 +201,15 @@ class Interview:
             say(REVIEW, "cyan")
         return self.review
 
-    def _put(self, question: Question, seen: int, count: str = "") -> bool:
+    def _put_first(self, asked: Questions, count: str = "") -> bool:
+        """The first of these questions. If it has gone stale, say so and go on."""
+        try:
+            return self._put(asked["questions"][0], asked["revision"], count)
+        except StaleError as error:
+            say(str(error), "yellow")
+            return True
+
+    def _put(self, question: Question, seen: int, count: str) -> bool:
         """Show a question and act on the reply. False if the grader leaves."""
         project, id, note = self.project, question["id"], None
         keys = Keys(question["grades"], numbers=project.spec.number is not None)

@@ -46,8 +46,15 @@ def part_table(spec: Spec, name: str, plain: pl.DataFrame) -> pl.DataFrame:
     They are every combination of its inputs. Where that is too many, or a column has no levels,
     the columns take only the values that occur together in some row.
     """
+    return table_of_rows(spec, name, plain, source_rows(spec, name, plain))
+
+
+def table_of_rows(
+    spec: Spec, name: str, plain: pl.DataFrame, rows: np.ndarray | None
+) -> pl.DataFrame:
+    """The same, for a caller that has the part's `source_rows` already."""
     columns = _columns(spec, name)
-    if (rows := source_rows(spec, name, plain)) is not None:
+    if rows is not None:
         return crossed(spec, name, {column: cells_of(plain, column)[rows] for column in columns})
     levels = {n: [None] * bool(c.blank) + list(c.levels) for n, c in columns.items()}
     cells = zip(levels.items(), _codes(list(map(len, levels.values())), MOST_CELLS), strict=True)

@@ -8,6 +8,7 @@ from functools import cache, cached_property, reduce
 from operator import and_
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from monograde.errors import MonogradeError, ProjectError, TableError
@@ -29,7 +30,7 @@ from monograde.tables import (
     row_ids,
 )
 from monograde.tables.formulas import parse, rewritten, written
-from monograde.tables.grid import grade_counts, part_table, source_rows
+from monograde.tables.grid import grade_counts, source_rows, table_of_rows
 from monograde.tables.measures import Measure, measure_of
 from monograde.tables.names import quoted
 from monograde.tables.parts import title
@@ -80,23 +81,22 @@ class Edition:
 
     @cached_property
     def parts(self) -> dict[str, "Edition"]:
-        return {
-            name: Edition(
-                part_table(self.spec, name, self.plain),
-                self.spec.of_part(name),
-                self.look,
-                part=name,
-                formulas=self.formulas,
-                names=self._cell_names(name),
-            )
-            for name in self.spec.parts
-        }
+        return {name: self._edition_of(name) for name in self.spec.parts}
 
-    def _cell_names(self, part: str) -> pl.Series | None:
+    def _edition_of(self, part: str) -> "Edition":
+        rows = source_rows(self.spec, part, self.plain)
+        return Edition(
+            table_of_rows(self.spec, part, self.plain, rows),
+            self.spec.of_part(part),
+            self.look,
+            part=part,
+            formulas=self.formulas,
+            names=None if rows is None else self._cell_names(part, rows),
+        )
+
+    def _cell_names(self, part: str, rows: np.ndarray) -> pl.Series:
         """A cell whose values come from a row is named after that, since its number would mean
         another case once the table changes. Cells that share a row are told apart: "Ada/2"."""
-        if (rows := source_rows(self.spec, part, self.plain)) is None:
-            return None
         each = math.prod(grade_counts(self.spec, part))
         names = self.ids.gather(rows.repeat(each))
         numbers = pl.int_range(len(names), eager=True) % each + 1
