@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from monograde.figures import counted
 from monograde.project import Casebook, Project
@@ -79,6 +79,17 @@ def by_cause(book: Casebook, flagged: list[Logged]) -> list[Json]:
         }
         for (kind, cause), entries in groups.items()
     ]
+
+
+def changes_since(book: Casebook, since: PositiveInt) -> Json:
+    """What differs from an earlier edition, in words, and the new names as (old, new)."""
+    renames = book.history.renames_since(since)
+    return {
+        "changes": spec_changes(book.spec_at(since), book.spec, renames),
+        "grades": list(renames.grades.items()),
+        "columns": list(renames.columns.items()),
+        "levels": [(name, list(own.items())) for name, own in renames.part_grades.items()],
+    }
 
 
 def _changes(book: Casebook, update: Entry) -> list[str]:

@@ -28,6 +28,11 @@ export class Grades {
     return this.tint(h(`span.chip.${source}`, name), name);
   }
 
+  /** Those that a rule can name, whose `bound` is "at_least" or "at_most". */
+  boundedBy(bound) {
+    return bound === "at_least" ? this.names.slice(1) : this.names.slice(0, -1);
+  }
+
   /** The two ends of an answer, which is a name or "low..high". */
   ends(answer) {
     if (this.names.includes(answer)) return [answer, answer];

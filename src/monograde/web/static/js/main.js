@@ -18,6 +18,7 @@ import { rulesScreen } from "./screens/rules.js";
 import { seeScreen } from "./screens/see.js";
 import { setupScreen } from "./screens/setup.js";
 import { startScreen } from "./screens/start.js";
+import { carryUnsaved } from "./unsaved.js";
 
 const STEPS = {
   grade: ["Grade", gradeScreen],
@@ -51,6 +52,7 @@ function route() {
     if (inProject) {
       const part = new URLSearchParams(query).get("part");
       const project = await openProject(decodeURIComponent(name), part);
+      await carryUnsaved(project);
       if (signal.aborted) return null;
       parted = project.parts.length > 0 ? name : null;
       document.querySelector("#steps [href$='/parts']").hidden = !parted;

@@ -20,6 +20,29 @@ export function kept(project, name, otherwise) {
   };
 }
 
+/** The rule being built for each part, by the part's label. */
+export const unstatedRules = (project) => kept(project, "rules", {});
+
+/** What was typed for a new case, as [column, value]. */
+export const triedValues = (project) => kept(project, "tried", []);
+
+/** The `note` and the `number` typed for each id, with the `texts` that its case then showed. */
+export const unsentByCase = (project) => kept(project, "unsent", {});
+
+export const caseTexts = ({ values, carried }) =>
+  [...values.filter(({ working }) => !working), ...carried].map(({ text }) => text).sort().join();
+
+/** One of those: `what` is "note" or "number". */
+export function unsent(project, shown, what) {
+  const memory = unsentByCase(project);
+  const set = (text) => {
+    const { [shown.id]: own, ...others } = memory.get();
+    const now = { ...own, texts: caseTexts(shown), [what]: text };
+    memory.set(now.note || now.number ? { ...others, [shown.id]: now } : others);
+  };
+  return { get: () => memory.get()[shown.id]?.[what] ?? "", set, forget: () => set("") };
+}
+
 const asked = (project) => localStorage.getItem(`asking/${project.path}`);
 const peekedAt = (project) => JSON.parse(localStorage.getItem(`peeks/${project.path}`)) ?? [];
 

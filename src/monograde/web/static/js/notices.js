@@ -1,6 +1,7 @@
 // Waiting for the server, and saying so when it fails.
 
 import { button, fill, h } from "./dom.js";
+import { redraw } from "./project.js";
 
 export function notice(kind, headline, text, ...actions) {
   return h(
@@ -11,8 +12,17 @@ export function notice(kind, headline, text, ...actions) {
   );
 }
 
+/** A request from a screen that was drawn for an earlier set-up would only fail again. */
 export function failure(headline, error, retry) {
-  return notice("bad", headline, error.message, retry && button("", "Try again", retry));
+  const [label, remedy] = error.details?.new_edition ? ["Catch up", redraw] : ["Try again", retry];
+  return notice("bad", headline, error.message, remedy && button("", label, remedy));
+}
+
+/** A banner above every screen, until it is dismissed. */
+export function announce(headline, text) {
+  const view = notice("warn", headline, text, button("", "Dismiss", () => view.remove()));
+  view.role = "alert";
+  document.getElementById("unsaved").append(view);
 }
 
 export const emptyState = (headline, text, ...actions) =>

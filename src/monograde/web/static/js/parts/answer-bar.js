@@ -2,7 +2,7 @@
 
 import { button, field, fill, h } from "../dom.js";
 import { needsEnter, tool } from "../keys.js";
-import { grader, kept, peeks } from "../memory.js";
+import { grader, peeks, unsent } from "../memory.js";
 import { failure, notice } from "../notices.js";
 import { numberBox, spanText } from "./number-box.js";
 
@@ -25,7 +25,7 @@ export class AnswerBar {
    */
   constructor(project, shown, { onSaved, replaces = null, goal = null, tools = [] }) {
     Object.assign(this, { project, shown, onSaved, replaces, goal });
-    this.unsent = kept(project, `note/${shown.id}`, "");
+    this.unsent = unsent(project, shown, "note");
     const { grades, number } = project; // with cuts, digits type a number and choose no grade
     const meanings = new Map(Object.entries(project.definitions.grades));
     this.buttons = grades.names.map((name, grade) => {
@@ -45,7 +45,7 @@ export class AnswerBar {
     });
     const onsave = (typed) => this.#answer({ number: typed }, typed);
     const onleave = () => this.group.focus();
-    this.number = number && numberBox(project, shown.id, { onsave, onleave });
+    this.number = number && numberBox(project, shown, { onsave, onleave });
     this.range = tool("Range", "R", () => this.#setRange(!this.#inRange), {
       "aria-pressed": "false",
     });
@@ -84,7 +84,7 @@ export class AnswerBar {
   /** Carry on with a note that was begun in `earlier` while this case was on its way. */
   takeNoteFrom(earlier) {
     earlier.unsent.forget();
-    this.note.value += earlier.note.value;
+    this.unsent.set((this.note.value += earlier.note.value));
     this.#openNote();
   }
 

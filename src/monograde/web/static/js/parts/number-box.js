@@ -1,7 +1,7 @@
 // The box in which a case is answered with a number, in a project that has cuts.
 
 import { field, h } from "../dom.js";
-import { kept } from "../memory.js";
+import { unsent } from "../memory.js";
 
 /** Where a grade begins, as "from 30". The lowest has what is left: "under 30". */
 export function spanText({ order, cuts }, grade) {
@@ -13,17 +13,17 @@ export function spanText({ order, cuts }, grade) {
  * `onsave` gets the text, and `onleave` is called once Escape has emptied the box. `begin(key)`
  * moves the focus into it if that key can begin a number, so that the press lands there.
  */
-export function numberBox(project, id, { onsave, onleave }) {
-  const unsent = kept(project, `number/${id}`, "");
+export function numberBox(project, shown, { onsave, onleave }) {
+  const memory = unsent(project, shown, "number");
   const box = h("input", {
-    value: unsent.get(),
+    value: memory.get(),
     autocomplete: "off",
-    oninput: () => unsent.set(box.value),
+    oninput: () => memory.set(box.value),
     onkeydown(event) {
       if (event.key !== "Escape") return;
       event.preventDefault();
       box.value = "";
-      unsent.forget();
+      memory.forget();
       onleave();
     },
   });
@@ -38,5 +38,5 @@ export function numberBox(project, id, { onsave, onleave }) {
     box.setSelectionRange(box.value.length, box.value.length);
   }
   const controls = [field("Its number", box), h("button.primary", "Save")];
-  return Object.assign(h("form.number-box", { onsubmit }, controls), { begin, forget: unsent.forget });
+  return Object.assign(h("form.number-box", { onsubmit }, controls), { begin, forget: memory.forget });
 }

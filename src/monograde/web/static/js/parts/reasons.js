@@ -2,7 +2,7 @@
 
 import { fill, h, openDialog, whole } from "../dom.js";
 import { grader } from "../memory.js";
-import { action, notice, panel } from "../notices.js";
+import { action, failure, notice, panel } from "../notices.js";
 import { listed } from "../words.js";
 import { contradictionsView, reachOf } from "./effect.js";
 
@@ -42,7 +42,9 @@ export function openReasons(project, { id, grade }, onSaved) {
       const mine = trial;
       const found = await mine;
       seen = mine;
-      if (found?.refusal) return notice("warn", "This cannot be a reason.", found.refusal);
+      const refusal = found?.refusal;
+      if (refusal?.status === 400) return notice("warn", "This cannot be a reason.", refusal.message);
+      if (refusal) return failure("This could not be tried.", refusal, describe);
       const reach = found && h(found.covers === found.rows ? "p.notice.warn" : "p", reachOf(found, project.ofCase(id)));
       return found && [reach, contradictionsView(project, found, 2)];
     },
@@ -68,7 +70,7 @@ export function openReasons(project, { id, grade }, onSaved) {
     );
     save.disabled = changed.length === 0;
     const wanted = given.length > 0 && changed.length > 0;
-    const refused = (error) => ({ refusal: error.message });
+    const refused = (error) => ({ refusal: error });
     trial = wanted ? project.post("reason-trials", request()).catch(refused) : null;
     fill(problem);
     effect.refresh();

@@ -1,7 +1,7 @@
 // A rule put together from menus, with what it would do shown as it is built.
 
 import { button, field, fill, h, heading, select } from "../dom.js";
-import { grader, kept } from "../memory.js";
+import { grader, unstatedRules } from "../memory.js";
 import { action, notice, panel } from "../notices.js";
 import { capital, count } from "../words.js";
 import { contradictionsView, reachOf } from "./effect.js";
@@ -19,8 +19,9 @@ const BOUNDS = [
 export function ruleForm(project, onStated, lead) {
   const { grades, columns, part } = project;
   const blank = () => ({ bound: "at_least", grade: grades.names.at(-1), when: [], note: "" });
-  const memory = kept(project, `rule/${project.edition}/${part ?? ""}`, blank());
-  let rule = memory.get();
+  const memory = unstatedRules(project);
+  const rule = memory.get()[part ?? ""] ?? blank();
+  const remember = () => memory.set({ ...memory.get(), [part ?? ""]: rule });
   let key = null; // the same in every attempt to save the same rule
 
   const sentence = h("div.stack.snug");
@@ -28,7 +29,7 @@ export function ruleForm(project, onStated, lead) {
   const save = h("button.primary", { disabled: true }, "State this rule");
   const note = h("input", {
     autocomplete: "off",
-    oninput: () => memory.set(Object.assign(rule, { note: note.value })),
+    oninput: () => remember((rule.note = note.value)),
   });
   const request = () => ({ when: rule.when, [rule.bound]: rule.grade, part, by: grader.get() });
   const complete = () => rule.when.length > 0 && rule.when.every(([, value]) => value !== null);
@@ -49,7 +50,7 @@ export function ruleForm(project, onStated, lead) {
   effect.role = "status";
 
   function edited() {
-    memory.set(rule);
+    remember();
     key = crypto.randomUUID();
     save.disabled = !complete();
     fill(problem);
@@ -107,7 +108,6 @@ export function ruleForm(project, onStated, lead) {
 
   function draw() {
     const raising = rule.bound === "at_least";
-    const possible = raising ? grades.names.slice(1) : grades.names.slice(0, -1);
     const turn = (bound) => change({ bound, grade: grades.names.at(raising ? 0 : -1) }, "Bound");
     const add = () =>
       change({ when: [...rule.when, condition(unused()[0])] }, `Column ${rule.when.length + 1}`);
@@ -120,7 +120,7 @@ export function ruleForm(project, onStated, lead) {
         h("span.soft", "A case is"),
         select(BOUNDS, rule.bound, turn, { "aria-label": "Bound" }),
         select(
-          possible.map((name) => [name, name]),
+          grades.boundedBy(rule.bound).map((name) => [name, name]),
           rule.grade,
           chosen,
           { "aria-label": "Grade" },

@@ -1,6 +1,7 @@
 // A form for a case that is not in the table, and the grade that it would get.
 
 import { field, fill, h, heading, whole } from "../dom.js";
+import { triedValues } from "../memory.js";
 import { failure } from "../notices.js";
 import { percent } from "../words.js";
 import { groundsView, verdictView } from "./explanation.js";
@@ -10,7 +11,9 @@ import { triedAnswerView } from "./tried-answer.js";
 import { valueControl } from "./value-field.js";
 
 export function trialView(project, signal) {
-  const values = new Map(project.sources.map(({ name, typical }) => [name, typical]));
+  const memory = triedValues(project);
+  const usual = project.sources.map(({ name, typical }) => [name, typical]);
+  const values = new Map([...usual, ...memory.get()]);
   const result = h("div.slot.stack.divided", { role: "status" });
   let wanted = null; // the request whose reply may be shown: none, once a value has changed
   const said = newsView(project, changed, { floating: true, signal });
@@ -24,10 +27,12 @@ export function trialView(project, signal) {
   function input(column) {
     const change = (value) => {
       values.set(column.name, value);
+      memory.set([...new Map(memory.get()).set(column.name, value)]);
       wanted = null;
       fill(result);
     };
-    return field(column.name, valueControl(column, column.typical, change, { withBlank: true }));
+    const control = valueControl(column, values.get(column.name), change, { withBlank: true });
+    return field(column.name, control);
   }
 
   async function onsubmit(event) {

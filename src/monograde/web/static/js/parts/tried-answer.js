@@ -1,14 +1,19 @@
 // Saving a case that was only tried as an answer, which is then in no row of the table.
 
 import { field, h, select } from "../dom.js";
-import { grader } from "../memory.js";
+import { grader, kept } from "../memory.js";
 import { action } from "../notices.js";
 import { savedNews } from "./news.js";
 
 /** `values` are as they were typed, and `grade` is what the case got. `onSaved` gets the news. */
 export function triedAnswerView(project, values, grade, onSaved) {
   const problem = h("div.slot");
-  const note = h("input", { autocomplete: "off" });
+  const memory = kept(project, "tried-note", "");
+  const note = h("input", {
+    value: memory.get(),
+    autocomplete: "off",
+    oninput: () => memory.set(note.value),
+  });
   const keys = new Map(); // a retry carries its first attempt's key, so it cannot be saved twice
   const menu = select(
     project.grades.names.map((name) => [name, name]),
@@ -25,6 +30,7 @@ export function triedAnswerView(project, values, grade, onSaved) {
     const attempt = JSON.stringify(body);
     if (!keys.has(attempt)) keys.set(attempt, crypto.randomUUID());
     const saved = await project.post("tried-answers", { ...body, key: keys.get(attempt) });
+    memory.forget();
     onSaved(savedNews(project, saved));
   });
   const effect =
@@ -33,6 +39,7 @@ export function triedAnswerView(project, values, grade, onSaved) {
       : "It counts like any other answer, and your table gains no row.";
   return h(
     "details",
+    { open: note.value !== "" },
     h("summary", "Save this case as an answer"),
     h(
       "form.stack.snug",

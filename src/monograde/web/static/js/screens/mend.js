@@ -2,6 +2,7 @@
 
 import { cardEdit } from "../card-edits.js";
 import { button, fill, h } from "../dom.js";
+import { mergeDraft } from "../draft-merge.js";
 import {
   declaredLevels,
   emptyDraft,
@@ -22,13 +23,15 @@ import { renamer } from "../parts/project-list.js";
 import { specForm } from "../parts/spec-form.js";
 import { tableEditor } from "../parts/table-editor.js";
 import { redraw } from "../project.js";
+import { announceFates, changesSince } from "../unsaved.js";
+import { listed } from "../words.js";
 
 let saved = null; // the last change saved here: { path, entry, undone }
 
 export async function mendScreen(project, { signal }) {
   const { spec, preview, known } = await project.get("setup");
-  const key = `project/${project.path}/${project.edition}`;
-  const draft = savedDraft(key) ?? keepDraft(key, draftOf(spec, preview));
+  const key = `project/${project.path}`;
+  const draft = keepDraft(key, await carried(project, savedDraft(key), draftOf(spec, preview)));
   const source = h("div.slot");
   const own = { ...preview, known, tryColumn: (trial) => project.post("column-trials", trial) };
   const editor = preview
@@ -143,6 +146,21 @@ export async function mendScreen(project, { signal }) {
 }
 
 const isRename = ([old, name]) => old && old !== name;
+
+/** The `earlier` draft if the set-up is still the same, or else the `fresh` one with its changes. */
+async function carried(project, earlier, fresh) {
+  if (earlier?.edition === project.edition) return earlier;
+  const draft = { ...structuredClone(fresh), base: fresh, edition: project.edition };
+  if (!earlier) return draft;
+  const now = await changesSince(project, earlier.edition);
+  const { kept, lost } = mergeDraft(earlier.base, earlier, draft, now.column);
+  const fates = [
+    kept.length > 0 && `The form keeps your unsaved changes to ${listed(kept)}.`,
+    lost.length > 0 && `Your changes to ${listed(lost)} gave way to the saved ones.`,
+  ];
+  announceFates(now, fates.filter(Boolean));
+  return draft;
+}
 
 function draftOf(spec, preview) {
   const draft = takeSpec({ ...emptyDraft(), own: true, file: { ...spec.file } }, spec, {
