@@ -110,3 +110,13 @@ def test_clashes_and_the_repair_show_values_as_the_workbook_did(tmp_path):
         f"check {table} {flags} --repair {out}", None, 1
     )
     assert openpyxl.load_workbook(out).active["A2"].number_format == "0%"
+
+
+def test_numbers_that_break_the_order_are_shown():
+    Path("runs.csv").write_text("load,sag\n1,0\n2,11\n3,10\n4,95\n5,60\n6,70\n7,100\n")
+    spec = 'grades = ["safe", "unsafe"]\n[columns]\nload = "up"\n[number]\ncuts = [50]'
+    Path("runs.toml").write_text(spec)
+    shown = terminal.run("check runs.csv --spec runs.toml --known sag --repair out.csv", status=1)
+    assert "case 4 is unsafe at 95, yet case 5 is unsafe at 60, and ranks higher" in shown
+    assert "Taken as noise: 1 pair breaks the order by 2 or less." in shown
+    assert pl.read_csv("out.csv")["repaired"].to_list() == [0, 11, 10, 60, 60, 70, 100]

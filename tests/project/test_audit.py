@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.datasets import load
-from monograde import MonogradeError, Spec
+from monograde import MonogradeError, Project, Spec
 from monograde.learning.claims.directions import suspect_columns
 from monograde.models.slopes import PRIOR, SLIPS, fit_slopes
 from monograde.project.results.audit import check
@@ -251,3 +251,42 @@ def test_a_reversed_column_is_named(data_dir, name, place):
 def test_no_right_column_is_called_reversed(data_dir, name):
     data = load(data_dir, name)
     assert check(data.frame, data.spec, "truth").suspect_columns == []
+
+
+def numbered(numbers, order="up"):
+    spec = {"grades": ["low", "high"], "columns": {"a": "up"}}
+    spec |= {"number": {"cuts": [50 if order == "up" else -50], "order": order}}
+    return pl.DataFrame({"a": range(len(numbers)), "given": numbers}), Spec.from_dict(spec)
+
+
+@pytest.mark.parametrize(("order", "sign"), [("up", 1), ("down", -1)])
+def test_numbers_clash_within_one_grade_and_are_repaired_as_numbers(order, sign):
+    frame, spec = numbered([sign * n for n in (0, 40, 10, 20, 100)], order)
+    audit = check(frame, spec, "given")
+    assert (audit.clashes, audit.within_noise, audit.min_changes) == (2, 0, 1)
+    worst = audit.worst_clashes[0]
+    assert (worst["lower"]["number"], worst["higher"]["number"]) == (sign * 40, sign * 10)
+    assert (audit.changes[0]["id"], audit.changes[0]["repaired_number"]) == ("2", sign * 10)
+    assert audit.repaired["repaired"].to_list() == [sign * n for n in (0, 10, 10, 20, 100)]
+
+
+def test_an_audit_allows_for_the_noise_that_a_project_does(tmp_path):
+    frame, spec = numbered([0.0, 11, 10, 50.5, 49.5, 95, 60, 100])
+    audit = check(frame, spec, "given")
+    assert (audit.clashes, audit.within_noise, audit.noise) == (1, 2, 2)
+    assert Project.init(tmp_path / "p", frame, spec, known="given").progress()["clashes"] == 1
+
+
+def test_a_grade_among_numbers_stays_a_grade():
+    frame, spec = numbered(["0", "high", "10", "20", "", "90", "60.5", "70", "100"])
+    audit = check(frame, spec, "given")
+    cells = ["0", "low", "10", "20", None, "60.5", "60.5", "70", "100"]
+    assert audit.repaired["repaired"].to_list() == cells
+    assert check(audit.repaired, spec, "repaired").clashes == 0
+
+
+def test_a_repair_tells_apart_more_numbers_than_a_short_integer_holds():
+    numbers = np.arange(33_000.0)
+    numbers[-2] = 100
+    audit = check(*numbered(numbers), "given")
+    assert [change["repaired_number"] for change in audit.changes] == [32_997]

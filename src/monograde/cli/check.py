@@ -19,6 +19,7 @@ from monograde.cli.options import (
 from monograde.cli.output import print_json, print_table, progress_bar, safe, say
 from monograde.figures import counted
 from monograde.project import Project
+from monograde.project.log.words import answered
 
 if TYPE_CHECKING:
     from monograde.project.results.audit import Audit, GradedClash
@@ -43,7 +44,7 @@ def check(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Audit a graded table. Exits with status 1 if grades clash.
+    """Audit a graded table. Exits with status 1 if grades or numbers clash.
 
     Lists the worst clashes, the fewest changes that mend all of them, and the columns whose
     direction looks reversed or unfounded.
@@ -78,6 +79,9 @@ def _show(found: "Audit") -> None:
         say(f"{clashes}, involving {found.rows_in_clashes:,} of {checked}.", "bold")
     else:
         say(f"No clashes in {checked}.", "bold green")
+    if found.within_noise:
+        pairs = counted(found.within_noise, "pair breaks", "pairs break")
+        say(f"Taken as noise: {pairs} the order by {found.noise:g} or less.")
     if ungraded := found.rows - found.graded:
         say(f"Left out: {counted(ungraded, 'row')} with no grade.")
     if found.blank_rows:
@@ -97,20 +101,29 @@ def _show(found: "Audit") -> None:
             say(f"  {safe(_sentence(found, clash))}")
         _show_rest(found.clashes - len(found.worst_clashes))
 
-    say(
-        f"\nChanging {counted(found.min_changes, 'grade')} mends them all; no fewer will do.",
-        "bold",
-    )
+    what = "answer" if any("number" in row for row in found.changes) else "grade"
+    say(f"\nChanging {counted(found.min_changes, what)} mends them all; no fewer will do.", "bold")
     if found.changes:
         print_table(
             ["case", "grade", "repaired", "clashes"],
-            [(row["id"], row["grade"], row["repaired"], row["clashes"]) for row in found.changes],
+            [
+                (
+                    row["id"],
+                    answered(row["grade"], row.get("number")),
+                    answered(row["repaired"], row.get("repaired_number")),
+                    row["clashes"],
+                )
+                for row in found.changes
+            ],
         )
         _show_rest(found.min_changes - len(found.changes))
 
 
 def _sentence(found: "Audit", clash: "GradedClash") -> str:
-    lower, higher = (f"case {c['id']} is {c['grade']}" for c in (clash["lower"], clash["higher"]))
+    lower, higher = (
+        f"case {case['id']} is {answered(case['grade'], case.get('number'))}"
+        for case in (clash["lower"], clash["higher"])
+    )
     return wording.clash_line(lower, higher, clash["columns"], found.look)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monograde.errors import MonogradeError
-from monograde.order.bounds import implied_bounds
 from monograde.order.clashes import fewest_to_drop
 from monograde.order.cuts import minimum_cut
+from monograde.order.dominance import highest_below
 from monograde.order.ranks import as_ranks, distinct_rows
 from monograde.order.vectors import as_numbers, positive_weights
 
@@ -52,8 +52,10 @@ def mend(ranks: np.ndarray, low: np.ndarray, high: np.ndarray, dropped: np.ndarr
 
     The answers that stay must be free of clashes, as `fewest_to_drop` leaves them.
     """
-    kept, rows, n_grades = ~dropped, ranks[dropped], int(high.max(initial=0)) + 1
-    floor, ceiling, _, _ = implied_bounds(ranks[kept], low[kept], high[kept], n_grades, rows)
+    kept, rows, top = ~dropped, ranks[dropped], high.max(initial=0)
+    # By the answers that set the bounds, since numbers take more steps than `Bounds` can hold.
+    floor = np.append(low[kept], 0)[highest_below(ranks[kept], low[kept], rows)[1]]
+    ceiling = np.append(high[kept], top)[highest_below(-ranks[kept], top - high[kept], -rows)[1]]
     # The dropped answers may clash with one another. Mending that keeps them within those bounds,
     # because the bounds are monotone.
     return _least_absolute(rows, np.clip(low[dropped], floor, ceiling), np.ones(len(rows)))

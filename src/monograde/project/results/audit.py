@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,9 @@ import polars as pl
 from monograde.errors import MonogradeError, TableError
 from monograde.handover.export import followed_by
 from monograde.learning.claims.directions import Suspect, names_with, suspect_columns
-from monograde.order import clash_counts, clash_pairs, fewest_to_drop
+from monograde.learning.evidence.noise import loosened, noise_margin
+from monograde.models.points import Points
+from monograde.order import clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
 from monograde.project.editions.decisions import (
     Decisions,
@@ -28,27 +30,46 @@ from monograde.project.editions.renames import Renames
 from monograde.project.results.origins import origins_in
 from monograde.project.shapes import Difference, for_json
 from monograde.project.store.outputs import guarded
-from monograde.tables import FilePath, Look, Spec, known_grades, to_polars, write_table
+from monograde.tables import (
+    FilePath,
+    Look,
+    Spec,
+    known_answers,
+    known_grades,
+    to_polars,
+    write_table,
+)
 from monograde.tables.names import quoted
+from monograde.tables.numbers import unmistakable
 from monograde.tables.parts import FINAL, title
 
 ADDED_COLUMNS = ("repaired", "changed", "clashes")
 
 
+class Answers(NamedTuple):
+    """For each row, as `known_answers` gives them."""
+
+    low: np.ndarray
+    high: np.ndarray
+    number: np.ndarray
+
+
 class Graded(TypedDict):
     id: str
     grade: str  # or a range, "low..high"
+    number: NotRequired[float]  # if it was given as one
 
 
 class GradedClash(TypedDict):
-    lower: Graded  # the lower (or equal) case, which has the higher grade
+    lower: Graded  # the lower (or equal) case, which has the higher grade or number
     higher: Graded
-    gap: int  # in grades
+    gap: int  # in grades: 0 if two numbers of one grade clash
     columns: list[Difference]  # those in which the two differ
 
 
 class Change(Graded):
     repaired: str
+    repaired_number: NotRequired[float]
     clashes: int
 
 
@@ -60,6 +81,8 @@ class Audit:
     graded: int  # rows with a known grade
     blank_rows: int  # of those, the ones that a blank in an ordered column leaves unchecked
     clashes: int  # pairs
+    within_noise: int  # further pairs, whose numbers break the order by no more than `noise`
+    noise: float
     rows_in_clashes: int
     min_changes: int  # the fewest rows whose grades must change to leave no clash
     suspect_columns: list[str]  # those that look reversed, the clearest first
@@ -109,7 +132,8 @@ def check_each(decisions: Decisions, limit: int) -> dict[str, Audit]:
     for part, grades in decisions.outcomes.items():
         own = whole.of_part(part)
         graded = Edition(own.table.with_columns(grades), own.spec, part=own.part)
-        audits[part] = _audit(graded, *known_grades(graded.table, grades.name, own.spec), limit)
+        given = Answers(*known_answers(graded.table, grades.name, own.spec))
+        audits[part] = _audit(graded, given, limit)
     return audits
 
 
@@ -175,7 +199,7 @@ def _repaired_model(whole: Edition, audits: dict[str, Audit]) -> bytes:
 def check(
     table: Any, spec: Spec, known: str, *, limit: int = 10, look: Look | None = None
 ) -> Audit:
-    """Audit the grades in the column `known` of a pandas or Polars frame, blanks apart.
+    """Audit the grades or numbers in the column `known` of a pandas or Polars frame, blanks apart.
 
     The counts and the repair are always whole; `limit` only cuts the two lists short. The rows
     are whole cases, so a spec with parts is read as `flattened`.
@@ -186,79 +210,119 @@ def check(
     (2, [{'id': '1', 'grade': 'high', 'repaired': 'low', 'clashes': 2}])
     """
     edition = Edition(to_polars(table), spec.flattened(), look).validated()
-    return _audit(edition, *_read_grades(edition, known), limit)
+    return _audit(edition, _read_answers(edition, known), limit)
 
 
-def _audit(edition: Edition, low: np.ndarray, high: np.ndarray, limit: int) -> Audit:
+def _audit(edition: Edition, given: Answers, limit: int) -> Audit:
     if limit < 0:
         raise MonogradeError(f"limit must be 0 or more, not {limit}.")
-    spec, cases, graded = edition.spec, edition.cases, low >= 0
+    spec, cases, graded = edition.spec, edition.cases, given.low >= 0
     rows = np.flatnonzero(graded & ~cases.blank)
+    as_said, points = _points(edition, given, rows)
 
-    clashes = np.zeros(len(cases), np.int64)
-    clashes[rows] = np.add(*clash_counts(cases.ranks[rows], low[rows], high[rows]))
-    clashing = np.flatnonzero(clashes)
-    in_clashes = cases.ranks[clashing], low[clashing], high[clashing]
-    changed = np.zeros(len(cases), bool)
+    clashes, changed = np.zeros(len(cases), np.int64), np.zeros(len(cases), bool)
+    clashes[rows] = points.clash_counts
+    clashing = rows[points.in_clash]
+    in_clashes = [each[points.in_clash] for each in (points.ranks, *points.ends)]
     changed[clashing] = fewest_to_drop(*in_clashes)
-    new_low, new_high = low.copy(), high.copy()
-    mended = mend(cases.ranks[rows], low[rows], high[rows], changed[rows])
-    new_low[changed] = new_high[changed] = mended
+    mended = _mended(given, rows, as_said, changed)
 
-    given, repaired = in_words(spec, low, high), in_words(spec, new_low, new_high)
-    added = pl.DataFrame([repaired, pl.Series(changed), pl.Series(clashes)], schema=ADDED_COLUMNS)
+    before, after = in_words(spec, *given[:2]), in_words(spec, *mended[:2])
+    added = [_cells(after, mended.number), pl.Series(changed), pl.Series(clashes)]
     to_change = np.flatnonzero(changed)
     to_change = to_change[np.argsort(-clashes[to_change], kind="stable")]
     suspects = suspect_columns(
-        cases.take(np.flatnonzero(graded)), low[graded], high[graded], bool(graded.all())
+        cases.take(np.flatnonzero(graded)),
+        given.low[graded],
+        given.high[graded],
+        bool(graded.all()),
     )
+
+    def case(row: int) -> Graded:
+        return Graded(id=edition.ids[row], grade=before[row], **_number("number", given, row))
+
     return Audit(
         rows=len(cases),
         graded=int(graded.sum()),
         blank_rows=int((graded & cases.blank).sum()),
         clashes=int(clashes.sum()) // 2,
+        within_noise=int(as_said.clash_counts.sum() - clashes.sum()) // 2,
+        noise=float(f"{2 * points.margin:.12g}"),
         rows_in_clashes=len(clashing),
         min_changes=len(to_change),
         suspect_columns=names_with("reversed", suspects),
         unfounded_columns=names_with("unfounded", suspects),
         column_evidence=suspects,
         worst_clashes=[
-            _clash(edition, given, lower, higher, int(low[lower] - high[higher]))
+            GradedClash(
+                lower=case(lower),
+                higher=case(higher),
+                gap=int(given.low[lower] - given.high[higher]),
+                columns=_differences(edition, lower, higher),
+            )
             for lower, higher in clashing[clash_pairs(*in_clashes, limit)].tolist()
         ],
         changes=[
             Change(
-                id=edition.ids[row],
-                grade=given[row],
-                repaired=repaired[row],
+                **case(row),
+                repaired=after[row],
+                **_number("repaired_number", mended, row),
                 clashes=int(clashes[row]),
             )
             for row in to_change[:limit].tolist()
         ],
         look=edition.look,
-        repaired=followed_by(edition.table, added),
+        repaired=followed_by(edition.table, pl.DataFrame(added, schema=ADDED_COLUMNS)),
     )
 
 
-def _read_grades(edition: Edition, known: str) -> tuple[np.ndarray, np.ndarray]:
-    table, spec = edition.table, edition.spec
-    refuse_if_ordered(table, known, spec)
-    low, high = known_grades(table, known, spec)
-    if (low < 0).all():
+def _points(edition: Edition, given: Answers, rows: np.ndarray) -> tuple[Points, Points]:
+    """Those of some rows: as they were given, and allowing for noise as a project does."""
+    cases, cuts = edition.cases.take(rows), edition.spec.number
+    points = Points.of_rows(cases, len(edition.spec.grades), given.low[rows], given.high[rows])
+    if cuts is None:
+        return points, points
+    points = replace(points, height=cuts.sign * given.number[rows])
+    return points, loosened(points, np.array(cuts.heights), noise_margin(points))
+
+
+def _mended(given: Answers, rows: np.ndarray, points: Points, changed: np.ndarray) -> Answers:
+    """Each changed row takes an end of some row's answer. A grade never becomes a number."""
+    ends = np.concatenate(points.ends)
+    steps, first = np.unique(ends, return_index=True)
+    source = first[steps.searchsorted(mend(points.ranks, *points.ends, changed[rows]))]
+    low, high, number = (each.copy() for each in given)
+    low[changed] = high[changed] = np.concatenate([points.low, points.high])[source]
+    number[changed] = np.tile(given.number[rows], 2)[source]
+    number[np.isnan(given.number)] = np.nan
+    return Answers(low, high, number)
+
+
+def _cells(grades: pl.Series, numbers: np.ndarray) -> pl.Series:
+    """Each row's number, or else its grade. Beside grades, the numbers are text."""
+    cells = pl.Series(numbers, nan_to_null=True)
+    if cells.count() in (0, grades.count()):
+        return cells if cells.count() else grades
+    return cells.map_elements(unmistakable, pl.String).fill_null(grades)
+
+
+def _number(key: str, answers: Answers, row: int) -> Any:
+    return {} if np.isnan(number := answers.number[row]) else {key: float(number)}
+
+
+def _read_answers(edition: Edition, known: str) -> Answers:
+    refuse_if_ordered(edition.table, known, edition.spec)
+    given = Answers(*known_answers(edition.table, known, edition.spec))
+    if (given.low < 0).all():
         raise TableError(f"The column {quoted(known)} is empty. Name the one that holds grades.")
-    return low, high
+    return given
 
 
-def _clash(edition: Edition, given: pl.Series, lower: int, higher: int, gap: int) -> GradedClash:
+def _differences(edition: Edition, lower: int, higher: int) -> list[Difference]:
     below, above = for_json(edition.plain[[lower, higher]].rows(named=True))
-    return GradedClash(
-        lower=Graded(id=edition.ids[lower], grade=given[lower]),
-        higher=Graded(id=edition.ids[higher], grade=given[higher]),
-        gap=gap,
-        columns=[
-            Difference(column=name, lower=below[name], higher=above[name])
-            for name, column in edition.spec.columns.items()
-            if below[name] != above[name]
-            and not (column.in_middle(below[name]) and column.in_middle(above[name]))
-        ],
-    )
+    return [
+        Difference(column=name, lower=below[name], higher=above[name])
+        for name, column in edition.spec.columns.items()
+        if below[name] != above[name]
+        and not (column.in_middle(below[name]) and column.in_middle(above[name]))
+    ]

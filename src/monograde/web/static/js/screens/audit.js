@@ -12,7 +12,7 @@ import { specForm } from "../parts/spec-form.js";
 import { tableEditor } from "../parts/table-editor.js";
 import { redraw, stem } from "../project.js";
 import { dropZone } from "../uploads.js";
-import { clashCount, count, number } from "../words.js";
+import { atNumber, clashCount, count, number } from "../words.js";
 import { auditModel } from "./model.js";
 import { cancelButton, setUpFiles, waitingSpecView } from "./setup.js";
 
@@ -97,6 +97,9 @@ function formView(draft, signal) {
   );
 }
 
+const ahead = ({ order }) =>
+  `it has the ${{ up: "larger number", down: "smaller number" }[order] ?? "higher grade"}`;
+
 function resultView(draft, found) {
   const grades = new Grades(draft.request.spec.grades);
   const { rows, graded, blank_rows: blank, clashes, rows_in_clashes: involved } = found;
@@ -105,6 +108,7 @@ function resultView(draft, found) {
     rows > graded && `${count(rows - graded, "row")} with no grade`,
     blank > 0 && `${count(blank, "row")} with a blank (say what a blank means to check these too)`,
   ].filter(Boolean);
+  const noisy = `${count(found.within_noise, "pair breaks", "pairs break")} the order`;
   const carryOn = () => {
     const { upload, ...choices } = draft;
     keepDraft("table", { ...structuredClone(choices), upload });
@@ -129,14 +133,12 @@ function resultView(draft, found) {
           ? `${clashCount(clashes)}, among ${number(involved)} of ${checked}`
           : `No clashes in ${checked}`,
       ),
-      h(
-        "p.soft",
-        "Two rows clash when no column favours one of them, and yet it has the higher grade.",
-      ),
+      h("p.soft", `Two rows clash when no column favours one of them, and yet ${ahead(draft)}.`),
+      found.within_noise > 0 && h("p.small", `Taken as noise: ${noisy} by ${found.noise} or less.`),
       unchecked.length > 0 && h("p.small", `Not checked: ${unchecked.join(", and ")}.`),
     ),
     found.column_evidence.length > 0 && doubtedView(draft, found),
-    clashes > 0 && [clashesView(found, grades), repairView(draft, found, grades)],
+    clashes > 0 && [clashesView(draft, found, grades), repairView(draft, found, grades)],
   );
 }
 
@@ -184,11 +186,11 @@ function doubtedView(draft, { column_evidence: doubted, clashes }) {
   return h("section.card.stack", heading("Doubted columns", first), doubted.map(item), problem);
 }
 
-function clashesView({ clashes, worst_clashes: worst }, grades) {
-  const side = ({ id, grade }) => [whole(`Case ${id}`), grades.chips(grade)];
+function clashesView(draft, { clashes, worst_clashes: worst }, grades) {
+  const side = (one) => [whole(`Case ${one.id}`), h("span", grades.chips(one.grade), atNumber(one))];
   const pair = ({ lower, higher, columns }) =>
     h("li", comparison(side(lower), side(higher), columns));
-  const lead = "No column favours the case on the left, yet it has the higher grade.";
+  const lead = `No column favours the case on the left, yet ${ahead(draft)}.`;
   return h(
     "section.card.stack",
     heading(clashes > worst.length ? `The ${worst.length} worst clashes` : "The clashes", lead),
@@ -197,14 +199,14 @@ function clashesView({ clashes, worst_clashes: worst }, grades) {
 }
 
 function repairView(draft, { min_changes: fewest, changes, added }, grades) {
-  const lead = `Changing ${count(fewest, "grade")} mends every clash, and no fewer will do.`;
+  const lead = `Changing ${count(fewest, draft.order ? "answer" : "grade")} mends every clash, and no fewer will do.`;
   const fetchAs = (format) => send(draft, postForFile, `audits/repaired.${format}`);
-  const line = ({ id, grade, repaired, clashes }) =>
+  const line = ({ id, grade, number: given, repaired, repaired_number: mended, clashes }) =>
     h(
       "tr",
       h("th", { scope: "row" }, id),
-      h("td", grades.chips(grade)),
-      h("td", grades.chips(repaired)),
+      h("td", grades.chips(grade), atNumber({ number: given })),
+      h("td", grades.chips(repaired), atNumber({ number: mended })),
       h("td", number(clashes)),
     );
   const names = ["Case", "Has", "Repaired", "Clashes"].map((name) =>
