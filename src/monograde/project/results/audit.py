@@ -223,8 +223,8 @@ def _audit(edition: Edition, given: Answers, limit: int) -> Audit:
     clashes, changed = np.zeros(len(cases), np.int64), np.zeros(len(cases), bool)
     clashes[rows] = points.clash_counts
     clashing = rows[points.in_clash]
-    in_clashes = [each[points.in_clash] for each in (points.ranks, *points.ends)]
-    changed[clashing] = fewest_to_drop(*in_clashes)
+    ranks, low, high = (each[points.in_clash] for each in (points.ranks, *points.ends))
+    changed[clashing] = fewest_to_drop(ranks, low, high)
     mended = _mended(given, rows, as_said, changed)
 
     before, after = in_words(spec, *given[:2]), in_words(spec, *mended[:2])
@@ -260,7 +260,7 @@ def _audit(edition: Edition, given: Answers, limit: int) -> Audit:
                 gap=int(given.low[lower] - given.high[higher]),
                 columns=_differences(edition, lower, higher),
             )
-            for lower, higher in clashing[clash_pairs(*in_clashes, limit)].tolist()
+            for lower, higher in clashing[clash_pairs(ranks, low, high, limit)].tolist()
         ],
         changes=[
             Change(
