@@ -208,3 +208,9 @@ def test_a_question_shows_the_descriptions_of_its_own_inputs(made):
     for part, is_shown in (("final", True), ("unnamed", False)):
         done = CliRunner().invoke(app, ["ask", str(project.path), "--part", part], input="q\n")
         assert done.exit_code == 0 and ("Only <x>." in done.output) == is_shown
+
+
+def test_the_answers_name_the_file_that_they_came_from(made):
+    project, _ = made("linked")
+    notes = {entry["note"] for entry in project.history() if entry["kind"] == "answer"}
+    assert (notes, project.casebook.count_unnamed()) == ({"from the file in.dxi"}, 0)

@@ -59,6 +59,9 @@ def test_a_matrix_gives_its_cells_as_answers(known):
     Path("m.csv").write_text(MATRIX)
     Path("m.toml").write_text(MATRIX_SPEC)
     assert run_json(f"init p m.csv --spec m.toml {known}")["answered"] == 9
+    assert Project("p").history()[-1]["note"] == (
+        "from column risk" if known else "from the file m.csv"
+    )
     run("export p out.csv --format decision-table")
     assert "possible,severe,high" in Path("out.csv").read_text()
     Path("m.csv").write_text(MATRIX.replace("mid,high,high", "mid,high,low"))

@@ -230,3 +230,8 @@ def test_a_cut_file_and_a_second_spec_are_refused():
     assert "own spec" in run(f"init p.monograde {saved(document())} --up a --grades x,y", status=2)
     Path("cut.json").write_text(json.dumps(document())[:-9])
     assert "not valid JSON" in run("check cut.json", status=2)
+
+
+def test_the_answers_name_the_file_that_they_came_from():
+    path = saved(document())
+    assert Project.init("p.monograde", path).history()[-1]["note"] == f"from the file {path}"

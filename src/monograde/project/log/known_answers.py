@@ -1,26 +1,26 @@
-"""The answers that come from a column of known grades: at the start, or with a newer table."""
+"""The answers that come from known grades: at the start, or with a newer table."""
 
 import math
 
 import numpy as np
+import polars as pl
 
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.known_grades import given_grades
 from monograde.project.log.answers import on_rows
 from monograde.project.log.casebook import Casebook
-from monograde.project.store.entries import FROM_COLUMN, Entry
-from monograde.tables import match_key
+from monograde.project.store.entries import FROM_COLUMN, FROM_FILE, Entry
+from monograde.tables import known_answers, match_key
 
 
-def known_drafts(
-    edition: Edition, given: tuple[np.ndarray, ...], known: str, grader: str | None
+def _drafts(
+    edition: Edition, given: tuple[np.ndarray, ...], note: str, grader: str | None
 ) -> list[Entry]:
-    """An answer for each row to which `given_grades` gives one."""
     low, high, numbers = given
     grades, rows = edition.spec.grades, np.flatnonzero(low >= 0)
     ranges = list(zip(low[rows].tolist(), high[rows].tolist(), strict=True))
     # Marked as peeked: nobody knows that these were given blind, so none is a spot check.
-    draft = Entry(grader=grader, note=f"{FROM_COLUMN}{known}", peeked=True)
+    draft = Entry(grader=grader, note=note, peeked=True)
     drafts = {
         ends: draft._replace(low=grades[ends[0]], high=grades[ends[1]]) for ends in set(ranges)
     }
@@ -31,18 +31,29 @@ def known_drafts(
     return on_rows(edition, rows.tolist(), answers)
 
 
+def column_drafts(edition: Edition, known: str, grader: str | None) -> list[Entry]:
+    """An answer for each row that has one in the column `known`."""
+    given = given_grades(edition.table, known, edition.spec)
+    return _drafts(edition, given, FROM_COLUMN + known, grader)
+
+
+def cell_drafts(whole: Edition, part: str, grades: pl.Series, grader: str | None) -> list[Entry]:
+    """An answer for each cell that has one in a decision table or a matrix."""
+    own = whole.of_part(part)
+    given = known_answers(grades.to_frame(), grades.name, own.spec)
+    return _drafts(own, given, FROM_FILE + whole.source, grader)
+
+
 def new_known(book: Casebook, known: str) -> list[Entry]:
-    """Those on rows without an answer, and those that correct one which came from a column.
+    """Those on rows without an answer, and those that correct a known grade.
 
     What a person answered in the project is never overruled by a cell.
     """
-    edition, found = book.edition, []
-    for draft in known_drafts(
-        edition, given_grades(edition.table, known, edition.spec), known, None
-    ):
+    found = []
+    for draft in column_drafts(book.edition, known, None):
         standing = list(book.answers_on(draft.position).values())
         if (
-            all(_column_of(own) and own.said != draft.said for own in standing)
+            all(own.is_known_grade and own.said != draft.said for own in standing)
             and len(standing) < 2
         ):
             grader = standing[0].grader if standing else None

@@ -9,12 +9,11 @@ from monograde.learning.strategies import STRATEGIES
 from monograde.project.editions.decisions import is_decision_table, read_decisions
 from monograde.project.editions.edition import Edition
 from monograde.project.editions.inputs import as_spec, with_grades
-from monograde.project.editions.known_grades import given_grades
 from monograde.project.log.history import History
-from monograde.project.log.known_answers import known_drafts
+from monograde.project.log.known_answers import cell_drafts, column_drafts
 from monograde.project.store import already_there, create
 from monograde.project.store.entries import Entry, stamped
-from monograde.tables import FilePath, Spec, known_answers
+from monograde.tables import FilePath, Spec
 from monograde.tables.parts import FINAL
 
 LONGEST_NAME = 200
@@ -52,12 +51,9 @@ def start(
         )
     entries, by = [] if name is None else [naming(name)], History().grader(by)
     if known is not None:
-        given = given_grades(edition.table, known, edition.spec)
-        entries += known_drafts(edition, given, known, by)
+        entries += column_drafts(edition, known, by)
     for part, grades in outcomes.items():
-        own = edition.of_part(part)
-        given = known_answers(grades.to_frame(), grades.name, own.spec)
-        entries += known_drafts(own, given, "outcome", by)
+        entries += cell_drafts(edition, part, grades, by)
     with create(path, strategy, seed) as store:
         store.append(stamped([edition.store_in(store, Entry(kind="start")), *entries], 0))
     return edition

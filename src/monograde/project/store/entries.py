@@ -10,7 +10,7 @@ ABOUT_A_CASE = ("answer", "reason", "skip", "failure")
 STEPS = (*ABOUT_A_CASE, "rule", "claim", "unskip", "update", "sign")  # the kinds that can be undone
 
 # The notes of answers that no person gave here.
-FROM_ORACLE, FROM_COLUMN = "from the oracle", "from column "
+FROM_ORACLE, FROM_COLUMN, FROM_FILE = "from the oracle", "from column ", "from the file "
 NO_NAME = "new"  # in the id of a case that this project never had in a row
 
 
@@ -109,11 +109,15 @@ class Entry(NamedTuple):
         return self.grade if number is None else number
 
     @property
+    def is_known_grade(self) -> bool:
+        """Whether it came from a column, or from the cells of a decision table or a matrix."""
+        return bool(self.peeked) and (self.note or "").startswith((FROM_COLUMN, FROM_FILE))
+
+    @property
     def is_automatic(self) -> bool:
-        """Whether it came from an oracle, or from a column of known grades."""
-        from_column = bool(self.peeked) and (self.note or "").startswith(FROM_COLUMN)
+        """Whether it is a known grade, or came from an oracle."""
         from_oracle = self.note == FROM_ORACLE or bool(self.note and self.facts.get("oracle"))
-        return from_column or from_oracle or self.kind == "failure"
+        return self.is_known_grade or from_oracle or self.kind == "failure"
 
     @property
     def when(self) -> dict[str, Any]:
