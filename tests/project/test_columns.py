@@ -179,7 +179,7 @@ def test_a_suggested_formula_is_taken_up_with_every_answer_and_rule():
     updated = project.update(suggested=True)
     assert (updated["kept"], updated["rules_kept"], updated["flagged"]) == (150, 1, [])
     line = '"amount per income" = { order = "down", formula = "amount / income" }'
-    assert project.spec.column_line("amount per income") == line
+    assert line in project.spec.to_toml().splitlines()
     with pytest.raises(MonogradeError, match="suggest no formula"):
         project.update(suggested=True)
 

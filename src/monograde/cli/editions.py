@@ -25,6 +25,7 @@ from monograde.cli.output import print_json, progress_bar, safe, say
 from monograde.errors import MonogradeError
 from monograde.figures import counted
 from monograde.project import Project
+from monograde.tables.spec_text import toml_line
 
 
 def init(
@@ -162,7 +163,7 @@ def update(
         else f"Updated {path}. {kept} kept in force."
     )
     if suggested and not dry_run:
-        line = project.spec.column_line([*project.spec.columns][-1])
+        line = toml_line(*project.spec.to_dict()["columns"].popitem())
         say(f"If you keep a spec file, add this line under [columns]:\n  {safe(line)}")
     if updated["outlived"]:
         on_rows = counted(updated["kept"], "answer is", "answers are")

@@ -391,7 +391,7 @@ class Project:
         return results.status.advice(self.casebook)
 
     def validation(self) -> shapes.Validation:
-        return log.validation.figure(self.casebook)
+        return log.accuracy.figure(self.casebook)
 
     def shares(self) -> dict[str, shapes.Share]:
         return results.status.shares(self.casebook)

@@ -3,15 +3,12 @@
 import math
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any
-
-import tomli_w
 
 from monograde.errors import MonogradeError, SpecError
 from monograde.tables.column import Column, check_keys, read_names, read_words
@@ -40,9 +37,7 @@ from monograde.tables.parts import (
     untaken,
 )
 from monograde.tables.settings import FileSettings
-
-# Text copied from a page or a document has spaces that TOML refuses. Those in quotes stay.
-_ODD_SPACE = re.compile(r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u3000]""")
+from monograde.tables.spec_text import toml_entries, toml_text
 
 MOST_CELLS = 20_000  # of a part's table, unless they are the rows of the user's own
 
@@ -91,15 +86,7 @@ class Spec:
     @classmethod
     def from_toml(cls, text: str) -> "Spec":
         """Read the text of a TOML file."""
-        try:
-            return cls.from_dict(tomllib.loads(_ODD_SPACE.sub(lambda m: m[1] or " ", text)))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise SpecError(
-                f"The spec is not valid TOML: {error}.",
-                remedy="Put straight quotes around words, "
-                'and around names with spaces or accents: "net income" = "up".',
-                setting="spec",
-            ) from None
+        return cls.from_dict(toml_entries(text))
 
     @classmethod
     def from_dict(cls, entries: Mapping[str, Any]) -> "Spec":
@@ -189,23 +176,8 @@ class Spec:
         return entries
 
     def to_toml(self) -> str:
-        """What `from_toml` reads: a line for each column, so that their order is kept."""
-        entries = self.to_dict()
-        text = "".join(
-            f"{_pair(key, entries[key])}\n" for key in ("grades", "id", *KEYS) if key in entries
-        )
-        for section in ("columns", "aliases", "shares", "number", "file"):
-            if section in entries:
-                text += f"\n[{section}]\n"
-                text += "".join(f"{_pair(*entry)}\n" for entry in entries[section].items())
-        for name, part in entries.get("parts", {}).items():
-            text += f"\n[parts.{_pair(name, 0).removesuffix(' = 0')}]\n"
-            text += "".join(f"{_pair(*entry)}\n" for entry in part.items())
-        return text
-
-    def column_line(self, name: str) -> str:
-        """One column's line in the TOML file."""
-        return _pair(name, self.columns[name].to_entry())
+        """What `from_toml` reads."""
+        return toml_text(self.to_dict())
 
     @cached_property
     def formulas(self) -> Formulas:
@@ -450,18 +422,6 @@ def _read_shares(entries: Any, spec: Spec) -> dict[str, float]:
 def _split(flag: str | Iterable[str] | None) -> list[str]:
     parts = [flag] if isinstance(flag, str) else flag or []
     return [word.strip() for part in parts for word in str(part).split(",") if word.strip()]
-
-
-def _pair(key: str, value: Any) -> str:
-    return tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value)
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(_pair(*entry) for entry in value.items()) + " }"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_inline, value)) + "]"
-    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
 
 def check_is_spec(spec: object) -> None:

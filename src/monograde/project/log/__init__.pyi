@@ -1,3 +1,4 @@
+from . import accuracy as accuracy
 from . import answers as answers
 from . import descriptions as descriptions
 from . import part_choice as part_choice

@@ -7,7 +7,7 @@ from monograde.figures import counted
 from monograde.handover.scorecard import Scorecard
 from monograde.handover.scorecard.text import rule_line
 from monograde.learning.claims.validation import share_interval
-from monograde.project.log import validation
+from monograde.project.log import accuracy
 from monograde.project.log.casebook import Casebook, grade_range
 from monograde.project.log.descriptions import at_indices
 from monograde.project.log.project_file import ProjectFile
@@ -81,7 +81,7 @@ def standing(book: Casebook) -> Signed | None:
 def _validation(book: Casebook, card: Scorecard) -> CardValidation | None:
     """Answers count from its first signing, since it may have been fitted to the earlier ones."""
     own = (e for e in book.history.signatures if card_in(book, e).fingerprint == card.fingerprint)
-    replies, drawn = validation.drawn_since(book, next(own).number)
+    replies, drawn = accuracy.drawn_since(book, next(own).number)
     blind = [(r.first[0], r.kept[0]) for r in replies if r.kept and not r.first[0].peeked]
     known = [(pair, case) for pair in blind if (case := book.case(pair[1])) is not None]
     cases = [book.plain(case) for _, case in known]

@@ -6,7 +6,7 @@ from monograde.figures import counted
 from monograde.learning.claims.directions import names_with
 from monograde.learning.evidence import slips
 from monograde.learning.evidence.trust import Trust
-from monograde.project.log import validation
+from monograde.project.log import accuracy
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import (
     at_indices,
@@ -45,7 +45,7 @@ def status(book: Casebook) -> Status:
         trusted=learner.trusted,
         to_restore_trust=_to_restore(standing.trust),
         advice=advice(book),
-        validation=validation.figure(book),
+        validation=accuracy.figure(book),
         scorecard=signature(book),
         shares=shares(book),
         graders=graders(book),
