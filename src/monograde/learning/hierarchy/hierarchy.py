@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from monograde.errors import MonogradeError
 from monograde.learning.claims.advice import Advice
@@ -34,10 +35,17 @@ SMALL_GRID, SMALL = 2_000, 100
 
 
 class PartLearner(Learner):
-    """The learner of one part's own table."""
+    """The learner of one part's own `table`, whose `cases` the caller may have encoded already."""
 
-    def __init__(self, X: Any, spec: Spec, strategy: str | Strategy, seed: int | None) -> None:
-        cases = encode(X, spec)
+    def __init__(
+        self,
+        table: pl.DataFrame,
+        spec: Spec,
+        strategy: str | Strategy,
+        seed: int | None,
+        cases: Cases | None = None,
+    ) -> None:
+        self.table, cases = table, encode(table, spec) if cases is None else cases
         model = CellModel() if CellModel.suits(cases.values) else None
         super().__init__(cases, spec=spec, strategy=strategy, random_state=seed, model=model)
         cells, self._pool.is_part = len(self._pool.first), True
@@ -79,7 +87,7 @@ class Hierarchy(Learner):
         spec: Spec,
         strategy: str | Strategy = "auto",
         random_state: int | None = 0,
-        parts: Mapping[str, Learner] | None = None,
+        parts: Mapping[str, PartLearner] | None = None,
     ) -> None:
         X = make_grid(spec) if X is None else X
         super().__init__(X, spec=spec, strategy=strategy, random_state=random_state)
@@ -170,11 +178,7 @@ class Hierarchy(Learner):
 
     def values(self, cell: PartCell) -> dict[str, Any]:
         """A cell's inputs, by the names of their levels and grades."""
-        return self._tables[cell.part].row(cell.row, named=True)
-
-    @cached_property
-    def _tables(self) -> dict[str, Any]:
-        return {name: part_table(self.spec, name, self._plain) for name in self.parts}
+        return self.parts[cell.part].table.row(cell.row, named=True)
 
     def tell(self, row: Any, grade: Any = None, **options: Any) -> Outcome:
         """Record a grade for a part's `PartCell`, or for a whole case."""

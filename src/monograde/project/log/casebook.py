@@ -362,8 +362,8 @@ class Casebook:
         from monograde.learning.hierarchy.hierarchy import Hierarchy, PartLearner
 
         if not self.parts:
-            return PartLearner(cases, spec, strategy, seed)
-        parts = {name: book._learner for name, book in self.parts.items()}
+            return PartLearner(edition.table, spec, strategy, seed, cases)
+        parts = {name: cast(PartLearner, book._learner) for name, book in self.parts.items()}
         return Hierarchy(cases, spec=spec, strategy=strategy, random_state=seed, parts=parts)
 
     def once(self, make: Callable[[Casebook], Made]) -> Made:
