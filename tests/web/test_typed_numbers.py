@@ -5,6 +5,7 @@ import pytest
 from monograde import MonogradeError, Project, Spec
 from monograde.figures import rounded
 from monograde.tables import Look
+from monograde.tables.rows import typed_number
 from monograde.web.forms import SpecForm
 from monograde.web.mistakes import in_page_words
 
@@ -63,3 +64,9 @@ def test_a_faulty_formula_has_a_remedy_on_the_page():
     with pytest.raises(MonogradeError) as raised:
         Spec.from_dict(SPEC | {"columns": {"f": {"order": "up", "formula": "net pay / 2"}}})
     assert "Insert" in in_page_words(raised.value).message
+
+
+def test_a_number_that_the_settings_leave_in_doubt_is_queried_with_both_readings():
+    for typed, settings in (("1,200", {}), ("$1,200", {"decimal": ","})):
+        with pytest.raises(MonogradeError, match=r"1\.2 or as 1200"):
+            typed_number(typed, Spec.from_dict(SPEC | {"file": settings}))

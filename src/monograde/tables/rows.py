@@ -14,6 +14,7 @@ from monograde.tables.frames import as_text, cells_of, to_polars
 from monograde.tables.look import Look
 from monograde.tables.names import listed, match_key, quoted, spelling
 from monograde.tables.numbers import read_numbers, read_plain_numbers, unmistakable
+from monograde.tables.settings import FileSettings
 from monograde.tables.spec import Spec
 from monograde.tables.values import ValueReader
 
@@ -61,19 +62,19 @@ def known_answers(
     are_numbers = read_numbers(text.str.strip_chars().replace("", None)).first.is_not_null()
     low, high = _ranges(text.set(are_numbers, ""), spec)
     look = (look or Look()).completed(to_polars(frame), spec)
-    numbers = cell_numbers(cells.clone().scatter((~are_numbers).arg_true(), None), spec, look)
+    numbers = cell_numbers(cells.clone().scatter((~are_numbers).arg_true(), None), spec.file, look)
     grades = spec.number.grades(numbers)
     plain = np.isnan(numbers)
     return np.where(plain, low, grades), np.where(plain, high, grades), numbers
 
 
-def cell_numbers(cells: pl.Series, spec: Spec, look: Look | None = None) -> np.ndarray:
+def cell_numbers(cells: pl.Series, settings: FileSettings, look: Look | None = None) -> np.ndarray:
     """Numbers, written as in any other column of a table. A blank is NaN."""
     look = look or Look()
     shown = {cells.name: frozenset(look.decimal)} if look.decided else {}
     reader = ValueReader(
         {cells.name: Column()},
-        spec.file,
+        settings,
         rest_of_file=shown,
         point_by_default=look.point_by_default,
     )
@@ -87,13 +88,20 @@ def cell_numbers(cells: pl.Series, spec: Spec, look: Look | None = None) -> np.n
 def typed_number(given: Any, spec: Spec) -> float:
     """A number that is given as an answer, for which the spec needs cuts."""
     required(spec.number)
-    return read_number(given, spec)
+    return read_number(given, spec.file)
 
 
-def refuse_two_readings(typed: object) -> None:
-    """For what a person types, where nothing says whether 1.200 is a fraction or a thousand."""
+def refuse_two_readings(typed: object, *, heed_habit: bool = True) -> None:
+    """For what a person types, where nothing says whether 1.200 is a fraction or a thousand.
+
+    By habit, $1,200 is a thousand. That decides nothing where a setting says otherwise.
+    """
     found = read_numbers(pl.Series([typed.strip()])) if isinstance(typed, str) else None
-    if found is not None and not found.shown and found.first_ambiguous() is not None:
+    if (
+        found is not None
+        and not (heed_habit and found.shown)
+        and found.first_ambiguous() is not None
+    ):
         small, large = sorted([found.first.item(), found.second.item()], key=abs)
         sign, times = ("%", 100) if "%" in str(typed) else ("", 1)
         small, large = (unmistakable(float(f"{times * n:.12g}")) + sign for n in (small, large))
@@ -103,20 +111,22 @@ def refuse_two_readings(typed: object) -> None:
         )
 
 
-def read_number(given: Any, spec: Spec) -> float:
-    """One number, which may be text such as "0,68" or "12%"."""
+def read_number(given: Any, settings: FileSettings | None = None) -> float:
+    """One number, which may be text such as "0,68" or "12%".
+
+    Text such as "1.200" is read as programs write it, or else by the `settings`. With none, it is
+    refused.
+    """
     if not isinstance(given, str):
         return finite(given)
+    if settings is None:
+        refuse_two_readings(given)
     if (plain := read_plain_numbers(pl.Series([given.strip()]))) is not None:
-        return finite(plain.first.item())  # as programs write it, whatever the table's habits
+        return finite(plain.first.item())
     try:
-        number = cell_numbers(pl.Series("number", [given]), spec)[0]
-    except CellError as error:
-        if error.setting == "decimal":
-            remedy = "Write it without a mark for thousands, and with a decimal point."
-            raise SpecError(
-                f"The number {quoted(given)} has two readings.", remedy=remedy
-            ) from None
+        number = cell_numbers(pl.Series("number", [given]), settings or FileSettings())[0]
+    except CellError:
+        refuse_two_readings(given, heed_habit=False)
         number = np.nan
     if np.isnan(number):
         raise SpecError(f"{quoted(given)} is no finite number.", remedy="Give one such as 0.7.")

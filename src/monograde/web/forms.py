@@ -5,7 +5,6 @@ from dataclasses import asdict
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
-import polars as pl
 from fastapi import Body, Depends
 from pydantic import BaseModel, Field
 
@@ -14,8 +13,8 @@ from monograde.project.editions.renames import Renames
 from monograde.tables import Column, FileSettings, Look, Spec
 from monograde.tables.column import Kind, read_names, read_words
 from monograde.tables.formats import number_format
-from monograde.tables.numbers import read_numbers, unmistakable
-from monograde.tables.rows import read_number, refuse_two_readings
+from monograde.tables.numbers import unmistakable
+from monograde.tables.rows import read_number
 
 Cell = str | int | float
 
@@ -43,22 +42,19 @@ class ColumnForm(BaseModel):
         elif self.kind == "levels" or self.levels:
             entry["levels"] = self.levels
         if self.kind in ("best", "worst"):
-            entry[self.kind] = self.middle if self.levels else list(map(self._number, self.middle))
+            entry[self.kind] = self.middle if self.levels else self._ends()
         elif self.kind not in ("chains", "levels"):
             entry["order"] = self.kind
         entry |= {"codes": dict(self.codes), "aliases": dict(self.aliases)}
         return Column.from_entry(self.name, entry)
 
-    def _number(self, end: Cell) -> Cell:
-        """An end of the middle, which may be typed as the table has it: "25%" or "$1,200"."""
-        refuse_two_readings(end)
-        number = read_numbers(pl.Series([end.strip()])).first[0] if isinstance(end, str) else end
-        if number is None:
-            raise SpecError(
-                f"“{end}” is not a number, so it cannot be an end of the range in {self.name}.",
-                remedy="Type a number, such as 25.",
-            )
-        return number
+    def _ends(self) -> list[float]:
+        """Of the middle. They may be typed as the table has them: "25%" or "$1,200"."""
+        try:
+            return list(map(read_number, self.middle))
+        except SpecError as error:
+            error.place = f"The range in {self.name}"
+            raise
 
 
 class ColumnTrial(BaseModel):
@@ -89,9 +85,7 @@ class CutsForm(BaseModel):
     cuts: list[Cell]  # where each grade but the lowest begins, as it was typed
 
     def added_to(self, spec: Spec) -> Spec:
-        for cut in self.cuts:
-            refuse_two_readings(cut)
-        cuts, rising = [read_number(cut, spec) for cut in self.cuts], self.order == "up"
+        cuts, rising = list(map(read_number, self.cuts)), self.order == "up"
         for (grade, cut), (higher, its_cut) in pairwise(zip(spec.grades[1:], cuts, strict=False)):
             if its_cut <= cut if rising else its_cut >= cut:
                 raise SpecError(

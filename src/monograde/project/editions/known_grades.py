@@ -73,7 +73,7 @@ def _exported_answers(
     New cuts grade a number anew. But a grade that was changed by hand stands in its place.
     """
     low, high, typed = known_answers(added["grade"].to_frame(), added["grade"].name, spec)
-    number, least, most = (cell_numbers(added[name], spec) for name in ADDED[2:])
+    number, least, most = (cell_numbers(added[name], spec.file) for name in ADDED[2:])
     grade = required(spec.number).grades(number)
     counts = (least == most) & ~np.isnan(number)
     if match_key(known) != match_key(added["number"].name):

@@ -276,7 +276,7 @@ def _with_numbers(lines: pl.DataFrame, spec: Spec, faults: Faults) -> pl.DataFra
     if not lines["number"].count():
         return lines.with_columns(pl.col("number").cast(pl.Float64))
     try:
-        numbers = pl.Series(cell_numbers(lines["number"], spec), nan_to_null=True)
+        numbers = pl.Series(cell_numbers(lines["number"], spec.file), nan_to_null=True)
     except CellError as error:
         faults.setdefault(error.row, f"Its number {error.cause} {error.remedy}".strip())
         return lines.with_columns(number=pl.lit(None, pl.Float64))
