@@ -33,8 +33,6 @@ class Grading:
     clash: np.ndarray  # whether an answer to this row is in a clash
     floor: np.ndarray  # the row whose answer, or its reason, sets `lowest`; or -1
     ceiling: np.ndarray  # the same for `highest`
-    floor_entry: np.ndarray  # the place in the log of what sets `lowest`, a stated rule too; or -1
-    ceiling_entry: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ class FrozenModel:
         predicted, chances = self.median(cases, reach, lower, upper), grade_chances(reach)
         implied = (lower == upper) if self.trusted else by_rules
         grade = np.where(implied, lower, predicted)
-        row, entry = np.append(self.points.row, -1), np.append(self.points.entry, -1)
+        row = np.append(self.points.row, -1)
         return Grading(
             grade=grade,
             source=np.where(implied, IMPLIED, ESTIMATED),
@@ -92,8 +90,6 @@ class FrozenModel:
             clash=np.zeros(len(cases), bool),
             floor=row[floor],
             ceiling=row[ceiling],
-            floor_entry=entry[floor],
-            ceiling_entry=entry[ceiling],
         )
 
     def median(

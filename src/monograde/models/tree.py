@@ -282,7 +282,8 @@ class FrozenTree:
             confidence=chances[np.arange(len(grade)), grade],
             chances=chances,
             clash=np.zeros(len(grade), bool),
-            **dict.fromkeys(("floor", "ceiling", "floor_entry", "ceiling_entry"), nowhere),
+            floor=nowhere,
+            ceiling=nowhere,
             parts=grades,
             held_back_by=self._held_back_by(paths, cells),
         )

@@ -58,7 +58,7 @@ def book_of(book: Casebook, entry: Logged) -> Casebook:
 
 
 def at_indices(book: Casebook, indices: Iterable[int]) -> list[Logged]:
-    """The entries at these indices of the learner's log, such as `Grading.floor_entry`."""
+    """The entries at these indices of the learner's log."""
     return [logged(book, book.counted[index]) for index in indices]
 
 
