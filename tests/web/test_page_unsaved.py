@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from monograde.project import Project
 from monograde.tables import Spec
+from tests.project import hiring
 from tests.web.driving import button, go_to, question, visit
 from tests.web.serving import GRADES, SPEC, make_project, square
 from tests.web.starting import DOWN, direct
@@ -97,3 +98,22 @@ def test_a_note_stays_with_its_case_and_never_passes_to_another(page, served):
     page.reload()
     expect(banner(page)).to_contain_text("is dropped, since that case has changed: “ask Ada”.")
     expect(page.get_by_label("Note, saved")).to_have_value("")
+
+
+def test_a_parts_rule_follows_the_part_and_is_quoted_once_that_is_gone(page, served):
+    project = hiring.settled(served.folder)
+    visit(page, served, "setup", project.path.name)
+    expect(button(page, "See what would change")).to_be_visible()
+    go_to(page, f"#/project/{project.path.name}/rules?part=stability")
+    page.get_by_label("Grade", exact=True).select_option("fair")
+    button(page, "Add a condition").click()
+    project.update(rename_grades={"fair": "middling"}, part="stability")
+    project.update(rename_columns={"stability": "footing"})
+    go_to(page, f"#/project/{project.path.name}/setup")
+    expect(button(page, "See what would change")).to_be_visible()
+    expect(page.locator("#unsaved .notice")).to_have_count(1)  # nothing was typed in this form
+    go_to(page, f"#/project/{project.path.name}/rules?part=footing")
+    expect(page.get_by_label("Grade", exact=True)).to_have_value("middling")
+    project.update(spec=project.spec.flattened())
+    page.reload()
+    expect(banner(page)).to_contain_text("fits no part now. It said “middling if ")
