@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -210,11 +210,11 @@ class Hierarchy(Learner):
         return Outcome(settled, clash or bool(against.any()))
 
     def with_part(self, name: str | None, learner: Learner | None) -> "Hierarchy":
-        """This hierarchy, or one in which another `learner` takes the named part's place."""
+        """This hierarchy, or one for `progress` in which `learner` takes the named part's place."""
         if name is None or learner is None:
             return self
         other = copy(self)
-        other.parts, other._found = {**self.parts, name: learner}, {}
+        other.parts, other._found = {**self.parts, name: cast(PartLearner, learner)}, {}
         return other
 
     def progress(self) -> Progress:
