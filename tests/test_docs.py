@@ -4,10 +4,13 @@ import doctest
 import os
 import pkgutil
 import re
+import shlex
 import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from tempfile import TemporaryDirectory
 
 import pytest
 import typer
@@ -43,17 +46,27 @@ def shown_output(page):
     ]
 
 
+@pytest.fixture(scope="module")
+def python():
+    """The words that run a script, where `monograde` too is forked from a warm process."""
+    with TemporaryDirectory() as folder:  # a socket's path must be short
+        server = [sys.executable, "-uP", Path(__file__).with_name("forking.py"), f"{folder}/socket"]
+        caller = [sys.executable, "-IS", *map(str, server[2:])]
+        command = Path(folder, "monograde")
+        command.write_text(f'#!/bin/sh\nexec {shlex.join(caller)} monograde "$@"\n')
+        command.chmod(0o755)
+        path = os.pathsep.join([folder, str(Path(sys.executable).parent), os.environ["PATH"]])
+        env = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
+        with subprocess.Popen(server, env=env, stdin=PIPE, stdout=PIPE) as serving:
+            assert serving.stdout.readline() == b"ready\n"
+            yield caller
+
+
 @each_page
-def test_the_examples_run_in_order_and_print_what_the_page_shows(page, tmp_path):
+def test_the_examples_run_in_order_and_print_what_the_page_shows(page, python, tmp_path):
     (tmp_path / "page.py").write_text(as_script(page), encoding="utf-8")
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     ran = subprocess.run(
-        [sys.executable, "-u", "page.py"],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
+        [*python, "page.py"], cwd=tmp_path, stdin=DEVNULL, capture_output=True, text=True
     )
     assert ran.returncode == 0, ran.stdout[-2000:] + ran.stderr
     printed = [" ".join(line.split()) for line in ran.stdout.splitlines()]
