@@ -7,7 +7,7 @@ from hypothesis import settings
 
 # The matrices are small, and each core has a test process: idle threads would only spin.
 # These are read when NumPy loads, here and in every process that a test starts.
-os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", POLARS_MAX_THREADS="1")
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True)
 settings.load_profile("quick")

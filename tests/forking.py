@@ -16,7 +16,9 @@ import sys
 def call(address, words):
     with socket.socket(socket.AF_UNIX) as server:
         server.connect(address)
-        socket.send_fds(server, [os.fsencode("\0".join([os.getcwd(), *words]))], [0, 1, 2])
+        socket.send_fds(
+            server, [os.fsencode("\0".join([os.path.realpath("."), *words]))], [0, 1, 2]
+        )
         return server.recv(1)[0]
 
 

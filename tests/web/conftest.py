@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from monograde.learning import STRATEGIES
-from tests.web.driving import PATIENCE, QUIET, find_browser
+from tests.web.driving import CHROMIUM, PATIENCE, QUIET, find_browser
 from tests.web.serving import Running, make_project
 
 
@@ -43,7 +43,7 @@ def checking_project(folder, monkeypatch):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    chromium = find_browser("MONOGRADE_CHROMIUM", "chromium", "chromium-browser")
+    chromium = find_browser("MONOGRADE_CHROMIUM", *CHROMIUM)
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)

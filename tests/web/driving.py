@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from tests.web.serving import GRADES
 
 PATIENCE = 1000 * int(os.environ.get("MONOGRADE_PATIENCE", 60))  # a cold Numba cache is slow
+# The shell is Chromium without its windows, and opens a page in half the time.
+CHROMIUM = ["chromium-headless-shell", "chromium", "chromium-browser"]
 QUIET = [
     "--disable-gpu",
     "--disable-quic",

@@ -10,7 +10,17 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import expect, sync_playwright
 
 from monograde import Project, examples
-from tests.web.driving import PATIENCE, QUIET, button, find_browser, grade, question, settled, visit
+from tests.web.driving import (
+    CHROMIUM,
+    PATIENCE,
+    QUIET,
+    button,
+    find_browser,
+    grade,
+    question,
+    settled,
+    visit,
+)
 from tests.web.serving import Running
 from tests.web.starting import choose, grades_box, open_file
 
@@ -86,7 +96,7 @@ def main():
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         served = Running(Path(folder))
         try:
-            program = find_browser("MONOGRADE_CHROMIUM", "chromium", "chromium-browser")
+            program = find_browser("MONOGRADE_CHROMIUM", *CHROMIUM)
             browser = playwright.chromium.launch(executable_path=program, args=QUIET)
             window = {"width": 1160, "height": 860}
             page = browser.new_page(

@@ -72,6 +72,17 @@ def start(page, served, grades="low, high"):
     return started(page, served)
 
 
+def review(page):
+    button(page, "See what would change").click()
+    return page.get_by_role("region", name="What would change")
+
+
+def save(page):
+    button(page, "Save the change").click()
+    expect(button(page, "Save the change")).to_have_count(0)
+    expect(page.get_by_text("The change is saved.")).to_be_visible()
+
+
 def workbook(formats=None, **sheets):
     """Each sheet is a list of rows; `formats` has a number format for some columns, by place."""
     content = io.BytesIO()

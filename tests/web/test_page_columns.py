@@ -7,8 +7,7 @@ from playwright.sync_api import expect
 from tests.web.driving import button, enter, link, visit
 from tests.web.looks import SMALL_PHONE, check_looks
 from tests.web.serving import answers_in, make_project
-from tests.web.starting import DOWN, direct, grades_box, open_file, refusal, start
-from tests.web.test_page_mending import review, save
+from tests.web.starting import DOWN, direct, grades_box, open_file, refusal, review, save, start
 
 LOANS = """amount,net income,used,heat
 "$9,000","$45,000",10%,cold

@@ -22,6 +22,8 @@ from tests.web.starting import (
     meaning,
     open_file,
     refusal,
+    review,
+    save,
     start,
     started,
 )
@@ -39,16 +41,6 @@ def loans(page, served):
     project = start(page, served, grades=None)
     link(page, "Set-up").click()
     return project
-
-
-def review(page):
-    button(page, "See what would change").click()
-    return page.get_by_role("region", name="What would change")
-
-
-def save(page):
-    button(page, "Save the change").click()
-    expect(page.get_by_text("The change is saved.")).to_be_visible()
 
 
 def test_grades_and_columns_are_mended_with_the_answers_kept_and_undo_takes_it_back(page, served):

@@ -10,8 +10,7 @@ from monograde.tables import Spec
 from tests.web.driving import button, enter, link, press_and_wait, question, settled, tab_to, visit
 from tests.web.looks import SMALL_PHONE, awkward_spec, awkward_table, check_layout, check_looks
 from tests.web.serving import SPEC, answers_in, make_project, square
-from tests.web.starting import UP, direct, grades_box, open_file, refusal, start
-from tests.web.test_page_mending import review, save
+from tests.web.starting import UP, direct, grades_box, open_file, refusal, review, save, start
 
 SUMS = SPEC | {"number": {"cuts": [5, 8]}}
 

@@ -14,7 +14,7 @@ from tests.project import hiring
 from tests.web.driving import button, download, enter, go_to, link, settled, tab_to, visit
 from tests.web.looks import WINDOWS, awkward_spec, awkward_table, check_looks
 from tests.web.serving import SPEC, make_project, truth
-from tests.web.test_page_mending import review, save
+from tests.web.starting import review, save
 
 HTML = "<img src=x onerror=alert(1)>"
 MORE = "Start from another card, or compare with a file"

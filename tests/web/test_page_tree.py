@@ -22,7 +22,18 @@ from tests.web.driving import (
 )
 from tests.web.looks import WINDOWS, check_looks
 from tests.web.serving import answers_in, make_project
-from tests.web.starting import LEVELS, UP, choose, direct, open_file, refusal, start, started
+from tests.web.starting import (
+    LEVELS,
+    UP,
+    choose,
+    direct,
+    open_file,
+    refusal,
+    review,
+    save,
+    start,
+    started,
+)
 
 HTML = "<img src=x onerror=alert(1)> a/b?c#d"
 OFFER = "Many columns to weigh at once? Group them into parts"
@@ -43,17 +54,6 @@ def type_part(page, number, name, inputs, grades):
     tab_to(page, part.get_by_label("Its grades, from the lowest"))
     page.keyboard.type(grades)
     return part
-
-
-def review(page):
-    button(page, "See what would change").click()
-    return page.get_by_role("region", name="What would change")
-
-
-def save(page):
-    button(page, "Save the change").click()
-    expect(button(page, "Save the change")).to_have_count(0)
-    expect(page.get_by_text("The change is saved.")).to_be_visible()
 
 
 def test_formulas_and_best_ranges_are_inputs_of_parts(page, served):
