@@ -1,5 +1,7 @@
 """The command line. Each command is a plain function: it parses, calls Project and shows."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -93,6 +95,7 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or a quick command would spend a sixth of its time tidying up
     if sys.stdin is None:  # it was closed: there is nothing to read
         sys.stdin = io.StringIO()
     if sys.stdout is None:

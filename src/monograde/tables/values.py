@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -54,7 +54,7 @@ class Habits:
         if percent:
             self.percent.add(name)
         else:
-            self.largest[name] = values.cast(pl.Float64).abs().to_frame().max().item()
+            self.largest[name] = cast(float, values.cast(pl.Float64).abs().max())
 
 
 @dataclass(frozen=True)
