@@ -1,12 +1,14 @@
 import gc
 import os
+from contextlib import nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
 # The matrices are small, and each core has a test process: idle threads would only spin.
-# These are read when NumPy loads, here and in every process that a test starts.
+# These are read when the libraries load, here and in every process that a test starts.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", POLARS_MAX_THREADS="1")
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True)
@@ -15,6 +17,22 @@ settings.load_profile("quick")
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk all the libraries again
+
+
+@pytest.fixture(scope="session")
+def fits_folder():
+    with TemporaryDirectory() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def fits(request, fits_folder):
+    """The tests of the models and the learner make every fit anew. The others share theirs."""
+    from tests.sharing import shared_fits  # it loads NumPy
+
+    anew = request.path.parent.name in ("models", "learning")
+    with nullcontext() if anew else shared_fits(fits_folder):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,11 @@
 """A stand-in for starting Python, which forks a process that has the libraries loaded already.
 
-    python forking.py SOCKET                    serves, until its standard input ends
-    python -IS forking.py SOCKET PROGRAM ...    runs `monograde` or a script, with these arguments
+    python -m tests.forking SOCKET FITS_FOLDER     serves, until its standard input ends
+    python -IS forking.py SOCKET call PROGRAM ...  runs `monograde` or a script, with its arguments
 
-Each program gets a process of its own, with the caller's streams, folder and exit status. It has
-the server's environment. The server opens no table, since Polars cannot be used on both sides of a
-fork.
+Each program gets a process of its own, with the caller's streams, folder and exit status, and the
+server's environment. The server opens no table, since Polars cannot be used on both sides of a
+fork. Imports stand where they are needed, so that a call starts at once.
 """
 
 import os
@@ -16,63 +16,56 @@ import sys
 def call(address, words):
     with socket.socket(socket.AF_UNIX) as server:
         server.connect(address)
-        socket.send_fds(
-            server, [os.fsencode("\0".join([os.path.realpath("."), *words]))], [0, 1, 2]
-        )
+        message = os.fsencode("\0".join([os.path.realpath("."), *words]))
+        socket.send_fds(server, [message], [0, 1, 2])
         return server.recv(1)[0]
 
 
-def load():
+def serve(address, fits_folder):
     import gc
+    import multiprocessing
     import pkgutil
     from importlib import import_module
+    from select import select
 
     import monograde
     from monograde.project.warm_up import warm_up
+    from tests.sharing import shared_fits
 
     for module in pkgutil.walk_packages(monograde.__path__, "monograde."):
         import_module(module.name)
     warm_up()
     gc.freeze()
+    with shared_fits(fits_folder), socket.create_server(address, family=socket.AF_UNIX) as listener:
+        print("ready", flush=True)
+        while sys.stdin not in select([listener, sys.stdin], [], [])[0]:
+            with listener.accept()[0] as caller:
+                if os.fork() == 0:  # one fork waits for the other, so a program may call again
+                    order = socket.recv_fds(caller, 1 << 16, 3)[:2]
+                    program = multiprocessing.get_context("fork").Process(target=run, args=order)
+                    program.start()
+                    program.join()
+                    caller.send(bytes([program.exitcode % 256]))
+                    os._exit(0)
 
 
-def forked(address):
-    """Serve. This returns only in a fork, with the words that it is to run."""
-    import select
-
-    listener = socket.create_server(address, family=socket.AF_UNIX)
-    print("ready", flush=True)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-        with listener.accept()[0] as caller:
-            if os.fork():
-                continue
-            message, streams, *_ = socket.recv_fds(caller, 1 << 16, 3)
-            if program := os.fork():
-                caller.send(bytes([os.waitstatus_to_exitcode(os.waitpid(program, 0)[1]) % 256]))
-                os._exit(0)
-        for number, stream in enumerate(streams):
-            os.dup2(stream, number)
-        folder, *words = os.fsdecode(message).split("\0")
-        os.chdir(folder)
-        return words
-    sys.exit()
-
-
-def run(words):
+def run(message, streams):
     import runpy
 
     from monograde.cli import main
 
-    sys.argv = words
-    if words[0] == "monograde":
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+    sys.stdin = os.fdopen(0, closefd=False)
+    folder, *sys.argv = os.fsdecode(message).split("\0")
+    os.chdir(folder)
+    sys.path[0] = folder  # in place of the repository
+    if sys.argv[0] == "monograde":
         main()
     else:
-        runpy.run_path(words[0], run_name="__main__")
+        runpy.run_path(sys.argv[0], run_name="__main__")
 
 
 if __name__ == "__main__":
     address, *words = sys.argv[1:]
-    if words:
-        sys.exit(call(address, words))
-    load()
-    run(forked(address))
+    sys.exit(call(address, words[1:]) if words[0] == "call" else serve(address, *words))

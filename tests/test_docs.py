@@ -47,17 +47,18 @@ def shown_output(page):
 
 
 @pytest.fixture(scope="module")
-def python():
+def python(fits_folder):
     """The words that run a script, where `monograde` too is forked from a warm process."""
     with TemporaryDirectory() as folder:  # a socket's path must be short
-        server = [sys.executable, "-uP", Path(__file__).with_name("forking.py"), f"{folder}/socket"]
-        caller = [sys.executable, "-IS", *map(str, server[2:])]
+        address = f"{folder}/socket"
+        server = [sys.executable, "-um", "tests.forking", address, fits_folder]
+        caller = [sys.executable, "-IS", str(ROOT / "tests" / "forking.py"), address, "call"]
         command = Path(folder, "monograde")
         command.write_text(f'#!/bin/sh\nexec {shlex.join(caller)} monograde "$@"\n')
         command.chmod(0o755)
         path = os.pathsep.join([folder, str(Path(sys.executable).parent), os.environ["PATH"]])
         env = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
-        with subprocess.Popen(server, env=env, stdin=PIPE, stdout=PIPE) as serving:
+        with subprocess.Popen(server, cwd=ROOT, env=env, stdin=PIPE, stdout=PIPE) as serving:
             assert serving.stdout.readline() == b"ready\n"
             yield caller
 
@@ -71,6 +72,15 @@ def test_the_examples_run_in_order_and_print_what_the_page_shows(page, python, t
     assert ran.returncode == 0, ran.stdout[-2000:] + ran.stderr
     printed = [" ".join(line.split()) for line in ran.stdout.splitlines()]
     assert [line for line in shown_output(page) if line not in printed] == []
+
+
+@pytest.mark.parametrize("block", ["python\n1 / 0", "sh\nmonograde status missing.monograde"])
+def test_an_example_that_fails_is_noticed(block, python, tmp_path):
+    (tmp_path / "page.md").write_text(f"```{block}\n```\n")
+    with pytest.raises(AssertionError, match=r"ZeroDivisionError|exit status 2"):
+        test_the_examples_run_in_order_and_print_what_the_page_shows(
+            tmp_path / "page.md", python, tmp_path
+        )
 
 
 def anchors(page):
