@@ -15,6 +15,10 @@ settings.register_profile("quick", max_examples=40, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_xdist_auto_num_workers():
+    return os.cpu_count() + 1  # one can work while another waits for a page or a database
+
+
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk all the libraries again
 

@@ -19,6 +19,8 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # The first saves a tenth of the time. The second is Playwright's, whose list this replaces.
+    "--enable-features=NetworkServiceInProcess2,SkipListAccountsWithoutGaiaCookies",
 ]
 
 # Playwright's own waits look again ever more seldom, which would double the time of each answer.

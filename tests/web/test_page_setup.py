@@ -106,6 +106,7 @@ def test_the_form_outlives_a_new_reading_back_a_reload_and_a_restart(page, serve
     served.stop()
     served.start()
     page.goto(served.address)
+    expect(page).to_have_url(f"{served.origin}/#/table")  # it has taken the new token
     page.reload()
     choose(page, "Choose the file", "table.csv", content)
     kept()
