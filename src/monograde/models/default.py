@@ -6,7 +6,7 @@ import numpy as np
 
 from monograde.models.points import ANSWER, Points
 from monograde.models.policy.model import PolicyModel
-from monograde.models.protocol import Fit, NumberFit, Table
+from monograde.models.protocol import Fit, NumberFit, Table, WaryFit
 
 GRADES_TO_A_NUMBER = 4  # With more answers than this for each number, policies give the chances.
 
@@ -36,7 +36,8 @@ class DefaultModel:
 class _MixedFit:
     """The chances of one fit, with the heights of another."""
 
-    def __init__(self, grades: Fit, numbers: NumberFit) -> None:
+    def __init__(self, grades: WaryFit, numbers: NumberFit) -> None:
         self.reach, self.reach_by_draw = grades.reach, grades.reach_by_draw
+        self.straying = grades.straying
         self.heights, self.deviations = numbers.heights, numbers.deviations
         self.errors, self.cuts = numbers.errors, numbers.cuts

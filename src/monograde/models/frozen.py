@@ -126,7 +126,7 @@ class FrozenModel:
             corners = self.points[self.points.kind != ANSWER]
             lower, upper = lower.copy(), upper.copy()
             lower[blank], upper[blank], _, _ = corners.bounds(cases.take(blank))
-        reach = self.posterior.reach(cases.values, lower, upper)
+        reach = self.posterior.tempered(self.posterior.reach(cases.values, lower, upper))
         if not len(self.points.rules):
             return reach, np.zeros(len(cases), bool)
         least, most, _, _ = self.points.rules.bounds(cases)

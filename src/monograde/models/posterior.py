@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from monograde.models.points import ANSWER, Points
-from monograde.models.protocol import Fit
+from monograde.models.protocol import Fit, WaryFit
 from monograde.order.bounds import bounds_when_answered
 
 LATEST = 500  # answers that the adherence rests on
+CLEAR = 0.35  # a chance within this of 0 or 1 is tempered
 
 # How far graders keep within the bounds, and how common each kind is taken to be. The mean is just
 # over a half, so that predictions stay within the bounds until an answer speaks against them.
@@ -53,6 +54,19 @@ class Posterior:
     ) -> np.ndarray:
         """The same under each draw: (rows, k-1, draws)."""
         return self._held(self.fit.reach_by_draw(values), lower, upper, adherence)
+
+    def tempered(self, reach: np.ndarray) -> np.ndarray:
+        """The chances to show, for these (rows, k-1): the clear ones allow for straying grades.
+
+        Their order is kept, and none crosses a half, so the median grade stays as it was.
+        """
+        if not isinstance(self.fit, WaryFit):
+            return reach
+        straying = self.fit.straying.cumsum()
+        below, above = straying[:-1], straying[-1] - straying[:-1]
+        least = above + reach * (1 - above / CLEAR)
+        most = 1 - below - (1 - reach) * (1 - below / CLEAR)
+        return np.minimum(np.maximum(reach, least), np.maximum(most, CLEAR))
 
     def _held(
         self, reach: np.ndarray, lower: np.ndarray, upper: np.ndarray, adherence: float | None

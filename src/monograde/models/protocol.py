@@ -55,6 +55,15 @@ class NumberFit(Fit, Protocol):
         """
 
 
+@runtime_checkable
+class WaryFit(Fit, Protocol):
+    """A fit that knows how far its surest chances may be wrong."""
+
+    @property
+    def straying(self) -> np.ndarray:
+        """(k,): the chance that a row has each grade whatever its values. In all, under 1/3."""
+
+
 class Model(Protocol):
     def fit(self, points: Points, table: Table) -> Fit:
         """The same points and table give the same fit."""

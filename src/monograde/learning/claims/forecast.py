@@ -69,14 +69,17 @@ def forecast(state: State) -> Forecast:
         return 2 * found / np.maximum(true + said, 1e-9)
 
     # Knowing which draw is true is the most that the model can learn.
-    right, right_at_best = (tallies(own)[0].sum() / len(pool.inverse) for own in (mean, reach))
+    shown = state.posterior.tempered(mean[..., 0])[..., None]
+    right, unsure, sure = (
+        tallies(own)[0].sum() / len(pool.inverse) for own in (shown, mean, reach)
+    )
     reach = meant(state, reach)
     now, at_best = tallies(reach.mean(axis=2, keepdims=True, dtype=float)), tallies(reach)
     wrong = 1 - grade_chances(mean[..., 0])[np.arange(len(rows)), median_grade(mean[..., 0])]
     often_wrong = np.quantile(wrong, 0.75, weights=weights, method="inverted_cdf")
     return Forecast(
         right=right,
-        right_at_best=max(right_at_best, right),
+        right_at_best=right + max(sure - unsure, 0),
         f1=f1(*now),
         f1_at_best=np.maximum(f1(*at_best), f1(*now)),
         recall=now[0] / np.maximum(now[1], 1e-9),

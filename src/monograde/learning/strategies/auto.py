@@ -31,8 +31,7 @@ NEGLIGIBLE = 0.02  # a measure's weight, below which it is not worked out
 CAREFUL = 64  # questions of a batch; later ones teach much alike, and are picked from a few rows
 FEW = 16
 WORTH_A_CHECK = 0.04  # the share of rows at stake, below which a spot check may wait
-NOISE_FROM = 20  # answers, after which no check waits if
-NOISY = 0.15  # this share of the draws expect this share of the rows on the wrong side of some cut
+NOISY = 0.15  # no check waits if this share of the draws expect this share of the rows to stray
 UNEXPLAINED = (0.3, 0.5)  # the shares of doubt between which one measure gives way to another
 
 _LIBRARIES = ThreadpoolController()
@@ -122,7 +121,7 @@ def _check_pays(state: State, rng: np.random.Generator) -> bool:
     rows = state.pool.inverse[rng.integers(len(state.pool.inverse), size=TARGETS)]
     reach = state.posterior.reach_by_draw(*state.placed(rows), adherence=0)
     astray = np.minimum(reach, 1 - reach).mean(axis=0).max(axis=0)
-    noisy = state.standing.n_unseen >= NOISE_FROM and np.mean(astray > NOISY) > NOISY
+    noisy = np.mean(astray > NOISY) > NOISY
     return bool(noisy or _outside(state, rows, reach.mean(axis=2)).mean() >= WORTH_A_CHECK)
 
 

@@ -1,6 +1,7 @@
 """The fitted model: policies that vote."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from monograde.models.policy.votes import vote
 from monograde.order.threads import in_slices
 
 CHUNK = 1024  # rows at a time, which then stay in the processor's cache
-STRAYING = 0.3  # times the noise squared: the share of grades that ignore the columns
+PLAUSIBLE = 0.95  # the quantile of the draws' noise that may still be the true one
+MOST_STRAYING = 0.22  # of the grades
 GUESSES = 8  # at a row's blanks, over which each single draw is averaged
 
 
@@ -46,6 +48,17 @@ class PolicyFit:
             reach[..., blank] = sum(again) / F(GUESSES)
         return self._answered(reach).T
 
+    @cached_property
+    def straying(self) -> np.ndarray:
+        """As large as the doubt about the noise, so it fades as the answers settle that.
+
+        Questions fall near the borders, where a noisy grader looks like an exact one.
+        """
+        variance = np.exp(2 * self.draws.heads["dials"][:, NOISE], dtype=float)
+        usual, most = np.quantile(variance, [0.5, PLAUSIBLE])
+        shares = np.diff(self.draws.below, axis=1).mean(axis=0, dtype=float)
+        return min(most - usual, MOST_STRAYING) * shares
+
     def _luck(self, guesses: int) -> np.ndarray:
         shape = guesses, len(self.draws.heads), len(self.features) + 1
         return np.random.default_rng(self.seed).standard_normal(shape, F)
@@ -53,17 +66,13 @@ class PolicyFit:
     def _answered(self, reach: np.ndarray) -> np.ndarray:
         """From what the policies mean, (any, k-1, rows), to what a grader would say.
 
-        That adds slips and guesses. Noisy grades also stray further than a logistic curve allows,
-        so they are drawn a little towards the table's shares. No weight is negative.
+        That adds slips and guesses. No weight is negative.
         """
         top, slip = reach.shape[1], float(slip_rate(self.draws.heads["dials"][:, SLIP]).mean())
-        grades = np.arange(1, top + 1)[:, None]
-        noise = float(np.exp(self.draws.heads["dials"][:, NOISE]).clip(max=1).mean())
-        astray, shares = STRAYING * noise**2, 1 - self.draws.below[:, 1:-1].mean(axis=0)[:, None]
-        meant = 1 - LAPSE - astray
+        grades, meant = np.arange(1, top + 1)[:, None], 1 - LAPSE
         said, slipped = reach * (meant * (1 - 2 * slip)), reach * (meant * slip)
         said[:, 1:] += slipped[:, :-1]
         said[:, :-1] += slipped[:, 1:]
-        guessed = LAPSE * (1 - grades / (top + 1)) + astray * shares
+        guessed = LAPSE * (1 - grades / (top + 1))
         said += (guessed + meant * slip * (grades == 1)).astype(F)
         return said

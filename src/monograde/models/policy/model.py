@@ -3,7 +3,7 @@
 from typing import Any
 
 from monograde.models.points import Points
-from monograde.models.protocol import Fit, Table
+from monograde.models.protocol import Table, WaryFit
 
 
 class PolicyModel:
@@ -11,7 +11,7 @@ class PolicyModel:
 
     _rungs: Any = None
 
-    def fit(self, points: Points, table: Table) -> Fit:
+    def fit(self, points: Points, table: Table) -> WaryFit:
         from monograde.models.policy.rungs import Rungs  # recording an answer loads no kernel
 
         if self._rungs is None or self._rungs.table is not table:

@@ -38,7 +38,7 @@ class Pattern(NamedTuple):
 
 
 def _patterns(k: int) -> list[Pattern]:
-    """Those of `styles.PATTERNS`."""
+    """Even shares, any shares, most in the middle, falling shares and rising ones."""
     falling, bell = np.geomspace(3, 0.8, k), np.exp(-2.5 * np.linspace(-1, 1, k) ** 2)
     return [
         Pattern(np.full(k, 14.0), shift=0.35, stretch=(-0.15, 0.25)),

@@ -18,11 +18,10 @@ class Style(NamedTuple):
     shapes: tuple[float, ...]  # the odds of each of `SHAPES`
     rules: float  # the mean number
     noise: tuple[float, float]  # its median, in deviations of the score, and its log deviation
-    shares: tuple[float, ...] = (0.08, 0.24, 0.12, 0.38, 0.18)  # the chances of each of `PATTERNS`
+    shares: tuple[float, ...] = (0.08, 0.24, 0.12, 0.38, 0.18)  # see `prior._patterns`
     weight: float = 1.0
 
 
-PATTERNS = ("even", "any", "middle", "falling", "rising")  # of the grades' shares
 SMOOTH = (2, 1, 4, 0.5, 0.1, 0.3, 4)
 STYLES = {
     "weighing": Style(0.97, 5, SMOOTH, 0.05, (0.5, 0.55), (0.6, 0.04, 0.22, 0.1, 0.04)),
