@@ -157,3 +157,42 @@ def test_a_wrong_rule_is_named_before_the_answers_that_it_contradicts():
     assert learner.reconsider() == list(learner.stated_rules)
     assert learner.advice().message.startswith("A stated rule contradicts several answers")
     assert not learner.advice().stop
+
+
+def test_a_table_that_few_answers_settle_has_a_check_for_each_doubling_of_its_rows():
+    def checks(rows):
+        X = np.arange(rows)[:, None]
+        learner = Learner(X, 2)
+        answer_all(learner, (X[:, 0] > rows / 3).astype(int))
+        return learner.spot_checks.asked
+
+    assert (checks(12), checks(5000)) == (2, 8)
+
+
+def test_rows_that_an_outvoted_slip_leaves_open_do_not_spare_the_last_checks():
+    X = np.arange(5000)[:, None]
+    y, learner = (X[:, 0] > 1500).astype(int), Learner(X, 2)
+    for row in (1500, 1501, 4000, 4100, 4200):
+        learner.tell(row, y[row])
+    learner.tell(4300, 0)
+    learner.tell(4400, 1)
+    answer_all(learner, y)
+    assert learner.trusted and learner.progress().estimated > 1000
+    assert learner.spot_checks.asked >= 9
+
+
+def test_the_surest_rows_of_a_noisy_outcome_are_as_sure_as_they_say():
+    said, right = [], []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(1500, 8)) + 0.7 * rng.normal(size=(1500, 1))
+        chance, coin = rng.random(1500) < 0.25, rng.integers(2, size=1500)
+        y = np.where(chance, coin, X.sum(axis=1) / X.sum(axis=1).std() > rng.normal(0, 0.5, 1500))
+        learner = Learner(X[:1000], 2, random_state=seed)
+        answer_all(learner, y, most=20)
+        grading = learner.grading(X[1000:])
+        said.append(grading.confidence)
+        right.append(grading.grade == y[1000:])
+    said, right = np.concatenate(said), np.concatenate(right)
+    surest = said >= np.quantile(said, 0.9)
+    assert said[surest].mean() == pytest.approx(right[surest].mean(), abs=0.07)

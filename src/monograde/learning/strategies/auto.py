@@ -43,15 +43,14 @@ class Auto:
     def choose(self, state: State, rng: np.random.Generator) -> int | None:
         # The matrices here are small: more threads would only wait for each other.
         with _LIBRARIES.limit(limits=1, user_api="blas"):
-            if check_is_due(state) and (check := _spot_check(state, rng)) is not None:
+            ahead = state.overruled() if state.trusted else state
+            done = len(ahead.open) == 0
+            if check_is_due(state, done) and (check := _spot_check(state, rng)) is not None:
                 return check
             if not state.trusted:
                 rows = np.append(np.flatnonzero(state.unasked & state.unruled), state.repeatable)
                 return _most_telling(state, rows, rng) if len(rows) else None
-            state = state.overruled()
-            if len(state.open) == 0:
-                return None
-            return _open_row(state, rng)
+            return None if done else _open_row(ahead, rng)
 
 
 def _open_row(state: State, rng: np.random.Generator) -> int:

@@ -9,16 +9,19 @@ AFTER_A_MISHAP = 2  # further checks, to tell one slip from a habit
 IN_REACH = 10  # checks still to hold, up to which a lost trust is worth winning back
 
 
-def check_is_due(state: State) -> bool:
-    """Whether fewer checks were asked than the schedule wants by the next question."""
+def check_is_due(state: State, done: bool) -> bool:
+    """Whether fewer checks were asked than the schedule wants by the next question.
+
+    `done` says that nothing else is left to ask.
+    """
     standing = state.standing
     if standing.evading:
         return False
     if not state.trusted:
         return _may_restore_trust(state) or check_falls_now(state)
     due = _scheduled(standing.n_unseen + len(state.pending) + 1)
-    if len(state.open) == 0 and not state.pending:
-        due = max(due, BEFORE_DONE)
+    if done and not state.pending:
+        due = max(due, _before_done(state))
     asked, held = standing.trust.spot_checks
     due += AFTER_A_MISHAP * max(asked - held, int(standing.points.in_clash.any()))
     return asked + sum(state.lower[row] == state.upper[row] for row in state.pending) < due
@@ -34,6 +37,12 @@ def check_can_wait(state: State) -> bool:
     if asked > held or standing.points.in_clash.any() or len(state.open) == 0 or state.pending:
         return False
     return standing.n_unseen + 1 < 6 * (asked + 2) ** 2
+
+
+def _before_done(state: State) -> int:
+    """One check for each doubling of the implied rows that rest on an answer."""
+    implied = int(state.counts[state.unasked & state.unruled].sum())
+    return max((implied // max(len(state.standing.answers), 1)).bit_length(), BEFORE_DONE)
 
 
 def _may_restore_trust(state: State) -> bool:

@@ -14,7 +14,9 @@ from monograde.order.threads import in_slices
 
 CHUNK = 1024  # rows at a time, which then stay in the processor's cache
 PLAUSIBLE = 0.95  # the quantile of the draws' noise that may still be the true one
-MOST_STRAYING = 0.22  # of the grades
+FEW_GRADES = 4  # with more, each is narrower, and the same noise counts for more
+MOST_STRAYING = 0.22  # of the grades,
+MOST_STRAYS = 12  # and of the answers: more than that would have shown
 GUESSES = 8  # at a row's blanks, over which each single draw is averaged
 
 
@@ -25,6 +27,7 @@ class PolicyFit:
     features: Features
     draws: Policies
     seed: int
+    n_points: int
 
     def reach(self, values: np.ndarray) -> np.ndarray:
         luck, to = self._luck(1)[0], np.zeros(len(self.draws.heads), np.int64)
@@ -57,7 +60,9 @@ class PolicyFit:
         variance = np.exp(2 * self.draws.heads["dials"][:, NOISE], dtype=float)
         usual, most = np.quantile(variance, [0.5, PLAUSIBLE])
         shares = np.diff(self.draws.below, axis=1).mean(axis=0, dtype=float)
-        return min(most - usual, MOST_STRAYING) * shares
+        narrow = max(len(shares) / FEW_GRADES, 1)
+        limit = min(MOST_STRAYING, MOST_STRAYS / max(self.n_points, 1))
+        return min(narrow * (most - usual), limit) * shares
 
     def _luck(self, guesses: int) -> np.ndarray:
         shape = guesses, len(self.draws.heads), len(self.features) + 1

@@ -50,7 +50,7 @@ class Rungs:
         count, size = len(draws.heads), sum(part.nbytes for part in draws)
         count, rng = min(count * MOST_BYTES // size, count), np.random.default_rng(self.seed)
         draws = sampler.equally_weighted(draws, count, rng, self._keeping(draws))
-        return PolicyFit(self.features, draws, self.seed)
+        return PolicyFit(self.features, draws, self.seed, len(points))
 
     def draws(self, answers: Answers) -> Policies:
         """From the posterior, given answers in this order."""

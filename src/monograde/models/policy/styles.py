@@ -25,7 +25,7 @@ class Style(NamedTuple):
 SMOOTH = (2, 1, 4, 0.5, 0.1, 0.3, 4)
 STYLES = {
     "weighing": Style(0.97, 5, SMOOTH, 0.05, (0.5, 0.55), (0.6, 0.04, 0.22, 0.1, 0.04)),
-    "outcome": Style(0.6, 4, SMOOTH, 0.1, (0.6, 0.6), (0.4, 0.15, 0.1, 0.25, 0.1)),
+    "outcome": Style(0.6, 4, SMOOTH, 0.1, (0.9, 0.8), (0.4, 0.15, 0.1, 0.25, 0.1)),
     "sum": Style(0.4, 4, (10, 1, 2, 1, 0.2, 0.2, 1), 0.2, (0.04, 1.2)),
     "product": Style(0.4, 3, (1, 12, 1, 0.5, 0.1, 0.1, 0.5), 0.15, (0.03, 1.2)),
     "points": Style(0.1, 4, (0.5, 0.3, 0.5, 3, 3, 5, 0.5), 0.4, (0.03, 1.0)),
@@ -37,7 +37,8 @@ OF_MEASUREMENTS = np.array([0.01, 0.14, 0.12, 0.22, 0.21, 0.04, 0.26])
 OF_LEVELS = np.array([0.02, 0.1, 0.1, 0.03, 0.15, 0.45, 0.15])
 OF_A_GRID = np.array([0.05, 0.02, 0.06, 0.02, 0.1, 0.5, 0.25])
 WEIGHING = 0.82  # the first one's further weight, where rows often compare
-AGREEMENT = 0.65  # the part of its noise that is gone where all rows compare
+OUTCOMES = 0.1  # the part of that which goes to the second: few columns may also explain little
+AGREEMENT = 0.65  # the part of the first one's noise that is gone where all rows compare
 
 
 def styles_for(ranks: np.ndarray) -> list[Style]:
@@ -52,7 +53,7 @@ def styles_for(ranks: np.ndarray) -> list[Style]:
     comparable = _comparable(ranks[:, :PAIRED])
     weighing = WEIGHING * comparable**2 / (comparable**2 + OFTEN**2)
     weights = (levels * OF_LEVELS + (1 - levels) * OF_MEASUREMENTS) * (1 - weighing)
-    weights[0] += weighing
+    weights[:2] += weighing * np.array([1 - OUTCOMES, OUTCOMES])
     if _is_grid(ranks, counts):
         weights = OF_A_GRID
     first, *rest = (s._replace(weight=w) for s, w in zip(STYLES.values(), weights, strict=True))
