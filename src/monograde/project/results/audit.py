@@ -46,7 +46,7 @@ from monograde.tables.parts import FINAL, title
 ADDED_COLUMNS = ("repaired", "changed", "clashes")
 
 
-class Answers(NamedTuple):
+class KnownColumn(NamedTuple):
     """For each row, as `known_answers` gives them."""
 
     low: np.ndarray
@@ -132,7 +132,7 @@ def check_each(decisions: Decisions, limit: int) -> dict[str, Audit]:
     for part, grades in decisions.outcomes.items():
         own = whole.of_part(part)
         graded = Edition(own.table.with_columns(grades), own.spec, part=own.part)
-        given = Answers(*known_answers(graded.table, grades.name, own.spec))
+        given = KnownColumn(*known_answers(graded.table, grades.name, own.spec))
         audits[part] = _audit(graded, given, limit)
     return audits
 
@@ -213,7 +213,7 @@ def check(
     return _audit(edition, _read_answers(edition, known), limit)
 
 
-def _audit(edition: Edition, given: Answers, limit: int) -> Audit:
+def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
     if limit < 0:
         raise MonogradeError(f"limit must be 0 or more, not {limit}.")
     spec, cases, graded = edition.spec, edition.cases, given.low >= 0
@@ -276,7 +276,7 @@ def _audit(edition: Edition, given: Answers, limit: int) -> Audit:
     )
 
 
-def _points(edition: Edition, given: Answers, rows: np.ndarray) -> tuple[Points, Points]:
+def _points(edition: Edition, given: KnownColumn, rows: np.ndarray) -> tuple[Points, Points]:
     """Those of some rows: as they were given, and allowing for noise as a project does."""
     cases, cuts = edition.cases.take(rows), edition.spec.number
     points = Points.of_rows(cases, len(edition.spec.grades), given.low[rows], given.high[rows])
@@ -286,7 +286,9 @@ def _points(edition: Edition, given: Answers, rows: np.ndarray) -> tuple[Points,
     return points, loosened(points, np.array(cuts.heights), noise_margin(points))
 
 
-def _mended(given: Answers, rows: np.ndarray, points: Points, changed: np.ndarray) -> Answers:
+def _mended(
+    given: KnownColumn, rows: np.ndarray, points: Points, changed: np.ndarray
+) -> KnownColumn:
     """Each changed row takes an end of some row's answer. A grade never becomes a number."""
     ends = np.concatenate(points.ends)
     steps, first = np.unique(ends, return_index=True)
@@ -295,7 +297,7 @@ def _mended(given: Answers, rows: np.ndarray, points: Points, changed: np.ndarra
     low[changed] = high[changed] = np.concatenate([points.low, points.high])[source]
     number[changed] = np.tile(given.number[rows], 2)[source]
     number[np.isnan(given.number)] = np.nan
-    return Answers(low, high, number)
+    return KnownColumn(low, high, number)
 
 
 def _cells(grades: pl.Series, numbers: np.ndarray) -> pl.Series:
@@ -306,13 +308,13 @@ def _cells(grades: pl.Series, numbers: np.ndarray) -> pl.Series:
     return cells.map_elements(unmistakable, pl.String).fill_null(grades)
 
 
-def _number(key: str, answers: Answers, row: int) -> Any:
+def _number(key: str, answers: KnownColumn, row: int) -> Any:
     return {} if np.isnan(number := answers.number[row]) else {key: float(number)}
 
 
-def _read_answers(edition: Edition, known: str) -> Answers:
+def _read_answers(edition: Edition, known: str) -> KnownColumn:
     refuse_if_ordered(edition.table, known, edition.spec)
-    given = Answers(*known_answers(edition.table, known, edition.spec))
+    given = KnownColumn(*known_answers(edition.table, known, edition.spec))
     if (given.low < 0).all():
         raise TableError(f"The column {quoted(known)} is empty. Name the one that holds grades.")
     return given
