@@ -44,3 +44,21 @@ def test_straying_fades_as_the_answers_settle_the_noise():
         if row in (9, 499):
             straying.append(learner.state.fit.straying.sum())
     assert straying[0] > 0.1 and straying[1] < 0.025
+
+
+def test_adherence_rises_only_once_many_answers_have_kept_to_their_bounds():
+    class Coin:
+        def fit(self, points, table):
+            return self
+
+        def reach(self, values):
+            return np.full((len(values), 1), 0.5)
+
+    def after(checks):
+        learner = Learner(np.arange(30)[:, None], 2, model=Coin())
+        for row in range(checks + 1):
+            learner.tell(row, 1)
+        return learner.state.posterior.adherence
+
+    assert after(0) == pytest.approx(0.51, abs=0.01) and after(3) == after(0)
+    assert 0.6 < after(6) < 0.9 and after(20) > 0.95

@@ -15,6 +15,8 @@ CLEAR = 0.35  # a chance within this of 0 or 1 is tempered
 # over a half, so that predictions stay within the bounds until an answer speaks against them.
 ADHERENCES = np.array([0, 0.5, 0.95, 0.998])
 ADHERENCE_PRIOR = np.array([0.38, 0.2, 0.12, 0.3])
+# A noisy grader passes a few checks by luck. So above that mean, the doubt counts so many times.
+WARINESS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,9 @@ class Posterior:
     def of(cls, fit: Fit, points: Points, most_adherence: float = 1.0) -> "Posterior":
         """`most_adherence` is what spot checks found, if they found implication unreliable."""
         evidence = _evidence(fit, points[points.kind == ANSWER][-LATEST:])
-        return cls(fit, min(mean_adherence(evidence), most_adherence), evidence)
+        mean, at_first = mean_adherence(evidence), mean_adherence(0 * evidence)
+        earned = max(at_first, 1 - WARINESS * (1 - mean))
+        return cls(fit, min(mean, earned, most_adherence), evidence)
 
     def reach(
         self,
