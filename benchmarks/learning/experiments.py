@@ -40,7 +40,7 @@ EXPERIMENTS = {
         GROUPS["shapes"],
         _few(EVERY_FIVE, "monograde") + _few((10, 20, 50), "logistic", "paper"),
         reports.shapes,
-        5,
+        10,
     ),
     "unseen": Experiment(list(UNSEEN), _few((10, 20, 50), *runs.METHODS), reports.errors, 5),
     "made-up": Experiment(

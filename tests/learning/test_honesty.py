@@ -196,3 +196,21 @@ def test_the_surest_rows_of_a_noisy_outcome_are_as_sure_as_they_say():
     said, right = np.concatenate(said), np.concatenate(right)
     surest = said >= np.quantile(said, 0.9)
     assert said[surest].mean() == pytest.approx(right[surest].mean(), abs=0.07)
+
+
+def test_the_last_checks_come_in_one_batch():
+    X = np.arange(5000)[:, None]
+    learner = Learner(X, 2)
+    learner.tell(1500, 0)
+    learner.tell(1501, 1)
+    assert [question.kind for question in learner.questions(20)] == ["spot check"] * 12
+
+
+def test_the_advice_gives_the_mean_confidence_where_a_rule_settles_rows_too():
+    X, y, k = noisy_case(0, rows=600, noise=0.3, k=2)
+    learner = Learner(X, k)
+    learner.add_rule(at_most=0, when={0: 0.3})
+    answer_all(learner, y * (X[:, 0] > 0.3), most=12)
+    grading = learner.grading()
+    sure = np.where(grading.source == 0, 1, grading.confidence).mean()
+    assert learner.advice().right_now == pytest.approx(sure, abs=1e-6)

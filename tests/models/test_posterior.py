@@ -8,7 +8,7 @@ import pytest
 from monograde import Learner
 from monograde.models.grades import grade_chances, median_grade
 from monograde.models.posterior import Posterior
-from tests.learning.slow import noisy_case
+from tests.learning.slow import answer_all, noisy_case
 
 
 def tempered(reach, **fit):
@@ -62,3 +62,11 @@ def test_adherence_rises_only_once_many_answers_have_kept_to_their_bounds():
 
     assert after(0) == pytest.approx(0.51, abs=0.01) and after(3) == after(0)
     assert 0.6 < after(6) < 0.9 and after(20) > 0.95
+
+
+def test_tempering_does_not_make_a_rare_grade_more_common():
+    X = np.random.default_rng(1).random((2000, 4))
+    learner = Learner(X, 2)
+    answer_all(learner, (X.sum(axis=1) > 3.17).astype(int), most=20)
+    assert learner.state.fit.straying.sum() > 0.05
+    assert learner.predict_proba()[:, 1].mean() < 1.1 * learner.state.fit.reach(X).mean()

@@ -148,7 +148,10 @@ class Yardstick:
         return self._accuracy(self.grading.predicted)
 
     def _accuracy(self, grades: np.ndarray) -> float:
-        worth = self._chances(grades) - COPYING * (grades != self.grading.predicted)
+        """A card earns nothing by a grade that is likelier than the predicted one, the median."""
+        predicted = self.grading.predicted
+        chances = np.minimum(self._chances(grades), self._chances(predicted))
+        worth = chances - COPYING * (grades != predicted)
         return float((worth * self._weights).sum())
 
     def _chances(self, grades: np.ndarray) -> np.ndarray:

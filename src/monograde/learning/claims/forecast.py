@@ -54,6 +54,9 @@ def forecast(state: State) -> Forecast:
     given = np.bincount(own.low[exact], minlength=k)
     rows, weights = _sample(state, rest)
     reach = state.posterior.reach_by_draw(*state.placed(rows))
+    shown, ruled = state.standing.model.reach(pool.distinct.take(rows)), ~state.unruled[rows]
+    shown = shown[..., None]
+    reach[ruled] = shown[ruled]
     mean = reach.mean(axis=2, keepdims=True, dtype=float)
 
     def tallies(reach: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -69,7 +72,6 @@ def forecast(state: State) -> Forecast:
         return 2 * found / np.maximum(true + said, 1e-9)
 
     # Knowing which draw is true is the most that the model can learn.
-    shown = state.posterior.tempered(mean[..., 0])[..., None]
     right, unsure, sure = (
         tallies(own)[0].sum() / len(pool.inverse) for own in (shown, mean, reach)
     )

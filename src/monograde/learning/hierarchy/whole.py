@@ -116,9 +116,6 @@ class ByRows(NamedTuple):
     def reach_by_draw(self, rows: np.ndarray, *_: Any, **__: Any) -> np.ndarray:
         return np.concatenate(list(map(self._by_draw, self.tree.paths(self.cases.take(rows)))))
 
-    def tempered(self, reach: np.ndarray) -> np.ndarray:
-        return reach
-
     def _by_draw(self, paths: Paths) -> np.ndarray:
         rng, of_cells = np.random.default_rng(0), {}
         for name, state in self.tree.states.items():

@@ -20,11 +20,12 @@ def check_is_due(state: State, done: bool) -> bool:
     if not state.trusted:
         return _may_restore_trust(state) or check_falls_now(state)
     due = _scheduled(standing.n_unseen + len(state.pending) + 1)
-    if done and not state.pending:
+    checks = sum(state.lower[row] == state.upper[row] for row in state.pending)
+    if done and checks == len(state.pending):
         due = max(due, _before_done(state))
     asked, held = standing.trust.spot_checks
     due += AFTER_A_MISHAP * max(asked - held, int(standing.points.in_clash.any()))
-    return asked + sum(state.lower[row] == state.upper[row] for row in state.pending) < due
+    return asked + checks < due
 
 
 def check_can_wait(state: State) -> bool:

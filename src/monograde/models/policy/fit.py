@@ -1,10 +1,10 @@
 """The fitted model: policies that vote."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from monograde.models.grades import grade_chances
 from monograde.models.policy.features import Features
 from monograde.models.policy.likelihood import slip_rate
 from monograde.models.policy.lines import LAPSE
@@ -27,7 +27,23 @@ class PolicyFit:
     features: Features
     draws: Policies
     seed: int
-    n_points: int
+    straying: np.ndarray
+
+    @classmethod
+    def of(
+        cls, features: Features, draws: Policies, seed: int, some: np.ndarray, n_points: int
+    ) -> "PolicyFit":
+        """Grades stray as far as the noise is in doubt, and by their shares in `some` of the rows.
+
+        Questions fall near the borders, where a noisy grader looks like an exact one.
+        """
+        fit = cls(features, draws, seed, np.empty(0))
+        shares = grade_chances(fit.reach(some)).mean(axis=0)
+        variance = np.exp(2 * draws.heads["dials"][:, NOISE], dtype=float)
+        usual, most = np.quantile(variance, [0.5, PLAUSIBLE])
+        doubt = (most - usual) * max(len(shares) / FEW_GRADES, 1)
+        limit = min(MOST_STRAYING, MOST_STRAYS / max(n_points, 1))
+        return replace(fit, straying=min(doubt, limit) * shares)
 
     def reach(self, values: np.ndarray) -> np.ndarray:
         luck, to = self._luck(1)[0], np.zeros(len(self.draws.heads), np.int64)
@@ -50,19 +66,6 @@ class PolicyFit:
             again = (vote(self.draws, self.features, values[blank], g, to) for g in luck)
             reach[..., blank] = sum(again) / F(GUESSES)
         return self._answered(reach).T
-
-    @cached_property
-    def straying(self) -> np.ndarray:
-        """As large as the doubt about the noise, so it fades as the answers settle that.
-
-        Questions fall near the borders, where a noisy grader looks like an exact one.
-        """
-        variance = np.exp(2 * self.draws.heads["dials"][:, NOISE], dtype=float)
-        usual, most = np.quantile(variance, [0.5, PLAUSIBLE])
-        shares = np.diff(self.draws.below, axis=1).mean(axis=0, dtype=float)
-        narrow = max(len(shares) / FEW_GRADES, 1)
-        limit = min(MOST_STRAYING, MOST_STRAYS / max(self.n_points, 1))
-        return min(narrow * (most - usual), limit) * shares
 
     def _luck(self, guesses: int) -> np.ndarray:
         shape = guesses, len(self.draws.heads), len(self.features) + 1

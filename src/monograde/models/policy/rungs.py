@@ -22,6 +22,7 @@ POOL_SAMPLE = 20_000  # rows that the features are cut from
 CARE = (8, 20, 60, 100), (1.6, 3.3, 3.3, 1.8)
 LAST_CARE = 0.75
 MOST_POINTS = 2048  # a sample of one to two times as many is learned from; all of them bound rows
+SHARED = 128  # rows whose chances stand for the shares of the grades
 MOST_BYTES = 550_000  # of the draws
 
 
@@ -50,7 +51,7 @@ class Rungs:
         count, size = len(draws.heads), sum(part.nbytes for part in draws)
         count, rng = min(count * MOST_BYTES // size, count), np.random.default_rng(self.seed)
         draws = sampler.equally_weighted(draws, count, rng, self._keeping(draws))
-        return PolicyFit(self.features, draws, self.seed, len(points))
+        return PolicyFit.of(self.features, draws, self.seed, self._counted[:SHARED], len(points))
 
     def draws(self, answers: Answers) -> Policies:
         """From the posterior, given answers in this order."""
