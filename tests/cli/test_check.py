@@ -118,5 +118,5 @@ def test_numbers_that_break_the_order_are_shown():
     Path("runs.toml").write_text(spec)
     shown = terminal.run("check runs.csv --spec runs.toml --known sag --repair out.csv", status=1)
     assert "case 4 is unsafe at 95, yet case 5 is unsafe at 60, and ranks higher" in shown
-    assert "Taken as noise: 1 pair breaks the order by 2 or less." in shown
+    assert "Taken as noise: 1 pair breaks the order by 1 or less." in shown
     assert pl.read_csv("out.csv")["repaired"].to_list() == [0, 11, 10, 60, 60, 70, 100]

@@ -273,8 +273,29 @@ def test_numbers_clash_within_one_grade_and_are_repaired_as_numbers(order, sign)
 def test_an_audit_allows_for_the_noise_that_a_project_does(tmp_path):
     frame, spec = numbered([0.0, 11, 10, 50.5, 49.5, 95, 60, 100])
     audit = check(frame, spec, "given")
-    assert (audit.clashes, audit.within_noise, audit.noise) == (1, 2, 2)
+    assert (audit.clashes, audit.within_noise, audit.noise) == (1, 2, 1)
     assert Project.init(tmp_path / "p", frame, spec, known="given").progress()["clashes"] == 1
+
+
+@pytest.mark.parametrize("rows", [100, 1000])
+def test_a_few_typos_among_many_numbers_in_order_are_no_noise(tmp_path, rows):
+    numbers = np.linspace(1, 100, rows)
+    numbers[np.array([10, 30, 89]) * rows // 100] = 95, 99, 5
+    frame, spec = numbered(numbers)
+    audit = check(frame, spec, "given")
+    assert (audit.min_changes, audit.within_noise, audit.noise) == (3, 0, 0)
+    project = Project.init(tmp_path / "p", frame, spec, known="given")
+    assert project.progress()["clashes"] == audit.clashes
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_noise_named_is_the_largest_breach_that_is_no_clash(seed):
+    numbers = np.arange(100) + np.random.default_rng(seed).normal(0, 2, 100)
+    numbers[10] = 95
+    audit = check(*numbered(numbers), "given")
+    breaches = np.sort(np.triu(numbers[:, None] - numbers).ravel())[::-1]
+    assert audit.min_changes == 1
+    assert audit.noise == pytest.approx(breaches[audit.clashes])
 
 
 def test_a_grade_among_numbers_stays_a_grade():

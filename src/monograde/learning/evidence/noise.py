@@ -5,38 +5,71 @@ from dataclasses import replace
 import numpy as np
 
 from monograde.models.points import Points
+from monograde.order.dominance import highest_below
 
 COMPARED = 400  # numbers, at most
 SMALL = 0.02  # of the numbers' range: what a usual breach is taken to be, until two are seen
 USUAL = 4  # times the usual breach, beyond which a breach is a slip and no noise
+COMMON = 0.25  # of the numbers that lie near enough to another: how many noise puts in a breach
 
 
 def noise_margin(points: Points) -> float:
     """By how much any number may be off: the largest breach of the order that passes for noise.
 
-    A *breach* is the amount by which a lesser case's height exceeds a better one's. Each number
-    takes part in one only, so that a single slip cannot pass for many.
+    A *breach* is the amount by which a lesser case's height exceeds a better one's. One that is
+    far above the usual breach is a slip. So is a large one among many numbers that lie nearer
+    together than that and yet keep the order, which noise of its size would not let them do.
     """
     known = np.flatnonzero(~np.isnan(points.height))
     if len(known) < 2:
         return 0.0
     small = SMALL * np.ptp(points.height[known])
-    if len(known) > COMPARED:  # a sample of those in a breach, each with its worst partner
+    drawn = np.random.default_rng(0).permutation(len(known))
+    excess = _excess(points, known[drawn[:COMPARED]])
+    sizes = drawn_sizes = _breaches(excess)
+    if len(known) > COMPARED:  # a draw may miss rare breaches: take some, with the worst partners
         numbers = points[known]
-        some = np.random.default_rng(0).permutation(np.flatnonzero(numbers.in_clash))
-        some = some[: COMPARED // 2]
-        known = known[np.union1d(some, numbers.partners(some))]
-    ranks, heights = np.asfortranarray(points.cases.ranks[known]), points.height[known]
-    below = np.ones((len(known),) * 2, bool)
+        some = drawn[numbers.in_clash[drawn]][: COMPARED // 2]
+        sizes = _breaches(_excess(points, known[np.union1d(some, numbers.partners(some))]))
+    apart = np.where(excess == 0, np.inf, np.abs(excess))
+    nearest = np.minimum(apart.min(axis=0), apart.min(axis=1))
+    usual = np.quantile([small, *sizes], 0.5, method="lower")
+    for size in sizes[sizes <= USUAL * usual]:
+        in_breach = 2 * np.sum(drawn_sizes >= size / USUAL)
+        if size <= USUAL * small or in_breach >= COMMON * np.sum(nearest < size):
+            return float(size)
+    return 0.0
+
+
+def _excess(points: Points, some: np.ndarray) -> np.ndarray:
+    """For each two of some numbers, the lesser case's height less the better one's, or else 0."""
+    ranks, heights = np.asfortranarray(points.cases.ranks[some]), points.height[some]
+    below = np.ones((len(some),) * 2, bool)
     for column in ranks.T:
         below &= column[:, None] <= column
-    breaches, sizes = np.where(below, heights[:, None] - heights, 0), []
-    while (worst := breaches.max(initial=0)) > 0:
-        pair = list(np.unravel_index(breaches.argmax(), breaches.shape))
-        breaches[pair] = breaches[:, pair] = 0
+    return np.where(below, heights[:, None] - heights, 0)
+
+
+def _breaches(excess: np.ndarray) -> np.ndarray:
+    """The largest first. Each number is in one only, so that a slip cannot pass for many."""
+    left, sizes = excess.copy(), []
+    while (worst := left.max(initial=0)) > 0:
+        pair = list(np.unravel_index(left.argmax(), left.shape))
+        left[pair] = left[:, pair] = 0
         sizes.append(worst)
-    usual = np.quantile([small, *sizes], 0.5, method="lower")
-    return float(max((size for size in sizes if size <= USUAL * usual), default=0))
+    return np.array(sizes)
+
+
+def largest_excused(points: Points) -> float:
+    """The largest breach that the points' margin keeps from being a clash."""
+    if not points.margin:
+        return 0.0
+    numbers = points[~np.isnan(points.height)]
+    heights, step = np.unique(numbers.height, return_inverse=True)
+    reach = (heights - points.margin).searchsorted(numbers.height + points.margin, "right") - 1
+    own, reached = (np.column_stack([numbers.cases.ranks, last]) for last in (step, reach))
+    partner = highest_below(own, step + 1, reached)[1]
+    return float((numbers.height[partner] - numbers.height).max())
 
 
 def loosened(points: Points, cuts: np.ndarray, margin: float) -> Points:

@@ -11,7 +11,7 @@ import polars as pl
 from monograde.errors import MonogradeError, TableError
 from monograde.handover.export import followed_by
 from monograde.learning.claims.directions import Suspect, names_with, suspect_columns
-from monograde.learning.evidence.noise import loosened, noise_margin
+from monograde.learning.evidence.noise import largest_excused, loosened, noise_margin
 from monograde.models.points import Points
 from monograde.order import clash_pairs, fewest_to_drop
 from monograde.order.relabelling import mend
@@ -247,7 +247,7 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
         blank_rows=int((graded & cases.blank).sum()),
         clashes=int(clashes.sum()) // 2,
         within_noise=int(as_said.clash_counts.sum() - clashes.sum()) // 2,
-        noise=float(f"{2 * points.margin:.12g}"),
+        noise=float(f"{largest_excused(points):.12g}"),
         rows_in_clashes=len(clashing),
         min_changes=len(to_change),
         suspect_columns=names_with("reversed", suspects),
