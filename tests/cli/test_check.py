@@ -120,3 +120,33 @@ def test_numbers_that_break_the_order_are_shown():
     assert "case 4 is unsafe at 95, yet case 5 is unsafe at 60, and ranks higher" in shown
     assert "Taken as noise: 1 pair breaks the order by 1 or less." in shown
     assert pl.read_csv("out.csv")["repaired"].to_list() == [0, 11, 10, 60, 60, 70, 100]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cut", "shown"),
+    [
+        (["0,1", "0,35", "0,3", "1.250,75", "60,5", "70", "unsafe", "100"], 50, "by 0,05 or less"),
+        (["1%", "6%", "5%", "70%", "20%", "30%", "60%", "90%"], 0.5, "by 1% or less"),
+    ],
+)
+def test_numbers_are_shown_and_repaired_as_the_table_has_them(cells, cut, shown):
+    pl.DataFrame({"load": range(8), "sag": cells}).write_csv("runs.csv", separator=";")
+    spec = f'grades = ["safe", "unsafe"]\n[columns]\nload = "up"\n[number]\ncuts = [{cut}]'
+    Path("runs.toml").write_text(spec)
+    said = terminal.run("check runs.csv --spec runs.toml --known sag --repair out.csv", status=1)
+    assert shown in said and f"case 4 is unsafe at {cells[3]}, yet case 5" in said
+    repaired = pl.read_csv("out.csv", separator=";")["repaired"].to_list()
+    assert repaired == [*cells[:3], cells[4], *cells[4:]]
+
+
+def test_a_workbooks_repaired_numbers_keep_their_format():
+    book = openpyxl.Workbook()
+    for row in [("load", "p"), *enumerate([0.01, 0.05, 0.7, 0.2, 0.3, 0.9])]:
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 2).number_format = "0%"
+    book.save("runs.xlsx")
+    spec = 'grades = ["safe", "unsafe"]\n[columns]\nload = "up"\n[number]\ncuts = [0.5]'
+    Path("runs.toml").write_text(spec)
+    said = terminal.run("check runs.xlsx --spec runs.toml --known p --repair out.xlsx", status=1)
+    cell = openpyxl.load_workbook("out.xlsx").active["C4"]
+    assert "unsafe at 70%" in said and (cell.value, cell.number_format) == (0.2, "0%")

@@ -81,7 +81,7 @@ def _show(found: "Audit") -> None:
         say(f"No clashes in {checked}.", "bold green")
     if found.within_noise:
         pairs = counted(found.within_noise, "pair breaks", "pairs break")
-        say(f"Taken as noise: {pairs} the order by {found.noise:g} or less.")
+        say(f"Taken as noise: {pairs} the order by {safe(found.noise_text)} or less.")
     if ungraded := found.rows - found.graded:
         say(f"Left out: {counted(ungraded, 'row')} with no grade.")
     if found.blank_rows:
@@ -109,8 +109,8 @@ def _show(found: "Audit") -> None:
             [
                 (
                     row["id"],
-                    answered(row["grade"], row.get("number")),
-                    answered(row["repaired"], row.get("repaired_number")),
+                    answered(row["grade"], row.get("number_text")),
+                    answered(row["repaired"], row.get("repaired_number_text")),
                     row["clashes"],
                 )
                 for row in found.changes
@@ -121,7 +121,7 @@ def _show(found: "Audit") -> None:
 
 def _sentence(found: "Audit", clash: "GradedClash") -> str:
     lower, higher = (
-        f"case {case['id']} is {answered(case['grade'], case.get('number'))}"
+        f"case {case['id']} is {answered(case['grade'], case.get('number_text'))}"
         for case in (clash["lower"], clash["higher"])
     )
     return wording.clash_line(lower, higher, clash["columns"], found.look)

@@ -96,6 +96,10 @@ class Look:
         formats = {**self.formats, **({self._own_name(column): code} if code else {})}
         return replace(self, formats=formats, measures={**self.measures, column: measure})
 
+    def with_copy(self, column: str, copy: str) -> Look:
+        """The look, told of an added column that holds cells of another."""
+        return replace(self, formats={**self.formats, copy: self.format(column)})
+
     def with_formulas(self, spec: Spec) -> Look:
         """The look, told which columns are worked out."""
         names = spec.formulas.texts

@@ -74,9 +74,11 @@ def statement(book: Casebook, entry: Logged) -> str:
     return f"the {entry['kind']}"
 
 
-def answered(grade: str | None, number: float | None) -> str:
-    """An answer: "high", or "high at 0.82"."""
-    return f"{grade}" if number is None else f"{grade} at {number:.12g}"
+def answered(grade: str | None, number: float | str | None) -> str:
+    """An answer: "high", or "high at 0.82". The number may be spelt already."""
+    if number is None:
+        return f"{grade}"
+    return f"{grade} at {number if isinstance(number, str) else format(number, '.12g')}"
 
 
 def signed(book: Casebook, entry: Logged) -> str:

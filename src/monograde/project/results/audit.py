@@ -34,30 +34,37 @@ from monograde.tables import (
     FilePath,
     Look,
     Spec,
+    cells_of,
     known_answers,
     known_grades,
     to_polars,
     write_table,
 )
+from monograde.tables.frames import as_text
 from monograde.tables.names import quoted
-from monograde.tables.numbers import unmistakable
 from monograde.tables.parts import FINAL, title
 
 ADDED_COLUMNS = ("repaired", "changed", "clashes")
 
 
 class KnownColumn(NamedTuple):
-    """For each row, as `known_answers` gives them."""
+    """For each row, as `known_answers` gives them, and as the table has them."""
 
     low: np.ndarray
     high: np.ndarray
     number: np.ndarray
+    cells: pl.Series
+
+    @classmethod
+    def of(cls, edition: Edition, name: str) -> "KnownColumn":
+        return cls(*known_answers(edition.table, name, edition.spec), cells_of(edition.table, name))
 
 
 class Graded(TypedDict):
     id: str
     grade: str  # or a range, "low..high"
     number: NotRequired[float]  # if it was given as one
+    number_text: NotRequired[str]  # as the table shows it
 
 
 class GradedClash(TypedDict):
@@ -70,6 +77,7 @@ class GradedClash(TypedDict):
 class Change(Graded):
     repaired: str
     repaired_number: NotRequired[float]
+    repaired_number_text: NotRequired[str]
     clashes: int
 
 
@@ -83,6 +91,7 @@ class Audit:
     clashes: int  # pairs
     within_noise: int  # further pairs, whose numbers break the order by no more than `noise`
     noise: float
+    noise_text: str  # as the table shows its numbers
     rows_in_clashes: int
     min_changes: int  # the fewest rows whose grades must change to leave no clash
     suspect_columns: list[str]  # those that look reversed, the clearest first
@@ -132,8 +141,7 @@ def check_each(decisions: Decisions, limit: int) -> dict[str, Audit]:
     for part, grades in decisions.outcomes.items():
         own = whole.of_part(part)
         graded = Edition(own.table.with_columns(grades), own.spec, part=own.part)
-        given = KnownColumn(*known_answers(graded.table, grades.name, own.spec))
-        audits[part] = _audit(graded, given, limit)
+        audits[part] = _audit(graded, KnownColumn.of(graded, grades.name), limit)
     return audits
 
 
@@ -228,7 +236,11 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
     mended = _mended(given, rows, as_said, changed)
 
     before, after = in_words(spec, *given[:2]), in_words(spec, *mended[:2])
-    added = [_cells(after, mended.number), pl.Series(changed), pl.Series(clashes)]
+    added = [_cells(after, mended), pl.Series(changed), pl.Series(clashes)]
+    repaired = followed_by(edition.table, pl.DataFrame(added, schema=ADDED_COLUMNS))
+    look, noise = edition.look, float(f"{largest_excused(points):.12g}")
+    if not np.isnan(mended.number).all():
+        look = look.with_copy(given.cells.name, repaired.columns[-len(ADDED_COLUMNS)])
     to_change = np.flatnonzero(changed)
     to_change = to_change[np.argsort(-clashes[to_change], kind="stable")]
     suspects = suspect_columns(
@@ -238,8 +250,13 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
         bool(graded.all()),
     )
 
+    def number(key: str, answers: KnownColumn, row: int) -> Any:
+        if np.isnan(value := answers.number[row]):
+            return {}
+        return {key: float(value), f"{key}_text": look.text(given.cells.name, answers.cells[row])}
+
     def case(row: int) -> Graded:
-        return Graded(id=edition.ids[row], grade=before[row], **_number("number", given, row))
+        return Graded(id=edition.ids[row], grade=before[row], **number("number", given, row))
 
     return Audit(
         rows=len(cases),
@@ -247,7 +264,8 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
         blank_rows=int((graded & cases.blank).sum()),
         clashes=int(clashes.sum()) // 2,
         within_noise=int(as_said.clash_counts.sum() - clashes.sum()) // 2,
-        noise=float(f"{largest_excused(points):.12g}"),
+        noise=noise,
+        noise_text=look.text(given.cells.name, noise),
         rows_in_clashes=len(clashing),
         min_changes=len(to_change),
         suspect_columns=names_with("reversed", suspects),
@@ -266,13 +284,13 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
             Change(
                 **case(row),
                 repaired=after[row],
-                **_number("repaired_number", mended, row),
+                **number("repaired_number", mended, row),
                 clashes=int(clashes[row]),
             )
             for row in to_change[:limit].tolist()
         ],
-        look=edition.look,
-        repaired=followed_by(edition.table, pl.DataFrame(added, schema=ADDED_COLUMNS)),
+        look=look,
+        repaired=repaired,
     )
 
 
@@ -293,28 +311,26 @@ def _mended(
     ends = np.concatenate(points.ends)
     steps, first = np.unique(ends, return_index=True)
     source = first[steps.searchsorted(mend(points.ranks, *points.ends, changed[rows]))]
-    low, high, number = (each.copy() for each in given)
+    low, high, taken = given.low.copy(), given.high.copy(), np.arange(len(changed))
     low[changed] = high[changed] = np.concatenate([points.low, points.high])[source]
-    number[changed] = np.tile(given.number[rows], 2)[source]
-    number[np.isnan(given.number)] = np.nan
-    return KnownColumn(low, high, number)
+    taken[changed] = np.tile(rows, 2)[source]
+    number = np.where(np.isnan(given.number), np.nan, given.number[taken])
+    return KnownColumn(low, high, number, given.cells.gather(taken))
 
 
-def _cells(grades: pl.Series, numbers: np.ndarray) -> pl.Series:
-    """Each row's number, or else its grade. Beside grades, the numbers are text."""
-    cells = pl.Series(numbers, nan_to_null=True)
-    if cells.count() in (0, grades.count()):
-        return cells if cells.count() else grades
-    return cells.map_elements(unmistakable, pl.String).fill_null(grades)
-
-
-def _number(key: str, answers: KnownColumn, row: int) -> Any:
-    return {} if np.isnan(number := answers.number[row]) else {key: float(number)}
+def _cells(grades: pl.Series, answers: KnownColumn) -> pl.Series:
+    """Each row's number as the table has it, or else its grade."""
+    is_number = pl.Series(~np.isnan(answers.number))
+    if not is_number.any():
+        return grades
+    if answers.cells.dtype.is_numeric():
+        return answers.cells
+    return as_text(answers.cells).zip_with(is_number, grades)
 
 
 def _read_answers(edition: Edition, known: str) -> KnownColumn:
     refuse_if_ordered(edition.table, known, edition.spec)
-    given = KnownColumn(*known_answers(edition.table, known, edition.spec))
+    given = KnownColumn.of(edition, known)
     if (given.low < 0).all():
         raise TableError(f"The column {quoted(known)} is empty. Name the one that holds grades.")
     return given

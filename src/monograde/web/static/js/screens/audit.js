@@ -108,7 +108,7 @@ function resultView(draft, found) {
     rows > graded && `${count(rows - graded, "row")} with no grade`,
     blank > 0 && `${count(blank, "row")} with a blank (say what a blank means to check these too)`,
   ].filter(Boolean);
-  const noisy = `${count(found.within_noise, "pair breaks", "pairs break")} the order`;
+  const noisy = `${count(found.within_noise, "pair breaks", "pairs break")} the order by ${found.noise_text}`;
   const carryOn = () => {
     const { upload, ...choices } = draft;
     keepDraft("table", { ...structuredClone(choices), upload });
@@ -134,7 +134,7 @@ function resultView(draft, found) {
           : `No clashes in ${checked}`,
       ),
       h("p.soft", `Two rows clash when no column favours one of them, and yet ${ahead(draft)}.`),
-      found.within_noise > 0 && h("p.small", `Taken as noise: ${noisy} by ${found.noise} or less.`),
+      found.within_noise > 0 && h("p.small", `Taken as noise: ${noisy} or less.`),
       unchecked.length > 0 && h("p.small", `Not checked: ${unchecked.join(", and ")}.`),
     ),
     found.column_evidence.length > 0 && doubtedView(draft, found),
@@ -187,7 +187,10 @@ function doubtedView(draft, { column_evidence: doubted, clashes }) {
 }
 
 function clashesView(draft, { clashes, worst_clashes: worst }, grades) {
-  const side = (one) => [whole(`Case ${one.id}`), h("span", grades.chips(one.grade), atNumber(one))];
+  const side = ({ id, grade, number_text: text }) => [
+    whole(`Case ${id}`),
+    h(text ? "p" : "span", grades.chips(grade), atNumber({ number: text })),
+  ];
   const pair = ({ lower, higher, columns }) =>
     h("li", comparison(side(lower), side(higher), columns));
   const lead = `No column favours the case on the left, yet ${ahead(draft)}.`;
@@ -201,7 +204,7 @@ function clashesView(draft, { clashes, worst_clashes: worst }, grades) {
 function repairView(draft, { min_changes: fewest, changes, added }, grades) {
   const lead = `Changing ${count(fewest, draft.order ? "answer" : "grade")} mends every clash, and no fewer will do.`;
   const fetchAs = (format) => send(draft, postForFile, `audits/repaired.${format}`);
-  const line = ({ id, grade, number: given, repaired, repaired_number: mended, clashes }) =>
+  const line = ({ id, grade, number_text: given, repaired, repaired_number_text: mended, clashes }) =>
     h(
       "tr",
       h("th", { scope: "row" }, id),
