@@ -100,6 +100,20 @@ def test_a_note_stays_with_its_case_and_never_passes_to_another(page, served):
     expect(page.get_by_label("Note, saved")).to_have_value("")
 
 
+def test_a_note_outlasts_an_added_column_but_not_a_swap_of_its_values(page, served):
+    spec = {"grades": GRADES, "columns": {"a": "up", "b": "up"}}
+    project = make_project(served.folder, pl.DataFrame({"a": [1], "b": [9]}), spec)
+    question(visit(page, served))
+    page.keyboard.press("n")
+    page.keyboard.type("ask Ada")
+    project.update(pl.DataFrame({"region": ["north"], "b": [9], "a": [1]}))
+    page.reload()
+    expect(banner(page)).to_contain_text("another table. What you typed for case 1 stays")
+    project.update(pl.DataFrame({"region": ["north"], "b": [1], "a": [9]}))
+    page.reload()
+    expect(banner(page)).to_contain_text("another table. What you typed for case 1 is dropped")
+
+
 def test_a_parts_rule_follows_the_part_and_is_quoted_once_that_is_gone(page, served):
     project = hiring.settled(served.folder)
     visit(page, served, "setup", project.path.name)

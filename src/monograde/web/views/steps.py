@@ -84,8 +84,10 @@ def by_cause(book: Casebook, flagged: list[Logged]) -> list[Json]:
 def changes_since(book: Casebook, since: PositiveInt) -> Json:
     """What differs from an earlier edition, in words, and the new names as (old, new)."""
     renames = book.history.renames_since(since)
+    updates = [update for update in book.history.editions if update.number > since]
+    tables = dict.fromkeys(phrase for update in updates for phrase in _new_table(book, update))
     return {
-        "changes": spec_changes(book.spec_at(since), book.spec, renames),
+        "changes": [*tables, *spec_changes(book.spec_at(since), book.spec, renames)],
         "grades": list(renames.grades.items()),
         "columns": list(renames.columns.items()),
         "levels": [(name, list(own.items())) for name, own in renames.part_grades.items()],
@@ -93,19 +95,22 @@ def changes_since(book: Casebook, since: PositiveInt) -> Json:
 
 
 def _changes(book: Casebook, update: Entry) -> list[str]:
-    before = book.history.edition_at(update.number - 1)
-    old, new = book.spec_at(before.number), book.spec_at(update.number)
-    with book.reading() as store:
-        tables = [store.table_detail(e.table_id or 0) or {} for e in (before, update)]
-        stored = before.table_id != update.table_id and not store.is_generated(update.table_id or 0)
-    renames = Renames.of(update)
-    sizes = [(table.get("source"), table.get("rows")) for table in tables]
-    replaced = stored and not (renames.columns and sizes[0] == sizes[1])
-    brought = [f"Brought in {sizes[1][0] or 'another table'}"] if replaced else []
+    old, new = book.spec_at(update.number - 1), book.spec_at(update.number)
     known = [f"Took {counted(len(update.brought), 'known grade')} as answers"] * bool(
         update.brought
     )
-    return brought + spec_changes(old, new, renames) + known
+    return _new_table(book, update) + spec_changes(old, new, Renames.of(update)) + known
+
+
+def _new_table(book: Casebook, update: Entry) -> list[str]:
+    """A phrase for the table that an update brought in, if it did."""
+    before = book.history.edition_at(update.number - 1)
+    with book.reading() as store:
+        tables = [store.table_detail(e.table_id or 0) or {} for e in (before, update)]
+        stored = before.table_id != update.table_id and not store.is_generated(update.table_id or 0)
+    sizes = [(table.get("source"), table.get("rows")) for table in tables]
+    replaced = stored and not (Renames.of(update).columns and sizes[0] == sizes[1])
+    return [f"Brought in {sizes[1][0] or 'another table'}"] if replaced else []
 
 
 def spec_changes(old: Spec, new: Spec, renames: Renames) -> list[str]:

@@ -29,15 +29,19 @@ export const triedValues = (project) => kept(project, "tried", []);
 /** The `note` and the `number` typed for each id, with the `texts` that its case then showed. */
 export const unsentByCase = (project) => kept(project, "unsent", {});
 
-export const caseTexts = ({ values, carried }) =>
-  [...values.filter(({ working }) => !working), ...carried].map(({ text }) => text).sort().join();
+/** A case's cells as [column, text], apart from those that are worked out. */
+export function caseTexts(project, { id, values, carried }) {
+  const ordered = project.ofCase(id).columns.map(({ name }, at) => ({ name, ...values[at] }));
+  const cells = [...ordered.filter(({ working }) => !working), ...carried];
+  return cells.map(({ name, text }) => [name, text]);
+}
 
 /** One of those: `what` is "note" or "number". */
 export function unsent(project, shown, what) {
   const memory = unsentByCase(project);
   const set = (text) => {
     const { [shown.id]: own, ...others } = memory.get();
-    const now = { ...own, texts: caseTexts(shown), [what]: text };
+    const now = { ...own, texts: caseTexts(project, shown), [what]: text };
     memory.set(now.note || now.number ? { ...others, [shown.id]: now } : others);
   };
   return { get: () => memory.get()[shown.id]?.[what] ?? "", set, forget: () => set("") };

@@ -36,7 +36,7 @@ export async function carryUnsaved(project) {
   const edition = kept(project, "edition", project.edition);
   if (edition.get() === project.edition) return edition.set(project.edition);
   const now = await changesSince(project, edition.get());
-  const notes = await carryNotes(project);
+  const notes = await carryNotes(project, now);
   if (edition.get() === project.edition) return; // a later screen has overtaken this one
   announceFates(now, [...carryRules(project, now), ...carryTrial(project, now), ...notes]);
   edition.set(project.edition);
@@ -84,14 +84,23 @@ function carryTrial(project, now) {
   return lost.length > 0 ? [`The case that you tried is kept, without ${lost.join(" and ")}.`] : [];
 }
 
+/** Whether a case shows what it did, in all the columns that it had then and has now. */
+function isUnchanged(before, texts, now) {
+  const today = new Map(texts);
+  const shared = before.filter(([name]) => today.has(now.column(name)));
+  const holds = ([name, text]) => today.get(now.column(name)) === now.level(name, text);
+  return shared.length > 0 && shared.every(holds);
+}
+
 /** A note or a number never passes to another case that has come to have the same id. */
-async function carryNotes(project) {
+async function carryNotes(project, now) {
   const [memory, staying, fates] = [unsentByCase(project), {}, []];
   const gone = (error) => (error.status === 400 ? null : Promise.reject(error));
   for (const [id, unsent] of Object.entries(memory.get())) {
     const typed = [unsent.number, unsent.note].filter(Boolean).map((text) => `“${text}”`);
     const shown = await project.get("case", { id }).catch(gone);
-    if (shown && caseTexts(shown) === unsent.texts) staying[id] = unsent;
+    const texts = shown ? caseTexts(project, shown) : [];
+    if (isUnchanged(unsent.texts, texts, now)) staying[id] = { ...unsent, texts };
     const fate = id in staying ? "stays with that case" : "is dropped, since that case has changed";
     fates.push(`What you typed for case ${id} ${fate}: ${typed.join(" and ")}.`);
   }
