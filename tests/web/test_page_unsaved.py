@@ -114,6 +114,34 @@ def test_a_note_outlasts_an_added_column_but_not_a_swap_of_its_values(page, serv
     expect(banner(page)).to_contain_text("another table. What you typed for case 1 is dropped")
 
 
+def test_catching_up_quotes_the_ticks_of_an_open_dialog(page, served):
+    project = make_project(served.folder)
+    visit(page, served, "see/table")
+    button(page, "Explain or grade case 3-3").click()
+    question(page)
+    page.keyboard.press("2")
+    button(page, "Why?").click()
+    tick = page.get_by_label("a makes it at least medium")
+    expect(tick).to_be_visible()
+    project.update(rename_columns={"b": "height"})
+    tick.check()
+    button(page, "Catch up").click()
+    expect(banner(page)).to_contain_text("3-3 was not saved: “a makes it at least medium”.")
+
+
+def test_catching_up_quotes_the_number_of_a_tried_case(page, served):
+    project = make_project(served.folder, spec=SPEC | {"number": {"cuts": [5, 8]}})
+    project.answer("3-3", number=6)
+    visit(page, served, "finish/new")
+    page.get_by_label("a", exact=True).press("Enter")
+    page.get_by_text("Save this case as an answer").click()
+    page.get_by_label("Its number").fill("9.5")
+    project.update(rename_columns={"b": "height"})
+    button(page, "Save the answer").click()
+    button(page, "Catch up").click()
+    expect(banner(page)).to_contain_text("the case that you tried was not saved: “9.5”.")
+
+
 def test_a_parts_rule_follows_the_part_and_is_quoted_once_that_is_gone(page, served):
     project = hiring.settled(served.folder)
     visit(page, served, "setup", project.path.name)

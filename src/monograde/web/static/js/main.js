@@ -18,7 +18,7 @@ import { rulesScreen } from "./screens/rules.js";
 import { seeScreen } from "./screens/see.js";
 import { setupScreen } from "./screens/setup.js";
 import { startScreen } from "./screens/start.js";
-import { carryUnsaved } from "./unsaved.js";
+import { carryUnsaved, leftBehind } from "./unsaved.js";
 
 const STEPS = {
   grade: ["Grade", gradeScreen],
@@ -46,13 +46,14 @@ function route() {
   const [path, query] = shown.split("?");
   const [place, name, step = "grade", view] = path.split("/").slice(1);
   const inProject = place === "project" && Object.hasOwn(SCREENS, step);
+  const lost = leftBehind(main);
 
   showSteps(inProject && name, step);
   const draw = async () => {
     if (inProject) {
       const part = new URLSearchParams(query).get("part");
       const project = await openProject(decodeURIComponent(name), part);
-      await carryUnsaved(project);
+      await carryUnsaved(project, lost);
       if (signal.aborted) return null;
       parted = project.parts.length > 0 ? name : null;
       document.querySelector("#steps [href$='/parts']").hidden = !parted;

@@ -3,7 +3,7 @@
 import { same } from "./drafts.js";
 import { caseTexts, kept, triedValues, unsentByCase, unstatedRules } from "./memory.js";
 import { announce } from "./notices.js";
-import { number } from "./words.js";
+import { listed, number } from "./words.js";
 
 const CHANGES_NAMED = 4;
 
@@ -31,14 +31,28 @@ export function announceFates({ changes }, fates) {
   if (fates.length > 0) announce("The set-up has changed.", sentences.filter(Boolean).join(" "));
 }
 
-/** Bring the rules being built, the tried case and the unsent notes up to date. */
-export async function carryUnsaved(project) {
+/** The input that goes with a screen, quoted. Its controls say what they hold in `data-unsaved`. */
+export function leftBehind(screen) {
+  const text = (box) =>
+    box.type === "checkbox" ? box.checked && !box.defaultChecked && box.ariaLabel : box.value.trim();
+  const filled = [...screen.querySelectorAll("[data-unsaved]")].filter(text);
+  return [...new Set(filled.map((box) => box.dataset.unsaved))].map((what) => {
+    const own = filled.filter((box) => box.dataset.unsaved === what);
+    return `${what} was not saved: ${listed(own.map((box) => `“${text(box)}”`))}.`;
+  });
+}
+
+/**
+ * Bring the rules being built, the tried case and the unsent notes up to date. `lost` is what was
+ * `leftBehind` on the screen before.
+ */
+export async function carryUnsaved(project, lost) {
   const edition = kept(project, "edition", project.edition);
   if (edition.get() === project.edition) return edition.set(project.edition);
   const now = await changesSince(project, edition.get());
   const notes = await carryNotes(project, now);
   if (edition.get() === project.edition) return; // a later screen has overtaken this one
-  announceFates(now, [...carryRules(project, now), ...carryTrial(project, now), ...notes]);
+  announceFates(now, [...carryRules(project, now), ...carryTrial(project, now), ...notes, ...lost]);
   edition.set(project.edition);
 }
 

@@ -9,7 +9,7 @@ export function openSigning(project, { sections, effect, replaces }, onSigned) {
   const key = crypto.randomUUID();
   const problem = h("div.slot");
   const name = h("input", { value: grader.get(), required: true, pattern: ".*\\S.*" });
-  const note = h("input", { autocomplete: "off" });
+  const note = h("input", { autocomplete: "off", "data-unsaved": "Your note for the signing" });
   const onsubmit = action(problem, "It was not signed.", async () => {
     const given = { sections, key, by: name.value.trim(), note: note.value.trim() || null };
     const signing = await project.post("scorecard/signatures", given);

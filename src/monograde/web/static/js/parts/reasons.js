@@ -88,7 +88,12 @@ export function openReasons(project, { id, grade }, onSaved) {
   for (const side of sides) {
     const label = (name) => `${name} makes it ${side.bound} ${side.grade}`;
     side.boxes = columns.map(({ name }) =>
-      h("input", { type: "checkbox", "aria-label": label(name), onchange: describe }),
+      h("input", {
+        type: "checkbox",
+        "aria-label": label(name),
+        "data-unsaved": `What you ticked for case ${id}`,
+        onchange: describe,
+      }),
     );
   }
 
@@ -99,7 +104,7 @@ export function openReasons(project, { id, grade }, onSaved) {
     ]);
     for (const side of sides) {
       const named = columns.filter(({ name }) => had[side.name]?.includes(name));
-      for (const column of named) side.boxes[columns.indexOf(column)].checked = true;
+      for (const column of named) side.boxes[columns.indexOf(column)].defaultChecked = true;
       if (named.length > 0) before[side.name] = named.map(({ name }) => name);
     }
     describe();

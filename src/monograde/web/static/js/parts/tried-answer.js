@@ -22,6 +22,7 @@ export function triedAnswerView(project, values, grade, onSaved) {
   );
   const number = h("input", {
     autocomplete: "off",
+    "data-unsaved": "Your number for the case that you tried",
     oninput: () => (menu.disabled = number.value.trim() !== ""),
   });
   const onsubmit = action(problem, "The answer was not saved.", async () => {
