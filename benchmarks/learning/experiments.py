@@ -11,7 +11,7 @@ import polars as pl
 from benchmarks.datasets import GROUPS, load
 from benchmarks.learning import reports, runs
 from benchmarks.learning.problems import KINDS
-from benchmarks.learning.unseen import UNSEEN, load_unseen
+from benchmarks.learning.unseen import OUTCOMES, UNSEEN, load_unseen
 
 SETTLED = (
     *("ssvc_deployer", "ssvc_coordinator_triage", "auto_mpg", "breast_wisconsin"),
@@ -43,6 +43,7 @@ EXPERIMENTS = {
         10,
     ),
     "unseen": Experiment(list(UNSEEN), _few((10, 20, 50), *runs.METHODS), reports.errors, 5),
+    "outcomes": Experiment(list(OUTCOMES), _few((20, 50), "monograde"), reports.confidence, 10),
     "made-up": Experiment(
         list(KINDS), _few((10, 20, 50), "monograde", "logistic"), reports.errors, 10
     ),
@@ -87,7 +88,7 @@ def repeat(experiment: Experiment, folder: Path, table: Any, seed: int) -> runs.
     """Each of the experiment's runs, once. A table is a file's name, a made-up kind or a width."""
     if table in KINDS:
         problem = KINDS[table](np.random.default_rng(seed))
-    elif table in UNSEEN:
+    elif table in UNSEEN | OUTCOMES:
         problem = load_unseen(folder, table)
     elif isinstance(table, str):
         data = load(folder, table, experiment.known)

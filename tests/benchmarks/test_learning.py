@@ -5,6 +5,7 @@ import pytest
 from benchmarks.learning import experiments, reports, runs
 from benchmarks.learning.__main__ import main
 from benchmarks.learning.problems import KINDS
+from benchmarks.learning.unseen import load_unseen
 from monograde.order import clash_counts
 from tests.learning.slow import noisy_case
 
@@ -50,3 +51,11 @@ def test_one_command_prints_every_table(tmp_path, capsys, monkeypatch):
     main(["--data", str(tmp_path), "--repetitions", "1", "--jobs", "1"])
     printed = capsys.readouterr().out
     assert printed.count("| --- |\n") == len(experiments.EXPERIMENTS) + 2 and "nan" not in printed
+
+
+def test_an_outcome_is_read_as_recorded_with_its_columns_turned(tmp_path):
+    (tmp_path / "ISLR").mkdir()
+    lines = "default,balance,income\nYes,1,5\nNo,2,4\nNo,NA,3\n"
+    (tmp_path / "ISLR" / "Default.csv").write_text(lines)
+    X, y, n_grades = load_unseen(tmp_path, "ISLR/Default")
+    assert (X.tolist(), y.tolist(), n_grades) == ([[1, -5], [2, -4]], [1, 0], 2)
