@@ -57,8 +57,9 @@ def test_the_export_ranks_its_rows_and_says_how_many_of_the_top_to_expect(projec
     top = project.export(out)["top"]
     graded = read_table(out).select(pl.col("rank", "expected_top").cast(pl.Float64))
     found = FAILS[graded["rank"].arg_sort()].cumsum()
-    assert [own["rows"] for own in top] == [10, 20, 50, 100, 200]
+    assert [own["rows"] for own in top] == [10, 20, 50, 100, 200, 500][: len(top)]
     for own in top:
+        assert (own["expected"] < own["rows"] / 2) == (own is top[-1])
         assert own["expected"] == graded.filter(rank=own["rows"])["expected_top"].item()
     assert top[1]["expected"] == pytest.approx(found[19], abs=4)
     assert top[-1]["expected"] <= 3000 * project.shares()["fail"]["share"] + 0.05
@@ -67,6 +68,14 @@ def test_the_export_ranks_its_rows_and_says_how_many_of_the_top_to_expect(projec
     with pytest.raises(MonogradeError, match="1 or more, not 0"):
         project.top(0)
     assert "of the top 100" in run(f"export {project.path.as_posix()} {out.as_posix()}")
+
+
+def test_the_top_ends_where_the_grade_does_once_its_border_is_known(project):
+    for _ in range(20):
+        answer(project, ids_of(project.next()))
+    top, found = project.top(), FAILS[project.graded()["rank"].arg_sort()].cumsum()
+    assert [own["rows"] for own in top] == [10, 20, 50, 100, 200]
+    assert [own["expected"] for own in top] == pytest.approx(found[[9, 19, 49, 99, 199]], rel=0.2)
 
 
 def test_numbers_go_out_with_their_intervals_and_come_back_as_answers(tmp_path):
