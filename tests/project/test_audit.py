@@ -288,6 +288,33 @@ def test_a_few_typos_among_many_numbers_in_order_are_no_noise(tmp_path, rows):
     assert project.progress()["clashes"] == audit.clashes
 
 
+def test_one_wild_number_hides_no_other_typo():
+    numbers = np.arange(1.0, 101)
+    numbers[[10, 30, 69, 89]] = 95, 99, 7000, 5
+    frame, spec = numbered(numbers)
+    audit = check(frame, spec, "given")
+    assert (audit.min_changes, audit.within_noise) == (4, 0)
+    assert audit.repaired["repaired"].is_sorted()
+
+
+@pytest.mark.parametrize("rows", [4, 6, 200])
+def test_numbers_that_do_not_follow_the_order_are_no_noise(tmp_path, rows):
+    frame, spec = numbered(np.linspace(100, 0, rows))
+    assert check(frame, spec, "given").clashes == rows * (rows - 1) // 2
+    assert Project.init(tmp_path / "p", frame, spec, known="given").progress()["clashes"] > rows
+    random = np.random.default_rng(rows).uniform(0, 100, 200)
+    assert check(*numbered(random), "given").min_changes > 100
+
+
+def test_a_weak_column_that_is_reversed_is_no_noise():
+    a, b = np.random.default_rng(0).random((2, 300))
+    spec = {"grades": ["low", "high"], "columns": {"a": "up", "b": "up"}, "number": {"cuts": [25]}}
+    frame = pl.DataFrame({"a": a, "b": b, "given": 75 * a - 25 * b})
+    audit = check(frame, Spec.from_dict(spec), "given")
+    assert (audit.suspect_columns, audit.within_noise) == (["b"], 0)
+    assert audit.clashes > 1000
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_noise_named_is_the_largest_breach_that_is_no_clash(seed):
     numbers = np.arange(100) + np.random.default_rng(seed).normal(0, 2, 100)

@@ -101,7 +101,7 @@ def _show(found: "Audit") -> None:
             say(f"  {safe(_sentence(found, clash))}")
         _show_rest(found.clashes - len(found.worst_clashes))
 
-    what = "answer" if any("number" in row for row in found.changes) else "grade"
+    what = "grade" if {"number" in row for row in found.changes} == {False} else "answer"
     say(f"\nChanging {counted(found.min_changes, what)} mends them all; no fewer will do.", "bold")
     if found.changes:
         print_table(

@@ -10,6 +10,8 @@ from monograde.order.dominance import highest_below
 COMPARED = 400  # numbers, at most
 SMALL = 0.02  # of the numbers' range: what a usual breach is taken to be, until two are seen
 USUAL = 4  # times the usual breach, beyond which a breach is a slip and no noise
+FAR = 3  # times the width of the middle numbers: one so far from them is left out of the range
+DISORDER = 1 / 3  # of the rises along the order: falls that add up to more are not from noise
 COMMON = 0.25  # of the numbers that lie near enough to another: how many noise puts in a breach
 
 
@@ -19,11 +21,12 @@ def noise_margin(points: Points) -> float:
     A *breach* is the amount by which a lesser case's height exceeds a better one's. One that is
     far above the usual breach is a slip. So is a large one among many numbers that lie nearer
     together than that and yet keep the order, which noise of its size would not let them do.
+    Where the numbers hardly follow the order at all, only small breaches pass.
     """
     known = np.flatnonzero(~np.isnan(points.height))
     if len(known) < 2:
         return 0.0
-    small = SMALL * np.ptp(points.height[known])
+    span = _range(points.height[known])
     drawn = np.random.default_rng(0).permutation(len(known))
     excess = _excess(points, known[drawn[:COMPARED]])
     sizes = drawn_sizes = _breaches(excess)
@@ -33,12 +36,19 @@ def noise_margin(points: Points) -> float:
         sizes = _breaches(_excess(points, known[np.union1d(some, numbers.partners(some))]))
     apart = np.where(excess == 0, np.inf, np.abs(excess))
     nearest = np.minimum(apart.min(axis=0), apart.min(axis=1))
-    usual = np.quantile([small, *sizes], 0.5, method="lower")
-    for size in sizes[sizes <= USUAL * usual]:
-        in_breach = 2 * np.sum(drawn_sizes >= size / USUAL)
-        if size <= USUAL * small or in_breach >= COMMON * np.sum(nearest < size):
+    in_order = excess.clip(0, span).sum() <= DISORDER * -excess.clip(-span, 0).sum()
+    for size in sizes:
+        usual = np.quantile([SMALL * span, *sizes[sizes <= size]], 0.5, method="lower")
+        common = 2 * np.sum(drawn_sizes >= size / USUAL) >= COMMON * np.sum(nearest < size)
+        if size <= USUAL * usual and (size <= USUAL * SMALL * span or (in_order and common)):
             return float(size)
     return 0.0
+
+
+def _range(heights: np.ndarray) -> float:
+    """Without those far from the rest: one wild number must not make every breach look small."""
+    low, middle, high = np.quantile(heights, [0.15, 0.5, 0.85], method="nearest")
+    return float(np.ptp(heights[np.abs(heights - middle) <= (FAR * (high - low) or np.inf)]))
 
 
 def _excess(points: Points, some: np.ndarray) -> np.ndarray:

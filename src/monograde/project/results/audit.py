@@ -226,7 +226,11 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
         raise MonogradeError(f"limit must be 0 or more, not {limit}.")
     spec, cases, graded = edition.spec, edition.cases, given.low >= 0
     rows = np.flatnonzero(graded & ~cases.blank)
+    known = cases.take(np.flatnonzero(graded))
+    suspects = suspect_columns(known, given.low[graded], given.high[graded], bool(graded.all()))
     as_said, points = _points(edition, given, rows)
+    if turned := names_with("reversed", suspects):  # which then explains the breaches, not noise
+        points = as_said
 
     clashes, changed = np.zeros(len(cases), np.int64), np.zeros(len(cases), bool)
     clashes[rows] = points.clash_counts
@@ -243,12 +247,6 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
         look = look.with_copy(given.cells.name, repaired.columns[-len(ADDED_COLUMNS)])
     to_change = np.flatnonzero(changed)
     to_change = to_change[np.argsort(-clashes[to_change], kind="stable")]
-    suspects = suspect_columns(
-        cases.take(np.flatnonzero(graded)),
-        given.low[graded],
-        given.high[graded],
-        bool(graded.all()),
-    )
 
     def number(key: str, answers: KnownColumn, row: int) -> Any:
         if np.isnan(value := answers.number[row]):
@@ -268,7 +266,7 @@ def _audit(edition: Edition, given: KnownColumn, limit: int) -> Audit:
         noise_text=look.text(given.cells.name, noise),
         rows_in_clashes=len(clashing),
         min_changes=len(to_change),
-        suspect_columns=names_with("reversed", suspects),
+        suspect_columns=turned,
         unfounded_columns=names_with("unfounded", suspects),
         column_evidence=suspects,
         worst_clashes=[
