@@ -247,3 +247,18 @@ def test_a_cell_is_needless_exactly_if_the_others_imply_it(seed):
             capped = grade == k - 1 or any((ranks[j] >= ranks[own]).all() for j in others)
             wanted.append(lifted and capped)
         assert needless(state, rows, sure) == pytest.approx(np.array(wanted, float), abs=0.01)
+
+
+def test_the_allowance_for_straying_grades_does_not_add_up_over_the_parts():
+    X = np.random.default_rng(1).random((300, 8)).round(3)
+    names = [f"c{j}" for j in range(8)]
+    parts = {f"p{i}": {"from": names[2 * i : 2 * i + 2], "grades": ["0", "1"]} for i in range(4)}
+    spec = {"grades": ["0", "1"], "columns": dict.fromkeys(names, "up"), "parts": parts}
+    learner = Hierarchy(pl.DataFrame(X, schema=names), spec=Spec.from_dict(spec))
+    for _ in range(100):
+        cell = learner.ask()
+        values = list(learner.values(cell).values())
+        passes = "0" not in values if cell.part == FINAL else sum(values) > 0.9
+        learner.tell(cell, str(int(passes)))
+    grading = learner.grading()
+    assert grading.confidence[grading.grade == 1].max() > 0.85

@@ -11,9 +11,8 @@ from monograde.models.posterior import Posterior
 from tests.learning.slow import answer_all, noisy_case
 
 
-def tempered(reach, **fit):
-    fit = SimpleNamespace(reach=len, reach_by_draw=len, **fit)
-    return Posterior(fit, 0.0, np.zeros(4)).tempered(np.array(reach, float))
+def tempered(reach, straying):
+    return Posterior(None, 0.0, np.zeros(4), straying).tempered(np.array(reach, float))
 
 
 def test_a_certain_row_strays_to_each_other_grade_by_its_share():
@@ -24,7 +23,9 @@ def test_a_certain_row_strays_to_each_other_grade_by_its_share():
 
 
 def test_a_model_of_ones_own_keeps_its_chances():
-    assert tempered([[1, 0.01]]).tolist() == [[1, 0.01]]
+    fit = SimpleNamespace(reach=lambda values: np.tile([1, 0.01], (len(values), 1)))
+    learner = Learner([[0], [1]], 3, model=SimpleNamespace(fit=lambda points, table: fit))
+    assert learner.predict_proba() == pytest.approx(np.tile([0, 0.99, 0.01], (2, 1)))
 
 
 @pytest.mark.parametrize("seed", range(5))

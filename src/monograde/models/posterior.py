@@ -24,12 +24,14 @@ class Posterior:
     """Mixes the model's chances with the same chances held within each row's bounds.
 
     `adherence` is the weight of the second. Every chance rises with the values and both bounds.
-    `evidence` is the log chance of the answers under each of `ADHERENCES`.
+    `evidence` is the log chance of the answers under each of `ADHERENCES`. `straying` is that of a
+    `WaryFit`, or else 0 for each grade.
     """
 
     fit: Fit
     adherence: float
     evidence: np.ndarray
+    straying: np.ndarray
 
     @classmethod
     def of(cls, fit: Fit, points: Points, most_adherence: float = 1.0) -> "Posterior":
@@ -37,7 +39,8 @@ class Posterior:
         evidence = _evidence(fit, points[points.kind == ANSWER][-LATEST:])
         mean, at_first = mean_adherence(evidence), mean_adherence(0 * evidence)
         earned = max(at_first, 1 - WARINESS * (1 - mean))
-        return cls(fit, min(mean, earned, most_adherence), evidence)
+        straying = fit.straying if isinstance(fit, WaryFit) else np.zeros(points.n_grades)
+        return cls(fit, min(mean, earned, most_adherence), evidence, straying)
 
     def reach(
         self,
@@ -64,9 +67,9 @@ class Posterior:
 
         Their order is kept, and none crosses a half, so the median grade stays as it was.
         """
-        if not isinstance(self.fit, WaryFit):
+        if not self.straying.any():
             return reach
-        straying = self.fit.straying.cumsum()
+        straying = self.straying.cumsum()
         below, above = straying[:-1], straying[-1] - straying[:-1]
         least = above + reach * (1 - above / CLEAR)
         most = 1 - below - (1 - reach) * (1 - below / CLEAR)

@@ -217,14 +217,17 @@ class FrozenTree:
     def held(self) -> dict[str, FrozenModel]:
         """The `parts`, with the adherence that all their answers show together.
 
-        One part has too few answers to show it, and the doubts of many would add up.
+        One part has too few answers to show it, and the doubts of many would add up. For that
+        reason too, there is no further wariness, and each part has only its share of straying.
         """
         evidence = np.sum([model.posterior.evidence for model in self.parts.values()], axis=0)
-        shared = mean_adherence(evidence, ADHERENCE_PRIOR)
-        return {
-            name: replace(m, posterior=replace(m.posterior, adherence=shared)) if m.trusted else m
-            for name, m in self.parts.items()
-        }
+        shared, found = mean_adherence(evidence, ADHERENCE_PRIOR), dict(self.parts)
+        for name, model in self.parts.items():
+            if model.trusted:
+                straying = model.posterior.straying / len(self.parts)
+                posterior = replace(model.posterior, adherence=shared, straying=straying)
+                found[name] = replace(model, posterior=posterior)
+        return found
 
     @cached_property
     def relied_on(self) -> dict[str, Points]:
