@@ -187,3 +187,14 @@ def test_a_sure_share_of_a_long_table_rests_on_enough_rows():
     shares = taught(Edges(about(0.995)), answers=2, table=table).shares()
     assert shares.share[1] == pytest.approx(0.005, rel=0.03)
     assert 0.0047 < shares.low[1] < 0.00495 and 0.00505 < shares.high[1] < 0.0053
+
+
+def test_stopping_waits_for_the_last_spot_checks():
+    learner = Learner(np.arange(5000)[:, None], 2)
+    learner.tell(1500, 0)
+    learner.tell(1501, 1)
+    while (row := learner.ask()) is not None:
+        advice = learner.advice()
+        assert not advice.stop and advice.message.endswith("A few last questions remain.")
+        learner.tell(row, int(row > 1500))
+    assert learner.spot_checks.asked > 5 and learner.advice().stop

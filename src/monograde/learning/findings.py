@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from monograde.learning.claims.advice import Advice, advise
 from monograde.learning.claims.curves import Curve, learned_curves
-from monograde.learning.claims.directions import doubted_columns, names_with
+from monograde.learning.claims.directions import doubted_columns
 from monograde.learning.claims.pairings import suggested_formulas
 from monograde.learning.claims.ranking import Ranking, rank_rows
 from monograde.learning.claims.shares import Shares, estimate_shares
@@ -159,10 +158,6 @@ class Findings:
         return self.state.standing.entries(places)
 
     # What the model adds
-
-    def advice(self) -> Advice:
-        """The expected share of rows that are right, now and later, and whether to stop."""
-        return advise(self.state, self.grades, names_with("reversed", self.suspects()))
 
     def shares(self) -> Shares:
         """Each grade's share of the table, with a 95% interval and what the bounds allow."""

@@ -10,6 +10,8 @@ import numpy as np
 from monograde.errors import ContradictionError, MonogradeError
 from monograde.figures import bound_words
 from monograde.learning import plots
+from monograde.learning.claims.advice import Advice, advise
+from monograde.learning.claims.directions import names_with
 from monograde.learning.evidence import intake, slips
 from monograde.learning.evidence.grades import progress
 from monograde.learning.evidence.intake import Columns
@@ -117,6 +119,10 @@ class Learner(Findings):
         self._check_count(n)
         rng = np.random.default_rng([self._pool.seed, len(self._log)])
         return choose_questions(self.state, self.strategy, n, rng)
+
+    def advice(self) -> Advice:
+        """The expected share of rows that are right, now and later, and whether to stop."""
+        return advise(self.state, self.grades, names_with("reversed", self.suspects()), self.ask)
 
     def _check_count(self, n: int) -> None:
         if not isinstance(n, Integral) or n < 1:

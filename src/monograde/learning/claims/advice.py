@@ -1,5 +1,6 @@
 """When to stop: how much of the table is right now, and what more answers would bring."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ class Advice(NamedTuple):
 
     `stop` is true when twenty more answers should add little, for rare grades too. It is never
     true while a grade is neither seen nor ruled out, its share is vague, a direction is in doubt,
-    or clashes leave rows open.
+    clashes leave rows open, or the last spot checks are still to come.
     """
 
     right_now: float
@@ -36,9 +37,14 @@ class Advice(NamedTuple):
     stop: bool
 
 
-def advise(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice:
-    """A row answered with one grade counts as right; any other, with its confidence."""
-    advice = _advice(state, grades, doubted)
+def advise(
+    state: State, grades: tuple[str, ...], doubted: list[str], ask: Callable[[], object]
+) -> Advice:
+    """A row answered with one grade counts as right; any other, with its confidence.
+
+    `ask` gives the next question or None: with no row open, spot checks may still be due.
+    """
+    advice = _advice(state, grades, doubted, ask)
     if not state.standing.disputed_rules:
         return advice
     message = (
@@ -48,7 +54,9 @@ def advise(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice:
     return advice._replace(message=message, stop=False)
 
 
-def _advice(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice:
+def _advice(
+    state: State, grades: tuple[str, ...], doubted: list[str], ask: Callable[[], object]
+) -> Advice:
     own, clashing = state.standing.own, state.standing.points.in_clash.any()
     obstacle = _obstacle(state, grades, doubted)
     if np.count_nonzero(own.low == own.high) == len(state.pool.inverse):
@@ -58,6 +66,8 @@ def _advice(state: State, grades: tuple[str, ...], doubted: list[str]) -> Advice
     outlook, stop = _outlook(state, ahead, shares, grades)
     if stop and ahead.left and state.open_by_clashes:
         outlook, stop = "More answers would add little.", False
+    if ahead.left == 0 and not obstacle and ask() is not None:
+        outlook, stop = "A few last questions remain.", False
     if obstacle:
         outlook, stop = obstacle if stop else f"{outlook} {obstacle}", False
     recall = np.where(_is_rare(state, shares), ahead.recall, 1)
