@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 from monograde import MonogradeError, Project, Spec, examples
-from monograde.errors import ProjectError
-from monograde.project import StaleError
+from monograde.errors import ProjectError, StaleError
 from monograde.project.editions import edition
+from monograde.project.log.undo import unskip
 from tests.project.small import GRADES, answered, spec, square, start, truth
 
 
@@ -62,7 +62,7 @@ def test_a_failure_is_shown_and_is_never_a_grade(project):
     assert counts(project) == (0, 0)
     assert project.next()["questions"][0]["id"] != first["id"]
     assert [entry["note"] for entry in project.status()["failures"]] == ["It gave no grade."]
-    assert project.undo_skips(failures_only=True) == 1
+    assert unskip(project._file, None, "failure") == 1
     assert (project.status()["failures"], project.status()["skipped"]) == ([], ["11"])
 
 

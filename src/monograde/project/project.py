@@ -38,7 +38,7 @@ class Project:
     file at once: each call first reads what the others have added. Threads may share one Project
     if they take turns.
 
-    Methods that record take two optional guards, for fronts that may send a request twice:
+    Some that record take optional guards, for fronts that may send a request twice:
 
     - `key`, any text unique to the request. If it is in the log already, nothing is added.
     - `seen`, the `revision` at which the user looked. If the request would now mean something
@@ -297,7 +297,6 @@ class Project:
         note: str | None = None,
         by: str | None = None,
         key: str | None = None,
-        seen: int | None = None,
         dry_run: bool = False,
     ) -> shapes.Stated:
         """State that every case at or beyond the values `when` is at least, or at most, a grade.
@@ -309,12 +308,11 @@ class Project:
         In a hierarchy it belongs to the named `part`, or to the one that takes all its columns.
         """
         draft = Entry(kind="rule", grader=by, note=note or None, request_key=key)
-        ends = at_least, at_most
-        return log.stated_rules.state(self._file, when, ends, draft, seen, dry_run, part)
+        return log.stated_rules.state(self._file, when, (at_least, at_most), draft, dry_run, part)
 
-    def claim(self, by: str, *, key: str | None = None) -> shapes.Claimed:
+    def claim(self, by: str) -> shapes.Claimed:
         """Put what was done without a name under this one: but for an oracle's and known grades."""
-        return log.answers.claim(self._file, by, key)
+        return log.answers.claim(self._file, by)
 
     def undo(
         self,
@@ -339,10 +337,9 @@ class Project:
         draft = draft.with_facts(undoable=True) if undoable else draft
         return log.undo.undo(self._file, draft, seen, whole_step, dry_run)
 
-    def undo_skips(self, *, failures_only: bool = False, by: str | None = None) -> int:
+    def undo_skips(self, *, by: str | None = None) -> int:
         """Let skipped and failed cases be asked again. Returns how many entries were undone."""
-        kinds = ["failure"] if failures_only else ["failure", "skip"]
-        return log.undo.unskip(self._file, by, *kinds)
+        return log.undo.unskip(self._file, by, "failure", "skip")
 
     def run(self, oracle: Oracle, budget: int, **options: Any) -> shapes.Run:
         """Let a command or a function answer. The options are those of `run_oracle`."""
@@ -404,11 +401,9 @@ class Project:
         """Each grader's count, agreement with the others, and lean."""
         return results.graders.graders(self.casebook)
 
-    def clashes(
-        self, limit: int = 100, *, entry: int | None = None, part: str | None = None
-    ) -> list[shapes.Clash]:
-        """Pairs that break the order, worst first: all, or those that take in one `entry`."""
-        return results.status.worst_clashes(self.casebook.of_part(part), limit, entry)
+    def clashes(self, limit: int = 100, *, part: str | None = None) -> list[shapes.Clash]:
+        """Pairs that break the order, worst first."""
+        return results.status.worst_clashes(self.casebook.of_part(part), limit)
 
     def reconsider(self) -> list[shapes.Logged]:
         """The fewest answers and reasons that account for every clash, likeliest slip first."""

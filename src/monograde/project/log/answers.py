@@ -52,7 +52,11 @@ def record(
         by_id = not isinstance(wanted, Mapping) and draft.target is None
         if earlier := file.repeated(draft, str(wanted).strip() if by_id else None):
             return _recorded(book, [earlier], repeated=True)
-        file.check_same_edition(seen)
+        if seen is not None and book.history.editions[-1].number > seen:
+            raise StaleError(
+                "The table was updated after this question was asked, so nothing was recorded.",
+                remedy="Look at the case again.",
+            )
         book = _book(book, wanted, part)
         draft = draft._replace(grader=book.history.grader(draft.grader))
         with naming_part(book):
@@ -244,15 +248,12 @@ def _recorded(book: Casebook, entries: list[Entry], *, repeated: bool) -> Record
     )
 
 
-def claim(file: ProjectFile, by: str, key: str | None) -> Claimed:
+def claim(file: ProjectFile, by: str) -> Claimed:
     """Log that what was done without a name was this grader's."""
-    draft = Entry(kind="claim", request_key=key)
     with file.writing() as book:
-        if (entry := file.repeated(draft)) is None:
-            if (grader := book.history.grader(by)) is None:
-                raise ProjectError("A claim needs the grader's name.", setting="by")
-            if not (answers := book.count_unnamed()):
-                raise ProjectError("There is nothing to claim: no person's answer lacks a name.")
-            (entry,) = file.append([draft._replace(grader=grader).with_facts(answers=answers)])
-    by, answers = entry.grader or "", entry.facts["answers"]
-    return Claimed(entry=entry.number, by=by, answers=answers, progress=progress(file.book))
+        if (grader := book.history.grader(by)) is None:
+            raise ProjectError("A claim needs the grader's name.", setting="by")
+        if not (answers := book.count_unnamed()):
+            raise ProjectError("There is nothing to claim: no person's answer lacks a name.")
+        (entry,) = file.append([Entry(kind="claim", grader=grader).with_facts(answers=answers)])
+    return Claimed(entry=entry.number, by=grader, answers=answers, progress=progress(file.book))

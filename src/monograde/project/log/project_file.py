@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from monograde.errors import ProjectError, StaleError
+from monograde.errors import ProjectError
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.history import History
 from monograde.project.store import Store, transaction
@@ -118,13 +118,6 @@ class ProjectFile:
                 remedy="Give each request a key of its own.",
             )
         return entry
-
-    def check_same_edition(self, seen: int | None) -> None:
-        if seen is not None and self.history.editions[-1].number > seen:
-            raise StaleError(
-                "The table was updated after this question was asked, so nothing was recorded.",
-                remedy="Look at the case again.",
-            )
 
     def _of_this_project(self, store: Store) -> Store:
         if store.settings().uid != self.settings.uid:

@@ -24,16 +24,13 @@ def state(
     when: Mapping[str, Any],
     ends: tuple[object, object],
     draft: Entry,
-    seen: int | None,
     dry_run: bool,
     part: str | None,
 ) -> Stated:
     """Log the rule, unless it stands already. `ends` are its "at least" and its "at most"."""
     with file.writing(dry_run=dry_run) as book:
-        if not dry_run:
-            file.check_same_edition(seen)
-            if earlier := file.repeated(draft):
-                return _unchanged(book, earlier)
+        if not dry_run and (earlier := file.repeated(draft)):
+            return _unchanged(book, earlier)
         book = for_rule(book, when, part)
         by, draft = book.history.grader(draft.grader), draft.in_part(book.part)
         with naming_part(book):

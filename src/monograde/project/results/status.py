@@ -109,16 +109,11 @@ def shares(book: Casebook) -> dict[str, Share]:
     }
 
 
-def worst_clashes(book: Casebook, limit: int, entry: int | None = None) -> list[Clash]:
-    """All, or those that take in the numbered `entry`."""
+def worst_clashes(book: Casebook, limit: int) -> list[Clash]:
     found: list[tuple[int, Casebook, Iterable[int]]] = []
     for own in book.books:
         standing = own.learner.state.standing
-        if entry is None:
-            pairs = slips.worst_clashes(standing, limit)
-        else:
-            indices = [index for index, each in enumerate(own.counted) if each.number == entry]
-            pairs = slips.clashes_of(standing, indices, limit)
+        pairs = slips.worst_clashes(standing, limit)
         gaps = (one.low - other.high for one, other in map(standing.entries, pairs))
         found += zip(gaps, [own] * len(pairs), pairs, strict=True)
     if book.parts:
