@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, reduce
 from operator import and_
 from typing import Any
@@ -40,6 +40,7 @@ FEW_ROWS = 100  # below which Python is quicker than Polars
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
+@dataclass(eq=False, repr=False)
 class Edition:
     """What follows from a table and a spec alone. Each part is worked out once, when needed.
 
@@ -47,29 +48,23 @@ class Edition:
     `about` holds whatever else that file said, in JSON's types.
 
     Each of a hierarchy's `parts` is an edition too: its own table, under a flat spec. That table
-    holds the results of the whole spec's `formulas`, and its cells may have `names`.
+    holds the results of the `whole_formulas`, and its cells may have `names`.
     """
 
-    def __init__(
-        self,
-        table: pl.DataFrame,
-        spec: Spec,
-        look: Look | None = None,
-        *,
-        generated: bool = False,
-        source: str = "",
-        about: Mapping[str, Any] | None = None,
-        part: str | None = None,
-        formulas: Mapping[str, str] | None = None,
-        names: pl.Series | None = None,
-    ) -> None:
-        self.table, self.spec, self._look, self.part = table, spec, look, part
-        self.generated, self.source, self.about = generated, source, dict(about or {})
-        self._names = names
-        self.formulas = {
-            n: text for n, text in (formulas or spec.formulas.texts).items() if n in spec.columns
-        }
-        self.grade_index = cache(spec.grade_index)  # it is asked twice for each answer in the log
+    table: pl.DataFrame
+    spec: Spec
+    given_look: Look | None = None
+    generated: bool = False
+    source: str = ""
+    about: dict[str, Any] = field(default_factory=dict)
+    part: str | None = None
+    whole_formulas: Mapping[str, str] = field(default_factory=dict)
+    names: pl.Series | None = None
+
+    def __post_init__(self) -> None:
+        texts = self.whole_formulas or self.spec.formulas.texts
+        self.formulas = {name: text for name, text in texts.items() if name in self.spec.columns}
+        self.grade_index = cache(self.spec.grade_index)  # asked twice for each answer in the log
 
     @cached_property
     def look(self) -> Look:
@@ -77,7 +72,7 @@ class Edition:
 
     @cached_property
     def _table_look(self) -> Look:
-        return self._look or Look.of(self.table, self.spec)
+        return self.given_look or Look.of(self.table, self.spec)
 
     @cached_property
     def parts(self) -> dict[str, "Edition"]:
@@ -90,7 +85,7 @@ class Edition:
             self.spec.of_part(part),
             self.look,
             part=part,
-            formulas=self.formulas,
+            whole_formulas=self.formulas,
             names=None if rows is None else self._cell_names(part, rows),
         )
 
@@ -130,10 +125,6 @@ class Edition:
         same = self.table.schema == other.table.schema and self.table.equals(other.table)
         return same and (self.generated, self.detail) == (other.generated, other.detail)
 
-    def under(self, spec: Spec) -> "Edition":
-        """The same table under another spec."""
-        return self._with(self.table, spec, self._look)
-
     def renamed(self, renames: Renames) -> "Edition":
         """The same under new names. A column gives way to one that takes its name."""
         if not renames:
@@ -163,13 +154,13 @@ class Edition:
             {name: renames.column(name) for name in named_columns(spec)},
             {n: _apart(p.grades, renames.of_part(n).grade) for n, p in spec.parts.items() if n},
         )
-        new = self._with(table.rename(moved, strict=False), spec, self._table_look.renamed(moved))
-        if self.part is not None:
-            new.formulas = {
-                renames.column(name): rewritten(text, lambda used: written(renames.column(used)))
-                for name, text in self.formulas.items()
-            }
-        return new
+        texts = {
+            renames.column(name): rewritten(text, lambda used: written(renames.column(used)))
+            for name, text in self.formulas.items()
+            if self.part is not None
+        }
+        table, look = table.rename(moved, strict=False), self._table_look.renamed(moved)
+        return replace(self, table=table, spec=spec, given_look=look, whole_formulas=texts)
 
     def assuming(self, levels: Mapping[str, str], later: "Edition") -> "Edition":
         """With those columns of a `later` edition that it lacks, each holding one of its levels."""
@@ -178,28 +169,16 @@ class Edition:
             return self
         table = self.table.with_columns(pl.lit(levels[name]).alias(name) for name in added)
         columns = self.spec.columns | {name: later.spec.columns[name] for name in added}
-        return self._with(table, replace(self.spec, columns=columns), self._look)
+        return replace(self, table=table, spec=replace(self.spec, columns=columns))
 
     def store_in(self, store: Store, entry: Entry) -> Entry:
         """Store the spec, and the table unless the entry names one. Returns it naming both."""
         table_id = entry.table_id or store.add_table(self.table, self.generated, self.detail)
         return entry._replace(table_id=table_id, spec_id=store.add_spec(self.spec))
 
-    def _with(self, table: pl.DataFrame, spec: Spec, look: Look | None) -> "Edition":
-        return Edition(
-            table,
-            spec,
-            look,
-            generated=self.generated,
-            source=self.source,
-            about=self.about,
-            part=self.part,
-            names=self._names,
-        )
-
     @cached_property
     def ids(self) -> pl.Series:
-        ids = row_ids(self.table, self.spec) if self._names is None else self._names
+        ids = row_ids(self.table, self.spec) if self.names is None else self.names
         return ids if self.part is None else (part_id(self.part, "") + ids).alias(ids.name)
 
     @cached_property
@@ -250,7 +229,7 @@ class Edition:
                 known = old.plain[name].count() or name in old.look.measures
                 if known and self.measure(name) and (measure := old.measure(name)):
                     look = look.knowing(name, measure, old.look.format(name))
-        return self if look is self._table_look else self._with(self.table, self.spec, look)
+        return self if look is self._table_look else replace(self, given_look=look)
 
     @cached_property
     def shown(self) -> pl.DataFrame:
@@ -313,7 +292,7 @@ class Edition:
     def unknown_id(self, id: str) -> str:
         if self.part is not None:
             span = f"{self.ids[0]} to {self.ids[-1]}"
-            span = span if self._names is None else f"named after rows, as {self.ids[0]} is"
+            span = span if self.names is None else f"named after rows, as {self.ids[0]} is"
             return f"No case has the id {id!r}. Those of {title(self.part)} are {span}."
         if self.spec.id is None:
             return f"No case has the id {id!r}. The ids are the row numbers, 1 to {len(self.ids)}."
@@ -376,7 +355,7 @@ def load_edition(store: Store, entry: Entry, spec: Spec | None = None) -> Editio
         Look.from_dict(detail["look"]) if detail else None,
         generated=store.is_generated(table_id),
         source=detail.get("source", ""),
-        about=detail.get("about"),
+        about=detail.get("about", {}),
     )
 
 

@@ -1,7 +1,6 @@
 """A table or a spec, as a file or in memory."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +27,13 @@ def as_table(table: Any, spec: Spec, known: str | None = None) -> pl.DataFrame:
     return to_polars(table)
 
 
-def as_edition(table: Any, spec: Spec, about: Mapping[str, Any] | None = None) -> Edition:
+def as_edition(table: Any, spec: Spec, about: dict[str, Any]) -> Edition:
     """A file, a frame, or None for the grid of the spec's levels."""
     return with_grades(table, spec, None, about)[0]
 
 
 def with_grades(
-    table: Any, spec: Spec, known: str | None, about: Mapping[str, Any] | None = None
+    table: Any, spec: Spec, known: str | None, about: dict[str, Any]
 ) -> tuple[Edition, pl.Series | None]:
     """The same. If it is a matrix and `known` names no column for its grades, they come apart."""
     if table is None:
@@ -52,15 +51,13 @@ def with_grades(
     file = TableFile(table, spec, known)
     frame, look = file.whole()
     grades = frame.drop_in_place(file.known) if file.known and not known else None
-    matrix = grades is not None
-    return Edition(
-        frame, spec, look, generated=matrix, source=Path(table).name, about=about
-    ), grades
+    matrix, source = grades is not None, Path(table).name
+    return Edition(frame, spec, look, generated=matrix, source=source, about=about), grades
 
 
 def as_graded(table: Any, spec: Spec | FilePath | None, known: str | None) -> tuple[Edition, str]:
     """A table that has its grades in a column, and that column's name."""
-    edition, grades = with_grades(table, as_spec(spec), known)
+    edition, grades = with_grades(table, as_spec(spec), known, about={})
     if grades is not None:
         return Edition(edition.table.with_columns(grades), edition.spec), grades.name
     if known is None:

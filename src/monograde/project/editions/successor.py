@@ -88,7 +88,7 @@ def next_edition(old: Edition, table: Any, spec: Spec | None, renames: Renames) 
             return Edition(make_grid(spec), spec, generated=True, about=old.about)
         if any(current.spec.columns.get(name) != column for name, column in spec.columns.items()):
             current.look.check(current.table, spec)
-        return current.under(spec)
+        return replace(current, spec=spec)
     if not renames.columns:
         return as_edition(table, spec, about=old.about)
     try:

@@ -8,6 +8,7 @@ import json
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -126,8 +127,8 @@ class _Recovery:
         self.stand_ins.add(last.number)
         for renames in reversed(self.renames.values()):
             try:
-                edition = as_edition(table, renames.undone().spec(spec))
-                return edition.renamed(renames).under(spec).validated()
+                edition = as_edition(table, renames.undone().spec(spec), about={})
+                return replace(edition.renamed(renames), spec=spec).validated()
             except MonogradeError as error:
                 errors.append(error)
         raise errors[0]

@@ -38,7 +38,7 @@ def start(
     elif grid and table is not None:
         raise ProjectError("A grid is made from a spec or a decision table, not from rows.")
     else:
-        edition, cells = with_grades(table, as_spec(spec), known)
+        edition, cells = with_grades(table, as_spec(spec), known, about={})
         outcomes = {} if cells is None else {FINAL: cells}
     edition.validated()
     if not 0 <= seed < 2**32:
