@@ -58,10 +58,10 @@ def test_all_sheets_or_none(tmp_path, monkeypatch):
     assert [path.name for path in folder.iterdir()] == ["bob.xlsx"]
     write = deals.write_sheet
 
-    def full_disk(cache, ids, path, by, *more):
+    def full_disk(book, cases, path, by, *more):
         if by == "bob":
             raise OSError(28, "No space left")
-        write(cache, ids, path, by, *more)
+        write(book, cases, path, by, *more)
 
     monkeypatch.setattr(deals, "write_sheet", full_disk)
     for out in (folder, tmp_path / "a" / "b"):

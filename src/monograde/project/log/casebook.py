@@ -7,7 +7,7 @@ undone, overruled or set aside; revisions are the business of `Log`.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -265,13 +265,6 @@ class Casebook:
         """The case with this id: an answered one that is in no row, or else a row."""
         case = self._in_no_row.get(str(id).strip())
         return case if case and self.answers_on(case) else self.edition.row(id)
-
-    def locate(self, ids: Sequence[str]) -> list[tuple[Casebook, int]]:
-        """The casebook and the row of each of these rows' ids."""
-        books, rows = list(map(self.of_id, ids)), {}
-        for book in set(books):
-            rows[book] = dict(zip(ids, book.edition.rows(ids), strict=True))
-        return [(book, rows[book][id] or 0) for book, id in zip(books, ids, strict=True)]
 
     def id_of(self, case: Case) -> str:
         return self.edition.ids[case] if isinstance(case, int) else split_case(case)[1] or ""

@@ -1,6 +1,6 @@
 """The questions that a casebook has now."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from monograde.learning.evidence import slips
 from monograde.learning.evidence.log import Case, StatedRule
@@ -12,8 +12,9 @@ from monograde.project.store.entries import Entry
 Asked = tuple[Casebook, Case]  # a case, in the whole casebook or in one of its parts
 
 
-def questions(book: Casebook, n: int, review: bool, *, rows_only: bool = False) -> Questions:
-    """Up to `n`. Once nothing new is left, clashes that leave rows open are put again."""
+def to_ask(book: Casebook, n: int, review: bool, rows_only: bool) -> tuple[list[Asked], int]:
+    """Up to `n`. Once nothing new is left, clashes are put again; the count is of the rows that
+    those leave open."""
 
     def askable(cases: Iterable[Asked]) -> list[Asked]:
         return [one for one in dict.fromkeys(cases) if isinstance(one[1], int) or not rows_only]
@@ -21,13 +22,13 @@ def questions(book: Casebook, n: int, review: bool, *, rows_only: bool = False) 
     cases = askable(_to_review(book) if review else _new(book, n))
     left_open = 0 if cases else open_by_clashes(book)
     if left_open and not review:
-        cases = askable(_all_slipped(book))
-    return as_questions(book, cases[:n], left_open)
+        cases = askable(_slipped(book))
+    return cases[:n], left_open
 
 
 def count_in_no_row(book: Casebook, review: bool) -> int:
     """The cases in no row that wait for a review, or else to be put again for their clashes."""
-    cases = _to_review(book) if review else _all_slipped(book)
+    cases = _to_review(book) if review else _slipped(book)
     return sum(not isinstance(case, int) for _, case in set(cases))
 
 
@@ -48,15 +49,12 @@ def _to_review(book: Casebook) -> list[Asked]:
     return [(own, case) for own, case in cases if case is not None]
 
 
-def _all_slipped(book: Casebook) -> list[Asked]:
-    return [(own, case) for own in learning(book) for case in _slipped(own)]
-
-
-def _slipped(book: Casebook) -> list[Case]:
+def _slipped(book: Casebook) -> Iterator[Asked]:
     """The likely slips that were not asked again yet."""
-    seen_again = set(book.learner.state.standing.seen_again.tolist())
-    cases = (slip.row for slip in book.learner.reconsider() if not isinstance(slip, StatedRule))
-    return [case for case in cases if book.log.number(case) not in seen_again]
+    for own in learning(book):
+        seen_again = set(own.learner.state.standing.seen_again.tolist())
+        cases = (slip.row for slip in own.learner.reconsider() if not isinstance(slip, StatedRule))
+        yield from ((own, case) for case in cases if own.log.number(case) not in seen_again)
 
 
 def as_questions(book: Casebook, cases: Sequence[Asked], left_open: int = 0) -> Questions:

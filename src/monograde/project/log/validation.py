@@ -29,8 +29,6 @@ from monograde.project.log.marks import (
     table_fingerprint,
 )
 from monograde.project.log.project_file import ProjectFile
-from monograde.project.log.questions import as_questions
-from monograde.project.shapes import Questions
 from monograde.project.store.entries import Entry
 
 if TYPE_CHECKING:
@@ -90,10 +88,10 @@ def _aiming(book: Casebook, marked: Marked) -> Entry | None:
     return None if ended or is_old(book, begins, marked) else entry
 
 
-def questions(book: Casebook, n: int) -> Questions:
+def next_rows(book: Casebook, n: int) -> list[int]:
     """The next `n` rows of the draw. Implied rows, and rows skipped before it, are as any other."""
     draw = _draw(book, marked_answers(book))
-    return as_questions(book, [(book, r) for r in still_to_ask(draw.rows, draw.used)[:n].tolist()])
+    return still_to_ask(draw.rows, draw.used)[:n].tolist()
 
 
 def scored(book: Casebook, rows: Sequence[int], drafts: Sequence[Entry]) -> list[Entry]:

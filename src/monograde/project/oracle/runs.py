@@ -10,7 +10,7 @@ from monograde.errors import MonogradeError, SpecError, StaleError
 from monograde.project.log.answers import Why, record
 from monograde.project.log.descriptions import progress
 from monograde.project.log.project_file import ProjectFile
-from monograde.project.log.questions import questions
+from monograde.project.log.questions import as_questions, to_ask
 from monograde.project.log.undo import unskip
 from monograde.project.oracle.calls import Failure, Put, call_function, call_program, command_words
 from monograde.project.shapes import Reply, Run, Values
@@ -64,8 +64,8 @@ def run_oracle(
     replies: list[Reply] = []
     stopped: Literal["budget", "done", "failing", "advice"] | None = None
     while stopped is None:
-        book = file.refreshed().of_part(part)
-        batch = questions(book, max(min(jobs, budget - len(replies)), 1), False)
+        book, n = file.refreshed().of_part(part), max(min(jobs, budget - len(replies)), 1)
+        batch = as_questions(book, *to_ask(book, n, review=False, rows_only=False))
         if len(replies) >= GIVE_UP and all(reply["failure"] for reply in replies[-GIVE_UP:]):
             stopped = "failing"
         elif batch["done"] or batch["open_by_clashes"]:  # a program would only repeat itself

@@ -12,7 +12,7 @@ from monograde.learning.evidence.log import grader_key
 from monograde.learning.hands import deal
 from monograde.project.log import validation
 from monograde.project.log.casebook import Casebook
-from monograde.project.log.questions import Asked, as_questions, count_in_no_row, questions
+from monograde.project.log.questions import Asked, as_questions, count_in_no_row, to_ask
 from monograde.project.shapes import Dealt, DealtSheet, Questions
 from monograde.project.store.outputs import guarded, refuse_to_destroy
 from monograde.project.team.sheets import write_sheet
@@ -25,6 +25,7 @@ MAX_GRADERS = 200
 
 Graders = Sequence[str] | Mapping[str, str | Sequence[str] | None]  # each may have their own parts
 Team = dict[str, tuple[Casebook, ...]]  # by name: the casebooks that a grader's questions are from
+Hands = dict[str, list[Asked]]  # by name: a grader's questions
 
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]", re.IGNORECASE)  # no files, on Windows
 
@@ -46,10 +47,10 @@ def next_questions(
     if review and validate:
         raise ProjectError("Questions are for a review or for a validation, not both.")
 
-    def ask(own: Casebook, total: int) -> Questions:
+    def ask(own: Casebook, total: int) -> tuple[list[Asked], int]:
         if validate:
-            return validation.questions(own, total)
-        return questions(own, total, review, rows_only=out is not None)
+            return [(own, row) for row in validation.next_rows(own, total)], 0
+        return to_ask(own, total, review, rows_only=out is not None)
 
     if graders is not None:
         if out is None or by is not None:
@@ -68,10 +69,11 @@ def next_questions(
             remedy="End the name of a single sheet in .xlsx or .csv.",
             setting="format",
         )
-    asked = ask(book, n)
-    if out is not None and asked["questions"]:
+    cases, left_open = ask(book, n)
+    asked = as_questions(book, cases, left_open)
+    if out is not None and cases:
         with guarded(out, force=force, to_fill_in=True) as draft:
-            write_sheet(book, [q["id"] for q in asked["questions"]], draft, by, validate)
+            write_sheet(book, cases, draft, by, validate)
     return asked if out is None else _with_the_rest(book, asked, review)
 
 
@@ -87,7 +89,7 @@ def _deal(
     team: Team,
     paths: Mapping[str, Path],
     n: int,
-    ask: Callable[[Casebook, int], Questions],
+    ask: Callable[[Casebook, int], tuple[list[Asked], int]],
     new: bool,
     validate: bool,
     force: bool,
@@ -96,16 +98,15 @@ def _deal(
     for path in paths.values():
         refuse_to_destroy(path, force=force, to_fill_in=True)
 
-    hands: dict[str, list[Asked]] = {}
+    hands: Hands = {}
     shared = left_open = 0
     for books in dict.fromkeys(team.values()):
         names = [name for name in team if team[name] == books]
         own, common = _new_hands(books, len(names), n) if new else ([], 0)
         if not own:
             found = [ask(each, n * len(names)) for each in books]
-            left_open += sum(each["open_by_clashes"] for each in found)
-            ids = [question["id"] for each in found for question in each["questions"]]
-            own = _to_their_own(book, ids, names, n)
+            left_open += sum(rows for _, rows in found)
+            own = _to_their_own([case for cases, _ in found for case in cases], names, n)
         hands |= dict(zip(names, own, strict=True))
         shared += common
     sheets = [
@@ -114,7 +115,7 @@ def _deal(
         if hands[by]
     ]
     if sheets:
-        _write_all(book, sheets, validate, force)
+        _write_all(book, sheets, hands, validate, force)
     turns = zip_longest(*hands.values())
     cases = list(dict.fromkeys(case for turn in turns for case in turn if case))
     return Dealt(**as_questions(book, cases, left_open), sheets=sheets, shared=shared)
@@ -168,17 +169,19 @@ def _paths(names: list[str], folder: Path, format: str) -> Mapping[str, Path]:
     return paths
 
 
-def _to_their_own(book: Casebook, ids: list[str], names: list[str], n: int) -> list[list[Asked]]:
+def _to_their_own(cases: list[Asked], names: list[str], n: int) -> list[list[Asked]]:
     """Each case in turn; but one that is asked again goes to the grader who can revise it."""
     hands: dict[str | None, list[Asked]] = {name: [] for name in names}
-    for part, row in book.locate(ids):
+    for part, row in cases:
         own = [hands[name] for name in part.answers_on(row) if name in hands]
         for hand in own or [min(hands.values(), key=len)]:
             hand.append((part, row))
     return [hand[:n] for hand in hands.values()]
 
 
-def _write_all(book: Casebook, sheets: list[DealtSheet], validate: bool, force: bool) -> None:
+def _write_all(
+    book: Casebook, sheets: list[DealtSheet], hands: Hands, validate: bool, force: bool
+) -> None:
     """No sheet takes its name before all are written."""
     folder = Path(sheets[0]["path"]).parent
     new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
@@ -198,7 +201,7 @@ def _write_all(book: Casebook, sheets: list[DealtSheet], validate: bool, force: 
                 draft = drafts.enter_context(guarded(path, force=force, to_fill_in=True))
                 if not path.exists():
                     new_files[path] = draft.stat()
-                write_sheet(book, sheet["ids"], draft, sheet["by"], validate)
+                write_sheet(book, hands[sheet["by"]], draft, sheet["by"], validate)
     except BaseException:
         for path, written in new_files.items():
             with suppress(OSError):

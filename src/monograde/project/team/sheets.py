@@ -11,6 +11,7 @@ import polars as pl
 from monograde.handover.export import free_names
 from monograde.project.editions.edition import Edition
 from monograde.project.log.casebook import Casebook
+from monograde.project.log.questions import Asked
 from monograde.project.team.tickets import tickets
 from monograde.tables import Spec, find_column, match_key, write_table
 
@@ -33,19 +34,19 @@ def field_names(edition: Edition) -> dict[str, str]:
 
 
 def write_sheet(
-    book: Casebook, ids: Sequence[str], path: Path, by: str | None, validate: bool
+    book: Casebook, cases: Sequence[Asked], path: Path, by: str | None, validate: bool
 ) -> None:
     """Write these cases as the table showed them, with the columns to fill in.
 
     The cases of one part stand together, and are blank in the inputs of any others.
     """
-    whole, names, cases = book.whole.edition, field_names(book.whole.edition), book.locate(ids)
+    whole, names = book.whole.edition, field_names(book.whole.edition)
     fields = [field for field in FIELDS[1:] if field != "number" or whole.spec.number]
     if match_key(whole.spec.id) == "id":
         names["id"] = "id"
     blocks, shown, to_fill = [], [], []
     for own in book.whole.books:
-        if rows := [row for each, row in cases if each is own]:
+        if rows := [row for each, row in cases if each is own and isinstance(row, int)]:
             edition = own.edition
             blocks.append((edition.spec, len(rows)))
             shown.append(_shown(edition, rows, names["id"], path))
