@@ -286,7 +286,7 @@ class Casebook:
     @property
     def edition(self) -> Edition:
         if self._edition is None:
-            self._edition = self.edition_at(self.history.revision)
+            self._edition = self._load(self.history.revision)
         return self._edition
 
     @cached_property
@@ -301,18 +301,16 @@ class Casebook:
 
     def edition_at(self, revision: int) -> Edition:
         """The table and spec that were in force at a revision, under the names of that time."""
+        is_today = self.history.edition_at(revision) == self.history.editions[-1]
+        return self.edition if is_today else self._load(revision)
+
+    def _load(self, revision: int) -> Edition:
         from monograde.project.editions.edition import load_edition
 
-        entry = self.history.edition_at(revision)
-        if entry == self.history.editions[-1] and self._edition is not None:
-            return self._edition
         if self.part is not None:
-            is_today = entry == self.history.editions[-1]
-            return self.within(
-                self.whole.edition if is_today else self.whole.edition_at(revision), revision
-            )
+            return self.within(self.whole.edition_at(revision), revision)
         with self.reading() as store:
-            return load_edition(store, entry)
+            return load_edition(store, self.history.edition_at(revision))
 
     def spec_at(self, revision: int) -> Spec:
         """The whole spec that was in force at a revision. No table is read."""

@@ -95,8 +95,7 @@ def _is_updated(book: Casebook, mark: Mark) -> bool:
     then = book.history.edition_at(mark.revision)
     if then == book.history.editions[-1]:
         return False
-    with book.reading() as store:
-        old, places = store.spec(then.spec_id or 0), store.places(then.number)
+    old, places = book.spec_at(mark.revision), book.places_at(then.number)
     renames, new = book.history.renames_since(mark.revision), book.spec
     return (
         mark.table != table_fingerprint(book)

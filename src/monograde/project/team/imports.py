@@ -44,8 +44,7 @@ def _record_sheets(file: ProjectFile, path: Path, by: str | None, validate: bool
         history, loaded = book.history, remembered(book.edition_at)
 
         def edition_at(revision: int) -> Edition:
-            number = history.edition_at(revision).number
-            return book.edition if number == history.editions[-1].number else loaded(number)
+            return loaded(history.edition_at(revision).number)
 
         sheets = [read_sheet(sheet, history.revision, edition_at) for sheet in sheets_in(path)]
         return check(book, sheets, by, edition_at), sum(sheet.blank for sheet in sheets)
