@@ -52,7 +52,7 @@ def standing(book: Casebook) -> Signed | None:
     newer, against = (0, []) if misfit else _newer_answers(book, card)
     found = Signed(
         entry=entry.number,
-        time=entry.facts.get("given", entry.time),
+        time=entry.first_made,
         by=entry.grader,
         note=entry.note,
         card=card.fingerprint,

@@ -58,6 +58,11 @@ class Entry(NamedTuple):
         return Place(self.position)
 
     @property
+    def first_made(self) -> str:
+        """Its time, or that of the entry in another project from which it was brought."""
+        return self.facts.get("given", self.time)
+
+    @property
     def had(self) -> tuple[int, int] | None:
         """The edition and the row that its case last had, if it came while that row was away."""
         had = self.facts.get("had") if '"had"' in (self.detail or "") else None

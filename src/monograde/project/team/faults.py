@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache as remembered
+from functools import cache
 from typing import NamedTuple
 
 import polars as pl
@@ -236,7 +236,7 @@ class Checked:
         rename = book.history.renames_since(sheet.revision).column
         whole = set(map(match_key, [*then.spec.columns, *book.edition.spec.columns]))
 
-        @remembered
+        @cache
         def columns(text: str | None) -> tuple[str, ...]:
             names = [text] if match_key(text) in whole else re.split("[,;\n]", text or "")
             return tuple(rename(name.strip()) for name in names if name and name.strip())

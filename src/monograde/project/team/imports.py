@@ -1,7 +1,7 @@
 """Recording what was answered elsewhere: on sheets, or in another project."""
 
 import os
-from functools import cache as remembered
+from functools import cache
 from pathlib import Path
 
 from monograde.errors import ProjectError
@@ -39,9 +39,9 @@ def record_from(file: ProjectFile, path: Path, by: str | None, validate: bool) -
 def _record_sheets(file: ProjectFile, path: Path, by: str | None, validate: bool) -> Imported:
     """Record every filled line of a sheet, or of a folder of sheets; or none."""
 
-    @remembered
+    @cache
     def checked_under(book: Casebook, graders: frozenset[str | None]) -> tuple[list[Checked], int]:
-        history, loaded = book.history, remembered(book.edition_at)
+        history, loaded = book.history, cache(book.edition_at)
 
         def edition_at(revision: int) -> Edition:
             return loaded(history.edition_at(revision).number)

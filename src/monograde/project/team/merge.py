@@ -7,8 +7,7 @@ of it here. Otherwise a grader's later word on a case counts.
 
 import hashlib
 import json
-from functools import cache as remembered
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from monograde.learning.evidence.log import Case, grader_key
@@ -40,7 +39,7 @@ def merge(
     A project that is to be `shared` does not learn the ids that cases had in earlier tables.
     """
     there = _Side(other.book)
-    translated_for = remembered(lambda book: Translation(book, other.book))
+    translated_for = cache(lambda book: Translation(book, other.book))
 
     def plan(book: Casebook) -> Plan:
         return _Merge(_Side(book), there, translated_for(book), other.name, by, shared).plan()
@@ -91,10 +90,10 @@ class _Side:
 
     def last_word(self, book: Casebook, case: Case, grader: str | None, said: object) -> str:
         """When this grader's answer was last given or overruled, or what they `said` undone."""
-        times = list(map(_given, book.rulings.get((case, grader), [])))
+        times = [ruling.first_made for ruling in book.rulings.get((case, grader), [])]
         for entry in (entry for entry in book.past(case) if entry.grader == grader):
             if entry.number not in self.history.undone:
-                times.append(_given(entry))
+                times.append(entry.first_made)
             elif entry.said == said:
                 times.append(self.undone_at[entry.number])
         return max(times, default="")
@@ -138,13 +137,9 @@ class _Merge:
         return plan
 
     def _sign(self, theirs: Entry) -> None:
-        from monograde.project.team.signatures import brought
+        from monograde.project.team.signatures import plan_card
 
-        found = brought(self.here.book, self.there.book, theirs, self._translation.renames)
-        if isinstance(found, Entry):
-            self._plan.entries.append(found)
-        elif found:
-            self._plan.unmatched.append(found)
+        plan_card(self._plan, self.here.book, self.there.book, theirs, self._translation.renames)
 
     def _located(self, item: Theirs) -> tuple[Theirs, Case | None]:
         """The answer with its case here, or with None if that is a new one in no row.
@@ -211,7 +206,7 @@ class _Merge:
         if entry.grader is None:
             self._plan.unnamed_as = self._for_unnamed
         draft = item.draft._replace(grader=self._grader(entry))
-        return draft.with_facts(origin=origin, given=_given(entry))
+        return draft.with_facts(origin=origin, given=entry.first_made)
 
     def _answer(self, item: Theirs, case: Case | None) -> None:
         here, book, plan = self.here, self.here.book.of(item.draft), self._plan
@@ -238,12 +233,8 @@ class _Merge:
             plan.revised += any(e.said != item.draft.said for e in (own, target) if e)
         draft = self._draft(item)
         if case is None:
-            name = (
-                part_id(book.part, NO_NAME)
-                if self._shared
-                else split_no_row_id(draft.case_id or "")[0]
-            )
-            id = no_row_id(name, plan.next_number)
+            name, _ = split_no_row_id(draft.case_id or "")
+            id = no_row_id(part_id(book.part, NO_NAME) if self._shared else name, plan.next_number)
             draft = draft._replace(case_id=self._new_ids.setdefault(draft.case_id, id))
         self._planned.add((book, case, draft.grader))
         peeked = not self._was_blind(item.entry)
@@ -283,7 +274,7 @@ class _Merge:
 
     def _is_outdated(self, item: Theirs, case: Case, grader: str | None) -> bool:
         """Within one second the order is unknown: a grade once dropped here then stays dropped."""
-        book, given, said = self.here.book.of(item.draft), _given(item.entry), item.draft.said
+        book, given, said = self.here.book.of(item.draft), item.entry.first_made, item.draft.said
         last = self.here.last_word(book, case, grader, said)
         once_had = any((e.grader, e.said) == (grader, said) for e in book.past(case))
         return last > given or (last == given and once_had)
@@ -326,7 +317,7 @@ class _Merge:
                 plan.repeated += 1
             elif here.twin_of(item.entry, self.there) is not None or any(
                 (e.part, e.low, e.high, e.when) == gist
-                and here.undone_at[e.number] >= _given(item.entry)
+                and here.undone_at[e.number] >= item.entry.first_made
                 for e in undone
             ):
                 plan.outdated += 1
@@ -339,11 +330,6 @@ class _Merge:
                 plan.unmatched.append(translation.left_out(item.entry, refused[number].flag or ""))
             else:
                 plan.entries.append(self._draft(item))
-
-
-def _given(entry: Entry) -> str:
-    """When the entry was first made, in whichever project."""
-    return entry.facts.get("given", entry.time)
 
 
 def _likeness(id: str | None, values: str | None) -> object:

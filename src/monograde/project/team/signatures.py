@@ -9,23 +9,24 @@ from monograde.project.log.signatures import card_in, renamed, signed_card, with
 from monograde.project.results.scorecards import misfit
 from monograde.project.shapes import LeftOut
 from monograde.project.store.entries import Entry
+from monograde.project.team.plan import Plan
 
 
-def brought(
-    here: Casebook, there: Casebook, theirs: Entry, renames: Renames
-) -> Entry | LeftOut | None:
-    """The draft of its entry; or why it is left out; or None if this project has had that card."""
+def plan_card(plan: Plan, here: Casebook, there: Casebook, theirs: Entry, renames: Renames) -> None:
+    """Plan its entry, or say why it is left out; unless this project has had that card."""
     card = renamed(card_in(there, theirs), renames)
     had = (card_in(here, entry) for entry in here.history.entries if entry.kind == "sign")
     if card.fingerprint in {own.fingerprint for own in had}:
-        return None
+        return
     cause = "another scorecard is signed here" if signed_card(here) else misfit(here, card)
     if cause:
         what = f"the signed scorecard {card.fingerprint}"
-        return LeftOut(kind="sign", entry=theirs.number, id=None, what=what, cause=cause)
+        left_out = LeftOut(kind="sign", entry=theirs.number, id=None, what=what, cause=cause)
+        plan.unmatched.append(left_out)
+        return
     draft = Entry(grader=here.history.grader(theirs.grader), note=theirs.note)
-    draft = draft.with_facts(given=theirs.facts.get("given", theirs.time))
-    return with_card(draft, _within(card, {*here.spec.columns, *here.spec.parts}))
+    card = _within(card, {*here.spec.columns, *here.spec.parts})
+    plan.entries.append(with_card(draft.with_facts(given=theirs.first_made), card))
 
 
 def _within(card: Scorecard, names: set[str]) -> Scorecard:
