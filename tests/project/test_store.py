@@ -74,7 +74,10 @@ def test_reading_leaves_format_1_alone_and_the_first_write_migrates_it(format_1,
         project.answer("no such case", "low")
     assert format_1.read_bytes() == before
     project.answer("32", "high")
-    assert (version(format_1), schema(format_1)) == (store.FORMAT, schema(start(tmp_path).path))
+    assert (version(format_1), schema(format_1)) == (
+        store.schema.FORMAT,
+        schema(start(tmp_path).path),
+    )
     assert Project(format_1).history()[:-1] == onlooker.history()[:-1] == history
     project.undo(10)
     assert Project(format_1).table.equals(square(3))
@@ -86,7 +89,7 @@ def test_a_kill_in_mid_migration_leaves_format_1_whole(format_1):
     assert seen["kills"] > 20
     assert seen["journals"] > 10
     assert seen["changed"] == 0
-    assert version(format_1) == store.FORMAT
+    assert version(format_1) == store.schema.FORMAT
     assert answered(Project(format_1)) == {"12": "low", "22": "medium", "33": "high"}
 
 
@@ -214,7 +217,7 @@ def test_the_file_itself_refuses_changes_and_deletions(format_1, table):
 
 def test_a_newer_format_is_refused_and_left_unchanged(tmp_path):
     project = start(tmp_path)
-    run_sql(project.path, f"PRAGMA user_version = {store.FORMAT + 1}")
+    run_sql(project.path, f"PRAGMA user_version = {store.schema.FORMAT + 1}")
     before = project.path.read_bytes()
     for use in (lambda: Project(project.path), lambda: project.answer("11", "low")):
         with pytest.raises(ProjectError, match="newer monograde"):

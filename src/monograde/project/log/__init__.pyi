@@ -2,11 +2,9 @@ from . import accuracy as accuracy
 from . import answers as answers
 from . import descriptions as descriptions
 from . import part_choice as part_choice
-from . import questions as questions
 from . import recovery as recovery
 from . import start as start
 from . import stated_rules as stated_rules
 from . import undo as undo
 from . import updates as updates
 from . import validation as validation
-from . import words as words

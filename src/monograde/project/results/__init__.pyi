@@ -1,5 +1,4 @@
 from . import audit as audit
-from . import decision_tables as decision_tables
 from . import explanations as explanations
 from . import graders as graders
 from . import grades as grades

@@ -3,6 +3,7 @@
 docs/project-file.md describes the format.
 """
 
-import lazy_loader
+from monograde.project.store.contents import Settings, Store
+from monograde.project.store.files import already_there, create, is_project, roll_back, transaction
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Settings", "Store", "already_there", "create", "is_project", "roll_back", "transaction"]

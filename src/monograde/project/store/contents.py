@@ -7,7 +7,6 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from monograde.project.store import checksums
@@ -47,9 +46,8 @@ class Store:
     def entries_after(self, number: int) -> list[Entry]:
         if self._has_checksums:
             return list(map(Entry._make, checksums.log_after(self._sql, number)))
-        return list(
-            starmap(Entry, checksums.unchecked(self._sql, "log", number + 1, checksums.END))
-        )
+        rows = checksums.unchecked(self._sql, "log", number + 1, checksums.END)
+        return [Entry(*row) for row in rows]
 
     def latest(self, kind: str | None = None) -> Entry | None:
         """The last entry of a kind that is not undone; by default, the edition in force.
@@ -112,11 +110,9 @@ class Store:
         _, _, *detail = self._row("tables", table_id)
         return json.loads(detail[0]) if any(detail) else None
 
-    def add_table(self, table: "pl.DataFrame", generated: bool, detail: Any = None) -> int:
+    def add_table(self, table: "pl.DataFrame", generated: bool, detail: Any) -> int:
         """Store a table. `detail` is anything that JSON can hold, such as how the table looked."""
-        table_id = self._add(
-            "tables", (None, generated, None if detail is None else json.dumps(detail))
-        )
+        table_id = self._add("tables", (None, generated, json.dumps(detail)))
         n_parts = int(table.estimated_size()) // PART_BYTES + 1
         for part, rows in enumerate(table.iter_slices(-(-len(table) // n_parts))):
             parquet = io.BytesIO()
