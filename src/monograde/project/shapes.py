@@ -219,12 +219,9 @@ class Validation(TypedDict):
     message: str
 
 
-class Share(TypedDict):
+class Share(Estimate):
     """One grade's share of all rows."""
 
-    share: float
-    low: float  # with `high`, a 95% interval
-    high: float
     least: float  # with `most`, what the bounds allow
     most: float
 

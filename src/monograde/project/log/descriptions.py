@@ -78,16 +78,11 @@ def count_answers(book: Casebook) -> tuple[int, int]:
     return sum(map(len, rows)), sum(int((own < 0).sum()) for own in rows)
 
 
-def clashes(book: Casebook, pairs: Iterable[Iterable[int]]) -> list[Clash]:
-    """Pairs of indices in the learner's log, side by side in the columns that both speak of."""
-    found = []
-    for pair in pairs:
-        lower, higher = at_indices(book, pair)
-        columns = side_by_side(
-            book_of(book, lower).spec, values_now(book, lower), values_now(book, higher)
-        )
-        found.append(Clash(lower=lower, higher=higher, columns=columns))
-    return found
+def clash(book: Casebook, pair: Iterable[int]) -> Clash:
+    """Two indices in the learner's log, side by side in the columns that both speak of."""
+    lower, higher = at_indices(book, pair)
+    values = values_now(book, lower), values_now(book, higher)
+    return Clash(lower=lower, higher=higher, columns=side_by_side(book.spec, *values))
 
 
 def values_now(book: Casebook, entry: Logged) -> Values:

@@ -63,13 +63,8 @@ def aim(file: ProjectFile, grade: object) -> None:
     if wanted(book := file.refreshed()) != focus_of(book):
         with file.writing() as book:
             if wanted(book) != focus_of(book):
-                file.append(
-                    [
-                        Entry(kind="focus").with_facts(
-                            grade=wanted(book), table=table_fingerprint(book)
-                        )
-                    ]
-                )
+                facts = {"grade": wanted(book), "table": table_fingerprint(book)}
+                file.append([Entry(kind="focus").with_facts(**facts)])
 
 
 def focus_of(book: Casebook) -> str | None:
@@ -164,7 +159,8 @@ def _aimed(book: Casebook, draw: Draw, before: list[Entry]) -> Draw:
     """The same rows in the order of a focused validation, which the entries `before` decide."""
     grade = book.spec.grade_index(name := focus_of(book))
     if book.log not in _focused or _focused[book.log][0] != draw.revision:
-        gradings = (_grading(book, draw.revision, rows) for rows in _in_batches(draw.rows))
+        batches = np.array_split(draw.rows, len(draw.rows) // BATCH + 1)
+        gradings = (_grading(book, draw.revision, rows) for rows in batches)
         found = [(own.grade == grade, own.chances[:, grade].copy()) for own in gradings]
         given, chances = map(np.concatenate, zip(*found, strict=True))
         _focused[book.log] = draw.revision, *focused_order(given, chances)
@@ -173,10 +169,6 @@ def _aimed(book: Casebook, draw: Draw, before: list[Entry]) -> Draw:
     known = sum(own == name for case, own in answered.items() if isinstance(case, int))
     focus = {"grade": name, "sizes": sizes, "known": known, "rows": len(book.edition.ids)}
     return draw._replace(rows=draw.rows[order], focus=focus)
-
-
-def _in_batches(rows: np.ndarray) -> list[np.ndarray]:
-    return np.array_split(rows, len(rows) // BATCH + 1)
 
 
 def _length(book: Casebook, revision: int) -> int:

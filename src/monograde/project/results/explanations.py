@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -89,7 +88,7 @@ def explain(book: Casebook, id: str | int) -> Explanation:
         grading = replace(grading, grade=grading.grade.clip(low, high), source=source, clash=clash)
     pairs = slips.clashes_of(learner.state.standing, points.entry[own].tolist(), MOST_CLASHES)
     graded = (_GradedByParts if book.parts else _Graded)(book, plain, grading, case)
-    return graded.explanation(book.values(case), descriptions.clashes(book, pairs))
+    return graded.explanation(book.values(case), [descriptions.clash(book, pair) for pair in pairs])
 
 
 def explain_values(book: Casebook, values: Mapping[str, object]) -> Explanation:
@@ -300,7 +299,7 @@ class _GradedByParts(_Graded):
 
     grading: TreeGrading
 
-    @cached_property
+    @property
     def tree(self) -> TreeBecause:
         return self.book.once(_through_parts)
 

@@ -10,8 +10,8 @@ from monograde.project.log import accuracy
 from monograde.project.log.casebook import Casebook
 from monograde.project.log.descriptions import (
     at_indices,
+    clash,
     clash_message,
-    clashes,
     count_answers,
     each_logged,
     progress,
@@ -118,7 +118,7 @@ def worst_clashes(book: Casebook, limit: int) -> list[Clash]:
         found += zip(gaps, [own] * len(pairs), pairs, strict=True)
     if book.parts:
         found.sort(key=lambda each: -each[0])
-    return [clash for _, own, pair in found[:limit] for clash in clashes(own, [pair])]
+    return [clash(own, pair) for _, own, pair in found[:limit]]
 
 
 def to_reconsider(book: Casebook) -> list[Logged]:
