@@ -78,13 +78,20 @@ export function field(label, control) {
   return h("div.field", h("label", { for: control.id }, label), control);
 }
 
-/** A menu of [value, label] pairs; the values may be of any type. */
+/** A box to type in. `ontext` gets its text after each change. */
+export function textBox(value, ontext, attributes = {}) {
+  const oninput = (event) => ontext(event.target.value);
+  return h("input", { value, autocomplete: "off", oninput, ...attributes });
+}
+
+/** A menu. Each option is a text, or a [value, label] pair whose value may be of any type. */
 export function select(options, chosen, onchange, attributes = {}) {
-  const changed = (event) => onchange(options[event.target.selectedIndex][0]);
+  const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
+  const changed = (event) => onchange(pairs[event.target.selectedIndex][0]);
   return h(
     "select",
     { onchange: changed, ...attributes },
-    options.map(([value, label]) => h("option", { selected: value === chosen }, label)),
+    pairs.map(([value, label]) => h("option", { selected: value === chosen }, label)),
   );
 }
 

@@ -1,6 +1,6 @@
 // The grade buttons, the range switch and the note, with their keys; and saving what they say.
 
-import { button, field, fill, h } from "../dom.js";
+import { button, field, fill, h, textBox } from "../dom.js";
 import { needsEnter, tool } from "../keys.js";
 import { grader, peeks, unsent } from "../memory.js";
 import { failure, notice } from "../notices.js";
@@ -130,10 +130,7 @@ export class AnswerBar {
   }
 
   #noteBox() {
-    return h("input", {
-      value: this.unsent.get(),
-      autocomplete: "off",
-      oninput: () => this.unsent.set(this.note.value),
+    return textBox(this.unsent.get(), this.unsent.set, {
       onkeydown: (event) => {
         if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
         event.preventDefault();

@@ -1,6 +1,6 @@
 // The small controls of the scorecard's editor. Each one's label is unique within its section.
 
-import { button, h, select } from "../dom.js";
+import { button, h, select, textBox } from "../dom.js";
 
 export const levelName = (level) => (level === "" ? "blank" : level);
 
@@ -9,18 +9,14 @@ export const levelName = (level) => (level === "" ? "blank" : level);
  * other controls, and of the one that then gets the focus.
  */
 export function controls(edits) {
-  const box = (label, value, set, { style = "", ...attributes } = {}) =>
-    h(`input.${style}`, {
-      value,
-      "aria-label": label,
-      autocomplete: "off",
-      spellcheck: "false",
-      oninput({ target }) {
-        set(target.value);
-        edits.typed(target);
-      },
-      ...attributes,
-    });
+  function box(label, value, set, attributes) {
+    const typed = (text) => {
+      set(text);
+      edits.typed(input);
+    };
+    const input = textBox(value, typed, { "aria-label": label, spellcheck: "false", ...attributes });
+    return input;
+  }
 
   /** `work` changes the card, and returns the label of the control to go on with. */
   const reshaping = (work) => (value) => edits.reshaped(work(value));
@@ -28,12 +24,12 @@ export function controls(edits) {
   return {
     /** A box for the whole number at `owner[key]`. */
     number: (label, owner, key, placeholder) =>
-      box(label, owner[key], (text) => (owner[key] = text), { style: "points", placeholder }),
+      box(label, owner[key], (text) => (owner[key] = text), { class: "points", placeholder }),
 
     /** A box for one value of a column. */
     limit: (label, limit, { typical }) =>
       box(label, limit.text, (text) => Object.assign(limit, { text, exact: null }), {
-        style: "limit",
+        class: "limit",
         placeholder: typical && `such as ${typical}`,
       }),
 

@@ -3,8 +3,6 @@
 import { h } from "../dom.js";
 import { levelName, unlisted } from "./card-controls.js";
 
-const same = (text) => [text, text];
-
 const OPS = {
   level: { in: "is one of", "not in": "is none of" },
   date: { ">=": "is on or after", "<=": "is on or before", "<": "is before" },
@@ -49,8 +47,8 @@ export function rulesEditor({ rules }, { columns, grades }, use, place) {
       h(
         "div.line",
         h("b", `${at + 1}.`),
-        use.menu(`Bound of ${name}`, ["at least", "at most"].map(same), rule.bound, turn),
-        use.menu(`Grade of ${name}`, grades.map(same), rule.grade, (one) => (rule.grade = one)),
+        use.menu(`Bound of ${name}`, ["at least", "at most"], rule.bound, turn),
+        use.menu(`Grade of ${name}`, grades, rule.grade, (one) => (rule.grade = one)),
         h("span.badge.stated", { hidden: true }, "stated"),
       ),
       conditions.map((_, number) => conditionView(rule, number, name, columns, use)),

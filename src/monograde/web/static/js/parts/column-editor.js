@@ -1,6 +1,6 @@
 // One column of a table in a set-up form: its direction, its levels, its name, blanks and codes.
 
-import { button, field, fill, h, select } from "../dom.js";
+import { button, field, fill, h, select, textBox } from "../dom.js";
 import { among, isBent, isMeasured } from "../drafts.js";
 import { count, number } from "../words.js";
 import { BENDS, middleFields } from "./column-trial.js";
@@ -122,11 +122,7 @@ function summaryOf({ kind, min, max, ambiguous, values, distinct, strays, blanks
 }
 
 function nameField(column) {
-  const box = h("input", {
-    value: column.renamed ?? column.name,
-    autocomplete: "off",
-    oninput: () => (column.renamed = box.value),
-  });
+  const box = textBox(column.renamed ?? column.name, (name) => (column.renamed = name));
   return field(`New name for ${column.name}`, box);
 }
 

@@ -1,6 +1,6 @@
 // What a formula or a best range makes of the table, shown while it is typed.
 
-import { button, field, h, select } from "../dom.js";
+import { button, field, h, select, textBox } from "../dom.js";
 import { among, columnSpec, formulaSpec, isBent, mayUse, middleOf, titleOf } from "../drafts.js";
 import { notice, panel } from "../notices.js";
 import { bendText, capital, count, number } from "../words.js";
@@ -19,8 +19,8 @@ export function middleFields(column, onchange) {
     const name = `${word}/${column.name}`;
     const control =
       levels.length > 0
-        ? select([["", "Choose…"], ...levels.map((one) => [one, one])], middle[at], set, { name })
-        : h("input", { name, value: middle[at], autocomplete: "off", oninput: (e) => set(e.target.value) });
+        ? select([["", "Choose…"], ...levels], middle[at], set, { name })
+        : textBox(middle[at], set, { name });
     return field(at === 0 ? `${capital(kind)} from` : "To", control);
   };
   const label = `The ${kind} values of ${titleOf(column) || "the formula"}`;

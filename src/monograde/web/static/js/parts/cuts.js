@@ -1,6 +1,6 @@
 // Numbers as answers: the cuts in a set-up form, and what moving one would regrade.
 
-import { field, fill, h, select } from "../dom.js";
+import { field, fill, h, select, textBox } from "../dom.js";
 import { count } from "../words.js";
 
 const ORDERS = [
@@ -14,8 +14,7 @@ export function cutsEditor(draft, onchange = () => {}) {
   const fields = h("div.slot.expected.cuts");
   const lead = h("p.slot.soft");
   const cutField = (grade) => {
-    const oninput = (event) => (grade.cut = event.target.value);
-    const box = h("input", { value: grade.cut ?? "", autocomplete: "off", oninput });
+    const box = textBox(grade.cut, (cut) => (grade.cut = cut));
     return field(`${grade.name} is ${draft.order === "up" ? "at least" : "at most"}`, box);
   };
   function show() {

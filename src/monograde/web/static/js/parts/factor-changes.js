@@ -48,7 +48,7 @@ export function factorChangesView(factor) {
   }
 
   function assumedView() {
-    const levels = declaredLevels(factor).map((level) => [level, level]);
+    const levels = declaredLevels(factor);
     const options = [[null, "Not known: they then settle no case"], ...levels];
     const menu = select(options, assumedLevel(factor), (level) => (factor.assumed = level));
     return levels.length > 1 && field("Which level were the answers so far given for?", menu);

@@ -5,7 +5,7 @@ import { count, interval, percent } from "../words.js";
 
 /** `focus` is the grade of the validation that is under way, or null. */
 export function focusField({ grades }, focus, onchange) {
-  const options = [[null, "All grades alike"], ...grades.names.toReversed().map((name) => [name, name])];
+  const options = [[null, "All grades alike"], ...grades.names.toReversed()];
   const why =
     "Random rows hold few of a rare grade. If you choose a grade, more of the questions go to rows " +
     "that have it or come close, and the figures make up for that.";

@@ -1,6 +1,6 @@
 // A column that is worked out from others, in a set-up form.
 
-import { button, field, fill, h, select } from "../dom.js";
+import { button, field, fill, h, select, textBox } from "../dom.js";
 import { emptyColumn, isBent, titleOf } from "../drafts.js";
 import { BENDS, middleFields } from "./column-trial.js";
 
@@ -25,20 +25,11 @@ export const formulaOn = (name) => ({
 /** `inputs` names the columns that it can use, and `trial` shows what it gives. */
 export function formulaEditor(column, { inputs, trial, onchange, onremove }) {
   const middle = h("div.slot");
-  const name = h("input", {
-    value: titleOf(column),
+  const name = textBox(titleOf(column), (title) => (column.renamed = title), {
     placeholder: "for example: burden",
-    autocomplete: "off",
-    oninput: () => (column.renamed = name.value),
   });
   const typed = () => trial.refresh((column.formula = text.value));
-  const text = h("input", {
-    value: column.formula,
-    autocomplete: "off",
-    spellcheck: "false",
-    oninput: typed,
-    onchange,
-  });
+  const text = textBox(column.formula, typed, { spellcheck: "false", onchange });
   const insert = (input) => () => {
     text.setRangeText(written(input), text.selectionStart, text.selectionEnd, "end");
     text.focus();

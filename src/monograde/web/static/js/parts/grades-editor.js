@@ -1,6 +1,6 @@
 // The grades in a set-up form, with the share that each is expected to have, and their cuts.
 
-import { button, field, fill, h, select } from "../dom.js";
+import { button, field, fill, h, select, textBox } from "../dom.js";
 import { cutsEditor } from "./cuts.js";
 import { typedLevels } from "./levels.js";
 import { keepingFocus } from "./spec-form.js";
@@ -77,20 +77,15 @@ export function gradeBoxes(draft, onchange = () => {}) {
     const was = h("span.small.soft.was");
     const note = () =>
       fill(was, grade.was ? grade.was !== grade.name && `was ${grade.was}` : "new");
-    const box = h("input", {
-      value: grade.name,
-      autocomplete: "off",
-      "aria-label": `Name of ${called}`,
-      oninput() {
-        grade.name = box.value;
-        note();
-        onchange();
-      },
-    });
+    function rename(name) {
+      grade.name = name;
+      note();
+      onchange();
+    }
     return h(
       "li",
       h("span.small.soft.grade-end", end),
-      box,
+      textBox(grade.name, rename, { "aria-label": `Name of ${called}` }),
       change("↑", `Move ${called} lower`, move(-1), at === 0),
       change("↓", `Move ${called} higher`, move(1), at === length - 1),
       change("×", `Remove ${called}`, remove, false),
@@ -113,12 +108,7 @@ function sharesEditor(draft, onchange) {
   const cuts = cutsEditor(draft, onchange);
   const fields = h("div.expected");
   const shareField = (grade) => {
-    const box = h("input", {
-      value: grade.share ?? "",
-      inputmode: "decimal",
-      autocomplete: "off",
-      oninput: () => (grade.share = box.value),
-    });
+    const box = textBox(grade.share, (share) => (grade.share = share), { inputmode: "decimal" });
     return field(`${grade.name}, in %`, box);
   };
   const lead =

@@ -1,6 +1,6 @@
 // The editor of a grid's set-up: factors and their levels, of which every combination is a case.
 
-import { button, field, fill, h } from "../dom.js";
+import { button, field, fill, h, textBox } from "../dom.js";
 import { declaredLevels, emptyColumn, same, specOf, titleOf } from "../drafts.js";
 import { count } from "../words.js";
 import { chainsView } from "./column-editor.js";
@@ -37,13 +37,8 @@ export function gridEditor(draft, { own = false, extra } = {}) {
   }
 
   function factorView(factor, at) {
-    const [example, words] = (SAMPLES[at] ?? []).map((text) => `for example: ${text}`);
-    const name = h("input", {
-      value: titleOf(factor),
-      placeholder: example,
-      autocomplete: "off",
-      oninput: () => (factor.renamed = name.value),
-    });
+    const [placeholder, words] = (SAMPLES[at] ?? []).map((text) => `for example: ${text}`);
+    const name = textBox(titleOf(factor), (text) => (factor.renamed = text), { placeholder });
     const unordered = factor.kind === "same";
     const changes = own ? factorChangesView(factor) : null;
     const levels = () =>

@@ -85,7 +85,7 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
   function showMenu() {
     const candidates = preview.columns.filter(({ name, values }) => values.length > 0 || numbersIn(name));
     if (!candidates.some(({ name }) => name === draft.known)) draft.known = null;
-    const options = [[null, "None"], ...candidates.map(({ name }) => [name, name])];
+    const options = [[null, "None"], ...candidates.map(({ name }) => name)];
     const named = draft.order ? label.replace("grades", "numbers or grades") : label;
     fill(menu, field(named, select(options, draft.known, choose)));
   }

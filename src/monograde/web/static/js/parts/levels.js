@@ -1,6 +1,6 @@
 // Putting words in order, lowest first: by arrows, by dragging, or by typing them in that order.
 
-import { button, field, fill, h } from "../dom.js";
+import { button, field, fill, h, textBox } from "../dom.js";
 
 /**
  * A row of `levels`, which are reordered in place. `show()` redraws it after any other change.
@@ -70,15 +70,12 @@ export function levelsEditor(levels, label, { onreorder = () => {}, onremove } =
 export function typedLevels(words, { label, prompt, placeholder, onchange = () => {} }) {
   const write = () => (box.value = words.join(words.some((w) => w.includes(",")) ? "; " : ", "));
   const row = levelsEditor(words, label, { onreorder: () => onchange(write()) });
-  const box = h("input", {
-    placeholder,
-    autocomplete: "off",
-    oninput() {
-      words.splice(0, words.length, ...split(box.value));
-      row.show();
-      onchange();
-    },
-  });
+  function typed(text) {
+    words.splice(0, words.length, ...split(text));
+    row.show();
+    onchange();
+  }
+  const box = textBox("", typed, { placeholder });
   write();
   const show = () => row.show(write());
   return Object.assign(h("div.stack.snug", field(prompt, box), row), { show, box });

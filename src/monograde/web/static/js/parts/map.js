@@ -38,16 +38,12 @@ function chosenMap(project, [x, y = x]) {
   });
   const menus = {};
   for (const [axis, other] of ["xy", "yx"]) {
-    menus[axis] = select(
-      names.map((name) => [name, name]),
-      axes[axis],
-      (name) => {
-        if (axes[other] === name) axes[other] = axes[axis];
-        axes[axis] = name;
-        menus[other].selectedIndex = names.indexOf(axes[other]);
-        drawing.refresh();
-      },
-    );
+    menus[axis] = select(names, axes[axis], (name) => {
+      if (axes[other] === name) axes[other] = axes[axis];
+      axes[axis] = name;
+      menus[other].selectedIndex = names.indexOf(axes[other]);
+      drawing.refresh();
+    });
   }
   return [
     names.length > 1 && h("div.line", field("Across", menus.x), field("Up", menus.y)),

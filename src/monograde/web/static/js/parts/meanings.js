@@ -1,6 +1,6 @@
 // What the odd cells of one column mean: "65+" among numbers, "NA" among levels, and blanks.
 
-import { button, field, h, select } from "../dom.js";
+import { button, field, h, select, textBox } from "../dom.js";
 import { aliasesOf, among, declaredLevels, mayUse, same, titleOf } from "../drafts.js";
 
 const MOST_UNPLACED = 12; // listed at a time
@@ -53,11 +53,8 @@ export function codeRows(column, { strays }, redraw) {
       if (meaning === "plain") column.codes = without(column.codes, cell);
       redraw();
     };
-    const value = h("input", {
-      value: String(to),
-      autocomplete: "off",
+    const value = textBox(String(to), (text) => (code[1] = text), {
       "aria-label": `Value of ${cell} in ${column.name}`,
-      oninput: () => (code[1] = value.value),
     });
     const meaning = to === null ? "blank" : "value";
     return row(cell, menu(column, cell, options, meaning, choose), to !== null && value);

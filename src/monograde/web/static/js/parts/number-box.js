@@ -1,6 +1,6 @@
 // The box in which a case is answered with a number, in a project that has cuts.
 
-import { field, h } from "../dom.js";
+import { field, h, textBox } from "../dom.js";
 import { unsent } from "../memory.js";
 
 /** Where a grade begins, as "from 30". The lowest has what is left: "under 30". */
@@ -15,10 +15,7 @@ export function spanText({ order, cuts }, grade) {
  */
 export function numberBox(project, shown, { onsave, onleave }) {
   const memory = unsent(project, shown, "number");
-  const box = h("input", {
-    value: memory.get(),
-    autocomplete: "off",
-    oninput: () => memory.set(box.value),
+  const box = textBox(memory.get(), memory.set, {
     onkeydown(event) {
       if (event.key !== "Escape") return;
       event.preventDefault();

@@ -1,6 +1,6 @@
 // The step of a set-up form in which columns are grouped into parts.
 
-import { button, field, fill, h, select } from "../dom.js";
+import { button, field, fill, h, select, textBox } from "../dom.js";
 import { declaredLevels } from "../drafts.js";
 import { notice } from "../notices.js";
 import { candidates, emptyPart, inputsOf, takers } from "../part-drafts.js";
@@ -96,12 +96,9 @@ export function partsEditor(draft, ordered) {
   }
 
   function ownView(part) {
-    const name = h("input", {
+    const name = textBox(part.name, (text) => update((part.name = text)), {
       name: `name/${part.key}`,
-      value: part.name,
-      autocomplete: "off",
       placeholder: "for example: stability",
-      oninput: () => update((part.name = name.value)),
     });
     const words = part.grades.map((grade) => grade.name);
     const typed = () =>

@@ -126,13 +126,7 @@ export function previewView(
         "aria-label": `Put back ${label}`,
       }),
     );
-  const sheetMenu = () =>
-    select(
-      sheets.map((name) => [name, name]),
-      sheet,
-      (name) => set("sheet", name),
-      { name: "sheet" },
-    );
+  const sheetMenu = () => select(sheets, sheet, (name) => set("sheet", name), { name: "sheet" });
   const hint = " Check that they look right, and leave out a total or a note with ×.";
   return [
     h(

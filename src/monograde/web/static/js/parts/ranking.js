@@ -1,6 +1,6 @@
 // The top rows in order, and how many of them to expect in the top grade.
 
-import { field, fill, h } from "../dom.js";
+import { field, fill, h, textBox } from "../dom.js";
 import { count, number } from "../words.js";
 import { pagedRows } from "./table.js";
 
@@ -12,13 +12,13 @@ export function rankingView(project, signal) {
   const show = ({ top, begun }) => fill(expected, begun ? expectedView(project, top) : h("p", NOT_BEGUN));
   const rows = pagedRows(project, signal, "top", { page: 0, top: USUAL_SIZE }, show);
   const problem = h("p.slot.small", { role: "status" });
-  function oninput() {
-    const top = Number(box.value.replace(/[,.\s](?=\d{3}\b)/g, ""));
+  function typed(text) {
+    const top = Number(text.replace(/[,.\s](?=\d{3}\b)/g, ""));
     const usable = Number.isSafeInteger(top) && top > 0;
     fill(problem, !usable && "Type a whole number of rows, such as 50.");
     if (usable) rows.change({ top, page: 0 });
   }
-  const box = h("input", { value: rows.query.top, inputmode: "numeric", autocomplete: "off", size: 8, oninput });
+  const box = textBox(rows.query.top, typed, { inputmode: "numeric", size: 8 });
   return [h("div.line", field("How many rows can you take on?", box), problem), expected, rows.view];
 }
 

@@ -1,6 +1,6 @@
 // A rule put together from menus, with what it would do shown as it is built.
 
-import { button, field, fill, h, heading, select } from "../dom.js";
+import { button, field, fill, h, heading, select, textBox } from "../dom.js";
 import { grader, unstatedRules } from "../memory.js";
 import { action, notice, panel } from "../notices.js";
 import { capital, count } from "../words.js";
@@ -27,10 +27,7 @@ export function ruleForm(project, onStated, lead) {
   const sentence = h("div.stack.snug");
   const problem = h("div.slot");
   const save = h("button.primary", { disabled: true }, "State this rule");
-  const note = h("input", {
-    autocomplete: "off",
-    oninput: () => remember((rule.note = note.value)),
-  });
+  const note = textBox("", (text) => remember((rule.note = text)));
   const request = () => ({ when: rule.when, [rule.bound]: rule.grade, part, by: grader.get() });
   const complete = () => rule.when.length > 0 && rule.when.every(([, value]) => value !== null);
 
@@ -119,12 +116,7 @@ export function ruleForm(project, onStated, lead) {
         "div.line",
         h("span.soft", "A case is"),
         select(BOUNDS, rule.bound, turn, { "aria-label": "Bound" }),
-        select(
-          grades.boundedBy(rule.bound).map((name) => [name, name]),
-          rule.grade,
-          chosen,
-          { "aria-label": "Grade" },
-        ),
+        select(grades.boundedBy(rule.bound), rule.grade, chosen, { "aria-label": "Grade" }),
       ),
       rule.when.map(conditionView),
       unused().length > 0 &&

@@ -1,7 +1,7 @@
 // What every set-up form shares: numbered steps, and closing buttons that offer to mend a refusal.
 
 import { post } from "../api.js";
-import { button, field, fill, h, saveAs } from "../dom.js";
+import { button, field, fill, h, saveAs, textBox } from "../dom.js";
 import { same, titleOf } from "../drafts.js";
 import { failure, notice } from "../notices.js";
 import { linkTo } from "../project.js";
@@ -18,14 +18,8 @@ export function step(number, title, text, ...content) {
 
 export const beginGrading = ({ name }) => (location.hash = linkTo(name));
 
-export function titleField(draft, usual) {
-  const box = h("input", {
-    value: draft.title,
-    placeholder: usual,
-    maxlength: 200,
-    autocomplete: "off",
-    oninput: () => (draft.title = box.value),
-  });
+export function titleField(draft, placeholder) {
+  const box = textBox(draft.title, (text) => (draft.title = text), { placeholder, maxlength: 200 });
   return field("Name of the project", box);
 }
 

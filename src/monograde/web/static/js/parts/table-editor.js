@@ -186,7 +186,7 @@ export function tableEditor(draft, options) {
       draft.known = free.find(({ was }) => own.known.includes(was))?.name ?? null;
       draft.knownFor = draft.upload.id;
     }
-    const options = [[null, "None"], ...free.map(({ name }) => [name, name])];
+    const options = [[null, "None"], ...free.map(({ name }) => name)];
     const menu = select(options, draft.known, (name) => (draft.known = name));
     return h("div.halves", field("Column with new grades to take as answers", menu));
   }
@@ -239,7 +239,8 @@ export function tableEditor(draft, options) {
   }
 
   function idField() {
-    const wanted = ({ name, unique }) => unique || (draft.id !== null && same(name, draft.id));
+    const isId = (name) => draft.id !== null && same(name, draft.id);
+    const wanted = ({ name, unique }) => unique || isId(name);
     const names = preview.columns.filter(wanted).map(({ name }) => name);
     const lost = draft.id !== null && !among(names, draft.id);
     const missed = lost && own ? draft.columns.find(({ name }) => same(name, draft.id))?.was : null;
@@ -253,12 +254,10 @@ export function tableEditor(draft, options) {
     };
     const options = [
       [null, "None: number the rows"],
-      ...names.map((name) => [name, name]),
+      ...names,
       ...(lost ? [[draft.id, `${draft.id}, which this file lacks`]] : []),
     ];
-    const chosen =
-      options.find(([name]) => name !== null && draft.id !== null && same(name, draft.id))?.[0] ??
-      null;
+    const chosen = names.find(isId) ?? draft.id;
     return field("Column that names each case", select(options, chosen, choose));
   }
 

@@ -119,7 +119,7 @@ export function tableView(project, signal) {
     value: query.search,
     oninput: () => filter("search")(search.value),
   });
-  const grades = [[null, "Any"], ...project.grades.names.map((name) => [name, name])];
+  const grades = [[null, "Any"], ...project.grades.names];
   return [
     h(
       "div.line",

@@ -1,6 +1,6 @@
 // Saving a case that was only tried as an answer, which is then in no row of the table.
 
-import { field, h, select } from "../dom.js";
+import { field, h, select, textBox } from "../dom.js";
 import { grader, kept } from "../memory.js";
 import { action } from "../notices.js";
 import { savedNews } from "./news.js";
@@ -9,21 +9,11 @@ import { savedNews } from "./news.js";
 export function triedAnswerView(project, values, grade, onSaved) {
   const problem = h("div.slot");
   const memory = kept(project, "tried-note", "");
-  const note = h("input", {
-    value: memory.get(),
-    autocomplete: "off",
-    oninput: () => memory.set(note.value),
-  });
+  const note = textBox(memory.get(), memory.set);
   const keys = new Map(); // a retry carries its first attempt's key, so it cannot be saved twice
-  const menu = select(
-    project.grades.names.map((name) => [name, name]),
-    grade,
-    (name) => (grade = name),
-  );
-  const number = h("input", {
-    autocomplete: "off",
+  const menu = select(project.grades.names, grade, (name) => (grade = name));
+  const number = textBox("", (text) => (menu.disabled = text.trim() !== ""), {
     "data-unsaved": "Your number for the case that you tried",
-    oninput: () => (menu.disabled = number.value.trim() !== ""),
   });
   const onsubmit = action(problem, "The answer was not saved.", async () => {
     const given = menu.disabled ? { number: number.value.trim() } : { grade };

@@ -1,6 +1,6 @@
 // A control for one value of a column: a menu of its levels, or a box to type in.
 
-import { h, select } from "../dom.js";
+import { select, textBox } from "../dom.js";
 
 /**
  * `onchange` gets the text, or null for a blank. A menu offers a blank only `withBlank`, and a
@@ -9,14 +9,8 @@ import { h, select } from "../dom.js";
 export function valueControl(column, value, onchange, options = {}) {
   const { withBlank, fewAsMenu, placeholder, ...attributes } = options;
   if (column.choices.length > 0 && (fewAsMenu || !column.measured)) {
-    const choices = column.choices.map((choice) => [choice, choice]);
-    return select(
-      withBlank ? [...choices, [null, "(blank)"]] : choices,
-      value,
-      onchange,
-      attributes,
-    );
+    const choices = withBlank ? [...column.choices, [null, "(blank)"]] : column.choices;
+    return select(choices, value, onchange, attributes);
   }
-  const oninput = (event) => onchange(event.target.value.trim() || null);
-  return h("input", { value, autocomplete: "off", placeholder, oninput, ...attributes });
+  return textBox(value, (text) => onchange(text.trim() || null), { placeholder, ...attributes });
 }
