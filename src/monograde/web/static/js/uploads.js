@@ -1,6 +1,6 @@
 // A user's file: choosing or dropping it, sending it, and asking which of its readings is right.
 
-import { postBytes } from "./api.js";
+import { post, postBytes } from "./api.js";
 import { button, h } from "./dom.js";
 import { action, notice } from "./notices.js";
 
@@ -46,14 +46,15 @@ export class Upload {
     this.id = await postBytes("uploads", { name: this.name }, this.#bytes);
   }
 
-  /** Make `request(id)`, sending the file again if the server has let go of it. */
-  async use(request) {
+  /** Post a request about this file, which is sent again if the server has let go of it. */
+  async post(path, body = {}, how = post) {
+    const request = () => how(path, { ...body, upload: this.id });
     try {
-      return await request(this.id);
+      return await request();
     } catch (error) {
       if (error.details?.setting !== "upload" || !this.#bytes) throw error;
       await this.#send();
-      return request(this.id);
+      return request();
     }
   }
 }
@@ -104,13 +105,13 @@ export function catchDrops({ zone, problem, signal, onfile, multiple }) {
 }
 
 /** A box to drop a file on or choose one in. `onfile` gets the File. */
-export function dropZone({ title, text, label = "Choose a file", signal, onfile, multiple }) {
+export function dropZone({ title, text, signal, onfile, multiple }) {
   const problem = h("div.slot");
   const zone = h(
     "div.drop",
     h("h2", title),
-    fileButton(".primary", label, problem, onfile, { multiple }),
-    text && h("p.small.soft", text),
+    fileButton(".primary", "Choose a file", problem, onfile, { multiple }),
+    h("p.small.soft", text),
   );
   catchDrops({ zone, problem, signal, onfile, multiple });
   return h("div.stack", zone, problem);

@@ -175,7 +175,7 @@ function othersView(project, { own, signed, opening, signal, replace, compareWit
 
   async function onfile(file) {
     const upload = await Upload.of(file);
-    const json = await upload.use((id) => project.post("scorecard/uploads", { upload: id }));
+    const json = await upload.post("scorecard/uploads", {}, project.post);
     const card = { name: file.name, json };
     const back = () => compareWith(null, fill(said), element.querySelector("summary").focus());
     const edit = async (event) => {

@@ -8,7 +8,7 @@ import { factorChangesView } from "./factor-changes.js";
 import { listedGrades, typedGrades } from "./grades-editor.js";
 import { typedLevels } from "./levels.js";
 import { partsEditor } from "./parts-editor.js";
-import { keepingFocus, step } from "./spec-form.js";
+import { keepingFocus, step, titleField } from "./spec-form.js";
 
 const SAMPLES = [
   ["Impact", "minor, serious, severe"],
@@ -17,8 +17,8 @@ const SAMPLES = [
 
 export const emptyFactor = () => ({ ...emptyColumn(""), kind: "levels" });
 
-/** `own`: the draft is that of a started project. `extra()` gives further fields. */
-export function gridEditor(draft, { own = false, extra } = {}) {
+export function gridEditor(draft) {
+  const { own } = draft;
   const parts = partsEditor(draft, ordered);
   const element = h("div.stack", parts.listeners);
   const list = h("ul.list");
@@ -122,7 +122,7 @@ export function gridEditor(draft, { own = false, extra } = {}) {
         own ? listedGrades(draft) : [grades.typed, grades.shares],
       ),
       parts.show(),
-      extra && h("section.card.halves", extra()),
+      !own && h("section.card.halves", titleField(draft, "Grid")),
     );
   }
 

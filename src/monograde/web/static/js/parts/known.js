@@ -1,6 +1,5 @@
 // The grades of a new table: typed, or found in a column and put in the order that fits.
 
-import { post } from "../api.js";
 import { holdsNumbers } from "../cut-drafts.js";
 import { button, field, fill, h, select } from "../dom.js";
 import { columnSpec, formulaSpec, gradeAliases, isBent } from "../drafts.js";
@@ -55,7 +54,7 @@ export function knownGrades(draft, preview, { label, everyGrade, ordered }) {
     const columns = [...ordered().map(columnSpec), ...formulas].filter(finished);
     const aliases = gradeAliases(draft);
     const mine = upload
-      .use((id) => post("new/grades", { upload: id, file, known, columns, aliases }))
+      .post("new/grades", { file, known, columns, aliases })
       .then((result) => {
         if (latest !== mine) return;
         found = result;

@@ -50,13 +50,12 @@ export function otherFileView(project, signal) {
 /** Show the graded file in `slot`, or a doubt. A reply holds for this file, which is graded anew. */
 function gradeFile(project, upload, slot) {
   const reading = { file: {}, missing: Object.create(null), aliases: Object.create(null) };
-  const send = (post, path) => upload.use((id) => post(path, { upload: id, ...reading }));
-  const fetchAs = (format) => send(project.postForFile, `gradings/${format}`);
+  const fetchAs = (format) => upload.post(`gradings/${format}`, reading, project.postForFile);
 
   async function attempt() {
     fill(slot, h("p.waiting", "Grading…"));
     try {
-      const graded = await send(project.post, "gradings");
+      const graded = await upload.post("gradings", reading, project.post);
       fill(slot, gradedView(project, upload.name, graded, { reading, again, fetchAs }));
       slot.scrollIntoView({ block: "nearest" });
     } catch (error) {

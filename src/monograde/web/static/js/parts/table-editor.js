@@ -27,7 +27,7 @@ export async function takeFile(draft, file) {
   if (draft.upload?.name !== file.name) draft.file = draft.savedSpec || draft.own ? settings : {};
   draft.upload = upload;
   if (draft.own || !/[{<]/.test(await file.slice(0, 100).text())) return null;
-  const brought = await upload.use((id) => post("new/brought-spec", { upload: id }));
+  const brought = await upload.post("new/brought-spec");
   if (brought) takeSpec(draft, brought.spec).known = brought.known;
   return brought;
 }
@@ -70,7 +70,7 @@ export function tableEditor(draft, options) {
     const mine = ++reading;
     const { upload, file } = draft;
     top.ariaBusy = "true";
-    const coming = upload ? upload.use((id) => post("new/preview", { upload: id, file })) : own;
+    const coming = upload ? upload.post("new/preview", { file }) : own;
     const [found, error] = await Promise.resolve(coming).then(
       (one) => [one],
       (fault) => [null, fault],
@@ -88,7 +88,7 @@ export function tableEditor(draft, options) {
       fill(steps, found && stepsView());
     });
     if (error) top.querySelector("button")?.focus();
-    onreload?.(found);
+    onreload();
   }
 
   function set(setting, value) {
@@ -108,7 +108,7 @@ export function tableEditor(draft, options) {
   function leaveOut(row) {
     top.inert = true; // the rows' numbers are about to change
     draft.upload
-      .use((upload) => post("new/skips", { upload, file: draft.file, row }))
+      .post("new/skips", { file: draft.file, row })
       .then((rows) => set("skip_rows", rows))
       .catch((error) => fill(problem, failure("The row was not left out.", error)))
       .finally(() => (top.inert = false));
@@ -203,8 +203,7 @@ export function tableEditor(draft, options) {
 
   function tryColumn(trial) {
     const { upload, file } = draft;
-    if (!upload) return own.tryColumn(trial);
-    return upload.use((id) => post("new/column", { upload: id, file, trial }));
+    return upload ? upload.post("new/column", { file, trial }) : own.tryColumn(trial);
   }
 
   function formulaView(entry) {
@@ -296,5 +295,5 @@ export function tableEditor(draft, options) {
   catchDrops({ zone: top, problem, signal, onfile });
   addEventListener("reconnected", () => preview || reload(), { signal });
   reload();
-  return { draft, element, tools, spec, reload, ordered, possibleId };
+  return { draft, element, tools, spec, reload, possibleId };
 }

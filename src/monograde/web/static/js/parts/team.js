@@ -89,7 +89,7 @@ function returnView(project, signal, onRead) {
 
   async function read(file) {
     const upload = await Upload.of(file);
-    return upload.use((id) => project.post("sheets", { upload: id, by: by.value.trim() || null }));
+    return upload.post("sheets", { by: by.value.trim() || null }, project.post);
   }
 
   async function onfile(...files) {

@@ -21,8 +21,7 @@ let last = {}; // the latest audit, with the file and the request that it is of
 /** The request goes with the draft's present file, which may have been replaced since. */
 function send(draft, how, path) {
   const { spec, known } = draft.request;
-  const body = { spec: { ...spec, file: draft.file }, known };
-  return draft.upload.use((upload) => how(path, { upload, ...body }));
+  return draft.upload.post(path, { spec: { ...spec, file: draft.file }, known }, how);
 }
 
 async function audited(draft) {

@@ -36,7 +36,7 @@ export async function mendScreen(project, { signal }) {
   const own = { ...preview, known, tryColumn: (trial) => project.post("column-trials", trial) };
   const editor = preview
     ? tableEditor(draft, { signal, own, fileLabel: "Bring in a newer table", onreload })
-    : gridEditor(draft, { own: true });
+    : gridEditor(draft);
 
   function onreload() {
     const back = () => {
@@ -82,9 +82,9 @@ export async function mendScreen(project, { signal }) {
     };
   }
 
-  function send(body) {
-    const post = (upload) => project.post("setup", { ...body, upload, by: grader.get() });
-    return draft.upload ? draft.upload.use(post) : post(null);
+  function send(change) {
+    const body = { ...change, by: grader.get() };
+    return draft.upload?.post("setup", body, project.post) ?? project.post("setup", body);
   }
 
   function closing(act) {

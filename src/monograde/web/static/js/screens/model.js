@@ -1,6 +1,6 @@
 // A file that brings its own columns and grades: the offer to start from it, and a model's audit.
 
-import { post, postForFile } from "../api.js";
+import { postForFile } from "../api.js";
 import { button, h, heading, saveAs, whole } from "../dom.js";
 import { keepDraft, savedDraft } from "../drafts.js";
 import { Grades } from "../grades.js";
@@ -19,7 +19,7 @@ export function auditModel(upload) {
 
 function startButton(style, label, upload, afresh, problem) {
   const start = action(problem, "The project was not started.", async () =>
-    beginGrading(await upload.use((id) => post("new/decision-table", { upload: id, afresh }))),
+    beginGrading(await upload.post("new/decision-table", { afresh })),
   );
   return button(style, label, start);
 }
@@ -60,14 +60,13 @@ const leftOut = (trees) =>
 export async function modelScreen() {
   const { upload } = savedDraft("model") ?? {};
   if (!upload) return location.replace("#/audit");
-  const send = (how, path) => upload.use((id) => how(`audits/${path}`, { upload: id }));
-  const found = await send(post, "model");
+  const found = await upload.post("audits/model");
   const { clashes, tables, graded, min_changes: fewest } = found;
   const faulty = tables.filter((table) => table.clashes > 0);
   const problem = h("div.slot");
   const download = (style, label, form) => {
-    const save = async () =>
-      saveAs(await send(postForFile, `model.${form}`), `${stem(upload.name)}-repaired.${form}`);
+    const name = `${stem(upload.name)}-repaired.${form}`;
+    const save = async () => saveAs(await upload.post(`audits/model.${form}`, {}, postForFile), name);
     return button(style, label, action(problem, "Nothing was downloaded.", save));
   };
   const checked = count(tables.length, "table");

@@ -1,6 +1,5 @@
 // Set-up of a new table.
 
-import { post } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { declaredLevels, emptyDraft, forgetDraft, keepDraft, same, savedDraft } from "../drafts.js";
 import { notice } from "../notices.js";
@@ -53,6 +52,18 @@ export function cancelButton(key) {
   });
 }
 
+/** The form at #/KEY for a new project, which `create()` asks the server to make. */
+export function startForm(key, editor, create) {
+  async function start() {
+    beginGrading(await create());
+    forgetDraft(key);
+  }
+  return specForm(editor, (act) => [
+    button(".primary", "Start grading", act("The project was not started.", start)),
+    cancelButton(key),
+  ]);
+}
+
 export function setupScreen(signal) {
   const draft = savedDraft("table");
   if (!draft?.upload) return location.replace("#/");
@@ -65,18 +76,14 @@ export function setupScreen(signal) {
     onreload: () => fill(heading, draft.upload.name),
   });
 
-  async function start() {
+  async function create() {
     const body = { spec: await editor.spec(), known: draft.known, title: draft.title };
-    beginGrading(await draft.upload.use((upload) => post("new/table", { upload, ...body })));
-    forgetDraft("table");
+    return draft.upload.post("new/table", body);
   }
 
   return h(
     "div.stack.narrow",
     h("div.titled", heading, editor.tools),
-    specForm(editor, (act) => [
-      button(".primary", "Start grading", act("The project was not started.", start)),
-      cancelButton("table"),
-    ]),
+    startForm("table", editor, create),
   );
 }
