@@ -51,9 +51,17 @@ export function whole(text) {
 export const scroller = (label, ...content) =>
   h("div.scroll", { role: "group", "aria-label": label, tabindex: 0 }, content);
 
-/** Links to the views of one screen: { view: label }. */
+/** A table that scrolls. The first cell of each of its `rows` is that row's heading. */
+export function dataTable(label, headings, rows) {
+  const head = h("tr", headings.map((name) => h("th", { scope: "col" }, name)));
+  const row = ([first, ...cells]) =>
+    h("tr", h("th", { scope: "row" }, first), cells.map((cell) => h("td", cell)));
+  return scroller(label, h("table.data", h("thead", head), h("tbody", rows.map(row))));
+}
+
+/** Links to the views of one screen: { view: [label, …] }. */
 export function tabs(views, current, linkTo) {
-  const tab = ([view, label]) =>
+  const tab = ([view, [label]]) =>
     h("a", { href: linkTo(view), "aria-current": view === current && "page" }, label);
   return h("nav.tabs", { "aria-label": "Views" }, Object.entries(views).map(tab));
 }

@@ -59,8 +59,8 @@ export const peeks = {
   },
   /** Remember the question on show, so that coming across its row elsewhere counts as a peek. */
   asking: (project, id) => localStorage.setItem(`asking/${project.path}`, id),
-  glimpse(project, ids) {
-    if (ids.includes(asked(project))) peeks.glimpseAll(project);
+  glimpse(project, rows) {
+    if (rows.some(({ id }) => id === asked(project))) peeks.glimpseAll(project);
   },
   glimpseAll(project) {
     if (asked(project) !== null) peeks.add(project, asked(project));

@@ -63,6 +63,10 @@ export function panel(selector, draw, waiting = "Working…") {
   return element;
 }
 
+/** A panel for what a form would do. It is read out, and takes no room while it is empty. */
+export const trialPanel = (selector, draw) =>
+  Object.assign(panel(`${selector}.slot`, draw, ""), { role: "status" });
+
 /**
  * Run a button's work once at a time; a failure appears in `slot`. The second click of a double
  * click is dropped, since by then another button may have moved under the pointer.

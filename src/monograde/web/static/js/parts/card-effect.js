@@ -1,6 +1,6 @@
 // What an edited scorecard does: its agreement for each grade, and how it differs from another.
 
-import { button, h, openDialog, scroller } from "../dom.js";
+import { button, dataTable, h, openDialog } from "../dom.js";
 import { peeks } from "../memory.js";
 import { notice, panel } from "../notices.js";
 import { count, number, percent } from "../words.js";
@@ -76,29 +76,13 @@ function openMoved(project, pair) {
   const { grades } = project;
   let page = 0;
   const pages = pager((wanted) => rows.refresh((page = wanted)));
-  const rowView = ({ id, was, now, cells }) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, id),
-      [was, now].map((grade) => h("td", grades.chip(grade))),
-      cells.map((cell) => h("td", cell)),
-    );
+  const line = ({ id, was, now, cells }) => [id, grades.chip(was), grades.chip(now), ...cells];
   const rows = panel("div", async () => {
     const found = await project.post("scorecard/moves", { ...pair, page });
     pages.show(found);
-    peeks.glimpse(
-      project,
-      found.rows.map(({ id }) => id),
-    );
-    const headings = ["Case", "Was", "Now", ...found.columns].map((name) =>
-      h("th", { scope: "col" }, name),
-    );
-    const table = h(
-      "table.data",
-      h("thead", h("tr", headings)),
-      h("tbody", found.rows.map(rowView)),
-    );
-    return scroller("The rows that move", table);
+    peeks.glimpse(project, found.rows);
+    const headings = ["Case", "Was", "Now", ...found.columns];
+    return dataTable("The rows that move", headings, found.rows.map(line));
   });
   const fetchAs = (format) => project.postForFile(`scorecard/moves/${format}`, pair);
   const downloads = tableDownloads(`${project.title}-moved`, fetchAs);

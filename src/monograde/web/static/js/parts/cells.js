@@ -23,10 +23,7 @@ export function cellsView(project, { signal, onchange }) {
       const instead = "Answer its questions, or download the table to read it.";
       return notice("", `Its ${count(total, "cell")} are too many to show here.`, instead);
     }
-    peeks.glimpse(
-      project,
-      cells.map(({ id }) => id),
-    );
+    peeks.glimpse(project, cells);
     current ??= cells[0].id;
     return [keyView(), scroller("Cells", (innerWidth < NARROW ? narrowView : wideView)(cells))];
   });

@@ -2,7 +2,7 @@
 
 import { button, field, h, select, textBox } from "../dom.js";
 import { among, columnSpec, formulaSpec, isBent, mayUse, middleOf, titleOf } from "../drafts.js";
-import { notice, panel } from "../notices.js";
+import { notice, trialPanel } from "../notices.js";
 import { bendText, capital, count, number } from "../words.js";
 import { blankInTable } from "./meanings.js";
 
@@ -61,8 +61,7 @@ export function trialView(draft, column, send, measured = [column.name]) {
       return notice("warn", "This does not work yet.", offer ? cause : error.message, offer);
     }
   }
-  const view = panel("div.slot.stack.tight.small", draw, "");
-  view.role = "status";
+  const view = trialPanel("div.stack.tight.small", draw);
   return view;
 }
 

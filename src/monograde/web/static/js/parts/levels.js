@@ -6,7 +6,7 @@ import { button, field, fill, h, textBox } from "../dom.js";
  * A row of `levels`, which are reordered in place. `show()` redraws it after any other change.
  * Given `onremove`, each level has a button that takes it out.
  */
-export function levelsEditor(levels, label, { onreorder = () => {}, onremove } = {}) {
+export function levelsEditor(levels, label, { onreorder, onremove }) {
   const list = h("ol.levels.slot", { "aria-label": label });
   let dragged = null;
 

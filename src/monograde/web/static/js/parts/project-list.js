@@ -54,10 +54,7 @@ function projectView(project) {
   const facts = fault || factsOf(project);
 
   function show() {
-    const edit = () =>
-      fill(item, renamer(name, project.title, done))
-        .querySelector("input")
-        .select();
+    const edit = () => renameIn(item, name, project.title, done);
     const done = (title) => {
       project.title = title;
       show().querySelector("button").focus();
@@ -79,14 +76,14 @@ function projectView(project) {
   return show();
 }
 
-/** A form for a project's name. `done(title)` gets the name that it has in the end. */
-export function renamer(name, title, done) {
+/** Show a form for a project's name in `place`. `done(title)` gets the name that it has in the end. */
+export function renameIn(place, name, title, done) {
   const problem = h("div.slot");
   const box = h("input", { value: title, maxlength: 200, autocomplete: "off" });
   const onsubmit = action(problem, "The project was not renamed.", async () =>
     done(await post(`projects/${encodeURIComponent(name)}/title`, { title: box.value })),
   );
-  return h(
+  const form = h(
     "form.stack.snug",
     { onsubmit, onkeydown: (event) => event.key === "Escape" && done(title) },
     h(
@@ -97,4 +94,6 @@ export function renamer(name, title, done) {
     ),
     problem,
   );
+  fill(place, form);
+  box.select();
 }

@@ -2,7 +2,7 @@
 
 import { fill, h, openDialog, whole } from "../dom.js";
 import { grader } from "../memory.js";
-import { action, failure, notice, panel } from "../notices.js";
+import { action, failure, notice, panel, trialPanel } from "../notices.js";
 import { listed } from "../words.js";
 import { contradictionsView, reachOf } from "./effect.js";
 
@@ -36,21 +36,16 @@ export function openReasons(project, { id, grade }, onSaved) {
     ...Object.fromEntries(sides.map((side) => [side.name, ticked(side)])),
   });
 
-  const effect = panel(
-    "div.slot.stack.tight.small",
-    async () => {
-      const mine = trial;
-      const found = await mine;
-      seen = mine;
-      const refusal = found?.refusal;
-      if (refusal?.status === 400) return notice("warn", "This cannot be a reason.", refusal.message);
-      if (refusal) return failure("This could not be tried.", refusal, describe);
-      const reach = found && h(found.covers === found.rows ? "p.notice.warn" : "p", reachOf(found, project.ofCase(id)));
-      return found && [reach, contradictionsView(project, found, 2)];
-    },
-    "",
-  );
-  effect.role = "status";
+  const effect = trialPanel("div.stack.tight.small", async () => {
+    const mine = trial;
+    const found = await mine;
+    seen = mine;
+    const refusal = found?.refusal;
+    if (refusal?.status === 400) return notice("warn", "This cannot be a reason.", refusal.message);
+    if (refusal) return failure("This could not be tried.", refusal, describe);
+    const reach = found && h(found.covers === found.rows ? "p.notice.warn" : "p", reachOf(found, project.ofCase(id)));
+    return found && [reach, contradictionsView(project, found, 2)];
+  });
 
   function describe() {
     key = crypto.randomUUID();

@@ -2,7 +2,7 @@
 
 import { button, field, fill, h, heading, select, textBox } from "../dom.js";
 import { grader, unstatedRules } from "../memory.js";
-import { action, notice, panel } from "../notices.js";
+import { action, notice, trialPanel } from "../notices.js";
 import { capital, count } from "../words.js";
 import { contradictionsView, reachOf } from "./effect.js";
 import { valueControl } from "./value-field.js";
@@ -31,20 +31,15 @@ export function ruleForm(project, onStated, lead) {
   const request = () => ({ when: rule.when, [rule.bound]: rule.grade, part, by: grader.get() });
   const complete = () => rule.when.length > 0 && rule.when.every(([, value]) => value !== null);
 
-  const effect = panel(
-    "div.slot",
-    async () => {
-      if (!complete()) return null;
-      try {
-        return ruleEffectView(project, await project.post("rule-trials", request()));
-      } catch (error) {
-        if (error.status !== 400) throw error;
-        return notice("warn", "This cannot be a rule.", error.message);
-      }
-    },
-    "",
-  );
-  effect.role = "status";
+  const effect = trialPanel("div", async () => {
+    if (!complete()) return null;
+    try {
+      return ruleEffectView(project, await project.post("rule-trials", request()));
+    } catch (error) {
+      if (error.status !== 400) throw error;
+      return notice("warn", "This cannot be a rule.", error.message);
+    }
+  });
 
   function edited() {
     remember();

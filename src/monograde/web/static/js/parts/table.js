@@ -40,10 +40,7 @@ export function pagedRows(project, signal, name, firstQuery, onpage) {
     const page = await project.get("rows", query);
     pages.show(page);
     onpage?.(page);
-    peeks.glimpse(
-      project,
-      page.rows.map((row) => row.id),
-    );
+    peeks.glimpse(project, page.rows);
     if (page.total === 0)
       return emptyState("No row matches", "Try a shorter search, or another filter.");
     const headings = [

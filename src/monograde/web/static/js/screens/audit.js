@@ -1,7 +1,7 @@
 // Audit: a graded table's doubted columns, its clashes and its least repair. It makes no project.
 
 import { post, postForFile } from "../api.js";
-import { button, fill, h, heading, scroller, whole } from "../dom.js";
+import { button, dataTable, fill, h, heading, whole } from "../dom.js";
 import { forgetDraft, formulasOf, isBent, keepDraft, same, savedDraft } from "../drafts.js";
 import { Grades } from "../grades.js";
 import { action, notice } from "../notices.js";
@@ -203,22 +203,16 @@ function clashesView(draft, { clashes, worst_clashes: worst }, grades) {
 function repairView(draft, { min_changes: fewest, changes, added }, grades) {
   const lead = `Changing ${count(fewest, draft.order ? "answer" : "grade")} mends every clash, and no fewer will do.`;
   const fetchAs = (format) => send(draft, postForFile, `audits/repaired.${format}`);
-  const line = ({ id, grade, number_text: given, repaired, repaired_number_text: mended, clashes }) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, id),
-      h("td", grades.chips(grade), atNumber({ number: given })),
-      h("td", grades.chips(repaired), atNumber({ number: mended })),
-      h("td", number(clashes)),
-    );
-  const names = ["Case", "Has", "Repaired", "Clashes"].map((name) =>
-    h("th", { scope: "col" }, name),
-  );
-  const table = h("table.data", h("thead", h("tr", names)), h("tbody", changes.map(line)));
+  const line = (change) => [
+    change.id,
+    [grades.chips(change.grade), atNumber({ number: change.number_text })],
+    [grades.chips(change.repaired), atNumber({ number: change.repaired_number_text })],
+    number(change.clashes),
+  ];
   return h(
     "section.card.stack",
     heading("The least repair", lead),
-    scroller("Changes", table),
+    dataTable("Changes", ["Case", "Has", "Repaired", "Clashes"], changes.map(line)),
     h(
       "p.small.soft",
       fewest > changes.length && `These are the ${changes.length} with most clashes. `,

@@ -19,7 +19,7 @@ import { partRenames } from "../part-drafts.js";
 import { changesView, confirmUndo, nothingChanged } from "../parts/changes.js";
 import { factorChanges } from "../parts/factor-changes.js";
 import { gridEditor } from "../parts/grid-editor.js";
-import { renamer } from "../parts/project-list.js";
+import { renameIn } from "../parts/project-list.js";
 import { specForm } from "../parts/spec-form.js";
 import { tableEditor } from "../parts/table-editor.js";
 import { redraw } from "../project.js";
@@ -175,12 +175,7 @@ function draftOf(spec, preview) {
 function titleView({ name, title }) {
   const view = h("div.line.own-title");
   const edit = () =>
-    fill(
-      view,
-      renamer(name, title, (now) => (now === title ? show().lastChild.focus() : redraw())),
-    )
-      .querySelector("input")
-      .select();
+    renameIn(view, name, title, (now) => (now === title ? show().lastChild.focus() : redraw()));
   const show = () =>
     fill(
       view,
