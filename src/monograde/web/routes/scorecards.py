@@ -16,6 +16,7 @@ router = ProjectRouter()
 
 router.on("GET", "/scorecard", slow=True)(scorecards.current)
 router.on("GET", "/scorecard/offers", slow=True)(scorecards.offers)
+router.on("POST", "/scorecard/edits")(card_edits.carried)
 
 NO_REVISION = "No small change does better, so this is still the signed card."
 
@@ -66,11 +67,6 @@ def read_file(book: Casebook, upload: Uploaded) -> str:
 @router.on("POST", "/scorecard/drafts", slow=True)
 def draft(book: Casebook, card: Text) -> Json:
     return scorecards.draft(book, scorecards.from_json(card))
-
-
-@router.on("POST", "/scorecard/edits")
-def carry(book: Casebook, edit: card_edits.CardEdit) -> Json:
-    return card_edits.carried(book, edit)
 
 
 @router.on("POST", "/scorecard/trials", slow=True)
