@@ -59,9 +59,9 @@ export function dataTable(label, headings, rows) {
   return scroller(label, h("table.data", h("thead", head), h("tbody", rows.map(row))));
 }
 
-/** Links to the views of one screen: { view: [label, …] }. */
+/** Links to the views of one screen: { view: label }. */
 export function tabs(views, current, linkTo) {
-  const tab = ([view, [label]]) =>
+  const tab = ([view, label]) =>
     h("a", { href: linkTo(view), "aria-current": view === current && "page" }, label);
   return h("nav.tabs", { "aria-label": "Views" }, Object.entries(views).map(tab));
 }

@@ -13,23 +13,28 @@ import { trialView } from "../parts/trial.js";
 import { validationView } from "../parts/validation.js";
 import { clashCount } from "../words.js";
 
-const newCasesView = (project, signal) => [otherFileView(project, signal), trialView(project, signal)];
-
+const LABELS = {
+  results: "Results",
+  scorecard: "Scorecard",
+  accuracy: "Accuracy",
+  new: "New cases",
+  team: "Team",
+};
 const VIEWS = {
-  results: ["Results", resultsView],
-  scorecard: ["Scorecard", scorecardView],
-  accuracy: ["Accuracy", validationView],
-  new: ["New cases", newCasesView],
-  team: ["Team", teamView],
+  results: resultsView,
+  scorecard: scorecardView,
+  accuracy: validationView,
+  new: (project, signal) => [otherFileView(project, signal), trialView(project, signal)],
+  team: teamView,
 };
 
 export function finishScreen(project, { view, signal }) {
   const current = Object.hasOwn(VIEWS, view) ? view : "results";
-  const views = tabs(VIEWS, current, (name) => project.link(`finish/${name}`));
+  const views = tabs(LABELS, current, (name) => project.link(`finish/${name}`));
   return h(
     "div.stack.loose",
     h("div.line.spread", h("h1", "Take the results with you"), views),
-    VIEWS[current][1](project, signal),
+    VIEWS[current](project, signal),
   );
 }
 

@@ -7,8 +7,8 @@ import { mapView } from "../parts/map.js";
 import { rankingView } from "../parts/ranking.js";
 import { tableView } from "../parts/table.js";
 
-const USUAL = { map: ["Map", mapView], curves: ["Curves", curvesView], table: ["Table", tableView] };
-const VIEWS = { ...USUAL, top: ["Top rows", rankingView] };
+const LABELS = { map: "Map", curves: "Curves", table: "Table" };
+const VIEWS = { map: mapView, curves: curvesView, table: tableView, top: rankingView };
 
 const sampleText = (view) =>
   "These rows are a random sample, since the grid is too large to list." +
@@ -18,11 +18,12 @@ export function seeScreen(project, { view, signal }) {
   const current = Object.hasOwn(VIEWS, view) ? view : "map";
   const wanted = kept(project, "ranked", project.ranked);
   if (current === "top") wanted.set(true);
-  const views = tabs(wanted.get() ? VIEWS : USUAL, current, (name) => project.link(`see/${name}`));
+  const labels = wanted.get() ? { ...LABELS, top: "Top rows" } : LABELS;
+  const views = tabs(labels, current, (name) => project.link(`see/${name}`));
   return h(
     "div.stack",
     h("div.line.spread", h("h1", "The grading so far"), views),
     project.sample && current !== "curves" && h("p.soft", sampleText(current)),
-    h("section.card.stack", VIEWS[current][1](project, signal)),
+    h("section.card.stack", VIEWS[current](project, signal)),
   );
 }
