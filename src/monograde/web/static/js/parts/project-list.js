@@ -76,7 +76,7 @@ function projectView(project) {
   return show();
 }
 
-/** Show a form for a project's name in `place`. `done(title)` gets the name that it has in the end. */
+/** Show a form for a project's name in `place`. `done(title)` gets the name that it ends with. */
 export function renameIn(place, name, title, done) {
   const problem = h("div.slot");
   const box = h("input", { value: title, maxlength: 200, autocomplete: "off" });

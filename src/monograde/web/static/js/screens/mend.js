@@ -84,7 +84,8 @@ export async function mendScreen(project, { signal }) {
 
   function send(change) {
     const body = { ...change, by: grader.get() };
-    return draft.upload?.post("setup", body, project.post) ?? project.post("setup", body);
+    if (draft.upload) return draft.upload.post("setup", body, project.post);
+    return project.post("setup", body);
   }
 
   function closing(act) {

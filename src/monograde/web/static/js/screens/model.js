@@ -66,7 +66,8 @@ export async function modelScreen() {
   const problem = h("div.slot");
   const download = (style, label, form) => {
     const name = `${stem(upload.name)}-repaired.${form}`;
-    const save = async () => saveAs(await upload.post(`audits/model.${form}`, {}, postForFile), name);
+    const repaired = () => upload.post(`audits/model.${form}`, {}, postForFile);
+    const save = async () => saveAs(await repaired(), name);
     return button(style, label, action(problem, "Nothing was downloaded.", save));
   };
   const checked = count(tables.length, "table");
