@@ -83,7 +83,7 @@ export function openDialog(title, content, onkeydown) {
 /** A control under its label. */
 export function field(label, control) {
   control.id = `field-${++fields}`;
-  return h("div.field", h("label", { for: control.id }, label), control);
+  return h("div.field.stack.tight", h("label.small.soft", { for: control.id }, label), control);
 }
 
 /** A box to type in. `ontext` gets its text after each change. */

@@ -136,7 +136,7 @@ export function cardBench(project, { current, offers, memory, forms, opening, si
       ),
       othersView(project, { own, signed: current.signed, opening, signal, replace, compareWith }),
       editor,
-      h("div.card-bar", shares, summary, h("div.line", undo, toFault, sign)),
+      h("div.card-bar.line", shares, summary, h("div.line", undo, toFault, sign)),
     ),
     h(
       "div.stack.loose.card-side",
@@ -204,7 +204,7 @@ function othersView(project, { own, signed, opening, signal, replace, compareWit
       h(
         "div.stack.snug",
         h(
-          "form.line.fitting",
+          "form.line.ended",
           { onsubmit: load("fits", limit, "a newly fitted card") },
           field(project.parts.length > 0 ? "Most terms in each part" : "Most terms", terms),
           h("button", "Fit a new card"),

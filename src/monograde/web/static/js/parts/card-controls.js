@@ -14,7 +14,8 @@ export function controls(edits) {
       set(text);
       edits.typed(input);
     };
-    const input = textBox(value, typed, { "aria-label": label, spellcheck: "false", ...attributes });
+    const usual = { "aria-label": label, spellcheck: "false" };
+    const input = textBox(value, typed, { ...usual, ...attributes });
     return input;
   }
 
@@ -36,7 +37,7 @@ export function controls(edits) {
     tick(label, text, checked, set) {
       const onchange = ({ target }) => edits.typed(null, set(target.checked));
       const input = h("input", { type: "checkbox", checked, onchange, "aria-label": label });
-      return h("label.tick", input, text);
+      return h("label.tick.row", input, text);
     },
 
     menu: (label, options, chosen, set) =>

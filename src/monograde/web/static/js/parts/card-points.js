@@ -77,7 +77,7 @@ export function pointsEditor(section, { columns }, use, place) {
 }
 
 const row = (what, points, ...tools) =>
-  h("div", h("div.what", what), points, h("div.tools", tools));
+  h("div.subgrid", h("div.what.row", what), points, h("div.tools.row", tools));
 
 function bandRows(own, column, use) {
   const { name, holds } = column;

@@ -23,24 +23,24 @@ export function caseView(project, { values, carried }) {
       "div.value",
       h(
         "div.value-label",
-        h("div.value-name", { title: defined?.definition }, column.name),
+        h("div.value-name.small.soft", { title: defined?.definition }, column.name),
         h("div.value-text", whole(text)),
       ),
       (dense ? bareScale : scale)(column, values[index]),
-      working && h("p.definition.soft.small", working),
-      typeof meaning === "string" && h("p.definition.soft.small", meaning),
+      working && h("p.definition.wide.soft.small", working),
+      typeof meaning === "string" && h("p.definition.wide.soft.small", meaning),
     );
   };
   return [
     carried.length > 0 &&
       h(
-        "dl.carried",
+        "dl.carried.line",
         { tabindex: carried.length > 4 && 0 },
         carried.map(({ name, text }) => h("div", h("dt", name), " ", h("dd", whole(text)))),
       ),
     h(
       dense ? "div.compact.dense" : values.length > ROOMY_COLUMNS ? "div.compact" : "div",
-      h("div.value.heading", { "aria-hidden": "true" }, ends),
+      h("div.value.heading.wide", { "aria-hidden": "true" }, ends),
       project.columns.map(valueView),
     ),
   ];

@@ -133,12 +133,12 @@ function move(event, width) {
 }
 
 function keyView() {
-  const sample = (style, label) => h("li", h(`span.graded.${style}`, label));
+  const sample = (style, label) => h("li.row", h(`span.graded.${style}`, label));
   return h(
     "div.line.spread",
     h("p.soft", "Choose any cell to set its grade. The arrow keys move between cells."),
     h(
-      "ul.line.key.sampled",
+      "ul.line.key.small.sampled",
       { "aria-label": "Key" },
       sample("answered", "answered"),
       sample("implied", "implied"),

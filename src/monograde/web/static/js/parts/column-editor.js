@@ -42,7 +42,7 @@ export function columnEditor(column, found, { renamable, holdsGrades, tried, onc
       kind === "levels" && orderView(column, redraw, onchange),
       isBent(kind) && bendView(),
       kind === "chains" && chainsView(column, redraw),
-      meanings.length > 0 && h("ul.meanings", meanings),
+      meanings.length > 0 && h("ul.stack.close", meanings),
       kind &&
         (expanded || (blanks && kind !== "same")) &&
         h(

@@ -59,7 +59,7 @@ function line(points, label) {
 function bars(points) {
   const bar = ({ height, label }) =>
     h(
-      "li.meter.lift",
+      "li.meter.subgrid.lift",
       whole(label),
       h("i", { "--share": height, role: "img", "aria-label": `${percent(height)} of the most` }),
     );

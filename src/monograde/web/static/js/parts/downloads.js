@@ -22,7 +22,7 @@ export function downloadsView(project, items, fetchFile) {
       return button(style, label, onclick, { "aria-label": `${title} as ${label}` });
     };
     return h(
-      "li.download",
+      "li.download.line.spread",
       h("div", h("h3", title), h("p.soft.small", text)),
       h("div.line", Object.entries(files).map(link)),
       remark,
@@ -48,5 +48,5 @@ export function renamedView(renamed) {
   const also =
     others.length > 0 && ` So it is with ${listed(others.map(([usual]) => `“${usual}”`))}.`;
   const words = `Your table has a column “${first[0]}” of its own, which stays as it is. The result is in “${first[1]}”.`;
-  return h("div.notice.small", h("p", words, also));
+  return h("div.notice.small.wide", h("p", words, also));
 }

@@ -22,7 +22,7 @@ const fine = (share) => (share > 0 && share < 0.1 ? `${Number((100 * share).toPr
 export function focusView({ asked, focus: { grade, precision, recall, share } }) {
   const figure = (name, found, meaning, lacking) =>
     h(
-      "div",
+      "div.stack.close",
       h("dt", name),
       found &&
         h("dd.line.figure", h("b", fine(found.share)), h("span.whole", `(${interval(found, fine)})`)),

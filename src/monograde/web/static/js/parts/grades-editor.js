@@ -41,7 +41,7 @@ export function listedGrades(draft) {
 
 /** Those boxes, for the `grades` of a draft or of one of its parts. Only a draft's can be merged. */
 export function gradeBoxes(draft, onchange = () => {}) {
-  const list = h("ol.grade-list", { "aria-label": "Grades" });
+  const list = h("ol.grade-list.stack.close", { "aria-label": "Grades" });
   const fates = h("div.slot.line"); // of the answers whose grade is removed
   const names = new Map(draft.grades.map((grade, at) => [grade, at])); // keeps the focus on a move
 

@@ -69,7 +69,8 @@ export function gridEditor(draft) {
       h(
         "div.stack.snug",
         field("Factor", name),
-        factor.kind !== "chains" && h("label.ticked.small.soft", tick, "Its levels have no order"),
+        factor.kind !== "chains" &&
+          h("label.ticked.row.small.soft", tick, "Its levels have no order"),
       ),
       h(
         "div.stack.snug",

@@ -7,12 +7,16 @@ import { button, field, fill, h, textBox } from "../dom.js";
  * Given `onremove`, each level has a button that takes it out.
  */
 export function levelsEditor(levels, label, { onreorder, onremove }) {
-  const list = h("ol.levels.slot", { "aria-label": label });
+  const list = h("ol.levels.line.slot", { "aria-label": label });
   let dragged = null;
 
   function show() {
     const turn = button(".quiet", "Reverse", reverse, { name: "reverse" });
-    const row = [h("li.aside", "lowest"), levels.map(levelView), h("li.aside", "highest", turn)];
+    const row = [
+      h("li.row.aside", "lowest"),
+      levels.map(levelView),
+      h("li.row.aside", "highest", turn),
+    ];
     fill(list, levels.length > (onremove ? 0 : 1) && row);
   }
 
@@ -56,7 +60,7 @@ export function levelsEditor(levels, label, { onreorder, onremove }) {
         "aria-label": `Take ${level} out of the order`,
         title: "Take out of the order",
       });
-    return h("li", h("div.level", dragging, lower, h("span", level), higher, out));
+    return h("li.row", h("div.level.row", dragging, lower, h("span", level), higher, out));
   }
 
   show();

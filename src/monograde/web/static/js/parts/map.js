@@ -31,7 +31,7 @@ export const mapView = (project) =>
 function chosenMap(project, [x, y = x]) {
   const names = project.columns.map((column) => column.name);
   const axes = { x: x.name, y: y.name };
-  const drawing = panel("div.facets", async () => {
+  const drawing = panel("div.facets.line.ended", async () => {
     const map = await project.get("map", { ...axes, narrow: innerWidth < NARROW });
     if (project.grid) peeks.glimpseAll(project);
     return [caption(map), map.facets.map((facet) => facetView(project.grades, map, facet))];
@@ -71,7 +71,7 @@ function facetView(grades, { x, y }, { where, cells }) {
   const row = (label, up) =>
     h(
       "tr",
-      h("th", { scope: "row", title: label }, h("span", label)),
+      h("th", { scope: "row", title: label }, h("span.clipped", label)),
       x.labels.map((_, across) => h("td", cellView(grades, byPlace.get(`${across},${up}`)))),
     );
   const table = h(
@@ -84,7 +84,7 @@ function facetView(grades, { x, y }, { where, cells }) {
       h(
         "tr",
         h("td"),
-        x.labels.map((label) => h("th", { scope: "col", title: label }, h("span", label))),
+        x.labels.map((label) => h("th", { scope: "col", title: label }, h("span.clipped", label))),
       ),
       h("tr", h("td"), h("th.axis", { colspan: x.labels.length }, `${x.name} →`)),
     ),
@@ -123,14 +123,15 @@ function square(settled, answered, attributes = {}, mark = "") {
 function key(grades) {
   const swatch = (name, grade) => {
     const mark = grades.marks[grade];
-    return h("li", grades.tint(square(1, false, {}, mark), grade), mark !== name && name);
+    return h("li.row", grades.tint(square(1, false, {}, mark), grade), mark !== name && name);
   };
-  const sample = (label, settled, answered) => h("li.neutral", square(settled, answered), label);
+  const sample = (label, settled, answered) =>
+    h("li.row.neutral", square(settled, answered), label);
   return h(
     "div.line.spread.divided",
-    h("ul.line.key", { "aria-label": "Grades" }, grades.names.map(swatch)),
+    h("ul.line.key.small", { "aria-label": "Grades" }, grades.names.map(swatch)),
     h(
-      "ul.line.key.soft",
+      "ul.line.key.small.soft",
       sample("estimated", 0, false),
       sample("partly settled", 0.5, false),
       sample("settled", 1, false),

@@ -27,7 +27,7 @@ export function blankInTable(draft, name, cell) {
 }
 
 const row = (cell, ...controls) =>
-  h("li.meaning", h("span.odd-cell", String(cell)), h("span.soft.small", "is"), controls);
+  h("li.meaning.line", h("span.odd-cell", String(cell)), h("span.soft.small", "is"), controls);
 
 const menu = (column, cell, options, chosen, onchange) =>
   select(options, chosen, onchange, {

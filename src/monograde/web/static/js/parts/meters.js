@@ -8,7 +8,7 @@ export function gradeMeters(grades, label, measure) {
     const { share, low, high, text, title } = measure(name);
     const place = { "--share": share, "--low": low, "--high": high, title };
     const bar = h(low < high ? "i.spread-of" : "i", place);
-    return h("li.meter", whole(name), grades.tint(bar, name), h("span", text));
+    return h("li.meter.subgrid", whole(name), grades.tint(bar, name), h("span", text));
   };
   return h("ul.meters", { "aria-label": label }, grades.names.map(meter).reverse());
 }

@@ -82,11 +82,11 @@ export function redrawWith(news) {
  * its keys itself until `signal` aborts.
  */
 export function newsView(project, changed, { floating = false, signal, opening = null } = {}) {
-  const element = h(floating ? "div.slot.news.floating" : "div.news", { role: "status" });
+  const element = h(floating ? "div.news.line.slot.floating" : "div.news.line", { role: "status" });
   element.show = (news) => {
     element.classList.toggle("warn", Boolean(news?.clash));
     if (!news) return fill(element);
-    const problem = h("div.slot");
+    const problem = h("div.slot.wide");
     const explain = () =>
       openReasons(project, news.answer, (saved) => changed(reasonsNews(project, saved)));
     const undo = action(problem, "Nothing was undone.", async () =>

@@ -140,7 +140,7 @@ export function partsEditor(draft, ordered) {
         shown.map((key) => inputView(part, key, own.includes(key))),
         (widened.has(part) || shown.length < possible.length) &&
           h(
-            "label.input.small.soft",
+            "label.input.row.small.soft",
             h("input", { ...wide, onchange: widen }),
             "Also list what other parts take",
           ),
@@ -175,7 +175,7 @@ export function partsEditor(draft, ordered) {
     const shared = listed(others.map((other) => known.get(other.key).name));
     return h(
       "div.line.spread",
-      h("label.input", box, h("span", name, shared && h("span.small.soft", ` (in ${shared})`))),
+      h("label.input.row", box, h("span", name, shared && h("span.small.soft", ` (in ${shared})`))),
       taken && column?.kind !== "same" && select(directions, part.signs[key], turn, attributes),
     );
   }

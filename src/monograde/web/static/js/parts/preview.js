@@ -120,7 +120,7 @@ export function previewView(
   );
   const putBack = (label) =>
     h(
-      "p.small.left-out",
+      "p.small.left-out.row",
       h("span.clipped", `Left out: ${label}`),
       button(".link", "Put back", () => skip(skipped.filter((other) => other !== label)), {
         "aria-label": `Put back ${label}`,

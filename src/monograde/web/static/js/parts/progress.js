@@ -16,11 +16,11 @@ export function sourcesBar(progress) {
 }
 
 export function progressBar(progress) {
-  const figure = (source) =>
-    h("li", h("b", number(progress[source])), " ", h("span", h(`i.source-${source}`), source));
+  const key = (source) => h("span.small.soft", h(`i.source-${source}`), source);
+  const figure = (source) => h("li", h("b", number(progress[source])), " ", key(source));
   return [
     sourcesBar(progress),
-    h("ul.tally", { "aria-label": "Rows" }, SOURCES.map(figure)),
+    h("ul.tally.line.spread", { "aria-label": "Rows" }, SOURCES.map(figure)),
     progress.sample &&
       h("p.small.soft", "These rows are a random sample, since the grid is too large to list."),
   ];

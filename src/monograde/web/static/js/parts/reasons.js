@@ -105,7 +105,7 @@ export function openReasons(project, { id, grade }, onSaved) {
     describe();
     const tick = (at) => (side, second) => {
       const cap = KEYS[at] && h("kbd", { "aria-hidden": "true" }, second ? "⇧" : "", KEYS[at]);
-      return h("td", h("label.tick", side.boxes[at], cap));
+      return h("td", h("label.tick.row", side.boxes[at], cap));
     };
     const row = ({ name }, at) =>
       h(

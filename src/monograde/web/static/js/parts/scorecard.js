@@ -123,7 +123,7 @@ function sectionView({ grades }, { formulas, points, cutoffs, overrides, unused 
   const part = (title, ...content) => h("section.stack.snug", h("h3", title), content);
   const band = ({ label, points: given }) => h("li", whole(label), " ", h("b", String(given)));
   const column = ({ column: name, bands }) =>
-    h("li.banded", h("span", name), h("ul.bands", bands.map(band)));
+    h("li.stack.close", h("span", name), h("ul.bands", bands.map(band)));
   const cutoff = ({ grade, label }) => h("li", whole(label), " ", grades.chip(grade));
   const override = ({ bound, grade, conditions, stated }) =>
     h(

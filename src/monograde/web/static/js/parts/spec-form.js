@@ -11,7 +11,7 @@ import { blankInTable } from "./meanings.js";
 export function step(number, title, text, ...content) {
   return h(
     "section.card.stack",
-    h("div.stack.tight", h("h2.step", h("span", String(number)), title), h("p.soft", text)),
+    h("div.stack.tight", h("h2.step.row", h("span", String(number)), title), h("p.soft", text)),
     content,
   );
 }

@@ -73,7 +73,7 @@ function resultView(project, why) {
       h(
         "section.stack.tight.small",
         h("h3", "Understood as"),
-        h("dl.carried.all", columns.map(understood)),
+        h("dl.carried.line.all", columns.map(understood)),
       ),
     ),
     groundsView(project, why),
