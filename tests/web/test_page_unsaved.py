@@ -159,3 +159,15 @@ def test_a_parts_rule_follows_the_part_and_is_quoted_once_that_is_gone(page, ser
     project.update(spec=project.spec.flattened())
     page.reload()
     expect(banner(page)).to_contain_text("fits no part now. It said “middling if ")
+
+
+def test_undoing_a_rename_is_not_taken_for_another_table(page, served):
+    project = wide_project(served)
+    renamed = project.update(rename_columns={"a": "width"})
+    question(visit(page, served))
+    page.keyboard.press("n")
+    page.keyboard.type("ask Ada")
+    project.undo(renamed["entry"])
+    page.reload()
+    expect(banner(page)).to_contain_text("Renamed “width” to “a”.")
+    expect(banner(page)).not_to_contain_text("Brought in")

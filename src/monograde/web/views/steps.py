@@ -109,7 +109,8 @@ def _new_table(book: Casebook, update: Entry) -> list[str]:
         tables = [store.table_detail(e.table_id or 0) or {} for e in (before, update)]
         stored = before.table_id != update.table_id and not store.is_generated(update.table_id or 0)
     sizes = [(table.get("source"), table.get("rows")) for table in tables]
-    replaced = stored and not (Renames.of(update).columns and sizes[0] == sizes[1])
+    names = [book.history.renames_since(e.number).columns for e in (before, update)]
+    replaced = stored and not (names[0] != names[1] and sizes[0] == sizes[1])
     return [f"Brought in {sizes[1][0] or 'another table'}"] if replaced else []
 
 
