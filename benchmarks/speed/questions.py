@@ -8,12 +8,14 @@ includes the table. Margin sampling is scikit-activeml's, with logistic regressi
 answers; its Parzen window would need a rows-by-rows matrix.
 
 Against MaxHerding, the pool has 1,000 rows, and both figures are medians of ten turns from the
-20th answer and from the 200th.
+20th answer and from the 200th. Each turn follows a pause, as a grader's does: OpenBLAS keeps its
+threads spinning for a while after MaxHerding's turn, and they would take the cores from the next.
 """
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from time import sleep
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from monograde import Learner
 
 N_GRADES = 5
 QUESTIONS = 50
+PAUSE = 0.2  # seconds
 
 
 def measure(scale: float = 1.0) -> Iterator[Figure]:
@@ -55,7 +58,7 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         )
 
 
-def turns(learner: Learner, y: np.ndarray) -> Iterator[float]:
+def turns(learner: Learner, y: np.ndarray, pause: float = 0.0) -> Iterator[float]:
     """The seconds from each answer to the next question."""
 
     def turn(row: int) -> int | None:
@@ -64,6 +67,7 @@ def turns(learner: Learner, y: np.ndarray) -> Iterator[float]:
 
     row = learner.ask()
     while row is not None:
+        sleep(pause)
         row, time = timed(partial(turn, row))
         yield time
 
@@ -124,7 +128,7 @@ def _against_herding(shape: str) -> Iterator[Figure]:
         list(islice(turns(learner, y), answers - len(learner.log)))
         for answer in learner.answers:
             herding.tell(answer.row, answer.low)
-        in_turns = zip(turns(learner, y), turns(herding, y), strict=False)
+        in_turns = zip(turns(learner, y, PAUSE), turns(herding, y, PAUSE), strict=False)
         ours, theirs = np.median(list(islice(in_turns, 10)), axis=0)
         yield Figure(
             f"Answer to next question, `auto`, 1,000 rows, {answers} answers, {shape}",
