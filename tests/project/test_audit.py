@@ -306,6 +306,12 @@ def test_numbers_that_do_not_follow_the_order_are_no_noise(tmp_path, rows):
     assert check(*numbered(random), "given").min_changes > 100
 
 
+def test_noise_under_a_few_high_numbers_is_no_clash():
+    numbers = 100 * (np.arange(300) >= 297) + np.random.default_rng(0).normal(0, 2, 300)
+    audit = check(*numbered(numbers), "given")
+    assert audit.clashes == 0 and audit.within_noise > 1000
+
+
 def test_a_weak_column_that_is_reversed_is_no_noise():
     a, b = np.random.default_rng(0).random((2, 300))
     spec = {"grades": ["low", "high"], "columns": {"a": "up", "b": "up"}, "number": {"cuts": [25]}}

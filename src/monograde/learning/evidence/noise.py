@@ -11,7 +11,8 @@ COMPARED = 400  # numbers, at most
 SMALL = 0.02  # of the numbers' range: what a usual breach is taken to be, until two are seen
 USUAL = 4  # times the usual breach, beyond which a breach is a slip and no noise
 FAR = 3  # times the width of the middle numbers: one so far from them is left out of the range
-DISORDER = 1 / 3  # of the rises along the order: falls that add up to more are not from noise
+DISORDER = 1 / 3  # of the rises along the order: falls that add up to more are not from noise,
+SLIGHT = 0.125  # unless they are this slight beside the whole range, as under a few high numbers
 COMMON = 0.25  # of the numbers that lie near enough to another: how many noise puts in a breach
 
 
@@ -37,10 +38,11 @@ def noise_margin(points: Points) -> float:
     apart = np.where(excess == 0, np.inf, np.abs(excess))
     nearest = np.minimum(apart.min(axis=0), apart.min(axis=1))
     in_order = excess.clip(0, span).sum() <= DISORDER * -excess.clip(-span, 0).sum()
-    for size in sizes:
+    largest = np.inf if in_order else SLIGHT * np.ptp(points.height[known])
+    for size in sizes[sizes <= largest]:
         usual = np.quantile([SMALL * span, *sizes[sizes <= size]], 0.5, method="lower")
         common = 2 * np.sum(drawn_sizes >= size / USUAL) >= COMMON * np.sum(nearest < size)
-        if size <= USUAL * usual and (size <= USUAL * SMALL * span or (in_order and common)):
+        if size <= USUAL * usual and (size <= USUAL * SMALL * span or common):
             return float(size)
     return 0.0
 
