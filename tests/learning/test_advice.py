@@ -198,3 +198,16 @@ def test_stopping_waits_for_the_last_spot_checks():
         assert not advice.stop and advice.message.endswith("A few last questions remain.")
         learner.tell(row, int(row > 1500))
     assert learner.spot_checks.asked > 5 and learner.advice().stop
+
+
+def test_advice_takes_no_question_from_a_strategy_of_ones_own():
+    class Listed:
+        rows = iter(range(5))
+
+        def choose(self, state, rng):
+            return next(self.rows)
+
+    learner = Learner(np.arange(5)[:, None], 2, strategy=Listed())
+    learner.tell(1, 0)
+    learner.tell(2, 1)
+    assert learner.advice().stop and learner.ask() == 0

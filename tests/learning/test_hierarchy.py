@@ -262,3 +262,15 @@ def test_the_allowance_for_straying_grades_does_not_add_up_over_the_parts():
         learner.tell(cell, str(int(passes)))
     grading = learner.grading()
     assert grading.confidence[grading.grade == 1].max() > 0.85
+
+
+def test_a_large_part_does_not_wait_for_spot_checks_that_nobody_asks():
+    table = pl.DataFrame(np.random.default_rng(0).integers(30, size=(600, 2)), schema=["a", "b"])
+    parts = {"p": {"from": ["a", "b"], "grades": ["0", "1"]}}
+    spec = {"grades": ["0", "1"], "columns": dict.fromkeys("abc", "up"), "parts": parts}
+    learner = Hierarchy(table.with_columns(c=pl.col("a") % 2), spec=Spec.from_dict(spec))
+    while (cell := learner.ask()) is not None:
+        first, second = map(int, learner.values(cell).values())
+        passes = first and second if cell.part == FINAL else first >= 12 and second >= 8
+        learner.tell(cell, str(int(passes)))
+    assert learner.parts["p"].advice().stop and learner.parts["p"].ask() is not None

@@ -31,6 +31,7 @@ from monograde.learning.evidence.pool import Pool
 from monograde.learning.evidence.standing import Standing
 from monograde.learning.findings import Findings
 from monograde.learning.strategies import Strategy, make_strategy
+from monograde.learning.strategies.auto import Auto
 from monograde.learning.strategies.batches import Question, choose_questions
 from monograde.learning.summary import summary_html
 from monograde.models.default import DefaultModel
@@ -122,7 +123,10 @@ class Learner(Findings):
 
     def advice(self) -> Advice:
         """The expected share of rows that are right, now and later, and whether to stop."""
-        return advise(self.state, self.grades, names_with("reversed", self.suspects()), self.ask)
+        # Only `auto` asks spot checks, and those of a part are up to its hierarchy.
+        checks = isinstance(self.strategy, Auto) and not self._pool.is_part
+        doubted = names_with("reversed", self.suspects())
+        return advise(self.state, self.grades, doubted, lambda: checks and self.ask() is not None)
 
     def _check_count(self, n: int) -> None:
         if not isinstance(n, Integral) or n < 1:

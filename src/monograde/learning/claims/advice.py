@@ -38,13 +38,13 @@ class Advice(NamedTuple):
 
 
 def advise(
-    state: State, grades: tuple[str, ...], doubted: list[str], ask: Callable[[], object]
+    state: State, grades: tuple[str, ...], doubted: list[str], checks_left: Callable[[], bool]
 ) -> Advice:
     """A row answered with one grade counts as right; any other, with its confidence.
 
-    `ask` gives the next question or None: with no row open, spot checks may still be due.
+    `checks_left` says, once no row is open, whether a spot check is still to be asked.
     """
-    advice = _advice(state, grades, doubted, ask)
+    advice = _advice(state, grades, doubted, checks_left)
     if not state.standing.disputed_rules:
         return advice
     message = (
@@ -55,7 +55,7 @@ def advise(
 
 
 def _advice(
-    state: State, grades: tuple[str, ...], doubted: list[str], ask: Callable[[], object]
+    state: State, grades: tuple[str, ...], doubted: list[str], checks_left: Callable[[], bool]
 ) -> Advice:
     own, clashing = state.standing.own, state.standing.points.in_clash.any()
     obstacle = _obstacle(state, grades, doubted)
@@ -66,7 +66,7 @@ def _advice(
     outlook, stop = _outlook(state, ahead, shares, grades)
     if stop and ahead.left and state.open_by_clashes:
         outlook, stop = "More answers would add little.", False
-    if ahead.left == 0 and not obstacle and ask() is not None:
+    if ahead.left == 0 and not obstacle and checks_left():
         outlook, stop = "A few last questions remain.", False
     if obstacle:
         outlook, stop = obstacle if stop else f"{outlook} {obstacle}", False
