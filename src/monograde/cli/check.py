@@ -101,7 +101,8 @@ def _show(found: "Audit") -> None:
             say(f"  {safe(_sentence(found, clash))}")
         _show_rest(found.clashes - len(found.worst_clashes))
 
-    what = "grade" if {"number" in row for row in found.changes} == {False} else "answer"
+    only_grades = found.changes and not any("number" in row for row in found.changes)
+    what = "grade" if only_grades else "answer"
     say(f"\nChanging {counted(found.min_changes, what)} mends them all; no fewer will do.", "bold")
     if found.changes:
         print_table(

@@ -64,7 +64,13 @@ def new_known(book: Casebook, known: str) -> list[Entry]:
 def known_columns(book: Casebook) -> list[str]:
     """The table's columns that answers came from, under today's names."""
     history = book.history
-    known = (e for e in book.counted if e.peeked and (e.note or "").startswith(FROM_COLUMN))
-    last = {name: e.number for e in known if (name := (e.note or "").removeprefix(FROM_COLUMN))}
+    last = {name: e.number for e in book.counted if (name := _column_of(e))}
     keys = {match_key(history.renames_since(number).column(name)) for name, number in last.items()}
     return [name for name in book.edition.table.columns if match_key(name) in keys]
+
+
+def _column_of(answer: Entry) -> str | None:
+    note = answer.note or ""
+    return (
+        note.removeprefix(FROM_COLUMN) if answer.peeked and note.startswith(FROM_COLUMN) else None
+    )
